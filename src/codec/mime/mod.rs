@@ -1,0 +1,25 @@
+//! MIME messages, read as Python's `email` package reads them and written so that strict readers agree.
+
+mod read;
+mod write;
+
+pub use read::{Entity, Header, Multipart, split};
+pub use write::{Encoding, OutgoingPart, write};
+
+/// cloud-init's `convert_string` takes any text with this in its first 4096 bytes for MIME.
+pub fn version_marker(bytes: &[u8]) -> Option<usize> {
+    const MARKER: &[u8] = b"mime-version";
+    let head = &bytes[..bytes.len().min(4096)];
+    memchr::memchr_iter(b':', head)
+        .filter_map(|colon| colon.checked_sub(MARKER.len()))
+        .find(|&start| head[start..start + MARKER.len()].eq_ignore_ascii_case(MARKER))
+}
+
+/// Whether `text` can be a header's name, or with `/` allowed, a content type.
+pub fn is_token(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_graphic() && !"()<>@,;:\\\"/[]?=".contains(c))
+}
+
+pub fn is_content_type(text: &str) -> bool {
+    text.split_once('/').is_some_and(|(main, sub)| is_token(main) && is_token(sub))
+}

@@ -1,0 +1,40 @@
+//! What each rule means, with a wrong and a right example. The tests run every example.
+//!
+//! The texts are Markdown, a file per group: a `### id` heading, prose, then the two examples as code blocks.
+
+use super::Rule;
+
+pub const GROUPS: [&str; 9] = [
+    include_str!("explanations/syntax.md"),
+    include_str!("explanations/schema.md"),
+    include_str!("explanations/boot.md"),
+    include_str!("explanations/merge.md"),
+    include_str!("explanations/template.md"),
+    include_str!("explanations/secret.md"),
+    include_str!("explanations/size.md"),
+    include_str!("explanations/storage.md"),
+    include_str!("explanations/lxd.md"),
+];
+
+pub struct Explanation {
+    pub prose: &'static str,
+    pub wrong: &'static str,
+    pub right: &'static str,
+}
+
+impl Explanation {
+    pub fn of(rule: &Rule) -> Self {
+        let heading = format!("\n### {}\n", rule.id);
+        let section = GROUPS.iter().find_map(|group| group.split_once(&heading)).map_or("", |(_, section)| section);
+        let mut pieces = section.split("```");
+        let prose = pieces.next().unwrap_or_default().trim();
+        let mut examples = pieces.step_by(2).map(|block| block.split_once('\n').map_or("", |(_, text)| text));
+        Self { prose, wrong: examples.next().unwrap_or_default(), right: examples.next().unwrap_or_default() }
+    }
+
+    /// The first sentence.
+    pub fn summary(&self) -> String {
+        let prose = self.prose.replace('\n', " ");
+        prose.split_inclusive(". ").next().unwrap_or_default().trim().to_owned()
+    }
+}

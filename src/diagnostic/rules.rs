@@ -1,0 +1,133 @@
+//! The catalogue. Ids are promises: scripts and `--allow` lists name them. Each has a section in `explanations/`.
+
+use super::Rule;
+use super::Severity::{Error, Note, Warning};
+
+macro_rules! rules {
+    ($($name:ident = $id:literal $severity:ident;)*) => {
+        $(pub static $name: Rule = Rule { id: $id, severity: $severity };)*
+        pub static ALL: &[&Rule] = &[$(&$name),*];
+    };
+}
+
+rules! {
+    HEADER = "syntax/header" Error;
+    TEXT_ENCODING = "syntax/text-encoding" Error;
+    YAML = "syntax/yaml" Error;
+    JSON = "syntax/json" Error;
+    DAMAGED_LAYER = "syntax/damaged-layer" Error;
+    MIME = "syntax/mime" Error;
+    NOT_A_MAPPING = "syntax/not-a-mapping" Error;
+    EMPTY = "syntax/empty" Error;
+    NOT_CHECKED = "syntax/not-checked" Note;
+    REPAIRED = "syntax/repaired" Note;
+    NO_PAYLOAD = "syntax/no-payload" Note;
+
+    UNKNOWN_KEY = "schema/unknown-key" Error;
+    WRONG_TYPE = "schema/wrong-type" Error;
+    INVALID_VALUE = "schema/invalid-value" Error;
+    MISSING_KEY = "schema/missing-key" Error;
+    CONFLICT = "schema/conflict" Error;
+    DUPLICATE_ENTRY = "schema/duplicate-entry" Error;
+    TOO_NEW = "schema/too-new" Error;
+    VERSION = "schema/version" Error;
+    SUSPECT = "schema/suspect" Warning;
+    DEPRECATED = "schema/deprecated" Warning;
+    TOLERATED = "schema/tolerated" Warning;
+    HEAT_KEY = "schema/heat-key" Note;
+    CUSTOM_SCHEMA = "schema/custom" Error;
+    LOCAL_FILE = "schema/local-file" Error;
+
+    SHEBANG = "boot/shebang" Error;
+    SCRIPT_ENCODING = "boot/script-encoding" Error;
+    MIME_STRICT = "boot/mime-strict" Warning;
+    MIME_LOST_TEXT = "boot/mime-lost-text" Warning;
+    NON_ASCII = "boot/non-ascii" Error;
+    TYPE_MISMATCH = "boot/type-mismatch" Error;
+    UNHANDLED_TYPE = "boot/unhandled-type" Warning;
+    UNDECLARED_ENCODING = "boot/undeclared-encoding" Error;
+    ENCODING_LAYERS = "boot/encoding-layers" Error;
+    IGNITION_IN_MIME = "boot/ignition-in-mime" Warning;
+    ARCHIVE = "boot/archive" Error;
+    JSONP = "boot/jsonp" Error;
+    INCLUDE = "boot/include" Error;
+    LAUNCH_INDEX = "boot/launch-index" Error;
+    SCRIPT_NAME = "boot/script-name" Error;
+    SCRIPT_ORDER = "boot/script-order" Warning;
+    DUPLICATE_KEY = "boot/duplicate-key" Warning;
+    MODE = "boot/mode" Warning;
+    CONTENT_ENCODING = "boot/content-encoding" Error;
+    HASH = "boot/hash" Error;
+    OWNER_MISSING = "boot/owner-missing" Warning;
+    HOME_DIRECTORY = "boot/home-directory" Warning;
+    USER_OPTIONS = "boot/user-options" Error;
+    NO_LOGIN = "boot/no-login" Warning;
+    DEFAULT_USER = "boot/default-user" Warning;
+    PASSWORD = "boot/password" Error;
+    SSH_KEY = "boot/ssh-key" Warning;
+    COMMAND = "boot/command" Warning;
+    JINJA = "boot/jinja" Error;
+    JINJA_NOT_RENDERED = "boot/jinja-not-rendered" Warning;
+    EXISTING_FILE = "boot/existing-file" Warning;
+    READ_ONLY_PATH = "boot/read-only-path" Warning;
+    CERTIFICATE = "boot/certificate" Error;
+    CHILD_CONFIG = "boot/child-config" Error;
+    FETCH = "boot/fetch" Error;
+    LINK_TARGET = "boot/link-target" Error;
+    NETWORK = "boot/network" Error;
+    UNDELIVERABLE = "boot/provider" Error;
+
+    REPLACED = "merge/replaced" Warning;
+    MERGE_SETTING = "merge/setting" Error;
+    DISCARDED = "merge/discarded" Warning;
+    OVERRIDE = "merge/override" Note;
+    SAME_SCRIPT_NAME = "merge/script-name" Warning;
+    INHERITED = "merge/inherited" Error;
+    EMPTY_CHILD = "merge/empty-child" Error;
+    REPLACE_DROPS = "merge/replace-drops" Warning;
+    INVALID_RESULT = "merge/invalid-result" Error;
+    CANNOT_COMBINE = "merge/cannot-combine" Error;
+
+    TEMPLATE = "template/detected" Note;
+    UNDECIDED = "template/undecided" Note;
+    UNRENDERED = "template/unrendered" Error;
+
+    PRIVATE_KEY = "secret/private-key" Warning;
+    PLAIN_PASSWORD = "secret/password" Warning;
+    CREDENTIAL = "secret/credential" Warning;
+    HEAT_CREDENTIALS = "secret/heat-credentials" Note;
+
+    OVER_LIMIT = "size/over-limit" Error;
+    NEAR_LIMIT = "size/near-limit" Warning;
+    INPUT_LIMIT = "size/input-limit" Error;
+
+    BOOT_DISK = "storage/boot-disk" Warning;
+    UNSTABLE_NAME = "storage/unstable-name" Warning;
+    GLOB = "storage/glob" Error;
+    SERIAL = "storage/serial" Warning;
+    PROVISIONING_LINK = "storage/provisioning-link" Error;
+
+    NOT_A_STRING = "lxd/not-a-string" Error;
+    FOLDED = "lxd/folded" Error;
+    MISPLACED_KEY = "lxd/misplaced-key" Error;
+    LXD_UNKNOWN_KEY = "lxd/unknown-key" Error;
+    HIDDEN = "lxd/hidden" Warning;
+    ENCODED = "lxd/encoded" Error;
+    WRONG_CONTENT = "lxd/wrong-content" Error;
+    VENDOR_DATA_REPLACED = "lxd/vendor-data-replaced" Warning;
+    NETWORK_MODE = "lxd/network-mode" Warning;
+    LEGACY_KEY = "lxd/legacy-key" Note;
+}
+
+/// Checks a name given to `--allow`.
+pub fn known_name(name: &str) -> Result<String, String> {
+    if ALL.iter().any(|rule| rule.is_named(name)) {
+        return Ok(name.to_owned());
+    }
+    let same_name = || ALL.iter().map(|rule| rule.id).find(|id| id.split('/').nth(1) == Some(name));
+    let hint = match crate::wording::nearest(name, ALL.iter().map(|rule| rule.id)).or_else(same_name) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => "`userdata explain` lists them".into(),
+    };
+    Err(format!("no rule or group is named {}; {hint}", crate::wording::quote(name)))
+}

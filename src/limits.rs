@@ -1,0 +1,80 @@
+//! The sizes past which input is refused, so that no file can exhaust time or memory.
+
+pub const INPUT_BYTES: usize = 32 << 20;
+pub const DECODED_BYTES: usize = 64 << 20;
+pub const LAYERS: usize = 16;
+pub const NESTING: usize = 128;
+pub const PARTS: usize = 10_000;
+pub const ALIAS_NODES: usize = 1_000_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Limit {
+    Input,
+    Decoded,
+    Layers,
+    Nesting,
+    Parts,
+    Aliases,
+}
+
+impl Limit {
+    pub fn message(self) -> &'static str {
+        match self {
+            Self::Input => "the input is over the limit of 32 MiB",
+            Self::Decoded => "the decoded content is over the limit of 64 MiB",
+            Self::Layers => "the payload is over the limit of 16 layers",
+            Self::Nesting => "the document is nested deeper than the limit of 128 levels",
+            Self::Parts => "the payload is over the limit of 10,000 parts",
+            Self::Aliases => "YAML aliases add more than the limit of 1,000,000 nodes",
+        }
+    }
+
+    pub fn help(self) -> &'static str {
+        match self {
+            Self::Input | Self::Decoded => "check that this is the right file, and fetch large content at boot instead",
+            Self::Layers => "encode the payload once",
+            Self::Nesting => "flatten the document",
+            Self::Parts => "combine the parts",
+            Self::Aliases => "remove the aliases that refer to other aliases",
+        }
+    }
+}
+
+/// What one payload may still spend. Every decoder draws on the same one.
+#[derive(Debug)]
+pub struct Budget {
+    bytes: usize,
+    parts: usize,
+    alias_nodes: usize,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { bytes: DECODED_BYTES, parts: PARTS, alias_nodes: ALIAS_NODES }
+    }
+}
+
+impl Budget {
+    pub fn bytes_left(&self) -> usize {
+        self.bytes
+    }
+
+    pub fn spend_bytes(&mut self, count: usize) -> Result<(), Limit> {
+        spend(&mut self.bytes, count, Limit::Decoded)
+    }
+
+    pub fn spend_parts(&mut self, count: usize) -> Result<(), Limit> {
+        spend(&mut self.parts, count, Limit::Parts)
+    }
+
+    pub fn spend_alias_nodes(&mut self, count: usize) -> Result<(), Limit> {
+        spend(&mut self.alias_nodes, count, Limit::Aliases)
+    }
+}
+
+/// Overspending empties the account, so that a thousand bombs cost no more than one.
+fn spend(left: &mut usize, count: usize, limit: Limit) -> Result<(), Limit> {
+    let enough = count <= *left;
+    *left = left.saturating_sub(count);
+    if enough { Ok(()) } else { Err(limit) }
+}

@@ -1,0 +1,80 @@
+//! Small pieces of messages.
+
+/// A user's word in backticks, cut short so that a message is never a dump of the value.
+pub fn quote(text: &str) -> String {
+    match text.char_indices().nth(72) {
+        Some((cut, _)) => format!("`{}…`", &text[..cut]),
+        None => format!("`{text}`"),
+    }
+}
+
+/// `a`, `a or b`, `a, b or c`.
+pub fn either<T: AsRef<str>>(choices: impl IntoIterator<Item = T>) -> String {
+    let choices: Vec<String> = choices.into_iter().map(|choice| choice.as_ref().to_owned()).collect();
+    match choices.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} or {last}", rest.join(", ")),
+        _ => choices.concat(),
+    }
+}
+
+pub fn either_quoted<T: AsRef<str>>(choices: impl IntoIterator<Item = T>) -> String {
+    either(choices.into_iter().map(|choice| quote(choice.as_ref())))
+}
+
+/// `16,384`.
+pub fn grouped(number: usize) -> String {
+    let digits = number.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+/// `1 byte`, `2,048 bytes`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let fold = |text: &str| text.to_lowercase().replace(['-', '_', ' '], "");
+    let word = fold(word);
+    let allowed = (word.len() / 3).clamp(1, 3);
+    candidates
+        .into_iter()
+        .map(|candidate| (fold(candidate), candidate))
+        .filter(|(folded, _)| folded.len().abs_diff(word.len()) <= allowed)
+        .map(|(folded, candidate)| (strsim::osa_distance(&word, &folded), candidate))
+        .filter(|(distance, _)| *distance <= allowed)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, candidate)| candidate)
+}
+
+/// Text that a terminal or a CI log shows as it is: control and direction characters become escapes.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' => shown.extend(character.escape_unicode()),
+            _ if character.is_control() && character != '\t' => shown.extend(character.escape_default()),
+            _ => shown.push(character),
+        }
+    }
+    shown
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_close_word_is_suggested() {
+        let keys = ["runcmd", "write_files", "ssh_authorized_keys"];
+        for (word, expected) in [("runcmds", Some("runcmd")), ("writeFiles", Some("write_files")), ("zone", None)] {
+            assert_eq!(nearest(word, keys), expected, "{word}");
+        }
+    }
+
+    #[test]
+    fn escapes_and_line_breaks_stay_text() {
+        assert_eq!(printable("a\x1b[2J\n\u{202e}é"), "a\\u{1b}[2J\\n\\u{202e}é");
+    }
+}
