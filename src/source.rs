@@ -176,15 +176,20 @@ impl Span {
         })
     }
 
-    /// The same text in the nearest source that is an input or the result of a decoding.
-    pub fn written(&self) -> Span {
+    /// The same text one source further out, if it stands there as written.
+    pub fn in_parent(&self) -> Span {
         let Origin::Mapped { parent, offsets } = &self.source.origin else { return self.clone() };
         let climb = |at: usize| {
             let (own, outer) = offsets[..offsets.partition_point(|pair| pair.0 <= at)].last().unwrap_or(&(0, 0));
             (parent.start() + outer + at - own).min(parent.end())
         };
         let end = if self.end > self.start { climb(self.end() - 1) + 1 } else { climb(self.end()) };
-        parent.source.span(climb(self.start())..end).written()
+        parent.source.span(climb(self.start())..end)
+    }
+
+    /// The same text in the nearest source that is an input or the result of a decoding.
+    pub fn written(&self) -> Span {
+        if matches!(self.source.origin, Origin::Mapped { .. }) { self.in_parent().written() } else { self.clone() }
     }
 
     /// The way to this span: its place in the input, then its place after each decoding.

@@ -109,6 +109,7 @@ rules! {
 
     NOT_A_STRING = "lxd/not-a-string" Error;
     FOLDED = "lxd/folded" Error;
+    MISSING_HEADER = "lxd/missing-header" Error;
     MISPLACED_KEY = "lxd/misplaced-key" Error;
     LXD_UNKNOWN_KEY = "lxd/unknown-key" Error;
     HIDDEN = "lxd/hidden" Warning;

@@ -185,7 +185,8 @@ impl<'a> Composer<'a> {
                 (Token { kind, start: self.end, end: self.end, text: "".into() }, Style::Plain)
             }
             _ => {
-                return self.unexpected("a value is missing here", "add it, or quote text that starts with punctuation");
+                return self
+                    .unexpected("a value is missing here", "add it, or quote text that starts with punctuation");
             }
         };
         self.weight.bytes += token.text.len();

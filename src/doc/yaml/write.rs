@@ -25,10 +25,13 @@ pub struct Layout {
     pub blocks: bool,
     /// Other characters are escaped, so that a MIME part needs no transfer encoding.
     pub ascii: bool,
+    /// The tree was read in the Go dialect, where an unquoted `2` or `true` is text that must stay unquoted.
+    pub keeps_plain: bool,
 }
 
 impl Layout {
-    pub const READABLE: Self = Self { flow: Flow::AsWritten, tight: false, blocks: true, ascii: false };
+    pub const READABLE: Self =
+        Self { flow: Flow::AsWritten, tight: false, blocks: true, ascii: false, keeps_plain: false };
     /// The spellings worth measuring when size is all that counts.
     pub const COMPACT: [Self; 5] = [
         Self::tight(Flow::Never, true),
@@ -39,7 +42,7 @@ impl Layout {
     ];
 
     const fn tight(flow: Flow, blocks: bool) -> Self {
-        Self { flow, tight: true, blocks, ascii: false }
+        Self { flow, tight: true, blocks, ascii: false, keeps_plain: false }
     }
 }
 
@@ -181,6 +184,11 @@ impl Writer<'_> {
     fn inline(&mut self, node: &Node, in_flow: bool) {
         let comma = if self.layout.tight { "," } else { ", " };
         match &node.value {
+            Value::Str(text)
+                if self.layout.keeps_plain && node.style == Style::Plain && !resolve::is_plain_string(text) =>
+            {
+                self.out += text
+            }
             Value::Str(text) => self.string(text, in_flow),
             Value::Unknown => self.string(&node.span.written().text(), in_flow),
             Value::Bytes(source) => self.out.extend(["!!binary \"", &base64::encode(source.bytes()), "\""]),

@@ -1,0 +1,60 @@
+//! The content that a `write_files` entry puts on disk.
+
+use crate::codec::{base64, gzip};
+use crate::doc::{Node, Value};
+use crate::limits::{Budget, Limit};
+use crate::source::{Source, Src};
+
+pub enum Error {
+    Over(Limit),
+    /// What is wrong, and the fix.
+    Undecodable(String, &'static str),
+}
+
+/// Whether the entry's `encoding` has base64, and gzip.
+pub fn encoding(file: &Node) -> (bool, bool) {
+    match file.str_at("encoding").unwrap_or_default().trim().to_lowercase().as_str() {
+        "b64" | "base64" => (true, false),
+        "gz" | "gzip" => (false, true),
+        "gz+base64" | "gzip+base64" | "gz+b64" | "gzip+b64" => (true, true),
+        _ => (false, false),
+    }
+}
+
+/// `None` where the content is absent or a placeholder.
+pub fn content(file: &Node, budget: &mut Budget) -> Result<Option<Src>, Error> {
+    let Some((node, written)) = file.get("content").and_then(|node| Some((node, node.content()?))) else {
+        return Ok(None);
+    };
+    let (is_base64, is_gzip) = encoding(file);
+    let mut content = written.clone();
+    if is_base64 {
+        let bytes =
+            base64::decode_like_python(written.bytes()).filter(|_| written.bytes().is_ascii()).ok_or_else(|| {
+                Error::Undecodable(
+                    "it is not padded base64".into(),
+                    "encode the content, or remove `encoding` if it is plain text",
+                )
+            })?;
+        budget.spend_bytes(bytes.len()).map_err(Error::Over)?;
+        content = Source::decoded(&node.span, "base64", bytes);
+    }
+    if is_gzip {
+        let bytes = gzip::decompress(content.bytes(), gzip::Reader::Python, budget).map_err(|error| match error {
+            gzip::Error::Over(limit) => Error::Over(limit),
+            gzip::Error::Damaged(cause) => {
+                let help = match (is_base64, gzip::has_magic(content.bytes())) {
+                    (_, true) => "compress the content again",
+                    (true, false) => "compress the content first, or use `encoding: b64`",
+                    (false, false) if matches!(node.value, Value::Str(_)) && content.bytes().starts_with(b"H4sI") => {
+                        "this is base64 of gzip; use `encoding: gz+b64`"
+                    }
+                    (false, false) => "plain `gzip` takes a `!!binary` value; use `gz+b64`, or remove `encoding`",
+                };
+                Error::Undecodable(format!("it is not gzip: {cause}"), help)
+            }
+        })?;
+        content = Source::decoded(&node.span, if is_base64 { "base64 and gzip" } else { "gzip" }, bytes);
+    }
+    Ok(Some(content))
+}

@@ -1,0 +1,16 @@
+//! What each consumer's format means. Nothing here decodes layers or touches files.
+
+pub mod butane;
+pub mod cloud_config;
+pub mod header;
+pub mod heat;
+pub mod ignition;
+pub mod lxd;
+pub mod mode;
+pub mod schema;
+pub mod script;
+pub mod secret;
+pub mod systemd;
+pub mod template;
+pub mod unix_path;
+pub mod wrapper;

@@ -1,0 +1,110 @@
+//! The fix that a schema message suggests.
+
+use super::catalogue;
+use super::model::{Schema, Type};
+use super::walk::ITEM;
+use crate::doc::{Node, Style, Value};
+use crate::format::{mode, secret};
+use crate::wording::{self, either_quoted, quote};
+
+/// Keys that people carry over from other tools, with the cloud-config key that does the job.
+const SYNONYMS: [(&str, &str); 10] = [
+    ("mode", "permissions"),
+    ("chmod", "permissions"),
+    ("user", "owner"),
+    ("dest", "path"),
+    ("files", "write_files"),
+    ("commands", "runcmd"),
+    ("home", "homedir"),
+    ("username", "name"),
+    ("ssh_keys", "ssh_authorized_keys"),
+    ("authorized_keys", "ssh_authorized_keys"),
+];
+
+/// The types and values that `forms` take, in words.
+pub fn accepted(forms: &[&Schema]) -> Vec<String> {
+    let values = forms.iter().flat_map(|form| &form.values).map(|value| quote(value.to_string().trim_matches('"')));
+    let mut words: Vec<String> = values.collect();
+    for known in forms.iter().flat_map(|form| form.types()) {
+        words.extend((!words.iter().any(|word| word == known.describe())).then(|| known.describe().into()));
+    }
+    words
+}
+
+pub fn replacement(schema: &Schema) -> String {
+    schema.replacement.as_ref().map_or("remove it".into(), |replacement| format!("use {replacement} instead"))
+}
+
+pub fn for_unknown_key(path: &[&str], siblings: &[&str], is_cloud_config: bool) -> String {
+    let key = path.last().copied().unwrap_or_default();
+    match (path, is_cloud_config) {
+        (["network" | "ethernets"], true) => {
+            return "user-data cannot set up the network; supply it as network-config".into();
+        }
+        (["datasource" | "datasource_list"], true) => {
+            return "this belongs in the image, under `/etc/cloud/cloud.cfg.d/`".into();
+        }
+        ([_], false) if catalogue::is_top_level_key(key) => {
+            return "this is a cloud-config key; move it to user-data".into();
+        }
+        _ => {}
+    }
+    let synonym = SYNONYMS.iter().find(|(other, ours)| *other == key && siblings.contains(ours)).map(|(_, ours)| *ours);
+    let near = synonym.or_else(|| wording::nearest(key, siblings.iter().copied().filter(|sibling| *sibling != key)));
+    let places = if is_cloud_config { catalogue::places_of(key) } else { &[] };
+    match near {
+        Some(near) => format!("did you mean `{near}`?"),
+        None if places.iter().any(String::is_empty) => {
+            format!("{} is a top-level key; remove its indentation", quote(key))
+        }
+        None if (1..=4).contains(&places.len()) => format!("{} belongs under {}", quote(key), either_quoted(places)),
+        None if (1..=14).contains(&siblings.len()) => format!("remove it, or use {}", either_quoted(siblings)),
+        None => "remove it; `userdata schema` prints every key".into(),
+    }
+}
+
+pub fn for_wrong_type(path: &[&str], node: &Node, wants: impl Fn(Type) -> bool) -> String {
+    let written = node.span.text();
+    let key = path.last().copied().unwrap_or_default();
+    let is_one_line_pair = node.entries().len() == 1 && node.style == Style::Plain && key == ITEM;
+    match &node.value {
+        Value::Int(number) if key == "permissions" => match mode::intended(*number, false) {
+            None if written.starts_with('0') || mode::is_usual(*number, false) => {
+                format!("write `'0{number:o}'` in quotes")
+            }
+            _ => format!("YAML reads {number} as decimal, which is mode 0{number:o}; write `'0{number}'` in quotes"),
+        },
+        Value::Null => "give it a value, or remove it; a value that starts with `#` needs quotes".into(),
+        Value::Map(_) if wants(Type::String) && is_one_line_pair => {
+            let loss = if matches!(path, ["runcmd" | "bootcmd", ITEM]) {
+                ", and then no command of the list runs"
+            } else {
+                ""
+            };
+            format!("quote this whole line: YAML reads `: ` as the start of a mapping{loss}")
+        }
+        Value::Map(_) | Value::List(_) if wants(Type::String) && key != ITEM && !wants(Type::Array) => {
+            "quote this, or put it in a `|` block, to keep it as text".into()
+        }
+        Value::Map(_) if wants(Type::Array) => "start each item with `- `".into(),
+        Value::List(_) if wants(Type::Object) => "remove the `- ` before its keys".into(),
+        Value::Map(_) | Value::List(_) => "replace it with a single value, in quotes if it is text".into(),
+        Value::Str(text) if wants(Type::Integer) && text.parse::<i64>().is_ok() => "remove the quotes".into(),
+        Value::Str(_) if wants(Type::Boolean) => "write `true` or `false`, without quotes".into(),
+        _ if wants(Type::String) && secret::kind_of_name(key.as_bytes()).is_some() => "quote this value".into(),
+        _ if wants(Type::String) => format!("quote this: {}", quote(&format!("'{written}'"))),
+        _ if wants(Type::Array) => "make it a list: put the value on its own line after `- `".into(),
+        _ if wants(Type::Object) => "write its settings as `key: value` lines below it".into(),
+        _ if wants(Type::Boolean) => "write `true` or `false`".into(),
+        _ => "write a plain number".into(),
+    }
+}
+
+pub fn for_pattern(path: &[&str]) -> &'static str {
+    match path {
+        ["swap", _] => "write bytes, or a number and one of B, K, M, G and T, such as `2G`",
+        ["power_state", _] => "write the minutes as an integer, or `now`",
+        ["chpasswd", ..] => "write `user:password`",
+        _ => "write words of letters, digits, `-` and `_`, joined by commas",
+    }
+}

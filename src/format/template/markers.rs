@@ -1,0 +1,199 @@
+//! Finds placeholders and directives in text. Whether they make it a template is for `evidence` to say.
+
+use std::ops::Range;
+
+use super::Engine;
+
+/// A closing brace is looked for no further than this, which keeps unclosed ones cheap.
+const LONGEST_MARKER: usize = 2048;
+const TERRAFORM_FUNCTIONS: [&str; 12] = [
+    "indent(",
+    "base64encode(",
+    "base64gzip(",
+    "jsonencode(",
+    "yamlencode(",
+    "filebase64(",
+    "file(",
+    "join(",
+    "templatefile(",
+    "trimspace(",
+    "chomp(",
+    "lookup(",
+];
+const INSTANCE_DATA: [&str; 9] =
+    ["v1.", "v1[", "ds.", "ds[", "local_hostname", "instance_id", "availability_zone", "cloud_name", "merged_cfg"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Value,
+    Open,
+    Else,
+    Close,
+    /// A comment or an assignment, which leaves no text.
+    Silent,
+}
+
+#[derive(Debug, Clone)]
+pub struct Marker {
+    pub range: Range<usize>,
+    pub role: Role,
+    pub engine: Engine,
+    /// It means a template wherever it stands.
+    pub is_conclusive: bool,
+}
+
+pub fn scan(text: &str, only_jinja: bool) -> Vec<Marker> {
+    let (mut markers, mut at) = (Vec::new(), 0);
+    while let Some(next) = memchr::memchr3(b'$', b'{', b'_', &text.as_bytes()[at..]) {
+        at += next;
+        let marker = if only_jinja { braces(text, at, true) } else { marker_at(text, at) };
+        at = match &marker {
+            Some(marker) if keyword(&text[marker.range.clone()]) == "raw" && marker.role == Role::Silent => {
+                let end = text[at..].find("endraw").and_then(|length| text[..at + length].rfind("{%"));
+                end.map_or(text.len(), |end| end.max(marker.range.end))
+            }
+            Some(marker) => marker.range.end,
+            None => at + 1,
+        };
+        markers.extend(marker);
+    }
+    markers
+}
+
+fn marker_at(text: &str, at: usize) -> Option<Marker> {
+    let before = at.checked_sub(1).map(|before| text.as_bytes()[before]);
+    let value =
+        |length: usize, engine| Marker { range: at..at + length, role: Role::Value, engine, is_conclusive: false };
+    let word =
+        |from: usize| text[from..].bytes().take(200).take_while(|b| b.is_ascii_alphanumeric() || *b == b'_').count();
+    match &text.as_bytes()[at..] {
+        [b'$', ..] if before == Some(b'$') => None,
+        [b'$', b'{', ..] => {
+            let length = 1 + balanced(&text[at + 1..])?;
+            let expression = text[at + 2..at + length].trim_start_matches([' ', '~']);
+            let is_conclusive = TERRAFORM_FUNCTIONS.iter().any(|name| expression.starts_with(name));
+            Some(Marker { is_conclusive, ..value(length, Engine::Terraform) })
+        }
+        [b'$', b'A'..=b'Z' | b'a'..=b'z', ..] => Some(value(1 + word(at + 1), Engine::Substitution)),
+        [b'_', b'_', b'A'..=b'Z' | b'a'..=b'z', ..] if text[at..at + word(at)].ends_with("__") => {
+            Some(value(word(at), Engine::Substitution))
+        }
+        [b'{', ..] if before == Some(b'%') && !text[..at].ends_with("%%") => {
+            let range = at - 1..at + balanced(&text[at..])?;
+            let role = role_of(keyword(&text[range.clone()]))?;
+            Some(Marker { range, role, engine: Engine::Terraform, is_conclusive: true })
+        }
+        _ => braces(text, at, false),
+    }
+}
+
+/// The length up to the brace that closes the one that `text` starts with.
+fn balanced(text: &str) -> Option<usize> {
+    let mut depth = 0;
+    let end = text.bytes().take(LONGEST_MARKER).position(|byte| {
+        depth += i32::from(byte == b'{') - i32::from(byte == b'}');
+        depth == 0
+    });
+    end.map(|end| end + 1)
+}
+
+fn inside(marker: &str) -> &str {
+    marker.get(2..).unwrap_or_default().trim_start_matches(['-', '~', '+', ' '])
+}
+
+fn keyword(marker: &str) -> &str {
+    inside(marker).split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default()
+}
+
+fn role_of(keyword: &str) -> Option<Role> {
+    match keyword {
+        "if" | "for" | "range" | "with" | "define" | "block" | "macro" | "filter" | "call" => Some(Role::Open),
+        "else" | "elif" => Some(Role::Else),
+        "end" | "endif" | "endfor" | "endwith" | "endblock" | "endmacro" | "endfilter" | "endcall" => Some(Role::Close),
+        _ => None,
+    }
+}
+
+fn braces(text: &str, at: usize, is_jinja: bool) -> Option<Marker> {
+    let rest = &text.as_bytes()[at..text.len().min(at + LONGEST_MARKER)];
+    let close: &[u8] = match rest {
+        [b'{', b'{', ..] => b"}}",
+        [b'{', b'%', ..] => b"%}",
+        [b'{', b'#', ..] if is_jinja => b"#}",
+        _ => return None,
+    };
+    let range = at..at + 4 + memchr::memmem::find(&rest[2..], close)?;
+    let marker = &text[range.clone()];
+    let is_go = !is_jinja && close == b"}}";
+    let role = match close[0] {
+        b'%' => {
+            role_of(keyword(marker)).unwrap_or(if keyword(marker) == "include" { Role::Value } else { Role::Silent })
+        }
+        b'#' => Role::Silent,
+        _ if is_go
+            && (inside(marker).starts_with("/*") || marker.contains(":=") && inside(marker).starts_with('$')) =>
+        {
+            Role::Silent
+        }
+        _ => role_of(keyword(marker)).filter(|_| is_go).unwrap_or(Role::Value),
+    };
+    let engine = match is_jinja || reads_instance_data(marker) {
+        true => Engine::CloudInit,
+        false if is_go && (role != Role::Value || inside(marker).starts_with(['.', '$']) || marker.contains(" .")) => {
+            Engine::Go
+        }
+        false => Engine::Jinja,
+    };
+    Some(Marker { range, role, engine, is_conclusive: false })
+}
+
+fn reads_instance_data(marker: &str) -> bool {
+    let mut words = inside(marker).split([' ', '(']);
+    words.any(|word| {
+        INSTANCE_DATA
+            .iter()
+            .any(|name| word.starts_with(name) && (name.len() == 3 || !word[name.len()..].starts_with('_')))
+    })
+}
+
+/// The first expression that only cloud-init's jinja could fill in.
+pub fn instance_data_marker(text: &str) -> Option<Range<usize>> {
+    let is_jinja = |at: usize| braces(text, at, false).filter(|marker| marker.engine == Engine::CloudInit);
+    memchr::memchr_iter(b'{', text.as_bytes()).find_map(is_jinja).map(|marker| marker.range)
+}
+
+/// What stops jinja from compiling a template, with the fix.
+pub fn jinja_syntax_error(text: &str) -> Option<(Range<usize>, &'static str, &'static str)> {
+    const RAW: &str = "wrap text that is not jinja in `{% raw %}` and `{% endraw %}`";
+    let markers = scan(text, true);
+    let (mut open, mut from) = (Vec::new(), 0);
+    let end =
+        Marker { range: text.len()..text.len(), role: Role::Silent, engine: Engine::CloudInit, is_conclusive: false };
+    for marker in markers.iter().chain([&end]) {
+        let (gap, written) = (&text[from..marker.range.start], &text[marker.range.clone()]);
+        let unclosed = [("{#", "#}"), ("{{", "}}"), ("{%", "%}")].into_iter().find_map(|(opener, closer)| {
+            gap.find(opener).map(|at| from + at).filter(|&at| !text[at..].contains(closer))
+        });
+        if let Some(at) = unclosed.filter(|_| keyword(written) != "endraw") {
+            return Some((at..at + 2, "this opens a jinja tag that is never closed", RAW));
+        }
+        from = marker.range.end;
+        match marker.role {
+            Role::Value
+                if inside(written).starts_with(['.', '$', '}'])
+                    || written.contains(" .") && !written.contains(['"', '\'']) =>
+            {
+                return Some((marker.range.clone(), "this is not a jinja expression", RAW));
+            }
+            Role::Open => open.push(marker),
+            Role::Else if !open.is_empty() => {}
+            Role::Close
+                if open.pop().is_some_and(|start| keyword(written)[3..] == *keyword(&text[start.range.clone()])) => {}
+            Role::Else | Role::Close => {
+                return Some((marker.range.clone(), "this tag closes nothing", "match it with its opening tag"));
+            }
+            _ => {}
+        }
+    }
+    open.first().map(|marker| (marker.range.clone(), "this jinja block is never ended", "add its `{% end… %}` tag"))
+}
