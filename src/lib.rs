@@ -1,8 +1,12 @@
+pub mod check;
 pub mod codec;
+pub mod compress;
 pub mod diagnostic;
 pub mod doc;
 pub mod format;
 pub mod limits;
+pub mod payload;
 pub mod provider;
+pub mod size;
 pub mod source;
 pub mod wording;

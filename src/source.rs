@@ -33,6 +33,15 @@ pub enum Origin {
     },
 }
 
+impl Origin {
+    pub fn parent(&self) -> Option<&Span> {
+        match self {
+            Self::Input(_) => None,
+            Self::Mapped { parent, .. } | Self::Decoded { parent, .. } => Some(parent),
+        }
+    }
+}
+
 /// Sorted pairs of an offset in a source and the same place in its parent span. Empty means the identity.
 pub type OffsetMap = Vec<(usize, usize)>;
 

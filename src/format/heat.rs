@@ -53,3 +53,13 @@ pub fn add_metadata(config: &mut Node, metadata: &Src) {
         config.push("storage.files", Node::from_json(&metadata.whole(), &file));
     }
 }
+
+/// The length of a config after Heat has written it out again: a blank after each `,` and `:`, and only ASCII.
+pub fn rewritten_len(config: &Node) -> usize {
+    fn blanks(node: &Node) -> usize {
+        let values = node.items().iter().chain(node.entries().iter().map(|entry| &entry.value));
+        (node.items().len() + 2 * node.entries().len()).saturating_sub(1) + values.map(blanks).sum::<usize>()
+    }
+    let width = |character: char| if character.is_ascii() { 1 } else { 6 * character.len_utf16() };
+    crate::doc::json::compact(config).chars().map(width).sum::<usize>() + blanks(config)
+}

@@ -274,3 +274,16 @@ pub const ROOT: &[Field] = &[
     field("bootDevice", BOOT_DEVICE).fcos(3),
     field("grub", Object(&[field("users", List(&GRUB_USER, Key::None))])).fcos(5),
 ];
+
+/// A message with Ignition's key names, where they stand in backticks, changed to Butane's.
+pub fn in_butane_words(message: &str) -> String {
+    static NAMES: std::sync::LazyLock<Vec<&str>> = std::sync::LazyLock::new(|| {
+        let mut names = Vec::new();
+        visit_all(ROOT, "", &mut |_, field| names.push(field.name));
+        names
+    });
+    let respell = |(index, piece): (usize, &str)| {
+        if index % 2 == 1 && NAMES.contains(&piece) { snake_case(piece) } else { piece.to_owned() }
+    };
+    message.split('`').enumerate().map(respell).collect::<Vec<_>>().join("`")
+}

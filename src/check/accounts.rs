@@ -1,0 +1,146 @@
+//! Accounts, passwords and keys in the merged cloud-config.
+
+use crate::diagnostic::{Report, Severity, rules};
+use crate::doc::Node;
+use crate::format::cloud_config::setting;
+use crate::wording::quote;
+
+pub fn check(config: &Node, report: &mut Report) {
+    config.items_at("ssh_authorized_keys").iter().for_each(|key| public_key(key, report));
+    for user in config.items_at("users").iter().chain(config.get("user")).filter(|user| user.is_map()) {
+        setting(user, "ssh_authorized_keys")
+            .iter()
+            .flat_map(|keys| keys.items())
+            .for_each(|key| public_key(key, report));
+        for key in ["passwd", "hashed_passwd"] {
+            setting(user, key)
+                .into_iter()
+                .for_each(|value| hash(value, key, "use `plain_text_passwd`, or hash it with `mkpasswd`", report));
+        }
+        if !user.is_open() {
+            options(user, report);
+            login(user, config, report);
+        }
+    }
+    default_user(config, report);
+    for user in config
+        .items_at("chpasswd.users")
+        .iter()
+        .filter(|user| user.get("type").is_none_or(|kind| kind.as_str() == Some("hash")))
+    {
+        user.get("password")
+            .into_iter()
+            .for_each(|value| hash(value, "password", "add `type: text`, or hash it with `mkpasswd`", report));
+    }
+    if let Some(list) = config
+        .at("chpasswd.list")
+        .filter(|list| list.as_str().is_some_and(|text| text.lines().any(|line| !line.contains(':'))))
+    {
+        report.add(
+            &rules::PASSWORD,
+            &list.span,
+            "a line of `chpasswd.list` has no `:`, so no password is set",
+            "write `user:password` on every line",
+        );
+    }
+}
+
+/// Reports a value that no password can ever match.
+pub fn hash(value: &Node, key: &str, help: &str, report: &mut Report) {
+    let is_hash = |text: &str| {
+        text.is_empty() || text.starts_with(['$', '!', '*', '<']) || text == "x" || text.starts_with("grub.")
+    };
+    if value.as_str().is_some_and(|text| !is_hash(text)) {
+        report
+            .add(
+                &rules::PASSWORD,
+                &value.span,
+                format!("`{key}` takes a hash, and this is not one, so no password will match"),
+                help,
+            )
+            .severity(Severity::Warning);
+    }
+}
+
+pub fn public_key(key: &Node, report: &mut Report) {
+    let Some(text) = key.as_str().map(str::trim) else { return };
+    let is_type = |word: &&str| ["ssh-", "ecdsa-", "sk-", "rsa-"].iter().any(|prefix| word.starts_with(prefix));
+    let has_key = text.split_whitespace().skip_while(|word| !is_type(word)).nth(1).is_some();
+    if !has_key && !text.is_empty() && !text.starts_with(['#', '<', '$']) {
+        report.add(
+            &rules::SSH_KEY,
+            &key.span,
+            "this is not an SSH public key, so it lets nobody in",
+            "paste the one line of the `.pub` file, such as `ssh-ed25519 AAAA…`",
+        );
+    }
+}
+
+fn options(user: &Node, report: &mut Report) {
+    let set = |keys: &[&'static str]| {
+        keys.iter().find_map(|key| {
+            Some((
+                *key,
+                setting(user, key).filter(|v| v.as_bool() != Some(false) && !v.is_hollow() && !v.is_unknown())?,
+            ))
+        })
+    };
+    let conflict =
+        (set(&["system", "no_create_home"]).zip(set(&["ssh_authorized_keys", "ssh_import_id", "ssh_redirect_user"])))
+            .or_else(|| set(&["ssh_redirect_user"]).zip(set(&["ssh_authorized_keys", "ssh_import_id"])));
+    if let Some(((first, node), (second, _))) = conflict {
+        let message = format!("`{first}` cannot be combined with `{second}`, so cloud-init stops making accounts");
+        report.add(&rules::USER_OPTIONS, &node.span, message, "remove one of the two");
+    }
+}
+
+fn login(user: &Node, config: &Node, report: &mut Report) {
+    let password = ["passwd", "hashed_passwd", "plain_text_passwd"].iter().find_map(|key| setting(user, key));
+    let has_key = ["ssh_authorized_keys", "ssh_import_id"].iter().any(|key| setting(user, key).is_some());
+    let is_default = config.get("user").is_some_and(|default| std::ptr::eq(default, user));
+    let is_reset = || {
+        config.at("chpasswd.list").is_some()
+            || config.items_at("chpasswd.users").iter().any(|other| other.str_at("name") == user.str_at("name"))
+    };
+    let is_real = |password: &&Node| !password.as_str().is_some_and(|text| text.starts_with(['!', '*']));
+    if let Some(password) = password
+        .filter(is_real)
+        .filter(|_| setting(user, "lock_passwd").is_none() && !has_key && !is_default && !is_reset())
+    {
+        let name = quote(user.str_at("name").unwrap_or("this account"));
+        let message = format!(
+            "{name} has a password and no SSH key, but `lock_passwd` is true unless set, so nobody can log in to it"
+        );
+        report.add(&rules::NO_LOGIN, &password.span, message, "add `lock_passwd: false`, or an SSH key");
+    }
+}
+
+fn default_user(config: &Node, report: &mut Report) {
+    let Some(users) = config.entry("users").filter(|entry| entry.value.is_list() && config.get("user").is_none())
+    else {
+        return;
+    };
+    let is_default = |user: &Node| {
+        user.is_unknown()
+            || user.get("default").is_some()
+            || user.is_true("default")
+            || user
+                .as_str()
+                .or(user.str_at("name"))
+                .is_some_and(|names| names.split(',').any(|name| name.trim() == "default"))
+    };
+    let reaches_root = config.get("disable_root").and_then(Node::as_bool) == Some(false);
+    let keys = ["password", "ssh_authorized_keys", "ssh_import_id"].into_iter().take(if reaches_root { 1 } else { 3 });
+    if let Some(entry) =
+        keys.filter_map(|key| config.entry(key)).next().filter(|_| !users.value.items().iter().any(is_default))
+    {
+        let message = format!("`{}` is for the default user, and `users` leaves that account out", entry.name());
+        let found = report.add(
+            &rules::DEFAULT_USER,
+            &entry.key.span,
+            message,
+            "add `- default` to `users`, or move the setting into an account",
+        );
+        found.related(&users.key.span, "no `default` in this list");
+    }
+}

@@ -1,0 +1,139 @@
+//! Whether the guest, on its platform, can open a payload's outer encodings.
+
+use super::Context;
+use crate::codec::base64;
+use crate::diagnostic::{Report, Severity, rules};
+use crate::payload::{Carrier, Kind, Layer};
+use crate::provider::{Carries, Provider, Unit};
+
+pub fn check(payload: &Layer, context: &Context, report: &mut Report) {
+    let provider = context.options.provider;
+    let span = payload.raw.span(0..0);
+    let (shipped, inner) = (payload.shipped(), payload.opened());
+    let stack: Vec<Kind> = shipped.all().iter().map(|layer| layer.kind).take_while(|kind| kind.is_encoding()).collect();
+    let undoes_base64 = provider.is_none_or(|known| known.name.starts_with("aws") || known.name == "akamai")
+        && !inner.kind.is_ignition();
+    match stack[..] {
+        [] | [Kind::Gzip] => {}
+        [Kind::Base64] | [Kind::Base64, Kind::Gzip] if undoes_base64 => {
+            let message =
+                "the payload is base64 twice over; only cloud-init 23.3 or later on EC2 undoes the second layer";
+            report
+                .add(&rules::ENCODING_LAYERS, &span, message, "encode it once: the client may already do that for you")
+                .severity(Severity::Warning);
+        }
+        _ => {
+            let names: Vec<_> = stack.iter().map(|kind| kind.name()).collect();
+            let message = format!("the guest cannot open {}", names.join(" around "));
+            report.add(
+                &rules::ENCODING_LAYERS,
+                &span,
+                message,
+                "`userdata compress` leaves one layer that it can open",
+            );
+        }
+    }
+    if stack == [Kind::Gzip]
+        && inner.kind == Kind::Ignition
+        && !provider.is_some_and(|known| known.ignition_reads_gzip())
+    {
+        let message = "Ignition reads gzip only on Akamai and VMware; elsewhere the boot stops";
+        let found = report.add(
+            &rules::ENCODING_LAYERS,
+            &span,
+            message,
+            "`userdata compress` makes a wrapper config that it can read",
+        );
+        found.severity(if provider.is_some() { Severity::Error } else { Severity::Warning });
+    }
+    if payload.kind == Kind::Base64 && !payload.children.is_empty() {
+        base64_spelling(payload, provider, report);
+    }
+    if let Some(provider) = provider {
+        if let Some((problem, help)) = undeliverable(payload, provider) {
+            report.add(&rules::UNDELIVERABLE, &span, format!("{} {problem}", provider.name), help);
+        }
+        if provider.is_heat() {
+            heat_parts(inner, report);
+        }
+    }
+}
+
+fn base64_spelling(payload: &Layer, provider: Option<Provider>, report: &mut Report) {
+    let bytes = payload.raw.bytes();
+    let flaw = match payload.saved_as {
+        Some(form) => form,
+        None if base64::decode_strict(bytes).is_some() => return,
+        None if bytes.trim_ascii_start().starts_with(b"\"") || bytes.trim_ascii_start().starts_with(b"'") => {
+            "in quotes"
+        }
+        None if base64::decode_like_python(bytes).is_none() => "without its padding",
+        None => "broken by a newline",
+    };
+    let severity = match provider.map(|known| known.name) {
+        Some("hetzner") => Severity::Error,
+        _ if flaw == "broken by a newline" => Severity::Note,
+        _ => Severity::Warning,
+    };
+    let message = format!("this base64 is {flaw}; strict APIs refuse that, and cloud-init leaves it undecoded");
+    report
+        .add(
+            &rules::ENCODING_LAYERS,
+            &payload.source.span(0..0),
+            message,
+            "write it as one padded line, as `--base64` does",
+        )
+        .severity(severity);
+}
+
+fn undeliverable(payload: &Layer, provider: Provider) -> Option<(&'static str, String)> {
+    let (inner, is_gzip) = (payload.opened(), payload.shipped().kind == Kind::Gzip);
+    let remedy = format!("`userdata compress --provider {}` makes a form that it can deliver", provider.name);
+    let takes_only_text = provider.unit == Unit::StringSent || matches!(provider.name, "lxd" | "heat");
+    let problem = match provider.carries {
+        _ if inner.kind.is_ignition() && !provider.runs_ignition() => {
+            return Some(("cannot boot from Ignition", "use cloud-config".into()));
+        }
+        Carries::GzipParts | Carries::PlainText if is_gzip => "cannot deliver gzip to the guest",
+        Carries::Base64Gzip if payload.kind == Kind::Gzip => "takes only text, and this is binary",
+        Carries::Base64Gzip if payload.kind == Kind::Base64 && inner.kind.is_ignition() => {
+            "does not undo base64 for Ignition"
+        }
+        Carries::GzipParts | Carries::PlainText if payload.kind == Kind::Base64 && takes_only_text => {
+            "does not undo base64"
+        }
+        _ if provider.needs_mime() && inner.kind != Kind::Mime => {
+            return Some(("takes only MIME multipart", "`userdata pack --provider eks` wraps it".into()));
+        }
+        _ => return None,
+    };
+    Some((problem, remedy))
+}
+
+/// Heat rebuilds each part of a message: it keeps the encoded text, relabels it 7bit, and drops other headers.
+fn heat_parts(message: &Layer, report: &mut Report) {
+    let parts = message.parts();
+    for part in parts
+        .iter()
+        .filter_map(|layer| layer.part.as_ref())
+        .filter(|_| !parts.iter().any(|layer| layer.kind == Kind::HeatData))
+    {
+        if part.carrier == (Carrier::Mime { is_encoded: true }) {
+            let help = "`userdata pack --provider heat` writes parts that survive";
+            report.add(
+                &rules::UNDELIVERABLE,
+                &part.span,
+                "Heat damages an encoded part when it rebuilds the message",
+                help,
+            );
+        }
+        if let Some((_, span)) = part.merge_type() {
+            report.add(
+                &rules::UNDELIVERABLE,
+                span,
+                "Heat drops this header",
+                "put `merge_how` in the part, or use `pack --merge`",
+            );
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! The cloud-init keys of LXD and Incus profiles.
+
+use std::collections::HashSet;
+
+use super::merging;
+use crate::diagnostic::{Report, Severity, rules};
+use crate::doc::{Entry, Node, Style};
+use crate::format::lxd::{self, Data};
+use crate::format::{header, schema};
+use crate::payload::{self, Kind, Layer};
+use crate::wording::{self, quote};
+
+const BLOCK: &str = "write `|` after the key, and indent the text below it";
+
+/// One profile's keys, and how their values are written.
+pub fn profile(layer: &Layer, report: &mut Report) {
+    let Some(profile) = layer.document() else { return };
+    let is_ours = |name: &str| name.starts_with("cloud-init") || Data::of_key(name).is_some() || name == "user";
+    for entry in profile.entries().iter().filter(|entry| is_ours(entry.name())) {
+        report.add(
+            &rules::MISPLACED_KEY,
+            &entry.key.span,
+            format!("{} stands outside `config`", quote(entry.name())),
+            "indent it under `config:`",
+        );
+    }
+    let Some(config) = lxd::config(profile) else { return };
+    for entry in config.entries() {
+        match Data::of_key(entry.name()) {
+            Some(data) => value(entry, data, config, report),
+            None => other_key(entry, report),
+        }
+    }
+    layer.children.iter().for_each(|child| content(child, config, report));
+}
+
+fn value(entry: &Entry, data: Data, config: &Node, report: &mut Report) {
+    let (key, value) = (quote(entry.name()), &entry.value);
+    let after_key =
+        entry.key.span.source.bytes().get(entry.key.span.end() + 1..).unwrap_or_default().trim_ascii_start();
+    if value.is_map() || value.is_list() || (value.is_null() && after_key.starts_with(b"#")) {
+        report.add(
+            &rules::NOT_A_STRING,
+            &entry.key.span,
+            format!("{key} must be text, and without `|` it is {}", value.describe()),
+            BLOCK,
+        );
+    } else if value.style == Style::Folded
+        && value.as_str().is_some_and(|text| text.trim().lines().count() < value.span.text().trim().lines().count() - 1)
+    {
+        report.add(
+            &rules::FOLDED,
+            &entry.key.span,
+            format!("`>` folds the lines of {key} into one"),
+            "write `|` instead of `>`",
+        );
+    }
+    if entry.name() == data.legacy_key() && config.filled(data.key()).is_none() {
+        let help = "keep it for `ubuntu:` 20.04 and older; otherwise `userdata generate lxd-profile --from` moves it";
+        report.add(&rules::LEGACY_KEY, &entry.key.span, format!("{key} is the older name of `{}`", data.key()), help);
+    }
+}
+
+fn other_key(entry: &Entry, report: &mut Report) {
+    let (name, span) = (entry.name(), &entry.key.span);
+    let near = || wording::nearest(name, lxd::data_keys().chain(["user.meta-data"])).filter(|near| *near != name);
+    match name {
+        "user.network_mode" => {
+            report.add(
+                &rules::NETWORK_MODE,
+                span,
+                "nothing reads `user.network_mode` any more",
+                "use `cloud-init.network-config`",
+            );
+        }
+        "cloud-init" | "user" if entry.value.is_map() => {
+            report.add(
+                &rules::MISPLACED_KEY,
+                span,
+                "LXD's keys are not nested",
+                format!("write one key with a dot, such as `{name}.user-data`"),
+            );
+        }
+        "cloud-init.meta-data" => {
+            report.add(&rules::LXD_UNKNOWN_KEY, span, "there is no `cloud-init.meta-data`", "use `user.meta-data`");
+        }
+        _ if name.starts_with("cloud-init.ssh-keys.") => {
+            if entry.value.as_str().is_some_and(|text| {
+                text != "none" && !text.split_once(':').is_some_and(|(user, key)| !user.is_empty() && !key.is_empty())
+            }) {
+                report.add(
+                    &rules::WRONG_CONTENT,
+                    &entry.value.span,
+                    "an SSH key entry needs a user and a key",
+                    "write `user:key`, `user:import-id` or `none`",
+                );
+            }
+            let found = report.add(
+                &rules::LXD_UNKNOWN_KEY,
+                span,
+                "only LXD has `cloud-init.ssh-keys`; Incus refuses it",
+                "for Incus, put the key in user-data",
+            );
+            found.severity(Severity::Note);
+        }
+        _ if name.starts_with("cloud-init.") => {
+            let help = near().map_or("use `cloud-init.user-data`, `vendor-data` or `network-config`".into(), |near| {
+                format!("did you mean `{near}`?")
+            });
+            report.add(&rules::LXD_UNKNOWN_KEY, span, format!("LXD refuses the unknown key {}", quote(name)), help);
+        }
+        _ => {
+            if let Some(near) = near().filter(|_| name.starts_with("user") || name.starts_with("cloud")) {
+                let found = report.add(
+                    &rules::LXD_UNKNOWN_KEY,
+                    span,
+                    format!("nothing reads {}", quote(name)),
+                    format!("did you mean `{near}`?"),
+                );
+                found.severity(if name.starts_with("user.") { Severity::Warning } else { Severity::Error });
+            }
+        }
+    }
+}
+
+fn content(value: &Layer, config: &Node, report: &mut Report) {
+    let name = value.name.as_deref().unwrap_or_default();
+    let span = config.entry(name).map_or(&config.span, |entry| &entry.key.span);
+    let is_network_key = Data::of_key(name) == Some(Data::Network);
+    let keys = value.document().map_or(&[][..], Node::entries);
+    if value.kind.is_encoding() {
+        let help = "paste the plain text; in Terraform's `cloudinit_config`, set `gzip` and `base64_encode` to false";
+        report.add(
+            &rules::ENCODED,
+            span,
+            format!("LXD hands {} to the guest as text, and nothing undoes this {}", quote(name), value.kind.name()),
+            help,
+        );
+    } else if is_network_key
+        && keys.iter().any(|entry| entry.name() != "version" && schema::is_top_level_key(entry.name()))
+    {
+        report.add(
+            &rules::WRONG_CONTENT,
+            span,
+            format!("{} holds cloud-config", quote(name)),
+            "move it to `cloud-init.user-data`",
+        );
+    } else if !is_network_key
+        && (value.kind == Kind::NetworkConfig || keys.iter().any(|entry| entry.name() == "network"))
+    {
+        report.add(
+            &rules::WRONG_CONTENT,
+            span,
+            format!("network settings in {} are ignored", quote(name)),
+            "move them to `cloud-init.network-config`",
+        );
+    } else if value.kind.is_ignition() {
+        report.add(
+            &rules::WRONG_CONTENT,
+            span,
+            "LXD images read cloud-config, not Ignition",
+            "write it as cloud-config",
+        );
+    }
+}
+
+/// What one key hides of another, with the profiles applied in order.
+pub fn profiles(profiles: &[&Layer], report: &mut Report) {
+    let configs: Vec<&Node> = profiles.iter().filter_map(|profile| lxd::config(profile.document()?)).collect();
+    for data in Data::ALL {
+        let set = |key| {
+            configs
+                .iter()
+                .filter_map(move |config| config.entry(key))
+                .filter(|entry| entry.value.as_str().is_some_and(|text| !text.is_empty()))
+        };
+        let all: Vec<&Entry> = set(data.legacy_key()).chain(set(data.key())).collect();
+        let Some((winner, losers)) = all.split_last() else { continue };
+        for loser in losers.iter().filter(|loser| !loser.value.same(&winner.value)) {
+            let message = format!(
+                "{} is hidden by {}: LXD takes one value whole and merges nothing",
+                quote(loser.name()),
+                if loser.name() == winner.name() { "a later profile".into() } else { quote(winner.name()) }
+            );
+            let found = report.add(
+                &rules::HIDDEN,
+                &loser.key.span,
+                message,
+                "keep one; shared settings can go in `cloud-init.vendor-data`",
+            );
+            found.related(&winner.key.span, "this one wins");
+        }
+    }
+    for (_, clash) in payload::merge_profile(profiles).clashes {
+        if let Some(lost) = merging::losses(&clash.later.value, &clash.earlier.value) {
+            let message =
+                format!("user-data's {} replaces vendor-data's, which loses {lost}", quote(clash.later.name()));
+            let found = report.add(
+                &rules::VENDOR_DATA_REPLACED,
+                &clash.later.key.span,
+                message,
+                "keep the whole list in one of the two",
+            );
+            found.related(&clash.earlier.key.span, "this one wins");
+        }
+    }
+}
+
+/// Inside a profile a missing header has a rule of its own, and a folded value's other findings are only its echo.
+pub fn reword(layers: &[&Layer], report: &mut Report) {
+    let profiles = layers.iter().filter(|layer| layer.kind == Kind::Profile);
+    let folded: HashSet<_> =
+        report.diagnostics.iter().filter(|found| found.rule == &rules::FOLDED).map(|found| found.span.id()).collect();
+    let (mut headerless, mut echoes) = (HashSet::new(), HashSet::new());
+    for (profile, value) in profiles.flat_map(|profile| profile.children.iter().map(move |value| (profile, value))) {
+        let entry = profile
+            .document()
+            .and_then(lxd::config)
+            .zip(value.name.as_deref())
+            .and_then(|(config, name)| config.entry(name));
+        echoes.extend(entry.filter(|entry| folded.contains(&entry.key.span.id())).map(|_| value.source.whole().id().0));
+        headerless.extend((header::type_of(value.source.bytes()).is_none()).then(|| value.source.whole().id().0));
+    }
+    report.diagnostics.retain(|found| !echoes.contains(&found.span.id().0));
+    for found in report
+        .diagnostics
+        .iter_mut()
+        .filter(|found| found.rule == &rules::HEADER && headerless.contains(&found.span.id().0))
+    {
+        found.rule = &rules::MISSING_HEADER;
+    }
+}

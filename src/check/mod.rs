@@ -1,0 +1,169 @@
+//! The checks. Each rule is a plain function over the tree; this file decides which of them see what.
+
+mod accounts;
+mod cloud_config;
+mod custom;
+mod encodings;
+mod ignition;
+mod lxd;
+mod merging;
+mod network;
+mod parts;
+mod recognition;
+mod scripts;
+mod secrets;
+mod silence;
+pub mod storage;
+mod write_files;
+
+pub use custom::CustomSchema;
+pub use secrets::hide_secrets;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crate::compress::Content;
+use crate::diagnostic::Report;
+use crate::doc::path_to;
+use crate::format::ignition::fields;
+use crate::format::schema::Release;
+use crate::payload::{self, Kind, Layer, Strategy};
+use crate::provider::Provider;
+use crate::size::{self, Asker, Measure};
+
+#[derive(Clone, Default)]
+pub struct Options {
+    pub provider: Option<Provider>,
+    /// The image's cloud-init; the newest if not given.
+    pub release: Option<Release>,
+    pub schema: Option<Arc<CustomSchema>>,
+    pub allow: Vec<String>,
+    pub strategy: Strategy,
+}
+
+/// What the rules need to know beyond the layer in hand.
+struct Context<'a> {
+    options: &'a Options,
+    /// The inputs are fragments that `pack` will repair, name and frame, not a payload as shipped.
+    are_fragments: bool,
+}
+
+/// Checks an input as it would be shipped, and each payload if it holds several.
+pub fn payload(root: &Layer, options: &Options) -> Report {
+    let (context, mut report) = (Context { options, are_fragments: false }, Report::default());
+    layers(root, &context, &mut report);
+    for payload in root.payloads() {
+        if payload.kind == Kind::Profile {
+            lxd::profiles(&[payload], &mut report);
+            payload.children.iter().for_each(|value| whole(&[value], &context, &mut report));
+            continue;
+        }
+        encodings::check(payload, &context, &mut report);
+        whole(&[payload], &context, &mut report);
+        let is_shipped_as_is =
+            !matches!(payload.kind, Kind::Butane | Kind::NetworkConfig) && payload.damage().diagnostics.is_empty();
+        if let Some(provider) = options.provider.filter(|_| is_shipped_as_is) {
+            let help = || size::advise(&Content::of(payload), &[payload], provider, Asker::Checker);
+            Measure::of_layer(payload, provider).report(&payload.raw.span(0..0), help, &mut report);
+        }
+    }
+    finish(&[root], options, report)
+}
+
+/// Checks the fragments of one payload, or the LXD profiles of one instance, in order.
+pub fn together(roots: &[&Layer], options: &Options) -> Report {
+    let (context, mut report) = (Context { options, are_fragments: true }, Report::default());
+    roots.iter().for_each(|root| layers(root, &context, &mut report));
+    let (profiles, payloads): (Vec<&Layer>, _) =
+        roots.iter().flat_map(|root| root.payloads()).partition(|layer| layer.kind == Kind::Profile);
+    lxd::profiles(&profiles, &mut report);
+    profiles.iter().flat_map(|profile| &profile.children).for_each(|value| whole(&[value], &context, &mut report));
+    whole(&payloads, &context, &mut report);
+    finish(roots, options, report)
+}
+
+/// The rules that need only one layer.
+fn layers(layer: &Layer, context: &Context, report: &mut Report) {
+    let mut own = layer.problems.clone();
+    recognition::templates(layer, &mut own);
+    secrets::check(layer, &mut own);
+    match layer.kind {
+        Kind::CloudConfig => cloud_config::check(layer, context, &mut own),
+        Kind::NetworkConfig => network::check(layer, context, &mut own),
+        Kind::Ignition | Kind::Butane => ignition::check(layer, context, &mut own),
+        Kind::Script | Kind::Boothook => scripts::check(layer, &mut own),
+        Kind::Include => parts::includes(layer, &mut own),
+        Kind::Profile => lxd::profile(layer, &mut own),
+        _ => {}
+    }
+    report.append(own);
+    for child in &layer.children {
+        let mut inner = Report::default();
+        // A child that is not a config has one message, from its parent.
+        if !layer.kind.is_ignition()
+            || child.kind == Kind::Ignition
+            || child.damage().has(&crate::diagnostic::rules::INPUT_LIMIT)
+        {
+            layers(child, context, &mut inner);
+        }
+        report.append(inner);
+    }
+}
+
+/// The rules about what the guest makes of all the parts.
+fn whole(payloads: &[&Layer], context: &Context, report: &mut Report) {
+    let delivered = payload::delivered(payloads);
+    for part in &delivered {
+        recognition::check(part, context, report);
+    }
+    parts::check(&delivered, context, report);
+    scripts::names(&delivered, context, report);
+    let merged = payload::merge_cloud_configs(&delivered, &context.options.strategy);
+    merging::check(&delivered, &merged, context, report);
+    if let Some(config) = &merged.config {
+        accounts::check(config, report);
+        write_files::timing(config, report);
+    }
+    report.append(merged.problems);
+    let configs: Vec<_> = payloads.iter().flat_map(|payload| payload::ignition_layers(payload)).collect();
+    ignition::result(&configs, report);
+}
+
+/// Names each finding's path, drops what is allowed or silenced, and puts the rest in reading order.
+fn finish(roots: &[&Layer], options: &Options, mut report: Report) -> Report {
+    let all: Vec<&Layer> = roots.iter().flat_map(|root| root.all()).collect();
+    lxd::reword(&all, &mut report);
+    report.remove_repeats();
+    report.diagnostics.retain(|found| !silence::is_allowed(found, &options.allow));
+    if report.diagnostics.is_empty() {
+        return report;
+    }
+    let documents =
+        all.iter().rev().flat_map(|layer| layer.documents.iter().map(|document| (layer.kind, &document.root)));
+    let documents: HashMap<_, _> =
+        documents.map(|(kind, root)| (Rc::as_ptr(&root.span.source), (kind, root))).collect();
+    for found in &mut report.diagnostics {
+        let mut span = found.span.clone();
+        while let Some(parent) =
+            span.source.origin.parent().filter(|_| !documents.contains_key(&span.id().0) && found.path.is_none())
+        {
+            span = parent.clone();
+        }
+        let Some((kind, root)) = documents.get(&span.id().0) else { continue };
+        found.path = Some(path_to(root, &span)).filter(|path| !path.is_empty());
+        if *kind == Kind::Butane && found.rule != &crate::diagnostic::rules::UNKNOWN_KEY {
+            (found.message, found.help) =
+                (fields::in_butane_words(&found.message), fields::in_butane_words(&found.help));
+        }
+    }
+    let order: HashMap<&str, usize> =
+        roots.iter().enumerate().rev().map(|(index, root)| (root.raw.file(), index)).collect();
+    report.diagnostics.sort_by_cached_key(|found| {
+        (
+            order.get(found.span.source.file()).copied(),
+            found.span.trail().iter().map(|span| span.start()).collect::<Vec<_>>(),
+        )
+    });
+    report
+}

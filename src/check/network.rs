@@ -1,0 +1,75 @@
+//! network-config: its schema, and what that lets through.
+
+use std::net::IpAddr;
+
+use super::{Context, cloud_config};
+use crate::diagnostic::{Report, rules};
+use crate::doc::Node;
+use crate::format::schema::{self, Release};
+use crate::payload::Layer;
+
+pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
+    for root in cloud_config::mappings(layer, report) {
+        schema::check_network_config(root, context.options.release.unwrap_or(Release::NEWEST), report);
+        let settings = schema::network_settings(root);
+        settings.items_at("config").iter().filter(|entry| !entry.is_open()).for_each(|entry| version_1(entry, report));
+        for section in ["ethernets", "bonds", "bridges", "vlans"].iter().filter_map(|key| settings.get(key)) {
+            section.entries().iter().for_each(|device| version_2(&device.value, report));
+        }
+    }
+}
+
+fn version_1(entry: &Node, report: &mut Report) {
+    let (kind, needs): (_, &[&str]) = match entry.str_at("type") {
+        Some("bond") => ("bond", &["bond_interfaces", "params"]),
+        Some("route") => ("route", &["destination"]),
+        _ => ("", &[]),
+    };
+    for key in needs.iter().filter(|key| entry.get(key).is_none()) {
+        report.add(
+            &rules::NETWORK,
+            &entry.span,
+            format!("a {kind} without `{key}` passes the schema and fails at boot"),
+            format!("add `{key}`"),
+        );
+    }
+    for subnet in entry.items_at("subnets") {
+        ["address", "gateway"].iter().filter_map(|key| subnet.get(key)).for_each(|node| address(node, false, report));
+    }
+}
+
+fn version_2(device: &Node, report: &mut Report) {
+    device.items_at("addresses").iter().for_each(|node| address(node, true, report));
+    let gateways = ["gateway4", "gateway6"].into_iter().filter_map(|key| device.get(key));
+    let hops = device.items_at("routes").iter().filter_map(|route| route.get("via"));
+    gateways.chain(hops).chain(device.items_at("nameservers.addresses")).for_each(|node| address(node, false, report));
+}
+
+fn address(node: &Node, needs_prefix: bool, report: &mut Report) {
+    let Some(text) = node.as_str() else { return };
+    let (host, mask) = text.split_once('/').map_or((text, None), |(host, mask)| (host, Some(mask)));
+    let fits = |host: IpAddr, mask: &str| {
+        mask.parse::<u8>().map_or(mask.parse::<IpAddr>().is_ok(), |bits| bits <= if host.is_ipv4() { 32 } else { 128 })
+    };
+    match host.split('%').next().unwrap_or_default().parse() {
+        Ok(host) if mask.is_none_or(|mask| fits(host, mask)) => {
+            if needs_prefix && mask.is_none() {
+                let found = report.add(
+                    &rules::NETWORK,
+                    &node.span,
+                    "netplan refuses an address without a prefix length",
+                    "add one, such as `/24`",
+                );
+                found.severity(crate::diagnostic::Severity::Warning);
+            }
+        }
+        _ => {
+            report.add(
+                &rules::NETWORK,
+                &node.span,
+                "this is not an IP address, and cloud-init's schema does not notice",
+                "write it like `192.0.2.10/24` or `192.0.2.1`",
+            );
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Whether the guest recognises a document at all: its first line, its text encoding, and templates.
+
+use super::Context;
+use crate::codec::text;
+use crate::diagnostic::{Report, Severity, rules};
+use crate::format::template::{self, Engine};
+use crate::format::{header, heat};
+use crate::payload::{Carrier, Delivered, Kind, Layer};
+use crate::wording::quote;
+
+pub fn check(part: &Delivered, context: &Context, report: &mut Report) {
+    let layer = part.layer;
+    text_encoding(part, context, report);
+    let is_typed = layer.content_type.as_deref().is_some_and(|name| name != header::PLAIN);
+    let span = layer.source.first_line();
+    match layer.kind {
+        _ if layer.problems.has(&rules::INPUT_LIMIT) || layer.problems.has(&rules::TEXT_ENCODING) => {}
+        Kind::Foreign(name) => {
+            let help = if layer.kind == Kind::OTHER_BUTANE {
+                "check it with `butane --check`"
+            } else {
+                "check it with its own agent's tools"
+            };
+            let what = if layer.kind == Kind::OTHER_BUTANE {
+                "Butane variant or version".into()
+            } else {
+                format!("is {name}, whose content")
+            };
+            report.add(&rules::NOT_CHECKED, &span, format!("this {what} was not checked"), help);
+        }
+        Kind::Empty if layer.part.is_none() => {
+            let found = report.add(
+                &rules::EMPTY,
+                &span,
+                "this is empty, so it does nothing at boot",
+                "fill it in, or leave it out",
+            );
+            found.severity(if context.are_fragments { Severity::Error } else { Severity::Warning });
+        }
+        Kind::Unknown if layer.template.is_some() => {
+            report.add(
+                &rules::JINJA,
+                &span,
+                "what this template renders has no header, so cloud-init ignores it",
+                "make line 2 `#cloud-config` or a `#!` line",
+            );
+        }
+        Kind::CloudConfig | Kind::Script | Kind::Boothook | Kind::Archive | Kind::Jsonp | Kind::Unknown
+            if !is_typed =>
+        {
+            missing_header(layer, report)
+        }
+        _ => {}
+    }
+}
+
+fn missing_header(layer: &Layer, report: &mut Report) {
+    let (span, bytes) = (layer.source.first_line(), layer.source.bytes());
+    let wanted = if layer.kind == Kind::Script { "a `#!` line" } else { "`#cloud-config`" };
+    let (message, help) = match (header::intended_by(&span.text()), layer.kind) {
+        (Some(prefix), _) => (
+            format!("cloud-init does not recognise {}, and ignores the whole text", quote(&span.text())),
+            format!("write exactly `{prefix}`"),
+        ),
+        (None, Kind::Unknown) if matches!(bytes, [0x78, 0x01 | 0x5e | 0x9c | 0xda, ..]) => (
+            "this is zlib data, which no guest opens".into(),
+            "compress it with gzip, or with `userdata compress`".into(),
+        ),
+        (None, Kind::Unknown) if !text::is_text(bytes) => (
+            "this is not text, gzip or any other form of user-data".into(),
+            "check that it is the right file, and that it is saved as UTF-8".into(),
+        ),
+        (None, Kind::Unknown) => (
+            "this is not recognised as user-data, so the guest ignores it".into(),
+            "start it with `#cloud-config` or a `#!` line, or name its kind with `--type` or `FILE:TYPE`".into(),
+        ),
+        (None, _) => (
+            format!("the first line is not {wanted}, so cloud-init ignores the whole text"),
+            format!("make {wanted} the very first line"),
+        ),
+    };
+    report.add(&rules::HEADER, &span, message, help);
+}
+
+fn text_encoding(part: &Delivered, context: &Context, report: &mut Report) {
+    let layer = part.layer;
+    let Some(form) = layer.saved_as.filter(|_| !layer.problems.has(&rules::TEXT_ENCODING)) else { return };
+    let span = layer.source.first_line();
+    let is_bom = layer.raw.bytes().starts_with(text::BOM);
+    let is_verbatim = part.part.is_some_and(|part| part.carrier == Carrier::Manifest { verbatim: true });
+    let is_tolerated = layer.kind == Kind::Butane
+        || matches!(layer.kind, Kind::Foreign("windows-script" | "butane"))
+        || layer.declared() == Some(heat::DATA_TYPE)
+        || (is_bom && (layer.kind == Kind::NetworkConfig || layer.declared() == Some(header::CLOUD_CONFIG)));
+    if context.are_fragments && !is_verbatim {
+        report.add(
+            &rules::REPAIRED,
+            &span,
+            format!("this is {form}; it is packed as plain UTF-8"),
+            "save it as UTF-8 without a BOM",
+        );
+    } else if !is_tolerated {
+        report.add(
+            &rules::TEXT_ENCODING,
+            &span,
+            format!("this is {form}, which the guest cannot read"),
+            "save it as UTF-8 without a BOM, or let `userdata pack` convert it",
+        );
+    }
+}
+
+pub fn templates(layer: &Layer, report: &mut Report) {
+    let content = layer.source.text().unwrap_or_default();
+    let is_renderable = matches!(layer.kind, Kind::CloudConfig | Kind::Script | Kind::Boothook);
+    let Some(template) = &layer.template else {
+        if is_renderable {
+            unrendered_jinja(layer, content, report);
+        } else if layer.kind == Kind::Wrapper && layer.children.is_empty() && layer.problems.diagnostics.is_empty() {
+            report.add(
+                &rules::NO_PAYLOAD,
+                &layer.source.first_line(),
+                "this output holds no user-data",
+                "check the instance, version or secret that you asked for",
+            );
+        }
+        return;
+    };
+    let message = format!(
+        "read as a {} template: placeholders may hold anything, and each branch is checked",
+        template.engine.name()
+    );
+    report.add(&rules::TEMPLATE, &template.evidence, message, "check the rendered result too, to cover the values");
+    let syntax_error = (template.engine == Engine::CloudInit).then(|| template::jinja_syntax_error(content)).flatten();
+    if let Some((range, cause, help)) = syntax_error {
+        report.add(&rules::JINJA, &layer.source.span(range), format!("{cause}, so cloud-init drops this part"), help);
+    } else if let Some((span, cause)) = &template.undecided {
+        report.add(
+            &rules::UNDECIDED,
+            span,
+            format!("this template cannot be checked in full without rendering: {cause}"),
+            "render it, and check the result",
+        );
+    }
+    if template.engine != Engine::CloudInit || header::type_of(content.as_bytes()).is_none() {
+        return;
+    }
+    let span = layer.source.first_line();
+    if content[..span.start()].contains('\n') {
+        report.add(
+            &rules::JINJA,
+            &span,
+            "`## template: jinja` must be line 1, or cloud-init drops the part",
+            "remove the blank lines before it",
+        );
+    } else if !is_renderable && layer.kind != Kind::Unknown {
+        report.add(
+            &rules::JINJA,
+            &span,
+            format!("cloud-init cannot render a {} from jinja", layer.kind.name()),
+            "make each entry a template of its own",
+        );
+    }
+}
+
+fn unrendered_jinja(layer: &Layer, content: &str, report: &mut Report) {
+    let late_header =
+        text::lines(content).take(4).find(|(_, line)| line.trim().eq_ignore_ascii_case("## template: jinja"));
+    let range =
+        late_header.map(|(start, line)| start..start + line.len()).or_else(|| template::instance_data_marker(content));
+    let Some(span) = range.map(|range| layer.source.span(range)) else { return };
+    // A file that is itself a jinja template, or a query, is for later.
+    let is_for_later = |file: &crate::payload::Embedded| {
+        file.holder.range().contains(&span.start()) && header::type_of(file.content.bytes()) == Some(header::JINJA)
+    };
+    let line = layer.source.span(layer.source.line(span.position().0));
+    if !layer.files.iter().any(is_for_later)
+        && !line.text().contains("cloud-init query")
+        && !line.text().trim_start().starts_with("# ")
+    {
+        let message = "this jinja is never rendered, so the braces reach the guest as they are";
+        report.add(
+            &rules::JINJA_NOT_RENDERED,
+            &span,
+            message,
+            "make `## template: jinja` the very first line, above the other header",
+        );
+    }
+}

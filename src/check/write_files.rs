@@ -1,0 +1,144 @@
+//! `write_files`: modes, contents, and files that come before their owner.
+
+use std::collections::HashSet;
+
+use crate::codec::{base64, gzip};
+use crate::diagnostic::{Report, Severity, rules};
+use crate::doc::Node;
+use crate::format::cloud_config::{files, setting};
+use crate::format::{mode, unix_path};
+use crate::payload::Layer;
+use crate::wording::quote;
+
+/// The accounts that images leave for cloud-init to make.
+const DEFAULT_USERS: [&str; 10] =
+    ["ubuntu", "debian", "ec2-user", "centos", "fedora", "rocky", "almalinux", "cloud-user", "azureuser", "opc"];
+
+pub fn check(root: &Node, report: &mut Report) {
+    for file in root.items_at("write_files") {
+        if let Some(text) = file.str_at("permissions") {
+            let (span, number) =
+                (file.span_of("permissions"), i64::from_str_radix(text.trim().trim_start_matches("0o"), 8));
+            match number.ok().filter(|number| (0..=0o7777).contains(number)) {
+                None => {
+                    report.add(
+                        &rules::MODE,
+                        span,
+                        "`permissions` is not an octal mode, so the file does not get it",
+                        "write it like `'0644'`",
+                    );
+                }
+                Some(octal)
+                    if !mode::is_usual(octal, false)
+                        && !text.starts_with('0')
+                        && matches!(text, "420" | "384" | "416" | "256") =>
+                {
+                    let meant = text.parse::<i64>().unwrap_or(octal);
+                    report.add(
+                        &rules::MODE,
+                        span,
+                        "`permissions` is read as octal, and this looks like a decimal mode",
+                        format!("write `'0{meant:o}'`"),
+                    );
+                }
+                Some(_) => {}
+            }
+        }
+        let is_foreign = |byte: u8| !base64::is_digit(byte) && byte != b'=' && !byte.is_ascii_whitespace();
+        if let Some(text) =
+            file.str_at("content").filter(|text| files::encoding(file) == (true, false) && text.bytes().any(is_foreign))
+            && base64::decode_like_python(text.as_bytes()).is_some()
+            && !text.contains("...")
+        {
+            let message = "the content is not base64, so the file is written as garbage";
+            report.add(
+                &rules::CONTENT_ENCODING,
+                file.span_of("content"),
+                message,
+                "encode the content, or remove `encoding`",
+            );
+        }
+    }
+}
+
+/// Content that is still compressed when it reaches the disk.
+pub fn contents(layer: &Layer, report: &mut Report) {
+    for file in layer.files.iter().filter(|file| !file.name.contains("gz") && file.path.is_some()) {
+        let bytes = file.content.bytes();
+        let is_text_file = file.name.rsplit_once('.').is_some_and(|(_, extension)| {
+            matches!(
+                extension,
+                "conf"
+                    | "cfg"
+                    | "sh"
+                    | "yaml"
+                    | "yml"
+                    | "json"
+                    | "service"
+                    | "txt"
+                    | "toml"
+                    | "ini"
+                    | "env"
+                    | "pem"
+                    | "crt"
+                    | "py"
+            )
+        });
+        if is_text_file && (gzip::has_magic(bytes) || bytes.starts_with(b"H4sI")) {
+            let help = if layer.kind.is_ignition() { "set `compression` to `gzip`" } else { "set `encoding: gz+b64`" };
+            let message = format!("{} is written still compressed", quote(&file.name));
+            report.add(&rules::CONTENT_ENCODING, &file.holder, message, help).severity(Severity::Warning);
+        }
+    }
+}
+
+/// Files are written before accounts are made and packages installed, unless deferred.
+pub fn timing(config: &Node, report: &mut Report) {
+    let files = config.items_at("write_files");
+    if files.is_empty() {
+        return;
+    }
+    let accounts = || config.items_at("users").iter().chain(config.get("user"));
+    let mut users: HashSet<&str> =
+        accounts().filter_map(|user| user.as_str().or(user.str_at("name"))).chain(DEFAULT_USERS).collect();
+    users.retain(|name| !matches!(*name, "root" | "default"));
+    let declared = config.items_at("groups").iter().chain(config.get("groups"));
+    let declared =
+        declared.flat_map(|group| group.as_str().into_iter().chain(group.entries().iter().map(|entry| entry.name())));
+    let primary = accounts().filter_map(|user| setting(user, "primary_group")?.as_str());
+    let packages = config
+        .items_at("packages")
+        .iter()
+        .filter_map(Node::as_str)
+        .filter(|name| !matches!(*name, "sudo" | "man" | "mail" | "uucp" | "cron"));
+    let mut later: HashSet<&str> = declared.chain(primary).chain(packages).chain(users.iter().copied()).collect();
+    later.retain(|name| {
+        !matches!(*name, "root" | "users" | "adm" | "wheel" | "sudo" | "staff" | "www-data" | "nogroup")
+    });
+
+    const DEFER: &str = "add `defer: true` to this file";
+    for file in files
+        .iter()
+        .filter(|file| file.get("defer").is_none_or(|defer| defer.as_bool() == Some(false)) && !file.is_open())
+    {
+        let home = file
+            .str_at("path")
+            .map(unix_path::clean)
+            .and_then(|path| Some(path.strip_prefix("/home/")?.split_once('/')?.0.to_owned()));
+        if let Some(name) =
+            file.str_at("owner").and_then(|owner| owner.split(':').map(str::trim).find(|name| later.contains(name)))
+        {
+            let message = format!(
+                "{} does not exist yet when files are written, so this fails and later files are skipped",
+                quote(name)
+            );
+            report.add(&rules::OWNER_MISSING, file.span_of("owner"), message, DEFER);
+        } else if let Some(name) = home.filter(|name| users.contains(name.as_str())) {
+            let message = format!(
+                "this is written before {} is made, so that home directory ends up owned by root",
+                quote(&name)
+            );
+            report.add(&rules::HOME_DIRECTORY, file.span_of("path"), message, DEFER);
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Frames parts for cloud-init so that every byte of them arrives.
+
+use std::borrow::Cow;
+
+use serde_json::json;
+
+use super::Target;
+use crate::codec::mime::{self, Encoding, OutgoingPart};
+use crate::codec::{base64, gzip, quoted_printable, text};
+use crate::doc::Node;
+use crate::doc::yaml::{self, Layout};
+use crate::format::cloud_config::minify;
+use crate::format::header;
+use crate::payload::{self, Delivered, Kind, Layer};
+use crate::source::Source;
+
+#[derive(Debug, Clone)]
+pub struct Part {
+    pub content_type: String,
+    pub filename: Option<String>,
+    pub headers: Vec<(String, String)>,
+    pub body: Vec<u8>,
+    /// The cloud-config that `body` spells, if it may be respelled.
+    pub document: Option<Node>,
+}
+
+impl Part {
+    pub fn of(delivered: &Delivered) -> Self {
+        let layer = delivered.layer;
+        let usual = match layer.kind {
+            Kind::NODE_CONFIG => header::NODE_CONFIG,
+            Kind::Ignition | Kind::IGNITION_2 => header::IGNITION,
+            _ => delivered.content_type(),
+        };
+        let is_plain_config = delivered.content_type() == header::CLOUD_CONFIG && layer.template.is_none();
+        let headers = delivered.part.iter().flat_map(|part| &part.headers);
+        // A gzip part's `Merge-Type` has no effect, and must not gain one.
+        let headers = headers
+            .filter(|(name, ..)| mime::is_token(name) && !(delivered.in_gzip_part && name.ends_with("Merge-Type")));
+        Self {
+            content_type: layer
+                .declared()
+                .filter(|declared| mime::is_content_type(declared))
+                .unwrap_or(usual)
+                .to_owned(),
+            filename: delivered.filename().map(str::to_owned),
+            headers: headers.map(|(name, value, _)| (name.clone(), value.replace(['\r', '\n'], ""))).collect(),
+            body: layer.source.bytes().to_vec(),
+            document: layer
+                .documents
+                .first()
+                .filter(|doc| is_plain_config && !doc.lossy && doc.root.is_map())
+                .map(|doc| doc.root.clone()),
+        }
+    }
+
+    fn minified(&self, will_gzip: bool) -> Self {
+        let Some(document) = &self.document else { return self.clone() };
+        let cost = |text: &[u8]| if will_gzip { gzip::estimate(text) } else { text.len() };
+        Self { body: minify::minify(&self.body, document, &cost), ..self.clone() }
+    }
+
+    /// Whether cloud-init finds the same type and settings in the body alone.
+    fn speaks_for_itself(&self) -> bool {
+        self.headers.is_empty()
+            && header::type_of(&self.body) == Some(&header::effective_type(Some(&self.content_type), &self.body))
+    }
+
+    /// cloud-init damages non-ASCII text in an unencoded part; Heat damages encoded parts.
+    fn encoding(&self, target: &Target, will_gzip: bool) -> Encoding {
+        let is_text = text::is_text(&self.body);
+        if is_text && (self.body.is_ascii() || target.provider.is_some_and(|provider| provider.is_heat())) {
+            Encoding::None
+        } else if is_text
+            && (will_gzip
+                || quoted_printable::encode(&self.body).len() <= base64::encoded_len(self.body.len()) * 77 / 76)
+        {
+            Encoding::QuotedPrintable
+        } else {
+            Encoding::Base64
+        }
+    }
+}
+
+pub struct Message {
+    pub parts: Vec<Part>,
+    /// A single part goes without MIME where it can.
+    pub may_be_bare: bool,
+}
+
+impl Message {
+    pub fn of(layer: &Layer) -> Self {
+        let parts = if layer.kind == Kind::Mime { payload::delivered(&[layer]) } else { vec![Delivered::bare(layer)] };
+        Self { parts: parts.iter().map(Part::of).collect(), may_be_bare: layer.kind != Kind::Mime }
+    }
+
+    fn parts(&self, target: &Target, will_gzip: bool) -> Cow<'_, [Part]> {
+        if target.minify {
+            self.parts.iter().map(|part| part.minified(will_gzip)).collect()
+        } else {
+            Cow::Borrowed(&self.parts)
+        }
+    }
+
+    pub fn write(&self, target: &Target, will_gzip: bool) -> Vec<u8> {
+        let may_be_bare = self.may_be_bare && !target.provider.is_some_and(|provider| provider.needs_mime());
+        let is_untyped = |part: &Part| part.content_type == header::PLAIN && part.headers.is_empty();
+        match &self.parts(target, will_gzip)[..] {
+            [only]
+                if may_be_bare
+                    && (only.speaks_for_itself() || is_untyped(only))
+                    && mime::version_marker(&only.body).is_none() =>
+            {
+                only.body.clone()
+            }
+            parts => frame(parts, target, will_gzip),
+        }
+    }
+
+    /// The smallest MIME text in which cloud-init still opens the gzip.
+    pub fn write_gzip_parts(&self, target: &Target) -> Vec<u8> {
+        let parts = self.parts(target, true);
+        let one_by_one = |compress: fn(&[u8]) -> Vec<u8>| {
+            frame(&parts.iter().map(|part| gzip_alone(part, compress)).collect::<Vec<_>>(), target, false)
+        };
+        let archived = |compress: fn(&[u8]) -> Vec<u8>| {
+            let runs = parts.chunk_by(|a, b| can_be_archived(a) && can_be_archived(b));
+            let parts = runs.map(|run| {
+                if can_be_archived(&run[0]) { gzip_part(None, compress(&archive(run))) } else { run[0].clone() }
+            });
+            frame(&parts.collect::<Vec<_>>(), target, false)
+        };
+        if archived(gzip::compress_quickly).len() < one_by_one(gzip::compress_quickly).len() {
+            archived(gzip::compress)
+        } else {
+            one_by_one(gzip::compress)
+        }
+    }
+}
+
+fn frame(parts: &[Part], target: &Target, will_gzip: bool) -> Vec<u8> {
+    let outgoing = parts.iter().map(|part| OutgoingPart {
+        content_type: &part.content_type,
+        filename: part.filename.as_deref(),
+        headers: &part.headers,
+        body: &part.body,
+        encoding: part.encoding(target, will_gzip),
+    });
+    mime::write(&outgoing.collect::<Vec<_>>())
+}
+
+fn gzip_part(filename: Option<String>, body: Vec<u8>) -> Part {
+    Part { content_type: header::GZIP.into(), filename, headers: Vec::new(), body, document: None }
+}
+
+/// A gzip part is typed by its first line, loses its headers, and has its non-ASCII text damaged.
+fn gzip_alone(part: &Part, compress: fn(&[u8]) -> Vec<u8>) -> Part {
+    let packed = (part.speaks_for_itself() && part.body.is_ascii()).then(|| compress(&part.body));
+    let saves = |packed: &Vec<u8>| base64::encoded_len(packed.len()) * 77 / 76 + 40 < part.body.len();
+    packed.filter(saves).map_or_else(|| part.clone(), |packed| gzip_part(part.filename.clone(), packed))
+}
+
+/// Includes and nested archives are not expanded from an archive, and other agents do not look into one.
+fn can_be_archived(part: &Part) -> bool {
+    let effective = header::effective_type(Some(&part.content_type), &part.body);
+    let is_expanded = matches!(effective.as_str(), header::ARCHIVE | header::INCLUDE | header::INCLUDE_ONCE);
+    header::is_handled(&effective) && !is_expanded && text::is_text(&part.body)
+}
+
+/// One archive in one gzip part keeps each entry's type, name and headers, and gives them a single stream.
+fn archive(parts: &[Part]) -> Vec<u8> {
+    let entry = |part: &Part| {
+        let mut entry = json!({});
+        let effective = header::effective_type(Some(&part.content_type), &part.body);
+        if header::type_of(&part.body) != Some(&effective) {
+            entry["type"] = json!(effective);
+        }
+        for (name, value) in part
+            .filename
+            .iter()
+            .map(|name| ("filename", name))
+            .chain(part.headers.iter().map(|(name, value)| (name.as_str(), value)))
+        {
+            entry[name] = json!(value);
+        }
+        entry["content"] = json!(String::from_utf8_lossy(&part.body));
+        entry
+    };
+    let root = Node::from_json(&Source::input("", "").whole(), &parts.iter().map(entry).collect());
+    let spell = |layout: &Layout| {
+        format!("#cloud-config-archive\n{}", yaml::write(&root, &Layout { ascii: true, ..*layout })).into_bytes()
+    };
+    Layout::COMPACT.iter().step_by(2).map(spell).min_by_key(|text| gzip::estimate(text)).unwrap_or_default()
+}

@@ -1,0 +1,98 @@
+//! The parts as cloud-init's handlers get them: gzip parts opened, archives exploded, default names given.
+
+use super::layer::{Kind, Layer, Part};
+use crate::format::{header, script};
+
+#[derive(Debug, Clone)]
+pub struct Delivered<'a> {
+    pub layer: &'a Layer,
+    /// The part that carries it: for gzip, the one around it.
+    pub part: Option<&'a Part>,
+    /// The index of the payload that it came from.
+    pub payload: usize,
+    /// Its file name, or the `part-NNN` that it gets.
+    pub name: String,
+    pub in_gzip_part: bool,
+    /// It is a bare document, or an entry of a bare archive.
+    pub is_outside_mime: bool,
+}
+
+impl<'a> Delivered<'a> {
+    /// A document taken whole, even if it is an archive.
+    pub fn bare(layer: &'a Layer) -> Self {
+        Self {
+            layer,
+            part: layer.part.as_ref(),
+            payload: 0,
+            name: script::default_name(1),
+            in_gzip_part: false,
+            is_outside_mime: true,
+        }
+    }
+
+    pub fn content_type(&self) -> &'a str {
+        self.layer.content_type.as_deref().unwrap_or(header::PLAIN)
+    }
+
+    /// The type of the handler that ends up with it; a template's output is typed again.
+    pub fn handler(&self) -> &'a str {
+        match (self.content_type(), self.layer.kind) {
+            (header::JINJA, Kind::CloudConfig) => header::CLOUD_CONFIG,
+            (header::JINJA, Kind::Script) => header::SCRIPT,
+            (header::JINJA, Kind::Boothook) => header::BOOTHOOK,
+            (content_type, _) => content_type,
+        }
+    }
+
+    pub fn filename(&self) -> Option<&'a str> {
+        self.part?.filename.as_deref()
+    }
+
+    /// What to call it in a message.
+    pub fn label(&self) -> &str {
+        self.filename().or(self.layer.name.as_deref()).unwrap_or(&self.name)
+    }
+
+    /// For a script, its directory's turn and its name there.
+    pub fn place_on_disk(&self) -> Option<(usize, String)> {
+        Some((script::stage(self.handler())?, script::name_on_disk(&self.name, self.handler())))
+    }
+}
+
+pub fn delivered<'a>(payloads: &[&'a Layer]) -> Vec<Delivered<'a>> {
+    let mut found: Vec<Delivered> = Vec::new();
+    // An include is replaced by what it fetches, and takes no number itself.
+    let mut number = 0;
+    for (payload, leaf) in
+        payloads.iter().enumerate().flat_map(|(index, root)| root.parts().into_iter().map(move |leaf| (index, leaf)))
+    {
+        let inner = leaf.children.first().filter(|_| leaf.is_gzip_part());
+        let content = inner.unwrap_or(leaf);
+        let is_archive = content.content_type.as_deref() == Some(header::ARCHIVE) && !content.children.is_empty();
+        for layer in if is_archive { content.children.iter().collect() } else { vec![content] } {
+            let part = layer.part.as_ref().or(leaf.part.as_ref());
+            number += usize::from(layer.kind != Kind::Include);
+            let name = part.and_then(|part| part.filename.clone()).unwrap_or_else(|| script::default_name(number));
+            found.push(Delivered {
+                layer,
+                part,
+                payload,
+                name,
+                in_gzip_part: inner.is_some() && !is_archive,
+                is_outside_mime: leaf.part.is_none(),
+            });
+        }
+    }
+    found
+}
+
+/// The indexes of the scripts, in the order in which they run.
+pub fn run_order(parts: &[Delivered]) -> Vec<usize> {
+    let turn = |(index, part): (usize, &Delivered)| {
+        let (stage, name) = part.place_on_disk()?;
+        Some((stage, if part.handler() == header::BOOTHOOK { String::new() } else { name }, index))
+    };
+    let mut scripts: Vec<_> = parts.iter().enumerate().filter_map(turn).collect();
+    scripts.sort();
+    scripts.into_iter().map(|(.., index)| index).collect()
+}

@@ -1,0 +1,165 @@
+//! The cloud-config that the guest ends up with.
+
+use super::delivery::{Delivered, delivered};
+use super::layer::Layer;
+use crate::diagnostic::{Report, Severity, rules};
+use crate::doc::{Node, Value};
+use crate::format::cloud_config::merge::{self, Clash};
+use crate::format::cloud_config::mergers::{self, Mergers};
+use crate::format::cloud_config::{fold, patch};
+use crate::format::{header, lxd};
+use crate::source::Span;
+use crate::wording::quote;
+
+#[derive(Debug, Clone, Default)]
+pub enum Strategy {
+    #[default]
+    CloudInit,
+    /// cloud-init's, with this `Merge-Type` on every part.
+    Header(String),
+    /// Ours, for `pack --merge`.
+    Fold,
+}
+
+#[derive(Default)]
+pub struct Merged {
+    /// `None` if no cloud-config arrives.
+    pub config: Option<Node>,
+    /// Each with the index of the later part.
+    pub clashes: Vec<(usize, Clash)>,
+    /// Where each part that has merge settings has them.
+    pub settings: Vec<(usize, Span)>,
+    pub problems: Report,
+}
+
+pub fn merge_cloud_configs(parts: &[Delivered], strategy: &Strategy) -> Merged {
+    let mut merged = Merged::default();
+    let mut is_complete = true;
+    for (index, part) in parts.iter().enumerate() {
+        is_complete &= part.layer.remotes.is_empty() || part.layer.kind != super::Kind::Include;
+        let is_config = matches!(part.handler(), header::CLOUD_CONFIG | header::JSONP);
+        let Some(document) = part.layer.document().filter(|_| is_config) else { continue };
+        let config = merged.config.get_or_insert_with(|| Node::map(&document.span, Vec::new()));
+        if part.handler() == header::JSONP {
+            match patch::apply(config, document) {
+                Ok(patched) => *config = patched,
+                Err((span, cause)) if is_complete || patch::check(document).is_err() => {
+                    merged.problems.add(
+                        &rules::JSONP,
+                        &span,
+                        format!("{cause}, so cloud-init skips the whole patch"),
+                        "correct the operation, or put the patch after the part that sets the key",
+                    );
+                }
+                Err(_) => {}
+            }
+        } else if document.is_map() {
+            merged.add(index, part, document, strategy);
+        }
+        is_complete &= part.layer.template.is_none();
+    }
+    merged
+}
+
+impl Merged {
+    fn add(&mut self, index: usize, part: &Delivered, document: &Node, strategy: &Strategy) {
+        let mut document = document.clone();
+        let own = mergers::KEYS.into_iter().find_map(|key| document.remove(key).filter(|setting| !setting.is_null()));
+        let header = match strategy {
+            Strategy::Header(value) => Some((value.as_str(), part.layer.source.first_line())),
+            _ => part
+                .part
+                .and_then(|part| part.merge_type())
+                .filter(|_| !part.in_gzip_part)
+                .map(|(value, span)| (value, span.clone())),
+        };
+        let settings = own.iter().map(|node| (Mergers::from_node(node), node.span.clone()));
+        let settings: Vec<_> = settings.chain(header.map(|(value, span)| (Mergers::parse(value), span))).collect();
+        let Some(config) = &mut self.config else { return };
+        let mut clashes = Vec::new();
+        if matches!(strategy, Strategy::Fold) && part.layer.template.is_none() {
+            fold::fold(config, &document, &mut clashes);
+        } else if let Some(mergers) = combine(&settings, &mut self.problems) {
+            match merge::merge(config, &document, &mergers) {
+                Ok(found) => clashes = found,
+                Err(cause) => {
+                    self.problems.add(
+                        &rules::MERGE_SETTING,
+                        &document.span,
+                        format!("{cause}, so cloud-init drops this part"),
+                        "give the key the same type in both parts",
+                    );
+                }
+            }
+            self.settings.extend(settings.first().map(|(_, span)| (index, span.clone())));
+        }
+        self.clashes.extend(clashes.into_iter().map(|clash| (index, clash)));
+    }
+}
+
+/// A part's mergers, or `None` if cloud-init drops the part.
+fn combine(settings: &[(Result<Mergers, String>, Span)], problems: &mut Report) -> Option<Mergers> {
+    let usual = format!("to append lists, use `{}`", mergers::APPENDING);
+    let mut all = Mergers::default();
+    for (parsed, span) in settings {
+        let Ok(mergers) = parsed else {
+            let cause = parsed.as_ref().err()?;
+            problems.add(&rules::MERGE_SETTING, span, format!("cloud-init drops this part, because {cause}"), usual);
+            return None;
+        };
+        for (option, near) in mergers.unknown_options() {
+            let help = near.map_or(usual.clone(), |near| format!("did you mean `{near}`?"));
+            problems
+                .add(
+                    &rules::MERGE_SETTING,
+                    span,
+                    format!("cloud-init ignores the unknown merge option {}", quote(option)),
+                    help,
+                )
+                .severity(Severity::Warning);
+        }
+        all = all.then(mergers.clone());
+    }
+    match settings.first() {
+        Some((_, span)) if !all.is_empty() && all.options("dict").is_none() => {
+            problems.add(
+                &rules::MERGE_SETTING,
+                span,
+                "without a `dict(…)` merger, cloud-init silently discards this whole part",
+                usual,
+            );
+            None
+        }
+        _ => Some(if all.is_empty() { Mergers::replacing() } else { all }),
+    }
+}
+
+/// The user-data and vendor-data that a run of LXD profiles gives an instance, as the guest combines them.
+/// The clashes are the vendor-data's losses.
+pub fn merge_profile(profiles: &[&Layer]) -> Merged {
+    let winner = |data: lxd::Data| {
+        let named = |key| {
+            profiles.iter().rev().flat_map(|profile| &profile.children).find(|value| value.name.as_deref() == Some(key))
+        };
+        merge_cloud_configs(
+            &delivered(&[named(data.key()).or_else(|| named(data.legacy_key()))?]),
+            &Strategy::CloudInit,
+        )
+        .config
+    };
+    let mut merged = Merged::default();
+    merged.config = match (winner(lxd::Data::User), winner(lxd::Data::Vendor)) {
+        (Some(user), _)
+            if matches!(user.at("vendor_data.enabled").map(|node| &node.value), Some(Value::Bool(false))) =>
+        {
+            Some(user)
+        }
+        (Some(mut user), Some(vendor)) => {
+            let clashes = merge::merge(&mut user, &vendor, &Mergers::keeping()).unwrap_or_default();
+            merged.clashes = clashes.into_iter().map(|clash| (0, clash)).collect();
+            Some(user)
+        }
+        (user, vendor) => user.or(vendor),
+    };
+    merged
+}

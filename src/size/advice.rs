@@ -1,0 +1,58 @@
+//! What would make a payload fit.
+
+use super::{Measure, breakdown};
+use crate::compress::{Body, Content, Target};
+use crate::payload::Layer;
+use crate::provider::Provider;
+use crate::wording::{count, grouped, quote};
+
+/// Who asks, which decides what the remedies are called.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Asker {
+    /// `pack` or `compress`, which take the flags themselves.
+    Packer,
+    Checker,
+}
+
+pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker: Asker) -> String {
+    let reach = |minify| {
+        Measure::of_form(
+            &content.compressed(&Target { provider: Some(provider), minify, raw_gzip: false }, true),
+            provider,
+        )
+    };
+    let (compress, minify) = match asker {
+        Asker::Packer => ("`--gzip`", "`--minify` with compression"),
+        Asker::Checker => ("`userdata compress`", "`userdata compress --minify`"),
+    };
+    let compressed = reach(false);
+    if compressed.fits() {
+        return format!("{compress} brings it to {}, which fits", count(compressed.bytes, "byte"));
+    }
+    let can_minify =
+        matches!(&content.body, Body::CloudInit(message) if message.parts.iter().any(|part| part.document.is_some()));
+    let (best, remedy) = if can_minify { (reach(true), minify) } else { (compressed, compress) };
+    if best.fits() {
+        return format!(
+            "{minify} brings it to {}, which fits; compression alone reaches {}",
+            count(best.bytes, "byte"),
+            grouped(compressed.bytes)
+        );
+    }
+    let mut freed = 0;
+    let costs = breakdown(payloads, best.bytes);
+    let is_needed = |cost: &&super::Cost| {
+        freed += cost.compressed;
+        freed - cost.compressed < best.excess()
+    };
+    let needed: Vec<_> = costs.iter().take_while(is_needed).collect();
+    let names: Vec<_> =
+        needed.iter().take(5).map(|cost| format!("{} ({})", quote(&cost.name), grouped(cost.compressed))).collect();
+    let more =
+        if needed.len() > names.len() { format!(" and {} more", needed.len() - names.len()) } else { String::new() };
+    format!(
+        "{remedy} reaches only {}; move out {}{more} to be fetched at boot, or host the whole payload and use `userdata generate pointer`",
+        count(best.bytes, "byte"),
+        names.join(", ")
+    )
+}
