@@ -76,6 +76,9 @@ pub const PROVIDERS: &[Provider] = {
 };
 
 impl Provider {
+    /// Any platform that takes only text, where none is named.
+    pub const TEXT_ONLY: Self = unlimited("custom", "");
+
     pub fn named(name: &str) -> Result<Self, String> {
         let wanted = if name == "openstack" { "nova" } else { name };
         PROVIDERS.iter().find(|provider| provider.name == wanted).copied().ok_or_else(|| {

@@ -18,6 +18,7 @@ mod write_files;
 
 pub use custom::CustomSchema;
 pub use secrets::hide_secrets;
+pub use silence::remove_allowed;
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -83,6 +84,17 @@ pub fn together(roots: &[&Layer], options: &Options) -> Report {
     finish(roots, options, report)
 }
 
+/// Only whether the guest would recognise a bare document, once its text encoding is repaired.
+pub fn recognition(payload: &Layer) -> Report {
+    let mut report = Report::default();
+    recognition::check(
+        &payload::Delivered::bare(payload.opened()),
+        &Context { options: &Options::default(), are_fragments: true },
+        &mut report,
+    );
+    report
+}
+
 /// The rules that need only one layer.
 fn layers(layer: &Layer, context: &Context, report: &mut Report) {
     let mut own = layer.problems.clone();
@@ -135,7 +147,7 @@ fn finish(roots: &[&Layer], options: &Options, mut report: Report) -> Report {
     let all: Vec<&Layer> = roots.iter().flat_map(|root| root.all()).collect();
     lxd::reword(&all, &mut report);
     report.remove_repeats();
-    report.diagnostics.retain(|found| !silence::is_allowed(found, &options.allow));
+    remove_allowed(&mut report, &options.allow);
     if report.diagnostics.is_empty() {
         return report;
     }

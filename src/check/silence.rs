@@ -1,13 +1,17 @@
 //! `--allow`, and the comment that silences a rule on one line.
 
-use crate::diagnostic::{Diagnostic, rules};
+use crate::diagnostic::{Diagnostic, Report, rules};
 
 const COMMENT: &str = "# userdata:";
 /// A comment is looked for this far from the end of a line, which keeps one very long line cheap.
 const LONGEST_COMMENT: usize = 400;
 
+pub fn remove_allowed(report: &mut Report, allow: &[String]) {
+    report.diagnostics.retain(|found| !is_allowed(found, allow));
+}
+
 /// `# userdata: allow RULE[, RULE]` counts on the finding's own line, or alone on the line above.
-pub fn is_allowed(found: &Diagnostic, allow: &[String]) -> bool {
+fn is_allowed(found: &Diagnostic, allow: &[String]) -> bool {
     let span = found.span.written();
     let tail = |number: usize| {
         let line = span.source.line(number);

@@ -4,6 +4,7 @@ mod cloud_init;
 mod ignition;
 
 pub use cloud_init::{Message, Part};
+pub use ignition::minified;
 
 use crate::codec::{base64, gzip};
 use crate::format::ignition::Config;
@@ -19,7 +20,7 @@ pub struct Target {
 }
 
 impl Target {
-    fn carries(&self) -> Carries {
+    pub fn carries(&self) -> Carries {
         self.provider.map_or(Carries::Gzip, |provider| provider.carries)
     }
 }
@@ -49,6 +50,10 @@ pub struct Form {
 impl Form {
     fn new(name: &'static str, bytes: Vec<u8>) -> Self {
         Self { bytes, name, needs_base64: false }
+    }
+
+    pub fn is_gzip(&self) -> bool {
+        gzip::has_magic(&self.bytes)
     }
 
     fn sent_len(&self) -> usize {

@@ -16,6 +16,12 @@ pub const GROUPS: [&str; 9] = [
     include_str!("explanations/lxd.md"),
 ];
 
+/// How the examples are written.
+pub const NOTATION: &str = "\
+Each rule has a wrong example, then a right one. A first line that starts with `$` gives the command, which is
+otherwise `userdata validate`; `--- NAME` starts another file; `<N bytes>` stands for that much random text, and
+`<XX>` for one byte in hex.";
+
 pub struct Explanation {
     pub prose: &'static str,
     pub wrong: &'static str,

@@ -39,7 +39,7 @@ pub fn type_of(bytes: &[u8]) -> Option<&'static str> {
     PREFIXES.iter().find(|(prefix, _)| text::starts_with_ignoring_case(start, prefix)).map(|(_, name)| *name)
 }
 
-pub fn handled_types() -> impl Iterator<Item = &'static str> {
+pub fn handled_types() -> impl Iterator<Item = &'static str> + Clone {
     PREFIXES.iter().map(|(_, name)| *name).chain(SCRIPTS_BY_FREQUENCY)
 }
 

@@ -202,6 +202,18 @@ impl Layer {
         self.kind == Kind::Gzip && self.declared().is_some_and(header::is_gzip)
     }
 
+    /// The first CRLF, where turning them all into LF changes nothing that the guest would see.
+    pub fn repairable_crlf(&self) -> Option<usize> {
+        let bytes = self.source.bytes();
+        let first = memchr::memmem::find(bytes, b"\r\n")?;
+        let is_yaml = matches!(
+            self.kind,
+            Kind::CloudConfig | Kind::Archive | Kind::NetworkConfig | Kind::Jsonp | Kind::Include | Kind::NODE_CONFIG
+        );
+        let is_script = matches!(self.kind, Kind::Script | Kind::Boothook) && !bytes[..first].contains(&b'\n');
+        (is_yaml || is_script).then_some(first)
+    }
+
     /// MIME leaves in order, a profile's keys, or the one bare document.
     pub fn parts(&self) -> Vec<&Layer> {
         let inner = if self.part.is_some() { self } else { self.opened() };

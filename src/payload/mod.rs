@@ -13,5 +13,5 @@ pub use delivery::{Delivered, delivered, run_order};
 pub use detect::is_user_data;
 pub use layer::{Carrier, Embedded, Kind, Layer, Part};
 pub use merged::{Merged, Strategy, merge_cloud_configs, merge_profile};
-pub use parse::{NoFiles, Options, parse};
-pub use resolve::{Resolved, ignition_layers, resolve, resolve_all};
+pub use parse::{Options, parse};
+pub use resolve::{ignition_layers, resolve, resolve_all};

@@ -11,10 +11,6 @@ use crate::limits::{self, Limit};
 use crate::source::{Source, Span, Src};
 use crate::wording::quote;
 
-/// Headers that `pack` writes for itself.
-const FRAMING_HEADERS: [&str; 5] =
-    ["content-type", "content-disposition", "content-transfer-encoding", "mime-version", "content-length"];
-
 fn header_span(source: &Src, entity: &Entity, name: &str) -> Span {
     source.span(entity.header(name).map_or(0..0, |header| header.range.clone()))
 }
@@ -49,8 +45,7 @@ impl Parser<'_> {
                 help,
             );
         }
-        let extra =
-            entity.headers.iter().filter(|header| !FRAMING_HEADERS.contains(&header.name.to_lowercase().as_str()));
+        let extra = entity.headers.iter().filter(|header| !mime::is_framing_header(&header.name));
         let (content, is_encoded) = self.body(source, &entity, &body, &mut problems);
         let part = Part {
             carrier: Carrier::Mime { is_encoded },

@@ -3,7 +3,7 @@
 mod read;
 mod write;
 
-pub use read::{Entity, Header, Multipart, split};
+pub use read::{Entity, split};
 pub use write::{Encoding, OutgoingPart, write};
 
 /// cloud-init's `convert_string` takes any text with this in its first 4096 bytes for MIME.
@@ -15,7 +15,13 @@ pub fn version_marker(bytes: &[u8]) -> Option<usize> {
         .find(|&start| head[start..start + MARKER.len()].eq_ignore_ascii_case(MARKER))
 }
 
-/// Whether `text` can be a header's name, or with `/` allowed, a content type.
+/// Whether a header only says how a part is typed, named or encoded.
+pub fn is_framing_header(name: &str) -> bool {
+    let names = ["content-type", "content-disposition", "content-transfer-encoding", "mime-version", "content-length"];
+    names.iter().any(|known| name.eq_ignore_ascii_case(known))
+}
+
+/// Whether `text` can be a header's name, or half of a content type.
 pub fn is_token(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_ascii_graphic() && !"()<>@,;:\\\"/[]?=".contains(c))
 }

@@ -5,6 +5,8 @@ use crate::wording::{self, quote};
 
 /// Appends lists and merges mappings. The first scalar wins under it.
 pub const APPENDING: &str = "list(append)+dict(no_replace,recurse_list)+str()";
+/// The nearest that cloud-init has to our own fold: the last string wins, though still the first number or boolean.
+pub const APPENDING_LAST_STRING: &str = "list(append)+dict(no_replace,recurse_list,recurse_str)+str()";
 pub const KEYS: [&str; 2] = ["merge_how", "merge_type"];
 
 const NAMES: [&str; 3] = ["dict", "list", "str"];

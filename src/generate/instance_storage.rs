@@ -1,0 +1,147 @@
+//! A fragment that stripes, formats and mounts an instance's local disks.
+
+use serde_json::{Value as Json, json};
+
+use crate::codec::{data_url, digest};
+use crate::doc::yaml::{self, Layout};
+use crate::format::cloud_config::{mergers, minify};
+use crate::format::{systemd, unix_path};
+
+const SCRIPT: &str = include_str!("instance_storage.sh");
+/// The lowest spec that every current Fedora CoreOS and Flatcar reads, and that has all we use.
+const SPEC: &str = "3.0.0";
+const AZURE_TEMPORARY_DISK: &str = "/dev/disk/azure/resource";
+
+pub enum Disks {
+    /// A shell pattern for the exact models of a cloud's local disks.
+    Cloud(&'static str),
+    Model(String),
+    Devices(Vec<String>),
+}
+
+impl Disks {
+    pub fn of_provider(name: &str) -> Option<Self> {
+        Some(Self::Cloud(match name {
+            "aws" => "'Amazon EC2 NVMe Instance Storage'",
+            // Not a prefix match: `nvme_card-pd` is a persistent disk.
+            "gcp" => "nvme_card | nvme_card[0-9] | nvme_card[0-9][0-9]",
+            "azure" => "'Microsoft NVMe Direct Disk' | 'Microsoft NVMe Direct Disk v2'",
+            _ => return None,
+        }))
+    }
+}
+
+pub struct Request {
+    pub for_ignition: bool,
+    pub mount: String,
+    pub disks: Disks,
+    /// `xfs` for Ignition and `ext4` for cloud-config unless given: what each kind of image always has.
+    pub filesystem: Option<String>,
+}
+
+pub fn fragment(request: &Request) -> Result<String, String> {
+    let mount = unix_path::clean(&request.mount);
+    let words: Vec<&String> = match &request.disks {
+        Disks::Cloud(_) => Vec::new(),
+        Disks::Model(model) => vec![model],
+        Disks::Devices(devices) => devices.iter().collect(),
+    };
+    if words.iter().chain([&&mount]).any(|word| word.trim().is_empty() || word.contains(char::is_control)) {
+        return Err("a path or model cannot be empty or hold control characters".into());
+    }
+    let is_system = ["/usr", "/etc", "/boot", "/dev", "/proc", "/sys", "/run"]
+        .iter()
+        .any(|root| unix_path::is_within(&mount, root));
+    if !mount.starts_with('/') || mount == "/" || is_system {
+        return Err(
+            "`--mount` must be an absolute path outside the system's own folders, such as `/var/mnt/scratch`".into()
+        );
+    }
+    // Twelve characters, which is all that XFS holds, and different for each mount point.
+    let label = format!("local-{}", &digest::sha256(mount.as_bytes())[..6]);
+    let format = request.filesystem.as_deref().unwrap_or(if request.for_ignition { "xfs" } else { "ext4" });
+    let config = match &request.disks {
+        Disks::Devices(devices) if request.for_ignition => declared(devices, &mount, &label, format)?,
+        _ if mount == "/var" => {
+            return Err("disks found at boot are mounted after `/var` is in use, so they cannot hold all of it; mount below it, such as `/var/lib/containers`, or use `--for ignition` with `--device`".into());
+        }
+        disks if request.for_ignition => unit(&script(disks, &mount, &label, format), &label),
+        disks => {
+            // `bootcmd` runs at every boot, and before `write_files`, so the script is inline.
+            let config = json!({"merge_how": mergers::APPENDING, "bootcmd": [["sh", "-c", script(disks, &mount, &label, format)]]});
+            return Ok(format!("{}{}", minify::HEADER, yaml::write(&super::tree(&config), &Layout::READABLE)));
+        }
+    };
+    Ok(format!("{config:#}\n"))
+}
+
+fn shell_word(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+fn script(disks: &Disks, mount: &str, label: &str, format: &str) -> String {
+    const MODEL: &str = r#"$(sed 's/ *$//' "$sys/device/model" 2>/dev/null)"#;
+    let (subject, pattern) = match disks {
+        Disks::Cloud(pattern) => (MODEL, (*pattern).to_owned()),
+        Disks::Model(model) => (MODEL, shell_word(model.trim_end())),
+        Disks::Devices(devices) => (
+            "$disk",
+            devices
+                .iter()
+                .map(|link| format!("\"$(readlink -f -- {})\"", shell_word(link)))
+                .collect::<Vec<_>>()
+                .join(" | "),
+        ),
+    };
+    let path = shell_word(mount);
+    let template: String = SCRIPT.split_inclusive('\n').filter(|line| !line.contains("SC2194")).collect();
+    let fill = |piece| match piece {
+        "PATH" => path.as_str(),
+        "LABEL" => label,
+        "SUBJECT" => subject,
+        "PATTERN" => &pattern,
+        _ => format,
+    };
+    // One pass, so that a user's text is never taken for a placeholder.
+    template.split("__").enumerate().map(|(index, piece)| if index % 2 == 1 { fill(piece) } else { piece }).collect()
+}
+
+fn unit(script: &str, label: &str) -> Json {
+    let path = format!("/etc/instance-storage/{label}.sh");
+    let contents = format!(
+        "[Unit]\nDescription=Instance storage\nDefaultDependencies=no\nAfter=local-fs.target systemd-udev-trigger.service\n\
+         Before=sysinit.target systemd-tmpfiles-setup.service\n[Service]\nType=oneshot\nRemainAfterExit=yes\nExecStart=/bin/sh {path}\n\
+         [Install]\nWantedBy=sysinit.target\n"
+    );
+    json!({
+        "ignition": {"version": SPEC},
+        "storage": {"files": [{"path": path, "mode": 0o644, "contents": {"source": data_url::percent(script.as_bytes(), false)}}]},
+        "systemd": {"units": [{"name": format!("instance-storage-{label}.service"), "enabled": true, "contents": contents}]},
+    })
+}
+
+/// Ignition's own entries. They are applied once, so `nofail` lets a later boot go on with blank disks.
+fn declared(devices: &[String], mount: &str, label: &str, format: &str) -> Result<Json, String> {
+    if mount.ends_with(['\\', ' ']) {
+        return Err("systemd cannot mount a path that ends in a backslash or a blank".into());
+    }
+    let mut storage = json!({});
+    if devices.iter().any(|device| device == AZURE_TEMPORARY_DISK) {
+        storage["disks"] = json!([{"device": AZURE_TEMPORARY_DISK, "wipeTable": true}]);
+    }
+    let device = if let [only] = devices {
+        only.clone()
+    } else {
+        storage["raid"] = json!([{"name": label, "level": "raid0", "devices": devices}]);
+        format!("/dev/md/{label}")
+    };
+    storage["filesystems"] =
+        json!([{"device": device, "format": format, "path": mount, "label": label, "wipeFilesystem": true}]);
+    let contents = format!(
+        "[Unit]\nBefore=local-fs.target\n[Mount]\nWhat=/dev/disk/by-label/{label}\nWhere={}\nType={format}\nOptions=nofail\n\
+         [Install]\nWantedBy=local-fs.target\n",
+        mount.replace('%', "%%")
+    );
+    let unit = json!({"name": format!("{}.mount", systemd::escape_path(mount)), "enabled": true, "contents": contents});
+    Ok(json!({"ignition": {"version": SPEC}, "storage": storage, "systemd": {"units": [unit]}}))
+}

@@ -1,0 +1,61 @@
+#!/bin/sh
+set -eu
+path=__PATH__
+label=__LABEL__
+say() { echo "instance-storage: $*"; }
+probe() { blkid -p -o value -s "$1" "$2" || true; }
+if mountpoint -q "$path"; then exit 0; fi
+udevadm settle || true
+ours='' held=''
+set --
+for sys in /sys/block/*; do
+  disk=/dev/${sys##*/}
+  [ -b "$disk" ] || continue
+  # shellcheck disable=SC2194
+  case __SUBJECT__ in __PATTERN__) ;; *) continue ;; esac
+  found=$(probe LABEL "$disk")
+  holder=$(ls "$sys/holders")
+  if grep -q "^$disk " /proc/mounts /proc/swaps; then
+    say "$disk is in use; left alone"
+  elif [ "${found#*:}" = "$label" ]; then
+    ours=$disk held=${holder:-$held}
+    members="${members-} $disk"
+  elif marks=$(wipefs -n "$disk") && [ -z "$marks$holder" ]; then
+    set -- "$@" "$disk"
+  else
+    say "$disk holds other data; left alone"
+  fi
+done
+target=$ours
+if [ -n "$ours" ] && [ "$(probe TYPE "$ours")" = linux_raid_member ]; then
+  target=/dev/$held
+  if [ -z "$held" ] || [ "$(cat "/sys/block/$held/size")" = 0 ]; then
+    [ -z "$held" ] || mdadm --stop "$target"
+    target=/dev/md/$label
+    # shellcheck disable=SC2086
+    if ! mdadm --assemble "$target" $members; then
+      [ $# -gt 0 ] || exit 1
+      say "the array lost a disk; making a new one"
+      mdadm --stop "$target" || true
+      target=''
+      set -- "$@" $members
+    fi
+  fi
+fi
+if [ -z "$target" ]; then
+  case $# in
+  0) say "no local disks found"; exit 0 ;;
+  1) target=$1 ;;
+  *)
+    target=/dev/md/$label
+    mdadm --create "$target" --run --homehost=any --name="$label" --level=0 --raid-devices=$# "$@"
+    ;;
+  esac
+fi
+udevadm settle || true
+marks=$(wipefs -n "$target")
+[ -n "$marks" ] || mkfs -t __FORMAT__ -L "$label" "$target"
+mkdir -p "$path"
+mount "$target" "$path"
+if command -v restorecon >/dev/null; then restorecon "$path" || true; fi
+say "$target is mounted at $path"

@@ -1,0 +1,97 @@
+//! An LXD or Incus profile from payloads, or an existing one with its keys moved.
+
+use serde_json::json;
+
+use crate::codec::text;
+use crate::doc::yaml::{self, Layout};
+use crate::doc::{Entry, Node};
+use crate::format::lxd::{self, Data};
+use crate::payload::{Kind, Layer};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Keys {
+    New,
+    Legacy,
+    Both,
+}
+
+pub struct Profile {
+    pub yaml: String,
+    /// Legacy keys whose different value was hidden by the new key, and is gone.
+    pub dropped: Vec<&'static str>,
+}
+
+pub fn profile(from: Option<&Layer>, values: &[(Data, &Layer)], keys: Keys) -> Result<Profile, String> {
+    let mut root = match from {
+        Some(layer) => layer
+            .document()
+            .filter(|_| layer.template.is_none())
+            .ok_or("`--from` takes a profile, not a template")?
+            .clone(),
+        None => super::tree(&json!({"config": {}})),
+    };
+    let mut texts = Vec::new();
+    for (data, layer) in values {
+        let inner = layer.opened();
+        let bytes = if inner.repairable_crlf().is_some() {
+            text::crlf_to_lf(inner.source.bytes())
+        } else {
+            inner.source.bytes().to_vec()
+        };
+        let text = String::from_utf8(bytes)
+            .ok()
+            .filter(|_| !inner.kind.is_ignition() && (inner.kind == Kind::NetworkConfig) == (*data == Data::Network));
+        texts.push((
+            *data,
+            text.ok_or_else(|| format!("{} is not text that `{}` can hold", layer.raw.file(), data.key()))?,
+        ));
+    }
+    let wanted: Vec<_> = lxd::profiles(&root).iter().map(|profile| profile.span.id()).collect();
+    if wanted.len() != 1 && !texts.is_empty() {
+        return Err(
+            "`--from` must hold exactly one profile to take new values; pass one from `lxc profile show`".into()
+        );
+    }
+    let mut dropped = Vec::new();
+    let profiles = if root.is_map() && wanted == [root.span.id()] {
+        vec![&mut root]
+    } else if root.is_list() {
+        root.children_mut()
+    } else {
+        root.get_mut("profiles").map(Node::children_mut).unwrap_or_default()
+    };
+    for profile in profiles.into_iter().filter(|profile| profile.is_map()) {
+        let span = profile.span.clone();
+        let mut entries = profile.get("config").map(|config| config.entries().to_vec()).unwrap_or_default();
+        for data in Data::ALL {
+            let given = texts.iter().find(|(given, _)| *given == data).map(|(_, text)| Node::string(&span, text));
+            dropped.extend(set(&mut entries, data, given, keys));
+        }
+        profile.set("config", Node::map(&span, entries));
+    }
+    Ok(Profile { yaml: yaml::write(&root, &Layout { keeps_plain: true, ..Layout::READABLE }), dropped })
+}
+
+/// Writes one kind of data under the chosen keys, where its first key stood. Gives the key whose value is lost.
+fn set(entries: &mut Vec<Entry>, data: Data, given: Option<Node>, keys: Keys) -> Option<&'static str> {
+    let held = |key: &str| {
+        entries
+            .iter()
+            .rfind(|entry| entry.name() == key && entry.value.as_str() != Some("") && !entry.value.is_null())
+            .map(|entry| entry.value.clone())
+    };
+    let (new, legacy) = (held(data.key()), held(data.legacy_key()));
+    let loses = given.is_none() && new.as_ref().zip(legacy.as_ref()).is_some_and(|(new, legacy)| !new.same(legacy));
+    let value = given.or(new).or(legacy)?;
+    let place = entries.iter().position(|entry| Data::of_key(entry.name()) == Some(data)).unwrap_or(entries.len());
+    entries.retain(|entry| Data::of_key(entry.name()) != Some(data));
+    let names = [(data.key(), keys != Keys::Legacy), (data.legacy_key(), keys != Keys::New)];
+    entries.splice(
+        place..place,
+        names
+            .into_iter()
+            .filter(|(_, is_wanted)| *is_wanted)
+            .map(|(name, _)| Entry { key: Node::string(&value.span, name), value: value.clone() }),
+    );
+    loses.then(|| data.legacy_key())
+}

@@ -1,0 +1,12 @@
+//! `generate`: small payloads and fragments that are tedious to get right by hand.
+
+pub mod instance_storage;
+pub mod lxd_profile;
+pub mod pointer;
+
+use crate::doc::Node;
+use crate::source::Source;
+
+fn tree(json: &serde_json::Value) -> Node {
+    Node::from_json(&Source::input("", "").whole(), json)
+}

@@ -1,0 +1,59 @@
+//! A small payload that fetches a large one.
+
+use serde_json::json;
+
+use crate::codec::digest;
+use crate::format::ignition::{Spec, url};
+use crate::payload::{Kind, Layer};
+
+pub struct Pointer {
+    pub text: String,
+    /// What the operator must know about fetching at boot.
+    pub note: &'static str,
+}
+
+pub fn pointer(address: &str, payload: &Layer) -> Result<Pointer, String> {
+    let inner = payload.opened();
+    let is_gzip = payload.kind == Kind::Gzip && payload.children.iter().all(|child| !child.kind.is_encoding());
+    if (payload.kind.is_encoding() && !is_gzip) || payload.name.is_some() || inner.saved_as.is_some() {
+        return Err("the guest reads a fetched file as plain UTF-8 or gzip; host and name what `userdata compress` makes of this one".into());
+    }
+    match inner.kind {
+        Kind::Ignition => ignition(address, inner, is_gzip),
+        Kind::Butane => Err("Ignition cannot fetch Butane; host and name what `userdata pack` makes of it".into()),
+        _ if inner.kind != Kind::Mime && inner.content_type.is_none() => {
+            Err("this is neither cloud-init user-data nor an Ignition config".into())
+        }
+        _ if !url::is_http(address) || address.contains(char::is_whitespace) => {
+            Err("cloud-init needs an `http://` or `https://` URL without blanks".into())
+        }
+        _ => Ok(Pointer {
+            text: format!("#include\n{address}\n"),
+            note: "cloud-init cannot check a hash of what it fetches, and stops if the fetch fails; use HTTPS and a host that is always up",
+        }),
+    }
+}
+
+fn ignition(address: &str, config: &Layer, is_gzip: bool) -> Result<Pointer, String> {
+    let scheme = url::scheme(address).unwrap_or_default();
+    let spec = match scheme.as_str() {
+        "gs" => Spec(2),
+        "arn" => Spec(4),
+        _ => Spec(u8::from(is_gzip)),
+    };
+    if let Some(problem) = url::source_problem(address, spec) {
+        return Err(format!("Ignition does not accept this URL: {problem}"));
+    }
+    if is_gzip && matches!(scheme.as_str(), "s3" | "arn") {
+        return Err("Ignition cannot decompress from S3; host the config uncompressed".into());
+    }
+    let mut child =
+        json!({"source": address, "verification": {"hash": format!("sha512-{}", digest::sha512(config.raw.bytes()))}});
+    if is_gzip {
+        child["compression"] = json!("gzip");
+    }
+    Ok(Pointer {
+        text: json!({"ignition": {"version": spec.to_string(), "config": {"merge": [child]}}}).to_string(),
+        note: "Ignition has no fallback between URLs: if this one fails, or serves other bytes than these, the machine does not boot",
+    })
+}

@@ -1,0 +1,119 @@
+//! The last step: choose a form that fits, and say how it stands against the limit.
+
+use crate::check;
+use crate::codec::base64;
+use crate::compress::{Content, Form, Target};
+use crate::diagnostic::{Report, Severity, rules};
+use crate::payload::{Delivered, Kind, Layer};
+use crate::provider::{AWS, Carries, NOVA};
+use crate::size::{self, Asker, Measure};
+use crate::wording::{count, grouped};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Compress {
+    #[default]
+    ToFit,
+    Always,
+    Never,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Shipping {
+    pub target: Target,
+    pub compress: Compress,
+    pub base64: bool,
+}
+
+pub struct Packed {
+    pub form: Form,
+    /// The output is the base64 of the form.
+    pub is_base64: bool,
+    pub measure: Option<Measure>,
+}
+
+impl Packed {
+    pub fn output(&self) -> Vec<u8> {
+        if self.is_base64 { base64::encode(&self.form.bytes).into_bytes() } else { self.form.bytes.clone() }
+    }
+}
+
+pub fn fit(content: &Content, inputs: &[&Layer], shipping: &Shipping, report: &mut Report) -> Packed {
+    let target = &shipping.target;
+    let fits = |form: &Form| {
+        target.provider.is_none_or(|provider| Measure::new(&form.bytes, shipping.base64, provider).fits())
+    };
+    let plain = (shipping.compress != Compress::Always).then(|| content.plain(target));
+    let form = plain
+        .filter(|form| shipping.compress == Compress::Never || fits(form))
+        .unwrap_or_else(|| content.compressed(target, false));
+    finish(form, content, inputs, shipping, report)
+}
+
+/// `compress`. The text of a MIME message is kept unless writing it anew is what makes it fit.
+pub fn recompress(payload: &Layer, shipping: &Shipping, report: &mut Report) -> Option<Packed> {
+    let inner = payload.opened();
+    if !super::is_packable(&Delivered::bare(inner), report) {
+        return None;
+    }
+    report.append(check::recognition(payload));
+    let (content, target) = (Content::of(payload), &shipping.target);
+    let mut form = content.compressed(target, false);
+    let is_over = target.provider.is_some_and(|provider| !Measure::of_form(&form, provider).fits());
+    if is_over && payload.opened().kind == Kind::Mime {
+        form = [form, content.compressed(target, true)]
+            .into_iter()
+            .min_by_key(|form| form.bytes.len())
+            .expect("two forms");
+    }
+    let shipped = payload.shipped();
+    let is_gzip_once = shipped.kind == Kind::Gzip
+        && shipped.children.first().is_some_and(|child| std::ptr::eq(child, inner))
+        && inner.saved_as.is_none();
+    if form.is_gzip() && is_gzip_once && shipped.raw.len() < form.bytes.len() {
+        form.bytes = shipped.raw.bytes().to_vec();
+    }
+    Some(finish(form, &content, &[payload], shipping, report))
+}
+
+fn finish(form: Form, content: &Content, inputs: &[&Layer], shipping: &Shipping, report: &mut Report) -> Packed {
+    let (provider, is_base64) = (shipping.target.provider, shipping.base64 || form.needs_base64);
+    let span = crate::source::Source::input("", "").whole();
+    let measure = provider.map(|provider| Measure::new(&form.bytes, is_base64, provider));
+    let is_ignition = content.is_ignition() || inputs.iter().all(|input| input.opened().kind.is_ignition());
+    if let Some(measure) = measure {
+        measure.report(&span, || size::advise(content, inputs, measure.provider, Asker::Packer), report);
+    } else if let Some(over) =
+        [NOVA, AWS].map(|known| Measure::of_form(&form, known)).into_iter().find(|measure| !measure.fits())
+    {
+        let also = if over.provider == NOVA { ", and over aws's too" } else { "" };
+        let message = format!(
+            "the payload is {}, {} over {}{also}",
+            count(over.bytes, "byte"),
+            grouped(over.excess()),
+            over.limit_in_words()
+        );
+        let help = "name the platform with `--provider`, which compresses as far as needed";
+        report.add(&rules::OVER_LIMIT, &span, message, help).severity(Severity::Warning);
+    }
+    if form.is_gzip() && is_ignition && !provider.is_some_and(|provider| provider.ignition_reads_gzip()) {
+        let message = "stock Ignition reads gzip only on Akamai and VMware";
+        report
+            .add(&rules::ENCODING_LAYERS, &span, message, "leave out `--raw-gzip` unless your image opens it")
+            .severity(Severity::Warning);
+    }
+    if let Some(setting) = provider.and_then(|provider| provider.gzip_setting(is_ignition)).filter(|_| form.is_gzip()) {
+        report
+            .add(
+                &rules::UNDELIVERABLE,
+                &span,
+                "the guest opens this payload only when told to",
+                format!("set {setting}"),
+            )
+            .severity(Severity::Note);
+    }
+    if shipping.compress == Compress::Always && !is_ignition && shipping.target.carries() == Carries::PlainText {
+        let message = "Heat cannot carry compressed cloud-init data, so this is plain";
+        report.add(&rules::UNDELIVERABLE, &span, message, "use `--minify` to make it smaller").severity(Severity::Note);
+    }
+    Packed { form, is_base64, measure }
+}

@@ -1,0 +1,94 @@
+//! The piece of a line that a finding shows: bounded, printable, and without secrets.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use crate::codec::base64;
+use crate::format::secret::{self, MASK};
+use crate::source::{Source, Span};
+use crate::wording::printable;
+
+/// Bytes shown before the span, and at most of the span and what follows it.
+const BEFORE: usize = 60;
+const AFTER: usize = 100;
+/// A run of base64 this long may hide a secret that no check could decode.
+const LONG_RUN: usize = 44;
+
+pub struct Excerpt {
+    pub text: String,
+    pub highlight: Range<usize>,
+}
+
+/// The ranges to hide in each source, sorted and without overlaps.
+pub struct Masks {
+    found: Option<HashMap<*const Source, Vec<Range<usize>>>>,
+    complete: HashMap<*const Source, Vec<Range<usize>>>,
+}
+
+impl Masks {
+    /// `secrets` is `None` to show everything. A secret inside encoded data also hides its container.
+    pub fn new(secrets: Option<&[Span]>) -> Self {
+        let collect = |secrets: &[Span]| {
+            let mut found: HashMap<_, Vec<_>> = HashMap::new();
+            secrets
+                .iter()
+                .flat_map(Span::trail)
+                .for_each(|span| found.entry(span.id().0).or_default().push(span.range()));
+            found
+        };
+        Self { found: secrets.map(collect), complete: HashMap::new() }
+    }
+
+    fn of(&mut self, span: &Span) -> &[Range<usize>] {
+        let Some(found) = &mut self.found else { return &[] };
+        self.complete.entry(span.id().0).or_insert_with(|| {
+            let bytes = span.source.bytes();
+            let mut ranges = found.remove(&span.id().0).unwrap_or_default();
+            ranges.extend(secret::find(bytes).into_iter().map(|(range, _)| range));
+            let mut start = 0;
+            for run in bytes.split(|&byte| !base64::is_digit(byte)) {
+                let is_random = run.len() >= LONG_RUN
+                    && [u8::is_ascii_digit, u8::is_ascii_uppercase].iter().all(|class| run.iter().any(class));
+                ranges.extend(is_random.then(|| start + 8..start + run.len()));
+                start += run.len() + 1;
+            }
+            ranges.sort_by_key(|range| range.start);
+            ranges.dedup_by(|next, kept| {
+                let touches = next.start <= kept.end;
+                kept.end = kept.end.max(if touches { next.end } else { 0 });
+                touches
+            });
+            ranges
+        })
+    }
+
+    /// The first line of `span`, which must be as written.
+    pub fn excerpt(&mut self, span: &Span) -> Excerpt {
+        let (bytes, line) = (span.source.bytes(), span.source.line(span.position().0));
+        let boundary = |at: usize| {
+            (at..line.end).take(4).find(|&at| bytes[at] & 0xC0 != 0x80).unwrap_or(at.saturating_add(4).min(line.end))
+        };
+        let start = span.start().min(line.end);
+        let (from, to) =
+            (boundary(line.start.max(start.saturating_sub(BEFORE))).min(start), boundary(line.end.min(start + AFTER)));
+        let end = boundary(span.end().clamp(start, to));
+        let masks = self.of(span);
+        let piece = |range: Range<usize>| {
+            let (mut text, mut at) = (String::new(), range.start);
+            let plain = |range: Range<usize>| printable(&String::from_utf8_lossy(&bytes[range]));
+            for mask in masks[masks.partition_point(|mask| mask.end <= range.start)..]
+                .iter()
+                .take_while(|mask| mask.start < range.end)
+            {
+                text += &plain(at..mask.start.max(at));
+                text += if range.is_empty() { "" } else { MASK };
+                at = mask.end.min(range.end);
+            }
+            text + &plain(at..range.end)
+        };
+        let before = if from > line.start { "…" } else { "" }.to_owned() + &piece(from..start);
+        let within = piece(start..end);
+        let after = piece(end..to.max(end)) + if to < line.end { "…" } else { "" };
+        Excerpt { highlight: before.len()..before.len() + within.len(), text: before + &within + &after }
+    }
+}

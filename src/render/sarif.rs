@@ -1,0 +1,55 @@
+//! SARIF 2.1.0, for code scanning.
+
+use serde_json::{Value as Json, json};
+
+use super::finding::{Finding, Place};
+use crate::diagnostic::explanation::Explanation;
+use crate::diagnostic::rules;
+
+/// A path as a URI reference.
+fn uri(path: &str) -> String {
+    let path = if cfg!(windows) { path.replace('\\', "/") } else { path.to_owned() };
+    let escape = |byte: u8| {
+        if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) {
+            char::from(byte).to_string()
+        } else {
+            format!("%{byte:02X}")
+        }
+    };
+    let escaped: String = path.trim_start_matches("./").bytes().map(escape).collect();
+    if escaped.starts_with('/') { format!("file://{escaped}") } else { escaped }
+}
+
+fn location(place: &Place) -> Json {
+    json!({"artifactLocation": {"uri": uri(&place.file)}, "region": {"startLine": place.line, "startColumn": place.column}})
+}
+
+pub fn log<'a>(findings: impl Iterator<Item = &'a Finding> + Clone) -> String {
+    let used: Vec<_> =
+        rules::ALL.iter().filter(|rule| findings.clone().any(|finding| finding.rule == rule.id)).collect();
+    let descriptors = used.iter().map(|rule| {
+        let explanation = Explanation::of(rule);
+        json!({
+            "id": rule.id, "shortDescription": {"text": explanation.summary()}, "fullDescription": {"text": explanation.prose},
+            "defaultConfiguration": {"level": rule.severity.name()},
+        })
+    });
+    let results = findings.map(|finding| {
+        let related = finding.related.iter().enumerate().map(|(id, other)| {
+            json!({"id": id, "physicalLocation": location(&other.place), "message": {"text": other.message}})
+        });
+        json!({
+            "ruleId": finding.rule, "ruleIndex": used.iter().position(|rule| rule.id == finding.rule), "level": finding.severity.name(),
+            "message": {"text": finding.sentence()}, "locations": [{"physicalLocation": location(&finding.place)}],
+            "relatedLocations": related.collect::<Json>(),
+        })
+    });
+    let driver =
+        json!({"name": "userdata", "version": env!("CARGO_PKG_VERSION"), "rules": descriptors.collect::<Json>()});
+    let run =
+        json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results.collect::<Json>()});
+    format!(
+        "{:#}\n",
+        json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
+    )
+}

@@ -1,0 +1,146 @@
+//! Sizes against limits, and where the bytes go.
+
+use serde_json::{Value as Json, json};
+
+use super::{BOLD, GREEN, RED, YELLOW, paint, shown};
+use crate::provider::{PROVIDERS, Unit};
+use crate::size::{Cost, Measure, Status};
+use crate::wording::{count, grouped, printable};
+
+const MOST_COSTS: usize = 20;
+const BAR_WIDTH: usize = 30;
+
+pub struct Verdict {
+    pub measure: Measure,
+    pub status: Status,
+    /// What would make it fit.
+    pub help: Option<String>,
+}
+
+pub struct Sized {
+    pub file: String,
+    /// An outer base64 was taken as the API's own.
+    pub was_base64: bool,
+    pub verdicts: Vec<Verdict>,
+    pub costs: Vec<Cost>,
+}
+
+fn unit_name(unit: Unit) -> &'static str {
+    match unit {
+        Unit::Payload => "bytes",
+        Unit::Base64 => "base64",
+        Unit::StringSent => "as sent",
+    }
+}
+
+pub fn human(sized: &Sized, with_bars: bool) -> String {
+    let bytes = sized.verdicts.first().map_or(0, |verdict| verdict.measure.bytes);
+    let note =
+        if sized.was_base64 { " inside base64, which is taken as the API's own (`--raw` counts the text)" } else { "" };
+    let mut text = format!("{}: {}{note}\n", paint(BOLD, &shown(&sized.file)), count(bytes, "byte"));
+    let width = sized.verdicts.iter().map(|verdict| verdict.measure.provider.name.len()).max().unwrap_or(0);
+    for Verdict { measure, status, help } in &sized.verdicts {
+        let provider = measure.provider;
+        let standing = match (provider.limit, measure.headroom) {
+            (Some(limit), Some(headroom)) => {
+                let room = format!(
+                    "{} {}",
+                    count(headroom.unsigned_abs() as usize, "byte"),
+                    if headroom < 0 { "over" } else { "to spare" }
+                );
+                let added = if measure.added > 0 {
+                    format!(", with about {} that Heat adds", grouped(measure.added))
+                } else {
+                    String::new()
+                };
+                let doubt = if provider.confirmed { "" } else { " (the limit is not confirmed)" };
+                format!(
+                    "{:>7} of {:>7} {:<7}  {room}{added}{doubt}",
+                    grouped(measure.counted),
+                    grouped(limit),
+                    unit_name(provider.unit)
+                )
+            }
+            _ => "no known limit".into(),
+        };
+        let colour = [GREEN, YELLOW, RED][*status as usize];
+        text +=
+            &format!("  {:width$}  {}  {standing}\n", provider.name, paint(colour, &format!("{:4}", status.name())));
+        text.extend(help.iter().map(|help| format!("    help: {}\n", printable(help))));
+    }
+    if let Some(largest) = sized.costs.first() {
+        text += &format!("\n  {:>10}  {:>10}\n", "compressed", "decoded");
+        for cost in sized.costs.iter().take(MOST_COSTS) {
+            let length = (cost.compressed * BAR_WIDTH).div_ceil(largest.compressed.max(1));
+            let bar = if with_bars { format!("{:BAR_WIDTH$}  ", "█".repeat(length)) } else { String::new() };
+            text += &format!(
+                "  {:>10}  {:>10}  {bar}{} ({})\n",
+                grouped(cost.compressed),
+                grouped(cost.bytes),
+                shown(&cost.name),
+                cost.kind
+            );
+        }
+        if let Some(rest) = sized.costs.get(MOST_COSTS..).filter(|rest| !rest.is_empty()) {
+            text += &format!(
+                "  {:>10}  {:>10}  {} more\n",
+                grouped(rest.iter().map(|cost| cost.compressed).sum()),
+                "",
+                rest.len()
+            );
+        }
+    }
+    text
+}
+
+pub fn to_json(all: &[Sized]) -> Json {
+    let result = |sized: &Sized, Verdict { measure, status, help }: &Verdict| {
+        let mut result = json!({
+            "file": sized.file, "provider": measure.provider.name, "bytes": measure.bytes, "counted": measure.counted,
+            "limit": measure.provider.limit, "headroom": measure.headroom, "status": status.name(),
+        });
+        help.iter().for_each(|help| result["help"] = json!(help));
+        result
+    };
+    let cost = |sized: &Sized, cost: &Cost| json!({"file": sized.file, "name": cost.name, "kind": cost.kind, "bytes": cost.bytes, "compressed": cost.compressed});
+    let mut report = json!({"results": all.iter().flat_map(|sized| sized.verdicts.iter().map(move |verdict| result(sized, verdict))).collect::<Json>()});
+    if all.iter().any(|sized| !sized.costs.is_empty()) {
+        report["breakdown"] =
+            all.iter().flat_map(|sized| sized.costs.iter().map(move |each| cost(sized, each))).collect();
+    }
+    report
+}
+
+pub fn limits() -> String {
+    let row = |provider: &crate::provider::Provider| {
+        let (limit, unit) =
+            provider.limit.map_or(("none".into(), ""), |limit| (grouped(limit), unit_name(provider.unit)));
+        let confirmed = if provider.confirmed { "confirmed" } else { "unconfirmed" };
+        format!("{:<24}  {limit:>7} {unit:<7}  {confirmed:<11}  {}\n", provider.name, provider.source)
+    };
+    PROVIDERS.iter().map(row).collect()
+}
+
+pub fn limits_json() -> Json {
+    let row = |provider: &crate::provider::Provider| json!({"provider": provider.name, "limit": provider.limit, "unit": unit_name(provider.unit), "confirmed": provider.confirmed, "source": provider.source});
+    json!({"providers": PROVIDERS.iter().map(row).collect::<Json>()})
+}
+
+/// Such as "1,204 bytes (gzip), 15,180 under the aws limit of 16,384 bytes".
+pub fn standing(packed: &crate::pack::Packed) -> String {
+    let against = |measure: &Measure| {
+        let headroom = measure.headroom?;
+        Some(format!(
+            ", {} {} {}",
+            grouped(headroom.unsigned_abs() as usize),
+            if headroom < 0 { "over" } else { "under" },
+            measure.limit_in_words()
+        ))
+    };
+    format!(
+        "{} ({}){}",
+        count(packed.form.bytes.len(), "byte"),
+        packed.form.name,
+        packed.measure.as_ref().and_then(against).unwrap_or_default()
+    )
+}
