@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{Context, accounts, storage, write_files};
 use crate::codec::{gzip, text};
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Report, Rule, Severity, rules};
 use crate::doc::Node;
 use crate::format::ignition::resource::{self, Resource, Role};
 use crate::format::ignition::validate::validate;
@@ -13,6 +13,7 @@ use crate::format::ignition::{Config, Spec, url};
 use crate::format::{heat, mode, unix_path};
 use crate::limits::Budget;
 use crate::payload::{self, Kind, Layer};
+use crate::source::Origin;
 use crate::wording::quote;
 
 /// Files that Fedora CoreOS or Flatcar ship.
@@ -162,6 +163,24 @@ fn child_config(child: &Layer, report: &mut Report) {
         (kind, _) => (kind.name(), "embed an Ignition config of spec 3"),
     };
     report.add(&rules::CHILD_CONFIG, &holder, format!("Ignition needs a JSON config here, and this is {what}"), help);
+}
+
+/// The upstream validators do not look inside a child, so what they would have said there is a matter of boot.
+pub fn blame_child(parent: &Layer, child: &Layer, report: &mut Report) {
+    let is_butane = parent.kind == Kind::Butane;
+    let is_inline = !matches!(child.raw.origin, Origin::Decoded { via, .. } if via != "string");
+    if is_butane
+        && is_inline
+        && parent.configs.first().map(|config| config.spec) == child.configs.first().map(|config| config.spec)
+    {
+        return;
+    }
+    let is_upstreams = |rule: &Rule| rule.is_named("schema") || rule == &rules::JSON;
+    for found in report.diagnostics.iter_mut().filter(|found| is_upstreams(found.rule)) {
+        if found.severity == Severity::Error || (is_butane && found.severity == Severity::Warning) {
+            found.rule = &rules::CHILD_CONFIG;
+        }
+    }
 }
 
 /// The rules about the config that the engine ends up with.

@@ -55,7 +55,7 @@ fn value(entry: &Entry, data: Data, config: &Node, report: &mut Report) {
             "write `|` instead of `>`",
         );
     }
-    if entry.name() == data.legacy_key() && config.filled(data.key()).is_none() {
+    if entry.name() == data.legacy_key() && config.get(data.key()).is_none() {
         let help = "keep it for `ubuntu:` 20.04 and older; otherwise `userdata generate lxd-profile --from` moves it";
         report.add(&rules::LEGACY_KEY, &entry.key.span, format!("{key} is the older name of `{}`", data.key()), help);
     }

@@ -119,6 +119,9 @@ fn layers(layer: &Layer, context: &Context, report: &mut Report) {
         {
             layers(child, context, &mut inner);
         }
+        if layer.kind.is_ignition() {
+            ignition::blame_child(layer, child, &mut inner);
+        }
         report.append(inner);
     }
 }

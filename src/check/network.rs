@@ -34,6 +34,19 @@ fn version_1(entry: &Node, report: &mut Report) {
         );
     }
     for subnet in entry.items_at("subnets") {
+        let leads_nowhere = |route: &&Node| {
+            route.get("type").is_some()
+                && !route.is_open()
+                && route.get("network").or(route.get("destination")).is_none()
+        };
+        for route in subnet.items_at("routes").iter().filter(leads_nowhere) {
+            report.add(
+                &rules::NETWORK,
+                &route.span,
+                "a route without `destination` passes the schema and fails at boot",
+                "add `destination`",
+            );
+        }
         ["address", "gateway"].iter().filter_map(|key| subnet.get(key)).for_each(|node| address(node, false, report));
     }
 }

@@ -27,6 +27,7 @@ pub struct Args {
 #[derive(Subcommand)]
 enum What {
     /// A small payload that fetches a large one: an Ignition `merge` with its hash, or an `#include`
+    #[command(after_long_help = examples!("userdata generate pointer --url https://example.com/node.ign node.ign"))]
     Pointer {
         /// Where the payload will be hosted
         #[arg(long)]
@@ -35,8 +36,10 @@ enum What {
         payload: Option<PathBuf>,
     },
     /// An LXD or Incus profile
+    #[command(after_long_help = examples!("lxc profile show web | userdata generate lxd-profile --from - --keys both"))]
     LxdProfile(ProfileArgs),
     /// A fragment that stripes, formats and mounts an instance's local disks
+    #[command(after_long_help = examples!("userdata generate instance-storage --for cloud-config --provider gcp --mount /srv/data"))]
     InstanceStorage(StorageArgs),
 }
 

@@ -1,5 +1,12 @@
 //! The command line. Each subcommand reads, calls one operation and prints.
 
+/// The end of a command's long help and manual page.
+macro_rules! examples {
+    ($($line:literal),*) => {
+        format!(concat!("Examples:\n", $("  ", $line, "\n",)* "\n{}"), $crate::cli::EXIT_CODES)
+    };
+}
+
 mod compress;
 mod diff;
 mod explain;
@@ -38,12 +45,6 @@ struct Cli {
     /// When to use colour
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     color: ColorChoice,
-}
-
-macro_rules! examples {
-    ($($line:literal),*) => {
-        format!(concat!("Examples:\n", $("  ", $line, "\n",)* "\n{}"), EXIT_CODES)
-    };
 }
 
 #[derive(Subcommand)]

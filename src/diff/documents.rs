@@ -80,10 +80,12 @@ pub fn compare(differ: &mut Differ, path: &str, old: &Node, new: &Node, is_unord
     let is_hidden =
         differ.hidden.as_ref().is_some_and(|hidden| hidden.contains(&old.span.id()) || hidden.contains(&new.span.id()));
     let below = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
+    let masks = differ.hidden.is_some();
+    let shown_key = |key: String| if masks { secret::mask_text(&key) } else { key };
     match (&old.value, &new.value) {
         (Value::Map(before), Value::Map(after)) => {
             let [before, after] = [before, after].map(|entries| {
-                entries.iter().map(|entry| (below(&entry.key.label()), &entry.value)).collect::<Vec<_>>()
+                entries.iter().map(|entry| (below(&shown_key(entry.key.label())), &entry.value)).collect::<Vec<_>>()
             });
             by_key(differ, &before, &after, is_unordered);
         }

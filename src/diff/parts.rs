@@ -141,6 +141,6 @@ fn pair_up(differ: &mut Differ, old: &Delivered, new: &Delivered) {
     }
     match (documents::view(old.layer), documents::view(new.layer)) {
         (Some(before), Some(after)) => documents::compare(differ, "", &before, &after, old.layer.kind.is_ignition()),
-        _ => documents::compare_bytes(differ, "", old.layer.opened().source.bytes(), new.layer.opened().source.bytes()),
+        _ => documents::compare_bytes(differ, "", &old.layer.opened().repaired(), &new.layer.opened().repaired()),
     }
 }

@@ -2,7 +2,6 @@
 
 use serde_json::json;
 
-use crate::codec::text;
 use crate::doc::yaml::{self, Layout};
 use crate::doc::{Entry, Node};
 use crate::format::lxd::{self, Data};
@@ -33,12 +32,8 @@ pub fn profile(from: Option<&Layer>, values: &[(Data, &Layer)], keys: Keys) -> R
     let mut texts = Vec::new();
     for (data, layer) in values {
         let inner = layer.opened();
-        let bytes = if inner.repairable_crlf().is_some() {
-            text::crlf_to_lf(inner.source.bytes())
-        } else {
-            inner.source.bytes().to_vec()
-        };
-        let text = String::from_utf8(bytes)
+
+        let text = String::from_utf8(inner.repaired())
             .ok()
             .filter(|_| !inner.kind.is_ignition() && (inner.kind == Kind::NetworkConfig) == (*data == Data::Network));
         texts.push((

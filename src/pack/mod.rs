@@ -9,7 +9,7 @@ pub use fit::{Compress, Packed, Shipping, recompress};
 pub use ignition::combine;
 
 use crate::check;
-use crate::compress::{Body, Content, Message};
+use crate::compress::{self, Body, Content, Message};
 use crate::diagnostic::{Report, Severity, rules};
 use crate::format::template::Engine;
 use crate::payload::{self, Carrier, Delivered, Kind, Layer, Strategy};
@@ -118,7 +118,9 @@ fn content(delivered: &[Delivered], fragments: &[&Layer], options: &Options, rep
     }
     let config = if configs.is_empty() { None } else { Some(ignition::combine(&configs)?) };
     if let Some(config) = config.clone().filter(|_| configs.len() == delivered.len() && !wants_mime) {
-        return Some(Content { body: Body::Ignition(config), as_found: None });
+        // A lone config keeps its children as written, until compression needs to see inside them.
+        let as_found = configs[0].configs.first().filter(|_| configs.len() == 1).map(compress::minified);
+        return Some(Content { body: Body::Ignition(config), as_found });
     }
     if let Some(span) = first_config {
         let help = "pack the Ignition and the cloud-init fragments apart, unless a tool of yours takes this part out";

@@ -20,7 +20,7 @@ pub fn assemble(delivered: &[Delivered], fragments: &[&Layer], report: &mut Repo
         if is_verbatim(found) {
             part.body = found.layer.raw.bytes().to_vec();
         } else if let Some(at) = found.layer.repairable_crlf() {
-            part.body = text::crlf_to_lf(&part.body);
+            part.body = found.layer.repaired();
             report.add(
                 &rules::REPAIRED,
                 &found.layer.source.span(at..at),

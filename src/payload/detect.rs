@@ -122,7 +122,8 @@ fn by_header(content: &str, otherwise: Kind) -> Kind {
         .by_ref()
         .take_while(|line| line.starts_with('#') || *line == "---")
         .find(|line| *line == "#cloud-config" || line.starts_with("#!/"));
-    match header::intended_by(first).or(late).and_then(|prefix| header::type_of(prefix.as_bytes())) {
+    let damaged = header::intended_by(first).filter(|_| first != content.trim());
+    match damaged.or(late).and_then(|prefix| header::type_of(prefix.as_bytes())) {
         Some(content_type) => of_type(content_type, content.as_bytes()).unwrap_or(otherwise),
         None => otherwise,
     }

@@ -214,6 +214,15 @@ impl Layer {
         (is_yaml || is_script).then_some(first)
     }
 
+    /// The content as plain UTF-8, with CRLF turned into LF where the guest would see no difference.
+    pub fn repaired(&self) -> Vec<u8> {
+        if self.repairable_crlf().is_some() {
+            crate::codec::text::crlf_to_lf(self.source.bytes())
+        } else {
+            self.source.bytes().to_vec()
+        }
+    }
+
     /// MIME leaves in order, a profile's keys, or the one bare document.
     pub fn parts(&self) -> Vec<&Layer> {
         let inner = if self.part.is_some() { self } else { self.opened() };

@@ -18,38 +18,49 @@ fn level(severity: Severity) -> Level<'static> {
     }
 }
 
-fn with_snippet<'a>(mut group: Group<'a>, span: &Span, label: Option<&str>, masks: &mut Masks) -> Group<'a> {
+/// Each location as the renderer works it out from a cut or masked excerpt, and as it is in the source.
+type Corrections = Vec<(String, String)>;
+
+fn with_snippet<'a>(
+    mut group: Group<'a>,
+    span: &Span,
+    label: Option<&str>,
+    masks: &mut Masks,
+    corrections: &mut Corrections,
+) -> Group<'a> {
     let (written, place, inside) = (span.written(), Place::of(span), hops(span));
-    let (file, line) = (printable(&place.file), written.position().0);
+    let (mut path, (line, column)) = (printable(&place.file), written.position());
     let head = &written.source.bytes()[..written.source.len().min(512)];
-    let is_readable = !span.range().is_empty() || span.start() > 0;
+    let is_whole_file = span.range().is_empty() && span.start() == 0;
     let is_binary = head.contains(&0) || crate::codec::gzip::has_magic(head) || text::to_plain_utf8(head).is_some();
-    if file.is_empty() {
+    if path.is_empty() {
         return group;
     }
-    if !is_readable || is_binary {
-        return group.element(Origin::path(file));
+    if is_whole_file || is_binary {
+        return group.element(Origin::path(path));
+    }
+    if !inside.is_empty() {
+        group = group.element(Origin::path(path).line(place.line).char_column(place.column));
+        path = format!("inside {}", inside.iter().map(|hop| hop.via).collect::<Vec<_>>().join(" → "));
     }
     let excerpt = masks.excerpt(&written);
+    let shown_column = excerpt.text[..excerpt.highlight.start].chars().count() + 1;
+    corrections.push((format!("{path}:{line}:{shown_column}\n"), format!("{path}:{line}:{column}\n")));
     let kind = if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
     let mark = kind.span(excerpt.highlight).label(label.map(str::to_owned));
-    // The position comes from the source, since an excerpt may be cut or masked.
-    group = group.element(Origin::path(file).line(place.line).char_column(place.column));
-    let snippet = Snippet::source(excerpt.text).line_start(line).annotation(mark);
-    if inside.is_empty() {
-        return group.element(snippet);
-    }
-    let way: Vec<_> = inside.iter().map(|hop| hop.via).collect();
-    group.element(snippet.path(format!("inside {}", way.join(" → "))))
+    group.element(Snippet::source(excerpt.text).path(path).line_start(line).annotation(mark))
 }
 
 pub(super) fn draw(finding: &Finding, found: &Diagnostic, masks: &mut Masks) -> String {
     let title = level(finding.severity).primary_title(printable(&finding.message)).id(finding.rule);
-    let mut group = with_snippet(Group::with_title(title), &found.span, None, masks);
+    let mut corrections = Corrections::new();
+    let mut group = with_snippet(Group::with_title(title), &found.span, None, masks, &mut corrections);
     for (span, label) in &found.related {
-        group = with_snippet(group, span, Some(label), masks);
+        group = with_snippet(group, span, Some(label), masks, &mut corrections);
     }
-    Renderer::styled().term_width(200).render(&[group.element(Level::HELP.message(printable(&finding.help)))])
+    let drawn =
+        Renderer::styled().term_width(240).render(&[group.element(Level::HELP.message(printable(&finding.help)))]);
+    corrections.iter().fold(drawn, |drawn, (shown, right)| drawn.replacen(shown, right, 1))
 }
 
 /// The findings in order. Past the limit, errors are the last to be left out.

@@ -13,7 +13,7 @@ const SEARCHED_BYTES: usize = 1 << 20;
 
 /// The spelling with the least `cost`, which may be `original` itself.
 pub fn minify(original: &[u8], root: &Node, cost: &dyn Fn(&[u8]) -> usize) -> Vec<u8> {
-    let mut trees = vec![with_files(root, false), with_files(root, true), root.clone()];
+    let mut trees = vec![with_files(root, false), with_files(root, true)];
     trees.dedup_by(|a, b| a.same(b));
     let mut best = (cost(original), original.to_vec());
     for tree in &trees {
@@ -31,23 +31,22 @@ pub fn minify(original: &[u8], root: &Node, cost: &dyn Fn(&[u8]) -> usize) -> Ve
     best.1
 }
 
-/// `root` with each file's content as plain text, or with `pack`, in whichever spelling is shortest by itself.
-fn with_files(root: &Node, pack: bool) -> Node {
+/// `root` with its text files as plain scalars; with `only_shorter`, just those that are shorter so by themselves.
+fn with_files(root: &Node, only_shorter: bool) -> Node {
     let mut root = root.clone();
     let mut budget = Budget::default();
     for file in root.get_mut("write_files").and_then(Node::items_mut).into_iter().flatten() {
         let Ok(Some(content)) = files::content(file, &mut budget) else { continue };
-        let is_readable = |text: &&str| text::is_text(text.as_bytes()) && text.matches(|c: char| c < '\t').count() == 0;
-        let plain = content.text().filter(is_readable).map(|text| (None, text.to_owned()));
-        let packed = (pack || plain.is_none()).then(|| {
-            let gzipped = (Some("gz+b64"), base64::encode(&gzip::compress_quickly(content.bytes())));
-            [(Some("b64"), base64::encode(content.bytes())), gzipped]
-        });
-        let spellings = plain.into_iter().chain(packed.into_iter().flatten());
-        let Some((encoding, text)) =
-            spellings.min_by_key(|(encoding, text)| text.len() + encoding.map_or(0, |name| name.len() + 12))
-        else {
-            continue;
+        let written = file.get("content").map_or(0, |node| node.label().len());
+        let (encoding, text) = match content.text().filter(|text| text::is_text(text.as_bytes())) {
+            Some(text) if only_shorter && text.len() > written => continue,
+            Some(text) => (None, text.to_owned()),
+            None => {
+                let gzipped = gzip::compress_quickly(content.bytes());
+                let (name, bytes) =
+                    if gzipped.len() < content.len() { ("gz+b64", &gzipped[..]) } else { ("b64", content.bytes()) };
+                (Some(name), base64::encode(bytes))
+            }
         };
         let span = file.span.clone();
         file.set("content", Node::string(&span, &text));

@@ -100,6 +100,8 @@ pub enum Others {
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Schema {
     description: serde::de::IgnoredAny,
+    #[serde(rename = "$comment")]
+    comment: serde::de::IgnoredAny,
     #[serde(rename = "type")]
     types: Option<Types>,
     #[serde(rename = "enum")]

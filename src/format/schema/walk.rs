@@ -226,12 +226,14 @@ impl<'a> Walk<'a> {
             self.invalid(node, "not be empty".into(), "add a key, or remove it".into());
         }
         let is_present = |set: &&Schema| set.required.iter().all(|key| node.get(key).is_some());
-        let sets = |sets: &[Schema]| either_quoted(sets.iter().flat_map(|set| &set.required));
+        let sets = |sets: &[Schema]| {
+            either_quoted(sets.iter().filter(|set| set.required != ["type"]).map(|set| set.required.join("` and `")))
+        };
         let excluded =
             schema.not.iter().flat_map(|not| &not.any_of).filter(is_present).map(|set| set.required.iter().collect());
         let chosen: Vec<&String> = schema.one_of.iter().filter(is_present).flat_map(|set| &set.required).collect();
         for keys in excluded.chain((chosen.len() > 1).then(|| chosen.clone())).collect::<Vec<Vec<&String>>>() {
-            let message = format!("{} takes {}, not both", self.subject(), either_quoted(&keys));
+            let message = format!("{} takes {}, not both", self.subject(), either_quoted(&keys[..2]));
             let span = node.entry(keys[0]).map_or(&node.span, |entry| &entry.key.span);
             self.report.add(&rules::CONFLICT, span, message, "remove one of them");
         }

@@ -1,0 +1,84 @@
+#!/usr/bin/env python3
+"""Show that hostile input is refused at once, and that cost grows in proportion below the limits.
+
+Usage: bench/scaling.py target/release/userdata
+Every run has 1 GB of address space. Needs GNU time and prlimit.
+"""
+
+from __future__ import annotations
+
+import gzip
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import reduce
+from pathlib import Path
+
+COMMANDS = ["validate f", "pack f --force", "compress f --force", "size-check f", "unpack f", "inspect f", "diff f f"]
+
+
+def mime(bodies: list[str]) -> str:
+    parts = "".join(f"--B\n\n{body}\n" for body in bodies)
+    return f"MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=B\n\n{parts}--B--\n"
+
+
+def ignition(files: list[dict[str, object]]) -> str:
+    return json.dumps({"ignition": {"version": "3.4.0"}, "storage": {"files": files}})
+
+
+def hostile() -> dict[str, bytes | None]:
+    """`None` stands for input that never ends."""
+    aliases = "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 60))
+    return {
+        "gzip bomb of 1 GB": gzip.compress(b"#" * (1 << 24)) * 64,
+        "alias expansion": f"#cloud-config\na0: &a0 x\n{aliases}".encode(),
+        "deep nesting": b"#cloud-config\na: " + b"[" * 1_000_000,
+        "endless layers": reduce(lambda inner, _: gzip.compress(inner), range(200), b"#!/bin/sh"),
+        "a million parts": mime(["#!/bin/sh"] * 1_000_000).encode(),
+        "endless input": None,
+    }
+
+
+GROWING: dict[str, Callable[[int], str]] = {
+    "many parts": lambda n: mime([f"#cloud-config\nmerge_how: list(append)+dict(recurse_list)\nruncmd: [a{i}]" for i in range(n)]),
+    "many scripts": lambda n: mime([f"#!/bin/sh\necho {i}" for i in range(n)]),
+    "many files": lambda n: ignition([{"path": f"/{i}", "contents": {"source": f"data:,{i}"}} for i in range(5 * n)]),
+    "many findings": lambda n: "#cloud-config\n" + "".join(f"key{i}: 1\n" for i in range(5 * n)),
+    "findings on one line": lambda n: "#cloud-config\nruncmd: [" + "é, 1.10, " * (5 * n) + "]\n",
+    "one very long line": lambda n: "#!/bin/sh\n" + "".join(f"TOKEN=$a{i} ${{b {{{{ " for i in range(20 * n)),
+}
+
+
+def measure(userdata: str, command: str, folder: Path) -> tuple[float, float, int]:
+    """Seconds, megabytes and the exit status."""
+    limited = ["/usr/bin/time", "-f", "%e %M", "prlimit", f"--as={1 << 30}", userdata, *command.split()]
+    done = subprocess.run(limited, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
+    seconds, kilobytes = done.stderr.splitlines()[-1].split()[-2:]
+    return float(seconds), int(kilobytes) / 1024, done.returncode
+
+
+def main(userdata: str, folder: Path) -> None:
+    path = folder / "f"
+    print("| Input | Slowest command, s | Most memory, MB | Exit statuses |\n|---|--:|--:|---|")
+    for name, data in hostile().items():
+        path.unlink(missing_ok=True)
+        path.symlink_to("/dev/zero") if data is None else path.write_bytes(data)
+        seconds, memory, statuses = zip(*(measure(userdata, command, folder) for command in COMMANDS), strict=True)
+        print(f"| {name} | {max(seconds):.2f} | {max(memory):.0f} | {sorted(set(statuses))} |")
+    path.unlink()
+    print("\n| Input | Small: s, MB | Ten times that: s, MB | Exit statuses |\n|---|--:|--:|---|")
+    commands = [command for command in COMMANDS if not command.startswith("compress")] + ["inspect f --merged"]
+    for name, make in GROWING.items():
+        cells = []
+        for size in (1000, 10_000):
+            path.write_text(make(size))
+            seconds, memory, statuses = zip(*(measure(userdata, command, folder) for command in commands), strict=True)
+            cells.append(f"{sum(seconds):.2f}, {max(memory):.0f}")
+        print(f"| {name} | {' | '.join(cells)} | {sorted(set(statuses))} |")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(str(Path(sys.argv[1]).resolve()), Path(scratch))

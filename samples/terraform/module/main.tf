@@ -1,0 +1,34 @@
+terraform {
+  required_version = ">= 1.5"
+  required_providers {
+    external = { source = "hashicorp/external" }
+  }
+}
+
+data "external" "user_data" {
+  program = [var.program, "terraform"]
+
+  # Every value of a query is a string, so lists travel as JSON. Null entries are left out.
+  query = {
+    files    = jsonencode(var.files)
+    parts    = jsonencode(var.parts)
+    provider = var.platform
+    gzip     = var.gzip
+    merge    = var.merge
+    minify   = var.minify
+    strict   = var.strict
+    allow    = jsonencode(var.allow)
+  }
+}
+
+locals {
+  result = data.external.user_data.result
+}
+
+# Terraform hides what a successful program prints, so warnings come back in the result.
+check "user_data_warnings" {
+  assert {
+    condition     = local.result.warnings == ""
+    error_message = local.result.warnings
+  }
+}

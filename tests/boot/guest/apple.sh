@@ -1,0 +1,2 @@
+#!/bin/sh
+printf "second " >>/var/log/order

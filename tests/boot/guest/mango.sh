@@ -1,0 +1,2 @@
+#!/bin/sh
+printf "dritté" >>/var/log/order

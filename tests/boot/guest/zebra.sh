@@ -1,0 +1,2 @@
+#!/bin/sh
+printf "first " >>/var/log/order

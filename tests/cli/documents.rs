@@ -1,0 +1,78 @@
+//! Generated files have one source, and the commands in the manual work. `UPDATE=1 cargo test` rewrites the former.
+
+use std::path::Path;
+
+use crate::support::*;
+
+fn assert_current(name: &str, expected: &[u8]) {
+    let path = Path::new(ROOT).join(name);
+    if std::env::var_os("UPDATE").is_some() {
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, expected).unwrap();
+    }
+    assert!(
+        std::fs::read(path).is_ok_and(|found| found == expected),
+        "{name} is out of date; run `UPDATE=1 cargo test`"
+    );
+}
+
+fn manual_pages(command: &clap::Command, pages: &mut usize) {
+    let page = clap_mangen::Man::new(command.clone()).source(concat!("userdata ", env!("CARGO_PKG_VERSION")));
+    let mut text = Vec::new();
+    page.render(&mut text).unwrap();
+    let notes = command.get_after_long_help().map(ToString::to_string).unwrap_or_default();
+    assert!(notes.contains("Exit status") && (*pages == 0 || notes.contains("Examples")), "{}", command.get_name());
+    assert_current(&format!("man/{}", page.get_filename()), &text);
+    *pages += 1;
+    command.get_subcommands().for_each(|subcommand| manual_pages(subcommand, pages));
+}
+
+#[test]
+fn the_manual_pages_are_current() {
+    let (mut command, mut pages) = (userdata::command().disable_help_subcommand(true), 0);
+    command.build();
+    manual_pages(&command, &mut pages);
+    assert_eq!(files_below(&Path::new(ROOT).join("man")).len(), pages);
+}
+
+#[test]
+fn the_completions_and_the_rule_reference_are_current() {
+    for (name, line) in [
+        ("completions/userdata.bash", "completions bash"),
+        ("completions/_userdata", "completions zsh"),
+        ("completions/userdata.fish", "completions fish"),
+        ("docs/rules.md", "explain --markdown"),
+    ] {
+        assert_current(name, &Folder::new().run(line).ok().bytes);
+    }
+}
+
+/// In a `console` block each `$` line is run, and prints the lines after it; `…` stands for any text.
+#[cfg(unix)]
+#[test]
+fn the_commands_in_the_manual_print_what_it_shows() {
+    let mut commands = 0;
+    for page in files_below(&Path::new(ROOT).join("docs")).into_iter().chain([Path::new(ROOT).join("README.md")]) {
+        let (folder, text) = (Folder::with_samples(), std::fs::read_to_string(&page).unwrap());
+        let blocks = text.split("```console").skip(1).filter_map(|rest| rest.split("```").next());
+        for step in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {
+            let (line, shown) = step.split_once('\n').unwrap_or((step, ""));
+            let run = folder.shell(&format!("set -o pipefail; {{ {line}; }} 2>&1"));
+            let mut rest = run.stdout.as_str();
+            for piece in shown.lines().flat_map(|line| line.split('…')).map(str::trim) {
+                rest = rest
+                    .split_once(piece)
+                    .unwrap_or_else(|| panic!("{}: `{line}` does not print {piece:?}:\n{}", page.display(), run.stdout))
+                    .1;
+            }
+            assert!(
+                run.code == 0 || (run.code == 1 && !shown.trim().is_empty()),
+                "{}: `{line}`: {}",
+                page.display(),
+                run.stdout
+            );
+            commands += 1;
+        }
+    }
+    assert!(commands > 20, "{commands}");
+}

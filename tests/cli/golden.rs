@@ -1,0 +1,56 @@
+//! The bytes that `pack` and `compress` emit are a promise: other bytes replace users' instances.
+//!
+//! The inputs are made here and not read from `samples/`, so that those stay free to change.
+
+use crate::support::*;
+
+fn inputs() -> Folder {
+    let file = |number: usize| {
+        format!(
+            "  - path: /opt/{number}\n    contents:\n      inline: {}\n",
+            serde_json::json!(long_script(400 * number))
+        )
+    };
+    Folder::with(&[
+        (
+            "a.yaml",
+            format!(
+                "#cloud-config\n# why\nwrite_files:\n  - path: /opt/a\n    encoding: b64\n    content: {}\n",
+                base64(long_script(3000))
+            ),
+        ),
+        ("b.sh", format!("{}echo 'café = 日本'\n", long_script(30_000))),
+        (
+            "c.bu",
+            format!("variant: fcos\nversion: 1.5.0\nstorage:\n  files:\n{}", (1..12).map(file).collect::<String>()),
+        ),
+        ("large.sh", long_script(1_200_000)),
+    ])
+}
+
+#[test]
+fn the_framing_is_fixed() {
+    let folder = Folder::with(&[("a.yaml", "#cloud-config\n{}\n"), ("b.sh", "#!/bin/sh\necho é = 1 && date\n")]);
+    let expected = "MIME-Version: 1.0\r\nContent-Type: multipart/mixed; boundary=\"+_\"\r\n\r\n--+_\r\n\
+        Content-Type: text/cloud-config\r\nContent-Disposition: attachment; filename=\"a.yaml\"\r\n\r\n#cloud-config\n{}\n\r\n--+_\r\n\
+        Content-Type: text/x-shellscript\r\nContent-Disposition: attachment; filename=\"b.sh\"\r\n\
+        Content-Transfer-Encoding: quoted-printable\r\n\r\n#!/bin/sh\necho =C3=A9 =3D 1 && date\n\r\n--+_--\r\n";
+    assert_eq!(folder.run("pack a.yaml b.sh").ok().stdout, expected);
+}
+
+#[test]
+fn the_compressed_forms_are_fixed() {
+    let folder = inputs();
+    let pinned = [
+        ("pack a.yaml b.sh --gzip", "PIN"),
+        ("pack a.yaml b.sh --gzip --minify", "PIN"),
+        ("pack a.yaml b.sh --gzip --provider digitalocean", "PIN"),
+        ("pack a.yaml a.yaml --merge", "PIN"),
+        ("pack c.bu", "PIN"),
+        ("pack c.bu --gzip", "PIN"),
+        ("compress c.bu --provider akamai", "PIN"),
+        ("compress large.sh", "PIN"),
+    ];
+    let actual = pinned.map(|(line, _)| (line, sha256(folder.run(line).ok().bytes)[..16].to_owned()));
+    assert_eq!(actual, pinned.map(|(line, digest)| (line, digest.to_owned())));
+}

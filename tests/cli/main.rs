@@ -1,0 +1,22 @@
+//! Runs the real executable. Needs nothing but Rust; `tests/interop/` has the real consumers.
+
+mod butane;
+mod compress;
+mod diff;
+mod documents;
+mod generate;
+mod golden;
+mod limits;
+mod merging;
+mod ordinary_files;
+mod pack;
+mod properties;
+mod rules;
+mod schemas;
+mod size_check;
+mod support;
+mod templates;
+mod terraform;
+mod text_stays_text;
+mod unpack;
+mod validate;
