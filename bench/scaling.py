@@ -42,7 +42,9 @@ def hostile() -> dict[str, bytes | None]:
 
 
 GROWING: dict[str, Callable[[int], str]] = {
-    "many parts": lambda n: mime([f"#cloud-config\nmerge_how: list(append)+dict(recurse_list)\nruncmd: [a{i}]" for i in range(n)]),
+    "many parts": lambda n: mime(
+        [f"#cloud-config\nmerge_how: list(append)+dict(recurse_list)\nruncmd: [a{i}]" for i in range(n)]
+    ),
     "many scripts": lambda n: mime([f"#!/bin/sh\necho {i}" for i in range(n)]),
     "many files": lambda n: ignition([{"path": f"/{i}", "contents": {"source": f"data:,{i}"}} for i in range(5 * n)]),
     "many findings": lambda n: "#cloud-config\n" + "".join(f"key{i}: 1\n" for i in range(5 * n)),

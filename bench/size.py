@@ -76,7 +76,9 @@ def cloud_init_sizes(userdata: str, parts: corpus.Files, folder: Path) -> list[i
     run(["terraform", "apply", "-auto-approve"], folder)
     terraform = base64.b64decode(run(["terraform", "output", "-raw", "rendered"], folder))
     kinds = {name: "cloud-config" if name.endswith(".yaml") else "x-shellscript" for name in sorted(parts)}
-    make_mime = gzip_9(run(["make-mime", *(f"--attach={name}:{kind}" for name, kind in kinds.items())], folder / "parts"))
+    make_mime = gzip_9(
+        run(["make-mime", *(f"--attach={name}:{kind}" for name, kind in kinds.items())], folder / "parts")
+    )
     # Debian's scripts were not written as user-data, so what the checks think of them is beside the point.
     ours = [len(run([userdata, "pack", "parts", "--gzip", "--force", *flags], folder)) for flags in ([], ["--minify"])]
     return [sum(len(text.encode()) for text in parts.values()), len(make_mime), len(terraform), *ours]

@@ -76,7 +76,10 @@ pub fn fragment(request: &Request) -> Result<String, String> {
 }
 
 fn shell_word(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
+    // `$` and a backtick would be safe in the quotes, but shellcheck takes them for a mistake there.
+    let escape =
+        |character| if "'$`\\".contains(character) { format!("'\\{character}'") } else { String::from(character) };
+    format!("'{}'", text.chars().map(escape).collect::<String>())
 }
 
 fn script(disks: &Disks, mount: &str, label: &str, format: &str) -> String {

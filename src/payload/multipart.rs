@@ -135,7 +135,7 @@ impl Parser<'_> {
             );
             return;
         };
-        let found = match mime::split(body.bytes(), &boundary, &mut self.budget) {
+        let found = match mime::split(body.bytes(), &boundary, depth > 0, &mut self.budget) {
             Ok(found) => found,
             Err(limit) => return self.over(layer, limit),
         };

@@ -124,7 +124,8 @@ fn plain_parameter(header: &str, name: &str) -> Option<String> {
 }
 
 /// Finds the parts of a multipart body. The line break before a delimiter belongs to the delimiter.
-pub fn split(body: &[u8], boundary: &str, budget: &mut Budget) -> Result<Multipart, Limit> {
+/// In a message that `is_nested`, the outer delimiter has already taken the last one.
+pub fn split(body: &[u8], boundary: &str, is_nested: bool, budget: &mut Budget) -> Result<Multipart, Limit> {
     let mut found = Multipart::default();
     let mut open: Option<usize> = None;
     let without_break = |range: Range<usize>| {
@@ -161,7 +162,7 @@ pub fn split(body: &[u8], boundary: &str, budget: &mut Budget) -> Result<Multipa
     }
     if let Some(start) = open {
         budget.spend_parts(1)?;
-        found.parts.push(without_break(start..body.len()));
+        found.parts.push(if is_nested { start..body.len() } else { without_break(start..body.len()) });
     }
     Ok(found)
 }
@@ -173,7 +174,7 @@ mod tests {
     #[test]
     fn only_a_whole_line_is_a_delimiter() {
         let body = b"skip\n--B \r\n\necho --B\n--Bx\n\r\n--B\n\nlast\n--B--\nafter";
-        let found = split(body, "B", &mut Budget::default()).unwrap();
+        let found = split(body, "B", false, &mut Budget::default()).unwrap();
         let parts: Vec<_> = found.parts.iter().map(|range| &body[range.clone()]).collect();
         assert_eq!(parts, [&b"\necho --B\n--Bx\n"[..], b"\nlast"]);
         assert_eq!(&body[found.epilogue], b"after");
