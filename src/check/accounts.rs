@@ -66,7 +66,9 @@ pub fn public_key(key: &Node, report: &mut Report) {
     let Some(text) = key.as_str().map(str::trim) else { return };
     let is_type = |word: &&str| ["ssh-", "ecdsa-", "sk-", "rsa-"].iter().any(|prefix| word.starts_with(prefix));
     let has_key = text.split_whitespace().skip_while(|word| !is_type(word)).nth(1).is_some();
-    if !has_key && !text.is_empty() && !text.starts_with(['#', '<', '$']) {
+    // A short word is a placeholder that its author knows about.
+    let is_meant = text.len() > 30 || text.contains(['/', '.', ':']);
+    if !has_key && is_meant && !text.starts_with(['#', '<', '$']) {
         report.add(
             &rules::SSH_KEY,
             &key.span,
@@ -130,10 +132,17 @@ fn default_user(config: &Node, report: &mut Report) {
                 .is_some_and(|names| names.split(',').any(|name| name.trim() == "default"))
     };
     let reaches_root = config.get("disable_root").and_then(Node::as_bool) == Some(false);
+    if users.value.items().iter().any(is_default) {
+        return;
+    }
     let keys = ["password", "ssh_authorized_keys", "ssh_import_id"].into_iter().take(if reaches_root { 1 } else { 3 });
-    if let Some(entry) =
-        keys.filter_map(|key| config.entry(key)).next().filter(|_| !users.value.items().iter().any(is_default))
-    {
+    let can_log_in = |user: &Node| {
+        user.is_open()
+            || ["passwd", "hashed_passwd", "plain_text_passwd", "ssh_authorized_keys", "ssh_import_id", "snapuser"]
+                .iter()
+                .any(|key| setting(user, key).is_some())
+    };
+    if let Some(entry) = keys.filter_map(|key| config.entry(key)).next() {
         let message = format!("`{}` is for the default user, and `users` leaves that account out", entry.name());
         let found = report.add(
             &rules::DEFAULT_USER,
@@ -142,5 +151,11 @@ fn default_user(config: &Node, report: &mut Report) {
             "add `- default` to `users`, or move the setting into an account",
         );
         found.related(&users.key.span, "no `default` in this list");
+    } else if !reaches_root && config.get("chpasswd").is_none() && !users.value.items().iter().any(can_log_in) {
+        // Machines that are reached through an agent are built so on purpose.
+        let message = "no account has a key or password, and without `default` the platform's SSH key reaches none";
+        report
+            .add(&rules::NO_LOGIN, &users.key.span, message, "add `- default` to `users` if anyone is to log in")
+            .severity(Severity::Note);
     }
 }

@@ -1,7 +1,7 @@
 //! One cloud-config by itself: its shape, its schema, and its commands.
 
 use super::{Context, storage, write_files};
-use crate::diagnostic::{Report, rules};
+use crate::diagnostic::{Diagnostic, Report, rules};
 use crate::doc::{Node, Style};
 use crate::format::cloud_config::mergers;
 use crate::format::schema::{self, Release};
@@ -17,11 +17,7 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
         let has_setting =
             mergers::KEYS.iter().any(|key| root.get(key).is_some()) && (context.are_fragments || layer.part.is_some());
         if has_header || has_setting || !matches!(context.options.strategy, Strategy::CloudInit) {
-            let is_completed_elsewhere = |found: &crate::diagnostic::Diagnostic| {
-                (found.rule == &rules::MISSING_KEY && !found.message.starts_with("an item"))
-                    || found.message.ends_with("found null")
-            };
-            found.diagnostics.retain(|found| !is_completed_elsewhere(found));
+            found.diagnostics.retain(|found| !may_be_mended_by_merging(found));
         }
         report.append(found);
         context.options.schema.iter().for_each(|schema| schema.check(root, report));
@@ -32,6 +28,18 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
         }
     }
     write_files::contents(layer, report);
+}
+
+fn may_be_mended_by_merging(found: &Diagnostic) -> bool {
+    found.rule == &rules::MISSING_KEY
+        || (found.rule == &rules::WRONG_TYPE && matches!(found.span.bytes(), b"" | b"~" | b"null"))
+}
+
+/// What `check` left for the merged config to show.
+pub fn after_merging(config: &Node, context: &Context, report: &mut Report) {
+    let mut found = Report::default();
+    schema::check_cloud_config(config, context.options.release.unwrap_or(Release::NEWEST), &mut found);
+    report.diagnostics.extend(found.diagnostics.into_iter().filter(may_be_mended_by_merging));
 }
 
 /// The layer's documents that are mappings. Reports the others, and repeated keys.

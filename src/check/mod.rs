@@ -137,6 +137,9 @@ fn whole(payloads: &[&Layer], context: &Context, report: &mut Report) {
     let merged = payload::merge_cloud_configs(&delivered, &context.options.strategy);
     merging::check(&delivered, &merged, context, report);
     if let Some(config) = &merged.config {
+        if !merged.settings.is_empty() || matches!(context.options.strategy, Strategy::Fold) {
+            cloud_config::after_merging(config, context, report);
+        }
         accounts::check(config, report);
         write_files::timing(config, report);
     }

@@ -1,7 +1,7 @@
 //! How a part's type, encoding and headers decide what cloud-init does with it.
 
 use super::Context;
-use crate::codec::{mime, text};
+use crate::codec::text;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::format::{header, heat};
 use crate::payload::{Carrier, Delivered, Kind, Layer};
@@ -132,26 +132,15 @@ fn content_type(part: &Delivered, report: &mut Report) {
     }
 }
 
-/// Python's `email` package re-encodes an unencoded body, whatever its charset says.
 fn non_ascii(part: &Delivered, context: &Context, report: &mut Report) {
-    let (source, carrier) = (&part.layer.source, part.part.map(|part| part.carrier));
-    let (place, help) = match carrier {
-        _ if !header::is_handled(part.content_type()) || source.bytes().is_ascii() => return,
-        _ if part.in_gzip_part => ("a gzip part", "`userdata compress` chooses a form that keeps it"),
-        // Heat encodes such a part when it rebuilds the message.
-        Some(Carrier::Mime { is_encoded: false })
-            if !context.options.provider.is_some_and(|provider| provider.is_heat()) =>
-        {
-            ("a part with no transfer encoding", "use quoted-printable or base64, as `userdata pack` does")
-        }
-        None | Some(Carrier::Archive)
-            if part.is_outside_mime
-                && mime::version_marker(part.part.map_or(source, |entry| &entry.span.source).bytes()).is_some() =>
-        {
-            ("a file that mentions `MIME-Version:`", "`userdata pack` wraps it so that it arrives intact")
-        }
-        _ => return,
+    // Heat encodes such a part when it rebuilds the message.
+    let is_for_heat = context.options.provider.is_some_and(|provider| provider.is_heat())
+        && part.part.is_some()
+        && !part.in_gzip_part;
+    let Some(place) = part.unsafe_place().filter(|_| header::is_handled(part.content_type()) && !is_for_heat) else {
+        return;
     };
+    let (source, help) = (&part.layer.source, "put it in a quoted-printable or base64 part, as `userdata pack` does");
     let Some(content) = source.text() else { return };
     let latin = content.char_indices().find(|(_, character)| ('\u{80}'..='\u{ff}').contains(character));
     let Some((at, character)) = latin.or_else(|| content.char_indices().find(|(_, character)| !character.is_ascii()))

@@ -11,7 +11,8 @@ use crate::wording::quote;
 pub fn check(part: &Delivered, context: &Context, report: &mut Report) {
     let layer = part.layer;
     text_encoding(part, context, report);
-    let is_typed = layer.content_type.as_deref().is_some_and(|name| name != header::PLAIN);
+    let is_typed = layer.content_type.as_deref().is_some_and(|name| name != header::PLAIN)
+        || header::type_of(layer.source.bytes()).is_some();
     let span = layer.source.first_line();
     match layer.kind {
         _ if layer.problems.has(&rules::INPUT_LIMIT) || layer.problems.has(&rules::TEXT_ENCODING) => {}
@@ -163,19 +164,16 @@ pub fn templates(layer: &Layer, report: &mut Report) {
 }
 
 fn unrendered_jinja(layer: &Layer, content: &str, report: &mut Report) {
-    let late_header =
-        text::lines(content).take(4).find(|(_, line)| line.trim().eq_ignore_ascii_case("## template: jinja"));
+    const MARKER: &str = "## template: jinja";
+    let late_header = text::lines(content).take(4).find(|(_, line)| line.trim_end().eq_ignore_ascii_case(MARKER));
     let range =
         late_header.map(|(start, line)| start..start + line.len()).or_else(|| template::instance_data_marker(content));
     let Some(span) = range.map(|range| layer.source.span(range)) else { return };
-    // A file that is itself a jinja template, or a query, is for later.
-    let is_for_later = |file: &crate::payload::Embedded| {
-        file.holder.range().contains(&span.start()) && header::type_of(file.content.bytes()) == Some(header::JINJA)
-    };
-    let line = layer.source.span(layer.source.line(span.position().0));
-    if !layer.files.iter().any(is_for_later)
-        && !line.text().contains("cloud-init query")
-        && !line.text().trim_start().starts_with("# ")
+    // A value that is a template of its own, such as `final_message`, or a query, is rendered later.
+    let line = layer.source.span(layer.source.line(span.position().0)).text().into_owned();
+    if !content[..span.start()].contains(MARKER)
+        && !line.contains("cloud-init query")
+        && !line.trim_start().starts_with("# ")
     {
         let message = "this jinja is never rendered, so the braces reach the guest as they are";
         report.add(

@@ -86,6 +86,7 @@ pub fn names(parts: &[Delivered], context: &Context, report: &mut Report) {
     let mut seen: HashMap<(usize, String), &Delivered> = HashMap::new();
     let mut previous: Option<(String, &Delivered)> = None;
     let mut is_in_order = true;
+    let is_from_heat = parts.iter().any(|part| part.layer.kind == Kind::HeatData);
     for part in parts {
         // `pack` renames what would collide, unless `parts.yaml` gives the name.
         let is_final = !context.are_fragments
@@ -124,7 +125,7 @@ pub fn names(parts: &[Delivered], context: &Context, report: &mut Report) {
         let before =
             previous.take_if(|_| is_user_script).filter(|(earlier, _)| is_final && is_in_order && *earlier > name);
         // Heat's own last script is meant to run where its name puts it.
-        if let Some((earlier, _)) = before.filter(|_| !parts.iter().any(|part| part.layer.kind == Kind::HeatData)) {
+        if let Some((earlier, _)) = before.filter(|_| !is_from_heat) {
             let message =
                 format!("scripts run in the order of their names, so {} runs before {}", quote(&name), quote(&earlier));
             report.add(

@@ -29,7 +29,7 @@ fn find(layer: &Layer) -> Vec<(Span, Secret, bool)> {
         let text = node.label();
         let is_generated =
             text.lines().all(|line| line.ends_with("RANDOM") || line.ends_with(":R") || line.contains(":$"));
-        let is_plain = !text.starts_with(['$', '!', '*', '<']) && !is_generated && !text.is_empty();
+        let is_plain = !text.starts_with(['$', '!', '*', '<', '/']) && !is_generated && !text.is_empty();
         found.push((node.span.clone(), if is_plain { kind } else { Secret::Sensitive }, false));
     }
     let placed: HashSet<_> = found.iter().map(|(span, ..)| span.written().position().0).collect();

@@ -57,11 +57,11 @@ pub fn device(node: &Node, destroys: bool, report: &mut Report) {
             );
             found.severity(if is_certain { Severity::Error } else { Severity::Warning });
         }
-        Some((disk, _)) if FIRST_DISKS.contains(&disk) => {
-            if destroys {
-                report.add(&rules::BOOT_DISK, &node.span, boot_message("probably"), STABLE);
-            }
+        Some((disk, _)) if FIRST_DISKS.contains(&disk) && destroys => {
+            report.add(&rules::BOOT_DISK, &node.span, boot_message("probably"), STABLE);
         }
+        // Adding a partition to the boot disk is normal.
+        Some((disk, _)) if FIRST_DISKS.contains(&disk) => {}
         Some(_) => {
             report.add(
                 &rules::UNSTABLE_NAME,

@@ -44,11 +44,7 @@ pub fn check(root: &Node, report: &mut Report) {
                 Some(_) => {}
             }
         }
-        let is_foreign = |byte: u8| !base64::is_digit(byte) && byte != b'=' && !byte.is_ascii_whitespace();
-        if let Some(text) =
-            file.str_at("content").filter(|text| files::encoding(file) == (true, false) && text.bytes().any(is_foreign))
-            && base64::decode_like_python(text.as_bytes()).is_some()
-            && !text.contains("...")
+        if file.str_at("content").is_some_and(|text| files::encoding(file) == (true, false) && decodes_to_garbage(text))
         {
             let message = "the content is not base64, so the file is written as garbage";
             report.add(
@@ -59,6 +55,16 @@ pub fn check(root: &Node, report: &mut Report) {
             );
         }
     }
+}
+
+/// Python skips what is not base64, so ordinary text often decodes without an error.
+fn decodes_to_garbage(text: &str) -> bool {
+    let is_foreign = |byte: u8| !base64::is_digit(byte) && byte != b'=' && !byte.is_ascii_whitespace();
+    let has_words = text.split_whitespace().rev().skip(1).any(|word| word.len() < 16 && word.len() % 4 != 0);
+    // An example that was cut short says so with dots.
+    (has_words || text.bytes().any(is_foreign))
+        && !text.contains("...")
+        && base64::decode_like_python(text.as_bytes()).is_some()
 }
 
 /// Content that is still compressed when it reaches the disk.

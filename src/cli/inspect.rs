@@ -7,11 +7,13 @@ use anyhow::Result;
 use super::inputs::{self, Selection};
 use super::options::Format;
 use super::{Outcome, io};
+use crate::check;
 use crate::diagnostic::{Report, rules};
 use crate::doc::{Node, json};
 use crate::format::secret;
 use crate::payload::{self, Kind, Layer, Strategy};
 use crate::render::{self, json_report};
+use crate::source::Span;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -50,9 +52,26 @@ fn merged(args: &Args, payload: &Layer, report: &mut Report) -> String {
     let inner = payload.opened();
     let cloud_config = match inner.kind {
         Kind::Profile => payload::merge_profile(&[inner]),
-        _ => payload::merge_cloud_configs(&payload::delivered(&[payload]), &Strategy::CloudInit),
+        _ if inner.problems.has(&rules::HEADER) => payload::Merged::default(),
+        _ => payload::merge_cloud_configs(&payload::delivered(&[payload]), &Strategy::AsShipped),
     };
-    report.append(cloud_config.problems);
+    // Whatever explains why a part is missing from the result.
+    let explains = [
+        &rules::HEADER,
+        &rules::MISSING_HEADER,
+        &rules::EMPTY,
+        &rules::TEXT_ENCODING,
+        &rules::NON_ASCII,
+        &rules::MERGE_SETTING,
+        &rules::JSONP,
+    ];
+    report.diagnostics.extend(
+        check::payload(payload, &check::Options::default())
+            .diagnostics
+            .into_iter()
+            .filter(|found| explains.contains(&found.rule)),
+    );
+    report.remove_repeats();
     let ignition = || payload::resolve_all(&payload::ignition_layers(payload)).map(|resolved| resolved.config.tree());
     let config =
         cloud_config.config.or_else(ignition).unwrap_or_else(|| Node::map(&payload.raw.span(0..0), Vec::new()));
@@ -65,11 +84,9 @@ fn merged(args: &Args, payload: &Layer, report: &mut Report) -> String {
                 "render it to see its values",
             );
         }
-        let has_config = |(_, span): &&(String, _)| {
+        let has_config = |(_, span): &&(String, Span)| {
             layer.kind == Kind::Include
-                || config
-                    .at("ignition.config")
-                    .is_some_and(|left| left.any(&|node| node.span.id() == crate::source::Span::id(span)))
+                || config.at("ignition.config").is_some_and(|left| left.any(&|node| node.span.id() == span.id()))
         };
         for (_, span) in layer.remotes.iter().take(20).filter(has_config) {
             report.add(
@@ -80,6 +97,9 @@ fn merged(args: &Args, payload: &Layer, report: &mut Report) -> String {
             );
         }
     }
-    let config = if args.show_secrets { config } else { secret::mask(&config, &payload.secret_values()) };
+    let mut placed = Vec::new();
+    secret::by_place(&config, &mut placed);
+    let hidden = payload.secret_values().into_iter().chain(placed.iter().map(|(node, _)| node.span.id())).collect();
+    let config = if args.show_secrets { config } else { secret::mask(&config, &hidden) };
     if args.format == Format::Json { json::pretty(&config) } else { render::inspect::merged(&config, payload) }
 }

@@ -204,6 +204,7 @@ pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let mut file = tempfile::NamedTempFile::new_in(parent_of(&target)).map_err(without_path)?;
         file.as_file_mut().write_all(bytes)?;
+        file.as_file().sync_all()?;
         file.persist(&target).map(drop).map_err(|failure| failure.error)
     };
     replace().with_context(|| format!("writing {}", path.display()))

@@ -97,11 +97,17 @@ pub struct Checking {
 pub struct Defaults<'a> {
     flags: &'a CheckFlags,
     by_folder: HashMap<PathBuf, Arc<Checking>>,
+    by_settings_file: HashMap<Option<PathBuf>, Arc<Checking>>,
 }
 
 impl<'a> Defaults<'a> {
     pub fn new(flags: &'a CheckFlags) -> Self {
-        Self { flags, by_folder: HashMap::new() }
+        Self { flags, by_folder: HashMap::new(), by_settings_file: HashMap::new() }
+    }
+
+    /// For an argument, which may be a folder.
+    pub fn for_argument(&mut self, path: &Path) -> Result<Arc<Checking>> {
+        self.for_file(Some(&if path.is_dir() { path.join(settings::FILE_NAME) } else { path.to_owned() }))
     }
 
     /// For a file, or for the working folder where there is none.
@@ -112,11 +118,11 @@ impl<'a> Defaults<'a> {
         }
         let absolute = Path::new(".").join(folder).canonicalize().unwrap_or_default();
         let nearest = absolute.ancestors().map(|above| above.join(settings::FILE_NAME)).find(|path| path.is_file());
-        let checking = match self.by_folder.get(nearest.as_deref().unwrap_or(Path::new("\0"))) {
+        let checking = match self.by_settings_file.get(&nearest) {
             Some(known) => known.clone(),
             None => Arc::new(self.combine(nearest.as_deref())?),
         };
-        self.by_folder.insert(nearest.unwrap_or("\0".into()), checking.clone());
+        self.by_settings_file.insert(nearest, checking.clone());
         self.by_folder.insert(folder.to_owned(), checking.clone());
         Ok(checking)
     }

@@ -58,11 +58,7 @@ pub fn merge_type(text: &str) -> Result<String, String> {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let first = fragments::split_type(&args.fragments[0]).0;
-    let checking = Defaults::new(&args.check).for_file(Some(&if first.is_dir() {
-        first.join("file")
-    } else {
-        first.to_owned()
-    }))?;
+    let checking = Defaults::new(&args.check).for_argument(first)?;
     let fragments = Fragments::read(&args.fragments, checking.files_dir.as_deref(), None)?;
     let (packed, findings) = build(args, &checking, &fragments)?;
     io::tell_findings(&findings);

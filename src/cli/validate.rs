@@ -107,7 +107,7 @@ impl Args {
 pub fn run(args: &Args) -> Result<Outcome> {
     let paths = if args.paths.is_empty() { vec![inputs::or_stdin(None)?.to_owned()] } else { args.paths.clone() };
     let mut defaults = Defaults::new(&args.check);
-    let first = defaults.for_file(Some(&if paths[0].is_dir() { paths[0].join("file") } else { paths[0].clone() }))?;
+    let first = defaults.for_argument(&paths[0])?;
     let named = first.format.as_deref().map(|name| Format::from_str(name, false)).transpose();
     let format = args
         .format

@@ -70,6 +70,12 @@ pub fn find(text: &[u8]) -> Vec<Found> {
             b'-' if text[at..].starts_with(b"-----BEGIN ") => private_key(text, at),
             b'-' if text[at..].starts_with(b"--") => flag(text, at),
             b'|' => piped_password(text, at),
+            // `aws configure set aws_secret_access_key VALUE`.
+            b'_' if text[at..].starts_with(b"_secret_access_key ")
+                && !matches!(text.get(at + 19), Some(b'=' | b':')) =>
+            {
+                value(text, at + 19, Kind::Credential, false)
+            }
             b'$' => crypt_hash(text, at),
             b'A' | b'g' | b'x' | b'd' | b't' if at == 0 || !text[at - 1].is_ascii_alphanumeric() => token(text, at),
             _ => None,

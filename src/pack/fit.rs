@@ -56,6 +56,11 @@ pub fn recompress(payload: &Layer, shipping: &Shipping, report: &mut Report) -> 
         return None;
     }
     report.append(check::recognition(payload));
+    // An Ignition config is written anew, which takes understanding all of it.
+    let problems = inner.all().into_iter().flat_map(|layer| &layer.problems.diagnostics);
+    report
+        .diagnostics
+        .extend(problems.filter(|found| inner.kind == Kind::Ignition && found.severity == Severity::Error).cloned());
     let (content, target) = (Content::of(payload), &shipping.target);
     let mut form = content.compressed(target, false);
     let is_over = target.provider.is_some_and(|provider| !Measure::of_form(&form, provider).fits());

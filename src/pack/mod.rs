@@ -138,7 +138,7 @@ fn content(delivered: &[Delivered], fragments: &[&Layer], options: &Options, rep
     match &options.check.strategy {
         Strategy::Fold => parts::fold(&mut parts, delivered, report)?,
         Strategy::Header(value) => parts::set_merge_type(&mut parts, delivered, value),
-        Strategy::CloudInit => {}
+        Strategy::CloudInit | Strategy::AsShipped => {}
     }
     let message = Message { parts: parts.into_iter().map(|(_, part)| part).collect(), may_be_bare: !wants_mime };
     if provider.is_some_and(|provider| provider.is_heat()) {

@@ -1,6 +1,7 @@
 //! The parts as cloud-init's handlers get them: gzip parts opened, archives exploded, default names given.
 
-use super::layer::{Kind, Layer, Part};
+use super::layer::{Carrier, Kind, Layer, Part};
+use crate::codec::mime;
 use crate::format::{header, script};
 
 #[derive(Debug, Clone)]
@@ -14,7 +15,7 @@ pub struct Delivered<'a> {
     pub name: String,
     pub in_gzip_part: bool,
     /// It is a bare document, or an entry of a bare archive.
-    pub is_outside_mime: bool,
+    is_outside_mime: bool,
 }
 
 impl<'a> Delivered<'a> {
@@ -46,6 +47,21 @@ impl<'a> Delivered<'a> {
 
     pub fn filename(&self) -> Option<&'a str> {
         self.part?.filename.as_deref()
+    }
+
+    /// Where it stands, if Python's `email` package re-encodes text there, whatever its charset says: a character
+    /// up to U+00FF then drops the part, and any other becomes a backslash escape.
+    pub fn unsafe_place(&self) -> Option<&'static str> {
+        let outermost = self.part.map_or(&self.layer.source, |entry| &entry.span.source);
+        match self.part.map(|part| part.carrier) {
+            _ if self.layer.source.bytes().is_ascii() => None,
+            _ if self.in_gzip_part => Some("a gzip part"),
+            Some(Carrier::Mime { is_encoded: false }) => Some("a part with no transfer encoding"),
+            _ if self.is_outside_mime && mime::version_marker(outermost.bytes()).is_some() => {
+                Some("a file that mentions `MIME-Version:`")
+            }
+            _ => None,
+        }
     }
 
     /// What to call it in a message.

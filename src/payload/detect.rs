@@ -90,7 +90,7 @@ fn by_document(document: &Node, bytes: &[u8]) -> Kind {
 /// Goes by the keys at the start of lines, which also works for templates and broken YAML.
 fn by_lines(source: &Src, is_jinja: bool) -> Kind {
     let content = String::from_utf8_lossy(source.bytes());
-    let lines = || content.lines().filter(|line| !line.trim().is_empty());
+    let lines = || content.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
     let Some(first) = lines().find(|line| !line.starts_with('#') && *line != "---") else {
         return by_header(&content, Kind::Unknown);
     };

@@ -2,19 +2,23 @@
 
 use super::delivery::{Delivered, delivered};
 use super::layer::Layer;
+use super::parse::{Options, parse};
+use crate::codec::text;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::doc::{Node, Value};
 use crate::format::cloud_config::merge::{self, Clash};
 use crate::format::cloud_config::mergers::{self, Mergers};
 use crate::format::cloud_config::{fold, patch};
 use crate::format::{header, lxd};
-use crate::source::Span;
+use crate::source::{Source, Span};
 use crate::wording::quote;
 
 #[derive(Debug, Clone, Default)]
 pub enum Strategy {
     #[default]
     CloudInit,
+    /// cloud-init's, on parts with whatever damage their framing does to them.
+    AsShipped,
     /// cloud-init's, with this `Merge-Type` on every part.
     Header(String),
     /// Ours, for `pack --merge`.
@@ -38,7 +42,9 @@ pub fn merge_cloud_configs(parts: &[Delivered], strategy: &Strategy) -> Merged {
     for (index, part) in parts.iter().enumerate() {
         is_complete &= part.layer.remotes.is_empty() || part.layer.kind != super::Kind::Include;
         let is_config = matches!(part.handler(), header::CLOUD_CONFIG | header::JSONP);
-        let Some(document) = part.layer.document().filter(|_| is_config) else { continue };
+        let document =
+            if matches!(strategy, Strategy::AsShipped) { as_it_arrives(part) } else { part.layer.document().cloned() };
+        let Some(document) = &document.filter(|_| is_config) else { continue };
         let config = merged.config.get_or_insert_with(|| Node::map(&document.span, Vec::new()));
         if part.handler() == header::JSONP {
             match patch::apply(config, document) {
@@ -59,6 +65,25 @@ pub fn merge_cloud_configs(parts: &[Delivered], strategy: &Strategy) -> Merged {
         is_complete &= part.layer.template.is_none();
     }
     merged
+}
+
+fn as_it_arrives(part: &Delivered) -> Option<Node> {
+    let layer = part.layer;
+    let is_unreadable = layer.saved_as.is_some()
+        && !(layer.raw.bytes().starts_with(text::BOM) && layer.declared() == Some(header::CLOUD_CONFIG));
+    let Some(content) = layer.source.text().filter(|_| part.unsafe_place().is_some() && layer.template.is_none())
+    else {
+        return layer.document().filter(|_| !is_unreadable).cloned();
+    };
+    let escape = |character: char| match u32::from(character) {
+        ..=0x7f => Some(character.to_string()),
+        0x80..=0xff => None,
+        code @ ..=0xffff => Some(format!("\\u{code:04x}")),
+        code => Some(format!("\\U{code:08x}")),
+    };
+    let escaped: String = content.chars().map(escape).collect::<Option<_>>()?;
+    let source = Source::decoded(&layer.source.whole(), "escapes", escaped.into_bytes());
+    parse(&source, Options { kind: Some(layer.kind), ..Options::default() }).document().cloned()
 }
 
 impl Merged {

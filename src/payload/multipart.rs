@@ -3,7 +3,7 @@
 use super::layer::{Carrier, Kind, Layer, Part};
 use super::parse::{Parser, blank};
 use crate::codec::mime::{self, Entity};
-use crate::codec::{base64, quoted_printable};
+use crate::codec::{base64, quoted_printable, text};
 use crate::diagnostic::{Report, rules};
 use crate::doc::Node;
 use crate::doc::yaml::Dialect;
@@ -176,6 +176,21 @@ impl Parser<'_> {
                 &preamble.first_line(),
                 "text before the first boundary is ignored",
                 help,
+            );
+        }
+        let is_indented = |(_, line): &(usize, &str)| {
+            line.starts_with([' ', '\t']) && line.trim().strip_prefix("--") == Some(&boundary)
+        };
+        if let Some((start, line)) = text::lines(body.text().unwrap_or_default())
+            .find(is_indented)
+            .filter(|_| !found.parts.is_empty() && boundary.len() > 1)
+        {
+            let message = "an indented boundary starts no part, so what follows joins the part above";
+            layer.problems.add(
+                &rules::MIME_LOST_TEXT,
+                &body.span(start..start + line.len()),
+                message,
+                "remove the indentation",
             );
         }
         for range in found.parts {

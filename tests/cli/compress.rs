@@ -120,6 +120,7 @@ fn minify_decodes_files_and_leaves_scripts_and_templates_alone() {
 fn damage_stops_it_unless_forced() {
     let folder = Folder::with(&[("a.yaml", "#cloud-config\na: [\n"), ("b.txt", "hello\n")]);
     folder.run("compress a.yaml").says(1, &["syntax/yaml", "--force"]);
+    folder.pipe("compress", r#"{"ignition": {"version": "3.0.0"}, "storage": []}"#).says(1, &["must be a mapping"]);
     folder.run("compress b.txt").says(1, &["not recognised"]);
     assert_eq!(gunzip(&folder.run("compress a.yaml --force").ok().bytes), folder.read("a.yaml"));
 }

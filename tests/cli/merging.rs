@@ -31,6 +31,24 @@ fn the_merged_view_is_cloud_inits() {
 }
 
 #[test]
+fn the_merged_view_shows_what_bad_framing_does() {
+    let message =
+        |text: &str| Folder::new().merged(mime(&[("", &format!("#cloud-config\nfinal_message: {text}"))]).as_bytes());
+    assert_eq!([message("é"), message("日")], [json!({}), json!({"final_message": "\\u65e5"})]);
+    Folder::new().pipe("inspect --merged", format!("---\n{FIRST}")).says(0, &["{}", "syntax/header"]);
+}
+
+#[test]
+fn a_required_key_may_come_from_another_part_but_must_come() {
+    let folder = Folder::with(&[
+        ("mode", "#cloud-config\npower_state: {mode: halt}\n"),
+        ("delay", "#cloud-config\npower_state: {delay: 5}\n"),
+    ]);
+    folder.run("pack mode delay --merge --strict").ok();
+    folder.run("pack delay delay --merge").says(1, &["needs `mode`"]);
+}
+
+#[test]
 fn a_patch_applies_whole_or_not_at_all() {
     let runcmd = |more: &str| {
         let patch =

@@ -37,6 +37,8 @@ fn a_typo_is_found_on_its_line_in_every_branch() {
 fn the_guests_own_variables_make_no_template() {
     for config in [
         "runcmd:\n- echo ${HOME} $USER ${name:-x}\n- $COMMAND\n- \"curl -w '%{http_code}'\"",
+        "final_message: |\n  ## template: jinja\n  {{ v1.region }}",
+        "chef: {encrypted_data_bag_secret: /etc/chef/secret}",
         "runcmd:\n- docker ps --format '{{.Names}}'",
         "write_files:\n- path: /a\n  content: |\n    {{ if .X }}${Y}{{ end }}\n    __NAME__\n",
         "apt:\n  sources:\n    a: {source: deb $MIRROR $RELEASE main}\nfinal_message: up after $UPTIME",

@@ -56,6 +56,8 @@ fn each_message_carries_its_fix() {
         ("runcmd: [[sleep, 5]]", "warning[schema/tolerated]"),
         ("runcmd:\n- echo a: b", "quote this whole line"),
         ("power_state: {mode: rebot}", "`reboot`"),
+        ("write_files: [{path: /a, encoding: b64, content: hello world this is text}]", "written as garbage"),
+        ("users: [{name: a}]", "add `- default`"),
     ] {
         let said = Folder::new().pipe("validate -", format!("#cloud-config\n{config}\n")).stdout;
         assert!(said.contains(fix), "{config}: {said}");

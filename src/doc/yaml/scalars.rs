@@ -147,7 +147,8 @@ pub fn block<'a>(cursor: &mut Cursor<'a>, parent: isize, go: bool) -> Parsed<Sca
             break;
         }
         let is_indented = matches!(cursor.byte(0), b' ' | b'\t');
-        if !(folds && last_break == "\n" && !last_was_indented && !is_indented) {
+        let joins = folds && last_break == "\n" && !last_was_indented && !is_indented;
+        if !joins {
             text += last_break;
         } else if breaks.is_empty() {
             text.push(' ');

@@ -88,7 +88,7 @@ fn permissions(check: &mut Check, node: &Node, is_directory: bool) {
     let Some(mode) = node.int_at("mode") else { return };
     let help = match mode::intended(mode, is_directory) {
         Some(octal) => format!("{mode} is decimal; mode 0{mode} is `{octal}` in JSON and `0{mode}` in Butane"),
-        None if mode > 0o7777 || mode < 0 => "use a mode from 0 to 4095 (octal 07777)".into(),
+        None if !(0..=0o7777).contains(&mode) => "use a mode from 0 to 4095 (octal 07777)".into(),
         None => "use spec 3.6.0, or remove those bits".into(),
     };
     if !(0..=0o7777).contains(&mode) {
