@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::codec::mime;
+use crate::settings;
 use crate::wording::quote;
 
 pub const FILE_NAME: &str = "parts.yaml";
@@ -67,7 +68,7 @@ impl Manifest {
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let manifest: Self = crate::settings::parse_versioned(bytes, VERSION)?;
+        let manifest: Self = settings::parse_versioned(bytes, VERSION)?;
         for entry in &manifest.parts {
             entry.header_lines()?;
             if let Some(name) = entry.content_type.as_deref().filter(|name| !mime::is_content_type(name)) {

@@ -7,6 +7,7 @@ use crate::codec::text;
 use crate::doc::yaml::{self, Dialect};
 use crate::limits::Budget;
 use crate::source::Source;
+use crate::wording;
 
 pub const FILE_NAME: &str = ".userdata.yaml";
 
@@ -45,7 +46,7 @@ pub fn parse_versioned<T: DeserializeOwned>(bytes: &[u8], version: u32) -> Resul
     if let Some(found) = root.str_at("version").filter(|found| *found != version.to_string()) {
         return Err(format!(
             "it has format version {}, and this release reads version {version}; upgrade userdata",
-            crate::wording::quote(found)
+            wording::quote(found)
         ));
     }
     serde_yaml::from_slice(if root.is_null() { b"{}" } else { source.bytes() }).map_err(|error| error.to_string())

@@ -118,7 +118,7 @@ fn heat_parts(message: &Layer, report: &mut Report) {
         .filter_map(|layer| layer.part.as_ref())
         .filter(|_| !parts.iter().any(|layer| layer.kind == Kind::HeatData))
     {
-        if part.carrier == (Carrier::Mime { is_encoded: true }) {
+        if matches!(part.carrier, Carrier::Mime { is_encoded: true, .. }) {
             let help = "`userdata pack --provider heat` writes parts that survive";
             report.add(
                 &rules::UNDELIVERABLE,

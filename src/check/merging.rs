@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 
 use super::Context;
+use crate::diagnostic::Severity;
 use crate::diagnostic::{Report, rules};
 use crate::doc::{Node, json};
 use crate::format::cloud_config::merge::Clash;
 use crate::format::cloud_config::mergers::APPENDING;
 use crate::format::header;
 use crate::payload::{Delivered, Merged, Strategy};
+use crate::wording;
 use crate::wording::{count, quote};
 
 /// How many of `loser`'s items or keys `winner` does not have too, in words.
@@ -85,8 +87,8 @@ pub fn check(parts: &[Delivered], merged: &Merged, context: &Context, report: &m
 
 fn ignored_headers(part: &Delivered, report: &mut Report) {
     let headers = part.part.iter().flat_map(|carrier| &carrier.headers);
-    for (name, _, span) in headers
-        .filter(|(name, ..)| crate::wording::nearest(name, ["Merge-Type", "X-Merge-Type", "Merge-How"]).is_some())
+    for (name, _, span) in
+        headers.filter(|(name, ..)| wording::nearest(name, ["Merge-Type", "X-Merge-Type", "Merge-How"]).is_some())
     {
         let (message, help) = match name.as_str() {
             _ if part.handler() != header::CLOUD_CONFIG => continue,
@@ -96,6 +98,6 @@ fn ignored_headers(part: &Delivered, report: &mut Report) {
             "Merge-Type" | "X-Merge-Type" => continue,
             _ => (format!("cloud-init ignores the header {}", quote(name)), "write exactly `Merge-Type`"),
         };
-        report.add(&rules::MERGE_SETTING, span, message, help).severity(crate::diagnostic::Severity::Warning);
+        report.add(&rules::MERGE_SETTING, span, message, help).severity(Severity::Warning);
     }
 }

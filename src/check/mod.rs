@@ -5,6 +5,7 @@ mod cloud_config;
 mod custom;
 mod encodings;
 mod ignition;
+mod ignition_result;
 mod lxd;
 mod merging;
 mod network;
@@ -26,6 +27,8 @@ use std::sync::Arc;
 
 use crate::compress::Content;
 use crate::diagnostic::Report;
+use crate::diagnostic::rules::INPUT_LIMIT;
+use crate::diagnostic::rules::UNKNOWN_KEY;
 use crate::doc::path_to;
 use crate::format::ignition::fields;
 use crate::format::schema::Release;
@@ -113,10 +116,7 @@ fn layers(layer: &Layer, context: &Context, report: &mut Report) {
     for child in &layer.children {
         let mut inner = Report::default();
         // A child that is not a config has one message, from its parent.
-        if !layer.kind.is_ignition()
-            || child.kind == Kind::Ignition
-            || child.damage().has(&crate::diagnostic::rules::INPUT_LIMIT)
-        {
+        if !layer.kind.is_ignition() || child.kind == Kind::Ignition || child.damage().has(&INPUT_LIMIT) {
             layers(child, context, &mut inner);
         }
         if layer.kind.is_ignition() {
@@ -145,7 +145,7 @@ fn whole(payloads: &[&Layer], context: &Context, report: &mut Report) {
     }
     report.append(merged.problems);
     let configs: Vec<_> = payloads.iter().flat_map(|payload| payload::ignition_layers(payload)).collect();
-    ignition::result(&configs, report);
+    ignition_result::check(&configs, report);
 }
 
 /// Names each finding's path, drops what is allowed or silenced, and puts the rest in reading order.
@@ -170,7 +170,7 @@ fn finish(roots: &[&Layer], options: &Options, mut report: Report) -> Report {
         }
         let Some((kind, root)) = documents.get(&span.id().0) else { continue };
         found.path = Some(path_to(root, &span)).filter(|path| !path.is_empty());
-        if *kind == Kind::Butane && found.rule != &crate::diagnostic::rules::UNKNOWN_KEY {
+        if *kind == Kind::Butane && found.rule != &UNKNOWN_KEY {
             (found.message, found.help) =
                 (fields::in_butane_words(&found.message), fields::in_butane_words(&found.help));
         }

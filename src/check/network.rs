@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use super::{Context, cloud_config};
+use crate::diagnostic::Severity;
 use crate::diagnostic::{Report, rules};
 use crate::doc::Node;
 use crate::format::schema::{self, Release};
@@ -73,7 +74,7 @@ fn address(node: &Node, needs_prefix: bool, report: &mut Report) {
                     "netplan refuses an address without a prefix length",
                     "add one, such as `/24`",
                 );
-                found.severity(crate::diagnostic::Severity::Warning);
+                found.severity(Severity::Warning);
             }
         }
         _ => {

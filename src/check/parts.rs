@@ -5,6 +5,7 @@ use crate::codec::text;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::format::{header, heat};
 use crate::payload::{Carrier, Delivered, Kind, Layer};
+use crate::wording;
 use crate::wording::quote;
 
 pub fn check(parts: &[Delivered], context: &Context, report: &mut Report) {
@@ -120,7 +121,7 @@ fn content_type(part: &Delivered, report: &mut Report) {
         (Kind::Ignition | Kind::Butane | Kind::Foreign(_) | Kind::Empty | Kind::Gzip, _) => {}
         _ if header::is_handled(content_type) || (content_type == header::PLAIN && by_content.is_none()) => {}
         _ => {
-            let help = by_content.or_else(|| crate::wording::nearest(content_type, header::handled_types()));
+            let help = by_content.or_else(|| wording::nearest(content_type, header::handled_types()));
             let message = format!("cloud-init has no handler for {}, so it drops this part", quote(content_type));
             report.add(
                 &rules::UNHANDLED_TYPE,

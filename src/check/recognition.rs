@@ -3,6 +3,7 @@
 use super::Context;
 use crate::codec::text;
 use crate::diagnostic::{Report, Severity, rules};
+use crate::format::schema::Release;
 use crate::format::template::{self, Engine};
 use crate::format::{header, heat};
 use crate::payload::{Carrier, Delivered, Kind, Layer};
@@ -37,6 +38,17 @@ pub fn check(part: &Delivered, context: &Context, report: &mut Report) {
                 "fill it in, or leave it out",
             );
             found.severity(if context.are_fragments { Severity::Error } else { Severity::Warning });
+        }
+        Kind::Boothook
+            if part.content_type() == header::JINJA
+                && context.options.release.is_some_and(|release| release < Release(24, 4)) =>
+        {
+            report.add(
+                &rules::JINJA,
+                &span,
+                "a boothook from a jinja template needs cloud-init 24.4",
+                "use a script, or a newer image",
+            );
         }
         Kind::Unknown if layer.template.is_some() => {
             report.add(
@@ -144,6 +156,18 @@ pub fn templates(layer: &Layer, report: &mut Report) {
     }
     if template.engine != Engine::CloudInit || header::type_of(content.as_bytes()).is_none() {
         return;
+    }
+    for (range, near) in template::undefined_variables(content) {
+        let message = "cloud-init's instance data has no such variable, so this renders as `CI_MISSING_JINJA_VAR` or drops the part";
+        let help = near.map_or("use a key of `v1` or `ds`, or set it in the template".into(), |near| {
+            format!("did you mean `v1.{near}`?")
+        });
+        // Another program may fill it in before launch.
+        report.add(&rules::JINJA, &layer.source.span(range), message, help).severity(if near.is_some() {
+            Severity::Warning
+        } else {
+            Severity::Note
+        });
     }
     let span = layer.source.first_line();
     if content[..span.start()].contains('\n') {

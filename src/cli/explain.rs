@@ -2,6 +2,7 @@
 
 use anyhow::{Result, anyhow};
 
+use crate::diagnostic::Rule;
 use crate::diagnostic::explanation::{Explanation, GROUPS, NOTATION};
 use crate::diagnostic::rules;
 
@@ -18,7 +19,7 @@ pub fn text(args: &Args) -> Result<String> {
     if args.markdown {
         let heading =
             "# Rules\n\nGenerated from `src/diagnostic/explanations/`; `userdata explain RULE` prints the same.";
-        let with_severity = |text: String, rule: &&crate::diagnostic::Rule| {
+        let with_severity = |text: String, rule: &&Rule| {
             text.replace(
                 &format!("### {}\n", rule.id),
                 &format!("### {}\n\nUsual severity: {}.\n", rule.id, rule.severity.name()),

@@ -8,7 +8,9 @@ use clap::{ArgGroup, Subcommand, ValueEnum};
 use super::inputs::{self, Selection};
 use super::{Outcome, io, refusal};
 use crate::check;
+use crate::diagnostic::rules::INPUT_LIMIT;
 use crate::format::lxd::Data;
+use crate::format::unix_path;
 use crate::generate::instance_storage::{self, Disks, Request};
 use crate::generate::lxd_profile::{self, Keys};
 use crate::generate::pointer;
@@ -131,10 +133,7 @@ fn profile(args: &ProfileArgs) -> Result<String> {
     let load =
         |path: &PathBuf, kind| Ok::<_, anyhow::Error>(inputs::parse(&io::read(path)?, Some(path), None, kind, None));
     let from = args.from.as_ref().map(|path| load(path, Some(Kind::Lxd))).transpose()?;
-    if let Some(layer) = from
-        .as_ref()
-        .filter(|layer| layer.document().is_none() || layer.damage().has(&crate::diagnostic::rules::INPUT_LIMIT))
-    {
+    if let Some(layer) = from.as_ref().filter(|layer| layer.document().is_none() || layer.damage().has(&INPUT_LIMIT)) {
         return Err(inputs::refuse(layer, layer.damage(), format!("{} cannot be read", layer.raw.file())));
     }
     let mut roots = Vec::new();
@@ -181,7 +180,7 @@ fn storage(args: &StorageArgs) -> Result<String> {
         filesystem: args.filesystem.clone(),
     };
     let fragment = instance_storage::fragment(&request).map_err(|cause| anyhow!(cause))?;
-    if request.for_ignition && !crate::format::unix_path::is_within(&args.mount, "/var") {
+    if request.for_ignition && !unix_path::is_within(&args.mount, "/var") {
         io::note("Fedora CoreOS can only mount under `/var`, where `/mnt` and `/srv` also lead");
     }
     Ok(fragment)

@@ -10,6 +10,7 @@ use clap::ColorChoice;
 use crate::codec::text;
 use crate::format::butane::{LocalFiles, TreeEntry, TreeNode};
 use crate::limits::{INPUT_BYTES, Limit, NESTING};
+use crate::render;
 use crate::render::{Finding, human};
 use crate::source::{Source, Src};
 use crate::unpack::Folder;
@@ -159,9 +160,19 @@ fn send(mut stream: impl Write, bytes: &[u8]) -> Result<()> {
 
 /// Prints a report, with colour only where it is wanted.
 pub fn print(report: &str) -> Result<()> {
+    // JSON leaves these control characters as they are, and a terminal would obey them.
+    let is_c1 = |character: char| ('\u{80}'..='\u{9f}').contains(&character);
+    if !report.is_ascii() && report.contains(is_c1) {
+        return print(
+            &report
+                .chars()
+                .map(|c| if is_c1(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() })
+                .collect::<String>(),
+        );
+    }
     match anstream::AutoStream::choice(&io::stdout()) {
         anstream::ColorChoice::Never if report.contains('\x1b') => {
-            send(io::stdout().lock(), crate::render::without_colour(report).as_bytes())
+            send(io::stdout().lock(), render::without_colour(report).as_bytes())
         }
         anstream::ColorChoice::Never => send(io::stdout().lock(), report.as_bytes()),
         _ => send(anstream::stdout().lock(), report.as_bytes()),

@@ -28,6 +28,7 @@ use anyhow::Result;
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand, ValueEnum};
 
 use crate::format::schema;
+use crate::render::Finding;
 use crate::wording::printable;
 
 const EXIT_CODES: &str = "\
@@ -129,7 +130,7 @@ impl Outcome {
 /// A problem with the data that ends a command: exit 1, where any other error is exit 2.
 #[derive(Debug)]
 struct Refusal {
-    findings: Vec<crate::render::Finding>,
+    findings: Vec<Finding>,
     message: String,
 }
 

@@ -9,10 +9,13 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{inputs, io};
 use crate::check::{self, CustomSchema};
+use crate::compress::Target;
 use crate::diagnostic::rules;
 use crate::doc::yaml::{self, Dialect};
 use crate::format::schema::Release;
 use crate::limits::Budget;
+use crate::pack::Compress;
+use crate::pack::Shipping;
 use crate::provider::Provider;
 use crate::settings::{self, Settings};
 
@@ -52,13 +55,13 @@ pub struct Destination {
 }
 
 impl Destination {
-    pub fn shipping(&self, compress: crate::pack::Compress) -> crate::pack::Shipping {
-        let target = crate::compress::Target {
+    pub fn shipping(&self, compress: Compress) -> Shipping {
+        let target = Target {
             provider: Provider::with_limit(self.provider, self.limit),
             minify: self.minify,
             raw_gzip: self.raw_gzip,
         };
-        crate::pack::Shipping { target, compress, base64: self.base64 }
+        Shipping { target, compress, base64: self.base64 }
     }
 }
 

@@ -8,6 +8,7 @@ use super::inputs::Selection;
 use super::options::{Format, provider_parser};
 use super::{Outcome, io};
 use crate::compress::{Content, Target};
+use crate::diagnostic::rules::INPUT_LIMIT;
 use crate::payload::{Kind, Layer};
 use crate::provider::{PROVIDERS, Provider};
 use crate::render::size::{Sized, Verdict};
@@ -92,11 +93,7 @@ impl Args {
 pub fn measure(args: &Args, root: &Layer) -> Result<Sized> {
     // Any bytes can be measured; only a limit on input stops that.
     let is_plain = args.raw || (root.payloads().is_empty() && root.damage().has_errors());
-    let payload = if is_plain && !root.damage().has(&crate::diagnostic::rules::INPUT_LIMIT) {
-        root
-    } else {
-        args.selection.choose(root)?
-    };
+    let payload = if is_plain && !root.damage().has(&INPUT_LIMIT) { root } else { args.selection.choose(root)? };
     let translated =
         (payload.kind == Kind::Butane && !args.raw).then(|| Content::of(payload).plain(&Target::default()));
     let providers: Vec<Provider> = if args.names_a_limit() {

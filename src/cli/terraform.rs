@@ -17,7 +17,10 @@ use crate::diagnostic::Severity;
 use crate::doc::Node;
 use crate::format::header;
 use crate::pack::Packed;
+use crate::payload::Kind;
 use crate::payload::{Carrier, Layer};
+use crate::render;
+use crate::render::size::Verdict;
 use crate::render::{Finding, human};
 use crate::size::{Measure, Status};
 use crate::source::Source;
@@ -129,7 +132,7 @@ fn command_line(query: &Node) -> Result<Vec<String>> {
 }
 
 /// The inputs in the order `content`, `files`, `parts`, which is `ct_config`'s content and then its snippets.
-fn read_inputs(query: &Node, files_dir: Option<&Path>, kind: Option<crate::payload::Kind>) -> Result<Fragments> {
+fn read_inputs(query: &Node, files_dir: Option<&Path>, kind: Option<Kind>) -> Result<Fragments> {
     let given = |key: &str| query.filled(key).map(Node::label);
     let untyped = |filename| Label { filename, declared: None, headers: Vec::new(), carrier: Carrier::Argument };
     let mut fragments = Fragments::new(files_dir, kind);
@@ -188,7 +191,7 @@ fn answer(query: &Node) -> Result<Answer> {
         bail!("the query must be a JSON object");
     }
     let parsed = Cli::try_parse_from(command_line(query)?).map_err(|error| {
-        let text = crate::render::without_colour(&error.render().to_string());
+        let text = render::without_colour(&error.render().to_string());
         let lines =
             text.lines().map(str::trim).take_while(|line| !line.starts_with("Usage") && !line.starts_with("For more"));
         anyhow!(
@@ -236,7 +239,7 @@ fn answer(query: &Node) -> Result<Answer> {
 fn size(args: &size_check::Args, root: &Layer) -> Result<Answer> {
     let sized = size_check::measure(args, root)?;
     let verdicts = || sized.verdicts.iter().filter(|_| args.names_a_limit());
-    let sentence = |verdict: &crate::render::size::Verdict| {
+    let sentence = |verdict: &Verdict| {
         let help = verdict.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
         format!(
             "{}: {} is {} {}{help}",

@@ -3,7 +3,9 @@
 use std::io::{ErrorKind, Read, Write};
 use std::num::NonZeroU64;
 
-use flate2::{Compression, Crc, bufread::GzDecoder, write::DeflateEncoder};
+use flate2::bufread::{GzDecoder, MultiGzDecoder};
+use flate2::write::DeflateEncoder;
+use flate2::{Compression, Crc};
 
 use crate::limits::{Budget, Limit};
 
@@ -54,6 +56,14 @@ pub fn decompress(mut rest: &[u8], reader: Reader, budget: &mut Budget) -> Resul
         b"\n" | b"\r\n" => Err(Error::Damaged("a newline follows the end of the stream")),
         _ => Err(Error::Damaged("other bytes follow the end of the stream")),
     }
+}
+
+/// What can be read of a damaged stream.
+pub fn salvage(bytes: &[u8], budget: &mut Budget) -> Vec<u8> {
+    let mut content = Vec::new();
+    // The error is the damage that the caller already knows of.
+    drop(MultiGzDecoder::new(bytes).take(budget.bytes_left() as u64).read_to_end(&mut content));
+    budget.spend_bytes(content.len()).map_or(Vec::new(), |()| content)
 }
 
 /// The smallest stream that we can make in reasonable time.

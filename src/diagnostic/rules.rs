@@ -2,6 +2,7 @@
 
 use super::Rule;
 use super::Severity::{Error, Note, Warning};
+use crate::wording;
 
 macro_rules! rules {
     ($($name:ident = $id:literal $severity:ident;)*) => {
@@ -126,9 +127,9 @@ pub fn known_name(name: &str) -> Result<String, String> {
         return Ok(name.to_owned());
     }
     let same_name = || ALL.iter().map(|rule| rule.id).find(|id| id.split('/').nth(1) == Some(name));
-    let hint = match crate::wording::nearest(name, ALL.iter().map(|rule| rule.id)).or_else(same_name) {
+    let hint = match wording::nearest(name, ALL.iter().map(|rule| rule.id)).or_else(same_name) {
         Some(near) => format!("did you mean `{near}`?"),
         None => "`userdata explain` lists them".into(),
     };
-    Err(format!("no rule or group is named {}; {hint}", crate::wording::quote(name)))
+    Err(format!("no rule or group is named {}; {hint}", wording::quote(name)))
 }

@@ -9,6 +9,7 @@ use crate::codec::{digest, text};
 use crate::doc::yaml::{self, Layout};
 use crate::doc::{Node, Value, json};
 use crate::format::cloud_config::files;
+use crate::format::ignition::Config;
 use crate::format::ignition::{Spec, resource};
 use crate::format::secret;
 use crate::limits::Budget;
@@ -45,7 +46,7 @@ pub fn view(layer: &Layer) -> Option<Node> {
             }
         });
         // Compression alone lifts 3.0 to 3.1, which changes nothing else.
-        return Some(crate::format::ignition::Config::new(config.spec.max(Spec::WRAPPER), config.root).tree());
+        return Some(Config::new(config.spec.max(Spec::WRAPPER), config.root).tree());
     }
     let mut root = layer
         .document()

@@ -4,7 +4,9 @@ use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
 
 use super::{Action, Differ, documents, lines};
+use crate::codec::text;
 use crate::format::header;
+use crate::format::lxd::Data;
 use crate::payload::{self, Delivered, Kind, Layer};
 use crate::wording::count;
 
@@ -16,7 +18,7 @@ fn family(part: &Delivered) -> &'static str {
 }
 
 fn name<'a>(part: &Delivered<'a>) -> Option<&'a str> {
-    part.filename().or(part.layer.name.as_deref().filter(|name| crate::format::lxd::Data::of_key(name).is_some()))
+    part.filename().or(part.layer.name.as_deref().filter(|name| Data::of_key(name).is_some()))
 }
 
 /// Pairs what is still unpaired and has the same `key`, in order.
@@ -104,7 +106,7 @@ fn whole(differ: &mut Differ, action: Action, part: &Delivered) {
         None => part.layer.source.whole().text().into_owned(),
     };
     let (old, new) = if action == Action::Added { ("", text.as_str()) } else { (text.as_str(), "") };
-    let lines = if crate::codec::text::is_text(part.layer.source.bytes()) {
+    let lines = if text::is_text(part.layer.source.bytes()) {
         lines::unified(old, new, differ.hidden.is_some())
     } else {
         Vec::new()

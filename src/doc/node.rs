@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use crate::codec::text;
 use crate::source::{Origin, Source, Span, Src};
 
 #[derive(Debug, Clone)]
@@ -316,7 +317,7 @@ impl Node {
             let quotes = usize::from(written.len() == text.len() + 2);
             return (written.get(quotes..written.len() - quotes) == Some(text)).then(|| vec![(0, quotes)]);
         }
-        let lines = crate::codec::text::lines(text).zip(crate::codec::text::lines(written).skip(1));
+        let lines = text::lines(text).zip(text::lines(written).skip(1));
         lines
             .map(|((own, line), (outer, full))| full.ends_with(line).then(|| (own, outer + full.len() - line.len())))
             .collect()

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::codec::data_url;
-use crate::doc::Node;
+use crate::doc::{Node, json};
 use crate::source::Src;
 
 pub const DATA_TYPE: &str = "text/x-cfninitdata";
@@ -61,5 +61,5 @@ pub fn rewritten_len(config: &Node) -> usize {
         (node.items().len() + 2 * node.entries().len()).saturating_sub(1) + values.map(blanks).sum::<usize>()
     }
     let width = |character: char| if character.is_ascii() { 1 } else { 6 * character.len_utf16() };
-    crate::doc::json::compact(config).chars().map(width).sum::<usize>() + blanks(config)
+    json::compact(config).chars().map(width).sum::<usize>() + blanks(config)
 }

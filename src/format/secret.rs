@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::codec::base64;
+use crate::codec::text;
 use crate::doc::{Node, Value};
 use crate::source::SpanId;
 
@@ -200,7 +201,7 @@ fn token(text: &[u8], at: usize) -> Option<Found> {
 
 fn private_key(text: &[u8], at: usize) -> Option<Found> {
     let label = run(text, at + 5, |byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b' ');
-    crate::codec::text::contains(&text[label.clone()], "PRIVATE KEY").then_some(())?;
+    text::contains(&text[label.clone()], "PRIVATE KEY").then_some(())?;
     let rest = text.get(label.end + 5..)?;
     let body = &rest[..memchr::memmem::find(rest, b"-----").unwrap_or(rest.len())];
     let start = label.end + 5 + body.len() - body.trim_ascii_start().len();

@@ -7,6 +7,7 @@ use crate::diagnostic::{Report, Severity, rules};
 use crate::payload::{Delivered, Kind, Layer};
 use crate::provider::{AWS, Carries, NOVA};
 use crate::size::{self, Asker, Measure};
+use crate::source::Source;
 use crate::wording::{count, grouped};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -73,7 +74,8 @@ pub fn recompress(payload: &Layer, shipping: &Shipping, report: &mut Report) -> 
     let shipped = payload.shipped();
     let is_gzip_once = shipped.kind == Kind::Gzip
         && shipped.children.first().is_some_and(|child| std::ptr::eq(child, inner))
-        && inner.saved_as.is_none();
+        && inner.saved_as.is_none()
+        && !shipped.problems.has_errors();
     if form.is_gzip() && is_gzip_once && shipped.raw.len() < form.bytes.len() {
         form.bytes = shipped.raw.bytes().to_vec();
     }
@@ -82,7 +84,7 @@ pub fn recompress(payload: &Layer, shipping: &Shipping, report: &mut Report) -> 
 
 fn finish(form: Form, content: &Content, inputs: &[&Layer], shipping: &Shipping, report: &mut Report) -> Packed {
     let (provider, is_base64) = (shipping.target.provider, shipping.base64 || form.needs_base64);
-    let span = crate::source::Source::input("", "").whole();
+    let span = Source::input("", "").whole();
     let measure = provider.map(|provider| Measure::new(&form.bytes, is_base64, provider));
     let is_ignition = content.is_ignition() || inputs.iter().all(|input| input.opened().kind.is_ignition());
     if let Some(measure) = measure {

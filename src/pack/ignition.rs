@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::codec::data_url;
 use crate::compress;
 use crate::doc::{Node, Value};
 use crate::format::ignition::merge::{self, key_of};
@@ -33,7 +34,7 @@ pub fn combine(layers: &[&Layer]) -> Option<Config> {
     for config in &configs[flat..] {
         let mut json = compress::minified(config);
         // Two equal sources would be a duplicate key.
-        while !sources.insert(crate::codec::data_url::shortest(&json)) {
+        while !sources.insert(data_url::shortest(&json)) {
             json.push(b' ');
         }
         let mut entry = Node::map(span, Vec::new());

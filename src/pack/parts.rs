@@ -4,6 +4,7 @@ use super::{is_verbatim, names};
 use crate::codec::text;
 use crate::compress::{self, Message, Part};
 use crate::diagnostic::{Report, Severity, rules};
+use crate::doc::Node;
 use crate::doc::yaml::{self, Layout};
 use crate::format::cloud_config::{mergers, minify};
 use crate::format::header;
@@ -92,8 +93,7 @@ pub fn fold(parts: &mut Parts, delivered: &[Delivered], report: &mut Report) -> 
         let members: Vec<Delivered> = run.iter().map(|&index| delivered[index].clone()).collect();
         let mut config = payload::merge_cloud_configs(&members, &Strategy::Fold).config?;
         if number > 0 {
-            config
-                .set(mergers::KEYS[0], crate::doc::Node::string(&config.span.clone(), mergers::APPENDING_LAST_STRING));
+            config.set(mergers::KEYS[0], Node::string(&config.span.clone(), mergers::APPENDING_LAST_STRING));
         }
         let body = format!("{}{}", minify::HEADER, yaml::write(&config, &Layout::READABLE)).into_bytes();
         let folded = Part {

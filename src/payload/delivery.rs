@@ -46,7 +46,7 @@ impl<'a> Delivered<'a> {
     }
 
     pub fn filename(&self) -> Option<&'a str> {
-        self.part?.filename.as_deref()
+        self.part.and_then(|part| surviving_name(part, self.layer))
     }
 
     /// Where it stands, if Python's `email` package re-encodes text there, whatever its charset says: a character
@@ -56,7 +56,7 @@ impl<'a> Delivered<'a> {
         match self.part.map(|part| part.carrier) {
             _ if self.layer.source.bytes().is_ascii() => None,
             _ if self.in_gzip_part => Some("a gzip part"),
-            Some(Carrier::Mime { is_encoded: false }) => Some("a part with no transfer encoding"),
+            Some(Carrier::Mime { is_encoded: false, .. }) => Some("a part with no transfer encoding"),
             _ if self.is_outside_mime && mime::version_marker(outermost.bytes()).is_some() => {
                 Some("a file that mentions `MIME-Version:`")
             }
@@ -66,13 +66,21 @@ impl<'a> Delivered<'a> {
 
     /// What to call it in a message.
     pub fn label(&self) -> &str {
-        self.filename().or(self.layer.name.as_deref()).unwrap_or(&self.name)
+        self.layer.name.as_deref().filter(|_| self.part.is_none()).unwrap_or(&self.name)
     }
 
     /// For a script, its directory's turn and its name there.
     pub fn place_on_disk(&self) -> Option<(usize, String)> {
         Some((script::stage(self.handler())?, script::name_on_disk(&self.name, self.handler())))
     }
+}
+
+/// A name in `Content-Type` is lost when cloud-init gives the part another type.
+fn surviving_name<'a>(part: &'a Part, content: &Layer) -> Option<&'a str> {
+    let is_retyped = content.part.is_some() && content.declared() != content.content_type.as_deref();
+    part.filename
+        .as_deref()
+        .filter(|_| !(is_retyped && matches!(part.carrier, Carrier::Mime { is_named_by_type: true, .. })))
 }
 
 pub fn delivered<'a>(payloads: &[&'a Layer]) -> Vec<Delivered<'a>> {
@@ -88,7 +96,9 @@ pub fn delivered<'a>(payloads: &[&'a Layer]) -> Vec<Delivered<'a>> {
         for layer in if is_archive { content.children.iter().collect() } else { vec![content] } {
             let part = layer.part.as_ref().or(leaf.part.as_ref());
             number += usize::from(layer.kind != Kind::Include);
-            let name = part.and_then(|part| part.filename.clone()).unwrap_or_else(|| script::default_name(number));
+            let name = part
+                .and_then(|part| surviving_name(part, layer))
+                .map_or_else(|| script::default_name(number), str::to_owned);
             found.push(Delivered {
                 layer,
                 part,

@@ -2,6 +2,7 @@
 
 use super::layer::{Kind, Layer};
 use crate::codec::{gzip, mime, text};
+use crate::doc::Entry;
 use crate::doc::{Node, json};
 use crate::format::{butane, header, lxd, schema, wrapper};
 use crate::source::Src;
@@ -78,7 +79,7 @@ fn is_mime(start: &[u8]) -> bool {
 fn by_document(document: &Node, bytes: &[u8]) -> Kind {
     let mapping = document.items().first().unwrap_or(document);
     let keys: Vec<&str> = mapping.entries().iter().map(|entry| entry.name()).collect();
-    let is_ignition = |entry: &crate::doc::Entry| entry.name().eq_ignore_ascii_case("ignition") && entry.value.is_map();
+    let is_ignition = |entry: &Entry| entry.name().eq_ignore_ascii_case("ignition") && entry.value.is_map();
     match document.str_at("ignition.version") {
         Some(version) if version.starts_with("2.") => Kind::IGNITION_2,
         _ if document.get("ignitionVersion").is_some() => Kind::IGNITION_2,

@@ -2,12 +2,15 @@
 
 use std::collections::HashSet;
 
+use crate::codec::text;
+use crate::diagnostic::Severity;
 use crate::diagnostic::{Diagnostic, Report, rules};
 use crate::doc::Node;
 use crate::doc::yaml::Document;
 use crate::format::ignition::Config;
 use crate::format::template::Template;
 use crate::format::{header, secret};
+use crate::source::Origin;
 use crate::source::{Span, SpanId, Src};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -80,9 +83,10 @@ impl Kind {
 /// What gave a part its type and name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Carrier {
-    /// A MIME part, and whether it is base64 or quoted-printable.
+    /// A MIME part: whether it is base64 or quoted-printable, and whether only its `Content-Type` names it.
     Mime {
         is_encoded: bool,
+        is_named_by_type: bool,
     },
     Archive,
     /// `FILE:TYPE`, or a part in a Terraform query.
@@ -217,7 +221,7 @@ impl Layer {
     /// The content as plain UTF-8, with CRLF turned into LF where the guest would see no difference.
     pub fn repaired(&self) -> Vec<u8> {
         if self.repairable_crlf().is_some() {
-            crate::codec::text::crlf_to_lf(self.source.bytes())
+            text::crlf_to_lf(self.source.bytes())
         } else {
             self.source.bytes().to_vec()
         }
@@ -244,8 +248,7 @@ impl Layer {
             &rules::INPUT_LIMIT,
         ];
         let is_damage = |layer: &Layer, found: &Diagnostic| {
-            unreadable.contains(&found.rule)
-                || (layer.kind == Kind::Butane && found.severity == crate::diagnostic::Severity::Error)
+            unreadable.contains(&found.rule) || (layer.kind == Kind::Butane && found.severity == Severity::Error)
         };
         let own = |layer: &Layer| {
             layer.problems.diagnostics.iter().filter(|found| is_damage(layer, found)).cloned().collect::<Vec<_>>()
@@ -260,7 +263,7 @@ impl Layer {
             let mut placed = Vec::new();
             layer.documents.iter().for_each(|document| secret::by_place(&document.root, &mut placed));
             hidden.extend(placed.iter().map(|(node, _)| node.span.id()));
-            let is_encoded = |file: &Embedded| !matches!(file.content.origin, crate::source::Origin::Mapped { .. });
+            let is_encoded = |file: &Embedded| !matches!(file.content.origin, Origin::Mapped { .. });
             let holds_secret =
                 |file: &&Embedded| file.is_key || (is_encoded(file) && !secret::find(file.content.bytes()).is_empty());
             hidden.extend(layer.files.iter().filter(holds_secret).map(|file| file.holder.id()));

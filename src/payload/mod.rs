@@ -1,5 +1,6 @@
 //! A payload as a tree of layers. One parse serves every command, and it never fails: damage stays on its layer.
 
+mod archive;
 mod delivery;
 mod detect;
 mod documents;

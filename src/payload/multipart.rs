@@ -1,12 +1,11 @@
-//! The layers that hold parts: MIME messages and cloud-config archives.
+//! MIME messages and their parts.
 
 use super::layer::{Carrier, Kind, Layer, Part};
 use super::parse::{Parser, blank};
 use crate::codec::mime::{self, Entity};
 use crate::codec::{base64, quoted_printable, text};
-use crate::diagnostic::{Report, rules};
-use crate::doc::Node;
-use crate::doc::yaml::Dialect;
+use crate::diagnostic::{Report, Severity, rules};
+use crate::format::header;
 use crate::limits::{self, Limit};
 use crate::source::{Source, Span, Src};
 use crate::wording::quote;
@@ -48,7 +47,7 @@ impl Parser<'_> {
         let extra = entity.headers.iter().filter(|header| !mime::is_framing_header(&header.name));
         let (content, is_encoded) = self.body(source, &entity, &body, &mut problems);
         let part = Part {
-            carrier: Carrier::Mime { is_encoded },
+            carrier: Carrier::Mime { is_encoded, is_named_by_type: entity.header("Content-Disposition").is_none() },
             declared: entity.content_type(),
             filename: entity.filename(),
             headers: extra
@@ -59,6 +58,15 @@ impl Parser<'_> {
         let declared = part.declared.clone().unwrap_or_default();
         let mut layer = if declared.starts_with("multipart/") || declared == "message/rfc822" {
             let mut layer = Layer { kind: Kind::Mime, ..blank(&content) };
+            if let Some((_, span)) = part.merge_type() {
+                let found = problems.add(
+                    &rules::MERGE_SETTING,
+                    span,
+                    "`Merge-Type` on a multipart container does nothing",
+                    "put it on each cloud-config part",
+                );
+                found.severity(Severity::Warning);
+            }
             if depth >= limits::LAYERS {
                 self.over(&mut layer, Limit::Layers);
             } else if declared == "message/rfc822" {
@@ -169,7 +177,7 @@ impl Parser<'_> {
             );
         }
         let preamble = body.span(0..found.parts.first().map_or(0, |first| first.start)).to_source();
-        if preamble.whole().text().lines().any(|line| crate::format::header::type_of(line.as_bytes()).is_some()) {
+        if preamble.whole().text().lines().any(|line| header::type_of(line.as_bytes()).is_some()) {
             let help = format!("put the line {delimiter} before it");
             layer.problems.add(
                 &rules::MIME_LOST_TEXT,
@@ -198,27 +206,6 @@ impl Parser<'_> {
             layer.children.push(self.entity(&source, Entity::parse(source.bytes()), depth + 1));
         }
     }
-
-    pub(super) fn archive(&mut self, layer: &mut Layer) {
-        self.read_yaml(layer, Dialect::PyYaml);
-        let Some(root) = layer.document().cloned() else { return };
-        if !root.is_list() && !root.is_unknown() {
-            layer.problems.add(
-                &rules::ARCHIVE,
-                &root.span,
-                "an archive must be a list, so cloud-init ignores this one",
-                "start each entry with `- `",
-            );
-        }
-        if let Err(limit) = self.budget.spend_parts(root.items().len()) {
-            return self.over(layer, limit);
-        }
-        for entry in root.items().iter().filter(|entry| !entry.any(&Node::is_unknown)) {
-            if let Some((content, part)) = archive_entry(entry, &mut layer.problems) {
-                layer.children.push(Layer { name: part.filename.clone(), ..self.layer(&content, Some(part), None) });
-            }
-        }
-    }
 }
 
 /// What makes cloud-init overlook, or die on, a whole message.
@@ -242,60 +229,4 @@ fn check_message(source: &Src, start: usize, entity: &Entity, problems: &mut Rep
         let message = "this MIME message is not UTF-8, which stops cloud-init before any part applies";
         problems.add(&rules::NON_ASCII, &span, message, "save the text as UTF-8, and put binary parts in base64");
     }
-}
-
-fn archive_entry(entry: &Node, problems: &mut Report) -> Option<(Src, Part)> {
-    let mut fatal = |node: &Node, what: &str, help: &str| {
-        problems.add(
-            &rules::ARCHIVE,
-            &node.span,
-            format!("{what}, which stops cloud-init before any part applies"),
-            help,
-        );
-    };
-    let content = if entry.is_map() { entry.get("content") } else { Some(entry) };
-    let declared = entry.filled("type");
-    if let Some(node) = declared.filter(|node| !node.as_str().is_some_and(|name| name.contains('/'))) {
-        fatal(node, "`type` is not a MIME type", "write it like `text/x-shellscript`");
-        return None;
-    }
-    let mut headers = Vec::new();
-    for extra in entry.entries().iter().filter(|extra| !matches!(extra.name(), "content" | "type" | "filename")) {
-        match extra.name() {
-            "launch-index" => headers.push(("Launch-Index".into(), extra.value.label(), extra.key.span.clone())),
-            name if extra.value.as_str().is_some() => {
-                headers.push((name.into(), extra.value.label(), extra.key.span.clone()))
-            }
-            _ => fatal(
-                &extra.value,
-                "this key becomes a header, and its value is not a string",
-                "quote the value, or remove the key",
-            ),
-        }
-    }
-    let Some(content) = content.and_then(Node::content) else {
-        match content.filter(|_| entry.is_map()) {
-            Some(node) => fatal(node, "`content` is not a string", "put it in a `|` block"),
-            None => {
-                problems.add(
-                    &rules::ARCHIVE,
-                    &entry.span,
-                    "this entry has no `content`, so it does nothing",
-                    "add `content: |` and the text",
-                );
-            }
-        }
-        return None;
-    };
-    let (filename, span) = (entry.filled("filename").map(Node::label), entry.span_of("type").clone());
-    Some((
-        content,
-        Part {
-            carrier: Carrier::Archive,
-            declared: declared.map(|node| node.label().to_lowercase()),
-            filename,
-            headers,
-            span,
-        },
-    ))
 }

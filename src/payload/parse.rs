@@ -147,6 +147,10 @@ impl Parser<'_> {
                     format!("the gzip layer cannot be read: {cause}"),
                     help,
                 );
+                let start = Some(gzip::salvage(span.bytes(), &mut self.budget)).filter(|bytes| !bytes.is_empty());
+                layer
+                    .children
+                    .extend(start.map(|bytes| self.layer(&Source::decoded(&span, "gzip", bytes), None, expected)));
             }
         }
     }

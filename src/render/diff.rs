@@ -1,6 +1,7 @@
 //! Differences for a reviewer.
 
 use super::{BOLD, DIM, GREEN, MOST_ROWS, RED, YELLOW, paint, shown};
+use crate::diff::plan::Argument;
 use crate::diff::{Action, Change, Difference};
 use crate::wording::grouped;
 
@@ -60,11 +61,7 @@ pub fn human(difference: &Difference) -> String {
 }
 
 /// One argument of a plan: its address, what happens to the resource, any remark, and its diff.
-pub fn argument(
-    argument: &crate::diff::plan::Argument,
-    remark: Option<&str>,
-    difference: Option<&Difference>,
-) -> String {
+pub fn argument(argument: &Argument, remark: Option<&str>, difference: Option<&Difference>) -> String {
     let fate = match (argument.action, argument.forces_replacement) {
         ("replace", true) => paint(RED, "this change replaces the resource"),
         ("replace", false) => paint(RED, "the resource is replaced, for another reason"),

@@ -5,6 +5,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use super::MOST_ROWS;
 use super::excerpt::Masks;
 use super::finding::{Finding, Place, hops};
+use crate::codec::gzip;
 use crate::codec::text;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::Span;
@@ -32,7 +33,7 @@ fn with_snippet<'a>(
     let (mut path, (line, column)) = (printable(&place.file), written.position());
     let head = &written.source.bytes()[..written.source.len().min(512)];
     let is_whole_file = span.range().is_empty() && span.start() == 0;
-    let is_binary = head.contains(&0) || crate::codec::gzip::has_magic(head) || text::to_plain_utf8(head).is_some();
+    let is_binary = head.contains(&0) || gzip::has_magic(head) || text::to_plain_utf8(head).is_some();
     if path.is_empty() {
         return group;
     }

@@ -17,6 +17,8 @@ pub use finding::{Finding, findings};
 use anstream::adapter::strip_str;
 use clap::builder::styling::{AnsiColor, Style};
 
+use crate::wording::printable;
+
 /// The `version` of every JSON report.
 const JSON_VERSION: u32 = 1;
 /// Human output lists no more than this of anything; JSON has it all.
@@ -39,7 +41,7 @@ pub fn without_colour(text: &str) -> String {
 /// A user's text as one printable line of bounded length.
 fn shown(text: &str) -> String {
     let cut = text.floor_char_boundary(240);
-    crate::wording::printable(&text[..cut]) + if cut < text.len() { "…" } else { "" }
+    printable(&text[..cut]) + if cut < text.len() { "…" } else { "" }
 }
 
 /// `members` after the version, as indented JSON.

@@ -3,6 +3,8 @@
 use serde_json::{Value as Json, json};
 
 use super::{BOLD, GREEN, RED, YELLOW, paint, shown};
+use crate::pack::Packed;
+use crate::provider::Provider;
 use crate::provider::{PROVIDERS, Unit};
 use crate::size::{Cost, Measure, Status};
 use crate::wording::{count, grouped, printable};
@@ -112,7 +114,7 @@ pub fn to_json(all: &[Sized]) -> Json {
 }
 
 pub fn limits() -> String {
-    let row = |provider: &crate::provider::Provider| {
+    let row = |provider: &Provider| {
         let (limit, unit) =
             provider.limit.map_or(("none".into(), ""), |limit| (grouped(limit), unit_name(provider.unit)));
         let confirmed = if provider.confirmed { "confirmed" } else { "unconfirmed" };
@@ -122,12 +124,12 @@ pub fn limits() -> String {
 }
 
 pub fn limits_json() -> Json {
-    let row = |provider: &crate::provider::Provider| json!({"provider": provider.name, "limit": provider.limit, "unit": unit_name(provider.unit), "confirmed": provider.confirmed, "source": provider.source});
+    let row = |provider: &Provider| json!({"provider": provider.name, "limit": provider.limit, "unit": unit_name(provider.unit), "confirmed": provider.confirmed, "source": provider.source});
     json!({"providers": PROVIDERS.iter().map(row).collect::<Json>()})
 }
 
 /// Such as "1,204 bytes (gzip), 15,180 under the aws limit of 16,384 bytes".
-pub fn standing(packed: &crate::pack::Packed) -> String {
+pub fn standing(packed: &Packed) -> String {
     let against = |measure: &Measure| {
         let headroom = measure.headroom?;
         Some(format!(

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::codec::mime;
+use crate::compress::Part;
 use crate::format::{header, unix_path};
 use crate::manifest::{self, Compression, Entry, Manifest};
 use crate::payload::{self, Delivered, Embedded, Kind, Layer};
@@ -44,7 +45,7 @@ pub fn folder(payload: &Layer, with_files: bool) -> Folder {
 
 fn entry(part: &Delivered, file: String) -> Entry {
     let layer = part.layer;
-    let headers = crate::compress::Part::of(part).headers.into_iter().map(|(name, value)| (name.into(), value.into()));
+    let headers = Part::of(part).headers.into_iter().map(|(name, value)| (name.into(), value.into()));
     let declared = layer.declared().filter(|declared| mime::is_content_type(declared));
     Entry {
         file,

@@ -4,9 +4,11 @@ mod folder;
 
 pub use folder::{Folder, folder};
 
+use crate::codec::text;
 use crate::doc::json;
 use crate::format::heat;
 use crate::format::ignition::{Config, merge, resource};
+use crate::pack;
 use crate::payload::{self, Kind, Layer};
 use crate::wording::{count, quote};
 
@@ -52,7 +54,7 @@ pub fn ignition(payload: &Layer, metadata: Option<HeatMetadata>) -> Result<Extra
             (only.document().ok_or(unreadable)?.clone(), Some(only.source.bytes().to_vec()))
         }
         [only] => (open(only).ok_or(unreadable)?.tree(), None),
-        _ => (crate::pack::combine(&layers).ok_or(unreadable)?.tree(), None),
+        _ => (pack::combine(&layers).ok_or(unreadable)?.tree(), None),
     };
     let all = payload.all();
     let in_part = all
@@ -74,8 +76,7 @@ pub fn ignition(payload: &Layer, metadata: Option<HeatMetadata>) -> Result<Extra
         (Some(HeatMetadata::Strip), _) => heat::strip_metadata(&mut root),
         (None, _) => {}
     }
-    let has_credentials =
-        in_part.is_some_and(|content| crate::codec::text::contains(content.bytes(), "os-collect-config"));
+    let has_credentials = in_part.is_some_and(|content| text::contains(content.bytes(), "os-collect-config"));
     let json = text.take_if(|_| metadata.is_none()).unwrap_or_else(|| json::pretty(&root).into_bytes());
     Ok(Extracted { json, leaves_credentials: metadata.is_none() && has_credentials && !has_files })
 }

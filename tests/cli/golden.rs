@@ -42,14 +42,14 @@ fn the_framing_is_fixed() {
 fn the_compressed_forms_are_fixed() {
     let folder = inputs();
     let pinned = [
-        ("pack a.yaml b.sh --gzip", "PIN"),
-        ("pack a.yaml b.sh --gzip --minify", "PIN"),
-        ("pack a.yaml b.sh --gzip --provider digitalocean", "PIN"),
-        ("pack a.yaml a.yaml --merge", "PIN"),
-        ("pack c.bu", "PIN"),
-        ("pack c.bu --gzip", "PIN"),
-        ("compress c.bu --provider akamai", "PIN"),
-        ("compress large.sh", "PIN"),
+        ("pack a.yaml b.sh --gzip", "b2c3231bb84a60ae"),
+        ("pack a.yaml b.sh --gzip --minify", "b7eba2dc3e3c5994"),
+        ("pack a.yaml b.sh --gzip --provider digitalocean", "bfe0cbd88b1172f1"),
+        ("pack a.yaml a.yaml --merge", "b45630dccfc34353"),
+        ("pack c.bu", "6917d5ee9b770136"),
+        ("pack c.bu --gzip", "33f3ec7a311e3677"),
+        ("compress c.bu --provider akamai", "ae749aad2c464ecb"),
+        ("compress large.sh", "77c357e7f0afbdc9"),
     ];
     let actual = pinned.map(|(line, _)| (line, sha256(folder.run(line).ok().bytes)[..16].to_owned()));
     assert_eq!(actual, pinned.map(|(line, digest)| (line, digest.to_owned())));

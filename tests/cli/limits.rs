@@ -48,7 +48,7 @@ fn sixteen_layers_are_read() {
 #[test]
 fn human_output_stays_bounded_and_keeps_the_errors() {
     let users: String = (0..3000).map(|number| format!("{{name: u{number}, lock-passwd: true}}, ")).collect();
-    let folder = Folder::with(&[("f", format!("#cloud-config\n{{users: [{users}], runcmds: [a]}}\n"))]);
+    let folder = Folder::with(&[("f", format!("#cloud-config\n{{users: [{users}default], runcmds: [a]}}\n"))]);
     let run = folder.run("validate f").says(1, &["runcmds", "more", "3,000 warnings"]);
     assert!(run.stdout.len() < 200_000, "{}", run.stdout.len());
     assert_eq!(folder.findings("f").len(), 3001);

@@ -65,6 +65,12 @@ fn a_placeholder_may_stand_for_keys_items_or_a_whole_value() {
 }
 
 #[test]
+fn a_misspelt_variable_is_found_and_a_templates_own_are_not() {
+    let template = "## template: jinja\n#!/bin/sh\n{% for key in v1.public_ssh_keys %}\n{{ key }} {{ region }}\n{% endfor %}\n{{ v1.instanceid }}\n";
+    assert_eq!(brief(template), ["template/detected@1", "boot/jinja@6"]);
+}
+
+#[test]
 fn pack_takes_only_what_renders_at_boot() {
     let pack = |text: &str| Folder::new().pipe("pack -", text);
     pack("#cloud-config\nhostname: ${name}\n").says(1, &["Terraform template", "render it first"]);

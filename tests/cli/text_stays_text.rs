@@ -40,6 +40,12 @@ fn no_report_carries_an_escape_or_a_workflow_command() {
 }
 
 #[test]
+fn json_escapes_every_control_character() {
+    let run = Folder::new().pipe("inspect --merged --format json", "#cloud-config\nfqdn: \"\\x9b\"\n").hides("\u{9b}");
+    assert_eq!(run.json()["fqdn"], "\u{9b}");
+}
+
+#[test]
 fn unpack_stays_inside_and_no_part_overwrites_another() {
     let names = ["../../up", "/etc/passwd", "..", "parts.yaml", "files", "same", "SAME", "same", "a\\\\..\\\\b", "nul"];
     let headers = names.map(|name| format!("Content-Disposition: attachment; filename=\"{name}\"\n"));

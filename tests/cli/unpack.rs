@@ -126,10 +126,20 @@ fn format_version_1_opens() {
 #[test]
 fn inspect_shows_what_it_could_read() {
     let payload = mime(&[
-        ("Content-Type: text/plain; name=b.sh\n", "#!/bin/sh"),
-        ("Content-Type: text/plain; name=a.sh\n", "#!/bin/sh"),
+        ("Content-Type: text/x-shellscript; name=b.sh\n", "#!/bin/sh"),
+        ("Content-Type: text/x-shellscript; name=a.sh\n", "#!/bin/sh"),
+        ("Content-Type: text/plain; name=0.sh\n", "#!/bin/sh"),
         ("", "#cloud-config\n["),
     ]);
-    Folder::new().pipe("inspect", gzip(&payload)).says(1, &["gzip", "2. a.sh", "order: a.sh, b.sh", "syntax/yaml"]);
+    Folder::new()
+        .pipe("inspect", gzip(&payload))
+        .says(1, &["gzip", "2. a.sh", "order: a.sh, b.sh, part-003", "syntax/yaml"]);
+    assert_eq!(
+        Folder::new()
+            .pipe("unpack --force", [gzip(CONFIG), b"\n".into()].concat())
+            .says(0, &["a newline follows"])
+            .stdout,
+        CONFIG
+    );
     Folder::new().pipe("unpack", &gzip(&payload)[..40]).says(1, &["gzip layer", "truncated"]);
 }

@@ -4,6 +4,7 @@ use super::{Translation, boot_device};
 use crate::diagnostic::rules;
 use crate::doc::Node;
 use crate::format::mode;
+use crate::wording;
 use crate::wording::quote;
 
 const RESERVED_LABELS: [(&str, i64); 5] =
@@ -100,7 +101,7 @@ fn boot_disk(translation: &mut Translation, settings: &Node) {
     let layout = settings.str_at("layout");
     let layouts = &LAYOUTS[..if level >= 6 { 6 } else { 3 }];
     if layout.is_some_and(|name| !layouts.contains(&name)) {
-        refuse("layout", "unknown `layout`", &format!("use {}", crate::wording::either(layouts)));
+        refuse("layout", "unknown `layout`", &format!("use {}", wording::either(layouts)));
     }
     let mirrors = settings.items_at("mirror.devices").len();
     let is_s390x = layout.is_some_and(|name| name.starts_with("s390x"));

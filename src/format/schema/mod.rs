@@ -14,6 +14,7 @@ pub use model::Release;
 
 use crate::diagnostic::{Report, rules};
 use crate::doc::Node;
+use crate::wording;
 use walk::Walk;
 
 pub fn check_cloud_config(root: &Node, release: Release, report: &mut Report) {
@@ -31,7 +32,7 @@ pub fn network_settings(root: &Node) -> &Node {
 pub fn check_network_config(root: &Node, release: Release, report: &mut Report) {
     let settings = network_settings(root);
     for entry in root.entries().iter().filter(|entry| root.get("network").is_some() && entry.name() != "network") {
-        let message = format!("{} stands beside `network`", crate::wording::quote(&entry.key.label()));
+        let message = format!("{} stands beside `network`", wording::quote(&entry.key.label()));
         report.add(&rules::UNKNOWN_KEY, &entry.key.span, message, "indent it under `network`, or move it to user-data");
     }
     if settings.str_at("config") == Some("disabled") {

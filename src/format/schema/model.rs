@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::doc::{Node, Value};
+use crate::wording;
 
 /// A cloud-init release, such as 24.4.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -32,7 +33,7 @@ impl FromStr for Release {
         let mut numbers = text.split(['.', '-', '~']).map(str::parse);
         match (numbers.next(), numbers.next()) {
             (Some(Ok(year)), Some(Ok(number))) => Ok(Self(year, number)),
-            _ => Err(format!("{} is not a cloud-init release; write it like `24.4`", crate::wording::quote(text))),
+            _ => Err(format!("{} is not a cloud-init release; write it like `24.4`", wording::quote(text))),
         }
     }
 }

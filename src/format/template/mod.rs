@@ -3,8 +3,10 @@
 mod evidence;
 mod markers;
 mod outline;
+mod variables;
 
 pub use markers::{instance_data_marker, jinja_syntax_error};
+pub use variables::undefined as undefined_variables;
 
 use crate::doc::Fault;
 use crate::doc::yaml::Document;

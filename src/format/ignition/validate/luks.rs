@@ -2,6 +2,7 @@
 
 use super::Check;
 use crate::doc::Node;
+use crate::doc::json;
 use crate::format::ignition::{Spec, url};
 
 pub fn check(check: &mut Check, root: &Node) {
@@ -64,7 +65,7 @@ fn clevis(check: &mut Check, clevis: &Node) {
         }
         check.required(server, "thumbprint", "a Tang server");
         let advertisement = server.filled("advertisement").and_then(Node::content);
-        if advertisement.is_some_and(|text| crate::doc::json::parse(&text).is_err()) {
+        if advertisement.is_some_and(|text| json::parse(&text).is_err()) {
             check.invalid(server, "advertisement", "is not JSON", "paste what the server returns at `/adv`");
         }
     }
