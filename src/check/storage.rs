@@ -60,8 +60,8 @@ pub fn device(node: &Node, destroys: bool, report: &mut Report) {
         Some((disk, _)) if FIRST_DISKS.contains(&disk) && destroys => {
             report.add(&rules::BOOT_DISK, &node.span, boot_message("probably"), STABLE);
         }
-        // Adding a partition to the boot disk is normal.
-        Some((disk, _)) if FIRST_DISKS.contains(&disk) => {}
+        // Adding a partition to the boot disk is normal, and Xen's names are fixed at launch.
+        Some((disk, _)) if FIRST_DISKS.contains(&disk) || disk.starts_with("xvd") => {}
         Some(_) => {
             report.add(
                 &rules::UNSTABLE_NAME,

@@ -153,7 +153,8 @@ fn read_inputs(query: &Node, files_dir: Option<&Path>, kind: Option<Kind>) -> Re
         .map(|list| serde_json::from_str(&list))
         .transpose()
         .context("`parts` must be `jsonencode` of a list of objects")?;
-    for (number, part) in (1..).zip(parts.unwrap_or_default()) {
+    // An empty part is how a module leaves one out on a condition.
+    for (number, part) in (1..).zip(parts.unwrap_or_default()).filter(|(_, part)| !part.content.trim().is_empty()) {
         let [declared, filename, merge_type] =
             [part.content_type, part.filename, part.merge_type].map(|text| text.filter(|text| !text.is_empty()));
         let name = filename.clone().unwrap_or_else(|| format!("part {number}"));

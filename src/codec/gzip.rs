@@ -37,12 +37,13 @@ pub fn decompress(mut rest: &[u8], reader: Reader, budget: &mut Budget) -> Resul
     if !has_magic(rest) {
         return Err(Error::Damaged("it does not start with a gzip header"));
     }
-    let mut content = Vec::new();
+    let (mut content, mut least_cost) = (Vec::new(), 0);
     while has_magic(rest) {
         let before = content.len();
         let read = GzDecoder::new(&mut rest).take(budget.bytes_left() as u64 + 1).read_to_end(&mut content);
-        // A member costs its header too, so that a million empty ones are not free.
-        budget.spend_bytes((content.len() - before).max(if before == 0 { 0 } else { 1024 })).map_err(Error::Over)?;
+        budget.spend_bytes((content.len() - before).max(least_cost)).map_err(Error::Over)?;
+        // Each further member costs a decoder, so a million empty ones are not free.
+        least_cost = 4096;
         read.map_err(|error| match error.kind() {
             ErrorKind::UnexpectedEof => Error::Damaged("the stream is truncated"),
             _ => Error::Damaged("the stream is corrupt"),

@@ -10,6 +10,7 @@ use crate::format::cloud_config::merge::{self, Clash};
 use crate::format::cloud_config::mergers::{self, Mergers};
 use crate::format::cloud_config::{fold, patch};
 use crate::format::{header, lxd};
+use crate::limits::Budget;
 use crate::source::{Source, Span};
 use crate::wording::quote;
 
@@ -38,7 +39,7 @@ pub struct Merged {
 
 pub fn merge_cloud_configs(parts: &[Delivered], strategy: &Strategy) -> Merged {
     let mut merged = Merged::default();
-    let mut is_complete = true;
+    let (mut is_complete, mut budget) = (true, Budget::default());
     for (index, part) in parts.iter().enumerate() {
         is_complete &= part.layer.remotes.is_empty() || part.layer.kind != super::Kind::Include;
         let is_config = matches!(part.handler(), header::CLOUD_CONFIG | header::JSONP);
@@ -47,7 +48,7 @@ pub fn merge_cloud_configs(parts: &[Delivered], strategy: &Strategy) -> Merged {
         let Some(document) = &document.filter(|_| is_config) else { continue };
         let config = merged.config.get_or_insert_with(|| Node::map(&document.span, Vec::new()));
         if part.handler() == header::JSONP {
-            match patch::apply(config, document) {
+            match patch::apply(config, document, &mut budget) {
                 Ok(patched) => *config = patched,
                 Err((span, cause)) if is_complete || patch::check(document).is_err() => {
                     merged.problems.add(

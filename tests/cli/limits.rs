@@ -23,6 +23,7 @@ fn every_command_names_the_limit() {
     for (input, limit) in [
         (vec![b'#'; (32 << 20) + 1], "32 MiB"),
         (gzip(vec![b'#'; 1 << 20]).repeat(65), "64 MiB"),
+        (gzip("").repeat(100_000), "64 MiB"),
         ((0..17).fold(CONFIG.as_bytes().to_vec(), |inner, _| gzip(inner)), "16 layers"),
         ((0..17).fold(CONFIG.to_owned(), |inner, _| base64(inner)).into_bytes(), "16 layers"),
         (nested.into_bytes(), "16 layers"),
@@ -37,6 +38,13 @@ fn every_command_names_the_limit() {
         }
         folder.pipe("terraform", r#"{"files": "[\"f\"]"}"#).says(1, &[limit]);
     }
+}
+
+#[test]
+fn a_patch_cannot_double_the_config_without_end() {
+    let copies = r#", {"op": "copy", "from": "/a", "path": "/a/-"}"#.repeat(100);
+    let patch = format!("#cloud-config-jsonp\n[{{\"op\": \"add\", \"path\": \"/a\", \"value\": [1]}}{copies}]");
+    Folder::new().pipe("validate -", patch).says(1, &["too large"]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ fn ask(folder: &Folder, query: Value) -> Run {
 #[test]
 fn the_result_is_what_the_command_line_gives() {
     let folder = Folder::with(&[("a.yaml", CONFIG), ("b.sh", "#!/bin/sh\n")]);
-    let parts = json!([{"content": CONFIG, "filename": "a.yaml", "content_type": "text/cloud-config"}, {"content": "#!/bin/sh\n", "filename": "b.sh", "content_type": null}]);
+    let parts = json!([{"content": CONFIG, "filename": "a.yaml", "content_type": "text/cloud-config"}, {"content": "#!/bin/sh\n", "filename": "b.sh", "content_type": null}, {"content": ""}]);
     let packed = folder.run("pack a.yaml b.sh --gzip").ok().bytes;
     let expected = json!({
         "base64": base64(&packed), "text": "", "sha256": sha256(&packed), "bytes": packed.len().to_string(),

@@ -1,7 +1,7 @@
 //! `#cloud-config-jsonp`: an RFC 6902 patch on the config merged so far.
 
 use crate::doc::{Entry, Node};
-use crate::limits::{ALIAS_NODES, NESTING};
+use crate::limits::{Budget, NESTING};
 use crate::source::Span;
 use crate::wording::quote;
 
@@ -36,17 +36,18 @@ pub fn check(patch: &Node) -> Result<(), Failure> {
     Ok(())
 }
 
-/// The patched config. If one operation fails, none applies.
-pub fn apply(config: &Node, patch: &Node) -> Result<Node, Failure> {
+/// The patched config. If one operation fails, none applies. Copies of copies double a config with each
+/// operation, so what they add is taken from `budget`, like an alias.
+pub fn apply(config: &Node, patch: &Node, budget: &mut Budget) -> Result<Node, Failure> {
     check(patch)?;
     let mut patched = config.clone();
     for operation in patch.items() {
-        apply_one(&mut patched, operation).map_err(|reason| (operation.span.clone(), reason))?;
+        apply_one(&mut patched, operation, budget).map_err(|reason| (operation.span.clone(), reason))?;
     }
     Ok(patched)
 }
 
-fn apply_one(root: &mut Node, operation: &Node) -> Result<(), String> {
+fn apply_one(root: &mut Node, operation: &Node, budget: &mut Budget) -> Result<(), String> {
     let (path, from) = (operation.str_at("path").unwrap_or_default(), operation.str_at("from").unwrap_or_default());
     let absent = |pointer: &str| format!("{} does not exist in the config merged so far", quote(pointer));
     let given = operation.get("value").unwrap_or(operation).clone();
@@ -59,18 +60,17 @@ fn apply_one(root: &mut Node, operation: &Node) -> Result<(), String> {
         "copy" => find(root, from).ok_or_else(|| absent(from))?.clone(),
         _ => given,
     };
-    // Copies of copies double the config with each operation.
-    let mut allowance = ALIAS_NODES / 100;
-    if !fits(&value, NESTING.saturating_sub(path.matches('/').count()), &mut allowance) {
+
+    if !fits(&value, NESTING.saturating_sub(path.matches('/').count()), budget) {
         return Err("the value is too large or too deep to follow".into());
     }
     add(root, path, value, operation.span_of("path")).ok_or_else(|| absent(path.rsplit_once('/').unwrap_or_default().0))
 }
 
-fn fits(node: &Node, depth: usize, allowance: &mut usize) -> bool {
-    *allowance = allowance.saturating_sub(1);
+fn fits(node: &Node, depth: usize, budget: &mut Budget) -> bool {
+    let is_paid = budget.spend_alias_nodes(1).and_then(|()| budget.spend_bytes(node.label().len())).is_ok();
     let mut children = node.items().iter().chain(node.entries().iter().map(|entry| &entry.value));
-    depth > 0 && *allowance > 0 && children.all(|child| fits(child, depth - 1, allowance))
+    depth > 0 && is_paid && children.all(|child| fits(child, depth - 1, budget))
 }
 
 fn unescape(step: &str) -> String {
