@@ -36,7 +36,7 @@ if [ -n "$ours" ] && [ "$(probe TYPE "$ours")" = linux_raid_member ]; then
     if ! mdadm --assemble "$target" $members; then
       [ $# -gt 0 ] || exit 1
       say "the array lost a disk; making a new one"
-      mdadm --stop "$target" || true
+      mdadm --stop "/dev/$(ls "/sys/block/${ours##*/}/holders")" || true
       target=''
       set -- "$@" $members
     fi
