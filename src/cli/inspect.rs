@@ -99,7 +99,12 @@ fn merged(args: &Args, payload: &Layer, report: &mut Report) -> String {
     }
     let mut placed = Vec::new();
     secret::by_place(&config, &mut placed);
-    let hidden = payload.secret_values().into_iter().chain(placed.iter().map(|(node, _)| node.span.id())).collect();
+    let hidden = payload
+        .secret_values()
+        .into_iter()
+        .chain(payload.encoded_secrets())
+        .chain(placed.iter().map(|(node, _)| node.span.id()))
+        .collect();
     let config = if args.show_secrets { config } else { secret::mask(&config, &hidden) };
     if args.format == Format::Json { json::pretty(&config) } else { render::inspect::merged(&config, payload) }
 }

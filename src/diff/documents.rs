@@ -69,7 +69,8 @@ pub fn show(differ: &Differ, node: &Node) -> String {
 
 fn one_side(differ: &mut Differ, action: Action, path: &str, node: &Node) {
     let text = show(differ, node);
-    let value = Some(text.trim_end().to_owned()).filter(|value| !value.contains('\n'));
+    let value = Some(text.trim_end().to_owned())
+        .filter(|value| !value.contains('\n') && node.items().is_empty() && node.entries().is_empty());
     let sign = if action == Action::Added { '+' } else { '-' };
     let lines = text.lines().filter(|_| value.is_none()).map(|line| format!("{sign}{line}")).collect();
     let (old, new) = if action == Action::Added { (None, value) } else { (value, None) };

@@ -247,12 +247,11 @@ pub fn mask(node: &Node, hidden: &HashSet<SpanId>) -> Node {
     let mut masked = node.clone();
     match &node.value {
         Value::List(_) | Value::Map(_) => {
-            {
-                masked.children_mut().into_iter().for_each(|child| *child = mask(child, hidden));
-                // A command that YAML took for a key is still a command.
-                masked.entries_mut().into_iter().flatten().for_each(|entry| entry.key = mask(&entry.key, hidden));
-            }
+            masked.children_mut().into_iter().for_each(|child| *child = mask(child, hidden));
+            // A command that YAML took for a key is still a command.
+            masked.entries_mut().into_iter().flatten().for_each(|entry| entry.key = mask(&entry.key, &HashSet::new()));
         }
+        Value::Str(text) if text.is_empty() => {}
         _ if hidden.contains(&node.span.id()) => masked.value = Value::Str(MASK.into()),
         Value::Str(text) => masked.value = Value::Str(mask_text(text).into()),
         _ => {}

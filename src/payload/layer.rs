@@ -256,18 +256,25 @@ impl Layer {
         Report { diagnostics: self.all().into_iter().flat_map(own).collect(), secrets: Vec::new() }
     }
 
-    /// The values to mask whole: those secret by their key, and those that hold a secret in encoded form.
+    /// The values that are secret as a whole: by their key, or as a volume's key file.
     pub fn secret_values(&self) -> HashSet<SpanId> {
         let mut hidden = HashSet::new();
         for layer in self.all() {
             let mut placed = Vec::new();
             layer.documents.iter().for_each(|document| secret::by_place(&document.root, &mut placed));
             hidden.extend(placed.iter().map(|(node, _)| node.span.id()));
-            let is_encoded = |file: &Embedded| !matches!(file.content.origin, Origin::Mapped { .. });
-            let holds_secret =
-                |file: &&Embedded| file.is_key || (is_encoded(file) && !secret::find(file.content.bytes()).is_empty());
-            hidden.extend(layer.files.iter().filter(holds_secret).map(|file| file.holder.id()));
+            hidden.extend(layer.files.iter().filter(|file| file.is_key).map(|file| file.holder.id()));
         }
         hidden
+    }
+
+    /// The values that hold a secret in a form that masking text would miss. Butane's files become data URLs.
+    pub fn encoded_secrets(&self) -> Vec<SpanId> {
+        let is_encoded = |layer: &Layer, file: &Embedded| {
+            layer.kind == Kind::Butane || !matches!(file.content.origin, Origin::Mapped { .. })
+        };
+        let files =
+            self.all().into_iter().flat_map(|layer| layer.files.iter().filter(move |file| is_encoded(layer, file)));
+        files.filter(|file| !secret::find(file.content.bytes()).is_empty()).map(|file| file.holder.id()).collect()
     }
 }

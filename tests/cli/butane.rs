@@ -30,6 +30,19 @@ fn findings_have_butanes_lines_and_key_names() {
 }
 
 #[test]
+fn an_inline_secret_is_masked_and_the_lines_around_it_still_diff() {
+    let config = |port: u16| {
+        format!(
+            "{HEAD}storage:\n  files:\n  - path: /opt/a\n    contents:\n      inline: |\n        PASSWORD=hunter2\n        PORT={port}\n"
+        )
+    };
+    let folder = Folder::with(&[("a.bu", config(1)), ("b.bu", config(2))]);
+    folder.run("inspect --merged a.bu").says(0, &["- path: /opt/a  # a.bu", "source: '********'"]);
+    folder.run("pack b.bu --gzip -o b.ign").ok();
+    folder.run("diff a.bu b.ign").says(1, &["-PORT=1", "+PORT=2"]).hides("hunter2");
+}
+
+#[test]
 fn sugar_becomes_units_disks_and_files() {
     let sugar = "boot_device: {layout: x86_64, mirror: {devices: [/dev/sda, /dev/sdb]}, luks: {tpm2: true}}\n\
                  grub: {users: [{name: root, password_hash: grub.pbkdf2.x}]}\n\

@@ -17,11 +17,21 @@ fn assert_current(name: &str, expected: &[u8]) {
 }
 
 fn manual_pages(command: &clap::Command, pages: &mut usize) {
-    let page = clap_mangen::Man::new(command.clone()).source(concat!("userdata ", env!("CARGO_PKG_VERSION")));
-    let mut text = Vec::new();
-    page.render(&mut text).unwrap();
     let notes = command.get_after_long_help().map(ToString::to_string).unwrap_or_default();
     assert!(notes.contains("Exit status") && (*pages == 0 || notes.contains("Examples")), "{}", command.get_name());
+    let page = clap_mangen::Man::new(command.clone().after_long_help(None))
+        .source(concat!("userdata ", env!("CARGO_PKG_VERSION")));
+    let mut text = Vec::new();
+    page.render(&mut text).unwrap();
+    // The generator would put both of these under one heading called EXTRA.
+    for (heading, lines) in notes.split("\n\n").filter_map(|section| section.split_once(":\n")) {
+        let escape = |line: &str| {
+            format!("\\&{}\n.br\n", line.trim().replace('\\', "\\e").replace('-', "\\-").replace('\'', "\\(aq"))
+        };
+        text.extend(
+            format!(".SH \"{}\"\n{}", heading.to_uppercase(), lines.lines().map(escape).collect::<String>()).bytes(),
+        );
+    }
     assert_current(&format!("man/{}", page.get_filename()), &text);
     *pages += 1;
     command.get_subcommands().for_each(|subcommand| manual_pages(subcommand, pages));

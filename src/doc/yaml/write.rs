@@ -46,7 +46,14 @@ impl Layout {
     }
 }
 
-/// Gives the comment for a top-level key or an item of a top-level list.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Level {
+    Top,
+    BelowKeys,
+    InItem,
+}
+
+/// Gives the comment for a top-level key, or for a list item that is not inside another.
 type Annotate<'a> = &'a dyn Fn(&Node) -> Option<String>;
 
 pub fn write(root: &Node, layout: &Layout) -> String {
@@ -59,7 +66,7 @@ pub fn write_annotated(root: &Node, layout: &Layout, annotate: Annotate) -> Stri
         writer.inline(root, false);
         writer.end_line();
     } else {
-        writer.block(root, 0, 0);
+        writer.block(root, 0, Level::Top);
     }
     writer.out
 }
@@ -98,10 +105,10 @@ impl Writer<'_> {
     }
 
     /// The first member continues the current line, which is already at `indent`.
-    fn block(&mut self, node: &Node, indent: usize, level: usize) {
+    fn block(&mut self, node: &Node, indent: usize, level: Level) {
         for (index, item) in node.items().iter().enumerate() {
             self.pad(if index > 0 { indent } else { 0 });
-            if level <= 1 {
+            if level < Level::InItem {
                 self.comment = (self.annotate)(item);
             }
             self.out.push('-');
@@ -109,12 +116,12 @@ impl Writer<'_> {
                 self.value(item, indent);
             } else {
                 self.out.push(' ');
-                self.block(item, indent + 2, level + 2);
+                self.block(item, indent + 2, Level::InItem);
             }
         }
         for (index, Entry { key, value }) in node.entries().iter().enumerate() {
             self.pad(if index > 0 { indent } else { 0 });
-            if level == 0 {
+            if level == Level::Top {
                 self.comment = (self.annotate)(key);
             }
             self.key(key, Some(indent));
@@ -124,7 +131,7 @@ impl Writer<'_> {
                 let deeper = indent + if self.layout.tight { usize::from(value.is_map()) } else { 2 };
                 self.end_line();
                 self.pad(deeper);
-                self.block(value, deeper, level + 1);
+                self.block(value, deeper, level.max(Level::BelowKeys));
             }
         }
     }
