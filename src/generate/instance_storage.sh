@@ -6,7 +6,7 @@ say() { echo "instance-storage: $*"; }
 probe() { blkid -p -o value -s "$1" "$2" || true; }
 if mountpoint -q "$path"; then exit 0; fi
 udevadm settle || true
-ours='' held=''
+ours='' held='' count=0
 set --
 for sys in /sys/block/*; do
   disk=/dev/${sys##*/}
@@ -18,7 +18,7 @@ for sys in /sys/block/*; do
   if grep -q "^$disk " /proc/mounts /proc/swaps; then
     say "$disk is in use; left alone"
   elif [ "${found#*:}" = "$label" ]; then
-    ours=$disk held=${holder:-$held}
+    ours=$disk held=${holder:-$held} count=$((count + 1))
     members="${members-} $disk"
   elif marks=$(wipefs -n "$disk") && [ -z "$marks$holder" ]; then
     set -- "$@" "$disk"
@@ -30,15 +30,20 @@ target=$ours
 if [ -n "$ours" ] && [ "$(probe TYPE "$ours")" = linux_raid_member ]; then
   target=/dev/$held
   if [ -z "$held" ] || [ "$(cat "/sys/block/$held/size")" = 0 ]; then
-    [ -z "$held" ] || mdadm --stop "$target"
-    target=/dev/md/$label
+    wanted=$(mdadm --examine --export "$ours" | sed -n 's/^MD_DEVICES=//p')
     # shellcheck disable=SC2086
-    if ! mdadm --assemble "$target" $members; then
-      [ $# -gt 0 ] || exit 1
+    if [ $# -gt 0 ] && [ "$count" -lt "$wanted" ]; then
       say "the array lost a disk; making a new one"
-      mdadm --stop "/dev/$(ls "/sys/block/${ours##*/}/holders")" || true
+      # Wiped before it is released, or udev claims it again.
+      wipefs -afq $members
+      udevadm settle || true
+      [ -z "$held" ] || mdadm --stop "$target"
       target=''
       set -- "$@" $members
+    else
+      [ -z "$held" ] || mdadm --stop "$target"
+      target=/dev/md/$label
+      mdadm --assemble "$target" $members
     fi
   fi
 fi
