@@ -20,6 +20,8 @@ pub struct Fragments {
     pub mime: bool,
     pub compression: Option<Compression>,
     pub base64: bool,
+    /// The file that the payload will replace, resolved.
+    output: Option<PathBuf>,
     files_dir: Option<PathBuf>,
     kind: Option<Kind>,
     decoded_bytes: usize,
@@ -62,10 +64,25 @@ impl Fragments {
         Self { files_dir: files_dir.map(Path::to_owned), kind, ..Self::default() }
     }
 
-    pub fn read(arguments: &[PathBuf], files_dir: Option<&Path>, kind: Option<Kind>) -> Result<Self> {
-        let mut fragments = Self::new(files_dir, kind);
-        fragments.add_arguments(arguments)?;
-        Ok(fragments)
+    /// Keeps the payload of an earlier run from being packed into the next one.
+    pub fn written_to(self, output: Option<&Path>) -> Self {
+        Self {
+            output: output
+                .filter(|path| !io::is_stdin(path) && path.is_file())
+                .and_then(|path| path.canonicalize().ok()),
+            ..self
+        }
+    }
+
+    fn is_output(&self, file: &Path) -> bool {
+        self.output.as_ref().is_some_and(|output| file.canonicalize().is_ok_and(|file| file == *output))
+    }
+
+    fn refuse_output(&self, file: &Path) -> Result<()> {
+        if self.is_output(file) {
+            bail!("{} is both a fragment and the output; leave it out, or give `-o` another name", file.display());
+        }
+        Ok(())
     }
 
     pub fn add_arguments(&mut self, arguments: &[PathBuf]) -> Result<()> {
@@ -78,7 +95,14 @@ impl Fragments {
                 self.add_manifest(path, arguments.len() == 1)?;
                 continue;
             }
-            let files = if path.is_dir() { io::visible_files(path)? } else { vec![path.to_owned()] };
+            let mut files = if path.is_dir() { io::visible_files(path)? } else { vec![path.to_owned()] };
+            if path.is_dir() {
+                for file in files.extract_if(.., |file| self.is_output(file)) {
+                    io::note(&format!("{} is the output, so it is not packed", file.display()));
+                }
+            } else if arguments.len() > 1 {
+                self.refuse_output(path)?;
+            }
             if files.is_empty() {
                 return Err(refusal(format!("{} has no files to pack", path.display())));
             }
@@ -115,6 +139,7 @@ impl Fragments {
                 .locate(&entry.file)
                 .map_err(|cause| anyhow!("{}: cannot read {}: {cause}", path.display(), quote(&entry.file)))?;
             let (file, headers) = (folder.join(&entry.file), entry.header_lines().map_err(refusal)?);
+            self.refuse_output(&file)?;
             let carrier = Carrier::Manifest { verbatim: entry.verbatim };
             self.add(
                 &io::read(&file)?,

@@ -59,7 +59,9 @@ pub fn merge_type(text: &str) -> Result<String, String> {
 pub fn run(args: &Args) -> Result<Outcome> {
     let first = fragments::split_type(&args.fragments[0]).0;
     let checking = Defaults::new(&args.check).for_argument(first)?;
-    let fragments = Fragments::read(&args.fragments, checking.files_dir.as_deref(), None)?;
+    let mut fragments =
+        Fragments::new(checking.files_dir.as_deref(), None).written_to(args.destination.output.as_deref());
+    fragments.add_arguments(&args.fragments)?;
     let (packed, findings) = build(args, &checking, &fragments)?;
     io::tell_findings(&findings);
     io::write(args.destination.output.as_deref(), &packed.output())?;

@@ -114,7 +114,8 @@ pub fn run(args: &Args) -> Result<Outcome> {
         .or(named.map_err(|_| anyhow!("`format` in .userdata.yaml must be human, json, github or sarif"))?)
         .unwrap_or(Format::Human);
     let results = if args.together {
-        let fragments = Fragments::read(&paths, first.files_dir.as_deref(), args.kind())?;
+        let mut fragments = Fragments::new(first.files_dir.as_deref(), args.kind());
+        fragments.add_arguments(&paths)?;
         vec![Ok(args.check(&fragments.layers.iter().collect::<Vec<_>>(), &first, format == Format::Human))]
     } else {
         in_parallel(args, &jobs(&paths, &mut defaults)?, format == Format::Human)

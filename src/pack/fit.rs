@@ -40,13 +40,15 @@ impl Packed {
 
 pub fn fit(content: &Content, inputs: &[&Layer], shipping: &Shipping, report: &mut Report) -> Packed {
     let target = &shipping.target;
-    let fits = |form: &Form| {
-        target.provider.is_none_or(|provider| Measure::new(&form.bytes, shipping.base64, provider).fits())
+    let excess = |form: &Form| {
+        let is_base64 = shipping.base64 || form.needs_base64;
+        target.provider.map_or(0, |provider| Measure::new(&form.bytes, is_base64, provider).excess())
     };
-    let plain = (shipping.compress != Compress::Always).then(|| content.plain(target));
-    let form = plain
-        .filter(|form| shipping.compress == Compress::Never || fits(form))
-        .unwrap_or_else(|| content.compressed(target, false));
+    let form = match (shipping.compress != Compress::Always).then(|| content.plain(target)) {
+        None => content.compressed(target, false),
+        Some(plain) if shipping.compress == Compress::Never || excess(&plain) == 0 => plain,
+        Some(plain) => std::cmp::min_by_key(plain, content.compressed(target, false), excess),
+    };
     finish(form, content, inputs, shipping, report)
 }
 

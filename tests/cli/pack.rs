@@ -122,3 +122,24 @@ fn other_agents_formats_are_carried_and_never_gzipped() {
         ["application/node.eks.aws"]
     );
 }
+
+#[test]
+fn the_output_is_never_packed_into_itself() {
+    let folder = Folder::with(&[("d/a.yaml", CONFIG), ("d/b.sh", "#!/bin/sh\n")]);
+    let expected = folder.run("pack d").ok().bytes;
+    folder.run("pack d -o d/out").ok();
+    folder.run("pack d -o ./d/../d/out").says(0, &["is the output, so it is not packed", "packed 2 fragments"]);
+    assert_eq!(folder.read("d/out"), expected);
+    folder.run("pack d/a.yaml d/b.sh -o d/a.yaml").says(2, &["both a fragment and the output"]);
+    assert_eq!(folder.read("d/a.yaml"), CONFIG.as_bytes());
+
+    folder.write("parts/parts.yaml", "version: 1\nparts: [{file: only.sh}]\n");
+    folder.write("parts/only.sh", "#!/bin/sh\n");
+    folder.run("pack parts -o parts/only.sh").says(2, &["both a fragment and the output"]);
+}
+
+#[test]
+fn compression_that_makes_a_payload_larger_is_not_used_to_fit() {
+    let folder = Folder::with(&[("a.sh", "#!/bin/sh\n")]);
+    folder.run("pack a.sh --limit 8").says(1, &["the payload is 10 bytes, 2 over"]);
+}
