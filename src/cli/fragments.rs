@@ -20,7 +20,7 @@ pub struct Fragments {
     pub mime: bool,
     pub compression: Option<Compression>,
     pub base64: bool,
-    /// The file that the payload will replace, resolved.
+    /// The file that the payload will be written to.
     output: Option<PathBuf>,
     files_dir: Option<PathBuf>,
     kind: Option<Kind>,
@@ -66,23 +66,7 @@ impl Fragments {
 
     /// Keeps the payload of an earlier run from being packed into the next one.
     pub fn written_to(self, output: Option<&Path>) -> Self {
-        Self {
-            output: output
-                .filter(|path| !io::is_stdin(path) && path.is_file())
-                .and_then(|path| path.canonicalize().ok()),
-            ..self
-        }
-    }
-
-    fn is_output(&self, file: &Path) -> bool {
-        self.output.as_ref().is_some_and(|output| file.canonicalize().is_ok_and(|file| file == *output))
-    }
-
-    fn refuse_output(&self, file: &Path) -> Result<()> {
-        if self.is_output(file) {
-            bail!("{} is both a fragment and the output; leave it out, or give `-o` another name", file.display());
-        }
-        Ok(())
+        Self { output: output.map(Path::to_owned), ..self }
     }
 
     pub fn add_arguments(&mut self, arguments: &[PathBuf]) -> Result<()> {
@@ -97,11 +81,11 @@ impl Fragments {
             }
             let mut files = if path.is_dir() { io::visible_files(path)? } else { vec![path.to_owned()] };
             if path.is_dir() {
-                for file in files.extract_if(.., |file| self.is_output(file)) {
+                for file in files.extract_if(.., |file| io::replaces(self.output.as_deref(), file)) {
                     io::note(&format!("{} is the output, so it is not packed", file.display()));
                 }
             } else if arguments.len() > 1 {
-                self.refuse_output(path)?;
+                io::refuse_to_replace(self.output.as_deref(), path)?;
             }
             if files.is_empty() {
                 return Err(refusal(format!("{} has no files to pack", path.display())));
@@ -139,7 +123,7 @@ impl Fragments {
                 .locate(&entry.file)
                 .map_err(|cause| anyhow!("{}: cannot read {}: {cause}", path.display(), quote(&entry.file)))?;
             let (file, headers) = (folder.join(&entry.file), entry.header_lines().map_err(refusal)?);
-            self.refuse_output(&file)?;
+            io::refuse_to_replace(self.output.as_deref(), &file)?;
             let carrier = Carrier::Manifest { verbatim: entry.verbatim };
             self.add(
                 &io::read(&file)?,

@@ -106,6 +106,9 @@ const FIRST: Selection = Selection { select: None, files_dir: None };
 pub fn run(args: &Args) -> Result<Outcome> {
     let text = match &args.what {
         What::Pointer { url, payload } => {
+            if let Some(payload) = payload {
+                io::refuse_to_replace(args.output.as_deref(), payload)?;
+            }
             let root = FIRST.load(payload.as_deref())?;
             let pointer = pointer::pointer(url, FIRST.choose_sound(&root, None)?)
                 .map_err(|cause| refusal(format!("{}: {cause}", root.raw.file())))?;

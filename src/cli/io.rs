@@ -194,6 +194,22 @@ pub fn tell_findings(findings: &[Finding]) {
     }
 }
 
+/// Whether writing to `output` would replace the file `input`.
+pub fn replaces(output: Option<&Path>, input: &Path) -> bool {
+    let resolved = |path: &Path| path.canonicalize().ok().filter(|_| !is_stdin(path) && path.is_file());
+    output.and_then(resolved).is_some_and(|output| resolved(input) == Some(output))
+}
+
+/// For an input that the output does not stand in for.
+pub fn refuse_to_replace(output: Option<&Path>, input: &Path) -> Result<()> {
+    anyhow::ensure!(
+        !replaces(output, input),
+        "{} is both an input and the output; give `-o` another name",
+        input.display()
+    );
+    Ok(())
+}
+
 /// Writes a payload to stdout or, whole or not at all and for its owner only, to a file.
 pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
     let Some(path) = path.filter(|path| !is_stdin(path)) else {

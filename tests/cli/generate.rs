@@ -79,3 +79,10 @@ fn only_declared_devices_can_hold_var_and_never_the_boot_disk() {
         (&json!("raid0"), &json!("var.mount"))
     );
 }
+
+#[test]
+fn a_pointer_never_replaces_the_payload_that_it_points_to() {
+    let folder = Folder::with(&[("a.yaml", CONFIG)]);
+    folder.run("generate pointer --url https://example.com/u a.yaml -o ./a.yaml").says(2, &["both an input and"]);
+    assert_eq!(folder.text("a.yaml"), CONFIG);
+}

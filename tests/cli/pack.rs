@@ -130,12 +130,12 @@ fn the_output_is_never_packed_into_itself() {
     folder.run("pack d -o d/out").ok();
     folder.run("pack d -o ./d/../d/out").says(0, &["is the output, so it is not packed", "packed 2 fragments"]);
     assert_eq!(folder.read("d/out"), expected);
-    folder.run("pack d/a.yaml d/b.sh -o d/a.yaml").says(2, &["both a fragment and the output"]);
+    folder.run("pack d/a.yaml d/b.sh -o d/a.yaml").says(2, &["both an input and the output"]);
     assert_eq!(folder.read("d/a.yaml"), CONFIG.as_bytes());
 
     folder.write("parts/parts.yaml", "version: 1\nparts: [{file: only.sh}]\n");
     folder.write("parts/only.sh", "#!/bin/sh\n");
-    folder.run("pack parts -o parts/only.sh").says(2, &["both a fragment and the output"]);
+    folder.run("pack parts -o parts/only.sh").says(2, &["both an input and the output"]);
 }
 
 #[test]
