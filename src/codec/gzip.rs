@@ -69,18 +69,9 @@ pub fn salvage(bytes: &[u8], budget: &mut Budget) -> Vec<u8> {
 
 /// The smallest stream that we can make in reasonable time.
 pub fn compress(bytes: &[u8]) -> Vec<u8> {
-    let mut stream = deflate(bytes);
-    if let Some(&(_, rounds)) = ZOPFLI_ROUNDS.iter().find(|(most, _)| bytes.len() <= *most) {
-        let iteration_count = NonZeroU64::new(rounds).unwrap_or(NonZeroU64::MIN);
-        let options = zopfli::Options { iteration_count, maximum_block_splits: 64, ..Default::default() };
-        let mut smaller = Vec::new();
-        if zopfli::compress(options, zopfli::Format::Deflate, bytes, &mut smaller).is_ok()
-            && (1..stream.len()).contains(&smaller.len())
-        {
-            stream = smaller;
-        }
-    }
-    frame(bytes, &stream)
+    let quick = deflate(bytes);
+    let smaller = deflate_with_zopfli(bytes).filter(|stream| (1..quick.len()).contains(&stream.len()));
+    frame(bytes, &smaller.unwrap_or(quick))
 }
 
 /// A stream a few percent larger than `compress` makes, in a fiftieth of the time: for choosing between candidates.
@@ -95,6 +86,14 @@ pub fn estimate(bytes: &[u8]) -> usize {
 fn deflate(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = DeflateEncoder::new(Vec::new(), Compression::best());
     encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("writing to a Vec cannot fail")
+}
+
+fn deflate_with_zopfli(bytes: &[u8]) -> Option<Vec<u8>> {
+    let &(_, rounds) = ZOPFLI_ROUNDS.iter().find(|(most, _)| bytes.len() <= *most)?;
+    let options =
+        zopfli::Options { iteration_count: NonZeroU64::new(rounds)?, maximum_block_splits: 64, ..Default::default() };
+    let mut encoder = zopfli::DeflateEncoder::new(options, zopfli::BlockType::Dynamic, Vec::new());
+    zopfli::Write::write_all(&mut encoder, bytes).and_then(|()| encoder.finish()).ok()
 }
 
 fn frame(bytes: &[u8], stream: &[u8]) -> Vec<u8> {
