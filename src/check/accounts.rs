@@ -3,6 +3,7 @@
 use crate::diagnostic::{Report, Severity, rules};
 use crate::doc::Node;
 use crate::format::cloud_config::setting;
+use crate::format::ssh_key::{self, Fault};
 use crate::wording::quote;
 
 pub fn check(config: &Node, report: &mut Report) {
@@ -64,18 +65,16 @@ pub fn hash(value: &Node, key: &str, help: &str, report: &mut Report) {
 
 pub fn public_key(key: &Node, report: &mut Report) {
     let Some(text) = key.as_str().map(str::trim) else { return };
-    let is_type = |word: &&str| ["ssh-", "ecdsa-", "sk-", "rsa-"].iter().any(|prefix| word.starts_with(prefix));
-    let has_key = text.split_whitespace().skip_while(|word| !is_type(word)).nth(1).is_some();
     // A short word is a placeholder that its author knows about.
-    let is_meant = text.len() > 30 || text.contains(['/', '.', ':']);
-    if !has_key && is_meant && !text.starts_with(['#', '<', '$']) {
-        report.add(
-            &rules::SSH_KEY,
-            &key.span,
-            "this is not an SSH public key, so it lets nobody in",
-            "paste the one line of the `.pub` file, such as `ssh-ed25519 AAAA…`",
-        );
-    }
+    let is_meant = (text.len() > 30 || text.contains(['/', '.', ':'])) && !text.starts_with(['#', '<', '$']);
+    let what = match ssh_key::fault(text).filter(|_| is_meant) {
+        Some(Fault::NoKey) => "this is not an SSH public key",
+        Some(Fault::Wrapped) => "this key is broken into pieces by blanks or line breaks",
+        Some(Fault::Truncated) => "this key is cut short",
+        None => return,
+    };
+    let help = "paste the one line of the `.pub` file, such as `ssh-ed25519 AAAA…`";
+    report.add(&rules::SSH_KEY, &key.span, format!("{what}, so it lets nobody in"), help);
 }
 
 fn options(user: &Node, report: &mut Report) {

@@ -1,8 +1,8 @@
-//! One cloud-config by itself: its shape, its schema, and its commands.
+//! One cloud-config by itself: its shape, its schema, and its certificates.
 
-use super::{Context, storage, write_files};
-use crate::diagnostic::{Diagnostic, Report, rules};
-use crate::doc::{Node, Style};
+use super::{Context, commands, line_breaks, storage, write_files};
+use crate::diagnostic::{Diagnostic, Report, Severity, rules};
+use crate::doc::Node;
 use crate::format::cloud_config::mergers;
 use crate::format::schema::{self, Release};
 use crate::payload::{Layer, Strategy};
@@ -22,12 +22,24 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
         report.append(found);
         context.options.schema.iter().for_each(|schema| schema.check(root, report));
         write_files::check(root, report);
+        write_files::paths(root, !layer.template.as_ref().is_some_and(|template| template.has_branches), report);
         storage::cloud_config(root, report);
-        for key in ["runcmd", "bootcmd"] {
-            root.items_at(key).iter().for_each(|item| command(item, report));
-        }
+        commands::spelling(root, report);
+        line_breaks::check(root, report);
+        authorities(root, report);
     }
     write_files::contents(layer, report);
+}
+
+fn authorities(root: &Node, report: &mut Report) {
+    // A short word is a placeholder that its author knows about.
+    let is_not_pem = |text: &str| !text.contains("-----BEGIN ") && (text.len() > 60 || text.starts_with('/'));
+    let trusted = ["ca_certs.trusted", "ca-certs.trusted"].into_iter().flat_map(|path| root.items_at(path));
+    for authority in trusted.filter(|authority| authority.as_str().is_some_and(is_not_pem)) {
+        let message = "this is not a PEM certificate, so the guest does not trust it";
+        let help = "paste the certificate itself, from `-----BEGIN CERTIFICATE-----` on, in a `|` block";
+        report.add(&rules::CERTIFICATE, &authority.span, message, help).severity(Severity::Warning);
+    }
 }
 
 fn may_be_mended_by_merging(found: &Diagnostic) -> bool {
@@ -76,57 +88,4 @@ pub fn mappings<'a>(layer: &'a Layer, report: &mut Report) -> Vec<&'a Node> {
         }
     }
     layer.documents.iter().map(|document| &document.root).filter(|root| root.is_map()).collect()
-}
-
-fn command(item: &Node, report: &mut Report) {
-    const AS_STRING: &str = "write the command as one string, which a shell reads";
-    let is_operator = |argument: &&Node| matches!(argument.as_str(), Some("|" | "||" | "&&" | ">" | ">>" | "2>&1"));
-    let (before, after) =
-        (&item.span.source.bytes()[..item.span.start()], &item.span.source.bytes()[item.span.end()..]);
-    if let Some(operator) = item
-        .items()
-        .iter()
-        .find(is_operator)
-        .filter(|_| !item.items().iter().any(|word| matches!(word.as_str(), Some("ssh" | "eval" | "expr" | "tr"))))
-    {
-        report.add(
-            &rules::COMMAND,
-            &operator.span,
-            "in a list, a shell operator is passed on as a plain argument",
-            AS_STRING,
-        );
-    } else if let Some(program) = item
-        .items()
-        .first()
-        .filter(|program| program.as_str().is_some_and(|name| name.contains(' ') && !name.starts_with('/')))
-    {
-        report.add(
-            &rules::COMMAND,
-            &program.span,
-            "in a list, the first item is only the program's name, and this one has spaces",
-            AS_STRING,
-        );
-    } else if item.style == Style::Plain && after.starts_with(b" #") && item.as_str().is_some_and(leaves_quote_open) {
-        report.add(
-            &rules::COMMAND,
-            &item.span,
-            "YAML reads ` #` as the start of a comment, which cuts this command off inside its quotes",
-            "put the command in a `|` block",
-        );
-    } else if item.as_str().is_some() && before.ends_with(b"- ! ") {
-        report.add(
-            &rules::COMMAND,
-            &item.span,
-            "YAML reads the leading `!` as a tag and drops it",
-            "put the command in quotes",
-        );
-    }
-}
-
-fn leaves_quote_open(command: &str) -> bool {
-    let step = |open: Option<char>, character: char| match (open, character) {
-        (None, '"' | '\'') => Some(character),
-        _ => open.filter(|&quote| quote != character),
-    };
-    command.replace("\\\"", "").replace("\\'", "").chars().fold(None, step).is_some()
 }

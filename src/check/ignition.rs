@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Context, accounts, storage, write_files};
+use super::{Context, accounts, line_breaks, storage, write_files};
 use crate::codec::text;
 use crate::diagnostic::{Report, Rule, Severity, rules};
 use crate::doc::Node;
@@ -42,6 +42,9 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
                 .for_each(|value| accounts::hash(value, "passwordHash", "hash it with `mkpasswd`", report));
         }
     }
+    if layer.kind == Kind::Butane {
+        layer.documents.iter().for_each(|document| line_breaks::check(&document.root, report));
+    }
     // Butane's look at a mode and Ignition's say the same thing.
     let mut seen = HashSet::new();
     report.diagnostics.retain(|found| {
@@ -78,6 +81,7 @@ fn references(root: &Node, context: &Context, report: &mut Report) {
                 "check it by itself, and pin it with a hash",
             );
         }
+        remote_hash(node, role, report);
         if role != Role::Authority && node.at("verification.hash").is_none() {
             continue;
         }
@@ -113,6 +117,23 @@ fn references(root: &Node, context: &Context, report: &mut Report) {
             "list the child under `merge` instead",
         );
     }
+}
+
+/// The validator counts a digest's characters and does not look at them.
+fn remote_hash(node: &Node, role: Role, report: &mut Report) {
+    let Some((_, digest)) = node.str_at("verification.hash").and_then(|hash| hash.split_once('-')) else { return };
+    let (what, help) = match digest {
+        _ if resource::remote_url(node).is_none() || ![64, 128].contains(&digest.len()) => return,
+        _ if !digest.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
+            ("is not hexadecimal", "paste what `sha512sum` or `sha256sum` prints")
+        }
+        _ if role.is_config() && digest.bytes().any(|byte| byte.is_ascii_uppercase()) => {
+            ("of a config is in upper case", "write it in lower case")
+        }
+        _ => return,
+    };
+    let message = format!("this hash {what}, so it never matches and the boot stops");
+    report.add(&rules::HASH, node.span_of("verification.hash"), message, help);
 }
 
 fn child_config(child: &Layer, report: &mut Report) {

@@ -5,9 +5,11 @@ use std::rc::Rc;
 
 use crate::codec::gzip;
 use crate::diagnostic::{Report, Severity, rules};
+use crate::doc::Node;
 use crate::format::ignition::resource::{self, Resource};
 use crate::format::ignition::validate::validate;
 use crate::format::ignition::{Config, Spec, url};
+use crate::format::systemd;
 use crate::limits::Budget;
 use crate::payload::{self, Layer};
 use crate::wording::quote;
@@ -48,6 +50,7 @@ pub fn check(layers: &[&Layer], report: &mut Report) {
     // A child that we cannot see may still complete what is missing.
     if resolved.is_complete {
         unfinished(config, report);
+        config.root.items_at("systemd.units").iter().for_each(|unit| mount_name(unit, report));
     }
 }
 
@@ -163,5 +166,21 @@ fn unfinished(config: &Config, report: &mut Report) {
                 "give it a `value`, or remove it",
             );
         }
+    }
+}
+
+/// systemd loads a mount unit only under the name that its `Where=` gives.
+fn mount_name(unit: &Node, report: &mut Report) {
+    let Some((stem, suffix @ ("mount" | "automount"))) = unit.str_at("name").and_then(|name| name.rsplit_once('.'))
+    else {
+        return;
+    };
+    let place = unit.str_at("contents").and_then(|text| systemd::last_value(text, "Where"));
+    // Specifiers, escapes and drop-ins may change the path.
+    let is_final =
+        |path: &&str| path.starts_with('/') && !path.contains(['%', '\\']) && unit.filled("dropins").is_none();
+    if let Some(wanted) = place.filter(is_final).map(systemd::escape_path).filter(|wanted| wanted != stem) {
+        let message = "this name does not match the unit's `Where=`, so systemd refuses it and mounts nothing";
+        report.add(&rules::MOUNT_NAME, unit.span_of("name"), message, format!("name it `{wanted}.{suffix}`"));
     }
 }

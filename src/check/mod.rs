@@ -2,10 +2,12 @@
 
 mod accounts;
 mod cloud_config;
+mod commands;
 mod custom;
 mod encodings;
 mod ignition;
 mod ignition_result;
+mod line_breaks;
 mod lxd;
 mod merging;
 mod network;
@@ -27,8 +29,7 @@ use std::sync::Arc;
 
 use crate::compress::Content;
 use crate::diagnostic::Report;
-use crate::diagnostic::rules::INPUT_LIMIT;
-use crate::diagnostic::rules::UNKNOWN_KEY;
+use crate::diagnostic::rules::{INPUT_LIMIT, UNKNOWN_KEY};
 use crate::doc::path_to;
 use crate::format::ignition::fields;
 use crate::format::schema::Release;
@@ -142,6 +143,7 @@ fn whole(payloads: &[&Layer], context: &Context, report: &mut Report) {
         }
         accounts::check(config, report);
         write_files::timing(config, report);
+        commands::written_programs(config, &delivered, report);
     }
     report.append(merged.problems);
     let configs: Vec<_> = payloads.iter().flat_map(|payload| payload::ignition_layers(payload)).collect();

@@ -50,7 +50,7 @@ pub fn check(part: &Delivered, context: &Context, report: &mut Report) {
                 "use a script, or a newer image",
             );
         }
-        Kind::Unknown if layer.template.is_some() => {
+        _ if (layer.kind == Kind::Unknown && layer.template.is_some()) || renders_no_header(part) => {
             report.add(
                 &rules::JINJA,
                 &span,
@@ -65,6 +65,18 @@ pub fn check(part: &Delivered, context: &Context, report: &mut Report) {
         }
         _ => {}
     }
+}
+
+/// cloud-init types a template's output by its first line, whatever the rest looks like.
+fn renders_no_header(part: &Delivered) -> bool {
+    let text = part.layer.source.text().unwrap_or_default();
+    let body = text.trim_start().split_once('\n').map_or("", |(_, body)| body.trim_start());
+    let has_header = |text: &str| header::type_of(text.as_bytes()).is_some();
+    let may_have_header = match body.starts_with('{') {
+        true => body.starts_with("{{") || body.match_indices('#').any(|(at, _)| has_header(&body[at..])),
+        false => has_header(body),
+    };
+    part.content_type() == header::JINJA && header::type_of(text.as_bytes()) == Some(header::JINJA) && !may_have_header
 }
 
 fn missing_header(layer: &Layer, report: &mut Report) {

@@ -7,7 +7,7 @@ use crate::codec::text;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::format::{header, script};
 use crate::payload::{Carrier, Delivered, Kind, Layer};
-use crate::source::Span;
+use crate::source::{Span, Src};
 use crate::wording::quote;
 
 pub fn check(layer: &Layer, report: &mut Report) {
@@ -40,7 +40,10 @@ pub fn check(layer: &Layer, report: &mut Report) {
     let (start, line) = lines.next().unwrap_or_default();
     let span = source.span(start..start + line.len());
     match line.strip_prefix("#!").map(str::trim_start) {
-        Some(command) if command.starts_with(['/', '$', '{']) => {}
+        Some(command) if command.starts_with(['/', '$', '{']) => {
+            arguments(command, &span, report);
+            config_under_shebang(lines, source, report);
+        }
         Some(_) => {
             report.add(
                 &rules::SHEBANG,
@@ -71,6 +74,32 @@ pub fn check(layer: &Layer, report: &mut Report) {
         report
             .add(&rules::SCRIPT_ENCODING, &source.span(at..at), message, "save the whole file with LF line ends")
             .severity(Severity::Warning);
+    }
+}
+
+/// Linux passes all that follows the interpreter as one argument, which `env` and the shells cannot take apart.
+fn arguments(command: &str, span: &Span, report: &mut Report) {
+    let words: Vec<&str> = command.split_whitespace().collect();
+    let [program, first, _, ..] = words[..] else { return };
+    let help = match program.rsplit('/').next() {
+        _ if command.contains(['$', '{']) => return,
+        Some("env") if first.starts_with("--split") || (first.starts_with('-') && first.contains('S')) => return,
+        Some("env") => "write `env -S` before the words, or keep only the program's name",
+        Some("sh" | "bash" | "dash") => "keep one word of options, and `set` the others on the next line",
+        _ => return,
+    };
+    let message = format!("Linux passes {} as one argument, so the script never starts", quote(&words[1..].join(" ")));
+    report.add(&rules::SHEBANG, span, message, help);
+}
+
+fn config_under_shebang<'a>(lines: impl Iterator<Item = (usize, &'a str)>, source: &Src, report: &mut Report) {
+    let mut lines = lines.filter(|(_, line)| !line.trim().is_empty());
+    let Some((start, marker)) = lines.next().filter(|(_, line)| line.trim() == "#cloud-config") else { return };
+    let first_word =
+        lines.find(|(_, line)| !line.starts_with('#')).and_then(|(_, line)| line.split_whitespace().next());
+    if first_word.is_some_and(|word| word.len() > 1 && word.ends_with(':')) {
+        let message = "the `#!` line makes this a script, so the cloud-config below is run as commands";
+        report.add(&rules::TYPE_MISMATCH, &source.span(start..start + marker.len()), message, "remove the `#!` line");
     }
 }
 

@@ -1,6 +1,6 @@
-//! `write_files`: modes, contents, and files that come before their owner.
+//! `write_files`: paths, modes, contents, and files that come before their owner.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::codec::{base64, gzip};
 use crate::diagnostic::{Report, Severity, rules};
@@ -17,9 +17,8 @@ const DEFAULT_USERS: [&str; 10] =
 pub fn check(root: &Node, report: &mut Report) {
     for file in root.items_at("write_files") {
         if let Some(text) = file.str_at("permissions") {
-            let (span, number) =
-                (file.span_of("permissions"), i64::from_str_radix(text.trim().trim_start_matches("0o"), 8));
-            match number.ok().filter(|number| (0..=0o7777).contains(number)) {
+            let span = file.span_of("permissions");
+            match files::mode(file) {
                 None => {
                     report.add(
                         &rules::MODE,
@@ -53,6 +52,31 @@ pub fn check(root: &Node, report: &mut Report) {
                 message,
                 "encode the content, or remove `encoding`",
             );
+        }
+    }
+}
+
+/// With `all_apply` false, the entries may be from separate branches of a template.
+pub fn paths(root: &Node, all_apply: bool, report: &mut Report) {
+    let mut seen: HashMap<String, &Node> = HashMap::new();
+    for file in root.items_at("write_files") {
+        let Some(path) = file.str_at("path") else { continue };
+        let span = file.span_of("path");
+        if path.starts_with("~/") || path.starts_with("$HOME/") {
+            let message = format!("no shell expands {}, so this makes a folder of that name", quote(path));
+            report.add(&rules::FILE_PATH, span, message, "write the whole path, such as `/root/…` or `/home/NAME/…`");
+        }
+        let is_plain =
+            ["append", "defer"].iter().all(|key| file.get(key).is_none_or(|flag| flag.as_bool() == Some(false)));
+        if let Some(earlier) = (all_apply && is_plain && !file.is_open())
+            .then(|| seen.insert(unix_path::clean(path), file))
+            .flatten()
+            .filter(|earlier| !earlier.same(file))
+        {
+            let message = format!("{} is written twice, and only this content stays", quote(path));
+            report
+                .add(&rules::FILE_PATH, span, message, "correct one path, or add `append: true` here")
+                .related(earlier.span_of("path"), "first written here");
         }
     }
 }

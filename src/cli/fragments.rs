@@ -59,6 +59,10 @@ pub fn split_type(argument: &Path) -> (&Path, Option<&str>) {
     }
 }
 
+fn is_backup(file: &Path) -> bool {
+    ["~", "#", ".bak", ".orig", ".save"].iter().any(|ending| file.to_string_lossy().ends_with(ending))
+}
+
 impl Fragments {
     pub fn new(files_dir: Option<&Path>, kind: Option<Kind>) -> Self {
         Self { files_dir: files_dir.map(Path::to_owned), kind, ..Self::default() }
@@ -83,6 +87,9 @@ impl Fragments {
             if path.is_dir() {
                 for file in files.extract_if(.., |file| io::replaces(self.output.as_deref(), file)) {
                     io::note(&format!("{} is the output, so it is not packed", file.display()));
+                }
+                for file in files.iter().filter(|file| is_backup(file)) {
+                    io::note(&format!("{} looks like a backup and is packed too; remove it if so", file.display()));
                 }
             } else if arguments.len() > 1 {
                 io::refuse_to_replace(self.output.as_deref(), path)?;

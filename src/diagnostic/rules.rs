@@ -56,6 +56,8 @@ rules! {
     SCRIPT_NAME = "boot/script-name" Error;
     SCRIPT_ORDER = "boot/script-order" Warning;
     DUPLICATE_KEY = "boot/duplicate-key" Warning;
+    JOINED_LINES = "boot/joined-lines" Warning;
+    FILE_PATH = "boot/file-path" Warning;
     MODE = "boot/mode" Warning;
     CONTENT_ENCODING = "boot/content-encoding" Error;
     HASH = "boot/hash" Error;
@@ -75,6 +77,7 @@ rules! {
     CHILD_CONFIG = "boot/child-config" Error;
     FETCH = "boot/fetch" Error;
     LINK_TARGET = "boot/link-target" Error;
+    MOUNT_NAME = "boot/mount-name" Error;
     NETWORK = "boot/network" Error;
     UNDELIVERABLE = "boot/provider" Error;
 

@@ -31,6 +31,11 @@ pub fn has_install_option(text: &str) -> Result<bool, (Range<usize>, &'static st
     Ok(installs)
 }
 
+pub fn last_value<'a>(text: &'a str, option: &str) -> Option<&'a str> {
+    let options = text.lines().filter_map(|line| line.split_once('='));
+    options.rev().find(|(name, _)| name.trim() == option).map(|(_, value)| value.trim())
+}
+
 /// As `systemd-escape --path`.
 pub fn escape_path(path: &str) -> String {
     let joined = path.split('/').filter(|segment| !segment.is_empty()).collect::<Vec<_>>().join("/");

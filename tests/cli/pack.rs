@@ -143,3 +143,9 @@ fn compression_that_makes_a_payload_larger_is_not_used_to_fit() {
     let folder = Folder::with(&[("a.sh", "#!/bin/sh\n")]);
     folder.run("pack a.sh --limit 8").says(1, &["the payload is 10 bytes, 2 over"]);
 }
+
+#[test]
+fn an_editors_backup_in_a_folder_is_pointed_out() {
+    let folder = Folder::with(&[("d/a.sh", "#!/bin/sh\n"), ("d/a.sh~", "#!/bin/sh\n")]);
+    folder.run("pack d").says(0, &["a.sh~ looks like a backup"]).hides("a.sh looks");
+}

@@ -58,3 +58,10 @@ pub fn content(file: &Node, budget: &mut Budget) -> Result<Option<Src>, Error> {
     }
     Ok(Some(content))
 }
+
+/// The mode that the file gets, unless `permissions` is unreadable.
+pub fn mode(file: &Node) -> Option<i64> {
+    let Some(given) = file.get("permissions") else { return Some(0o644) };
+    let octal = || i64::from_str_radix(given.as_str()?.trim().trim_start_matches("0o"), 8).ok();
+    given.as_int().or_else(octal).filter(|mode| (0..=0o7777).contains(mode))
+}
