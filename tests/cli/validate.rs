@@ -118,7 +118,7 @@ fn a_folder_is_walked_in_order_and_other_files_are_skipped() {
         ("package.json", "{}"),
     ]);
     folder.run("validate .").says(1, &["nothing was checked"]);
-    let names: Vec<_> = (0..60).map(|number| format!("d/{number:02}.yaml")).collect();
+    let names: Vec<_> = (0..60).map(|number| format!("d{}{number:02}.yaml", std::path::MAIN_SEPARATOR)).collect();
     names.iter().for_each(|name| folder.write(name, TYPO));
     let report = folder.run("validate . --format json").json();
     let files: Vec<_> =
