@@ -117,13 +117,26 @@ impl Provider {
         matches!(self.name, "akamai" | "vmware")
     }
 
-    /// What else the launch must set before the guest decodes a gzip payload.
-    pub fn gzip_setting(&self, ignition: bool) -> Option<&'static str> {
-        match (self.name, ignition) {
-            ("gcp", false) => Some("the metadata key `user-data-encoding` to `base64`"),
-            ("vmware", false) => Some("`guestinfo.userdata.encoding` to `gzip+base64`"),
-            ("vmware", true) => Some("`guestinfo.ignition.config.data.encoding` to `gzip+base64`"),
-            _ => None,
+    /// Whether an outer base64 reaches the guest undecoded: neither the API nor the reader takes it off.
+    pub fn keeps_base64(&self, ignition: bool) -> bool {
+        match self.carries {
+            Carries::Gzip => false,
+            Carries::Base64Gzip => ignition,
+            // These two APIs ask for base64 themselves.
+            Carries::GzipParts | Carries::PlainText => !matches!(self.name, "eks" | "vultr"),
         }
+    }
+
+    /// What else the launch must set before the guest decodes a payload that is base64, of gzip or not.
+    pub fn encoding_setting(&self, ignition: bool, gzip: bool) -> Option<String> {
+        let (key, value) = match (self.name, ignition) {
+            ("gcp", false) => ("the metadata key `user-data-encoding`", "base64"),
+            ("vmware", false) => ("`guestinfo.userdata.encoding`", if gzip { "gzip+base64" } else { "base64" }),
+            ("vmware", true) => {
+                ("`guestinfo.ignition.config.data.encoding`", if gzip { "gzip+base64" } else { "base64" })
+            }
+            _ => return None,
+        };
+        Some(format!("{key} to `{value}`"))
     }
 }

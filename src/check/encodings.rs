@@ -4,7 +4,7 @@ use super::Context;
 use crate::codec::base64;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::payload::{Carrier, Kind, Layer};
-use crate::provider::{Carries, Provider, Unit};
+use crate::provider::{Carries, Provider};
 
 pub fn check(payload: &Layer, context: &Context, report: &mut Report) {
     let provider = context.options.provider;
@@ -89,18 +89,14 @@ fn base64_spelling(payload: &Layer, provider: Option<Provider>, report: &mut Rep
 fn undeliverable(payload: &Layer, provider: Provider) -> Option<(&'static str, String)> {
     let (inner, is_gzip) = (payload.opened(), payload.shipped().kind == Kind::Gzip);
     let remedy = format!("`userdata compress --provider {}` makes a form that it can deliver", provider.name);
-    let takes_only_text = provider.unit == Unit::StringSent || matches!(provider.name, "lxd" | "heat");
     let problem = match provider.carries {
         _ if inner.kind.is_ignition() && !provider.runs_ignition() => {
             return Some(("cannot boot from Ignition", "use cloud-config".into()));
         }
         Carries::GzipParts | Carries::PlainText if is_gzip => "cannot deliver gzip to the guest",
         Carries::Base64Gzip if payload.kind == Kind::Gzip => "takes only text, and this is binary",
-        Carries::Base64Gzip if payload.kind == Kind::Base64 && inner.kind.is_ignition() => {
-            "does not undo base64 for Ignition"
-        }
-        Carries::GzipParts | Carries::PlainText if payload.kind == Kind::Base64 && takes_only_text => {
-            "does not undo base64"
+        _ if payload.kind == Kind::Base64 && provider.keeps_base64(inner.kind.is_ignition()) => {
+            "does not undo base64 for this guest"
         }
         _ if provider.needs_mime() && inner.kind != Kind::Mime => {
             return Some(("takes only MIME multipart", "`userdata pack --provider eks` wraps it".into()));

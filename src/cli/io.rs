@@ -46,7 +46,11 @@ fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
 
 pub fn read(path: &Path) -> Result<Src> {
     let name = if is_stdin(path) { STDIN_NAME.into() } else { path.to_string_lossy() };
-    Ok(Source::input(&*name, read_bounded(path).with_context(|| format!("reading {name}"))?))
+    let bytes = read_bounded(path).map_err(|error| match path.is_dir() {
+        true => io::Error::other("it is a folder; name a file, or make one payload of it with `userdata pack`"),
+        false => error,
+    });
+    Ok(Source::input(&*name, bytes.with_context(|| format!("reading {name}"))?))
 }
 
 /// For files that are not payloads: settings, schemas, plans and queries.
@@ -224,6 +228,9 @@ pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
         return send(io::stdout().lock(), bytes);
     };
     let replace = || -> io::Result<()> {
+        if path.is_dir() {
+            return Err(io::Error::other("it is a folder; give `-o` the name of a file"));
+        }
         // A device or a pipe cannot be replaced, only written to.
         if fs::metadata(path).is_ok_and(|facts| !facts.is_file()) {
             return File::options().write(true).open(path)?.write_all(bytes);
@@ -243,7 +250,10 @@ fn parent_of(path: &Path) -> &Path {
 
 /// The name of a temporary file would only distract from the cause.
 fn without_path(error: io::Error) -> io::Error {
-    error.kind().into()
+    match error.kind() {
+        ErrorKind::NotFound => io::Error::other("its folder was not found; make it first"),
+        kind => kind.into(),
+    }
 }
 
 /// Writes everything into a hidden folder first, then moves it in. A move replaces a link; it never follows one.

@@ -23,6 +23,11 @@ pub fn provider_parser() -> impl TypedValueParser<Value = Provider> {
     PossibleValuesParser::new(Provider::names()).try_map(|name| Provider::named(&name))
 }
 
+/// There are no units, since "16 KB" means one thing to one platform and another to the next.
+pub fn byte_count(text: &str) -> Result<usize, &'static str> {
+    text.parse().map_err(|_| "write a plain number of bytes, such as 16384 for 16 KiB")
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     Human,
@@ -35,7 +40,7 @@ pub struct Destination {
     #[arg(long, value_name = "NAME", value_parser = provider_parser(), hide_possible_values = true)]
     pub provider: Option<Provider>,
     /// The most payload bytes allowed, in place of the platform's limit
-    #[arg(long, value_name = "BYTES")]
+    #[arg(long, value_name = "BYTES", value_parser = byte_count)]
     pub limit: Option<usize>,
     /// Respell cloud-config for size without changing what it does
     #[arg(long)]
@@ -140,10 +145,17 @@ impl<'a> Defaults<'a> {
         let allowed =
             settings.allow.iter().map(|name| rules::known_name(name)).collect::<Result<Vec<_>, _>>().map_err(blame)?;
         let release = settings.cloud_init_version.as_deref().map(str::parse).transpose().map_err(blame)?;
+        let release = flags.cloud_init_version.or(release);
+        if let Some(old) = release.filter(|release| release.known() != *release) {
+            io::note(&format!(
+                "keys are checked as for cloud-init {}, the oldest known; {old} may lack some",
+                old.known()
+            ));
+        }
         let schema = flags.schema.clone().or(settings.schema.map(|path| folder.join(path)));
         let options = check::Options {
             provider: settings.provider.as_deref().map(Provider::named).transpose().map_err(blame)?,
-            release: flags.cloud_init_version.or(release),
+            release,
             schema: schema
                 .map(|path| load_schema(&path).with_context(|| format!("using the schema {}", path.display())))
                 .transpose()?,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::inputs::Selection;
-use super::options::{Format, provider_parser};
+use super::options::{Format, byte_count, provider_parser};
 use super::{Outcome, io};
 use crate::compress::{Content, Target};
 use crate::diagnostic::rules::INPUT_LIMIT;
@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = provider_parser(), hide_possible_values = true)]
     provider: Vec<Provider>,
     /// A limit of your own, in payload bytes
-    #[arg(long, value_name = "BYTES")]
+    #[arg(long, value_name = "BYTES", value_parser = byte_count)]
     limit: Option<usize>,
     /// The share of a limit from which a payload is near it
     #[arg(long, value_name = "PERCENT", default_value_t = size::WARN_AT_PERCENT, value_parser = percent)]

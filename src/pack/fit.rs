@@ -110,7 +110,13 @@ fn finish(form: Form, content: &Content, inputs: &[&Layer], shipping: &Shipping,
             .add(&rules::ENCODING_LAYERS, &span, message, "leave out `--raw-gzip` unless your image opens it")
             .severity(Severity::Warning);
     }
-    if let Some(setting) = provider.and_then(|provider| provider.gzip_setting(is_ignition)).filter(|_| form.is_gzip()) {
+    if let Some(provider) = provider.filter(|provider| shipping.base64 && provider.keeps_base64(is_ignition)) {
+        let message = format!("{} hands base64 to the guest as it is, and the guest cannot read it", provider.name);
+        let help = "leave out `--base64`, unless something of yours decodes it before the launch";
+        report.add(&rules::UNDELIVERABLE, &span, message, help).severity(Severity::Warning);
+    }
+    let setting = provider.and_then(|provider| provider.encoding_setting(is_ignition, form.is_gzip()));
+    if let Some(setting) = setting.filter(|_| form.is_gzip() || is_base64) {
         report
             .add(
                 &rules::UNDELIVERABLE,

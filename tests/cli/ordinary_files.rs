@@ -79,6 +79,8 @@ fn odd_paths_and_pipes_work() {
 fn a_failed_write_names_the_cause_and_leaves_nothing() {
     let folder = Folder::with(&[("a.sh", long_script(9000)), ("out", "old".into())]);
     folder.shell("userdata pack a.sh >/dev/full").says(2, &["No space left"]);
+    folder.run("pack a.sh -o .").says(2, &["it is a folder"]);
+    folder.run("inspect .").says(2, &["it is a folder", "userdata pack"]);
     folder.run("pack a.sh -o absent/out").says(2, &["writing absent/out", "not found"]);
     folder
         .shell("trap '' XFSZ; ulimit -f 1; userdata pack a.sh -o out || userdata unpack a.sh -o parts")

@@ -149,3 +149,25 @@ fn an_editors_backup_in_a_folder_is_pointed_out() {
     let folder = Folder::with(&[("d/a.sh", "#!/bin/sh\n"), ("d/a.sh~", "#!/bin/sh\n")]);
     folder.run("pack d").says(0, &["a.sh~ looks like a backup"]).hides("a.sh looks");
 }
+
+#[test]
+fn pack_says_so_whenever_validate_would_refuse_its_output() {
+    let config =
+        ignition("3.4.0", json!([{"path": "/etc/a", "contents": {"source": format!("data:,{}", "a".repeat(900))}}]));
+    let folder = Folder::with(&[("a.sh", long_script(900)), ("b.sh", "#!/bin/sh\necho é\n".into()), ("c.ign", config)]);
+    let limits = folder.run("size-check --list").ok().stdout;
+    let providers: Vec<_> = limits.lines().filter_map(|line| line.split(' ').next()).collect();
+    assert!(providers.len() >= 20);
+    for provider in providers {
+        for arguments in ["a.sh b.sh", "a.sh --gzip", "a.sh b.sh --gzip --base64", "c.ign --gzip", "c.ign --base64"] {
+            let packed = folder.run(&format!("pack {arguments} --provider {provider} --strict"));
+            if packed.code == 0 {
+                folder.pipe(&format!("validate - --provider {provider} --strict"), &packed.bytes).ok();
+            } else {
+                packed.says(1, &["boot/provider"]);
+            }
+        }
+    }
+    folder.run("pack a.sh --base64 --provider digitalocean").says(0, &["warning[boot/provider]"]);
+    folder.run("pack a.sh --base64 --provider gcp").says(0, &["user-data-encoding"]);
+}

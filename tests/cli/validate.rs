@@ -66,6 +66,9 @@ fn each_message_carries_its_fix() {
 
 #[test]
 fn history_follows_the_images_release() {
+    Folder::new()
+        .pipe("validate - --cloud-init-version 18.2", "#cloud-config\n{}\n")
+        .says(0, &["22.2, the oldest known"]);
     let folder =
         Folder::with(&[("f", "#cloud-config\nubuntu_advantage: {enable: [a]}\nssh_genkeytypes: [dsa]\nrpi: {}\n")]);
     assert_eq!(folder.brief("f"), ["schema/deprecated@2", "schema/invalid-value@3"]);
