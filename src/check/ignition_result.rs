@@ -9,7 +9,7 @@ use crate::doc::Node;
 use crate::format::ignition::resource::{self, Resource};
 use crate::format::ignition::validate::validate;
 use crate::format::ignition::{Config, Spec, url};
-use crate::format::systemd;
+use crate::format::{systemd, unix_path};
 use crate::limits::Budget;
 use crate::payload::{self, Layer};
 use crate::wording::quote;
@@ -179,7 +179,9 @@ fn mount_name(unit: &Node, report: &mut Report) {
     // Specifiers, escapes and drop-ins may change the path.
     let is_final =
         |path: &&str| path.starts_with('/') && !path.contains(['%', '\\']) && unit.filled("dropins").is_none();
-    if let Some(wanted) = place.filter(is_final).map(systemd::escape_path).filter(|wanted| wanted != stem) {
+    if let Some(wanted) =
+        place.filter(is_final).map(|path| systemd::escape_path(&unix_path::clean(path))).filter(|wanted| wanted != stem)
+    {
         let message = "this name does not match the unit's `Where=`, so systemd refuses it and mounts nothing";
         report.add(&rules::MOUNT_NAME, unit.span_of("name"), message, format!("name it `{wanted}.{suffix}`"));
     }

@@ -1,9 +1,11 @@
 //! Scripts and PEM blocks whose lines YAML joins, because they are not in a `|` block.
 
 use crate::diagnostic::{Report, rules};
-use crate::doc::{Node, Style};
+use crate::doc::{Entry, Node, Style};
 
 const HELP: &str = "write `|` after the key, which keeps each line as it is";
+/// Room for a colon, a line break and indentation.
+const LONGEST_GAP: usize = 200;
 
 pub fn check(node: &Node, report: &mut Report) {
     // What an alias stands for is looked at where it is written.
@@ -12,33 +14,39 @@ pub fn check(node: &Node, report: &mut Report) {
     }
     node.items().iter().for_each(|item| check(item, report));
     for entry in node.entries() {
-        let before_value = entry.key.span.source.span(entry.key.span.end()..entry.value.span.start());
-        let is_bare_text = entry.value.style == Style::Plain && entry.value.as_str().is_some();
-        if is_bare_text && before_value.text().trim_start_matches(':').trim_start().starts_with("#!/") {
+        if drops_shebang(entry) {
             let message = "YAML drops this script's `#!` line as a comment, and joins the other lines";
             report.add(&rules::JOINED_LINES, &entry.key.span, message, HELP);
         }
         check(&entry.value, report);
     }
-    let Some(text) = node.as_str().filter(|_| node.style != Style::Literal) else { return };
-    let is_pem_header = |line: &&str| line.trim_start().starts_with("-----BEGIN ");
-    let (line, what) = match text.lines().next() {
-        Some(first) if first.starts_with("#!/") => (first, "this script, so its commands end up on the `#!` line"),
-        _ => match text.lines().find(is_pem_header) {
-            Some(header) => (header, "this key or certificate, so no program can read it"),
-            None => return,
-        },
-    };
-    // The line was joined if only its start stands on a line of the file.
-    let written = node.span.text();
-    let is_start = |own: &str| own.len() > 3 && line.trim().strip_prefix(own).is_some_and(|rest| rest.starts_with(' '));
-    if written.lines().any(|own| is_start(own.trim().trim_start_matches(['"', '\'']))) {
-        let start = node.span.start();
-        report.add(
-            &rules::JOINED_LINES,
-            &node.span.source.span(start..start + 1),
-            format!("YAML joins the lines of {what}"),
-            HELP,
-        );
+    if let Some(what) = joined(node) {
+        let start = node.span.source.span(node.span.start()..node.span.start() + 1);
+        report.add(&rules::JOINED_LINES, &start, format!("YAML joins the lines of {what}"), HELP);
     }
+}
+
+fn drops_shebang(Entry { key, value }: &Entry) -> bool {
+    let gap = key.span.source.bytes().get(key.span.end()..value.span.start().min(key.span.end() + LONGEST_GAP));
+    value.style == Style::Plain
+        && value.as_str().is_some()
+        && gap.and_then(|gap| gap.strip_prefix(b":")).is_some_and(|gap| gap.trim_ascii_start().starts_with(b"#!/"))
+}
+
+/// A line was joined if only its start stands on a line of the file. YAML writers also wrap inside a line, at any
+/// blank, so that start must be a whole `#!` line or PEM header.
+fn joined(node: &Node) -> Option<&'static str> {
+    let text = node.as_str().filter(|_| node.style != Style::Literal)?;
+    let is_script = text.starts_with("#!/");
+    let line = text.lines().map(str::trim).find(|line| is_script || line.starts_with("-----BEGIN "))?;
+    let is_cut = |written: &str| {
+        let start = written.trim().trim_start_matches(['"', '\'']);
+        let Some(rest) = line.strip_prefix(start).and_then(|rest| rest.strip_prefix(' ')) else { return false };
+        if is_script { !start.ends_with("/env") && !rest.starts_with('-') } else { start.ends_with("-----") }
+    };
+    let what = match is_script {
+        true => "this script, so its commands end up on the `#!` line",
+        false => "this key or certificate, so no program can read it",
+    };
+    node.span.text().lines().any(is_cut).then_some(what)
 }

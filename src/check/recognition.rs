@@ -72,9 +72,10 @@ fn renders_no_header(part: &Delivered) -> bool {
     let text = part.layer.source.text().unwrap_or_default();
     let body = text.trim_start().split_once('\n').map_or("", |(_, body)| body.trim_start());
     let has_header = |text: &str| header::type_of(text.as_bytes()).is_some();
-    let may_have_header = match body.starts_with('{') {
-        true => body.starts_with("{{") || body.match_indices('#').any(|(at, _)| has_header(&body[at..])),
-        false => has_header(body),
+    let may_have_header = match body.as_bytes() {
+        [b'{', b'{', ..] | [b'$', ..] => true,
+        [b'{' | b'%', ..] => body.match_indices('#').any(|(at, _)| has_header(&body[at..])),
+        _ => has_header(body),
     };
     part.content_type() == header::JINJA && header::type_of(text.as_bytes()) == Some(header::JINJA) && !may_have_header
 }

@@ -68,10 +68,11 @@ pub fn paths(root: &Node, all_apply: bool, report: &mut Report) {
         }
         let is_plain =
             ["append", "defer"].iter().all(|key| file.get(key).is_none_or(|flag| flag.as_bool() == Some(false)));
-        if let Some(earlier) = (all_apply && is_plain && !file.is_open())
-            .then(|| seen.insert(unix_path::clean(path), file))
-            .flatten()
-            .filter(|earlier| !earlier.same(file))
+        if all_apply
+            && is_plain
+            && !file.is_open()
+            && let Some(earlier) = seen.insert(unix_path::clean(path), file)
+            && !earlier.same(file)
         {
             let message = format!("{} is written twice, and only this content stays", quote(path));
             report

@@ -73,6 +73,8 @@ fn joined_lines_matter_only_in_scripts_and_pem() {
             file(r##""#!/bin/sh -e\ndate""##),
             file("\"#!/bin/sh\\ndate\n-u\""),
             file(&format!(">\n{}", pem.replace('\n', "\n\n"))),
+            file("\"#!/usr/bin/env\nbash\\ndate\""),
+            file("\"-----BEGIN\nCERTIFICATE-----\\nMIIB\""),
             butane("|"),
         ],
     );
