@@ -176,9 +176,10 @@ fn mount_name(unit: &Node, report: &mut Report) {
         return;
     };
     let place = unit.str_at("contents").and_then(|text| systemd::last_value(text, "Where"));
-    // Specifiers, escapes and drop-ins may change the path.
-    let is_final =
-        |path: &&str| path.starts_with('/') && !path.contains(['%', '\\']) && unit.filled("dropins").is_none();
+    // Specifiers, escapes, placeholders and drop-ins may change the path.
+    let is_final = |path: &&str| {
+        path.starts_with('/') && !path.contains(['%', '\\', '$', '{']) && unit.filled("dropins").is_none()
+    };
     if let Some(wanted) =
         place.filter(is_final).map(|path| systemd::escape_path(&unix_path::clean(path))).filter(|wanted| wanted != stem)
     {

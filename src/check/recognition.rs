@@ -156,7 +156,9 @@ pub fn templates(layer: &Layer, report: &mut Report) {
         template.engine.name()
     );
     report.add(&rules::TEMPLATE, &template.evidence, message, "check the rendered result too, to cover the values");
-    let syntax_error = (template.engine == Engine::CloudInit).then(|| template::jinja_syntax_error(content)).flatten();
+    let has_jinja_header = header::type_of(content.as_bytes()) == Some(header::JINJA);
+    let is_jinja = has_jinja_header || template.engine == Engine::CloudInit;
+    let syntax_error = is_jinja.then(|| template::jinja_syntax_error(content)).flatten();
     if let Some((range, cause, help)) = syntax_error {
         report.add(&rules::JINJA, &layer.source.span(range), format!("{cause}, so cloud-init drops this part"), help);
     } else if let Some((span, cause)) = &template.undecided {
@@ -167,7 +169,7 @@ pub fn templates(layer: &Layer, report: &mut Report) {
             "render it, and check the result",
         );
     }
-    if template.engine != Engine::CloudInit || header::type_of(content.as_bytes()).is_none() {
+    if !is_jinja || header::type_of(content.as_bytes()).is_none() {
         return;
     }
     for (range, near) in template::undefined_variables(content) {

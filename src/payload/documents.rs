@@ -49,7 +49,9 @@ impl Parser<'_> {
         match layer.kind {
             Kind::CloudConfig => self.cloud_config(layer),
             Kind::NetworkConfig => self.read_yaml(layer, Dialect::PyYaml),
-            _ if is_jinja(layer) => layer.template = Some(template::rendered_at_boot(&source)),
+            _ if is_jinja(layer) => {
+                layer.template = template::of_script(&source).or_else(|| Some(template::rendered_at_boot(&source)))
+            }
             Kind::Script | Kind::Boothook => layer.template = template::of_script(&source),
             Kind::Jsonp => {
                 let start = header::type_of(source.bytes())

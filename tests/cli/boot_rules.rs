@@ -137,3 +137,16 @@ fn a_remote_hash_must_be_able_to_match() {
     let child = |digit| json!({"ignition": {"version": "3.4.0", "config": {"merge": [resource(digit)]}}}).to_string();
     only("boot/hash", &[file("x"), child("A")], &[file("A"), child("a")]);
 }
+
+#[test]
+fn a_mount_unit_is_named_after_its_place() {
+    let unit = |(name, place): (&str, &str)| {
+        let unit = json!({"name": name, "contents": format!("[Mount]\nWhere={place}\n")});
+        json!({"ignition": {"version": "3.4.0"}, "systemd": {"units": [unit]}}).to_string()
+    };
+    only(
+        "boot/mount-name",
+        &[("data.mount", "/var/data"), ("var-a-b.automount", "/var/a-b")].map(unit),
+        &[("var-a\\x2db.mount", "/var/a-b/"), ("var-a.mount", "/var/${name}"), ("a.service", "/b")].map(unit),
+    );
+}

@@ -60,6 +60,18 @@ pub fn scan(text: &str, only_jinja: bool) -> Vec<Marker> {
     markers
 }
 
+/// The markers of the engines that leave jinja's alone.
+pub fn around_jinja(text: &str, jinja: &[Marker]) -> Vec<Marker> {
+    let is_apart = |range: &Range<usize>| {
+        let next = jinja.get(jinja.partition_point(|own| own.range.end <= range.start));
+        next.is_none_or(|own| own.range.start >= range.end)
+    };
+    let mut markers = scan(text, false);
+    markers
+        .retain(|marker| matches!(marker.engine, Engine::Terraform | Engine::Substitution) && is_apart(&marker.range));
+    markers
+}
+
 fn marker_at(text: &str, at: usize) -> Option<Marker> {
     let before = at.checked_sub(1).map(|before| text.as_bytes()[before]);
     let value =

@@ -75,23 +75,48 @@ pub fn rendered_at_boot(source: &Src) -> Template {
 /// Reads `source` with `read`, as a template if it is one.
 pub fn read(source: &Src, is_jinja: bool, is_json: bool, read: Read) -> Reading {
     let markers = source.text().map(|text| markers::scan(text, is_jinja)).unwrap_or_default();
-    let as_written = (!is_jinja).then(|| read(source));
-    let evidence = match &as_written {
-        None => Some(rendered_at_boot(source)),
-        Some(_) if markers.is_empty() => None,
-        Some(Ok(document)) => evidence::find(source, &markers, Some(&document.root), false),
-        Some(Err(fault)) if fault.limit.is_some() => None,
-        Some(Err(_)) => {
-            let outline = Outline::new(source, &markers, None, is_json);
-            evidence::find(source, &markers, read(&outline.source).ok().as_ref().map(|document| &document.root), true)
-        }
-    };
-    match (evidence, as_written) {
+    if is_jinja {
+        return read_jinja(source, &markers, read);
+    }
+    let as_written = read(source);
+    match (find_engine(source, &markers, &markers, &as_written, is_json, read), as_written) {
         (Some(template), _) => read_branches(source, &markers, template, is_json, read),
-        (None, Some(Err(fault))) => {
-            Reading { fault: Some((source.span(fault.range.clone()), fault)), ..Reading::default() }
+        (None, Err(fault)) => Reading { fault: Some((source.span(fault.range.clone()), fault)), ..Reading::default() },
+        (None, Ok(document)) => Reading { documents: vec![document], ..Reading::default() },
+    }
+}
+
+/// A template for cloud-init may be Terraform's or Heat's as well, which fill in their part first.
+fn read_jinja(source: &Src, own: &[Marker], read: Read) -> Reading {
+    let outer = markers::around_jinja(source.text().unwrap_or_default(), own);
+    if !outer.is_empty() {
+        let mut all = [own, &outer].concat();
+        all.sort_by_key(|marker| marker.range.start);
+        let as_jinja = read(&Outline::new(source, own, None, false).source);
+        if let Some(template) = find_engine(source, &outer, &all, &as_jinja, false, read) {
+            return read_branches(source, &all, template, false, read);
         }
-        (None, as_written) => Reading { documents: as_written.into_iter().flatten().collect(), ..Reading::default() },
+    }
+    read_branches(source, own, rendered_at_boot(source), false, read)
+}
+
+/// Whether `candidates`, among `all` markers, make a template of what reads `as_written` without them.
+fn find_engine(
+    source: &Src,
+    candidates: &[Marker],
+    all: &[Marker],
+    as_written: &Result<Document, Box<Fault>>,
+    is_json: bool,
+    read: Read,
+) -> Option<Template> {
+    match as_written {
+        _ if candidates.is_empty() => None,
+        Ok(document) => evidence::find(source, candidates, Some(&document.root), false),
+        Err(fault) if fault.limit.is_some() => None,
+        Err(_) => {
+            let outlined = read(&Outline::new(source, all, None, is_json).source).ok();
+            evidence::find(source, candidates, outlined.as_ref().map(|document| &document.root), true)
+        }
     }
 }
 
