@@ -17,15 +17,9 @@ pub fn spelling(root: &Node, report: &mut Report) {
 
 fn command(item: &Node, report: &mut Report) {
     const AS_STRING: &str = "write the command as one string, which a shell reads";
-    let is_operator = |argument: &&Node| matches!(argument.as_str(), Some("|" | "||" | "&&" | ">" | ">>" | "2>&1"));
     let (before, after) =
         (&item.span.source.bytes()[..item.span.start()], &item.span.source.bytes()[item.span.end()..]);
-    if let Some(operator) = item
-        .items()
-        .iter()
-        .find(is_operator)
-        .filter(|_| !item.items().iter().any(|word| matches!(word.as_str(), Some("ssh" | "eval" | "expr" | "tr"))))
-    {
+    if let Some(operator) = shell_operator(item.items()) {
         report.add(
             &rules::COMMAND,
             &operator.span,
@@ -58,6 +52,19 @@ fn command(item: &Node, report: &mut Report) {
             "put the command in quotes",
         );
     }
+}
+
+fn shell_operator(words: &[Node]) -> Option<&Node> {
+    let has_any = |names: &[&str]| words.iter().filter_map(Node::as_str).any(|word| names.contains(&word));
+    if has_any(&["ssh", "eval", "expr", "tr"]) {
+        return None;
+    }
+    let takes_delimiter = has_any(&["cut", "awk", "sort", "paste", "column"]);
+    let is_operator = |pair: &&[Node]| {
+        matches!(pair[1].as_str(), Some("|" | "||" | "&&" | ">" | ">>" | "2>&1"))
+            && !(takes_delimiter && matches!(pair[0].as_str(), Some("-d" | "-F" | "-t" | "-s")))
+    };
+    words.windows(2).find(is_operator).map(|pair| &pair[1])
 }
 
 fn leaves_quote_open(command: &str) -> bool {

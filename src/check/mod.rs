@@ -11,6 +11,7 @@ mod line_breaks;
 mod lxd;
 mod merging;
 mod network;
+mod owners;
 mod parts;
 mod recognition;
 mod scripts;
@@ -142,7 +143,7 @@ fn whole(payloads: &[&Layer], context: &Context, report: &mut Report) {
             cloud_config::after_merging(config, context, report);
         }
         accounts::check(config, report);
-        write_files::timing(config, report);
+        owners::check(config, report);
         commands::written_programs(config, &delivered, report);
     }
     report.append(merged.problems);

@@ -1,18 +1,14 @@
-//! `write_files`: paths, modes, contents, and files that come before their owner.
+//! `write_files`: paths, modes and contents.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use crate::codec::{base64, gzip};
 use crate::diagnostic::{Report, Severity, rules};
 use crate::doc::Node;
-use crate::format::cloud_config::{files, setting};
+use crate::format::cloud_config::files;
 use crate::format::{mode, unix_path};
 use crate::payload::Layer;
 use crate::wording::quote;
-
-/// The accounts that images leave for cloud-init to make.
-const DEFAULT_USERS: [&str; 10] =
-    ["ubuntu", "debian", "ec2-user", "centos", "fedora", "rocky", "almalinux", "cloud-user", "azureuser", "opc"];
 
 pub fn check(root: &Node, report: &mut Report) {
     for file in root.items_at("write_files") {
@@ -119,57 +115,6 @@ pub fn contents(layer: &Layer, report: &mut Report) {
             let help = if layer.kind.is_ignition() { "set `compression` to `gzip`" } else { "set `encoding: gz+b64`" };
             let message = format!("{} is written still compressed", quote(&file.name));
             report.add(&rules::CONTENT_ENCODING, &file.holder, message, help).severity(Severity::Warning);
-        }
-    }
-}
-
-/// Files are written before accounts are made and packages installed, unless deferred.
-pub fn timing(config: &Node, report: &mut Report) {
-    let files = config.items_at("write_files");
-    if files.is_empty() {
-        return;
-    }
-    let accounts = || config.items_at("users").iter().chain(config.get("user"));
-    let mut users: HashSet<&str> =
-        accounts().filter_map(|user| user.as_str().or(user.str_at("name"))).chain(DEFAULT_USERS).collect();
-    users.retain(|name| !matches!(*name, "root" | "default"));
-    let declared = config.items_at("groups").iter().chain(config.get("groups"));
-    let declared =
-        declared.flat_map(|group| group.as_str().into_iter().chain(group.entries().iter().map(|entry| entry.name())));
-    let primary = accounts().filter_map(|user| setting(user, "primary_group")?.as_str());
-    let packages = config
-        .items_at("packages")
-        .iter()
-        .filter_map(Node::as_str)
-        .filter(|name| !matches!(*name, "sudo" | "man" | "mail" | "uucp" | "cron"));
-    let mut later: HashSet<&str> = declared.chain(primary).chain(packages).chain(users.iter().copied()).collect();
-    later.retain(|name| {
-        !matches!(*name, "root" | "users" | "adm" | "wheel" | "sudo" | "staff" | "www-data" | "nogroup")
-    });
-
-    const DEFER: &str = "add `defer: true` to this file";
-    for file in files
-        .iter()
-        .filter(|file| file.get("defer").is_none_or(|defer| defer.as_bool() == Some(false)) && !file.is_open())
-    {
-        let home = file
-            .str_at("path")
-            .map(unix_path::clean)
-            .and_then(|path| Some(path.strip_prefix("/home/")?.split_once('/')?.0.to_owned()));
-        if let Some(name) =
-            file.str_at("owner").and_then(|owner| owner.split(':').map(str::trim).find(|name| later.contains(name)))
-        {
-            let message = format!(
-                "{} does not exist yet when files are written, so this fails and later files are skipped",
-                quote(name)
-            );
-            report.add(&rules::OWNER_MISSING, file.span_of("owner"), message, DEFER);
-        } else if let Some(name) = home.filter(|name| users.contains(name.as_str())) {
-            let message = format!(
-                "this is written before {} is made, so that home directory ends up owned by root",
-                quote(&name)
-            );
-            report.add(&rules::HOME_DIRECTORY, file.span_of("path"), message, DEFER);
         }
     }
 }

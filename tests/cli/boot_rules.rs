@@ -150,3 +150,40 @@ fn a_mount_unit_is_named_after_its_place() {
         &[("var-a\\x2db.mount", "/var/a-b/"), ("var-a.mount", "/var/${name}"), ("a.service", "/b")].map(unit),
     );
 }
+
+#[test]
+fn an_owner_may_be_made_early() {
+    let with = |more: &str| config(&format!("users: [default, app]\nwrite_files: [{{path: /a, owner: app}}]\n{more}"));
+    only(
+        "boot/owner-missing",
+        &["bootcmd: [useradd other]", "runcmd: [useradd app]", "cloud_init_modules: [write_files, users_groups]"]
+            .map(with),
+        &[
+            "bootcmd: [id app || useradd -m app]",
+            "bootcmd: [[/usr/sbin/adduser, app]]",
+            "cloud_init_modules: [users-groups, write-files]",
+        ]
+        .map(with),
+    );
+}
+
+#[test]
+fn a_home_is_where_the_account_says_and_may_be_handed_over_later() {
+    let with = |(path, more): (&str, &str)| {
+        config(&format!(
+            "users: [default, a, {{name: b, homedir: /opt/b}}, {{name: c, system: true}}]\nwrite_files: [{{path: {path}}}]\n{more}"
+        ))
+    };
+    only(
+        "boot/home-directory",
+        &[("/opt/b/x", ""), ("/home/a/x/y", "runcmd: [chown a /home/a/x]")].map(with),
+        &[("/opt/bin/x", ""), ("/home/b/x", ""), ("/home/c/x", ""), ("/home/a/x", "runcmd: ['chown -R a:a /home/a/']")]
+            .map(with),
+    );
+}
+
+#[test]
+fn a_bar_may_be_a_delimiter() {
+    let command = |words: &str| config(&format!("runcmd: [[{words}]]"));
+    only("boot/command", &["ls, -t, '|', head", "cut, -f1, a, '|', uniq"].map(command), &[command("cut, -d, '|', a")]);
+}
