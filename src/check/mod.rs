@@ -135,20 +135,24 @@ fn whole(payloads: &[&Layer], context: &Context, report: &mut Report) {
         recognition::check(part, context, report);
     }
     parts::check(&delivered, context, report);
-    scripts::names(&delivered, context, report);
-    let merged = payload::merge_cloud_configs(&delivered, &context.options.strategy);
-    merging::check(&delivered, &merged, context, report);
+    payload::by_instance(&delivered).iter().for_each(|parts| one_instance(parts, context, report));
+    let configs: Vec<_> = payloads.iter().flat_map(|payload| payload::ignition_layers(payload)).collect();
+    ignition_result::check(&configs, report);
+}
+
+fn one_instance(parts: &[payload::Delivered], context: &Context, report: &mut Report) {
+    scripts::names(parts, context, report);
+    let merged = payload::merge_cloud_configs(parts, &context.options.strategy);
+    merging::check(parts, &merged, context, report);
     if let Some(config) = &merged.config {
         if !merged.settings.is_empty() || matches!(context.options.strategy, Strategy::Fold) {
             cloud_config::after_merging(config, context, report);
         }
         accounts::check(config, report);
         owners::check(config, report);
-        commands::written_programs(config, &delivered, report);
+        commands::written_programs(config, parts, report);
     }
     report.append(merged.problems);
-    let configs: Vec<_> = payloads.iter().flat_map(|payload| payload::ignition_layers(payload)).collect();
-    ignition_result::check(&configs, report);
 }
 
 /// Names each finding's path, drops what is allowed or silenced, and puts the rest in reading order.

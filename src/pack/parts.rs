@@ -63,15 +63,10 @@ pub fn set_merge_type(parts: &mut Parts, delivered: &[Delivered], value: &str) {
 /// Folds each run of plain cloud-configs into one. A template, a patch or an include ends a run, since what it
 /// does depends on its place; the runs after the first then append to what came before.
 pub fn fold(parts: &mut Parts, delivered: &[Delivered], report: &mut Report) -> Option<()> {
-    let is_for_one_instance = |part: &Delivered| {
-        let headers = part.part.iter().flat_map(|carrier| &carrier.headers);
-        headers.map(|(name, ..)| name).any(|name| name.eq_ignore_ascii_case("Launch-Index"))
-            || part.layer.document().is_some_and(|root| root.get("launch-index").is_some())
-    };
     let is_foldable = |part: &Delivered| {
         part.content_type() == header::CLOUD_CONFIG
             && part.layer.template.is_none()
-            && !is_for_one_instance(part)
+            && part.launch_index().is_none()
             && part.layer.documents.first().is_some_and(|document| document.root.is_map() && !document.lossy)
     };
     let takes_part =

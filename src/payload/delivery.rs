@@ -1,8 +1,13 @@
 //! The parts as cloud-init's handlers get them: gzip parts opened, archives exploded, default names given.
 
+use std::collections::BTreeSet;
+
 use super::layer::{Carrier, Kind, Layer, Part};
 use crate::codec::mime;
 use crate::format::{header, script};
+
+/// More launch indexes than this are not all followed, so that time stays in proportion to size.
+const MOST_INSTANCES: usize = 16;
 
 #[derive(Debug, Clone)]
 pub struct Delivered<'a> {
@@ -29,6 +34,14 @@ impl<'a> Delivered<'a> {
             in_gzip_part: false,
             is_outside_mime: true,
         }
+    }
+
+    /// The instance of a launch that this part is for, as written; `None` if it is for all.
+    pub fn launch_index(&self) -> Option<String> {
+        let mut headers = self.part.iter().flat_map(|carrier| &carrier.headers);
+        let header = headers.find(|(name, ..)| name.eq_ignore_ascii_case("Launch-Index"));
+        let key = || Some(self.layer.document()?.get("launch-index")?.label());
+        header.map(|(_, value, _)| value.trim().to_owned()).or_else(key)
     }
 
     pub fn content_type(&self) -> &'a str {
@@ -121,4 +134,19 @@ pub fn run_order(parts: &[Delivered]) -> Vec<usize> {
     let mut scripts: Vec<_> = parts.iter().enumerate().filter_map(turn).collect();
     scripts.sort();
     scripts.into_iter().map(|(.., index)| index).collect()
+}
+
+/// The parts that each instance of a launch keeps. Without launch indexes that is one list, of all parts.
+pub fn by_instance<'a>(parts: &[Delivered<'a>]) -> Vec<Vec<Delivered<'a>>> {
+    let indexes: Vec<_> = parts.iter().map(Delivered::launch_index).collect();
+    let distinct: BTreeSet<&String> = indexes.iter().flatten().collect();
+    let kept_by = |instance: &String| {
+        let kept = parts.iter().zip(&indexes).filter(|(_, index)| index.as_ref().is_none_or(|index| index == instance));
+        kept.map(|(part, _)| part.clone()).collect()
+    };
+    if distinct.is_empty() {
+        vec![parts.to_vec()]
+    } else {
+        distinct.into_iter().take(MOST_INSTANCES).map(kept_by).collect()
+    }
 }

@@ -10,7 +10,7 @@ mod multipart;
 mod parse;
 mod resolve;
 
-pub use delivery::{Delivered, delivered, run_order};
+pub use delivery::{Delivered, by_instance, delivered, run_order};
 pub use detect::is_user_data;
 pub use layer::{Carrier, Embedded, Kind, Layer, Part};
 pub use merged::{Merged, Strategy, merge_cloud_configs, merge_profile};

@@ -119,3 +119,15 @@ fn every_lxd_shape_is_recognised() {
         }
     }
 }
+
+#[test]
+fn only_parts_for_the_same_instance_can_clash() {
+    let rules = |first: &str, second: &str| {
+        let parts =
+            [(first, "a"), (second, "b")].map(|(key, item)| format!("#cloud-config\n{key}\nruncmd: [{item}]\n"));
+        Folder::with(&[("a", &parts[0]), ("b", &parts[1])]).brief("--together a b")
+    };
+    assert_eq!(rules("launch-index: 0", "launch-index: 1"), [""; 0]);
+    assert_eq!(rules("launch-index: 1", "launch-index: 1"), ["merge/replaced@3"]);
+    assert_eq!(rules("", "launch-index: 1"), ["merge/replaced@3"]);
+}

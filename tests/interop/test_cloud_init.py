@@ -155,6 +155,12 @@ CLAIMS = [
 ]
 
 
+def test_parts_for_different_instances_never_meet(bench):
+    payload = mime(("Launch-Index: 0\n", A), ("Launch-Index: 1\n", B))
+    assert bench.rules(payload) == []
+    assert bench.cloud_init(payload, "--launch-index", "0")["cloud_config"] == {"runcmd": ["a"]}
+
+
 @pytest.mark.parametrize(("rule", "payload", "config", "scripts"), CLAIMS, ids=[claim[0] for claim in CLAIMS])
 def test_cloud_init_does_what_the_rule_says(bench, rule, payload, config, scripts):
     assert rule in bench.rules(payload)
