@@ -3,7 +3,6 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::codec::text;
 use crate::doc::yaml::{self, Dialect};
 use crate::limits::Budget;
 use crate::source::Source;
@@ -36,8 +35,7 @@ impl Settings {
 
 /// Reads one of our own files. The bounded reader goes first, because serde_yaml has no limit on aliases.
 pub fn parse_versioned<T: DeserializeOwned>(bytes: &[u8], version: u32) -> Result<T, String> {
-    let source =
-        Source::input("", text::to_plain_utf8(bytes).and_then(|(_, plain)| plain).unwrap_or_else(|| bytes.to_vec()));
+    let source = Source::input("", bytes);
     let root = yaml::parse(&source, Dialect::Go, &mut Budget::default())
         .map_err(|fault| {
             format!("line {}: {}; {}", source.span(fault.range.clone()).position().0, fault.message, fault.help)

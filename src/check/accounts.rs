@@ -2,13 +2,13 @@
 
 use crate::diagnostic::{Report, Severity, rules};
 use crate::doc::Node;
-use crate::format::cloud_config::setting;
+use crate::format::cloud_config::{accounts, setting};
 use crate::format::ssh_key::{self, Fault};
 use crate::wording::quote;
 
 pub fn check(config: &Node, report: &mut Report) {
     config.items_at("ssh_authorized_keys").iter().for_each(|key| public_key(key, report));
-    for user in config.items_at("users").iter().chain(config.get("user")).filter(|user| user.is_map()) {
+    for user in accounts(config).filter(|user| user.is_map()) {
         setting(user, "ssh_authorized_keys")
             .iter()
             .flat_map(|keys| keys.items())
@@ -124,7 +124,6 @@ fn default_user(config: &Node, report: &mut Report) {
     let is_default = |user: &Node| {
         user.is_unknown()
             || user.get("default").is_some()
-            || user.is_true("default")
             || user
                 .as_str()
                 .or(user.str_at("name"))

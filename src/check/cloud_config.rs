@@ -4,14 +4,14 @@ use super::{Context, commands, line_breaks, storage, write_files};
 use crate::diagnostic::{Diagnostic, Report, Severity, rules};
 use crate::doc::Node;
 use crate::format::cloud_config::mergers;
-use crate::format::schema::{self, Release};
+use crate::format::schema;
 use crate::payload::{Layer, Strategy};
 use crate::wording::quote;
 
 pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
     for root in mappings(layer, report) {
         let mut found = Report::default();
-        schema::check_cloud_config(root, context.options.release.unwrap_or(Release::NEWEST), &mut found);
+        schema::check_cloud_config(root, context.options.release, &mut found);
         // A part that merges into earlier ones may leave a required key to them, or delete a key with null.
         let has_header = layer.part.as_ref().is_some_and(|part| part.merge_type().is_some());
         let has_setting =
@@ -22,7 +22,7 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
         report.append(found);
         context.options.schema.iter().for_each(|schema| schema.check(root, report));
         write_files::check(root, report);
-        write_files::paths(root, !layer.template.as_ref().is_some_and(|template| template.has_branches), report);
+        write_files::paths(root, !layer.has_branches(), report);
         storage::cloud_config(root, report);
         commands::spelling(root, report);
         line_breaks::check(root, report);
@@ -50,14 +50,14 @@ fn may_be_mended_by_merging(found: &Diagnostic) -> bool {
 /// What `check` left for the merged config to show.
 pub fn after_merging(config: &Node, context: &Context, report: &mut Report) {
     let mut found = Report::default();
-    schema::check_cloud_config(config, context.options.release.unwrap_or(Release::NEWEST), &mut found);
+    schema::check_cloud_config(config, context.options.release, &mut found);
     report.diagnostics.extend(found.diagnostics.into_iter().filter(may_be_mended_by_merging));
 }
 
 /// The layer's documents that are mappings. Reports the others, and repeated keys.
 pub fn mappings<'a>(layer: &'a Layer, report: &mut Report) -> Vec<&'a Node> {
     // Separate `if` blocks may each set the same key.
-    let may_repeat = layer.template.as_ref().is_some_and(|template| template.has_branches);
+    let may_repeat = layer.has_branches();
     for document in &layer.documents {
         for (earlier, later) in document.repeated_keys.iter().filter(|_| !may_repeat) {
             let message = format!("{} is set again, which silently discards its first value", quote(&earlier.label()));

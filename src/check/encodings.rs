@@ -109,11 +109,10 @@ fn undeliverable(payload: &Layer, provider: Provider) -> Option<(&'static str, S
 /// Heat rebuilds each part of a message: it keeps the encoded text, relabels it 7bit, and drops other headers.
 fn heat_parts(message: &Layer, report: &mut Report) {
     let parts = message.parts();
-    for part in parts
-        .iter()
-        .filter_map(|layer| layer.part.as_ref())
-        .filter(|_| !parts.iter().any(|layer| layer.kind == Kind::HeatData))
-    {
+    if parts.iter().any(|layer| layer.kind == Kind::HeatData) {
+        return;
+    }
+    for part in parts.iter().filter_map(|layer| layer.part.as_ref()) {
         if matches!(part.carrier, Carrier::Mime { is_encoded: true, .. }) {
             let help = "`userdata pack --provider heat` writes parts that survive";
             report.add(

@@ -108,7 +108,7 @@ fn references(root: &Node, context: &Context, report: &mut Report) {
     let has_more = root.filled("ignition.config.merge").is_some()
         || root.entries().iter().any(|entry| entry.name() != "ignition" && !entry.value.is_hollow());
     if has_more || context.options.provider.is_some_and(|provider| provider.is_heat()) {
-        let is_heats = !has_more || root.items_at("storage.files").iter().any(heat::is_metadata_file);
+        let is_heats = !has_more || heat::has_metadata(root);
         let lost = if is_heats { "the credentials that Heat adds" } else { "everything else in this config" };
         report.add(
             &rules::REPLACE_DROPS,

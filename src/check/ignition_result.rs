@@ -122,8 +122,7 @@ fn unfinished(config: &Config, report: &mut Report) {
     for node in
         root.items_at("storage.files").iter().chain(root.items_at("storage.links")).filter(|node| !node.is_open())
     {
-        let replaces = node.at("contents.source").or(node.get("target")).is_some()
-            && node.get("overwrite").is_none_or(|flag| flag.as_bool() == Some(false));
+        let replaces = node.at("contents.source").or(node.get("target")).is_some() && node.is_off("overwrite");
         if let Some(path) = node.str_at("path").filter(|path| replaces && SHIPPED.contains(path)) {
             let message = format!("the image already has {}, and without `overwrite` the boot stops", quote(path));
             report.add(

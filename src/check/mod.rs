@@ -41,8 +41,8 @@ use crate::size::{self, Asker, Measure};
 #[derive(Clone, Default)]
 pub struct Options {
     pub provider: Option<Provider>,
-    /// The image's cloud-init; the newest if not given.
-    pub release: Option<Release>,
+    /// The image's cloud-init.
+    pub release: Release,
     pub schema: Option<Arc<CustomSchema>>,
     pub allow: Vec<String>,
     pub strategy: Strategy,

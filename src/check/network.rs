@@ -6,12 +6,12 @@ use super::{Context, cloud_config};
 use crate::diagnostic::Severity;
 use crate::diagnostic::{Report, rules};
 use crate::doc::Node;
-use crate::format::schema::{self, Release};
+use crate::format::schema;
 use crate::payload::Layer;
 
 pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
     for root in cloud_config::mappings(layer, report) {
-        schema::check_network_config(root, context.options.release.unwrap_or(Release::NEWEST), report);
+        schema::check_network_config(root, context.options.release, report);
         let settings = schema::network_settings(root);
         settings.items_at("config").iter().filter(|entry| !entry.is_open()).for_each(|entry| version_1(entry, report));
         for section in ["ethernets", "bonds", "bridges", "vlans"].iter().filter_map(|key| settings.get(key)) {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::diagnostic::{Report, rules};
 use crate::doc::Node;
-use crate::format::cloud_config::setting;
+use crate::format::cloud_config::{accounts, setting};
 use crate::format::unix_path;
 use crate::wording::quote;
 
@@ -24,14 +24,15 @@ pub fn check(config: &Node, report: &mut Report) {
     }
     let made_early = words_beside(config, "bootcmd", &["useradd", "adduser", "groupadd", "addgroup"]);
     let is_late = |name: &&str| !made_early.contains(*name) && !SHIPPED_NAMES.contains(name) && *name != "default";
-    let accounts = || config.items_at("users").iter().chain(config.get("user"));
-    let named = accounts().filter_map(|user| Some((user.as_str().or(user.str_at("name"))?, user.str_at("homedir"))));
+
+    let named =
+        accounts(config).filter_map(|user| Some((user.as_str().or(user.str_at("name"))?, user.str_at("homedir"))));
     let users: HashMap<&str, Option<&str>> =
         DEFAULT_USERS.map(|name| (name, None)).into_iter().chain(named).filter(|(name, _)| is_late(name)).collect();
     let groups = config.items_at("groups").iter().chain(config.get("groups"));
     let groups =
         groups.flat_map(|group| group.as_str().into_iter().chain(group.entries().iter().map(|entry| entry.name())));
-    let primary = accounts().filter_map(|user| setting(user, "primary_group")?.as_str());
+    let primary = accounts(config).filter_map(|user| setting(user, "primary_group")?.as_str());
     let packages = config.items_at("packages").iter().filter_map(Node::as_str);
     let later: HashSet<&str> =
         groups.chain(primary).chain(packages).filter(is_late).chain(users.keys().copied()).collect();
@@ -40,7 +41,7 @@ pub fn check(config: &Node, report: &mut Report) {
     let is_homeless = |user: &&Node| {
         ["system", "no_create_home"].iter().any(|key| setting(user, key).and_then(Node::as_bool) == Some(true))
     };
-    let homeless: HashSet<&str> = accounts().filter(is_homeless).filter_map(|user| user.str_at("name")).collect();
+    let homeless: HashSet<&str> = accounts(config).filter(is_homeless).filter_map(|user| user.str_at("name")).collect();
     let housed = users.iter().filter(|(name, _)| !homeless.contains(*name));
     let mut homes: Vec<_> =
         housed.map(|(name, home)| (home.map_or(format!("/home/{name}"), unix_path::clean), *name)).collect();
@@ -48,8 +49,7 @@ pub fn check(config: &Node, report: &mut Report) {
     homes.sort();
     let homes: HashMap<String, &str> = homes.into_iter().filter(|(home, _)| !chowned.contains(home)).collect();
 
-    let is_early =
-        |file: &&Node| file.get("defer").is_none_or(|defer| defer.as_bool() == Some(false)) && !file.is_open();
+    let is_early = |file: &&Node| file.is_off("defer") && !file.is_open();
     for file in files.iter().filter(is_early) {
         let path = unix_path::clean(file.str_at("path").unwrap_or_default());
         let mut owners = file.str_at("owner").unwrap_or_default().split(':').map(str::trim);

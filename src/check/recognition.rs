@@ -39,10 +39,7 @@ pub fn check(part: &Delivered, context: &Context, report: &mut Report) {
             );
             found.severity(if context.are_fragments { Severity::Error } else { Severity::Warning });
         }
-        Kind::Boothook
-            if part.content_type() == header::JINJA
-                && context.options.release.is_some_and(|release| release < Release(24, 4)) =>
-        {
+        Kind::Boothook if part.content_type() == header::JINJA && context.options.release < Release(24, 4) => {
             report.add(
                 &rules::JINJA,
                 &span,
@@ -69,6 +66,9 @@ pub fn check(part: &Delivered, context: &Context, report: &mut Report) {
 
 /// cloud-init types a template's output by its first line, whatever the rest looks like.
 fn renders_no_header(part: &Delivered) -> bool {
+    if part.content_type() != header::JINJA {
+        return false;
+    }
     let text = part.layer.source.text().unwrap_or_default();
     let body = text.trim_start().split_once('\n').map_or("", |(_, body)| body.trim_start());
     let has_header = |text: &str| header::type_of(text.as_bytes()).is_some();
@@ -77,7 +77,7 @@ fn renders_no_header(part: &Delivered) -> bool {
         [b'{' | b'%', ..] => body.match_indices('#').any(|(at, _)| has_header(&body[at..])),
         _ => has_header(body),
     };
-    part.content_type() == header::JINJA && header::type_of(text.as_bytes()) == Some(header::JINJA) && !may_have_header
+    header::type_of(text.as_bytes()) == Some(header::JINJA) && !may_have_header
 }
 
 fn missing_header(layer: &Layer, report: &mut Report) {

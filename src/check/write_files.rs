@@ -23,11 +23,7 @@ pub fn check(root: &Node, report: &mut Report) {
                         "write it like `'0644'`",
                     );
                 }
-                Some(octal)
-                    if !mode::is_usual(octal, false)
-                        && !text.starts_with('0')
-                        && matches!(text, "420" | "384" | "416" | "256") =>
-                {
+                Some(octal) if !mode::is_usual(octal, false) && matches!(text, "420" | "384" | "416" | "256") => {
                     let meant = text.parse::<i64>().unwrap_or(octal);
                     report.add(
                         &rules::MODE,
@@ -62,8 +58,7 @@ pub fn paths(root: &Node, all_apply: bool, report: &mut Report) {
             let message = format!("no shell expands {}, so this makes a folder of that name", quote(path));
             report.add(&rules::FILE_PATH, span, message, "write the whole path, such as `/root/…` or `/home/NAME/…`");
         }
-        let is_plain =
-            ["append", "defer"].iter().all(|key| file.get(key).is_none_or(|flag| flag.as_bool() == Some(false)));
+        let is_plain = file.is_off("append") && file.is_off("defer");
         if all_apply
             && is_plain
             && !file.is_open()

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde_json::json;
 
 use super::inputs::{self, Selection};
@@ -37,9 +37,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     if let Some(path) = &args.plan {
         return run_plan(args, path);
     }
-    if [&args.old, &args.new].iter().all(|path| path.as_deref().is_some_and(io::is_stdin)) {
-        bail!("stdin can be read only once; give `-` one time");
-    }
+    io::refuse_second_stdin(args.old.as_deref().into_iter().chain(args.new.as_deref()))?;
     let (old, new) = (args.selection.load(args.old.as_deref())?, args.selection.load(args.new.as_deref())?);
     let difference = diff::diff(
         args.selection.choose_sound(&old, None)?,

@@ -74,9 +74,7 @@ impl Fragments {
     }
 
     pub fn add_arguments(&mut self, arguments: &[PathBuf]) -> Result<()> {
-        if arguments.iter().filter(|argument| io::is_stdin(split_type(argument).0)).count() > 1 {
-            bail!("stdin can be read only once; give `-` one time");
-        }
+        io::refuse_second_stdin(arguments.iter().map(|argument| split_type(argument).0))?;
         for (path, declared) in arguments.iter().map(|argument| split_type(argument)) {
             let declared = declared.map(content_type).transpose()?;
             if path.join(manifest::FILE_NAME).is_file() {

@@ -22,6 +22,12 @@ pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+pub fn refuse_second_stdin<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    let uses = paths.into_iter().filter(|path| is_stdin(path)).count();
+    anyhow::ensure!(uses <= 1, "stdin can be read only once; give `-` one time");
+    Ok(())
+}
+
 pub fn stdin_is_terminal() -> bool {
     io::stdin().is_terminal()
 }
@@ -190,6 +196,10 @@ pub fn tell(message: &str) {
 
 pub fn note(message: &str) {
     tell(&format!("note: {}\n", printable(message)));
+}
+
+pub fn tell_error(error: &anyhow::Error) {
+    tell(&format!("error: {}\n", printable(&format!("{error:#}"))));
 }
 
 pub fn tell_findings(findings: &[Finding]) {

@@ -29,7 +29,6 @@ use clap::{ColorChoice, CommandFactory, Parser, Subcommand, ValueEnum};
 
 use crate::format::schema;
 use crate::render::Finding;
-use crate::wording::printable;
 
 const EXIT_CODES: &str = "\
 Exit status:
@@ -159,7 +158,7 @@ pub fn run() -> ExitCode {
         Err(error) => {
             let refusal = error.downcast_ref::<Refusal>();
             refusal.into_iter().for_each(|refusal| io::tell_findings(&refusal.findings));
-            io::tell(&format!("error: {}\n", printable(&format!("{error:#}"))));
+            io::tell_error(&error);
             ExitCode::from(if refusal.is_some() { 1 } else { 2 })
         }
     }

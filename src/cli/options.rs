@@ -145,11 +145,11 @@ impl<'a> Defaults<'a> {
         let allowed =
             settings.allow.iter().map(|name| rules::known_name(name)).collect::<Result<Vec<_>, _>>().map_err(blame)?;
         let release = settings.cloud_init_version.as_deref().map(str::parse).transpose().map_err(blame)?;
-        let release = flags.cloud_init_version.or(release);
-        if let Some(old) = release.filter(|release| release.known() != *release) {
+        let release = flags.cloud_init_version.or(release).unwrap_or_default();
+        if release.known() != release {
             io::note(&format!(
-                "keys are checked as for cloud-init {}, the oldest known; {old} may lack some",
-                old.known()
+                "keys are checked as for cloud-init {}, the oldest known; {release} may lack some",
+                release.known()
             ));
         }
         let schema = flags.schema.clone().or(settings.schema.map(|path| folder.join(path)));

@@ -16,7 +16,7 @@ use crate::check;
 use crate::payload::{self, Kind, Layer};
 use crate::provider::Provider;
 use crate::render::{self, Finding, human};
-use crate::wording::{count, printable};
+use crate::wording::count;
 
 /// More threads than this gain little, and each reserves address space.
 const MOST_THREADS: usize = 8;
@@ -135,10 +135,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         Format::Sarif => render::sarif::log(findings),
     })?;
     let last = unreadable.pop();
-    unreadable
-        .into_iter()
-        .filter_map(Result::err)
-        .for_each(|error| io::tell(&format!("error: {}\n", printable(&format!("{error:#}")))));
+    unreadable.into_iter().filter_map(Result::err).for_each(|error| io::tell_error(&error));
     last.transpose()?;
     if files.is_empty() {
         return Err(refusal(format!(

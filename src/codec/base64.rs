@@ -22,6 +22,11 @@ pub fn encoded_len(bytes: usize) -> usize {
     bytes.div_ceil(3) * 4
 }
 
+/// With a line break after each full line of `encode_wrapped`.
+pub fn wrapped_len(bytes: usize) -> usize {
+    encoded_len(bytes) * 77 / 76
+}
+
 pub fn is_digit(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/'
 }

@@ -72,8 +72,7 @@ impl Part {
         if is_text && (self.body.is_ascii() || target.provider.is_some_and(|provider| provider.is_heat())) {
             Encoding::None
         } else if is_text
-            && (will_gzip
-                || quoted_printable::encode(&self.body).len() <= base64::encoded_len(self.body.len()) * 77 / 76)
+            && (will_gzip || quoted_printable::encode(&self.body).len() <= base64::wrapped_len(self.body.len()))
         {
             Encoding::QuotedPrintable
         } else {
@@ -156,7 +155,7 @@ fn gzip_part(filename: Option<String>, body: Vec<u8>) -> Part {
 /// A gzip part is typed by its first line, loses its headers, and has its non-ASCII text damaged.
 fn gzip_alone(part: &Part, compress: fn(&[u8]) -> Vec<u8>) -> Part {
     let packed = (part.speaks_for_itself() && part.body.is_ascii()).then(|| compress(&part.body));
-    let saves = |packed: &Vec<u8>| base64::encoded_len(packed.len()) * 77 / 76 + 40 < part.body.len();
+    let saves = |packed: &Vec<u8>| base64::wrapped_len(packed.len()) + 40 < part.body.len();
     packed.filter(saves).map_or_else(|| part.clone(), |packed| gzip_part(part.filename.clone(), packed))
 }
 

@@ -27,10 +27,14 @@ type Compress = fn(&[u8]) -> Vec<u8>;
 /// A data URL, and whether it holds gzip.
 type Spelling = (String, bool);
 
+fn has_children(config: &Config) -> bool {
+    resource::all(&config.root).any(|found| found.role.is_config())
+}
+
 /// Respells each embedded resource with `spell`, which gets its content and whether it may be compressed.
 fn respell(config: &Config, spell: impl Fn(&[u8], bool) -> Spelling) -> Config {
     // A child that overrides a source inherits `compression`, so with children left, files keep theirs.
-    let has_children = resource::all(&config.root).any(|found| found.role.is_config());
+    let has_children = has_children(config);
     let (mut root, mut budget, mut keys) = (config.root.clone(), Budget::default(), HashSet::new());
     resource::edit_all(&mut root, |role, node| {
         let Some(stored) = resource::stored(node).filter(|_| node.str_at("source") != Some("")) else { return };
@@ -159,8 +163,7 @@ fn mixed(config: &Config) -> Vec<Wrapper> {
         content.is_some_and(|content| content.len() >= LEAST_OUTSIDE_BYTES && !text::is_text(content.bytes()))
     };
     let outside: Vec<bool> = config.root.items_at("storage.files").iter().map(&mut is_outside).collect();
-    let has_children = resource::all(&config.root).any(|found| found.role.is_config());
-    let Some(last) = outside.iter().rposition(|&is| is).filter(|_| !has_children) else { return Vec::new() };
+    let Some(last) = outside.iter().rposition(|&is| is).filter(|_| !has_children(config)) else { return Vec::new() };
     let span = &config.root.span;
     let empty = || Config::new(config.spec.max(Spec::WRAPPER), Node::map(span, Vec::new()));
     let (mut parent, mut child, mut without_files, mut without_contents) =

@@ -91,11 +91,11 @@ impl Content {
 
     /// With `reframe`, an existing MIME message is written anew, which undoes its base64 parts.
     pub fn compressed(&self, target: &Target, reframe: bool) -> Form {
-        let plain = self.plain(target);
-        let smaller = |form: Form| if form.sent_len() < plain.sent_len() { form } else { plain.clone() };
+        let plain = || self.plain(target);
+        let smaller = |form: Form| std::cmp::min_by_key(plain(), form, Form::sent_len);
         match &self.body {
-            Body::Opaque if target.raw_gzip => Form::new("gzip", gzip::compress(&plain.bytes)),
-            Body::Opaque => plain,
+            Body::Opaque if target.raw_gzip => Form::new("gzip", gzip::compress(&plain().bytes)),
+            Body::Opaque => plain(),
             Body::Ignition(config) if target.raw_gzip => Form::new("gzip", ignition::gzipped(config)),
             Body::Ignition(config) if target.provider.is_some_and(|provider| provider.ignition_reads_gzip()) => {
                 smaller(Form::new("gzip", ignition::gzipped(config)))
@@ -110,7 +110,7 @@ impl Content {
                     Carries::Gzip => Form::new("gzip", whole()),
                     Carries::Base64Gzip => smaller(Form { needs_base64: true, ..Form::new("base64 of gzip", whole()) }),
                     Carries::GzipParts => smaller(Form::new("gzip parts in MIME", message.write_gzip_parts(target))),
-                    Carries::PlainText => plain,
+                    Carries::PlainText => plain(),
                 }
             }
         }

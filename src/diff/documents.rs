@@ -48,17 +48,10 @@ pub fn view(layer: &Layer) -> Option<Node> {
         // Compression alone lifts 3.0 to 3.1, which changes nothing else.
         return Some(Config::new(config.spec.max(Spec::WRAPPER), config.root).tree());
     }
-    let mut root = layer
+    let root = layer
         .document()
-        .filter(|_| matches!(layer.kind, Kind::CloudConfig | Kind::NetworkConfig | Kind::IGNITION_2))?
-        .clone();
-    for file in root.get_mut("write_files").and_then(Node::items_mut).into_iter().flatten() {
-        if let Ok(Some(content)) = files::content(file, &mut budget) {
-            file.set("content", Node::new(&file.span_of("content").clone(), readable(&content)));
-            file.remove("encoding");
-        }
-    }
-    Some(root)
+        .filter(|_| matches!(layer.kind, Kind::CloudConfig | Kind::NetworkConfig | Kind::IGNITION_2))?;
+    Some(files::decoded(root, readable))
 }
 
 /// A value as YAML, masked.

@@ -8,7 +8,7 @@ use similar::{Algorithm, DiffOp, DiffTag};
 use crate::format::secret;
 
 const CONTEXT: usize = 3;
-/// After this the diff is still right, only no longer the shortest.
+/// A diff that runs out of time is right, but may not be the shortest.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 pub fn edits<T: Eq + Hash + Ord>(old: &[T], new: &[T]) -> Vec<DiffOp> {

@@ -70,9 +70,9 @@ pub fn compare(differ: &mut Differ, old: &Layer, new: &Layer) {
     let moved_parts = moved(&pairs, &(0..old.len()).collect::<Vec<_>>(), &(0..new.len()).collect::<Vec<_>>());
     let moved_runs = moved(&pairs, &payload::run_order(&old), &payload::run_order(&new));
     for (what, moves) in [("position", &moved_parts), ("run order", &moved_runs)] {
-        for &(index, from, to) in moves.iter().filter(|(index, ..)| {
-            what == "position" || moved_parts.is_empty() || moved_parts.iter().all(|other| other.0 != *index)
-        }) {
+        for &(index, from, to) in
+            moves.iter().filter(|(index, ..)| what == "position" || moved_parts.iter().all(|other| other.0 != *index))
+        {
             differ.part = label(&new[index]);
             differ.add(Action::Moved, "", Some(format!("{what} {from}")), Some(format!("{what} {to}")));
         }
@@ -118,20 +118,10 @@ fn whole(differ: &mut Differ, action: Action, part: &Delivered) {
 fn pair_up(differ: &mut Differ, old: &Delivered, new: &Delivered) {
     differ.part = label(new);
     let settings = |part: &Delivered| {
-        let header = |wanted: &str| {
-            part.part?
-                .headers
-                .iter()
-                .find(|(name, ..)| name.eq_ignore_ascii_case(wanted))
-                .map(|(_, value, _)| value.clone())
-        };
-        let merge_type = part
-            .part
-            .and_then(|carrier| carrier.merge_type())
-            .filter(|_| !part.in_gzip_part)
-            .map(|(value, _)| value.to_owned());
+        let launch_index = part.part.and_then(|carrier| carrier.launch_index()).map(str::to_owned);
+        let merge_type = part.merge_type().map(|(value, _)| value.to_owned());
         let handled = Some(part.content_type()).filter(|name| header::is_handled(name)).map(str::to_owned);
-        [("(type)", handled), ("(Merge-Type)", merge_type), ("(Launch-Index)", header("Launch-Index"))]
+        [("(type)", handled), ("(Merge-Type)", merge_type), ("(Launch-Index)", launch_index)]
     };
     let renamed = name(old)
         .zip(name(new))

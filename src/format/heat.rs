@@ -29,6 +29,10 @@ pub fn is_metadata_file(file: &Node) -> bool {
     file.str_at("path").is_some_and(is_metadata_path)
 }
 
+pub fn has_metadata(config: &Node) -> bool {
+    config.items_at("storage.files").iter().any(is_metadata_file)
+}
+
 pub fn strip_metadata(config: &mut Node) {
     let Some(files) = config.at_mut("storage.files").and_then(Node::items_mut) else { return };
     files.retain(|file| !is_metadata_file(file));

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::layer::{Carrier, Kind, Layer, Part};
 use crate::codec::mime;
 use crate::format::{header, script};
+use crate::source::Span;
 
 /// More launch indexes than this are not all followed, so that time stays in proportion to size.
 const MOST_INSTANCES: usize = 16;
@@ -38,10 +39,13 @@ impl<'a> Delivered<'a> {
 
     /// The instance of a launch that this part is for, as written; `None` if it is for all.
     pub fn launch_index(&self) -> Option<String> {
-        let mut headers = self.part.iter().flat_map(|carrier| &carrier.headers);
-        let header = headers.find(|(name, ..)| name.eq_ignore_ascii_case("Launch-Index"));
         let key = || Some(self.layer.document()?.get("launch-index")?.label());
-        header.map(|(_, value, _)| value.trim().to_owned()).or_else(key)
+        self.part.and_then(Part::launch_index).map(|index| index.trim().to_owned()).or_else(key)
+    }
+
+    /// The `Merge-Type` that counts: a gzip part loses its own.
+    pub fn merge_type(&self) -> Option<(&'a str, &'a Span)> {
+        self.part.filter(|_| !self.in_gzip_part)?.merge_type()
     }
 
     pub fn content_type(&self) -> &'a str {

@@ -109,6 +109,11 @@ pub struct Part {
 }
 
 impl Part {
+    pub fn launch_index(&self) -> Option<&str> {
+        let header = self.headers.iter().find(|(name, ..)| name.eq_ignore_ascii_case("Launch-Index"));
+        header.map(|(_, value, _)| value.as_str())
+    }
+
     /// cloud-init looks these names up with their case.
     pub fn merge_type(&self) -> Option<(&str, &Span)> {
         let named = |wanted: &str| self.headers.iter().rfind(|(name, value, _)| name == wanted && !value.is_empty());
@@ -156,6 +161,11 @@ pub struct Layer {
 impl Layer {
     pub fn document(&self) -> Option<&Node> {
         self.documents.first().map(|document| &document.root)
+    }
+
+    /// Whether its text holds alternatives, of which not all apply at once.
+    pub fn has_branches(&self) -> bool {
+        self.template.as_ref().is_some_and(|template| template.has_branches)
     }
 
     /// This layer and all below it, parents first.

@@ -93,11 +93,7 @@ impl Merged {
         let own = mergers::KEYS.into_iter().find_map(|key| document.remove(key).filter(|setting| !setting.is_null()));
         let header = match strategy {
             Strategy::Header(value) => Some((value.as_str(), part.layer.source.first_line())),
-            _ => part
-                .part
-                .and_then(|part| part.merge_type())
-                .filter(|_| !part.in_gzip_part)
-                .map(|(value, span)| (value, span.clone())),
+            _ => part.merge_type().map(|(value, span)| (value, span.clone())),
         };
         let settings = own.iter().map(|node| (Mergers::from_node(node), node.span.clone()));
         let settings: Vec<_> = settings.chain(header.map(|(value, span)| (Mergers::parse(value), span))).collect();

@@ -15,6 +15,13 @@ pub struct Cost {
 
 /// Each piece is compressed alone, then all are scaled to add up to `total`, since pieces help each other.
 pub fn breakdown(payloads: &[&Layer], total: usize) -> Vec<Cost> {
+    let framing = gzip::estimate(b"");
+    let cost = |name: &str, kind, bytes: &[u8]| Cost {
+        name: name.into(),
+        kind,
+        bytes: bytes.len(),
+        compressed: gzip::estimate(bytes).saturating_sub(framing),
+    };
     let mut costs = Vec::new();
     for part in payload::delivered(payloads) {
         for layer in part.layer.all().into_iter().filter(|layer| !layer.kind.is_encoding()) {
@@ -33,15 +40,6 @@ pub fn breakdown(payloads: &[&Layer], total: usize) -> Vec<Cost> {
         .for_each(|cost| cost.compressed = (cost.compressed as u64 * total as u64 / sum.max(1) as u64) as usize);
     costs.sort_by_key(|cost| std::cmp::Reverse(cost.compressed));
     costs
-}
-
-fn cost(name: &str, kind: &'static str, bytes: &[u8]) -> Cost {
-    Cost {
-        name: name.into(),
-        kind,
-        bytes: bytes.len(),
-        compressed: gzip::estimate(bytes).saturating_sub(gzip::estimate(b"")),
-    }
 }
 
 /// A layer's text without the values that hold its files and children.

@@ -125,12 +125,11 @@ impl Measure {
 fn heat_additions(bytes: &[u8]) -> usize {
     let layer = payload::parse(&Source::input("", bytes), payload::Options::default());
     // Heat puts a part with any non-ASCII text in base64.
-    let rebuilt =
-        |body: &[u8]| if body.is_ascii() { body.len() } else { base64::encoded_len(body.len()) * 77 / 76 + 1 };
-    let is_from_heat = layer.all().iter().any(|layer| {
-        layer.kind == Kind::HeatData
-            || layer.document().is_some_and(|root| root.items_at("storage.files").iter().any(heat::is_metadata_file))
-    });
+    let rebuilt = |body: &[u8]| if body.is_ascii() { body.len() } else { base64::wrapped_len(body.len()) + 1 };
+    let is_from_heat = layer
+        .all()
+        .iter()
+        .any(|layer| layer.kind == Kind::HeatData || layer.document().is_some_and(heat::has_metadata));
     let total = match (layer.kind, layer.document()) {
         _ if is_from_heat => 0,
         (Kind::Ignition | Kind::IGNITION_2, Some(root)) => heat::IGNITION_BYTES + heat::rewritten_len(root),

@@ -66,7 +66,7 @@ pub fn ignition(payload: &Layer, metadata: Option<HeatMetadata>) -> Result<Extra
         .flat_map(|layer| &layer.files)
         .find(|file| heat::is_metadata_path(&file.name))
         .map(|file| &file.content);
-    let has_files = root.items_at("storage.files").iter().any(heat::is_metadata_file);
+    let has_files = heat::has_metadata(&root);
     match (metadata, in_part.or(in_config)) {
         (Some(HeatMetadata::Add), Some(content)) => heat::add_metadata(&mut root, content),
         (Some(HeatMetadata::Add), None) if has_files => {}

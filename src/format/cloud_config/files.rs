@@ -65,3 +65,15 @@ pub fn mode(file: &Node) -> Option<i64> {
     let octal = || i64::from_str_radix(given.as_str()?.trim().trim_start_matches("0o"), 8).ok();
     given.as_int().or_else(octal).filter(|mode| (0..=0o7777).contains(mode))
 }
+
+/// `root` with each file that can be decoded spelled as `value` of its content, and without its `encoding`.
+pub fn decoded(root: &Node, value: impl Fn(&Src) -> Value) -> Node {
+    let (mut root, mut budget) = (root.clone(), Budget::default());
+    for file in root.get_mut("write_files").and_then(Node::items_mut).into_iter().flatten() {
+        if let Ok(Some(content)) = content(file, &mut budget) {
+            file.set("content", Node::new(&file.span_of("content").clone(), value(&content)));
+            file.remove("encoding");
+        }
+    }
+    root
+}

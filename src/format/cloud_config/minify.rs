@@ -15,6 +15,7 @@ const SEARCHED_BYTES: usize = 1 << 20;
 pub fn minify(original: &[u8], root: &Node, cost: &dyn Fn(&[u8]) -> usize) -> Vec<u8> {
     let mut trees = vec![with_files(root, false), with_files(root, true)];
     trees.dedup_by(|a, b| a.same(b));
+    let meaning = on_disk(root);
     let mut best = (cost(original), original.to_vec());
     for tree in &trees {
         let is_ascii = !tree.any(&|node| node.as_str().is_some_and(|text| !text.is_ascii()));
@@ -23,7 +24,7 @@ pub fn minify(original: &[u8], root: &Node, cost: &dyn Fn(&[u8]) -> usize) -> Ve
         for layout in Layout::COMPACT.into_iter().chain(escaped).take(tries) {
             let text = format!("{HEADER}{}", yaml::write(tree, &layout)).into_bytes();
             let size = cost(&text);
-            if size < best.0 && means_the_same(&text, root) {
+            if size < best.0 && reads_back_as(&text, &meaning) {
                 best = (size, text);
             }
         }
@@ -58,19 +59,12 @@ fn with_files(root: &Node, only_shorter: bool) -> Node {
     root
 }
 
-/// Reads `text` again and compares it with `root`, with files by the bytes that they put on disk.
-fn means_the_same(text: &[u8], root: &Node) -> bool {
-    let on_disk = |root: &Node| {
-        let mut root = root.clone();
-        let mut budget = Budget::default();
-        for file in root.get_mut("write_files").and_then(Node::items_mut).into_iter().flatten() {
-            if let Ok(Some(content)) = files::content(file, &mut budget) {
-                file.set("content", Node::new(&content.whole(), Value::Bytes(content.clone())));
-                file.remove("encoding");
-            }
-        }
-        root
-    };
+/// The config with its files as the bytes that they put on disk.
+fn on_disk(root: &Node) -> Node {
+    files::decoded(root, |content| Value::Bytes(content.clone()))
+}
+
+fn reads_back_as(text: &[u8], meaning: &Node) -> bool {
     let read = yaml::parse(&Source::input("", text), Dialect::PyYaml, &mut Budget::default());
-    read.is_ok_and(|document| on_disk(&document.root).same(&on_disk(root)))
+    read.is_ok_and(|document| on_disk(&document.root).same(meaning))
 }

@@ -24,3 +24,8 @@ fn shared_keys(old: &[Entry], new: &[Entry]) -> Vec<Option<usize>> {
 pub fn setting<'a>(user: &'a Node, key: &str) -> Option<&'a Node> {
     user.get(key).or_else(|| user.get(&key.replace('_', "-")))
 }
+
+/// The entries of `users`, then the default user's.
+pub fn accounts(config: &Node) -> impl Iterator<Item = &Node> {
+    config.items_at("users").iter().chain(config.get("user"))
+}

@@ -25,6 +25,12 @@ impl Release {
     }
 }
 
+impl Default for Release {
+    fn default() -> Self {
+        Self::NEWEST
+    }
+}
+
 impl FromStr for Release {
     type Err = String;
 

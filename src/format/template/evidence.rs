@@ -64,12 +64,7 @@ pub fn find(source: &Src, markers: &[Marker], root: Option<&Node>, broken: bool)
             markers.iter().filter(|_| root.is_none()).find(|marker| marker.role != Role::Value && stands_alone(marker))
         })
         .or_else(|| markers.iter().filter(|_| root.is_none()).find(|marker| search.starts_value(marker)))?;
-    Some(Template {
-        engine: marker.engine,
-        evidence: source.span(marker.range.clone()),
-        has_branches: false,
-        undecided: None,
-    })
+    Some(Template::new(marker.engine, source.span(marker.range.clone())))
 }
 
 struct Search<'a> {

@@ -46,6 +46,12 @@ pub struct Template {
     pub undecided: Option<(Span, String)>,
 }
 
+impl Template {
+    fn new(engine: Engine, evidence: Span) -> Self {
+        Self { engine, evidence, has_branches: false, undecided: None }
+    }
+}
+
 pub type Read<'a> = &'a mut dyn FnMut(&Src) -> Result<Document, Box<Fault>>;
 
 #[derive(Default)]
@@ -60,16 +66,11 @@ pub struct Reading {
 pub fn of_script(source: &Src) -> Option<Template> {
     let markers = markers::scan(source.text()?, false);
     let marker = markers.iter().find(|marker| marker.is_conclusive)?;
-    Some(Template {
-        engine: marker.engine,
-        evidence: source.span(marker.range.clone()),
-        has_branches: false,
-        undecided: None,
-    })
+    Some(Template::new(marker.engine, source.span(marker.range.clone())))
 }
 
 pub fn rendered_at_boot(source: &Src) -> Template {
-    Template { engine: Engine::CloudInit, evidence: source.first_line(), has_branches: false, undecided: None }
+    Template::new(Engine::CloudInit, source.first_line())
 }
 
 /// Reads `source` with `read`, as a template if it is one.
