@@ -31,7 +31,9 @@ impl Limit {
 
     pub fn help(self) -> &'static str {
         match self {
-            Self::Input | Self::Decoded => "check that this is the right file, and fetch large content at boot instead",
+            Self::Input | Self::Decoded => {
+                "check that this is the right file, and fetch large content at boot instead"
+            }
             Self::Layers => "encode the payload once",
             Self::Nesting => "flatten the document",
             Self::Parts => "combine the parts",
@@ -50,7 +52,11 @@ pub struct Budget {
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { bytes: DECODED_BYTES, parts: PARTS, alias_nodes: ALIAS_NODES }
+        Self {
+            bytes: DECODED_BYTES,
+            parts: PARTS,
+            alias_nodes: ALIAS_NODES,
+        }
     }
 }
 

@@ -51,11 +51,17 @@ impl Entry {
     pub fn header_lines(&self) -> Result<Vec<(String, String)>, String> {
         let line = |(name, value): (&serde_yaml::Value, &serde_yaml::Value)| {
             let name = name.as_str().unwrap_or_default();
-            let value = value.as_str().map(str::to_owned).or_else(|| Some(value.as_i64()?.to_string()));
+            let value = value
+                .as_str()
+                .map(str::to_owned)
+                .or_else(|| Some(value.as_i64()?.to_string()));
             let is_sound = mime::is_token(name) && !mime::is_framing_header(name);
             let value = value.filter(|value| is_sound && !value.contains(['\r', '\n']));
             value.map(|value| (name.to_owned(), value)).ok_or_else(|| {
-                format!("the header {} must be one line of text, and not one that `pack` writes itself", quote(name))
+                format!(
+                    "the header {} must be one line of text, and not one that `pack` writes itself",
+                    quote(name)
+                )
             })
         };
         self.headers.iter().map(line).collect()
@@ -64,15 +70,28 @@ impl Entry {
 
 impl Manifest {
     pub fn new(parts: Vec<Entry>) -> Self {
-        Self { version: VERSION, mime: false, compression: None, base64: false, parts }
+        Self {
+            version: VERSION,
+            mime: false,
+            compression: None,
+            base64: false,
+            parts,
+        }
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         let manifest: Self = settings::parse_versioned(bytes, VERSION)?;
         for entry in &manifest.parts {
             entry.header_lines()?;
-            if let Some(name) = entry.content_type.as_deref().filter(|name| !mime::is_content_type(name)) {
-                return Err(format!("{} is not a MIME type; write it like `text/x-shellscript`", quote(name)));
+            if let Some(name) = entry
+                .content_type
+                .as_deref()
+                .filter(|name| !mime::is_content_type(name))
+            {
+                return Err(format!(
+                    "{} is not a MIME type; write it like `text/x-shellscript`",
+                    quote(name)
+                ));
             }
         }
         Ok(manifest)

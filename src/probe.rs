@@ -10,13 +10,19 @@ fn assert_spans_nest(node: &Node) {
     assert!(node.span.start() <= node.span.end() && node.span.end() <= node.span.source.len());
     node.items()
         .iter()
-        .chain(node.entries().iter().flat_map(|entry| [&entry.key, &entry.value]))
+        .chain(
+            node.entries()
+                .iter()
+                .flat_map(|entry| [&entry.key, &entry.value]),
+        )
         .for_each(assert_spans_nest);
 }
 
 /// The document as PyYAML would load it, as JSON; `None` if it would not. What we write of it must read back.
 pub fn yaml(bytes: &[u8]) -> Option<String> {
-    let read = |bytes: &[u8], dialect| yaml::parse(&Source::input("f", bytes), dialect, &mut Budget::default()).ok();
+    let read = |bytes: &[u8], dialect| {
+        yaml::parse(&Source::input("f", bytes), dialect, &mut Budget::default()).ok()
+    };
     read(bytes, Dialect::Go).inspect(|document| assert_spans_nest(&document.root));
     let root = read(bytes, Dialect::PyYaml)?.root;
     assert_spans_nest(&root);
@@ -44,16 +50,27 @@ pub fn payload(bytes: &[u8]) {
         check::payload(&root, &check::Options::default()),
         check::together(&[&root, &root], &check::Options::default()),
     ] {
-        for span in report.diagnostics.iter().flat_map(|found| found.span.trail()) {
+        for span in report
+            .diagnostics
+            .iter()
+            .flat_map(|found| found.span.trail())
+        {
             assert!(span.end() <= span.source.len());
         }
         render::findings(&report, false, true);
     }
     for payload in root.payloads() {
         render::inspect::tree(&root, payload, false);
-        assert!(diff::diff(payload, payload, false).changes.is_empty(), "a payload differs from itself");
+        assert!(
+            diff::diff(payload, payload, false).changes.is_empty(),
+            "a payload differs from itself"
+        );
         for (path, _) in unpack::folder(payload, true) {
-            assert!(path.split('/').all(|segment| !matches!(segment, "" | "." | "..")), "{path:?} leaves its folder");
+            assert!(
+                path.split('/')
+                    .all(|segment| !matches!(segment, "" | "." | "..")),
+                "{path:?} leaves its folder"
+            );
         }
         drop(unpack::ignition(payload, Some(unpack::HeatMetadata::Strip)));
     }

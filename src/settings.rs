@@ -38,14 +38,27 @@ pub fn parse_versioned<T: DeserializeOwned>(bytes: &[u8], version: u32) -> Resul
     let source = Source::input("", bytes);
     let root = yaml::parse(&source, Dialect::Go, &mut Budget::default())
         .map_err(|fault| {
-            format!("line {}: {}; {}", source.span(fault.range.clone()).position().0, fault.message, fault.help)
+            format!(
+                "line {}: {}; {}",
+                source.span(fault.range.clone()).position().0,
+                fault.message,
+                fault.help
+            )
         })?
         .root;
-    if let Some(found) = root.str_at("version").filter(|found| *found != version.to_string()) {
+    if let Some(found) = root
+        .str_at("version")
+        .filter(|found| *found != version.to_string())
+    {
         return Err(format!(
             "it has format version {}, and this release reads version {version}; upgrade userdata",
             wording::quote(found)
         ));
     }
-    serde_yaml::from_slice(if root.is_null() { b"{}" } else { source.bytes() }).map_err(|error| error.to_string())
+    serde_yaml::from_slice(if root.is_null() {
+        b"{}"
+    } else {
+        source.bytes()
+    })
+    .map_err(|error| error.to_string())
 }

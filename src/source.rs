@@ -53,7 +53,12 @@ struct LineIndex {
 
 impl Source {
     pub fn new(origin: Origin, bytes: Vec<u8>) -> Src {
-        Rc::new(Self { range: 0..bytes.len(), buffer: Rc::new(bytes), origin, index: OnceCell::new() })
+        Rc::new(Self {
+            range: 0..bytes.len(),
+            buffer: Rc::new(bytes),
+            origin,
+            index: OnceCell::new(),
+        })
     }
 
     pub fn input(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Src {
@@ -61,7 +66,13 @@ impl Source {
     }
 
     pub fn decoded(parent: &Span, via: &'static str, bytes: Vec<u8>) -> Src {
-        Self::new(Origin::Decoded { parent: parent.clone(), via }, bytes)
+        Self::new(
+            Origin::Decoded {
+                parent: parent.clone(),
+                via,
+            },
+            bytes,
+        )
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -86,7 +97,11 @@ impl Source {
 
     pub fn span(self: &Src, range: Range<usize>) -> Span {
         let end = range.end.min(self.len());
-        Span { source: self.clone(), start: range.start.min(end) as u32, end: end as u32 }
+        Span {
+            source: self.clone(),
+            start: range.start.min(end) as u32,
+            end: end as u32,
+        }
     }
 
     pub fn whole(self: &Src) -> Span {
@@ -95,7 +110,11 @@ impl Source {
 
     pub fn first_line(self: &Src) -> Span {
         let start = self.len() - self.bytes().trim_ascii_start().len();
-        self.span(start..memchr::memchr2(b'\n', b'\r', &self.bytes()[start..]).map_or(self.len(), |n| start + n))
+        self.span(
+            start
+                ..memchr::memchr2(b'\n', b'\r', &self.bytes()[start..])
+                    .map_or(self.len(), |n| start + n),
+        )
     }
 
     fn index(&self) -> &LineIndex {
@@ -115,17 +134,26 @@ impl Source {
     /// The line and the column in characters, both from 1.
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let index = self.index();
-        let before =
-            |at: usize| index.characters_before[at / CHECKPOINT] + characters(&self.bytes()[at - at % CHECKPOINT..at]);
-        let line = index.line_starts.partition_point(|&start| start as usize <= offset);
-        (line, before(offset) - before(index.line_starts[line - 1] as usize) + 1)
+        let before = |at: usize| {
+            index.characters_before[at / CHECKPOINT]
+                + characters(&self.bytes()[at - at % CHECKPOINT..at])
+        };
+        let line = index
+            .line_starts
+            .partition_point(|&start| start as usize <= offset);
+        (
+            line,
+            before(offset) - before(index.line_starts[line - 1] as usize) + 1,
+        )
     }
 
     /// The range of a line (from 1) without its line break.
     pub fn line(&self, number: usize) -> Range<usize> {
         let starts = &self.index().line_starts;
         let start = starts[number - 1] as usize;
-        let end = starts.get(number).map_or(self.len(), |&next| next as usize - 1);
+        let end = starts
+            .get(number)
+            .map_or(self.len(), |&next| next as usize - 1);
         start..end - usize::from(self.bytes()[start..end].ends_with(b"\r"))
     }
 }
@@ -180,25 +208,40 @@ impl Span {
         Rc::new(Source {
             buffer: self.source.buffer.clone(),
             range: base + self.start()..base + self.end(),
-            origin: Origin::Mapped { parent: self.clone(), offsets: Vec::new() },
+            origin: Origin::Mapped {
+                parent: self.clone(),
+                offsets: Vec::new(),
+            },
             index: OnceCell::new(),
         })
     }
 
     /// The same text one source further out, if it stands there as written.
     pub fn in_parent(&self) -> Span {
-        let Origin::Mapped { parent, offsets } = &self.source.origin else { return self.clone() };
+        let Origin::Mapped { parent, offsets } = &self.source.origin else {
+            return self.clone();
+        };
         let climb = |at: usize| {
-            let (own, outer) = offsets[..offsets.partition_point(|pair| pair.0 <= at)].last().unwrap_or(&(0, 0));
+            let (own, outer) = offsets[..offsets.partition_point(|pair| pair.0 <= at)]
+                .last()
+                .unwrap_or(&(0, 0));
             (parent.start() + outer + at - own).min(parent.end())
         };
-        let end = if self.end > self.start { climb(self.end() - 1) + 1 } else { climb(self.end()) };
+        let end = if self.end > self.start {
+            climb(self.end() - 1) + 1
+        } else {
+            climb(self.end())
+        };
         parent.source.span(climb(self.start())..end)
     }
 
     /// The same text in the nearest source that is an input or the result of a decoding.
     pub fn written(&self) -> Span {
-        if matches!(self.source.origin, Origin::Mapped { .. }) { self.in_parent().written() } else { self.clone() }
+        if matches!(self.source.origin, Origin::Mapped { .. }) {
+            self.in_parent().written()
+        } else {
+            self.clone()
+        }
     }
 
     /// The way to this span: its place in the input, then its place after each decoding.
@@ -235,7 +278,12 @@ mod tests {
         let file = Source::input("f", "head\nbody\n");
         let body = file.span(5..10).to_source();
         let inner = Source::decoded(&body.span(1..3), "gzip", b"a\nb".to_vec());
-        let positions: Vec<_> = inner.span(2..3).trail().iter().map(Span::position).collect();
+        let positions: Vec<_> = inner
+            .span(2..3)
+            .trail()
+            .iter()
+            .map(Span::position)
+            .collect();
         assert_eq!(positions, [(2, 2), (2, 1)]);
     }
 }

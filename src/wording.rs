@@ -10,7 +10,10 @@ pub fn quote(text: &str) -> String {
 
 /// `a`, `a or b`, `a, b or c`.
 pub fn either<T: AsRef<str>>(choices: impl IntoIterator<Item = T>) -> String {
-    let choices: Vec<String> = choices.into_iter().map(|choice| choice.as_ref().to_owned()).collect();
+    let choices: Vec<String> = choices
+        .into_iter()
+        .map(|choice| choice.as_ref().to_owned())
+        .collect();
     match choices.split_last() {
         Some((last, rest)) if !rest.is_empty() => format!("{} or {last}", rest.join(", ")),
         _ => choices.concat(),
@@ -24,13 +27,22 @@ pub fn either_quoted<T: AsRef<str>>(choices: impl IntoIterator<Item = T>) -> Str
 /// `16,384`.
 pub fn grouped(number: usize) -> String {
     let digits = number.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    let groups: Vec<_> = digits
+        .as_bytes()
+        .rchunks(3)
+        .rev()
+        .map(String::from_utf8_lossy)
+        .collect();
     groups.join(",")
 }
 
 /// `1 byte`, `2,048 bytes`.
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        grouped(number),
+        if number == 1 { "" } else { "s" }
+    )
 }
 
 /// The candidate that `word` is most likely a misspelling of.
@@ -53,8 +65,12 @@ pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         match character {
-            '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' => shown.extend(character.escape_unicode()),
-            _ if character.is_control() && character != '\t' => shown.extend(character.escape_default()),
+            '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' => {
+                shown.extend(character.escape_unicode())
+            }
+            _ if character.is_control() && character != '\t' => {
+                shown.extend(character.escape_default())
+            }
             _ => shown.push(character),
         }
     }
@@ -68,7 +84,11 @@ mod tests {
     #[test]
     fn only_a_close_word_is_suggested() {
         let keys = ["runcmd", "write_files", "ssh_authorized_keys"];
-        for (word, expected) in [("runcmds", Some("runcmd")), ("writeFiles", Some("write_files")), ("zone", None)] {
+        for (word, expected) in [
+            ("runcmds", Some("runcmd")),
+            ("writeFiles", Some("write_files")),
+            ("zone", None),
+        ] {
             assert_eq!(nearest(word, keys), expected, "{word}");
         }
     }

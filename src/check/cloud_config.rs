@@ -13,14 +13,23 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
         let mut found = Report::default();
         schema::check_cloud_config(root, context.options.release, &mut found);
         // A part that merges into earlier ones may leave a required key to them, or delete a key with null.
-        let has_header = layer.part.as_ref().is_some_and(|part| part.merge_type().is_some());
-        let has_setting =
-            mergers::KEYS.iter().any(|key| root.get(key).is_some()) && (context.are_fragments || layer.part.is_some());
+        let has_header = layer
+            .part
+            .as_ref()
+            .is_some_and(|part| part.merge_type().is_some());
+        let has_setting = mergers::KEYS.iter().any(|key| root.get(key).is_some())
+            && (context.are_fragments || layer.part.is_some());
         if has_header || has_setting || !matches!(context.options.strategy, Strategy::CloudInit) {
-            found.diagnostics.retain(|found| !may_be_mended_by_merging(found));
+            found
+                .diagnostics
+                .retain(|found| !may_be_mended_by_merging(found));
         }
         report.append(found);
-        context.options.schema.iter().for_each(|schema| schema.check(root, report));
+        context
+            .options
+            .schema
+            .iter()
+            .for_each(|schema| schema.check(root, report));
         write_files::check(root, report);
         write_files::paths(root, !layer.has_branches(), report);
         storage::cloud_config(root, report);
@@ -33,12 +42,18 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
 
 fn authorities(root: &Node, report: &mut Report) {
     // A short word is a placeholder that its author knows about.
-    let is_not_pem = |text: &str| !text.contains("-----BEGIN ") && (text.len() > 60 || text.starts_with('/'));
-    let trusted = ["ca_certs.trusted", "ca-certs.trusted"].into_iter().flat_map(|path| root.items_at(path));
+    let is_not_pem =
+        |text: &str| !text.contains("-----BEGIN ") && (text.len() > 60 || text.starts_with('/'));
+    let trusted = ["ca_certs.trusted", "ca-certs.trusted"]
+        .into_iter()
+        .flat_map(|path| root.items_at(path));
     for authority in trusted.filter(|authority| authority.as_str().is_some_and(is_not_pem)) {
         let message = "this is not a PEM certificate, so the guest does not trust it";
-        let help = "paste the certificate itself, from `-----BEGIN CERTIFICATE-----` on, in a `|` block";
-        report.add(&rules::CERTIFICATE, &authority.span, message, help).severity(Severity::Warning);
+        let help =
+            "paste the certificate itself, from `-----BEGIN CERTIFICATE-----` on, in a `|` block";
+        report
+            .add(&rules::CERTIFICATE, &authority.span, message, help)
+            .severity(Severity::Warning);
     }
 }
 
@@ -51,7 +66,12 @@ fn may_be_mended_by_merging(found: &Diagnostic) -> bool {
 pub fn after_merging(config: &Node, context: &Context, report: &mut Report) {
     let mut found = Report::default();
     schema::check_cloud_config(config, context.options.release, &mut found);
-    report.diagnostics.extend(found.diagnostics.into_iter().filter(may_be_mended_by_merging));
+    report.diagnostics.extend(
+        found
+            .diagnostics
+            .into_iter()
+            .filter(may_be_mended_by_merging),
+    );
 }
 
 /// The layer's documents that are mappings. Reports the others, and repeated keys.
@@ -60,9 +80,17 @@ pub fn mappings<'a>(layer: &'a Layer, report: &mut Report) -> Vec<&'a Node> {
     let may_repeat = layer.has_branches();
     for document in &layer.documents {
         for (earlier, later) in document.repeated_keys.iter().filter(|_| !may_repeat) {
-            let message = format!("{} is set again, which silently discards its first value", quote(&earlier.label()));
+            let message = format!(
+                "{} is set again, which silently discards its first value",
+                quote(&earlier.label())
+            );
             report
-                .add(&rules::DUPLICATE_KEY, later, message, "combine the two into one key")
+                .add(
+                    &rules::DUPLICATE_KEY,
+                    later,
+                    message,
+                    "combine the two into one key",
+                )
                 .related(&earlier.span, "first set here");
         }
         let root = &document.root;
@@ -82,10 +110,18 @@ pub fn mappings<'a>(layer: &'a Layer, report: &mut Report) -> Vec<&'a Node> {
             report.add(
                 &rules::NOT_A_MAPPING,
                 &root.span,
-                format!("the document is {}, not a mapping, so cloud-init skips it", root.describe()),
+                format!(
+                    "the document is {}, not a mapping, so cloud-init skips it",
+                    root.describe()
+                ),
                 help,
             );
         }
     }
-    layer.documents.iter().map(|document| &document.root).filter(|root| root.is_map()).collect()
+    layer
+        .documents
+        .iter()
+        .map(|document| &document.root)
+        .filter(|root| root.is_map())
+        .collect()
 }

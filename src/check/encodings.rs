@@ -10,16 +10,26 @@ pub fn check(payload: &Layer, context: &Context, report: &mut Report) {
     let provider = context.options.provider;
     let span = payload.raw.span(0..0);
     let (shipped, inner) = (payload.shipped(), payload.opened());
-    let stack: Vec<Kind> = shipped.all().iter().map(|layer| layer.kind).take_while(|kind| kind.is_encoding()).collect();
-    let undoes_base64 = provider.is_none_or(|known| known.name.starts_with("aws") || known.name == "akamai")
+    let stack: Vec<Kind> = shipped
+        .all()
+        .iter()
+        .map(|layer| layer.kind)
+        .take_while(|kind| kind.is_encoding())
+        .collect();
+    let undoes_base64 = provider
+        .is_none_or(|known| known.name.starts_with("aws") || known.name == "akamai")
         && !inner.kind.is_ignition();
     match stack[..] {
         [] | [Kind::Gzip] => {}
         [Kind::Base64] | [Kind::Base64, Kind::Gzip] if undoes_base64 => {
-            let message =
-                "the payload is base64 twice over; only cloud-init 23.3 or later on EC2 undoes the second layer";
+            let message = "the payload is base64 twice over; only cloud-init 23.3 or later on EC2 undoes the second layer";
             report
-                .add(&rules::ENCODING_LAYERS, &span, message, "encode it once: the client may already do that for you")
+                .add(
+                    &rules::ENCODING_LAYERS,
+                    &span,
+                    message,
+                    "encode it once: the client may already do that for you",
+                )
                 .severity(Severity::Warning);
         }
         _ => {
@@ -44,14 +54,23 @@ pub fn check(payload: &Layer, context: &Context, report: &mut Report) {
             message,
             "`userdata compress` makes a wrapper config that it can read",
         );
-        found.severity(if provider.is_some() { Severity::Error } else { Severity::Warning });
+        found.severity(if provider.is_some() {
+            Severity::Error
+        } else {
+            Severity::Warning
+        });
     }
     if payload.kind == Kind::Base64 && !payload.children.is_empty() {
         base64_spelling(payload, provider, report);
     }
     if let Some(provider) = provider {
         if let Some((problem, help)) = undeliverable(payload, provider) {
-            report.add(&rules::UNDELIVERABLE, &span, format!("{} {problem}", provider.name), help);
+            report.add(
+                &rules::UNDELIVERABLE,
+                &span,
+                format!("{} {problem}", provider.name),
+                help,
+            );
         }
         if provider.is_heat() {
             heat_parts(inner, report);
@@ -64,7 +83,9 @@ fn base64_spelling(payload: &Layer, provider: Option<Provider>, report: &mut Rep
     let flaw = match payload.saved_as {
         Some(form) => form,
         None if base64::decode_strict(bytes).is_some() => return,
-        None if bytes.trim_ascii_start().starts_with(b"\"") || bytes.trim_ascii_start().starts_with(b"'") => {
+        None if bytes.trim_ascii_start().starts_with(b"\"")
+            || bytes.trim_ascii_start().starts_with(b"'") =>
+        {
             "in quotes"
         }
         None if base64::decode_like_python(bytes).is_none() => "without its padding",
@@ -75,7 +96,9 @@ fn base64_spelling(payload: &Layer, provider: Option<Provider>, report: &mut Rep
         _ if flaw == "broken by a newline" => Severity::Note,
         _ => Severity::Warning,
     };
-    let message = format!("this base64 is {flaw}; strict APIs refuse that, and cloud-init leaves it undecoded");
+    let message = format!(
+        "this base64 is {flaw}; strict APIs refuse that, and cloud-init leaves it undecoded"
+    );
     report
         .add(
             &rules::ENCODING_LAYERS,
@@ -88,7 +111,10 @@ fn base64_spelling(payload: &Layer, provider: Option<Provider>, report: &mut Rep
 
 fn undeliverable(payload: &Layer, provider: Provider) -> Option<(&'static str, String)> {
     let (inner, is_gzip) = (payload.opened(), payload.shipped().kind == Kind::Gzip);
-    let remedy = format!("`userdata compress --provider {}` makes a form that it can deliver", provider.name);
+    let remedy = format!(
+        "`userdata compress --provider {}` makes a form that it can deliver",
+        provider.name
+    );
     let problem = match provider.carries {
         _ if inner.kind.is_ignition() && !provider.runs_ignition() => {
             return Some(("cannot boot from Ignition", "use cloud-config".into()));
@@ -99,7 +125,10 @@ fn undeliverable(payload: &Layer, provider: Provider) -> Option<(&'static str, S
             "does not undo base64 for this guest"
         }
         _ if provider.needs_mime() && inner.kind != Kind::Mime => {
-            return Some(("takes only MIME multipart", "`userdata pack --provider eks` wraps it".into()));
+            return Some((
+                "takes only MIME multipart",
+                "`userdata pack --provider eks` wraps it".into(),
+            ));
         }
         _ => return None,
     };
@@ -113,7 +142,13 @@ fn heat_parts(message: &Layer, report: &mut Report) {
         return;
     }
     for part in parts.iter().filter_map(|layer| layer.part.as_ref()) {
-        if matches!(part.carrier, Carrier::Mime { is_encoded: true, .. }) {
+        if matches!(
+            part.carrier,
+            Carrier::Mime {
+                is_encoded: true,
+                ..
+            }
+        ) {
             let help = "`userdata pack --provider heat` writes parts that survive";
             report.add(
                 &rules::UNDELIVERABLE,

@@ -17,54 +17,91 @@ use crate::wording::quote;
 const READ_ONLY: [&str; 5] = ["/usr", "/bin", "/sbin", "/lib", "/lib64"];
 
 pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
-    let is_flatcar = layer.document().is_some_and(|root| root.str_at("variant") == Some("flatcar"));
+    let is_flatcar = layer
+        .document()
+        .is_some_and(|root| root.str_at("variant") == Some("flatcar"));
     for config in &layer.configs {
         validate(config, report);
         storage::ignition(&config.root, report);
         references(&config.root, context, report);
-        let reported: HashSet<_> = report.diagnostics.iter().map(|found| found.span.id()).collect();
+        let reported: HashSet<_> = report
+            .diagnostics
+            .iter()
+            .map(|found| found.span.id())
+            .collect();
         for list in ["storage.files", "storage.directories", "storage.links"] {
             for node in config.root.items_at(list) {
                 read_only(node, is_flatcar, report);
-                let meant = node
-                    .int_at("mode")
-                    .and_then(|number| Some((number, mode::intended(number, list == "storage.directories")?)));
-                if let Some((number, octal)) = meant.filter(|_| !reported.contains(&node.span_of("mode").id())) {
+                let meant = node.int_at("mode").and_then(|number| {
+                    Some((
+                        number,
+                        mode::intended(number, list == "storage.directories")?,
+                    ))
+                });
+                if let Some((number, octal)) =
+                    meant.filter(|_| !reported.contains(&node.span_of("mode").id()))
+                {
                     let message = format!("mode {number} is decimal, which is octal 0{number:o}");
-                    report.add(&rules::MODE, node.span_of("mode"), message, format!("write `{octal}` for 0{number}"));
+                    report.add(
+                        &rules::MODE,
+                        node.span_of("mode"),
+                        message,
+                        format!("write `{octal}` for 0{number}"),
+                    );
                 }
             }
         }
         for user in config.root.items_at("passwd.users") {
-            user.items_at("sshAuthorizedKeys").iter().for_each(|key| accounts::public_key(key, report));
-            user.get("passwordHash")
-                .into_iter()
-                .for_each(|value| accounts::hash(value, "passwordHash", "hash it with `mkpasswd`", report));
+            user.items_at("sshAuthorizedKeys")
+                .iter()
+                .for_each(|key| accounts::public_key(key, report));
+            user.get("passwordHash").into_iter().for_each(|value| {
+                accounts::hash(value, "passwordHash", "hash it with `mkpasswd`", report)
+            });
         }
     }
     if layer.kind == Kind::Butane {
-        layer.documents.iter().for_each(|document| line_breaks::check(&document.root, report));
+        layer
+            .documents
+            .iter()
+            .for_each(|document| line_breaks::check(&document.root, report));
     }
     // Butane's look at a mode and Ignition's say the same thing.
     let mut seen = HashSet::new();
     report.diagnostics.retain(|found| {
-        !(found.rule == &rules::SUSPECT && found.message.starts_with("mode ")) || seen.insert(found.span.id())
+        !(found.rule == &rules::SUSPECT && found.message.starts_with("mode "))
+            || seen.insert(found.span.id())
     });
-    layer.children.iter().for_each(|child| child_config(child, report));
+    layer
+        .children
+        .iter()
+        .for_each(|child| child_config(child, report));
     write_files::contents(layer, report);
 }
 
 fn read_only(node: &Node, is_flatcar: bool, report: &mut Report) {
-    let Some(path) = node.str_at("path").filter(|path| READ_ONLY.iter().any(|root| unix_path::is_within(path, root)))
-    else {
+    let Some(path) = node.str_at("path").filter(|path| {
+        READ_ONLY
+            .iter()
+            .any(|root| unix_path::is_within(path, root))
+    }) else {
         return;
     };
-    if !unix_path::is_within(path, "/usr/share/oem") && (is_flatcar || !unix_path::is_within(path, "/usr/local")) {
-        let help = if is_flatcar { "use `/opt/bin` or `/etc`" } else { "use `/usr/local`, `/opt` or `/etc`" };
+    if !unix_path::is_within(path, "/usr/share/oem")
+        && (is_flatcar || !unix_path::is_within(path, "/usr/local"))
+    {
+        let help = if is_flatcar {
+            "use `/opt/bin` or `/etc`"
+        } else {
+            "use `/usr/local`, `/opt` or `/etc`"
+        };
         report.add(
             &rules::READ_ONLY_PATH,
             node.span_of("path"),
-            format!("{} is on a read-only filesystem, so the boot stops", quote(path)),
+            format!(
+                "{} is on a read-only filesystem, so the boot stops",
+                quote(path)
+            ),
             help,
         );
     }
@@ -85,9 +122,12 @@ fn references(root: &Node, context: &Context, report: &mut Report) {
         if role != Role::Authority && node.at("verification.hash").is_none() {
             continue;
         }
-        let Some(Ok(content)) = resource::content(node, &mut budget) else { continue };
+        let Some(Ok(content)) = resource::content(node, &mut budget) else {
+            continue;
+        };
         if let Some(actual) = resource::true_hash(node, role, content.bytes()) {
-            let help = format!("the hash is of the decompressed content, in lower case: `{actual}`");
+            let help =
+                format!("the hash is of the decompressed content, in lower case: `{actual}`");
             report.add(
                 &rules::HASH,
                 node.span_of("verification.hash"),
@@ -95,7 +135,9 @@ fn references(root: &Node, context: &Context, report: &mut Report) {
                 help,
             );
         }
-        if role == Role::Authority && !text::contains(content.bytes(), "-----BEGIN CERTIFICATE-----") {
+        if role == Role::Authority
+            && !text::contains(content.bytes(), "-----BEGIN CERTIFICATE-----")
+        {
             report.add(
                 &rules::CERTIFICATE,
                 node.span_of("source"),
@@ -104,12 +146,26 @@ fn references(root: &Node, context: &Context, report: &mut Report) {
             );
         }
     }
-    let Some(replace) = root.at("ignition.config.replace.source") else { return };
+    let Some(replace) = root.at("ignition.config.replace.source") else {
+        return;
+    };
     let has_more = root.filled("ignition.config.merge").is_some()
-        || root.entries().iter().any(|entry| entry.name() != "ignition" && !entry.value.is_hollow());
-    if has_more || context.options.provider.is_some_and(|provider| provider.is_heat()) {
+        || root
+            .entries()
+            .iter()
+            .any(|entry| entry.name() != "ignition" && !entry.value.is_hollow());
+    if has_more
+        || context
+            .options
+            .provider
+            .is_some_and(|provider| provider.is_heat())
+    {
         let is_heats = !has_more || heat::has_metadata(root);
-        let lost = if is_heats { "the credentials that Heat adds" } else { "everything else in this config" };
+        let lost = if is_heats {
+            "the credentials that Heat adds"
+        } else {
+            "everything else in this config"
+        };
         report.add(
             &rules::REPLACE_DROPS,
             &replace.span,
@@ -121,23 +177,39 @@ fn references(root: &Node, context: &Context, report: &mut Report) {
 
 /// The validator counts a digest's characters and does not look at them.
 fn remote_hash(node: &Node, role: Role, report: &mut Report) {
-    let Some((_, digest)) = node.str_at("verification.hash").and_then(|hash| hash.split_once('-')) else { return };
+    let Some((_, digest)) = node
+        .str_at("verification.hash")
+        .and_then(|hash| hash.split_once('-'))
+    else {
+        return;
+    };
     let (what, help) = match digest {
         _ if resource::remote_url(node).is_none() || ![64, 128].contains(&digest.len()) => return,
-        _ if !digest.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
-            ("is not hexadecimal", "paste what `sha512sum` or `sha256sum` prints")
-        }
+        _ if !digest.bytes().all(|byte| byte.is_ascii_hexdigit()) => (
+            "is not hexadecimal",
+            "paste what `sha512sum` or `sha256sum` prints",
+        ),
         _ if role.is_config() && digest.bytes().any(|byte| byte.is_ascii_uppercase()) => {
             ("of a config is in upper case", "write it in lower case")
         }
         _ => return,
     };
     let message = format!("this hash {what}, so it never matches and the boot stops");
-    report.add(&rules::HASH, node.span_of("verification.hash"), message, help);
+    report.add(
+        &rules::HASH,
+        node.span_of("verification.hash"),
+        message,
+        help,
+    );
 }
 
 fn child_config(child: &Layer, report: &mut Report) {
-    let holder = child.raw.origin.parent().cloned().unwrap_or_else(|| child.raw.whole());
+    let holder = child
+        .raw
+        .origin
+        .parent()
+        .cloned()
+        .unwrap_or_else(|| child.raw.whole());
     let (what, help) = match (child.kind, child.saved_as) {
         _ if child.problems.has(&rules::INPUT_LIMIT) => return,
         (Kind::Empty, _) if child.raw.len() == 0 => {
@@ -151,14 +223,23 @@ fn child_config(child: &Layer, report: &mut Report) {
         }
         (Kind::Ignition, None) => return,
         (Kind::Ignition, Some(form)) => (form, "save it as UTF-8 without a BOM"),
-        (Kind::Butane | Kind::OTHER_BUTANE, _) => {
-            ("Butane", "translate it first, or give both files to `userdata pack`")
-        }
-        (Kind::Gzip, _) => ("gzip without `compression`", "set `compression` to `gzip`, in spec 3.1.0 or later"),
+        (Kind::Butane | Kind::OTHER_BUTANE, _) => (
+            "Butane",
+            "translate it first, or give both files to `userdata pack`",
+        ),
+        (Kind::Gzip, _) => (
+            "gzip without `compression`",
+            "set `compression` to `gzip`, in spec 3.1.0 or later",
+        ),
         (Kind::Unknown | Kind::Empty, _) => ("something else", "embed an Ignition config"),
         (kind, _) => (kind.name(), "embed an Ignition config of spec 3"),
     };
-    report.add(&rules::CHILD_CONFIG, &holder, format!("Ignition needs a JSON config here, and this is {what}"), help);
+    report.add(
+        &rules::CHILD_CONFIG,
+        &holder,
+        format!("Ignition needs a JSON config here, and this is {what}"),
+        help,
+    );
 }
 
 /// The upstream validators do not look inside a child, so what they would have said there is a matter of boot.
@@ -167,12 +248,17 @@ pub fn blame_child(parent: &Layer, child: &Layer, report: &mut Report) {
     let is_inline = !matches!(child.raw.origin, Origin::Decoded { via, .. } if via != "string");
     if is_butane
         && is_inline
-        && parent.configs.first().map(|config| config.spec) == child.configs.first().map(|config| config.spec)
+        && parent.configs.first().map(|config| config.spec)
+            == child.configs.first().map(|config| config.spec)
     {
         return;
     }
     let is_upstreams = |rule: &Rule| rule.is_named("schema") || rule == &rules::JSON;
-    for found in report.diagnostics.iter_mut().filter(|found| is_upstreams(found.rule)) {
+    for found in report
+        .diagnostics
+        .iter_mut()
+        .filter(|found| is_upstreams(found.rule))
+    {
         if found.severity == Severity::Error || (is_butane && found.severity == Severity::Warning) {
             found.rule = &rules::CHILD_CONFIG;
         }

@@ -39,10 +39,15 @@ const SHIPPED: [&str; 20] = [
 ];
 
 pub fn check(layers: &[&Layer], report: &mut Report) {
-    let Some(resolved) = payload::resolve_all(layers) else { return };
+    let Some(resolved) = payload::resolve_all(layers) else {
+        return;
+    };
     let config = &resolved.config;
-    let contributors: Vec<&Config> =
-        layers.iter().flat_map(|layer| layer.all()).filter_map(|layer| layer.configs.first()).collect();
+    let contributors: Vec<&Config> = layers
+        .iter()
+        .flat_map(|layer| layer.all())
+        .filter_map(|layer| layer.configs.first())
+        .collect();
     if contributors.len() > 1 {
         inherited(config, &contributors, report);
         invalid_result(config, report);
@@ -50,16 +55,29 @@ pub fn check(layers: &[&Layer], report: &mut Report) {
     // A child that we cannot see may still complete what is missing.
     if resolved.is_complete {
         unfinished(config, report);
-        config.root.items_at("systemd.units").iter().for_each(|unit| mount_name(unit, report));
+        config
+            .root
+            .items_at("systemd.units")
+            .iter()
+            .for_each(|unit| mount_name(unit, report));
     }
 }
 
 fn invalid_result(config: &Config, report: &mut Report) {
     let mut merged = Report::default();
     validate(config, &mut merged);
-    let errors = report.diagnostics.iter().filter(|found| found.severity == Severity::Error);
+    let errors = report
+        .diagnostics
+        .iter()
+        .filter(|found| found.severity == Severity::Error);
     let known: HashSet<_> = errors
-        .flat_map(|found| found.related.iter().map(|(span, _)| span).chain([&found.span]))
+        .flat_map(|found| {
+            found
+                .related
+                .iter()
+                .map(|(span, _)| span)
+                .chain([&found.span])
+        })
         .map(|span| span.id())
         .collect();
     for mut found in merged
@@ -67,7 +85,10 @@ fn invalid_result(config: &Config, report: &mut Report) {
         .into_iter()
         .filter(|found| found.severity == Severity::Error && !known.contains(&found.span.id()))
     {
-        (found.rule, found.message) = (&rules::INVALID_RESULT, format!("after merging, {}", found.message));
+        (found.rule, found.message) = (
+            &rules::INVALID_RESULT,
+            format!("after merging, {}", found.message),
+        );
         report.diagnostics.push(found);
     }
 }
@@ -75,25 +96,35 @@ fn invalid_result(config: &Config, report: &mut Report) {
 /// A resource merges field by field, so a new source keeps the old one's compression, hash and headers.
 fn inherited(config: &Config, contributors: &[&Config], report: &mut Report) {
     const KEYS: [&str; 3] = ["compression", "verification.hash", "httpHeaders"];
-    let resources = contributors.iter().flat_map(|config| resource::all(&config.root));
+    let resources = contributors
+        .iter()
+        .flat_map(|config| resource::all(&config.root));
     let own_sources: HashMap<_, _> = resources
-        .flat_map(|found| KEYS.map(|key| Some((found.node.at(key)?.span.id(), found.node.get("source")))))
+        .flat_map(|found| {
+            KEYS.map(|key| Some((found.node.at(key)?.span.id(), found.node.get("source"))))
+        })
         .flatten()
         .collect();
     let mut budget = Budget::default();
     for Resource { role, node, .. } in resource::all(&config.root) {
-        let Some(source) = node.get("source").filter(|source| !source.is_unknown()) else { continue };
+        let Some(source) = node.get("source").filter(|source| !source.is_unknown()) else {
+            continue;
+        };
         for (key, value) in KEYS
             .iter()
             .filter_map(|key| Some((*key, node.filled(key)?)))
             .filter(|(_, value)| !Rc::ptr_eq(&value.span.source, &source.span.source))
         {
-            let was_for_other =
-                own_sources.get(&value.span.id()).copied().flatten().is_some_and(|own| !own.same(source));
+            let was_for_other = own_sources
+                .get(&value.span.id())
+                .copied()
+                .flatten()
+                .is_some_and(|own| !own.same(source));
             let (severity, help) = match (key, resource::content(node, &mut budget)) {
-                ("compression", Some(Err(gzip::Error::Damaged(_)))) => {
-                    (Severity::Error, "set `compression` to \"\" beside the new source")
-                }
+                ("compression", Some(Err(gzip::Error::Damaged(_)))) => (
+                    Severity::Error,
+                    "set `compression` to \"\" beside the new source",
+                ),
                 ("compression", None) if was_for_other && !source.label().contains("gz") => {
                     (Severity::Warning, "set `compression` beside the new source")
                 }
@@ -102,13 +133,17 @@ fn inherited(config: &Config, contributors: &[&Config], report: &mut Report) {
                 {
                     (Severity::Error, "give the new source its own hash")
                 }
-                ("verification.hash", None) if was_for_other => (Severity::Warning, "give the new source its own hash"),
-                ("httpHeaders", _) if !source.as_str().is_some_and(url::is_http) => {
-                    (Severity::Error, "remove each header, by naming it without a value")
+                ("verification.hash", None) if was_for_other => {
+                    (Severity::Warning, "give the new source its own hash")
                 }
+                ("httpHeaders", _) if !source.as_str().is_some_and(url::is_http) => (
+                    Severity::Error,
+                    "remove each header, by naming it without a value",
+                ),
                 _ => continue,
             };
-            let message = format!("this source inherits `{key}` from another config, and cannot satisfy it");
+            let message =
+                format!("this source inherits `{key}` from another config, and cannot satisfy it");
             report
                 .add(&rules::INHERITED, &source.span, message, help)
                 .related(&value.span, "inherited from here")
@@ -119,12 +154,22 @@ fn inherited(config: &Config, contributors: &[&Config], report: &mut Report) {
 
 fn unfinished(config: &Config, report: &mut Report) {
     let root = &config.root;
-    for node in
-        root.items_at("storage.files").iter().chain(root.items_at("storage.links")).filter(|node| !node.is_open())
+    for node in root
+        .items_at("storage.files")
+        .iter()
+        .chain(root.items_at("storage.links"))
+        .filter(|node| !node.is_open())
     {
-        let replaces = node.at("contents.source").or(node.get("target")).is_some() && node.is_off("overwrite");
-        if let Some(path) = node.str_at("path").filter(|path| replaces && SHIPPED.contains(path)) {
-            let message = format!("the image already has {}, and without `overwrite` the boot stops", quote(path));
+        let replaces =
+            node.at("contents.source").or(node.get("target")).is_some() && node.is_off("overwrite");
+        if let Some(path) = node
+            .str_at("path")
+            .filter(|path| replaces && SHIPPED.contains(path))
+        {
+            let message = format!(
+                "the image already has {}, and without `overwrite` the boot stops",
+                quote(path)
+            );
             report.add(
                 &rules::EXISTING_FILE,
                 node.span_of("path"),
@@ -155,8 +200,10 @@ fn unfinished(config: &Config, report: &mut Report) {
                 "store it uncompressed, or fetch it over HTTPS",
             );
         }
-        for header in
-            node.items_at("httpHeaders").iter().filter(|header| header.get("value").is_none() && !header.is_open())
+        for header in node
+            .items_at("httpHeaders")
+            .iter()
+            .filter(|header| header.get("value").is_none() && !header.is_open())
         {
             report.add(
                 &rules::FETCH,
@@ -170,19 +217,31 @@ fn unfinished(config: &Config, report: &mut Report) {
 
 /// systemd loads a mount unit only under the name that its `Where=` gives.
 fn mount_name(unit: &Node, report: &mut Report) {
-    let Some((stem, suffix @ ("mount" | "automount"))) = unit.str_at("name").and_then(|name| name.rsplit_once('.'))
+    let Some((stem, suffix @ ("mount" | "automount"))) =
+        unit.str_at("name").and_then(|name| name.rsplit_once('.'))
     else {
         return;
     };
-    let place = unit.str_at("contents").and_then(|text| systemd::last_value(text, "Where"));
+    let place = unit
+        .str_at("contents")
+        .and_then(|text| systemd::last_value(text, "Where"));
     // Specifiers, escapes, placeholders and drop-ins may change the path.
     let is_final = |path: &&str| {
-        path.starts_with('/') && !path.contains(['%', '\\', '$', '{']) && unit.filled("dropins").is_none()
+        path.starts_with('/')
+            && !path.contains(['%', '\\', '$', '{'])
+            && unit.filled("dropins").is_none()
     };
-    if let Some(wanted) =
-        place.filter(is_final).map(|path| systemd::escape_path(&unix_path::clean(path))).filter(|wanted| wanted != stem)
+    if let Some(wanted) = place
+        .filter(is_final)
+        .map(|path| systemd::escape_path(&unix_path::clean(path)))
+        .filter(|wanted| wanted != stem)
     {
         let message = "this name does not match the unit's `Where=`, so systemd refuses it and mounts nothing";
-        report.add(&rules::MOUNT_NAME, unit.span_of("name"), message, format!("name it `{wanted}.{suffix}`"));
+        report.add(
+            &rules::MOUNT_NAME,
+            unit.span_of("name"),
+            message,
+            format!("name it `{wanted}.{suffix}`"),
+        );
     }
 }

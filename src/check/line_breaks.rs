@@ -15,22 +15,37 @@ pub fn check(node: &Node, report: &mut Report) {
     node.items().iter().for_each(|item| check(item, report));
     for entry in node.entries() {
         if drops_shebang(entry) {
-            let message = "YAML drops this script's `#!` line as a comment, and joins the other lines";
+            let message =
+                "YAML drops this script's `#!` line as a comment, and joins the other lines";
             report.add(&rules::JOINED_LINES, &entry.key.span, message, HELP);
         }
         check(&entry.value, report);
     }
     if let Some(what) = joined(node) {
-        let start = node.span.source.span(node.span.start()..node.span.start() + 1);
-        report.add(&rules::JOINED_LINES, &start, format!("YAML joins the lines of {what}"), HELP);
+        let start = node
+            .span
+            .source
+            .span(node.span.start()..node.span.start() + 1);
+        report.add(
+            &rules::JOINED_LINES,
+            &start,
+            format!("YAML joins the lines of {what}"),
+            HELP,
+        );
     }
 }
 
 fn drops_shebang(Entry { key, value }: &Entry) -> bool {
-    let gap = key.span.source.bytes().get(key.span.end()..value.span.start().min(key.span.end() + LONGEST_GAP));
+    let gap = key
+        .span
+        .source
+        .bytes()
+        .get(key.span.end()..value.span.start().min(key.span.end() + LONGEST_GAP));
     value.style == Style::Plain
         && value.as_str().is_some()
-        && gap.and_then(|gap| gap.strip_prefix(b":")).is_some_and(|gap| gap.trim_ascii_start().starts_with(b"#!/"))
+        && gap
+            .and_then(|gap| gap.strip_prefix(b":"))
+            .is_some_and(|gap| gap.trim_ascii_start().starts_with(b"#!/"))
 }
 
 /// A line was joined if only its start stands on a line of the file. YAML writers also wrap inside a line, at any
@@ -38,11 +53,23 @@ fn drops_shebang(Entry { key, value }: &Entry) -> bool {
 fn joined(node: &Node) -> Option<&'static str> {
     let text = node.as_str().filter(|_| node.style != Style::Literal)?;
     let is_script = text.starts_with("#!/");
-    let line = text.lines().map(str::trim).find(|line| is_script || line.starts_with("-----BEGIN "))?;
+    let line = text
+        .lines()
+        .map(str::trim)
+        .find(|line| is_script || line.starts_with("-----BEGIN "))?;
     let is_cut = |written: &str| {
         let start = written.trim().trim_start_matches(['"', '\'']);
-        let Some(rest) = line.strip_prefix(start).and_then(|rest| rest.strip_prefix(' ')) else { return false };
-        if is_script { !start.ends_with("/env") && !rest.starts_with('-') } else { start.ends_with("-----") }
+        let Some(rest) = line
+            .strip_prefix(start)
+            .and_then(|rest| rest.strip_prefix(' '))
+        else {
+            return false;
+        };
+        if is_script {
+            !start.ends_with("/env") && !rest.starts_with('-')
+        } else {
+            start.ends_with("-----")
+        }
     };
     let what = match is_script {
         true => "this script, so its commands end up on the `#!` line",

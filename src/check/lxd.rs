@@ -14,9 +14,17 @@ const BLOCK: &str = "write `|` after the key, and indent the text below it";
 
 /// One profile's keys, and how their values are written.
 pub fn profile(layer: &Layer, report: &mut Report) {
-    let Some(profile) = layer.document() else { return };
-    let is_ours = |name: &str| name.starts_with("cloud-init") || Data::of_key(name).is_some() || name == "user";
-    for entry in profile.entries().iter().filter(|entry| is_ours(entry.name())) {
+    let Some(profile) = layer.document() else {
+        return;
+    };
+    let is_ours = |name: &str| {
+        name.starts_with("cloud-init") || Data::of_key(name).is_some() || name == "user"
+    };
+    for entry in profile
+        .entries()
+        .iter()
+        .filter(|entry| is_ours(entry.name()))
+    {
         report.add(
             &rules::MISPLACED_KEY,
             &entry.key.span,
@@ -24,29 +32,45 @@ pub fn profile(layer: &Layer, report: &mut Report) {
             "indent it under `config:`",
         );
     }
-    let Some(config) = lxd::config(profile) else { return };
+    let Some(config) = lxd::config(profile) else {
+        return;
+    };
     for entry in config.entries() {
         match Data::of_key(entry.name()) {
             Some(data) => value(entry, data, config, report),
             None => other_key(entry, report),
         }
     }
-    layer.children.iter().for_each(|child| content(child, config, report));
+    layer
+        .children
+        .iter()
+        .for_each(|child| content(child, config, report));
 }
 
 fn value(entry: &Entry, data: Data, config: &Node, report: &mut Report) {
     let (key, value) = (quote(entry.name()), &entry.value);
-    let after_key =
-        entry.key.span.source.bytes().get(entry.key.span.end() + 1..).unwrap_or_default().trim_ascii_start();
+    let after_key = entry
+        .key
+        .span
+        .source
+        .bytes()
+        .get(entry.key.span.end() + 1..)
+        .unwrap_or_default()
+        .trim_ascii_start();
     if value.is_map() || value.is_list() || (value.is_null() && after_key.starts_with(b"#")) {
         report.add(
             &rules::NOT_A_STRING,
             &entry.key.span,
-            format!("{key} must be text, and without `|` it is {}", value.describe()),
+            format!(
+                "{key} must be text, and without `|` it is {}",
+                value.describe()
+            ),
             BLOCK,
         );
     } else if value.style == Style::Folded
-        && value.as_str().is_some_and(|text| text.trim().lines().count() < value.span.text().trim().lines().count() - 1)
+        && value.as_str().is_some_and(|text| {
+            text.trim().lines().count() < value.span.text().trim().lines().count() - 1
+        })
     {
         report.add(
             &rules::FOLDED,
@@ -57,13 +81,21 @@ fn value(entry: &Entry, data: Data, config: &Node, report: &mut Report) {
     }
     if entry.name() == data.legacy_key() && config.get(data.key()).is_none() {
         let help = "keep it for `ubuntu:` 20.04 and older; otherwise `userdata generate lxd-profile --from` moves it";
-        report.add(&rules::LEGACY_KEY, &entry.key.span, format!("{key} is the older name of `{}`", data.key()), help);
+        report.add(
+            &rules::LEGACY_KEY,
+            &entry.key.span,
+            format!("{key} is the older name of `{}`", data.key()),
+            help,
+        );
     }
 }
 
 fn other_key(entry: &Entry, report: &mut Report) {
     let (name, span) = (entry.name(), &entry.key.span);
-    let near = || wording::nearest(name, lxd::data_keys().chain(["user.meta-data"])).filter(|near| *near != name);
+    let near = || {
+        wording::nearest(name, lxd::data_keys().chain(["user.meta-data"]))
+            .filter(|near| *near != name)
+    };
     match name {
         "user.network_mode" => {
             report.add(
@@ -82,11 +114,19 @@ fn other_key(entry: &Entry, report: &mut Report) {
             );
         }
         "cloud-init.meta-data" => {
-            report.add(&rules::LXD_UNKNOWN_KEY, span, "there is no `cloud-init.meta-data`", "use `user.meta-data`");
+            report.add(
+                &rules::LXD_UNKNOWN_KEY,
+                span,
+                "there is no `cloud-init.meta-data`",
+                "use `user.meta-data`",
+            );
         }
         _ if name.starts_with("cloud-init.ssh-keys.") => {
             if entry.value.as_str().is_some_and(|text| {
-                text != "none" && !text.split_once(':').is_some_and(|(user, key)| !user.is_empty() && !key.is_empty())
+                text != "none"
+                    && !text
+                        .split_once(':')
+                        .is_some_and(|(user, key)| !user.is_empty() && !key.is_empty())
             }) {
                 report.add(
                     &rules::WRONG_CONTENT,
@@ -104,20 +144,32 @@ fn other_key(entry: &Entry, report: &mut Report) {
             found.severity(Severity::Note);
         }
         _ if name.starts_with("cloud-init.") => {
-            let help = near().map_or("use `cloud-init.user-data`, `vendor-data` or `network-config`".into(), |near| {
-                format!("did you mean `{near}`?")
-            });
-            report.add(&rules::LXD_UNKNOWN_KEY, span, format!("LXD refuses the unknown key {}", quote(name)), help);
+            let help = near().map_or(
+                "use `cloud-init.user-data`, `vendor-data` or `network-config`".into(),
+                |near| format!("did you mean `{near}`?"),
+            );
+            report.add(
+                &rules::LXD_UNKNOWN_KEY,
+                span,
+                format!("LXD refuses the unknown key {}", quote(name)),
+                help,
+            );
         }
         _ => {
-            if let Some(near) = near().filter(|_| name.starts_with("user") || name.starts_with("cloud")) {
+            if let Some(near) =
+                near().filter(|_| name.starts_with("user") || name.starts_with("cloud"))
+            {
                 let found = report.add(
                     &rules::LXD_UNKNOWN_KEY,
                     span,
                     format!("nothing reads {}", quote(name)),
                     format!("did you mean `{near}`?"),
                 );
-                found.severity(if name.starts_with("user.") { Severity::Warning } else { Severity::Error });
+                found.severity(if name.starts_with("user.") {
+                    Severity::Warning
+                } else {
+                    Severity::Error
+                });
             }
         }
     }
@@ -125,7 +177,9 @@ fn other_key(entry: &Entry, report: &mut Report) {
 
 fn content(value: &Layer, config: &Node, report: &mut Report) {
     let name = value.name.as_deref().unwrap_or_default();
-    let span = config.entry(name).map_or(&config.span, |entry| &entry.key.span);
+    let span = config
+        .entry(name)
+        .map_or(&config.span, |entry| &entry.key.span);
     let is_network_key = Data::of_key(name) == Some(Data::Network);
     let keys = value.document().map_or(&[][..], Node::entries);
     if value.kind.is_encoding() {
@@ -133,11 +187,17 @@ fn content(value: &Layer, config: &Node, report: &mut Report) {
         report.add(
             &rules::ENCODED,
             span,
-            format!("LXD hands {} to the guest as text, and nothing undoes this {}", quote(name), value.kind.name()),
+            format!(
+                "LXD hands {} to the guest as text, and nothing undoes this {}",
+                quote(name),
+                value.kind.name()
+            ),
             help,
         );
     } else if is_network_key
-        && keys.iter().any(|entry| entry.name() != "version" && schema::is_top_level_key(entry.name()))
+        && keys
+            .iter()
+            .any(|entry| entry.name() != "version" && schema::is_top_level_key(entry.name()))
     {
         report.add(
             &rules::WRONG_CONTENT,
@@ -166,7 +226,10 @@ fn content(value: &Layer, config: &Node, report: &mut Report) {
 
 /// What one key hides of another, with the profiles applied in order.
 pub fn profiles(profiles: &[&Layer], report: &mut Report) {
-    let configs: Vec<&Node> = profiles.iter().filter_map(|profile| lxd::config(profile.document()?)).collect();
+    let configs: Vec<&Node> = profiles
+        .iter()
+        .filter_map(|profile| lxd::config(profile.document()?))
+        .collect();
     for data in Data::ALL {
         let set = |key| {
             configs
@@ -175,12 +238,21 @@ pub fn profiles(profiles: &[&Layer], report: &mut Report) {
                 .filter(|entry| entry.value.as_str().is_some_and(|text| !text.is_empty()))
         };
         let all: Vec<&Entry> = set(data.legacy_key()).chain(set(data.key())).collect();
-        let Some((winner, losers)) = all.split_last() else { continue };
-        for loser in losers.iter().filter(|loser| !loser.value.same(&winner.value)) {
+        let Some((winner, losers)) = all.split_last() else {
+            continue;
+        };
+        for loser in losers
+            .iter()
+            .filter(|loser| !loser.value.same(&winner.value))
+        {
             let message = format!(
                 "{} is hidden by {}: LXD takes one value whole and merges nothing",
                 quote(loser.name()),
-                if loser.name() == winner.name() { "a later profile".into() } else { quote(winner.name()) }
+                if loser.name() == winner.name() {
+                    "a later profile".into()
+                } else {
+                    quote(winner.name())
+                }
             );
             let found = report.add(
                 &rules::HIDDEN,
@@ -193,8 +265,10 @@ pub fn profiles(profiles: &[&Layer], report: &mut Report) {
     }
     for (_, clash) in payload::merge_profile(profiles).clashes {
         if let Some(lost) = merging::losses(&clash.later.value, &clash.earlier.value) {
-            let message =
-                format!("user-data's {} replaces vendor-data's, which loses {lost}", quote(clash.later.name()));
+            let message = format!(
+                "user-data's {} replaces vendor-data's, which loses {lost}",
+                quote(clash.later.name())
+            );
             let found = report.add(
                 &rules::VENDOR_DATA_REPLACED,
                 &clash.later.key.span,
@@ -209,19 +283,33 @@ pub fn profiles(profiles: &[&Layer], report: &mut Report) {
 /// Inside a profile a missing header has a rule of its own, and a folded value's other findings are only its echo.
 pub fn reword(layers: &[&Layer], report: &mut Report) {
     let profiles = layers.iter().filter(|layer| layer.kind == Kind::Profile);
-    let folded: HashSet<_> =
-        report.diagnostics.iter().filter(|found| found.rule == &rules::FOLDED).map(|found| found.span.id()).collect();
+    let folded: HashSet<_> = report
+        .diagnostics
+        .iter()
+        .filter(|found| found.rule == &rules::FOLDED)
+        .map(|found| found.span.id())
+        .collect();
     let (mut headerless, mut echoes) = (HashSet::new(), HashSet::new());
-    for (profile, value) in profiles.flat_map(|profile| profile.children.iter().map(move |value| (profile, value))) {
+    for (profile, value) in
+        profiles.flat_map(|profile| profile.children.iter().map(move |value| (profile, value)))
+    {
         let entry = profile
             .document()
             .and_then(lxd::config)
             .zip(value.name.as_deref())
             .and_then(|(config, name)| config.entry(name));
-        echoes.extend(entry.filter(|entry| folded.contains(&entry.key.span.id())).map(|_| value.source.whole().id().0));
-        headerless.extend((header::type_of(value.source.bytes()).is_none()).then(|| value.source.whole().id().0));
+        echoes.extend(
+            entry
+                .filter(|entry| folded.contains(&entry.key.span.id()))
+                .map(|_| value.source.whole().id().0),
+        );
+        headerless.extend(
+            (header::type_of(value.source.bytes()).is_none()).then(|| value.source.whole().id().0),
+        );
     }
-    report.diagnostics.retain(|found| !echoes.contains(&found.span.id().0));
+    report
+        .diagnostics
+        .retain(|found| !echoes.contains(&found.span.id().0));
     for found in report
         .diagnostics
         .iter_mut()

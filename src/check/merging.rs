@@ -16,16 +16,45 @@ use crate::wording::{count, quote};
 /// How many of `loser`'s items or keys `winner` does not have too, in words.
 pub fn losses(loser: &Node, winner: &Node) -> Option<String> {
     let kept: HashSet<String> = winner.items().iter().map(json::compact).collect();
-    let keys: HashSet<_> = winner.entries().iter().map(|entry| entry.key.identity()).collect();
-    let items = loser.items().iter().filter(|item| !kept.contains(&json::compact(item))).count();
-    let entries = loser.entries().iter().filter(|entry| !keys.contains(&entry.key.identity())).count();
-    let deeper = || loser.entries().iter().take(64).find_map(|entry| losses(&entry.value, winner.get(entry.name())?));
-    (items > 0).then(|| count(items, "item")).or_else(|| (entries > 0).then(|| count(entries, "key"))).or_else(deeper)
+    let keys: HashSet<_> = winner
+        .entries()
+        .iter()
+        .map(|entry| entry.key.identity())
+        .collect();
+    let items = loser
+        .items()
+        .iter()
+        .filter(|item| !kept.contains(&json::compact(item)))
+        .count();
+    let entries = loser
+        .entries()
+        .iter()
+        .filter(|entry| !keys.contains(&entry.key.identity()))
+        .count();
+    let deeper = || {
+        loser
+            .entries()
+            .iter()
+            .take(64)
+            .find_map(|entry| losses(&entry.value, winner.get(entry.name())?))
+    };
+    (items > 0)
+        .then(|| count(items, "item"))
+        .or_else(|| (entries > 0).then(|| count(entries, "key")))
+        .or_else(deeper)
 }
 
 pub fn check(parts: &[Delivered], merged: &Merged, context: &Context, report: &mut Report) {
     let with_settings: HashSet<usize> = merged.settings.iter().map(|(index, _)| *index).collect();
-    for (index, Clash { earlier, later, later_won }) in &merged.clashes {
+    for (
+        index,
+        Clash {
+            earlier,
+            later,
+            later_won,
+        },
+    ) in &merged.clashes
+    {
         let key = quote(&later.key.label());
         let is_template = parts[*index].layer.template.is_some();
         let is_folded = matches!(context.options.strategy, Strategy::Fold) && !is_template;
@@ -48,8 +77,10 @@ pub fn check(parts: &[Delivered], merged: &Merged, context: &Context, report: &m
                 found.related(&earlier.key.span, "the earlier value");
             }
             (true, Some(lost)) => {
-                let misplaced =
-                    merged.settings.first().filter(|(first, _)| first < index && !with_settings.contains(index));
+                let misplaced = merged
+                    .settings
+                    .first()
+                    .filter(|(first, _)| first < index && !with_settings.contains(index));
                 let help = match misplaced {
                     Some(_) => {
                         "a merge setting counts only for the part that has it; put it in this later part too".into()
@@ -63,14 +94,17 @@ pub fn check(parts: &[Delivered], merged: &Merged, context: &Context, report: &m
                     help,
                 );
                 found.related(&earlier.key.span, "replaced");
-                misplaced.into_iter().for_each(|(_, span)| _ = found.related(span, "this setting does not carry over"));
+                misplaced.into_iter().for_each(|(_, span)| {
+                    _ = found.related(span, "this setting does not carry over")
+                });
             }
             (true, None) => {}
             (false, _) => {
-                let lost =
-                    losses(&later.value, &earlier.value).map_or(String::new(), |lost| format!(", which loses {lost}"));
-                let message =
-                    format!("under this part's merge setting the earlier {key} wins, so this one is discarded{lost}");
+                let lost = losses(&later.value, &earlier.value)
+                    .map_or(String::new(), |lost| format!(", which loses {lost}"));
+                let message = format!(
+                    "under this part's merge setting the earlier {key} wins, so this one is discarded{lost}"
+                );
                 let help = if later.value.is_list() {
                     format!("use `{APPENDING}`")
                 } else {
@@ -87,17 +121,23 @@ pub fn check(parts: &[Delivered], merged: &Merged, context: &Context, report: &m
 
 fn ignored_headers(part: &Delivered, report: &mut Report) {
     let headers = part.part.iter().flat_map(|carrier| &carrier.headers);
-    for (name, _, span) in
-        headers.filter(|(name, ..)| wording::nearest(name, ["Merge-Type", "X-Merge-Type", "Merge-How"]).is_some())
-    {
+    for (name, _, span) in headers.filter(|(name, ..)| {
+        wording::nearest(name, ["Merge-Type", "X-Merge-Type", "Merge-How"]).is_some()
+    }) {
         let (message, help) = match name.as_str() {
             _ if part.handler() != header::CLOUD_CONFIG => continue,
-            "Merge-Type" | "X-Merge-Type" if part.in_gzip_part => {
-                ("a gzip part loses this header".into(), "put `merge_how` in the part")
-            }
+            "Merge-Type" | "X-Merge-Type" if part.in_gzip_part => (
+                "a gzip part loses this header".into(),
+                "put `merge_how` in the part",
+            ),
             "Merge-Type" | "X-Merge-Type" => continue,
-            _ => (format!("cloud-init ignores the header {}", quote(name)), "write exactly `Merge-Type`"),
+            _ => (
+                format!("cloud-init ignores the header {}", quote(name)),
+                "write exactly `Merge-Type`",
+            ),
         };
-        report.add(&rules::MERGE_SETTING, span, message, help).severity(Severity::Warning);
+        report
+            .add(&rules::MERGE_SETTING, span, message, help)
+            .severity(Severity::Warning);
     }
 }

@@ -57,18 +57,27 @@ struct Context<'a> {
 
 /// Checks an input as it would be shipped, and each payload if it holds several.
 pub fn payload(root: &Layer, options: &Options) -> Report {
-    let (context, mut report) = (Context { options, are_fragments: false }, Report::default());
+    let (context, mut report) = (
+        Context {
+            options,
+            are_fragments: false,
+        },
+        Report::default(),
+    );
     layers(root, &context, &mut report);
     for payload in root.payloads() {
         if payload.kind == Kind::Profile {
             lxd::profiles(&[payload], &mut report);
-            payload.children.iter().for_each(|value| whole(&[value], &context, &mut report));
+            payload
+                .children
+                .iter()
+                .for_each(|value| whole(&[value], &context, &mut report));
             continue;
         }
         encodings::check(payload, &context, &mut report);
         whole(&[payload], &context, &mut report);
-        let is_shipped_as_is =
-            !matches!(payload.kind, Kind::Butane | Kind::NetworkConfig) && payload.damage().diagnostics.is_empty();
+        let is_shipped_as_is = !matches!(payload.kind, Kind::Butane | Kind::NetworkConfig)
+            && payload.damage().diagnostics.is_empty();
         if let Some(provider) = options.provider.filter(|_| is_shipped_as_is) {
             let help = || size::advise(&Content::of(payload), &[payload], provider, Asker::Checker);
             Measure::of_layer(payload, provider).report(&payload.raw.span(0..0), help, &mut report);
@@ -79,12 +88,25 @@ pub fn payload(root: &Layer, options: &Options) -> Report {
 
 /// Checks the fragments of one payload, or the LXD profiles of one instance, in order.
 pub fn together(roots: &[&Layer], options: &Options) -> Report {
-    let (context, mut report) = (Context { options, are_fragments: true }, Report::default());
-    roots.iter().for_each(|root| layers(root, &context, &mut report));
-    let (profiles, payloads): (Vec<&Layer>, _) =
-        roots.iter().flat_map(|root| root.payloads()).partition(|layer| layer.kind == Kind::Profile);
+    let (context, mut report) = (
+        Context {
+            options,
+            are_fragments: true,
+        },
+        Report::default(),
+    );
+    roots
+        .iter()
+        .for_each(|root| layers(root, &context, &mut report));
+    let (profiles, payloads): (Vec<&Layer>, _) = roots
+        .iter()
+        .flat_map(|root| root.payloads())
+        .partition(|layer| layer.kind == Kind::Profile);
     lxd::profiles(&profiles, &mut report);
-    profiles.iter().flat_map(|profile| &profile.children).for_each(|value| whole(&[value], &context, &mut report));
+    profiles
+        .iter()
+        .flat_map(|profile| &profile.children)
+        .for_each(|value| whole(&[value], &context, &mut report));
     whole(&payloads, &context, &mut report);
     finish(roots, options, report)
 }
@@ -94,7 +116,10 @@ pub fn recognition(payload: &Layer) -> Report {
     let mut report = Report::default();
     recognition::check(
         &payload::Delivered::bare(payload.opened()),
-        &Context { options: &Options::default(), are_fragments: true },
+        &Context {
+            options: &Options::default(),
+            are_fragments: true,
+        },
         &mut report,
     );
     report
@@ -118,7 +143,10 @@ fn layers(layer: &Layer, context: &Context, report: &mut Report) {
     for child in &layer.children {
         let mut inner = Report::default();
         // A child that is not a config has one message, from its parent.
-        if !layer.kind.is_ignition() || child.kind == Kind::Ignition || child.damage().has(&INPUT_LIMIT) {
+        if !layer.kind.is_ignition()
+            || child.kind == Kind::Ignition
+            || child.damage().has(&INPUT_LIMIT)
+        {
             layers(child, context, &mut inner);
         }
         if layer.kind.is_ignition() {
@@ -135,8 +163,13 @@ fn whole(payloads: &[&Layer], context: &Context, report: &mut Report) {
         recognition::check(part, context, report);
     }
     parts::check(&delivered, context, report);
-    payload::by_instance(&delivered).iter().for_each(|parts| one_instance(parts, context, report));
-    let configs: Vec<_> = payloads.iter().flat_map(|payload| payload::ignition_layers(payload)).collect();
+    payload::by_instance(&delivered)
+        .iter()
+        .for_each(|parts| one_instance(parts, context, report));
+    let configs: Vec<_> = payloads
+        .iter()
+        .flat_map(|payload| payload::ignition_layers(payload))
+        .collect();
     ignition_result::check(&configs, report);
 }
 
@@ -164,30 +197,51 @@ fn finish(roots: &[&Layer], options: &Options, mut report: Report) -> Report {
     if report.diagnostics.is_empty() {
         return report;
     }
-    let documents =
-        all.iter().rev().flat_map(|layer| layer.documents.iter().map(|document| (layer.kind, &document.root)));
-    let documents: HashMap<_, _> =
-        documents.map(|(kind, root)| (Rc::as_ptr(&root.span.source), (kind, root))).collect();
+    let documents = all.iter().rev().flat_map(|layer| {
+        layer
+            .documents
+            .iter()
+            .map(|document| (layer.kind, &document.root))
+    });
+    let documents: HashMap<_, _> = documents
+        .map(|(kind, root)| (Rc::as_ptr(&root.span.source), (kind, root)))
+        .collect();
     for found in &mut report.diagnostics {
         let mut span = found.span.clone();
-        while let Some(parent) =
-            span.source.origin.parent().filter(|_| !documents.contains_key(&span.id().0) && found.path.is_none())
+        while let Some(parent) = span
+            .source
+            .origin
+            .parent()
+            .filter(|_| !documents.contains_key(&span.id().0) && found.path.is_none())
         {
             span = parent.clone();
         }
-        let Some((kind, root)) = documents.get(&span.id().0) else { continue };
+        let Some((kind, root)) = documents.get(&span.id().0) else {
+            continue;
+        };
         found.path = Some(path_to(root, &span)).filter(|path| !path.is_empty());
         if *kind == Kind::Butane && found.rule != &UNKNOWN_KEY {
-            (found.message, found.help) =
-                (fields::in_butane_words(&found.message), fields::in_butane_words(&found.help));
+            (found.message, found.help) = (
+                fields::in_butane_words(&found.message),
+                fields::in_butane_words(&found.help),
+            );
         }
     }
-    let order: HashMap<&str, usize> =
-        roots.iter().enumerate().rev().map(|(index, root)| (root.raw.file(), index)).collect();
+    let order: HashMap<&str, usize> = roots
+        .iter()
+        .enumerate()
+        .rev()
+        .map(|(index, root)| (root.raw.file(), index))
+        .collect();
     report.diagnostics.sort_by_cached_key(|found| {
         (
             order.get(found.span.source.file()).copied(),
-            found.span.trail().iter().map(|span| span.start()).collect::<Vec<_>>(),
+            found
+                .span
+                .trail()
+                .iter()
+                .map(|span| span.start())
+                .collect::<Vec<_>>(),
         )
     });
     report

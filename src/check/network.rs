@@ -13,9 +13,19 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
     for root in cloud_config::mappings(layer, report) {
         schema::check_network_config(root, context.options.release, report);
         let settings = schema::network_settings(root);
-        settings.items_at("config").iter().filter(|entry| !entry.is_open()).for_each(|entry| version_1(entry, report));
-        for section in ["ethernets", "bonds", "bridges", "vlans"].iter().filter_map(|key| settings.get(key)) {
-            section.entries().iter().for_each(|device| version_2(&device.value, report));
+        settings
+            .items_at("config")
+            .iter()
+            .filter(|entry| !entry.is_open())
+            .for_each(|entry| version_1(entry, report));
+        for section in ["ethernets", "bonds", "bridges", "vlans"]
+            .iter()
+            .filter_map(|key| settings.get(key))
+        {
+            section
+                .entries()
+                .iter()
+                .for_each(|device| version_2(&device.value, report));
         }
     }
 }
@@ -48,22 +58,41 @@ fn version_1(entry: &Node, report: &mut Report) {
                 "add `destination`",
             );
         }
-        ["address", "gateway"].iter().filter_map(|key| subnet.get(key)).for_each(|node| address(node, false, report));
+        ["address", "gateway"]
+            .iter()
+            .filter_map(|key| subnet.get(key))
+            .for_each(|node| address(node, false, report));
     }
 }
 
 fn version_2(device: &Node, report: &mut Report) {
-    device.items_at("addresses").iter().for_each(|node| address(node, true, report));
-    let gateways = ["gateway4", "gateway6"].into_iter().filter_map(|key| device.get(key));
-    let hops = device.items_at("routes").iter().filter_map(|route| route.get("via"));
-    gateways.chain(hops).chain(device.items_at("nameservers.addresses")).for_each(|node| address(node, false, report));
+    device
+        .items_at("addresses")
+        .iter()
+        .for_each(|node| address(node, true, report));
+    let gateways = ["gateway4", "gateway6"]
+        .into_iter()
+        .filter_map(|key| device.get(key));
+    let hops = device
+        .items_at("routes")
+        .iter()
+        .filter_map(|route| route.get("via"));
+    gateways
+        .chain(hops)
+        .chain(device.items_at("nameservers.addresses"))
+        .for_each(|node| address(node, false, report));
 }
 
 fn address(node: &Node, needs_prefix: bool, report: &mut Report) {
     let Some(text) = node.as_str() else { return };
-    let (host, mask) = text.split_once('/').map_or((text, None), |(host, mask)| (host, Some(mask)));
+    let (host, mask) = text
+        .split_once('/')
+        .map_or((text, None), |(host, mask)| (host, Some(mask)));
     let fits = |host: IpAddr, mask: &str| {
-        mask.parse::<u8>().map_or(mask.parse::<IpAddr>().is_ok(), |bits| bits <= if host.is_ipv4() { 32 } else { 128 })
+        mask.parse::<u8>()
+            .map_or(mask.parse::<IpAddr>().is_ok(), |bits| {
+                bits <= if host.is_ipv4() { 32 } else { 128 }
+            })
     };
     match host.split('%').next().unwrap_or_default().parse() {
         Ok(host) if mask.is_none_or(|mask| fits(host, mask)) => {

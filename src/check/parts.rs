@@ -9,14 +9,20 @@ use crate::wording;
 use crate::wording::quote;
 
 pub fn check(parts: &[Delivered], context: &Context, report: &mut Report) {
-    let handlers: Vec<_> = parts.iter().filter(|part| part.layer.kind == Kind::PartHandler).collect();
+    let handlers: Vec<_> = parts
+        .iter()
+        .filter(|part| part.layer.kind == Kind::PartHandler)
+        .collect();
     for part in parts {
         if !context.are_fragments {
             non_ascii(part, context, report);
         }
         let Some(carrier) = part.part else { continue };
         let has_own_handler = || {
-            handlers.iter().take(16).any(|handler| text::contains(handler.layer.source.bytes(), part.content_type()))
+            handlers
+                .iter()
+                .take(16)
+                .any(|handler| text::contains(handler.layer.source.bytes(), part.content_type()))
         };
         if part.content_type() != heat::DATA_TYPE && !has_own_handler() {
             content_type(part, report);
@@ -51,11 +57,15 @@ fn content_type(part: &Delivered, report: &mut Report) {
     let Some(carrier) = part.part else { return };
     let span = &carrier.span;
     let by_content = header::type_of(layer.source.bytes());
-    let is_given = matches!(carrier.carrier, Carrier::Argument | Carrier::Manifest { .. });
+    let is_given = matches!(
+        carrier.carrier,
+        Carrier::Argument | Carrier::Manifest { .. }
+    );
     let fits = |prefix: &str| {
         prefix == content_type
             || (prefix == header::SCRIPT
-                && (header::is_script(content_type) || matches!(content_type, header::BOOTHOOK | header::PART_HANDLER)))
+                && (header::is_script(content_type)
+                    || matches!(content_type, header::BOOTHOOK | header::PART_HANDLER)))
             || (prefix.starts_with("text/x-include") && content_type.starts_with("text/x-include"))
     };
     let retype = |prefix: &str| format!("declare it as `{prefix}`");
@@ -68,17 +78,22 @@ fn content_type(part: &Delivered, report: &mut Report) {
             let help = "label or flatten it; where Heat rebuilt the message, give Heat what `userdata pack --provider heat` makes";
             // `pack DIR` rebuilds a payload as it was, flaws included.
             let is_rebuilt = matches!(carrier.carrier, Carrier::Manifest { .. });
-            report.add(&rules::UNDECLARED_ENCODING, span, message, help).severity(if is_rebuilt {
-                Severity::Warning
-            } else {
-                Severity::Error
-            });
+            report
+                .add(&rules::UNDECLARED_ENCODING, span, message, help)
+                .severity(if is_rebuilt {
+                    Severity::Warning
+                } else {
+                    Severity::Error
+                });
         }
         (Kind::Archive | Kind::Include, _) if carrier.carrier == Carrier::Archive => {
             report.add(
                 &rules::ARCHIVE,
                 span,
-                format!("cloud-init drops an {} inside an archive", layer.kind.name()),
+                format!(
+                    "cloud-init drops an {} inside an archive",
+                    layer.kind.name()
+                ),
                 "make it a MIME part of its own",
             );
         }
@@ -90,15 +105,23 @@ fn content_type(part: &Delivered, report: &mut Report) {
                 "translate it with `userdata pack`",
             );
         }
-        (_, Some(header::JINJA)) if content_type != header::JINJA && header::is_handled(content_type) => {
-            let message = format!("a jinja template declared as {} is not rendered", quote(content_type));
+        (_, Some(header::JINJA))
+            if content_type != header::JINJA && header::is_handled(content_type) =>
+        {
+            let message = format!(
+                "a jinja template declared as {} is not rendered",
+                quote(content_type)
+            );
             report.add(&rules::TYPE_MISMATCH, span, message, retype(header::JINJA));
         }
         (_, Some(prefix)) if header::is_handled(content_type) && !fits(prefix) => {
             report.add(
                 &rules::TYPE_MISMATCH,
                 span,
-                format!("this part is declared as {}, and its first line says `{prefix}`", quote(content_type)),
+                format!(
+                    "this part is declared as {}, and its first line says `{prefix}`",
+                    quote(content_type)
+                ),
                 retype(prefix),
             );
         }
@@ -114,20 +137,31 @@ fn content_type(part: &Delivered, report: &mut Report) {
             report.add(
                 &rules::TYPE_MISMATCH,
                 span,
-                format!("this part is declared as {}, and is an Ignition config", quote(content_type)),
+                format!(
+                    "this part is declared as {}, and is an Ignition config",
+                    quote(content_type)
+                ),
                 "ship it alone",
             );
         }
         (Kind::Ignition | Kind::Butane | Kind::Foreign(_) | Kind::Empty | Kind::Gzip, _) => {}
-        _ if header::is_handled(content_type) || (content_type == header::PLAIN && by_content.is_none()) => {}
+        _ if header::is_handled(content_type)
+            || (content_type == header::PLAIN && by_content.is_none()) => {}
         _ => {
-            let help = by_content.or_else(|| wording::nearest(content_type, header::handled_types()));
-            let message = format!("cloud-init has no handler for {}, so it drops this part", quote(content_type));
+            let help =
+                by_content.or_else(|| wording::nearest(content_type, header::handled_types()));
+            let message = format!(
+                "cloud-init has no handler for {}, so it drops this part",
+                quote(content_type)
+            );
             report.add(
                 &rules::UNHANDLED_TYPE,
                 span,
                 message,
-                help.map_or("use a type that it knows, or add a part handler".into(), retype),
+                help.map_or(
+                    "use a type that it knows, or add a part handler".into(),
+                    retype,
+                ),
             );
         }
     }
@@ -135,17 +169,31 @@ fn content_type(part: &Delivered, report: &mut Report) {
 
 fn non_ascii(part: &Delivered, context: &Context, report: &mut Report) {
     // Heat encodes such a part when it rebuilds the message.
-    let is_for_heat = context.options.provider.is_some_and(|provider| provider.is_heat())
+    let is_for_heat = context
+        .options
+        .provider
+        .is_some_and(|provider| provider.is_heat())
         && part.part.is_some()
         && !part.in_gzip_part;
-    let Some(place) = part.unsafe_place().filter(|_| header::is_handled(part.content_type()) && !is_for_heat) else {
+    let Some(place) = part
+        .unsafe_place()
+        .filter(|_| header::is_handled(part.content_type()) && !is_for_heat)
+    else {
         return;
     };
-    let (source, help) = (&part.layer.source, "put it in a quoted-printable or base64 part, as `userdata pack` does");
+    let (source, help) = (
+        &part.layer.source,
+        "put it in a quoted-printable or base64 part, as `userdata pack` does",
+    );
     let Some(content) = source.text() else { return };
-    let latin = content.char_indices().find(|(_, character)| ('\u{80}'..='\u{ff}').contains(character));
-    let Some((at, character)) = latin.or_else(|| content.char_indices().find(|(_, character)| !character.is_ascii()))
-    else {
+    let latin = content
+        .char_indices()
+        .find(|(_, character)| ('\u{80}'..='\u{ff}').contains(character));
+    let Some((at, character)) = latin.or_else(|| {
+        content
+            .char_indices()
+            .find(|(_, character)| !character.is_ascii())
+    }) else {
         return;
     };
     let line_start = content[..at].rfind('\n').map_or(0, |end| end + 1);
@@ -156,17 +204,31 @@ fn non_ascii(part: &Delivered, context: &Context, report: &mut Report) {
         {
             return;
         }
-        None => (format!("turns it into the text `\\u{:04x}`", u32::from(character)), Severity::Warning),
+        None => (
+            format!("turns it into the text `\\u{:04x}`", u32::from(character)),
+            Severity::Warning,
+        ),
     };
     let message = format!("`{character}` is not ASCII, and in {place} cloud-init {effect}");
-    report.add(&rules::NON_ASCII, &source.span(at..at + character.len_utf8()), message, help).severity(severity);
+    report
+        .add(
+            &rules::NON_ASCII,
+            &source.span(at..at + character.len_utf8()),
+            message,
+            help,
+        )
+        .severity(severity);
 }
 
 pub fn includes(layer: &Layer, report: &mut Report) {
     for (url, span) in &layer.remotes {
-        let scheme = url.split_once("://").map(|(scheme, _)| scheme.to_lowercase());
-        let is_fetchable =
-            matches!(scheme.as_deref(), Some("http" | "https" | "file" | "ftp" | "ftps")) || url.starts_with('/');
+        let scheme = url
+            .split_once("://")
+            .map(|(scheme, _)| scheme.to_lowercase());
+        let is_fetchable = matches!(
+            scheme.as_deref(),
+            Some("http" | "https" | "file" | "ftp" | "ftps")
+        ) || url.starts_with('/');
         if is_fetchable && !url.contains(' ') {
             report.add(
                 &rules::NOT_CHECKED,

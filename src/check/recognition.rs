@@ -12,11 +12,15 @@ use crate::wording::quote;
 pub fn check(part: &Delivered, context: &Context, report: &mut Report) {
     let layer = part.layer;
     text_encoding(part, context, report);
-    let is_typed = layer.content_type.as_deref().is_some_and(|name| name != header::PLAIN)
+    let is_typed = layer
+        .content_type
+        .as_deref()
+        .is_some_and(|name| name != header::PLAIN)
         || header::type_of(layer.source.bytes()).is_some();
     let span = layer.source.first_line();
     match layer.kind {
-        _ if layer.problems.has(&rules::INPUT_LIMIT) || layer.problems.has(&rules::TEXT_ENCODING) => {}
+        _ if layer.problems.has(&rules::INPUT_LIMIT)
+            || layer.problems.has(&rules::TEXT_ENCODING) => {}
         Kind::Foreign(name) => {
             let help = if layer.kind == Kind::OTHER_BUTANE {
                 "check it with `butane --check`"
@@ -28,7 +32,12 @@ pub fn check(part: &Delivered, context: &Context, report: &mut Report) {
             } else {
                 format!("is {name}, whose content")
             };
-            report.add(&rules::NOT_CHECKED, &span, format!("this {what} was not checked"), help);
+            report.add(
+                &rules::NOT_CHECKED,
+                &span,
+                format!("this {what} was not checked"),
+                help,
+            );
         }
         Kind::Empty if layer.part.is_none() => {
             let found = report.add(
@@ -37,9 +46,15 @@ pub fn check(part: &Delivered, context: &Context, report: &mut Report) {
                 "this is empty, so it does nothing at boot",
                 "fill it in, or leave it out",
             );
-            found.severity(if context.are_fragments { Severity::Error } else { Severity::Warning });
+            found.severity(if context.are_fragments {
+                Severity::Error
+            } else {
+                Severity::Warning
+            });
         }
-        Kind::Boothook if part.content_type() == header::JINJA && context.options.release < Release(24, 4) => {
+        Kind::Boothook
+            if part.content_type() == header::JINJA && context.options.release < Release(24, 4) =>
+        {
             report.add(
                 &rules::JINJA,
                 &span,
@@ -47,7 +62,9 @@ pub fn check(part: &Delivered, context: &Context, report: &mut Report) {
                 "use a script, or a newer image",
             );
         }
-        _ if (layer.kind == Kind::Unknown && layer.template.is_some()) || renders_no_header(part) => {
+        _ if (layer.kind == Kind::Unknown && layer.template.is_some())
+            || renders_no_header(part) =>
+        {
             report.add(
                 &rules::JINJA,
                 &span,
@@ -55,7 +72,12 @@ pub fn check(part: &Delivered, context: &Context, report: &mut Report) {
                 "make line 2 `#cloud-config` or a `#!` line",
             );
         }
-        Kind::CloudConfig | Kind::Script | Kind::Boothook | Kind::Archive | Kind::Jsonp | Kind::Unknown
+        Kind::CloudConfig
+        | Kind::Script
+        | Kind::Boothook
+        | Kind::Archive
+        | Kind::Jsonp
+        | Kind::Unknown
             if !is_typed =>
         {
             missing_header(layer, report)
@@ -70,11 +92,16 @@ fn renders_no_header(part: &Delivered) -> bool {
         return false;
     }
     let text = part.layer.source.text().unwrap_or_default();
-    let body = text.trim_start().split_once('\n').map_or("", |(_, body)| body.trim_start());
+    let body = text
+        .trim_start()
+        .split_once('\n')
+        .map_or("", |(_, body)| body.trim_start());
     let has_header = |text: &str| header::type_of(text.as_bytes()).is_some();
     let may_have_header = match body.as_bytes() {
         [b'{', b'{', ..] | [b'$', ..] => true,
-        [b'{' | b'%', ..] => body.match_indices('#').any(|(at, _)| has_header(&body[at..])),
+        [b'{' | b'%', ..] => body
+            .match_indices('#')
+            .any(|(at, _)| has_header(&body[at..])),
         _ => has_header(body),
     };
     header::type_of(text.as_bytes()) == Some(header::JINJA) && !may_have_header
@@ -82,7 +109,11 @@ fn renders_no_header(part: &Delivered) -> bool {
 
 fn missing_header(layer: &Layer, report: &mut Report) {
     let (span, bytes) = (layer.source.first_line(), layer.source.bytes());
-    let wanted = if layer.kind == Kind::Script { "a `#!` line" } else { "`#cloud-config`" };
+    let wanted = if layer.kind == Kind::Script {
+        "a `#!` line"
+    } else {
+        "`#cloud-config`"
+    };
     let (message, help) = match (header::intended_by(&span.text()), layer.kind) {
         (Some(prefix), _) => (
             format!("cloud-init does not recognise {}, and ignores the whole text", quote(&span.text())),
@@ -110,14 +141,23 @@ fn missing_header(layer: &Layer, report: &mut Report) {
 
 fn text_encoding(part: &Delivered, context: &Context, report: &mut Report) {
     let layer = part.layer;
-    let Some(form) = layer.saved_as.filter(|_| !layer.problems.has(&rules::TEXT_ENCODING)) else { return };
+    let Some(form) = layer
+        .saved_as
+        .filter(|_| !layer.problems.has(&rules::TEXT_ENCODING))
+    else {
+        return;
+    };
     let span = layer.source.first_line();
     let is_bom = layer.raw.bytes().starts_with(text::BOM);
-    let is_verbatim = part.part.is_some_and(|part| part.carrier == Carrier::Manifest { verbatim: true });
+    let is_verbatim = part
+        .part
+        .is_some_and(|part| part.carrier == Carrier::Manifest { verbatim: true });
     let is_tolerated = layer.kind == Kind::Butane
         || matches!(layer.kind, Kind::Foreign("windows-script" | "butane"))
         || layer.declared() == Some(heat::DATA_TYPE)
-        || (is_bom && (layer.kind == Kind::NetworkConfig || layer.declared() == Some(header::CLOUD_CONFIG)));
+        || (is_bom
+            && (layer.kind == Kind::NetworkConfig
+                || layer.declared() == Some(header::CLOUD_CONFIG)));
     if context.are_fragments && !is_verbatim {
         report.add(
             &rules::REPAIRED,
@@ -137,11 +177,17 @@ fn text_encoding(part: &Delivered, context: &Context, report: &mut Report) {
 
 pub fn templates(layer: &Layer, report: &mut Report) {
     let content = layer.source.text().unwrap_or_default();
-    let is_renderable = matches!(layer.kind, Kind::CloudConfig | Kind::Script | Kind::Boothook);
+    let is_renderable = matches!(
+        layer.kind,
+        Kind::CloudConfig | Kind::Script | Kind::Boothook
+    );
     let Some(template) = &layer.template else {
         if is_renderable {
             unrendered_jinja(layer, content, report);
-        } else if layer.kind == Kind::Wrapper && layer.children.is_empty() && layer.problems.diagnostics.is_empty() {
+        } else if layer.kind == Kind::Wrapper
+            && layer.children.is_empty()
+            && layer.problems.diagnostics.is_empty()
+        {
             report.add(
                 &rules::NO_PAYLOAD,
                 &layer.source.first_line(),
@@ -155,12 +201,24 @@ pub fn templates(layer: &Layer, report: &mut Report) {
         "read as a {} template: placeholders may hold anything, and each branch is checked",
         template.engine.name()
     );
-    report.add(&rules::TEMPLATE, &template.evidence, message, "check the rendered result too, to cover the values");
+    report.add(
+        &rules::TEMPLATE,
+        &template.evidence,
+        message,
+        "check the rendered result too, to cover the values",
+    );
     let has_jinja_header = header::type_of(content.as_bytes()) == Some(header::JINJA);
     let is_jinja = has_jinja_header || template.engine == Engine::CloudInit;
-    let syntax_error = is_jinja.then(|| template::jinja_syntax_error(content)).flatten();
+    let syntax_error = is_jinja
+        .then(|| template::jinja_syntax_error(content))
+        .flatten();
     if let Some((range, cause, help)) = syntax_error {
-        report.add(&rules::JINJA, &layer.source.span(range), format!("{cause}, so cloud-init drops this part"), help);
+        report.add(
+            &rules::JINJA,
+            &layer.source.span(range),
+            format!("{cause}, so cloud-init drops this part"),
+            help,
+        );
     } else if let Some((span, cause)) = &template.undecided {
         report.add(
             &rules::UNDECIDED,
@@ -174,15 +232,18 @@ pub fn templates(layer: &Layer, report: &mut Report) {
     }
     for (range, near) in template::undefined_variables(content) {
         let message = "cloud-init's instance data has no such variable, so this renders as `CI_MISSING_JINJA_VAR` or drops the part";
-        let help = near.map_or("use a key of `v1` or `ds`, or set it in the template".into(), |near| {
-            format!("did you mean `v1.{near}`?")
-        });
+        let help = near.map_or(
+            "use a key of `v1` or `ds`, or set it in the template".into(),
+            |near| format!("did you mean `v1.{near}`?"),
+        );
         // Another program may fill it in before launch.
-        report.add(&rules::JINJA, &layer.source.span(range), message, help).severity(if near.is_some() {
-            Severity::Warning
-        } else {
-            Severity::Note
-        });
+        report
+            .add(&rules::JINJA, &layer.source.span(range), message, help)
+            .severity(if near.is_some() {
+                Severity::Warning
+            } else {
+                Severity::Note
+            });
     }
     let span = layer.source.first_line();
     if content[..span.start()].contains('\n') {
@@ -196,7 +257,10 @@ pub fn templates(layer: &Layer, report: &mut Report) {
         report.add(
             &rules::JINJA,
             &span,
-            format!("cloud-init cannot render a {} from jinja", layer.kind.name()),
+            format!(
+                "cloud-init cannot render a {} from jinja",
+                layer.kind.name()
+            ),
             "make each entry a template of its own",
         );
     }
@@ -204,12 +268,21 @@ pub fn templates(layer: &Layer, report: &mut Report) {
 
 fn unrendered_jinja(layer: &Layer, content: &str, report: &mut Report) {
     const MARKER: &str = "## template: jinja";
-    let late_header = text::lines(content).take(4).find(|(_, line)| line.trim_end().eq_ignore_ascii_case(MARKER));
-    let range =
-        late_header.map(|(start, line)| start..start + line.len()).or_else(|| template::instance_data_marker(content));
-    let Some(span) = range.map(|range| layer.source.span(range)) else { return };
+    let late_header = text::lines(content)
+        .take(4)
+        .find(|(_, line)| line.trim_end().eq_ignore_ascii_case(MARKER));
+    let range = late_header
+        .map(|(start, line)| start..start + line.len())
+        .or_else(|| template::instance_data_marker(content));
+    let Some(span) = range.map(|range| layer.source.span(range)) else {
+        return;
+    };
     // A value that is a template of its own, such as `final_message`, or a query, is rendered later.
-    let line = layer.source.span(layer.source.line(span.position().0)).text().into_owned();
+    let line = layer
+        .source
+        .span(layer.source.line(span.position().0))
+        .text()
+        .into_owned();
     if !content[..span.start()].contains(MARKER)
         && !line.contains("cloud-init query")
         && !line.trim_start().starts_with("# ")

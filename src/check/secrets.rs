@@ -8,7 +8,8 @@ use crate::format::secret::{self, Kind as Secret};
 use crate::payload::{Kind, Layer};
 use crate::source::{Origin, Span, Src};
 
-const HELP: &str = "any process on the instance can read its user-data; fetch the secret from a store at boot";
+const HELP: &str =
+    "any process on the instance can read its user-data; fetch the secret from a store at boot";
 
 /// Each secret of a layer and its files, and whether Heat put it there.
 fn find(layer: &Layer) -> Vec<(Span, Secret, bool)> {
@@ -27,37 +28,64 @@ fn find(layer: &Layer) -> Vec<(Span, Secret, bool)> {
         .for_each(|document| secret::by_place(&document.root, &mut placed));
     for (node, kind) in placed {
         let text = node.label();
-        let is_generated =
-            text.lines().all(|line| line.ends_with("RANDOM") || line.ends_with(":R") || line.contains(":$"));
-        let is_plain = !text.starts_with(['$', '!', '*', '<', '/']) && !is_generated && !text.is_empty();
-        found.push((node.span.clone(), if is_plain { kind } else { Secret::Sensitive }, false));
+        let is_generated = text
+            .lines()
+            .all(|line| line.ends_with("RANDOM") || line.ends_with(":R") || line.contains(":$"));
+        let is_plain =
+            !text.starts_with(['$', '!', '*', '<', '/']) && !is_generated && !text.is_empty();
+        found.push((
+            node.span.clone(),
+            if is_plain { kind } else { Secret::Sensitive },
+            false,
+        ));
     }
-    let placed: HashSet<_> = found.iter().map(|(span, ..)| span.written().position().0).collect();
+    let placed: HashSet<_> = found
+        .iter()
+        .map(|(span, ..)| span.written().position().0)
+        .collect();
     // A container's text is scanned as its parts, and a config's data URLs as its files.
     if layer.kind.is_ignition() || (layer.children.is_empty() && !layer.kind.is_encoding()) {
         let mut holders: Vec<_> = layer.files.iter().map(|file| file.holder.range()).collect();
-        holders.extend(layer.children.iter().filter_map(|child| child.raw.origin.parent()).map(Span::range));
+        holders.extend(
+            layer
+                .children
+                .iter()
+                .filter_map(|child| child.raw.origin.parent())
+                .map(Span::range),
+        );
         holders.sort_by_key(|holder| holder.start);
         let is_held = |span: &Span| {
             let before = holders.partition_point(|holder| holder.start <= span.start());
             layer.template.is_none() && before > 0 && holders[before - 1].contains(&span.start())
         };
         for (span, kind, is_heats) in scan(&layer.source, layer.kind == Kind::HeatData) {
-            let is_comment =
-                || layer.source.bytes()[layer.source.line(span.position().0)].trim_ascii_start().starts_with(b"#");
+            let is_comment = || {
+                layer.source.bytes()[layer.source.line(span.position().0)]
+                    .trim_ascii_start()
+                    .starts_with(b"#")
+            };
             let is_reported_elsewhere = is_held(&span)
                 || (kind != Secret::PrivateKey && placed.contains(&span.written().position().0))
                 || is_comment();
-            found.push((span, if is_reported_elsewhere { Secret::Sensitive } else { kind }, is_heats));
+            found.push((
+                span,
+                if is_reported_elsewhere {
+                    Secret::Sensitive
+                } else {
+                    kind
+                },
+                is_heats,
+            ));
         }
     }
-    for file in layer
-        .files
-        .iter()
-        .filter(|file| layer.template.is_none() || !matches!(file.content.origin, Origin::Mapped { .. }))
-    {
+    for file in layer.files.iter().filter(|file| {
+        layer.template.is_none() || !matches!(file.content.origin, Origin::Mapped { .. })
+    }) {
         found.extend(scan(&file.content, heat::is_metadata_path(&file.name)));
-        found.extend(file.is_key.then(|| (file.holder.clone(), Secret::Credential, false)));
+        found.extend(
+            file.is_key
+                .then(|| (file.holder.clone(), Secret::Credential, false)),
+        );
     }
     found
 }
@@ -95,5 +123,7 @@ pub fn check(layer: &Layer, report: &mut Report) {
 
 /// Notes the secrets of `root` for masking, in a report that did not come from the checks.
 pub fn hide_secrets(root: &Layer, report: &mut Report) {
-    report.secrets.extend(root.all().into_iter().flat_map(find).map(|(span, ..)| span));
+    report
+        .secrets
+        .extend(root.all().into_iter().flat_map(find).map(|(span, ..)| span));
 }

@@ -15,14 +15,25 @@ fn is_allowed(found: &Diagnostic, allow: &[String]) -> bool {
     let span = found.span.written();
     let tail = |number: usize| {
         let line = span.source.line(number);
-        span.source.span(line.start.max(line.end.saturating_sub(LONGEST_COMMENT))..line.end).text().into_owned()
+        span.source
+            .span(line.start.max(line.end.saturating_sub(LONGEST_COMMENT))..line.end)
+            .text()
+            .into_owned()
     };
     let names_rule = |line: &str| {
-        let names = line.rsplit_once(COMMENT).and_then(|(_, rest)| rest.trim_start().strip_prefix("allow"));
-        names.is_some_and(|names| names.split([',', ' ', '=', '(', ')']).any(|name| found.rule.is_named(name)))
+        let names = line
+            .rsplit_once(COMMENT)
+            .and_then(|(_, rest)| rest.trim_start().strip_prefix("allow"));
+        names.is_some_and(|names| {
+            names
+                .split([',', ' ', '=', '(', ')'])
+                .any(|name| found.rule.is_named(name))
+        })
     };
     let number = span.position().0;
-    let above = (number > 1).then(|| tail(number - 1)).filter(|line| line.trim_start().starts_with(COMMENT));
+    let above = (number > 1)
+        .then(|| tail(number - 1))
+        .filter(|line| line.trim_start().starts_with(COMMENT));
     // Past an input limit nothing was read, so there is nothing to vouch for.
     found.rule != &rules::INPUT_LIMIT
         && (allow.iter().any(|name| found.rule.is_named(name))

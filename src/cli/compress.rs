@@ -28,7 +28,11 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let (packed, findings, before) = build(args, &root)?;
     io::tell_findings(&findings);
     io::write(args.destination.output.as_deref(), &packed.output())?;
-    io::tell(&format!("{} → {}\n", count(before, "byte"), render::size::standing(&packed)));
+    io::tell(&format!(
+        "{} → {}\n",
+        count(before, "byte"),
+        render::size::standing(&packed)
+    ));
     Ok(Outcome::Fine)
 }
 
@@ -37,11 +41,25 @@ pub fn build(args: &Args, root: &Layer) -> Result<(Packed, Vec<Finding>, usize)>
     let force = args.destination.force;
     let payload = args.selection.choose_sound(root, Some(force))?;
     let mut report = Report::default();
-    match pack::recompress(payload, &args.destination.shipping(Compress::Always), &mut report) {
-        Some(packed) if force || !report.has_errors() => {
-            Ok((packed, inputs::findings(root, report), payload.shipped().raw.len()))
-        }
-        Some(_) => Err(inputs::refuse(root, report, "nothing was written; `--force` writes it anyway".into())),
-        None => Err(inputs::refuse(root, report, "nothing was written: no payload can be built from this".into())),
+    match pack::recompress(
+        payload,
+        &args.destination.shipping(Compress::Always),
+        &mut report,
+    ) {
+        Some(packed) if force || !report.has_errors() => Ok((
+            packed,
+            inputs::findings(root, report),
+            payload.shipped().raw.len(),
+        )),
+        Some(_) => Err(inputs::refuse(
+            root,
+            report,
+            "nothing was written; `--force` writes it anyway".into(),
+        )),
+        None => Err(inputs::refuse(
+            root,
+            report,
+            "nothing was written: no payload can be built from this".into(),
+        )),
     }
 }

@@ -38,8 +38,15 @@ pub struct Label {
 
 /// A MIME type, or `make-mime`'s short name for one.
 pub fn content_type(name: &str) -> Result<String> {
-    let full = if name.contains('/') { name.to_lowercase() } else { format!("text/{}", name.to_lowercase()) };
-    if header::is_handled(&full) || full == header::PLAIN || (name.contains('/') && mime::is_content_type(&full)) {
+    let full = if name.contains('/') {
+        name.to_lowercase()
+    } else {
+        format!("text/{}", name.to_lowercase())
+    };
+    if header::is_handled(&full)
+        || full == header::PLAIN
+        || (name.contains('/') && mime::is_content_type(&full))
+    {
         return Ok(full);
     }
     let short = header::handled_types().filter_map(|known| known.strip_prefix("text/"));
@@ -52,7 +59,10 @@ pub fn content_type(name: &str) -> Result<String> {
 
 /// A file whose own name has a colon wins over `FILE:TYPE`.
 pub fn split_type(argument: &Path) -> (&Path, Option<&str>) {
-    let split = argument.to_str().filter(|_| !argument.exists()).and_then(|text| text.rsplit_once(':'));
+    let split = argument
+        .to_str()
+        .filter(|_| !argument.exists())
+        .and_then(|text| text.rsplit_once(':'));
     match split.map(|(file, name)| (Path::new(file), name)) {
         Some((file, name)) if file.exists() || io::is_stdin(file) => (file, Some(name)),
         _ => (argument, None),
@@ -60,17 +70,26 @@ pub fn split_type(argument: &Path) -> (&Path, Option<&str>) {
 }
 
 fn is_backup(file: &Path) -> bool {
-    ["~", "#", ".bak", ".orig", ".save"].iter().any(|ending| file.to_string_lossy().ends_with(ending))
+    ["~", "#", ".bak", ".orig", ".save"]
+        .iter()
+        .any(|ending| file.to_string_lossy().ends_with(ending))
 }
 
 impl Fragments {
     pub fn new(files_dir: Option<&Path>, kind: Option<Kind>) -> Self {
-        Self { files_dir: files_dir.map(Path::to_owned), kind, ..Self::default() }
+        Self {
+            files_dir: files_dir.map(Path::to_owned),
+            kind,
+            ..Self::default()
+        }
     }
 
     /// Keeps the payload of an earlier run from being packed into the next one.
     pub fn written_to(self, output: Option<&Path>) -> Self {
-        Self { output: output.map(Path::to_owned), ..self }
+        Self {
+            output: output.map(Path::to_owned),
+            ..self
+        }
     }
 
     pub fn add_arguments(&mut self, arguments: &[PathBuf]) -> Result<()> {
@@ -81,13 +100,24 @@ impl Fragments {
                 self.add_manifest(path, arguments.len() == 1)?;
                 continue;
             }
-            let mut files = if path.is_dir() { io::visible_files(path)? } else { vec![path.to_owned()] };
+            let mut files = if path.is_dir() {
+                io::visible_files(path)?
+            } else {
+                vec![path.to_owned()]
+            };
             if path.is_dir() {
-                for file in files.extract_if(.., |file| io::replaces(self.output.as_deref(), file)) {
-                    io::note(&format!("{} is the output, so it is not packed", file.display()));
+                for file in files.extract_if(.., |file| io::replaces(self.output.as_deref(), file))
+                {
+                    io::note(&format!(
+                        "{} is the output, so it is not packed",
+                        file.display()
+                    ));
                 }
                 for file in files.iter().filter(|file| is_backup(file)) {
-                    io::note(&format!("{} looks like a backup and is packed too; remove it if so", file.display()));
+                    io::note(&format!(
+                        "{} looks like a backup and is packed too; remove it if so",
+                        file.display()
+                    ));
                 }
             } else if arguments.len() > 1 {
                 io::refuse_to_replace(self.output.as_deref(), path)?;
@@ -126,40 +156,83 @@ impl Fragments {
         for entry in &manifest.parts {
             io::Confined(folder.to_owned())
                 .locate(&entry.file)
-                .map_err(|cause| anyhow!("{}: cannot read {}: {cause}", path.display(), quote(&entry.file)))?;
-            let (file, headers) = (folder.join(&entry.file), entry.header_lines().map_err(refusal)?);
+                .map_err(|cause| {
+                    anyhow!(
+                        "{}: cannot read {}: {cause}",
+                        path.display(),
+                        quote(&entry.file)
+                    )
+                })?;
+            let (file, headers) = (
+                folder.join(&entry.file),
+                entry.header_lines().map_err(refusal)?,
+            );
             io::refuse_to_replace(self.output.as_deref(), &file)?;
-            let carrier = Carrier::Manifest { verbatim: entry.verbatim };
+            let carrier = Carrier::Manifest {
+                verbatim: entry.verbatim,
+            };
             self.add(
                 &io::read(&file)?,
                 Some(&file),
-                Label { filename: entry.filename.clone(), declared: entry.content_type.clone(), headers, carrier },
+                Label {
+                    filename: entry.filename.clone(),
+                    declared: entry.content_type.clone(),
+                    headers,
+                    carrier,
+                },
             )?;
         }
         if is_alone {
-            (self.mime, self.compression, self.base64) = (manifest.mime, manifest.compression, manifest.base64);
+            (self.mime, self.compression, self.base64) =
+                (manifest.mime, manifest.compression, manifest.base64);
         }
         Ok(())
     }
 
     /// Without a type, headers or a manifest, the fragment may be a whole payload.
     pub fn add(&mut self, source: &Src, path: Option<&Path>, label: Label) -> Result<()> {
-        let Label { filename, declared, headers, carrier } = label;
+        let Label {
+            filename,
+            declared,
+            headers,
+            carrier,
+        } = label;
         let is_one_part = declared.is_some() || !headers.is_empty() || carrier != Carrier::Argument;
         let span = source.first_line();
-        let headers = headers.into_iter().map(|(name, value)| (name, value, span.clone())).collect();
-        let part = is_one_part.then(|| Part { carrier, declared, filename: filename.clone(), headers, span });
-        let layer = Layer { name: filename, ..inputs::parse(source, path, self.files_dir.as_deref(), self.kind, part) };
+        let headers = headers
+            .into_iter()
+            .map(|(name, value)| (name, value, span.clone()))
+            .collect();
+        let part = is_one_part.then(|| Part {
+            carrier,
+            declared,
+            filename: filename.clone(),
+            headers,
+            span,
+        });
+        let layer = Layer {
+            name: filename,
+            ..inputs::parse(source, path, self.files_dir.as_deref(), self.kind, part)
+        };
         // The fragments become one payload, so its limits hold for their sum.
         let all = layer.all();
-        self.decoded_bytes +=
-            all.iter().filter(|layer| layer.children.is_empty()).map(|layer| layer.raw.len()).sum::<usize>();
+        self.decoded_bytes += all
+            .iter()
+            .filter(|layer| layer.children.is_empty())
+            .map(|layer| layer.raw.len())
+            .sum::<usize>();
         self.parts += layer.parts().len();
-        for (is_over, limit) in
-            [(self.decoded_bytes > DECODED_BYTES, Limit::Decoded), (self.parts > PARTS, Limit::Parts)]
-        {
+        for (is_over, limit) in [
+            (self.decoded_bytes > DECODED_BYTES, Limit::Decoded),
+            (self.parts > PARTS, Limit::Parts),
+        ] {
             if is_over {
-                return Err(refusal(format!("{}: {}; {}", source.file(), limit.message(), limit.help())));
+                return Err(refusal(format!(
+                    "{}: {}; {}",
+                    source.file(),
+                    limit.message(),
+                    limit.help()
+                )));
             }
         }
         self.layers.push(layer);

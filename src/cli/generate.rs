@@ -101,7 +101,10 @@ struct StorageArgs {
     force: bool,
 }
 
-const FIRST: Selection = Selection { select: None, files_dir: None };
+const FIRST: Selection = Selection {
+    select: None,
+    files_dir: None,
+};
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let text = match &args.what {
@@ -126,21 +129,47 @@ pub fn run(args: &Args) -> Result<Outcome> {
 fn vet(layer: &Layer, force: bool) -> Result<()> {
     let report = check::together(&[layer], &check::Options::default());
     if report.has_errors() && !force {
-        return Err(inputs::refuse(layer, report, "nothing was written; `--force` writes it anyway".into()));
+        return Err(inputs::refuse(
+            layer,
+            report,
+            "nothing was written; `--force` writes it anyway".into(),
+        ));
     }
     io::tell_findings(&inputs::findings(layer, report));
     Ok(())
 }
 
 fn profile(args: &ProfileArgs) -> Result<String> {
-    let load =
-        |path: &PathBuf, kind| Ok::<_, anyhow::Error>(inputs::parse(&io::read(path)?, Some(path), None, kind, None));
-    let from = args.from.as_ref().map(|path| load(path, Some(Kind::Lxd))).transpose()?;
-    if let Some(layer) = from.as_ref().filter(|layer| layer.document().is_none() || layer.damage().has(&INPUT_LIMIT)) {
-        return Err(inputs::refuse(layer, layer.damage(), format!("{} cannot be read", layer.raw.file())));
+    let load = |path: &PathBuf, kind| {
+        Ok::<_, anyhow::Error>(inputs::parse(
+            &io::read(path)?,
+            Some(path),
+            None,
+            kind,
+            None,
+        ))
+    };
+    let from = args
+        .from
+        .as_ref()
+        .map(|path| load(path, Some(Kind::Lxd)))
+        .transpose()?;
+    if let Some(layer) = from
+        .as_ref()
+        .filter(|layer| layer.document().is_none() || layer.damage().has(&INPUT_LIMIT))
+    {
+        return Err(inputs::refuse(
+            layer,
+            layer.damage(),
+            format!("{} cannot be read", layer.raw.file()),
+        ));
     }
     let mut roots = Vec::new();
-    for (data, path) in Data::ALL.into_iter().zip([&args.user_data, &args.vendor_data, &args.network_config]) {
+    for (data, path) in
+        Data::ALL
+            .into_iter()
+            .zip([&args.user_data, &args.vendor_data, &args.network_config])
+    {
         roots.extend(
             path.as_ref()
                 .map(|path| load(path, (data == Data::Network).then_some(Kind::NetworkConfig)))
@@ -148,34 +177,59 @@ fn profile(args: &ProfileArgs) -> Result<String> {
                 .map(|root| (data, root)),
         );
     }
-    let values = roots.iter().map(|(data, root)| Ok((*data, FIRST.choose(root)?))).collect::<Result<Vec<_>>>()?;
-    values.iter().try_for_each(|(_, payload)| vet(payload, args.force))?;
-    let profile =
-        lxd_profile::profile(from.as_ref(), &values, [Keys::New, Keys::Legacy, Keys::Both][args.keys as usize])
-            .map_err(refusal)?;
+    let values = roots
+        .iter()
+        .map(|(data, root)| Ok((*data, FIRST.choose(root)?)))
+        .collect::<Result<Vec<_>>>()?;
+    values
+        .iter()
+        .try_for_each(|(_, payload)| vet(payload, args.force))?;
+    let profile = lxd_profile::profile(
+        from.as_ref(),
+        &values,
+        [Keys::New, Keys::Legacy, Keys::Both][args.keys as usize],
+    )
+    .map_err(refusal)?;
     for key in profile.dropped {
-        io::tell(&format!("warning: `{key}` held another value, which the new key hid; it is dropped\n"));
+        io::tell(&format!(
+            "warning: `{key}` held another value, which the new key hid; it is dropped\n"
+        ));
     }
-    io::tell("warning: changing these keys makes LXD provision the profile's instances again at their next start\n");
+    io::tell(
+        "warning: changing these keys makes LXD provision the profile's instances again at their next start\n",
+    );
     Ok(profile.yaml)
 }
 
 fn storage(args: &StorageArgs) -> Result<String> {
-    if args.device.iter().any(|device| !device.starts_with("/dev/")) {
+    if args
+        .device
+        .iter()
+        .any(|device| !device.starts_with("/dev/"))
+    {
         bail!("`--device` takes links such as `/dev/disk/by-id/google-local-nvme-ssd-0`");
     }
     let listed = serde_json::json!({"ignition": {"version": "3.0.0"}, "storage": {"raid": [{"name": "local", "level": "raid0", "devices": args.device}]}});
-    let devices = inputs::parse(&Source::input("--device", format!("{listed:#}")), None, None, None, None);
+    let devices = inputs::parse(
+        &Source::input("--device", format!("{listed:#}")),
+        None,
+        None,
+        None,
+        None,
+    );
     let report = check::payload(&devices, &check::Options::default());
     if !args.device.is_empty() && !args.force && report.fails(true) {
         return Err(inputs::refuse(
             &devices,
             report,
-            "nothing was written, since these disks would be wiped; `--force` writes it anyway".into(),
+            "nothing was written, since these disks would be wiped; `--force` writes it anyway"
+                .into(),
         ));
     }
     let cloud = args.provider.as_deref().and_then(Disks::of_provider);
-    let disks = cloud.or(args.model.clone().map(Disks::Model)).unwrap_or_else(|| Disks::Devices(args.device.clone()));
+    let disks = cloud
+        .or(args.model.clone().map(Disks::Model))
+        .unwrap_or_else(|| Disks::Devices(args.device.clone()));
     let request = Request {
         for_ignition: args.reader == "ignition",
         mount: args.mount.clone(),

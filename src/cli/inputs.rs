@@ -31,12 +31,27 @@ pub fn parse(
     kind: Option<Kind>,
     part: Option<Part>,
 ) -> Layer {
-    let own_folder = || path.filter(|path| !io::is_stdin(path)).and_then(Path::parent);
+    let own_folder = || {
+        path.filter(|path| !io::is_stdin(path))
+            .and_then(Path::parent)
+    };
     match files_dir.or_else(own_folder) {
-        Some(folder) => {
-            payload::parse(source, payload::Options { kind, part, files: &io::Confined(folder.to_owned()) })
-        }
-        None => payload::parse(source, payload::Options { kind, part, ..Default::default() }),
+        Some(folder) => payload::parse(
+            source,
+            payload::Options {
+                kind,
+                part,
+                files: &io::Confined(folder.to_owned()),
+            },
+        ),
+        None => payload::parse(
+            source,
+            payload::Options {
+                kind,
+                part,
+                ..Default::default()
+            },
+        ),
     }
 }
 
@@ -51,7 +66,13 @@ pub fn or_stdin(path: Option<&Path>) -> Result<&Path> {
 impl Selection {
     pub fn load(&self, path: Option<&Path>) -> Result<Layer> {
         let path = or_stdin(path)?;
-        Ok(parse(&io::read(path)?, Some(path), self.files_dir.as_deref(), None, None))
+        Ok(parse(
+            &io::read(path)?,
+            Some(path),
+            self.files_dir.as_deref(),
+            None,
+            None,
+        ))
     }
 
     /// The chosen payload. One past a limit is refused here, whatever the command and its flags.
@@ -59,18 +80,27 @@ impl Selection {
         let (payloads, file) = (root.payloads(), root.raw.file());
         let mut damage = root.damage();
         if damage.has(&rules::INPUT_LIMIT) || (payloads.is_empty() && damage.has_errors()) {
-            damage.diagnostics.retain(|found| payloads.is_empty() || found.rule == &rules::INPUT_LIMIT);
+            damage
+                .diagnostics
+                .retain(|found| payloads.is_empty() || found.rule == &rules::INPUT_LIMIT);
             return Err(refuse(root, damage, format!("{file} cannot be read")));
         }
         let index = self.select.map_or(0, |number| number as usize - 1);
         let Some(&chosen) = payloads.get(index) else {
             return Err(refusal(match payloads.len() {
                 0 => format!("{file} holds no user-data"),
-                total => format!("{file} holds only {}; lower `--select`", count(total, "payload")),
+                total => format!(
+                    "{file} holds only {}; lower `--select`",
+                    count(total, "payload")
+                ),
             }));
         };
         if payloads.len() > 1 && self.select.is_none() {
-            let name = chosen.name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+            let name = chosen
+                .name
+                .as_ref()
+                .map(|name| format!(" ({name})"))
+                .unwrap_or_default();
             io::note(&format!(
                 "{file} holds {} payloads; this is the first{name}, and `--select N` takes another",
                 payloads.len()
@@ -90,10 +120,19 @@ impl Selection {
                 return Err(refuse(
                     root,
                     damage,
-                    format!("{} is damaged; `--force` goes on with what can be read", root.raw.file()),
+                    format!(
+                        "{} is damaged; `--force` goes on with what can be read",
+                        root.raw.file()
+                    ),
                 ));
             }
-            None => return Err(refuse(root, damage, format!("{} is damaged", root.raw.file()))),
+            None => {
+                return Err(refuse(
+                    root,
+                    damage,
+                    format!("{} is damaged", root.raw.file()),
+                ));
+            }
         }
         Ok(chosen)
     }
@@ -108,13 +147,22 @@ pub fn findings(root: &Layer, mut report: Report) -> Vec<Finding> {
 }
 
 pub fn refuse(root: &Layer, report: Report, message: String) -> anyhow::Error {
-    Refusal { findings: findings(root, report), message }.into()
+    Refusal {
+        findings: findings(root, report),
+        message,
+    }
+    .into()
 }
 
 /// A JSON file that is not a payload.
 pub fn json_document(source: &Src) -> Result<Node, String> {
     json::parse(source).map_err(|fault| {
         let (line, column) = source.span(fault.range.clone()).position();
-        format!("{}:{line}:{column}: {}; {}", source.file(), fault.message, fault.help)
+        format!(
+            "{}:{line}:{column}: {}; {}",
+            source.file(),
+            fault.message,
+            fault.help
+        )
     })
 }

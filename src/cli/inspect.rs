@@ -41,8 +41,12 @@ pub fn run(args: &Args) -> Result<Outcome> {
     io::print(&match (args.merged, args.format, payload) {
         (true, _, Some(payload)) => merged(args, payload, &mut report),
         (true, _, None) => String::new(),
-        (false, Format::Json, _) => json_report(render::inspect::to_json(&root, payload, args.show_secrets)),
-        (false, Format::Human, _) => render::inspect::tree(&root, payload.unwrap_or(&root), args.show_secrets),
+        (false, Format::Json, _) => {
+            json_report(render::inspect::to_json(&root, payload, args.show_secrets))
+        }
+        (false, Format::Human, _) => {
+            render::inspect::tree(&root, payload.unwrap_or(&root), args.show_secrets)
+        }
     })?;
     io::tell_findings(&inputs::findings(&root, report));
     chosen.map(|_| outcome)
@@ -72,9 +76,14 @@ fn merged(args: &Args, payload: &Layer, report: &mut Report) -> String {
             .filter(|found| explains.contains(&found.rule)),
     );
     report.remove_repeats();
-    let ignition = || payload::resolve_all(&payload::ignition_layers(payload)).map(|resolved| resolved.config.tree());
-    let config =
-        cloud_config.config.or_else(ignition).unwrap_or_else(|| Node::map(&payload.raw.span(0..0), Vec::new()));
+    let ignition = || {
+        payload::resolve_all(&payload::ignition_layers(payload))
+            .map(|resolved| resolved.config.tree())
+    };
+    let config = cloud_config
+        .config
+        .or_else(ignition)
+        .unwrap_or_else(|| Node::map(&payload.raw.span(0..0), Vec::new()));
     for layer in payload.all() {
         if let Some(template) = &layer.template {
             report.add(
@@ -86,7 +95,9 @@ fn merged(args: &Args, payload: &Layer, report: &mut Report) -> String {
         }
         let has_config = |(_, span): &&(String, Span)| {
             layer.kind == Kind::Include
-                || config.at("ignition.config").is_some_and(|left| left.any(&|node| node.span.id() == span.id()))
+                || config
+                    .at("ignition.config")
+                    .is_some_and(|left| left.any(&|node| node.span.id() == span.id()))
         };
         for (_, span) in layer.remotes.iter().take(20).filter(has_config) {
             report.add(
@@ -105,6 +116,14 @@ fn merged(args: &Args, payload: &Layer, report: &mut Report) -> String {
         .chain(payload.encoded_secrets())
         .chain(placed.iter().map(|(node, _)| node.span.id()))
         .collect();
-    let config = if args.show_secrets { config } else { secret::mask(&config, &hidden) };
-    if args.format == Format::Json { json::pretty(&config) } else { render::inspect::merged(&config, payload) }
+    let config = if args.show_secrets {
+        config
+    } else {
+        secret::mask(&config, &hidden)
+    };
+    if args.format == Format::Json {
+        json::pretty(&config)
+    } else {
+        render::inspect::merged(&config, payload)
+    }
 }

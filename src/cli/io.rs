@@ -44,26 +44,42 @@ fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
         io::stdin().lock().take(most).read_to_end(&mut bytes)?;
     } else {
         let file = File::open(path)?;
-        bytes.reserve_exact(file.metadata().map_or(0, |facts| facts.len().min(most) as usize + 1));
+        bytes.reserve_exact(
+            file.metadata()
+                .map_or(0, |facts| facts.len().min(most) as usize + 1),
+        );
         file.take(most).read_to_end(&mut bytes)?;
     }
     Ok(bytes)
 }
 
 pub fn read(path: &Path) -> Result<Src> {
-    let name = if is_stdin(path) { STDIN_NAME.into() } else { path.to_string_lossy() };
+    let name = if is_stdin(path) {
+        STDIN_NAME.into()
+    } else {
+        path.to_string_lossy()
+    };
     let bytes = read_bounded(path).map_err(|error| match path.is_dir() {
-        true => io::Error::other("it is a folder; name a file, or make one payload of it with `userdata pack`"),
+        true => io::Error::other(
+            "it is a folder; name a file, or make one payload of it with `userdata pack`",
+        ),
         false => error,
     });
-    Ok(Source::input(&*name, bytes.with_context(|| format!("reading {name}"))?))
+    Ok(Source::input(
+        &*name,
+        bytes.with_context(|| format!("reading {name}"))?,
+    ))
 }
 
 /// For files that are not payloads: settings, schemas, plans and queries.
 pub fn read_text(path: &Path) -> Result<Src> {
     let source = read(path)?;
     if source.len() > INPUT_BYTES {
-        return Err(super::refusal(format!("{}: {}", source.file(), Limit::Input.message())));
+        return Err(super::refusal(format!(
+            "{}: {}",
+            source.file(),
+            Limit::Input.message()
+        )));
     }
     Ok(text::to_plain_utf8(source.bytes())
         .and_then(|(_, plain)| plain)
@@ -72,15 +88,21 @@ pub fn read_text(path: &Path) -> Result<Src> {
 
 /// A directory's visible files, in the byte order of their names.
 pub fn visible_files(directory: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = sorted_entries(directory).with_context(|| format!("reading {}", directory.display()))?;
+    let mut files =
+        sorted_entries(directory).with_context(|| format!("reading {}", directory.display()))?;
     files.retain(|path| {
-        !path.is_dir() && !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        !path.is_dir()
+            && !path
+                .file_name()
+                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     });
     Ok(files)
 }
 
 fn sorted_entries(directory: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut paths = fs::read_dir(directory)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    let mut paths = fs::read_dir(directory)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<io::Result<Vec<_>>>()?;
     paths.sort();
     Ok(paths)
 }
@@ -88,10 +110,23 @@ fn sorted_entries(directory: &Path) -> io::Result<Vec<PathBuf>> {
 /// The files below a directory that git would not ignore, in a stable order.
 pub fn walk(directory: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
-    for entry in ignore::WalkBuilder::new(directory).require_git(false).git_global(false).build() {
+    for entry in ignore::WalkBuilder::new(directory)
+        .require_git(false)
+        .git_global(false)
+        .build()
+    {
         let entry = entry.with_context(|| format!("reading {}", directory.display()))?;
-        if entry.file_type().is_some_and(|kind| kind.is_file() || (kind.is_symlink() && entry.path().is_file())) {
-            files.push(entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned());
+        if entry
+            .file_type()
+            .is_some_and(|kind| kind.is_file() || (kind.is_symlink() && entry.path().is_file()))
+        {
+            files.push(
+                entry
+                    .path()
+                    .strip_prefix(".")
+                    .unwrap_or(entry.path())
+                    .to_owned(),
+            );
         }
     }
     files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
@@ -103,9 +138,18 @@ pub struct Confined(pub PathBuf);
 
 impl Confined {
     pub fn locate(&self, path: &str) -> Result<PathBuf, String> {
-        let root = if self.0.as_os_str().is_empty() { Path::new(".") } else { &self.0 };
-        let root = root.canonicalize().map_err(|error| format!("{}: {error}", root.display()))?;
-        let found = root.join(path).canonicalize().map_err(|error| error.to_string())?;
+        let root = if self.0.as_os_str().is_empty() {
+            Path::new(".")
+        } else {
+            &self.0
+        };
+        let root = root
+            .canonicalize()
+            .map_err(|error| format!("{}: {error}", root.display()))?;
+        let found = root
+            .join(path)
+            .canonicalize()
+            .map_err(|error| error.to_string())?;
         if found.starts_with(&root) {
             Ok(found)
         } else {
@@ -116,13 +160,21 @@ impl Confined {
 
 impl LocalFiles for Confined {
     fn read(&self, path: &str) -> Result<Vec<u8>, String> {
-        let found = Some(self.locate(path)?).filter(|found| found.is_file()).ok_or("it is not a regular file")?;
+        let found = Some(self.locate(path)?)
+            .filter(|found| found.is_file())
+            .ok_or("it is not a regular file")?;
         let bytes = read_bounded(&found).map_err(|error| error.to_string())?;
-        if bytes.len() > INPUT_BYTES { Err(Limit::Input.message().into()) } else { Ok(bytes) }
+        if bytes.len() > INPUT_BYTES {
+            Err(Limit::Input.message().into())
+        } else {
+            Ok(bytes)
+        }
     }
 
     fn tree(&self, path: &str) -> Result<Vec<TreeEntry>, String> {
-        let root = Some(self.locate(path)?).filter(|found| found.is_dir()).ok_or("it is not a directory")?;
+        let root = Some(self.locate(path)?)
+            .filter(|found| found.is_dir())
+            .ok_or("it is not a directory")?;
         let mut entries = Vec::new();
         add_tree(&root, String::new(), &mut entries).map_err(|error| error.to_string())?;
         Ok(entries)
@@ -130,7 +182,12 @@ impl LocalFiles for Confined {
 }
 
 fn add_tree(place: &Path, path: String, entries: &mut Vec<TreeEntry>) -> io::Result<()> {
-    let refuse = |cause: &str| io::Error::other(format!("{} {cause}", place.file_name().unwrap_or_default().display()));
+    let refuse = |cause: &str| {
+        io::Error::other(format!(
+            "{} {cause}",
+            place.file_name().unwrap_or_default().display()
+        ))
+    };
     let facts = fs::symlink_metadata(place)?;
     #[cfg(unix)]
     let is_executable = std::os::unix::fs::PermissionsExt::mode(&facts.permissions()) & 0o111 != 0;
@@ -140,15 +197,39 @@ fn add_tree(place: &Path, path: String, entries: &mut Vec<TreeEntry>) -> io::Res
         kind if kind.is_dir() && path.matches('/').count() < NESTING => TreeNode::Directory,
         kind if kind.is_file() => TreeNode::File { is_executable },
         kind if kind.is_symlink() => TreeNode::Link {
-            target: fs::read_link(place)?.to_str().ok_or_else(|| refuse("links to a name that is not UTF-8"))?.into(),
+            target: fs::read_link(place)?
+                .to_str()
+                .ok_or_else(|| refuse("links to a name that is not UTF-8"))?
+                .into(),
         },
-        _ => return Err(refuse("is not a file, a link or a directory of ordinary depth")),
+        _ => {
+            return Err(refuse(
+                "is not a file, a link or a directory of ordinary depth",
+            ));
+        }
     };
-    entries.push(TreeEntry { path: path.clone(), node });
-    for child in if facts.is_dir() { sorted_entries(place)? } else { Vec::new() } {
-        let name =
-            child.file_name().and_then(|name| name.to_str()).ok_or_else(|| refuse("holds a name that is not UTF-8"))?;
-        add_tree(&child, if path.is_empty() { name.into() } else { format!("{path}/{name}") }, entries)?;
+    entries.push(TreeEntry {
+        path: path.clone(),
+        node,
+    });
+    for child in if facts.is_dir() {
+        sorted_entries(place)?
+    } else {
+        Vec::new()
+    } {
+        let name = child
+            .file_name()
+            .and_then(|name| name.to_str())
+            .ok_or_else(|| refuse("holds a name that is not UTF-8"))?;
+        add_tree(
+            &child,
+            if path.is_empty() {
+                name.into()
+            } else {
+                format!("{path}/{name}")
+            },
+            entries,
+        )?;
     }
     Ok(())
 }
@@ -163,7 +244,9 @@ pub fn set_colour(choice: ColorChoice) {
 
 fn send(mut stream: impl Write, bytes: &[u8]) -> Result<()> {
     match stream.write_all(bytes).and_then(|()| stream.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("writing the output"),
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(error).context("writing the output")
+        }
         _ => Ok(()),
     }
 }
@@ -176,14 +259,21 @@ pub fn print(report: &str) -> Result<()> {
         return print(
             &report
                 .chars()
-                .map(|c| if is_c1(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() })
+                .map(|c| {
+                    if is_c1(c) {
+                        format!("\\u{:04x}", u32::from(c))
+                    } else {
+                        c.into()
+                    }
+                })
                 .collect::<String>(),
         );
     }
     match anstream::AutoStream::choice(&io::stdout()) {
-        anstream::ColorChoice::Never if report.contains('\x1b') => {
-            send(io::stdout().lock(), render::without_colour(report).as_bytes())
-        }
+        anstream::ColorChoice::Never if report.contains('\x1b') => send(
+            io::stdout().lock(),
+            render::without_colour(report).as_bytes(),
+        ),
         anstream::ColorChoice::Never => send(io::stdout().lock(), report.as_bytes()),
         _ => send(anstream::stdout().lock(), report.as_bytes()),
     }
@@ -210,8 +300,14 @@ pub fn tell_findings(findings: &[Finding]) {
 
 /// Whether writing to `output` would replace the file `input`.
 pub fn replaces(output: Option<&Path>, input: &Path) -> bool {
-    let resolved = |path: &Path| path.canonicalize().ok().filter(|_| !is_stdin(path) && path.is_file());
-    output.and_then(resolved).is_some_and(|output| resolved(input) == Some(output))
+    let resolved = |path: &Path| {
+        path.canonicalize()
+            .ok()
+            .filter(|_| !is_stdin(path) && path.is_file())
+    };
+    output
+        .and_then(resolved)
+        .is_some_and(|output| resolved(input) == Some(output))
 }
 
 /// For an input that the output does not stand in for.
@@ -228,7 +324,8 @@ pub fn refuse_to_replace(output: Option<&Path>, input: &Path) -> Result<()> {
 pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
     let Some(path) = path.filter(|path| !is_stdin(path)) else {
         let is_safe = || {
-            str::from_utf8(bytes).is_ok_and(|text| !text.contains(|c: char| c.is_control() && !"\t\r\n".contains(c)))
+            str::from_utf8(bytes)
+                .is_ok_and(|text| !text.contains(|c: char| c.is_control() && !"\t\r\n".contains(c)))
         };
         if stdout_is_terminal() && !is_safe() {
             bail!(
@@ -239,7 +336,9 @@ pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
     };
     let replace = || -> io::Result<()> {
         if path.is_dir() {
-            return Err(io::Error::other("it is a folder; give `-o` the name of a file"));
+            return Err(io::Error::other(
+                "it is a folder; give `-o` the name of a file",
+            ));
         }
         // A device or a pipe cannot be replaced, only written to.
         if fs::metadata(path).is_ok_and(|facts| !facts.is_file()) {
@@ -249,13 +348,17 @@ pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
         let mut file = tempfile::NamedTempFile::new_in(parent_of(&target)).map_err(without_path)?;
         file.as_file_mut().write_all(bytes)?;
         file.as_file().sync_all()?;
-        file.persist(&target).map(drop).map_err(|failure| failure.error)
+        file.persist(&target)
+            .map(drop)
+            .map_err(|failure| failure.error)
     };
     replace().with_context(|| format!("writing {}", path.display()))
 }
 
 fn parent_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// The name of a temporary file would only distract from the cause.
@@ -270,7 +373,10 @@ fn without_path(error: io::Error) -> io::Error {
 pub fn write_folder(directory: &Path, folder: &Folder, force: bool) -> Result<()> {
     let existed = directory.exists();
     if !force && fs::read_dir(directory).is_ok_and(|mut entries| entries.next().is_some()) {
-        bail!("{} is not empty; name another folder, or use `--force`", directory.display());
+        bail!(
+            "{} is not empty; name another folder, or use `--force`",
+            directory.display()
+        );
     }
     let fill = || -> io::Result<()> {
         fs::create_dir_all(directory)?;
@@ -280,13 +386,17 @@ pub fn write_folder(directory: &Path, folder: &Folder, force: bool) -> Result<()
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         options.write(true).create_new(true);
         for (index, (_, bytes)) in folder.iter().enumerate() {
-            options.open(staging.path().join(index.to_string()))?.write_all(bytes)?;
+            options
+                .open(staging.path().join(index.to_string()))?
+                .write_all(bytes)?;
         }
-        let targets = folder.iter().map(|(path, _)| make_way(directory, path)).collect::<io::Result<Vec<_>>>()?;
-        targets
+        let targets = folder
             .iter()
-            .enumerate()
-            .try_for_each(|(index, target)| fs::rename(staging.path().join(index.to_string()), target))
+            .map(|(path, _)| make_way(directory, path))
+            .collect::<io::Result<Vec<_>>>()?;
+        targets.iter().enumerate().try_for_each(|(index, target)| {
+            fs::rename(staging.path().join(index.to_string()), target)
+        })
     };
     let outcome = fill();
     if outcome.is_err() && !existed {

@@ -122,7 +122,11 @@ enum Outcome {
 
 impl Outcome {
     fn problem_if(has_problem: bool) -> Self {
-        if has_problem { Self::Problem } else { Self::Fine }
+        if has_problem {
+            Self::Problem
+        } else {
+            Self::Fine
+        }
     }
 }
 
@@ -142,7 +146,11 @@ impl std::fmt::Display for Refusal {
 impl std::error::Error for Refusal {}
 
 fn refusal(message: impl Into<String>) -> anyhow::Error {
-    Refusal { findings: Vec::new(), message: message.into() }.into()
+    Refusal {
+        findings: Vec::new(),
+        message: message.into(),
+    }
+    .into()
 }
 
 pub fn command() -> clap::Command {
@@ -157,7 +165,9 @@ pub fn run() -> ExitCode {
         Ok(Outcome::Problem) => ExitCode::from(1),
         Err(error) => {
             let refusal = error.downcast_ref::<Refusal>();
-            refusal.into_iter().for_each(|refusal| io::tell_findings(&refusal.findings));
+            refusal
+                .into_iter()
+                .for_each(|refusal| io::tell_findings(&refusal.findings));
             io::tell_error(&error);
             ExitCode::from(if refusal.is_some() { 1 } else { 2 })
         }
@@ -176,8 +186,12 @@ fn dispatch(command: Command) -> Result<Outcome> {
         Command::Terraform => return terraform::run(),
         Command::Generate(args) => return generate::run(&args),
         Command::Explain(args) => explain::text(&args)?,
-        Command::Schema { name: SchemaName::CloudConfig } => format!("{:#}\n", schema::export_cloud_config()),
-        Command::Schema { name: SchemaName::NetworkConfig } => format!("{:#}\n", schema::export_network_config()),
+        Command::Schema {
+            name: SchemaName::CloudConfig,
+        } => format!("{:#}\n", schema::export_cloud_config()),
+        Command::Schema {
+            name: SchemaName::NetworkConfig,
+        } => format!("{:#}\n", schema::export_network_config()),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "userdata", &mut script);

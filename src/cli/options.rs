@@ -25,7 +25,8 @@ pub fn provider_parser() -> impl TypedValueParser<Value = Provider> {
 
 /// There are no units, since "16 KB" means one thing to one platform and another to the next.
 pub fn byte_count(text: &str) -> Result<usize, &'static str> {
-    text.parse().map_err(|_| "write a plain number of bytes, such as 16384 for 16 KiB")
+    text.parse()
+        .map_err(|_| "write a plain number of bytes, such as 16384 for 16 KiB")
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -66,7 +67,11 @@ impl Destination {
             minify: self.minify,
             raw_gzip: self.raw_gzip,
         };
-        Shipping { target, compress, base64: self.base64 }
+        Shipping {
+            target,
+            compress,
+            base64: self.base64,
+        }
     }
 }
 
@@ -110,12 +115,20 @@ pub struct Defaults<'a> {
 
 impl<'a> Defaults<'a> {
     pub fn new(flags: &'a CheckFlags) -> Self {
-        Self { flags, by_folder: HashMap::new(), by_settings_file: HashMap::new() }
+        Self {
+            flags,
+            by_folder: HashMap::new(),
+            by_settings_file: HashMap::new(),
+        }
     }
 
     /// For an argument, which may be a folder.
     pub fn for_argument(&mut self, path: &Path) -> Result<Arc<Checking>> {
-        self.for_file(Some(&if path.is_dir() { path.join(settings::FILE_NAME) } else { path.to_owned() }))
+        self.for_file(Some(&if path.is_dir() {
+            path.join(settings::FILE_NAME)
+        } else {
+            path.to_owned()
+        }))
     }
 
     /// For a file, or for the working folder where there is none.
@@ -124,8 +137,14 @@ impl<'a> Defaults<'a> {
         if let Some(known) = self.by_folder.get(folder) {
             return Ok(known.clone());
         }
-        let absolute = Path::new(".").join(folder).canonicalize().unwrap_or_default();
-        let nearest = absolute.ancestors().map(|above| above.join(settings::FILE_NAME)).find(|path| path.is_file());
+        let absolute = Path::new(".")
+            .join(folder)
+            .canonicalize()
+            .unwrap_or_default();
+        let nearest = absolute
+            .ancestors()
+            .map(|above| above.join(settings::FILE_NAME))
+            .find(|path| path.is_file());
         let checking = match self.by_settings_file.get(&nearest) {
             Some(known) => known.clone(),
             None => Arc::new(self.combine(nearest.as_deref())?),
@@ -136,15 +155,27 @@ impl<'a> Defaults<'a> {
     }
 
     fn combine(&self, file: Option<&Path>) -> Result<Checking> {
-        let (flags, folder) = (self.flags, file.and_then(Path::parent).unwrap_or(Path::new("")));
+        let (flags, folder) = (
+            self.flags,
+            file.and_then(Path::parent).unwrap_or(Path::new("")),
+        );
         let blame = |cause: String| anyhow!("{}: {cause}", file.unwrap_or(folder).display());
         let settings = match file {
             Some(file) => Settings::parse(io::read_text(file)?.bytes()).map_err(blame)?,
             None => Settings::default(),
         };
-        let allowed =
-            settings.allow.iter().map(|name| rules::known_name(name)).collect::<Result<Vec<_>, _>>().map_err(blame)?;
-        let release = settings.cloud_init_version.as_deref().map(str::parse).transpose().map_err(blame)?;
+        let allowed = settings
+            .allow
+            .iter()
+            .map(|name| rules::known_name(name))
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(blame)?;
+        let release = settings
+            .cloud_init_version
+            .as_deref()
+            .map(str::parse)
+            .transpose()
+            .map_err(blame)?;
         let release = flags.cloud_init_version.or(release).unwrap_or_default();
         if release.known() != release {
             io::note(&format!(
@@ -152,18 +183,37 @@ impl<'a> Defaults<'a> {
                 release.known()
             ));
         }
-        let schema = flags.schema.clone().or(settings.schema.map(|path| folder.join(path)));
+        let schema = flags
+            .schema
+            .clone()
+            .or(settings.schema.map(|path| folder.join(path)));
         let options = check::Options {
-            provider: settings.provider.as_deref().map(Provider::named).transpose().map_err(blame)?,
+            provider: settings
+                .provider
+                .as_deref()
+                .map(Provider::named)
+                .transpose()
+                .map_err(blame)?,
             release,
             schema: schema
-                .map(|path| load_schema(&path).with_context(|| format!("using the schema {}", path.display())))
+                .map(|path| {
+                    load_schema(&path)
+                        .with_context(|| format!("using the schema {}", path.display()))
+                })
                 .transpose()?,
             allow: [allowed, flags.allow.clone()].concat(),
             strategy: Default::default(),
         };
-        let files_dir = flags.files_dir.clone().or(settings.files_dir.map(|path| folder.join(path)));
-        Ok(Checking { options, strict: flags.strict || settings.strict, files_dir, format: settings.format })
+        let files_dir = flags
+            .files_dir
+            .clone()
+            .or(settings.files_dir.map(|path| folder.join(path)));
+        Ok(Checking {
+            options,
+            strict: flags.strict || settings.strict,
+            files_dir,
+            format: settings.format,
+        })
     }
 }
 
@@ -174,7 +224,11 @@ fn load_schema(path: &Path) -> Result<Arc<CustomSchema>> {
             .ok()
             .filter(|_| !source.first_line().bytes().starts_with(b"{"))
     };
-    let schema = inputs::json_document(&source).or_else(|cause| as_yaml().map(|document| document.root).ok_or(cause));
+    let schema = inputs::json_document(&source)
+        .or_else(|cause| as_yaml().map(|document| document.root).ok_or(cause));
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    schema.and_then(|schema| CustomSchema::new(&name, &schema)).map(Arc::new).map_err(|cause| anyhow!(cause))
+    schema
+        .and_then(|schema| CustomSchema::new(&name, &schema))
+        .map(Arc::new)
+        .map_err(|cause| anyhow!(cause))
 }

@@ -59,8 +59,8 @@ pub fn merge_type(text: &str) -> Result<String, String> {
 pub fn run(args: &Args) -> Result<Outcome> {
     let first = fragments::split_type(&args.fragments[0]).0;
     let checking = Defaults::new(&args.check).for_argument(first)?;
-    let mut fragments =
-        Fragments::new(checking.files_dir.as_deref(), None).written_to(args.destination.output.as_deref());
+    let mut fragments = Fragments::new(checking.files_dir.as_deref(), None)
+        .written_to(args.destination.output.as_deref());
     fragments.add_arguments(&args.fragments)?;
     let (packed, findings) = build(args, &checking, &fragments)?;
     io::tell_findings(&findings);
@@ -75,8 +75,15 @@ pub fn run(args: &Args) -> Result<Outcome> {
     Ok(Outcome::Fine)
 }
 
-pub fn build(args: &Args, checking: &Checking, fragments: &Fragments) -> Result<(Packed, Vec<Finding>)> {
-    let compress = match (args.no_gzip, args.gzip || args.destination.raw_gzip || fragments.compression.is_some()) {
+pub fn build(
+    args: &Args,
+    checking: &Checking,
+    fragments: &Fragments,
+) -> Result<(Packed, Vec<Finding>)> {
+    let compress = match (
+        args.no_gzip,
+        args.gzip || args.destination.raw_gzip || fragments.compression.is_some(),
+    ) {
         (true, _) => Compress::Never,
         (_, true) => Compress::Always,
         _ => Compress::ToFit,
@@ -89,8 +96,13 @@ pub fn build(args: &Args, checking: &Checking, fragments: &Fragments) -> Result<
     let mut check = checking.options.clone();
     // The settings file never names the platform here: the same flags must give the same bytes in any folder.
     check.provider = args.destination.provider;
-    check.strategy =
-        if args.merge { Strategy::Fold } else { args.merge_type.clone().map_or(Strategy::CloudInit, Strategy::Header) };
+    check.strategy = if args.merge {
+        Strategy::Fold
+    } else {
+        args.merge_type
+            .clone()
+            .map_or(Strategy::CloudInit, Strategy::Header)
+    };
     let options = pack::Options {
         check,
         shipping,
@@ -98,11 +110,17 @@ pub fn build(args: &Args, checking: &Checking, fragments: &Fragments) -> Result<
         strict: checking.strict,
         force: args.destination.force,
     };
-    let selection = Selection { select: args.select, files_dir: None };
-    let chosen = fragments
-        .layers
-        .iter()
-        .map(|layer| if layer.opened().kind == Kind::Wrapper { selection.choose(layer) } else { Ok(layer) });
+    let selection = Selection {
+        select: args.select,
+        files_dir: None,
+    };
+    let chosen = fragments.layers.iter().map(|layer| {
+        if layer.opened().kind == Kind::Wrapper {
+            selection.choose(layer)
+        } else {
+            Ok(layer)
+        }
+    });
     let (packed, report) = pack::pack(&chosen.collect::<Result<Vec<_>>>()?, &options);
     let findings = render::findings(&report, args.check.show_secrets, true);
     match packed {
@@ -114,7 +132,9 @@ pub fn build(args: &Args, checking: &Checking, fragments: &Fragments) -> Result<
         .into()),
         None => Err(Refusal {
             findings,
-            message: "nothing was written; mend the above, or pass it with `--allow RULE` or `--force`".into(),
+            message:
+                "nothing was written; mend the above, or pass it with `--allow RULE` or `--force`"
+                    .into(),
         }
         .into()),
     }

@@ -65,19 +65,37 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let paths: Vec<Option<&Path>> = if args.payloads.is_empty() {
         vec![None]
     } else {
-        args.payloads.iter().map(|path| Some(path.as_path())).collect()
+        args.payloads
+            .iter()
+            .map(|path| Some(path.as_path()))
+            .collect()
     };
-    let all = paths.into_iter().map(|path| measure(args, &args.selection.load(path)?)).collect::<Result<Vec<_>>>()?;
+    let all = paths
+        .into_iter()
+        .map(|path| measure(args, &args.selection.load(path)?))
+        .collect::<Result<Vec<_>>>()?;
     io::print(&match args.format {
         Format::Json => json_report(render::size::to_json(&all)),
-        Format::Human => {
-            all.iter().map(|sized| render::size::human(sized, io::stdout_is_terminal())).collect::<Vec<_>>().join("\n")
-        }
+        Format::Human => all
+            .iter()
+            .map(|sized| render::size::human(sized, io::stdout_is_terminal()))
+            .collect::<Vec<_>>()
+            .join("\n"),
     })?;
-    for sized in all.iter().filter(|sized| sized.was_base64 && args.format == Format::Json) {
-        io::note(&format!("the base64 of {} is taken as the API's own; `--raw` counts the text", sized.file));
+    for sized in all
+        .iter()
+        .filter(|sized| sized.was_base64 && args.format == Format::Json)
+    {
+        io::note(&format!(
+            "the base64 of {} is taken as the API's own; `--raw` counts the text",
+            sized.file
+        ));
     }
-    Ok(Outcome::problem_if(all.iter().flat_map(|sized| &sized.verdicts).any(|verdict| args.fails(verdict))))
+    Ok(Outcome::problem_if(
+        all.iter()
+            .flat_map(|sized| &sized.verdicts)
+            .any(|verdict| args.fails(verdict)),
+    ))
 }
 
 impl Args {
@@ -93,11 +111,19 @@ impl Args {
 pub fn measure(args: &Args, root: &Layer) -> Result<Sized> {
     // Any bytes can be measured; only a limit on input stops that.
     let is_plain = args.raw || (root.payloads().is_empty() && root.damage().has_errors());
-    let payload = if is_plain && !root.damage().has(&INPUT_LIMIT) { root } else { args.selection.choose(root)? };
-    let translated =
-        (payload.kind == Kind::Butane && !args.raw).then(|| Content::of(payload).plain(&Target::default()));
+    let payload = if is_plain && !root.damage().has(&INPUT_LIMIT) {
+        root
+    } else {
+        args.selection.choose(root)?
+    };
+    let translated = (payload.kind == Kind::Butane && !args.raw)
+        .then(|| Content::of(payload).plain(&Target::default()));
     let providers: Vec<Provider> = if args.names_a_limit() {
-        args.provider.iter().copied().chain(Provider::with_limit(None, args.limit)).collect()
+        args.provider
+            .iter()
+            .copied()
+            .chain(Provider::with_limit(None, args.limit))
+            .collect()
     } else {
         PROVIDERS.to_vec()
     };
@@ -109,13 +135,26 @@ pub fn measure(args: &Args, root: &Layer) -> Result<Sized> {
         };
         let help = (args.names_a_limit() && !measure.fits())
             .then(|| size::advise(&Content::of(payload), &[payload], provider, Asker::Checker));
-        Verdict { measure, status: measure.status(args.warn_at), help }
+        Verdict {
+            measure,
+            status: measure.status(args.warn_at),
+            help,
+        }
     };
-    let compressed = || Content::of(payload).compressed(&Target::default(), true).bytes.len();
+    let compressed = || {
+        Content::of(payload)
+            .compressed(&Target::default(), true)
+            .bytes
+            .len()
+    };
     Ok(Sized {
         file: root.raw.file().into(),
         was_base64: !args.raw && !std::ptr::eq(payload, payload.shipped()),
         verdicts: providers.into_iter().map(verdict).collect(),
-        costs: if args.breakdown { size::breakdown(&[payload], compressed()) } else { Vec::new() },
+        costs: if args.breakdown {
+            size::breakdown(&[payload], compressed())
+        } else {
+            Vec::new()
+        },
     })
 }

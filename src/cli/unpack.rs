@@ -46,17 +46,28 @@ enum Metadata {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let root = args.selection.load(args.payload.as_deref())?;
-    if let Some(directory) =
-        args.output.as_deref().filter(|path| args.part.is_none() && !args.ignition && !io::is_stdin(path))
+    if let Some(directory) = args
+        .output
+        .as_deref()
+        .filter(|path| args.part.is_none() && !args.ignition && !io::is_stdin(path))
     {
-        let folder = unpack::folder(args.selection.choose_sound(&root, Some(args.force))?, args.files);
+        let folder = unpack::folder(
+            args.selection.choose_sound(&root, Some(args.force))?,
+            args.files,
+        );
         io::write_folder(directory, &folder, args.force)?;
-        io::tell(&format!("wrote {} to {}\n", count(folder.len(), "file"), printable(&directory.to_string_lossy())));
+        io::tell(&format!(
+            "wrote {} to {}\n",
+            count(folder.len(), "file"),
+            printable(&directory.to_string_lossy())
+        ));
         return Ok(Outcome::Fine);
     }
     let (bytes, warning) = extract(args, &root)?;
     io::write(args.output.as_deref(), &bytes)?;
-    warning.into_iter().for_each(|warning| io::tell(&format!("warning: {warning}\n")));
+    warning
+        .into_iter()
+        .for_each(|warning| io::tell(&format!("warning: {warning}\n")));
     Ok(Outcome::Fine)
 }
 
@@ -65,13 +76,24 @@ pub fn extract(args: &Args, root: &Layer) -> Result<(Vec<u8>, Option<&'static st
     let payload = args.selection.choose_sound(root, Some(args.force))?;
     let refuse = |cause: String| refusal(format!("{}: {cause}", root.raw.file()));
     if args.ignition {
-        let metadata = args
-            .heat_metadata
-            .map(|how| if matches!(how, Metadata::Add) { HeatMetadata::Add } else { HeatMetadata::Strip });
+        let metadata = args.heat_metadata.map(|how| {
+            if matches!(how, Metadata::Add) {
+                HeatMetadata::Add
+            } else {
+                HeatMetadata::Strip
+            }
+        });
         let extracted = unpack::ignition(payload, metadata).map_err(refuse)?;
-        return Ok((extracted.json, extracted.leaves_credentials.then_some(CREDENTIALS_STAY)));
+        return Ok((
+            extracted.json,
+            extracted.leaves_credentials.then_some(CREDENTIALS_STAY),
+        ));
     }
-    let bytes = match args.part.as_deref().or((payload.kind == Kind::Profile).then_some("1")) {
+    let bytes = match args
+        .part
+        .as_deref()
+        .or((payload.kind == Kind::Profile).then_some("1"))
+    {
         Some(wanted) => unpack::part(payload, wanted).map_err(refuse)?,
         None if payload.opened().kind == Kind::Empty => return Err(refuse("it is empty".into())),
         None => payload.opened().raw.bytes(),

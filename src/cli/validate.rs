@@ -84,20 +84,34 @@ struct Job {
 impl Args {
     pub fn kind(&self) -> Option<Kind> {
         self.kind.map(|kind| {
-            [Kind::CloudConfig, Kind::NetworkConfig, Kind::Ignition, Kind::Butane, Kind::Lxd][kind as usize]
+            [
+                Kind::CloudConfig,
+                Kind::NetworkConfig,
+                Kind::Ignition,
+                Kind::Butane,
+                Kind::Lxd,
+            ][kind as usize]
         })
     }
 
     /// Checks one input, or with `--together` several.
     pub fn check(&self, layers: &[&Layer], checking: &Checking, draw: bool) -> Checked {
-        let options =
-            check::Options { provider: self.provider.or(checking.options.provider), ..checking.options.clone() };
+        let options = check::Options {
+            provider: self.provider.or(checking.options.provider),
+            ..checking.options.clone()
+        };
         let report = match layers {
             [only] if !self.together => check::payload(only, &options),
             _ => check::together(layers, &options),
         };
         Checked {
-            files: layers.iter().map(|layer| File { file: layer.raw.file().into(), kind: layer.kind.name() }).collect(),
+            files: layers
+                .iter()
+                .map(|layer| File {
+                    file: layer.raw.file().into(),
+                    kind: layer.kind.name(),
+                })
+                .collect(),
             findings: render::findings(&report, self.check.show_secrets, draw),
             fails: report.fails(checking.strict),
         }
@@ -105,18 +119,32 @@ impl Args {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let paths = if args.paths.is_empty() { vec![inputs::or_stdin(None)?.to_owned()] } else { args.paths.clone() };
+    let paths = if args.paths.is_empty() {
+        vec![inputs::or_stdin(None)?.to_owned()]
+    } else {
+        args.paths.clone()
+    };
     let mut defaults = Defaults::new(&args.check);
     let first = defaults.for_argument(&paths[0])?;
-    let named = first.format.as_deref().map(|name| Format::from_str(name, false)).transpose();
+    let named = first
+        .format
+        .as_deref()
+        .map(|name| Format::from_str(name, false))
+        .transpose();
     let format = args
         .format
-        .or(named.map_err(|_| anyhow!("`format` in .userdata.yaml must be human, json, github or sarif"))?)
+        .or(named.map_err(|_| {
+            anyhow!("`format` in .userdata.yaml must be human, json, github or sarif")
+        })?)
         .unwrap_or(Format::Human);
     let results = if args.together {
         let mut fragments = Fragments::new(first.files_dir.as_deref(), args.kind());
         fragments.add_arguments(&paths)?;
-        vec![Ok(args.check(&fragments.layers.iter().collect::<Vec<_>>(), &first, format == Format::Human))]
+        vec![Ok(args.check(
+            &fragments.layers.iter().collect::<Vec<_>>(),
+            &first,
+            format == Format::Human,
+        ))]
     } else {
         in_parallel(args, &jobs(&paths, &mut defaults)?, format == Format::Human)
     };
@@ -127,7 +155,9 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let findings = checked.iter().flat_map(|each| &each.findings);
     io::print(&match format {
         Format::Human if files.is_empty() => String::new(),
-        Format::Human => human::list(findings.clone()) + &human::summary(findings, files.len(), skipped),
+        Format::Human => {
+            human::list(findings.clone()) + &human::summary(findings, files.len(), skipped)
+        }
         Format::Json => render::json_report(
             json!({"files": files, "skipped": skipped, "diagnostics": findings.collect::<Vec<_>>()}),
         ),
@@ -135,7 +165,10 @@ pub fn run(args: &Args) -> Result<Outcome> {
         Format::Sarif => render::sarif::log(findings),
     })?;
     let last = unreadable.pop();
-    unreadable.into_iter().filter_map(Result::err).for_each(|error| io::tell_error(&error));
+    unreadable
+        .into_iter()
+        .filter_map(Result::err)
+        .for_each(|error| io::tell_error(&error));
     last.transpose()?;
     if files.is_empty() {
         return Err(refusal(format!(
@@ -150,8 +183,16 @@ fn jobs(paths: &[PathBuf], defaults: &mut Defaults) -> Result<Vec<Job>> {
     let mut jobs = Vec::new();
     for path in paths {
         let was_found = path.is_dir();
-        for path in if was_found { io::walk(path)? } else { vec![path.clone()] } {
-            jobs.push(Job { checking: defaults.for_file(Some(&path))?, path, was_found });
+        for path in if was_found {
+            io::walk(path)?
+        } else {
+            vec![path.clone()]
+        } {
+            jobs.push(Job {
+                checking: defaults.for_file(Some(&path))?,
+                path,
+                was_found,
+            });
         }
     }
     Ok(jobs)
@@ -161,21 +202,35 @@ fn jobs(paths: &[PathBuf], defaults: &mut Defaults) -> Result<Vec<Job>> {
 fn in_parallel(args: &Args, jobs: &[Job], draw: bool) -> Vec<Result<Checked>> {
     let next = AtomicUsize::new(0);
     let work = || {
-        let indexes =
-            std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&index| index < jobs.len());
-        indexes.map(|index| (index, check_one(args, &jobs[index], draw))).collect::<Vec<_>>()
+        let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+            .take_while(|&index| index < jobs.len());
+        indexes
+            .map(|index| (index, check_one(args, &jobs[index], draw)))
+            .collect::<Vec<_>>()
     };
     let threads = match jobs.len() / FILES_PER_THREAD {
         0 | 1 => 1,
-        wanted => std::thread::available_parallelism().map_or(1, usize::from).min(wanted).min(MOST_THREADS),
+        wanted => std::thread::available_parallelism()
+            .map_or(1, usize::from)
+            .min(wanted)
+            .min(MOST_THREADS),
     };
     let mut results = std::thread::scope(|scope| {
-        let spawn = |_| std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work).ok();
+        let spawn = |_| {
+            std::thread::Builder::new()
+                .stack_size(8 << 20)
+                .spawn_scoped(scope, work)
+                .ok()
+        };
         let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
         let mut results = work();
-        helpers
-            .into_iter()
-            .for_each(|helper| results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))));
+        helpers.into_iter().for_each(|helper| {
+            results.extend(
+                helper
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            )
+        });
         results
     });
     results.sort_by_key(|(index, _)| *index);
@@ -184,9 +239,26 @@ fn in_parallel(args: &Args, jobs: &[Job], draw: bool) -> Vec<Result<Checked>> {
 
 fn check_one(args: &Args, job: &Job, draw: bool) -> Result<Checked> {
     let source = io::read(&job.path)?;
-    let parse = |kind| inputs::parse(&source, Some(&job.path), job.checking.files_dir.as_deref(), kind, None);
+    let parse = |kind| {
+        inputs::parse(
+            &source,
+            Some(&job.path),
+            job.checking.files_dir.as_deref(),
+            kind,
+            None,
+        )
+    };
     let layer = parse(args.kind().filter(|_| !job.was_found));
     // In a folder, `--type` picks out the files of that kind.
-    let is_wanted = || args.kind().map_or_else(|| payload::is_user_data(&layer), |kind| layer.opened().kind == kind);
-    Ok(if job.was_found && !is_wanted() { Checked::default() } else { args.check(&[&layer], &job.checking, draw) })
+    let is_wanted = || {
+        args.kind().map_or_else(
+            || payload::is_user_data(&layer),
+            |kind| layer.opened().kind == kind,
+        )
+    };
+    Ok(if job.was_found && !is_wanted() {
+        Checked::default()
+    } else {
+        args.check(&[&layer], &job.checking, draw)
+    })
 }

@@ -4,10 +4,13 @@ use base64::Engine;
 use base64::alphabet::STANDARD;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
-const CONFIG: GeneralPurposeConfig = GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true);
+const CONFIG: GeneralPurposeConfig =
+    GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true);
 static PADDED: GeneralPurpose = GeneralPurpose::new(&STANDARD, CONFIG);
-static ANY_PADDING: GeneralPurpose =
-    GeneralPurpose::new(&STANDARD, CONFIG.with_decode_padding_mode(DecodePaddingMode::Indifferent));
+static ANY_PADDING: GeneralPurpose = GeneralPurpose::new(
+    &STANDARD,
+    CONFIG.with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
 
 pub fn encode(bytes: &[u8]) -> String {
     PADDED.encode(bytes)
@@ -15,7 +18,11 @@ pub fn encode(bytes: &[u8]) -> String {
 
 /// Lines of 76 characters, as MIME asks.
 pub fn encode_wrapped(bytes: &[u8]) -> Vec<u8> {
-    encode(bytes).as_bytes().chunks(76).collect::<Vec<_>>().join(&b'\n')
+    encode(bytes)
+        .as_bytes()
+        .chunks(76)
+        .collect::<Vec<_>>()
+        .join(&b'\n')
 }
 
 pub fn encoded_len(bytes: usize) -> usize {
@@ -45,8 +52,13 @@ pub fn decode_pasted(text: &[u8]) -> Option<Vec<u8>> {
 /// What the undamaged start of pasted base64 holds, for telling what a broken payload was.
 pub fn decode_start(text: &[u8]) -> Vec<u8> {
     let is_filler = |byte: &u8| byte.is_ascii_whitespace() || b"\"'".contains(byte);
-    let mut digits: Vec<u8> =
-        text.iter().filter(|byte| !is_filler(byte)).copied().take_while(|&byte| is_digit(byte)).take(512).collect();
+    let mut digits: Vec<u8> = text
+        .iter()
+        .filter(|byte| !is_filler(byte))
+        .copied()
+        .take_while(|&byte| is_digit(byte))
+        .take(512)
+        .collect();
     digits.truncate(digits.len() / 4 * 4);
     ANY_PADDING.decode(digits).unwrap_or_default()
 }
@@ -57,8 +69,12 @@ fn pasted_digits(text: &[u8]) -> Option<Vec<u8>> {
         text => text,
     };
     let allowed = |byte: &u8| is_digit(*byte) || *byte == b'=' || byte.is_ascii_whitespace();
-    (!text.is_empty() && text.iter().all(allowed))
-        .then(|| text.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect())
+    (!text.is_empty() && text.iter().all(allowed)).then(|| {
+        text.iter()
+            .copied()
+            .filter(|byte| !byte.is_ascii_whitespace())
+            .collect()
+    })
 }
 
 /// As Python's `b64decode`: other characters are skipped, the first complete padding ends the data, and
@@ -77,7 +93,11 @@ pub fn decode_like_python(text: &[u8]) -> Option<Vec<u8>> {
             }
         }
     }
-    digits.len().is_multiple_of(4).then(|| ANY_PADDING.decode(digits).ok()).flatten()
+    digits
+        .len()
+        .is_multiple_of(4)
+        .then(|| ANY_PADDING.decode(digits).ok())
+        .flatten()
 }
 
 #[cfg(test)]
@@ -93,8 +113,13 @@ mod tests {
             ("\"aGk=\"", false, true, true),
             ("a.Gk=junk", false, false, true),
         ] {
-            let decoded = [decode_strict, decode_pasted, decode_like_python].map(|decode| decode(text.as_bytes()));
-            assert_eq!(decoded, [strict, pasted, python].map(|ok| ok.then(|| b"hi".to_vec())), "{text:?}");
+            let decoded = [decode_strict, decode_pasted, decode_like_python]
+                .map(|decode| decode(text.as_bytes()));
+            assert_eq!(
+                decoded,
+                [strict, pasted, python].map(|ok| ok.then(|| b"hi".to_vec())),
+                "{text:?}"
+            );
         }
     }
 }

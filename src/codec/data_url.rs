@@ -4,14 +4,23 @@ use super::{base64, hex_byte, hex_digits, text};
 
 const PLAIN: &str = "data:,";
 const BASE64: &str = "data:;base64,";
-const MEDIA_TYPES: [&str; 9] = ["text", "image", "audio", "video", "application", "message", "multipart", "x-", "X-"];
+const MEDIA_TYPES: [&str; 9] = [
+    "text",
+    "image",
+    "audio",
+    "video",
+    "application",
+    "message",
+    "multipart",
+    "x-",
+    "X-",
+];
 
 static UNESCAPED: [bool; 256] = {
     let mut table = [false; 256];
     let mut byte = 0u8;
     while byte < 128 {
-        table[byte as usize] =
-            matches!(byte, b'!' | b'$' | b'&'..=b';' | b'=' | b'?'..=b'Z' | b'_' | b'a'..=b'z' | b'~');
+        table[byte as usize] = matches!(byte, b'!' | b'$' | b'&'..=b';' | b'=' | b'?'..=b'Z' | b'_' | b'a'..=b'z' | b'~');
         byte += 1;
     }
     table
@@ -23,11 +32,14 @@ pub fn is_data_url(url: &str) -> bool {
 
 /// The content, or why Ignition refuses the URL.
 pub fn decode(url: &str) -> Result<Vec<u8>, String> {
-    let rest = url.strip_prefix("data:").ok_or("`data:` must be in lower case")?;
+    let rest = url
+        .strip_prefix("data:")
+        .ok_or("`data:` must be in lower case")?;
     let (is_base64, data) = split_header(rest)?;
     if is_base64 {
-        return base64::decode_strict(data.as_bytes())
-            .ok_or_else(|| "its base64 must be padded, in the standard alphabet and on one line".into());
+        return base64::decode_strict(data.as_bytes()).ok_or_else(|| {
+            "its base64 must be padded, in the standard alphabet and on one line".into()
+        });
     }
     let (bytes, mut content, mut at) = (data.as_bytes(), Vec::with_capacity(data.len()), 0);
     while let Some(&byte) = bytes.get(at) {
@@ -35,12 +47,18 @@ pub fn decode(url: &str) -> Result<Vec<u8>, String> {
             content.push(byte);
             at += 1;
         } else if byte == b'%' {
-            content.push(hex_byte(bytes.get(at + 1..at + 3)).ok_or("a `%` that starts no escape must be `%25`")?);
+            content.push(
+                hex_byte(bytes.get(at + 1..at + 3))
+                    .ok_or("a `%` that starts no escape must be `%25`")?,
+            );
             at += 3;
         } else {
             let character = data[at..].chars().next().unwrap_or_default();
             let escaped = percent(character.to_string().as_bytes(), false);
-            return Err(format!("{character:?} must be written `{}`", &escaped[PLAIN.len()..]));
+            return Err(format!(
+                "{character:?} must be written `{}`",
+                &escaped[PLAIN.len()..]
+            ));
         }
     }
     Ok(content)
@@ -48,7 +66,8 @@ pub fn decode(url: &str) -> Result<Vec<u8>, String> {
 
 fn split_header(mut rest: &str) -> Result<(bool, &str), &'static str> {
     let token = |text: &str| {
-        text.find(|c: char| !c.is_ascii_graphic() || "()<>@,;:\\\"/[]?=".contains(c)).unwrap_or(text.len())
+        text.find(|c: char| !c.is_ascii_graphic() || "()<>@,;:\\\"/[]?=".contains(c))
+            .unwrap_or(text.len())
     };
     if !rest.contains(',') {
         return Err("a comma must come before the data");
@@ -56,7 +75,10 @@ fn split_header(mut rest: &str) -> Result<(bool, &str), &'static str> {
     if !rest.starts_with([',', ';']) {
         let (main, after) = rest.split_at(token(rest));
         let known = MEDIA_TYPES.iter().any(|name| main.starts_with(name));
-        rest = after.strip_prefix('/').filter(|_| known).ok_or("its media type is not a known `type/subtype`")?;
+        rest = after
+            .strip_prefix('/')
+            .filter(|_| known)
+            .ok_or("its media type is not a known `type/subtype`")?;
         rest = &rest[token(rest)..];
     }
     let bad_parameter = "only `;name=value` and a last `;base64` may come before the comma";
@@ -67,7 +89,10 @@ fn split_header(mut rest: &str) -> Result<(bool, &str), &'static str> {
         if let Some(data) = rest.strip_prefix(";base64,") {
             return Ok((true, data));
         }
-        rest = rest.strip_prefix(';').filter(|name| token(name) > 0).ok_or(bad_parameter)?;
+        rest = rest
+            .strip_prefix(';')
+            .filter(|name| token(name) > 0)
+            .ok_or(bad_parameter)?;
         rest = rest[token(rest)..].strip_prefix('=').ok_or(bad_parameter)?;
         rest = match rest.strip_prefix('"') {
             Some(quoted) => after_closing_quote(quoted).ok_or(bad_parameter)?,
@@ -94,7 +119,13 @@ pub fn percent(bytes: &[u8], lower_case: bool) -> String {
             url.push(char::from(byte));
         } else {
             url.push('%');
-            url.extend(hex_digits(byte).map(|d| char::from(if lower_case { d.to_ascii_lowercase() } else { d })));
+            url.extend(hex_digits(byte).map(|d| {
+                char::from(if lower_case {
+                    d.to_ascii_lowercase()
+                } else {
+                    d
+                })
+            }));
         }
     }
     url
@@ -105,7 +136,10 @@ pub fn base64(bytes: &[u8]) -> String {
 }
 
 pub fn shortest(bytes: &[u8]) -> String {
-    let escapes = bytes.iter().filter(|&&byte| !UNESCAPED[usize::from(byte)]).count();
+    let escapes = bytes
+        .iter()
+        .filter(|&&byte| !UNESCAPED[usize::from(byte)])
+        .count();
     if BASE64.len() + base64::encoded_len(bytes.len()) < PLAIN.len() + bytes.len() + 2 * escapes {
         base64(bytes)
     } else {

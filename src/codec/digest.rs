@@ -11,5 +11,9 @@ pub fn sha512(bytes: &[u8]) -> String {
 }
 
 fn hex(bytes: &[u8]) -> String {
-    bytes.iter().flat_map(|&byte| super::hex_digits(byte)).map(|digit| char::from(digit.to_ascii_lowercase())).collect()
+    bytes
+        .iter()
+        .flat_map(|&byte| super::hex_digits(byte))
+        .map(|digit| char::from(digit.to_ascii_lowercase()))
+        .collect()
 }

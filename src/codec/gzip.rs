@@ -40,8 +40,12 @@ pub fn decompress(mut rest: &[u8], reader: Reader, budget: &mut Budget) -> Resul
     let (mut content, mut least_cost) = (Vec::new(), 0);
     while has_magic(rest) {
         let before = content.len();
-        let read = GzDecoder::new(&mut rest).take(budget.bytes_left() as u64 + 1).read_to_end(&mut content);
-        budget.spend_bytes((content.len() - before).max(least_cost)).map_err(Error::Over)?;
+        let read = GzDecoder::new(&mut rest)
+            .take(budget.bytes_left() as u64 + 1)
+            .read_to_end(&mut content);
+        budget
+            .spend_bytes((content.len() - before).max(least_cost))
+            .map_err(Error::Over)?;
         // Each further member costs a decoder, so a million empty ones are not free.
         least_cost = 4096;
         read.map_err(|error| match error.kind() {
@@ -63,14 +67,21 @@ pub fn decompress(mut rest: &[u8], reader: Reader, budget: &mut Budget) -> Resul
 pub fn salvage(bytes: &[u8], budget: &mut Budget) -> Vec<u8> {
     let mut content = Vec::new();
     // The error is the damage that the caller already knows of.
-    drop(MultiGzDecoder::new(bytes).take(budget.bytes_left() as u64).read_to_end(&mut content));
-    budget.spend_bytes(content.len()).map_or(Vec::new(), |()| content)
+    drop(
+        MultiGzDecoder::new(bytes)
+            .take(budget.bytes_left() as u64)
+            .read_to_end(&mut content),
+    );
+    budget
+        .spend_bytes(content.len())
+        .map_or(Vec::new(), |()| content)
 }
 
 /// The smallest stream that we can make in reasonable time.
 pub fn compress(bytes: &[u8]) -> Vec<u8> {
     let quick = deflate(bytes);
-    let smaller = deflate_with_zopfli(bytes).filter(|stream| (1..quick.len()).contains(&stream.len()));
+    let smaller =
+        deflate_with_zopfli(bytes).filter(|stream| (1..quick.len()).contains(&stream.len()));
     frame(bytes, &smaller.unwrap_or(quick))
 }
 
@@ -85,21 +96,37 @@ pub fn estimate(bytes: &[u8]) -> usize {
 
 fn deflate(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = DeflateEncoder::new(Vec::new(), Compression::best());
-    encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("writing to a Vec cannot fail")
+    encoder
+        .write_all(bytes)
+        .and_then(|()| encoder.finish())
+        .expect("writing to a Vec cannot fail")
 }
 
 fn deflate_with_zopfli(bytes: &[u8]) -> Option<Vec<u8>> {
-    let &(_, rounds) = ZOPFLI_ROUNDS.iter().find(|(most, _)| bytes.len() <= *most)?;
-    let options =
-        zopfli::Options { iteration_count: NonZeroU64::new(rounds)?, maximum_block_splits: 64, ..Default::default() };
+    let &(_, rounds) = ZOPFLI_ROUNDS
+        .iter()
+        .find(|(most, _)| bytes.len() <= *most)?;
+    let options = zopfli::Options {
+        iteration_count: NonZeroU64::new(rounds)?,
+        maximum_block_splits: 64,
+        ..Default::default()
+    };
     let mut encoder = zopfli::DeflateEncoder::new(options, zopfli::BlockType::Dynamic, Vec::new());
-    zopfli::Write::write_all(&mut encoder, bytes).and_then(|()| encoder.finish()).ok()
+    zopfli::Write::write_all(&mut encoder, bytes)
+        .and_then(|()| encoder.finish())
+        .ok()
 }
 
 fn frame(bytes: &[u8], stream: &[u8]) -> Vec<u8> {
     let mut crc = Crc::new();
     crc.update(bytes);
-    [&HEADER, stream, &crc.sum().to_le_bytes(), &(bytes.len() as u32).to_le_bytes()].concat()
+    [
+        &HEADER,
+        stream,
+        &crc.sum().to_le_bytes(),
+        &(bytes.len() as u32).to_le_bytes(),
+    ]
+    .concat()
 }
 
 #[cfg(test)]
@@ -110,11 +137,20 @@ mod tests {
     fn members_join_and_damage_is_named() {
         let one = compress(b"one");
         let read = |bytes: &[u8], reader| decompress(bytes, reader, &mut Budget::default());
-        assert_eq!(read(&[&one[..], &one, b"\0\0"].concat(), Reader::Python), Ok(b"oneone".to_vec()));
+        assert_eq!(
+            read(&[&one[..], &one, b"\0\0"].concat(), Reader::Python),
+            Ok(b"oneone".to_vec())
+        );
         assert_eq!(read(&compress(b""), Reader::Go), Ok(Vec::new()));
         for (bytes, cause) in [
-            ([&one[..], b"\0"].concat(), "other bytes follow the end of the stream"),
-            ([&one[..], b"\n"].concat(), "a newline follows the end of the stream"),
+            (
+                [&one[..], b"\0"].concat(),
+                "other bytes follow the end of the stream",
+            ),
+            (
+                [&one[..], b"\n"].concat(),
+                "a newline follows the end of the stream",
+            ),
             (one[..one.len() - 3].to_vec(), "the stream is truncated"),
         ] {
             assert_eq!(read(&bytes, Reader::Go), Err(Error::Damaged(cause)));

@@ -39,7 +39,9 @@ pub fn decode(mut rest: &[u8]) -> Vec<u8> {
         rest = &rest[at + 1..];
         match (rest.first(), hex_byte(rest.get(..2))) {
             (None, _) => {}
-            (Some(b'\r' | b'\n'), _) => rest = memchr::memchr(b'\n', rest).map_or(&[], |end| &rest[end + 1..]),
+            (Some(b'\r' | b'\n'), _) => {
+                rest = memchr::memchr(b'\n', rest).map_or(&[], |end| &rest[end + 1..])
+            }
             (_, Some(byte)) => {
                 decoded.push(byte);
                 rest = &rest[2..];
@@ -60,14 +62,21 @@ mod tests {
 
     #[test]
     fn only_what_would_be_damaged_is_escaped() {
-        assert_eq!(encode("a = é \r\nb \n".as_bytes()), b"a =3D =C3=A9 =0D\nb=20\n");
+        assert_eq!(
+            encode("a = é \r\nb \n".as_bytes()),
+            b"a =3D =C3=A9 =0D\nb=20\n"
+        );
     }
 
     #[test]
     fn long_lines_wrap_and_read_back() {
         let text = "日本語 ".repeat(900);
         let encoded = encode(text.as_bytes());
-        assert!(encoded.split(|&byte| byte == b'\n').all(|line| line.len() <= LONGEST_LINE));
+        assert!(
+            encoded
+                .split(|&byte| byte == b'\n')
+                .all(|line| line.len() <= LONGEST_LINE)
+        );
         assert_eq!(decode(&encoded), text.as_bytes());
     }
 }

@@ -6,11 +6,17 @@ pub const BOM: &[u8] = b"\xef\xbb\xbf";
 pub fn to_plain_utf8(bytes: &[u8]) -> Option<(&'static str, Option<Vec<u8>>)> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let (pairs, odd) = bytes.as_chunks::<2>();
-        let text: Result<String, _> = char::decode_utf16(pairs.iter().map(|&pair| unit(pair))).collect();
-        Some(("UTF-16", text.ok().filter(|_| odd.is_empty()).map(String::into_bytes)))
+        let text: Result<String, _> =
+            char::decode_utf16(pairs.iter().map(|&pair| unit(pair))).collect();
+        Some((
+            "UTF-16",
+            text.ok().filter(|_| odd.is_empty()).map(String::into_bytes),
+        ))
     };
     match bytes {
-        [0xef, 0xbb, 0xbf, rest @ ..] => Some(("UTF-8 with a byte order mark (BOM)", Some(rest.to_vec()))),
+        [0xef, 0xbb, 0xbf, rest @ ..] => {
+            Some(("UTF-8 with a byte order mark (BOM)", Some(rest.to_vec())))
+        }
         [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Some(("UTF-32", None)),
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
@@ -22,7 +28,12 @@ pub fn to_plain_utf8(bytes: &[u8]) -> Option<(&'static str, Option<Vec<u8>>)> {
 
 pub fn crlf_to_lf(bytes: &[u8]) -> Vec<u8> {
     let kept = |&(at, byte): &(usize, &u8)| *byte != b'\r' || bytes.get(at + 1) != Some(&b'\n');
-    bytes.iter().enumerate().filter(kept).map(|(_, &byte)| byte).collect()
+    bytes
+        .iter()
+        .enumerate()
+        .filter(kept)
+        .map(|(_, &byte)| byte)
+        .collect()
 }
 
 pub fn is_text(bytes: &[u8]) -> bool {
@@ -34,7 +45,9 @@ pub fn contains(bytes: &[u8], needle: &str) -> bool {
 }
 
 pub fn starts_with_ignoring_case(bytes: &[u8], prefix: &str) -> bool {
-    bytes.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
+    bytes
+        .get(..prefix.len())
+        .is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
 }
 
 /// Each line with its offset, without its LF or CRLF.

@@ -32,11 +32,13 @@ impl Part {
             Kind::Ignition | Kind::IGNITION_2 => header::IGNITION,
             _ => delivered.content_type(),
         };
-        let is_plain_config = delivered.content_type() == header::CLOUD_CONFIG && layer.template.is_none();
+        let is_plain_config =
+            delivered.content_type() == header::CLOUD_CONFIG && layer.template.is_none();
         let headers = delivered.part.iter().flat_map(|part| &part.headers);
         // A gzip part's `Merge-Type` has no effect, and must not gain one.
-        let headers = headers
-            .filter(|(name, ..)| mime::is_token(name) && !(delivered.in_gzip_part && name.ends_with("Merge-Type")));
+        let headers = headers.filter(|(name, ..)| {
+            mime::is_token(name) && !(delivered.in_gzip_part && name.ends_with("Merge-Type"))
+        });
         Self {
             content_type: layer
                 .declared()
@@ -44,7 +46,9 @@ impl Part {
                 .unwrap_or(usual)
                 .to_owned(),
             filename: delivered.filename().map(str::to_owned),
-            headers: headers.map(|(name, value, _)| (name.clone(), value.replace(['\r', '\n'], ""))).collect(),
+            headers: headers
+                .map(|(name, value, _)| (name.clone(), value.replace(['\r', '\n'], "")))
+                .collect(),
             body: layer.source.bytes().to_vec(),
             document: layer
                 .documents
@@ -55,24 +59,43 @@ impl Part {
     }
 
     fn minified(&self, will_gzip: bool) -> Self {
-        let Some(document) = &self.document else { return self.clone() };
-        let cost = |text: &[u8]| if will_gzip { gzip::estimate(text) } else { text.len() };
-        Self { body: minify::minify(&self.body, document, &cost), ..self.clone() }
+        let Some(document) = &self.document else {
+            return self.clone();
+        };
+        let cost = |text: &[u8]| {
+            if will_gzip {
+                gzip::estimate(text)
+            } else {
+                text.len()
+            }
+        };
+        Self {
+            body: minify::minify(&self.body, document, &cost),
+            ..self.clone()
+        }
     }
 
     /// Whether cloud-init finds the same type and settings in the body alone.
     fn speaks_for_itself(&self) -> bool {
         self.headers.is_empty()
-            && header::type_of(&self.body) == Some(&header::effective_type(Some(&self.content_type), &self.body))
+            && header::type_of(&self.body)
+                == Some(&header::effective_type(
+                    Some(&self.content_type),
+                    &self.body,
+                ))
     }
 
     /// cloud-init damages non-ASCII text in an unencoded part; Heat damages encoded parts.
     fn encoding(&self, target: &Target, will_gzip: bool) -> Encoding {
         let is_text = text::is_text(&self.body);
-        if is_text && (self.body.is_ascii() || target.provider.is_some_and(|provider| provider.is_heat())) {
+        if is_text
+            && (self.body.is_ascii() || target.provider.is_some_and(|provider| provider.is_heat()))
+        {
             Encoding::None
         } else if is_text
-            && (will_gzip || quoted_printable::encode(&self.body).len() <= base64::wrapped_len(self.body.len()))
+            && (will_gzip
+                || quoted_printable::encode(&self.body).len()
+                    <= base64::wrapped_len(self.body.len()))
         {
             Encoding::QuotedPrintable
         } else {
@@ -89,21 +112,35 @@ pub struct Message {
 
 impl Message {
     pub fn of(layer: &Layer) -> Self {
-        let parts = if layer.kind == Kind::Mime { payload::delivered(&[layer]) } else { vec![Delivered::bare(layer)] };
-        Self { parts: parts.iter().map(Part::of).collect(), may_be_bare: layer.kind != Kind::Mime }
+        let parts = if layer.kind == Kind::Mime {
+            payload::delivered(&[layer])
+        } else {
+            vec![Delivered::bare(layer)]
+        };
+        Self {
+            parts: parts.iter().map(Part::of).collect(),
+            may_be_bare: layer.kind != Kind::Mime,
+        }
     }
 
     fn parts(&self, target: &Target, will_gzip: bool) -> Cow<'_, [Part]> {
         if target.minify {
-            self.parts.iter().map(|part| part.minified(will_gzip)).collect()
+            self.parts
+                .iter()
+                .map(|part| part.minified(will_gzip))
+                .collect()
         } else {
             Cow::Borrowed(&self.parts)
         }
     }
 
     pub fn write(&self, target: &Target, will_gzip: bool) -> Vec<u8> {
-        let may_be_bare = self.may_be_bare && !target.provider.is_some_and(|provider| provider.needs_mime());
-        let is_untyped = |part: &Part| part.content_type == header::PLAIN && part.headers.is_empty();
+        let may_be_bare = self.may_be_bare
+            && !target
+                .provider
+                .is_some_and(|provider| provider.needs_mime());
+        let is_untyped =
+            |part: &Part| part.content_type == header::PLAIN && part.headers.is_empty();
         match &self.parts(target, will_gzip)[..] {
             [only]
                 if may_be_bare
@@ -120,12 +157,23 @@ impl Message {
     pub fn write_gzip_parts(&self, target: &Target) -> Vec<u8> {
         let parts = self.parts(target, true);
         let one_by_one = |compress: fn(&[u8]) -> Vec<u8>| {
-            frame(&parts.iter().map(|part| gzip_alone(part, compress)).collect::<Vec<_>>(), target, false)
+            frame(
+                &parts
+                    .iter()
+                    .map(|part| gzip_alone(part, compress))
+                    .collect::<Vec<_>>(),
+                target,
+                false,
+            )
         };
         let archived = |compress: fn(&[u8]) -> Vec<u8>| {
             let runs = parts.chunk_by(|a, b| can_be_archived(a) && can_be_archived(b));
             let parts = runs.map(|run| {
-                if can_be_archived(&run[0]) { gzip_part(None, compress(&archive(run))) } else { run[0].clone() }
+                if can_be_archived(&run[0]) {
+                    gzip_part(None, compress(&archive(run)))
+                } else {
+                    run[0].clone()
+                }
             });
             frame(&parts.collect::<Vec<_>>(), target, false)
         };
@@ -149,20 +197,32 @@ fn frame(parts: &[Part], target: &Target, will_gzip: bool) -> Vec<u8> {
 }
 
 fn gzip_part(filename: Option<String>, body: Vec<u8>) -> Part {
-    Part { content_type: header::GZIP.into(), filename, headers: Vec::new(), body, document: None }
+    Part {
+        content_type: header::GZIP.into(),
+        filename,
+        headers: Vec::new(),
+        body,
+        document: None,
+    }
 }
 
 /// A gzip part is typed by its first line, loses its headers, and has its non-ASCII text damaged.
 fn gzip_alone(part: &Part, compress: fn(&[u8]) -> Vec<u8>) -> Part {
     let packed = (part.speaks_for_itself() && part.body.is_ascii()).then(|| compress(&part.body));
     let saves = |packed: &Vec<u8>| base64::wrapped_len(packed.len()) + 40 < part.body.len();
-    packed.filter(saves).map_or_else(|| part.clone(), |packed| gzip_part(part.filename.clone(), packed))
+    packed.filter(saves).map_or_else(
+        || part.clone(),
+        |packed| gzip_part(part.filename.clone(), packed),
+    )
 }
 
 /// Includes and nested archives are not expanded from an archive, and other agents do not look into one.
 fn can_be_archived(part: &Part) -> bool {
     let effective = header::effective_type(Some(&part.content_type), &part.body);
-    let is_expanded = matches!(effective.as_str(), header::ARCHIVE | header::INCLUDE | header::INCLUDE_ONCE);
+    let is_expanded = matches!(
+        effective.as_str(),
+        header::ARCHIVE | header::INCLUDE | header::INCLUDE_ONCE
+    );
     header::is_handled(&effective) && !is_expanded && text::is_text(&part.body)
 }
 
@@ -174,20 +234,37 @@ fn archive(parts: &[Part]) -> Vec<u8> {
         if header::type_of(&part.body) != Some(&effective) {
             entry["type"] = json!(effective);
         }
-        for (name, value) in part
-            .filename
-            .iter()
-            .map(|name| ("filename", name))
-            .chain(part.headers.iter().map(|(name, value)| (name.as_str(), value)))
-        {
+        for (name, value) in part.filename.iter().map(|name| ("filename", name)).chain(
+            part.headers
+                .iter()
+                .map(|(name, value)| (name.as_str(), value)),
+        ) {
             entry[name] = json!(value);
         }
         entry["content"] = json!(String::from_utf8_lossy(&part.body));
         entry
     };
-    let root = Node::from_json(&Source::input("", "").whole(), &parts.iter().map(entry).collect());
+    let root = Node::from_json(
+        &Source::input("", "").whole(),
+        &parts.iter().map(entry).collect(),
+    );
     let spell = |layout: &Layout| {
-        format!("#cloud-config-archive\n{}", yaml::write(&root, &Layout { ascii: true, ..*layout })).into_bytes()
+        format!(
+            "#cloud-config-archive\n{}",
+            yaml::write(
+                &root,
+                &Layout {
+                    ascii: true,
+                    ..*layout
+                }
+            )
+        )
+        .into_bytes()
     };
-    Layout::COMPACT.iter().step_by(2).map(spell).min_by_key(|text| gzip::estimate(text)).unwrap_or_default()
+    Layout::COMPACT
+        .iter()
+        .step_by(2)
+        .map(spell)
+        .min_by_key(|text| gzip::estimate(text))
+        .unwrap_or_default()
 }

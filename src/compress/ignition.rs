@@ -37,11 +37,18 @@ fn respell(config: &Config, spell: impl Fn(&[u8], bool) -> Spelling) -> Config {
     let has_children = has_children(config);
     let (mut root, mut budget, mut keys) = (config.root.clone(), Budget::default(), HashSet::new());
     resource::edit_all(&mut root, |role, node| {
-        let Some(stored) = resource::stored(node).filter(|_| node.str_at("source") != Some("")) else { return };
-        let content =
-            resource::content(node, &mut budget).and_then(Result::ok).filter(|_| role.is_config() || !has_children);
+        let Some(stored) = resource::stored(node).filter(|_| node.str_at("source") != Some(""))
+        else {
+            return;
+        };
+        let content = resource::content(node, &mut budget)
+            .and_then(Result::ok)
+            .filter(|_| role.is_config() || !has_children);
         let (url, is_gzip) = match &content {
-            Some(content) => spell(content.bytes(), role.is_file() || config.spec >= Spec::WRAPPER),
+            Some(content) => spell(
+                content.bytes(),
+                role.is_file() || config.spec >= Spec::WRAPPER,
+            ),
             None => (spell(stored.bytes(), false).0, false),
         };
         // These lists are keyed by source, and a child may repeat a parent's authority on purpose.
@@ -56,7 +63,10 @@ fn respell(config: &Config, spell: impl Fn(&[u8], bool) -> Spelling) -> Config {
             (false, None) => {}
         }
     });
-    Config { spec: config.spec, root }
+    Config {
+        spec: config.spec,
+        root,
+    }
 }
 
 /// The config with its data URLs in their shortest spelling. Nothing is compressed or decompressed, and
@@ -64,18 +74,31 @@ fn respell(config: &Config, spell: impl Fn(&[u8], bool) -> Spelling) -> Config {
 pub fn minified(config: &Config) -> Vec<u8> {
     let mut root = config.root.clone();
     resource::edit_all(&mut root, |role, node| {
-        if let Some(stored) = resource::stored(node).filter(|stored| role.is_file() && stored.len() > 0) {
-            node.set("source", Node::new(&stored.whole(), Value::Bytes(stored.clone())));
+        if let Some(stored) =
+            resource::stored(node).filter(|stored| role.is_file() && stored.len() > 0)
+        {
+            node.set(
+                "source",
+                Node::new(&stored.whole(), Value::Bytes(stored.clone())),
+            );
         }
     });
-    Config { spec: config.spec, root }.to_json().into_bytes()
+    Config {
+        spec: config.spec,
+        root,
+    }
+    .to_json()
+    .into_bytes()
 }
 
 /// The shortest spelling for a resource that no outer gzip will see.
 fn alone(content: &[u8], may_gzip: bool, compress: Compress) -> Spelling {
     let plain = data_url::shortest(content);
-    let packed = (may_gzip && content.len() >= LEAST_GZIP_BYTES).then(|| data_url::base64(&compress(content)));
-    packed.filter(|url| url.len() + GZIP_FLAG_BYTES < plain.len()).map_or((plain, false), |url| (url, true))
+    let packed = (may_gzip && content.len() >= LEAST_GZIP_BYTES)
+        .then(|| data_url::base64(&compress(content)));
+    packed
+        .filter(|url| url.len() + GZIP_FLAG_BYTES < plain.len())
+        .map_or((plain, false), |url| (url, true))
 }
 
 /// The spelling that costs least once the whole config is compressed.
@@ -85,12 +108,17 @@ fn under_gzip(content: &[u8], may_gzip: bool, lower_case: bool) -> Spelling {
         return escaped;
     }
     let spellings = [alone(content, may_gzip, gzip::compress_quickly), escaped];
-    spellings.into_iter().min_by_key(|(url, _)| gzip::estimate(url.as_bytes())).unwrap_or_default()
+    spellings
+        .into_iter()
+        .min_by_key(|(url, _)| gzip::estimate(url.as_bytes()))
+        .unwrap_or_default()
 }
 
 /// Puts the long values of every mapping last or first, so that the fixed keys form one long repeat.
 fn order_keys(node: &mut Node, long_last: bool) {
-    node.children_mut().into_iter().for_each(|child| order_keys(child, long_last));
+    node.children_mut()
+        .into_iter()
+        .for_each(|child| order_keys(child, long_last));
     let rank = |key: &str| match key {
         "path" | "name" => 1,
         "contents" | "append" | "source" | "dropins" => {
@@ -102,27 +130,39 @@ fn order_keys(node: &mut Node, long_last: bool) {
         }
         _ => 0,
     };
-    node.entries_mut()
-        .into_iter()
-        .for_each(|entries| entries.sort_by_cached_key(|entry| (rank(entry.name()), entry.name().to_owned())));
+    node.entries_mut().into_iter().for_each(|entries| {
+        entries.sort_by_cached_key(|entry| (rank(entry.name()), entry.name().to_owned()))
+    });
 }
 
 /// The JSON that compresses best, with its estimated size.
 fn for_gzip(config: &Config) -> (usize, Vec<u8>) {
     let mut spellings = Vec::new();
     for lower_case in [true, false] {
-        let decoded = respell(config, |content, may_gzip| under_gzip(content, may_gzip, lower_case));
+        let decoded = respell(config, |content, may_gzip| {
+            under_gzip(content, may_gzip, lower_case)
+        });
         for long_last in [true, false] {
             let mut root = decoded.root.clone();
-            root.children_mut().into_iter().for_each(|section| order_keys(section, long_last));
-            let json = Config { spec: config.spec, root }.to_json().into_bytes();
+            root.children_mut()
+                .into_iter()
+                .for_each(|section| order_keys(section, long_last));
+            let json = Config {
+                spec: config.spec,
+                root,
+            }
+            .to_json()
+            .into_bytes();
             if json.len() > SEARCHED_BYTES {
                 return (gzip::estimate(&json), json);
             }
             spellings.push((gzip::estimate(&json), json));
         }
     }
-    spellings.into_iter().min_by_key(|(size, _)| *size).unwrap_or_default()
+    spellings
+        .into_iter()
+        .min_by_key(|(size, _)| *size)
+        .unwrap_or_default()
 }
 
 pub fn gzipped(config: &Config) -> Vec<u8> {
@@ -140,15 +180,26 @@ struct Wrapper {
 impl Wrapper {
     fn new(config: &Config, outer_spec: Spec) -> Self {
         let outer = Config::new(outer_spec, Node::map(&config.root.span, Vec::new()));
-        Self { outer, inner: for_gzip(config).1, after: None }
+        Self {
+            outer,
+            inner: for_gzip(config).1,
+            after: None,
+        }
     }
 
     /// `merge` and not `replace`, which would drop the credentials that Heat adds to the outer config.
     fn write(&self, compress: Compress) -> Vec<u8> {
-        let packed = json!({"compression": "gzip", "source": data_url::base64(&compress(&self.inner))});
-        let after = self.after.iter().map(|child| json!({"source": data_url::shortest(child.as_bytes())}));
+        let packed =
+            json!({"compression": "gzip", "source": data_url::base64(&compress(&self.inner))});
+        let after = self
+            .after
+            .iter()
+            .map(|child| json!({"source": data_url::shortest(child.as_bytes())}));
         let mut outer = self.outer.clone();
-        let children = Node::from_json(&outer.root.span, &[packed].into_iter().chain(after).collect());
+        let children = Node::from_json(
+            &outer.root.span,
+            &[packed].into_iter().chain(after).collect(),
+        );
         outer.root.set("ignition.config.merge", children);
         outer.to_json().into_bytes()
     }
@@ -158,22 +209,54 @@ impl Wrapper {
 fn mixed(config: &Config) -> Vec<Wrapper> {
     let mut budget = Budget::default();
     let mut is_outside = |file: &Node| {
-        let content =
-            file.get("contents").and_then(|contents| resource::content(contents, &mut budget)).and_then(Result::ok);
-        content.is_some_and(|content| content.len() >= LEAST_OUTSIDE_BYTES && !text::is_text(content.bytes()))
+        let content = file
+            .get("contents")
+            .and_then(|contents| resource::content(contents, &mut budget))
+            .and_then(Result::ok);
+        content.is_some_and(|content| {
+            content.len() >= LEAST_OUTSIDE_BYTES && !text::is_text(content.bytes())
+        })
     };
-    let outside: Vec<bool> = config.root.items_at("storage.files").iter().map(&mut is_outside).collect();
-    let Some(last) = outside.iter().rposition(|&is| is).filter(|_| !has_children(config)) else { return Vec::new() };
+    let outside: Vec<bool> = config
+        .root
+        .items_at("storage.files")
+        .iter()
+        .map(&mut is_outside)
+        .collect();
+    let Some(last) = outside
+        .iter()
+        .rposition(|&is| is)
+        .filter(|_| !has_children(config))
+    else {
+        return Vec::new();
+    };
     let span = &config.root.span;
     let empty = || Config::new(config.spec.max(Spec::WRAPPER), Node::map(span, Vec::new()));
     let (mut parent, mut child, mut without_files, mut without_contents) =
         (empty(), empty(), config.clone(), config.clone());
-    for (index, file) in config.root.items_at("storage.files").iter().enumerate().take(last + 1) {
+    for (index, file) in config
+        .root
+        .items_at("storage.files")
+        .iter()
+        .enumerate()
+        .take(last + 1)
+    {
         let mut stub = Node::from_json(span, &json!({"path": file.str_at("path")}));
-        parent.root.push("storage.files", if outside[index] { file.clone() } else { stub.clone() });
-        let inner =
-            without_contents.root.at_mut("storage.files").and_then(Node::items_mut).map(|files| &mut files[index]);
-        if let Some((inner, contents)) = inner.zip(file.get("contents")).filter(|_| outside[index]) {
+        parent.root.push(
+            "storage.files",
+            if outside[index] {
+                file.clone()
+            } else {
+                stub.clone()
+            },
+        );
+        let inner = without_contents
+            .root
+            .at_mut("storage.files")
+            .and_then(Node::items_mut)
+            .map(|files| &mut files[index]);
+        if let Some((inner, contents)) = inner.zip(file.get("contents")).filter(|_| outside[index])
+        {
             // An empty source keeps `overwrite` valid until the second child fills it.
             inner.set("contents", Node::from_json(span, &json!({"source": ""})));
             stub.set("contents", contents.clone());
@@ -187,25 +270,47 @@ fn mixed(config: &Config) -> Vec<Wrapper> {
         .and_then(Node::items_mut)
         .into_iter()
         .for_each(|files| files.retain(|_| is_kept.next() == Some(true)));
-    let packed = |config: &Config| respell(config, |content, may_gzip| alone(content, may_gzip, gzip::compress));
+    let packed = |config: &Config| {
+        respell(config, |content, may_gzip| {
+            alone(content, may_gzip, gzip::compress)
+        })
+    };
     let (parent, child) = (packed(&parent), packed(&child));
     vec![
-        Wrapper { outer: parent, ..Wrapper::new(&without_files, Spec::WRAPPER) },
-        Wrapper { after: Some(child.to_json()), ..Wrapper::new(&without_contents, Spec::WRAPPER) },
+        Wrapper {
+            outer: parent,
+            ..Wrapper::new(&without_files, Spec::WRAPPER)
+        },
+        Wrapper {
+            after: Some(child.to_json()),
+            ..Wrapper::new(&without_contents, Spec::WRAPPER)
+        },
     ]
 }
 
 pub fn smallest(config: &Config) -> Form {
     let per_file = |compress: Compress| {
-        respell(config, |content, may_gzip| alone(content, may_gzip, compress)).to_json().into_bytes()
+        respell(config, |content, may_gzip| {
+            alone(content, may_gzip, compress)
+        })
+        .to_json()
+        .into_bytes()
     };
-    let wrappers = [Wrapper::new(config, Spec::WRAPPER)].into_iter().chain(mixed(config));
-    let weighed: Vec<_> = wrappers.map(|wrapper| (wrapper.write(gzip::compress_quickly).len(), wrapper)).collect();
+    let wrappers = [Wrapper::new(config, Spec::WRAPPER)]
+        .into_iter()
+        .chain(mixed(config));
+    let weighed: Vec<_> = wrappers
+        .map(|wrapper| (wrapper.write(gzip::compress_quickly).len(), wrapper))
+        .collect();
     let per_file_size = per_file(gzip::compress_quickly).len();
     // Zopfli gains much the same on each candidate, so one that trails by more than this cannot win.
-    let least = weighed.iter().map(|(size, _)| *size).fold(per_file_size, usize::min);
+    let least = weighed
+        .iter()
+        .map(|(size, _)| *size)
+        .fold(per_file_size, usize::min);
     let can_win = |size: usize| size <= least + least / 50;
-    let flat = can_win(per_file_size).then(|| Form::new("Ignition, file by file", per_file(gzip::compress)));
+    let flat = can_win(per_file_size)
+        .then(|| Form::new("Ignition, file by file", per_file(gzip::compress)));
     let wrapped = weighed
         .iter()
         .filter(|(size, _)| can_win(*size))

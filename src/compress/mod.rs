@@ -21,7 +21,8 @@ pub struct Target {
 
 impl Target {
     pub fn carries(&self) -> Carries {
-        self.provider.map_or(Carries::Gzip, |provider| provider.carries)
+        self.provider
+            .map_or(Carries::Gzip, |provider| provider.carries)
     }
 }
 
@@ -49,7 +50,11 @@ pub struct Form {
 
 impl Form {
     fn new(name: &'static str, bytes: Vec<u8>) -> Self {
-        Self { bytes, name, needs_base64: false }
+        Self {
+            bytes,
+            name,
+            needs_base64: false,
+        }
     }
 
     pub fn is_gzip(&self) -> bool {
@@ -57,7 +62,11 @@ impl Form {
     }
 
     fn sent_len(&self) -> usize {
-        if self.needs_base64 { base64::encoded_len(self.bytes.len()) } else { self.bytes.len() }
+        if self.needs_base64 {
+            base64::encoded_len(self.bytes.len())
+        } else {
+            self.bytes.len()
+        }
     }
 }
 
@@ -65,15 +74,21 @@ impl Content {
     /// What an existing payload holds, under its outer encodings.
     pub fn of(payload: &Layer) -> Self {
         let inner = payload.opened();
-        let is_sound = !inner.all().iter().any(|layer| layer.problems.has_errors()) && inner.template.is_none();
+        let is_sound = !inner.all().iter().any(|layer| layer.problems.has_errors())
+            && inner.template.is_none();
         let body = match (inner.kind, payload::resolve(inner)) {
-            (_, Some(resolved)) if is_sound && !resolved.is_sealed => Body::Ignition(resolved.config),
+            (_, Some(resolved)) if is_sound && !resolved.is_sealed => {
+                Body::Ignition(resolved.config)
+            }
             (_, Some(_)) if is_sound => Body::Ignition(inner.configs[0].clone()),
             (Kind::Ignition | Kind::Butane | Kind::Foreign(_) | Kind::Empty, _) => Body::Opaque,
             _ => Body::CloudInit(Message::of(inner)),
         };
         let is_translated = inner.kind == Kind::Butane && is_sound;
-        Self { body, as_found: (!is_translated).then(|| inner.source.bytes().to_vec()) }
+        Self {
+            body,
+            as_found: (!is_translated).then(|| inner.source.bytes().to_vec()),
+        }
     }
 
     pub fn is_ignition(&self) -> bool {
@@ -82,8 +97,12 @@ impl Content {
 
     pub fn plain(&self, target: &Target) -> Form {
         let bytes = match (&self.body, &self.as_found) {
-            (Body::CloudInit(message), found) if found.is_none() || target.minify => message.write(target, false),
-            (Body::Ignition(config), found) if found.is_none() || target.minify => ignition::minified(config),
+            (Body::CloudInit(message), found) if found.is_none() || target.minify => {
+                message.write(target, false)
+            }
+            (Body::Ignition(config), found) if found.is_none() || target.minify => {
+                ignition::minified(config)
+            }
             (_, found) => found.clone().unwrap_or_default(),
         };
         Form::new("uncompressed", bytes)
@@ -96,20 +115,36 @@ impl Content {
         match &self.body {
             Body::Opaque if target.raw_gzip => Form::new("gzip", gzip::compress(&plain().bytes)),
             Body::Opaque => plain(),
-            Body::Ignition(config) if target.raw_gzip => Form::new("gzip", ignition::gzipped(config)),
-            Body::Ignition(config) if target.provider.is_some_and(|provider| provider.ignition_reads_gzip()) => {
+            Body::Ignition(config) if target.raw_gzip => {
+                Form::new("gzip", ignition::gzipped(config))
+            }
+            Body::Ignition(config)
+                if target
+                    .provider
+                    .is_some_and(|provider| provider.ignition_reads_gzip()) =>
+            {
                 smaller(Form::new("gzip", ignition::gzipped(config)))
             }
             Body::Ignition(config) => smaller(ignition::smallest(config)),
             Body::CloudInit(message) => {
-                let whole = || match self.as_found.as_ref().filter(|_| !reframe && !target.minify) {
+                let whole = || match self
+                    .as_found
+                    .as_ref()
+                    .filter(|_| !reframe && !target.minify)
+                {
                     Some(found) => gzip::compress(found),
                     None => gzip::compress(&message.write(target, true)),
                 };
                 match target.carries() {
                     Carries::Gzip => Form::new("gzip", whole()),
-                    Carries::Base64Gzip => smaller(Form { needs_base64: true, ..Form::new("base64 of gzip", whole()) }),
-                    Carries::GzipParts => smaller(Form::new("gzip parts in MIME", message.write_gzip_parts(target))),
+                    Carries::Base64Gzip => smaller(Form {
+                        needs_base64: true,
+                        ..Form::new("base64 of gzip", whole())
+                    }),
+                    Carries::GzipParts => smaller(Form::new(
+                        "gzip parts in MIME",
+                        message.write_gzip_parts(target),
+                    )),
                     Carries::PlainText => plain(),
                 }
             }

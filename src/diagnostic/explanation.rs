@@ -31,16 +31,30 @@ pub struct Explanation {
 impl Explanation {
     pub fn of(rule: &Rule) -> Self {
         let heading = format!("\n### {}\n", rule.id);
-        let section = GROUPS.iter().find_map(|group| group.split_once(&heading)).map_or("", |(_, section)| section);
+        let section = GROUPS
+            .iter()
+            .find_map(|group| group.split_once(&heading))
+            .map_or("", |(_, section)| section);
         let mut pieces = section.split("```");
         let prose = pieces.next().unwrap_or_default().trim();
-        let mut examples = pieces.step_by(2).map(|block| block.split_once('\n').map_or("", |(_, text)| text));
-        Self { prose, wrong: examples.next().unwrap_or_default(), right: examples.next().unwrap_or_default() }
+        let mut examples = pieces
+            .step_by(2)
+            .map(|block| block.split_once('\n').map_or("", |(_, text)| text));
+        Self {
+            prose,
+            wrong: examples.next().unwrap_or_default(),
+            right: examples.next().unwrap_or_default(),
+        }
     }
 
     /// The first sentence.
     pub fn summary(&self) -> String {
         let prose = self.prose.replace('\n', " ");
-        prose.split_inclusive(". ").next().unwrap_or_default().trim().to_owned()
+        prose
+            .split_inclusive(". ")
+            .next()
+            .unwrap_or_default()
+            .trim()
+            .to_owned()
     }
 }

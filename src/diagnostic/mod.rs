@@ -105,7 +105,11 @@ impl Report {
     }
 
     pub fn fails(&self, strict: bool) -> bool {
-        let bar = if strict { Severity::Warning } else { Severity::Error };
+        let bar = if strict {
+            Severity::Warning
+        } else {
+            Severity::Error
+        };
         self.diagnostics.iter().any(|found| found.severity >= bar)
     }
 
@@ -116,6 +120,12 @@ impl Report {
     /// Aliases, template branches and merged results reach one piece of text several times.
     pub fn remove_repeats(&mut self) {
         let mut seen = HashSet::new();
-        self.diagnostics.retain(|found| seen.insert((found.rule.id, found.span.written().id(), found.message.clone())));
+        self.diagnostics.retain(|found| {
+            seen.insert((
+                found.rule.id,
+                found.span.written().id(),
+                found.message.clone(),
+            ))
+        });
     }
 }

@@ -129,10 +129,17 @@ pub fn known_name(name: &str) -> Result<String, String> {
     if ALL.iter().any(|rule| rule.is_named(name)) {
         return Ok(name.to_owned());
     }
-    let same_name = || ALL.iter().map(|rule| rule.id).find(|id| id.split('/').nth(1) == Some(name));
+    let same_name = || {
+        ALL.iter()
+            .map(|rule| rule.id)
+            .find(|id| id.split('/').nth(1) == Some(name))
+    };
     let hint = match wording::nearest(name, ALL.iter().map(|rule| rule.id)).or_else(same_name) {
         Some(near) => format!("did you mean `{near}`?"),
         None => "`userdata explain` lists them".into(),
     };
-    Err(format!("no rule or group is named {}; {hint}", wording::quote(name)))
+    Err(format!(
+        "no rule or group is named {}; {hint}",
+        wording::quote(name)
+    ))
 }

@@ -27,7 +27,11 @@ fn readable(content: &Src) -> Value {
 }
 
 fn describe(bytes: &[u8]) -> String {
-    format!("(binary, {}, sha256 {})", count(bytes.len(), "byte"), &digest::sha256(bytes)[..16])
+    format!(
+        "(binary, {}, sha256 {})",
+        count(bytes.len(), "byte"),
+        &digest::sha256(bytes)[..16]
+    )
 }
 
 /// The config without its encodings, or `None` for what is compared as text.
@@ -39,7 +43,10 @@ pub fn view(layer: &Layer) -> Option<Node> {
     if let Some(mut config) = payload::resolve(layer).map(|resolved| resolved.config) {
         resource::edit_all(&mut config.root, |_, node| {
             if let Some(Ok(content)) = resource::content(node, &mut budget) {
-                node.set("source", Node::new(&node.span_of("source").clone(), readable(&content)));
+                node.set(
+                    "source",
+                    Node::new(&node.span_of("source").clone(), readable(&content)),
+                );
                 node.remove("compression");
             } else if node.filled("compression").is_none() {
                 node.remove("compression");
@@ -48,43 +55,71 @@ pub fn view(layer: &Layer) -> Option<Node> {
         // Compression alone lifts 3.0 to 3.1, which changes nothing else.
         return Some(Config::new(config.spec.max(Spec::WRAPPER), config.root).tree());
     }
-    let root = layer
-        .document()
-        .filter(|_| matches!(layer.kind, Kind::CloudConfig | Kind::NetworkConfig | Kind::IGNITION_2))?;
+    let root = layer.document().filter(|_| {
+        matches!(
+            layer.kind,
+            Kind::CloudConfig | Kind::NetworkConfig | Kind::IGNITION_2
+        )
+    })?;
     Some(files::decoded(root, readable))
 }
 
 /// A value as YAML, masked.
 pub fn show(differ: &Differ, node: &Node) -> String {
-    let masked = differ.hidden.as_ref().map(|hidden| secret::mask(node, hidden));
+    let masked = differ
+        .hidden
+        .as_ref()
+        .map(|hidden| secret::mask(node, hidden));
     yaml::write(masked.as_ref().unwrap_or(node), &Layout::READABLE)
 }
 
 fn one_side(differ: &mut Differ, action: Action, path: &str, node: &Node) {
     let text = show(differ, node);
-    let value = Some(text.trim_end().to_owned())
-        .filter(|value| !value.contains('\n') && node.items().is_empty() && node.entries().is_empty());
+    let value = Some(text.trim_end().to_owned()).filter(|value| {
+        !value.contains('\n') && node.items().is_empty() && node.entries().is_empty()
+    });
     let sign = if action == Action::Added { '+' } else { '-' };
-    let lines = text.lines().filter(|_| value.is_none()).map(|line| format!("{sign}{line}")).collect();
-    let (old, new) = if action == Action::Added { (None, value) } else { (value, None) };
+    let lines = text
+        .lines()
+        .filter(|_| value.is_none())
+        .map(|line| format!("{sign}{line}"))
+        .collect();
+    let (old, new) = if action == Action::Added {
+        (None, value)
+    } else {
+        (value, None)
+    };
     differ.add(action, path, old, new).lines = lines;
 }
 
 /// `is_unordered` says that the order of a keyed list means nothing.
 pub fn compare(differ: &mut Differ, path: &str, old: &Node, new: &Node, is_unordered: bool) {
-    let is_hidden =
-        differ.hidden.as_ref().is_some_and(|hidden| hidden.contains(&old.span.id()) || hidden.contains(&new.span.id()));
-    let below = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
+    let is_hidden = differ
+        .hidden
+        .as_ref()
+        .is_some_and(|hidden| hidden.contains(&old.span.id()) || hidden.contains(&new.span.id()));
+    let below = |key: &str| {
+        if path.is_empty() {
+            key.to_owned()
+        } else {
+            format!("{path}.{key}")
+        }
+    };
     let masks = differ.hidden.is_some();
     let shown_key = |key: String| if masks { secret::mask_text(&key) } else { key };
     match (&old.value, &new.value) {
         (Value::Map(before), Value::Map(after)) => {
             let [before, after] = [before, after].map(|entries| {
-                entries.iter().map(|entry| (below(&shown_key(entry.key.label())), &entry.value)).collect::<Vec<_>>()
+                entries
+                    .iter()
+                    .map(|entry| (below(&shown_key(entry.key.label())), &entry.value))
+                    .collect::<Vec<_>>()
             });
             by_key(differ, &before, &after, is_unordered);
         }
-        (Value::List(before), Value::List(after)) => list(differ, path, before, after, is_unordered),
+        (Value::List(before), Value::List(after)) => {
+            list(differ, path, before, after, is_unordered)
+        }
         _ if old.same(new) => {}
         _ if is_hidden => {
             differ.add(
@@ -94,7 +129,9 @@ pub fn compare(differ: &mut Differ, path: &str, old: &Node, new: &Node, is_unord
                 Some(format!("{} (a different secret)", secret::MASK)),
             );
         }
-        (Value::Str(before), Value::Str(after)) if before.contains('\n') || after.contains('\n') => {
+        (Value::Str(before), Value::Str(after))
+            if before.contains('\n') || after.contains('\n') =>
+        {
             compare_bytes(differ, path, before.as_bytes(), after.as_bytes())
         }
         _ => {
@@ -108,15 +145,30 @@ pub fn compare_bytes(differ: &mut Differ, path: &str, old: &[u8], new: &[u8]) {
     match (str::from_utf8(old), str::from_utf8(new)) {
         _ if old == new => {}
         (Ok(before), Ok(after)) => {
-            differ.add(Action::Changed, path, None, None).lines = lines::unified(before, after, differ.hidden.is_some())
+            differ.add(Action::Changed, path, None, None).lines =
+                lines::unified(before, after, differ.hidden.is_some())
         }
-        _ => _ = differ.add(Action::Changed, path, Some(describe(old)), Some(describe(new))),
+        _ => {
+            _ = differ.add(
+                Action::Changed,
+                path,
+                Some(describe(old)),
+                Some(describe(new)),
+            )
+        }
     }
 }
 
-fn by_key(differ: &mut Differ, old: &[(String, &Node)], new: &[(String, &Node)], is_unordered: bool) {
-    let (before, after): (HashMap<_, _>, HashSet<_>) =
-        (old.iter().map(|(path, node)| (path, node)).collect(), new.iter().map(|(path, _)| path).collect());
+fn by_key(
+    differ: &mut Differ,
+    old: &[(String, &Node)],
+    new: &[(String, &Node)],
+    is_unordered: bool,
+) {
+    let (before, after): (HashMap<_, _>, HashSet<_>) = (
+        old.iter().map(|(path, node)| (path, node)).collect(),
+        new.iter().map(|(path, _)| path).collect(),
+    );
     for (path, node) in old.iter().filter(|(path, _)| !after.contains(path)) {
         one_side(differ, Action::Removed, path, node);
     }
@@ -141,28 +193,59 @@ fn list(differ: &mut Differ, path: &str, old: &[Node], new: &[Node], is_unordere
             })
             .collect()
     }
-    if let Some((before, after)) = IDENTITIES.iter().find_map(|key| keyed(old, path, key).zip(keyed(new, path, key))) {
+    if let Some((before, after)) = IDENTITIES
+        .iter()
+        .find_map(|key| keyed(old, path, key).zip(keyed(new, path, key)))
+    {
         by_key(differ, &before, &after, is_unordered);
         let shared = |ours: &[(String, &Node)], theirs: &[(String, &Node)]| {
             let theirs: HashSet<_> = theirs.iter().map(|(path, _)| path).collect();
-            ours.iter().filter(|(path, _)| theirs.contains(path)).map(|(path, _)| path.clone()).collect::<Vec<_>>()
+            ours.iter()
+                .filter(|(path, _)| theirs.contains(path))
+                .map(|(path, _)| path.clone())
+                .collect::<Vec<_>>()
         };
         if !is_unordered && shared(&before, &after) != shared(&after, &before) {
-            differ.add(Action::Moved, path, None, Some("the items are in another order".into()));
+            differ.add(
+                Action::Moved,
+                path,
+                None,
+                Some("the items are in another order".into()),
+            );
         }
         return;
     }
-    let [before, after] = [old, new].map(|items| items.iter().map(json::compact).collect::<Vec<_>>());
-    for edit in lines::edits(&before, &after).into_iter().filter(|edit| edit.tag() != DiffTag::Equal) {
+    let [before, after] =
+        [old, new].map(|items| items.iter().map(json::compact).collect::<Vec<_>>());
+    for edit in lines::edits(&before, &after)
+        .into_iter()
+        .filter(|edit| edit.tag() != DiffTag::Equal)
+    {
         let paired = edit.old_range().len().min(edit.new_range().len());
         for (from, to) in edit.old_range().zip(edit.new_range()) {
-            compare(differ, &format!("{path}.{to}"), &old[from], &new[to], is_unordered);
+            compare(
+                differ,
+                &format!("{path}.{to}"),
+                &old[from],
+                &new[to],
+                is_unordered,
+            );
         }
-        edit.old_range()
-            .skip(paired)
-            .for_each(|index| one_side(differ, Action::Removed, &format!("{path}.{index}"), &old[index]));
-        edit.new_range()
-            .skip(paired)
-            .for_each(|index| one_side(differ, Action::Added, &format!("{path}.{index}"), &new[index]));
+        edit.old_range().skip(paired).for_each(|index| {
+            one_side(
+                differ,
+                Action::Removed,
+                &format!("{path}.{index}"),
+                &old[index],
+            )
+        });
+        edit.new_range().skip(paired).for_each(|index| {
+            one_side(
+                differ,
+                Action::Added,
+                &format!("{path}.{index}"),
+                &new[index],
+            )
+        });
     }
 }

@@ -49,7 +49,13 @@ struct Differ {
 }
 
 impl Differ {
-    fn add(&mut self, action: Action, path: &str, old: Option<String>, new: Option<String>) -> &mut Change {
+    fn add(
+        &mut self,
+        action: Action,
+        path: &str,
+        old: Option<String>,
+        new: Option<String>,
+    ) -> &mut Change {
         self.changes.push_mut(Change {
             action,
             part: self.part.clone(),
@@ -63,11 +69,19 @@ impl Differ {
 
 pub fn diff(old: &Layer, new: &Layer, show_secrets: bool) -> Difference {
     let hidden = (!show_secrets).then(|| &old.secret_values() | &new.secret_values());
-    let mut differ = Differ { hidden, part: String::new(), changes: Vec::new() };
+    let mut differ = Differ {
+        hidden,
+        part: String::new(),
+        changes: Vec::new(),
+    };
     parts::compare(&mut differ, old, new);
     let bytes = |payload: &Layer| match payload.kind {
         Kind::Profile => payload.children.iter().map(|value| value.raw.len()).sum(),
         _ => payload.shipped().raw.len(),
     };
-    Difference { old_bytes: bytes(old), new_bytes: bytes(new), changes: differ.changes }
+    Difference {
+        old_bytes: bytes(old),
+        new_bytes: bytes(new),
+        changes: differ.changes,
+    }
 }

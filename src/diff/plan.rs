@@ -48,14 +48,25 @@ pub fn arguments(plan: &Node) -> Result<Vec<Argument>, &'static str> {
     if plan.get("format_version").is_none()
         || (plan.get("planned_values").is_none() && plan.get("resource_changes").is_none())
     {
-        return Err("this is not a plan; make one with `terraform plan -out=plan && terraform show -json plan`");
+        return Err(
+            "this is not a plan; make one with `terraform plan -out=plan && terraform show -json plan`",
+        );
     }
     let mut found = Vec::new();
-    for resource in plan.items_at("resource_changes").iter().filter(|resource| resource.str_at("mode") != Some("data"))
+    for resource in plan
+        .items_at("resource_changes")
+        .iter()
+        .filter(|resource| resource.str_at("mode") != Some("data"))
     {
-        let (kind, address) =
-            (resource.str_at("type").unwrap_or_default(), resource.str_at("address").unwrap_or_default());
-        let actions: Vec<&str> = resource.items_at("change.actions").iter().filter_map(Node::as_str).collect();
+        let (kind, address) = (
+            resource.str_at("type").unwrap_or_default(),
+            resource.str_at("address").unwrap_or_default(),
+        );
+        let actions: Vec<&str> = resource
+            .items_at("change.actions")
+            .iter()
+            .filter_map(Node::as_str)
+            .collect();
         let action = match actions[..] {
             ["create"] => "create",
             ["update"] => "update",
@@ -63,38 +74,73 @@ pub fn arguments(plan: &Node) -> Result<Vec<Argument>, &'static str> {
             [_, _] => "replace",
             _ => continue,
         };
-        let own = ARGUMENTS.iter().filter(|(prefix, _)| kind.starts_with(prefix)).map(|(_, path)| *path);
+        let own = ARGUMENTS
+            .iter()
+            .filter(|(prefix, _)| kind.starts_with(prefix))
+            .map(|(_, path)| *path);
         let paths: Vec<&[&str]> = own.chain(COMMON).collect();
         let value = |side: &str, path: &[&str]| {
-            follow(resource.at(side), path).and_then(Node::as_str).filter(|text| !text.is_empty())
+            follow(resource.at(side), path)
+                .and_then(Node::as_str)
+                .filter(|text| !text.is_empty())
         };
-        let is_set = paths.iter().any(|path| value("change.after", path).is_some());
+        let is_set = paths
+            .iter()
+            .any(|path| value("change.after", path).is_some());
         for path in &paths {
-            let (name, before, after) =
-                (path.join(".").replace(".*", ""), value("change.before", path), value("change.after", path));
+            let (name, before, after) = (
+                path.join(".").replace(".*", ""),
+                value("change.before", path),
+                value("change.after", path),
+            );
             // An optional argument that the provider computes is unknown too, though nobody set it.
-            let is_unknown = follow(resource.at("change.after_unknown"), path).and_then(Node::as_bool) == Some(true)
+            let is_unknown = follow(resource.at("change.after_unknown"), path)
+                .and_then(Node::as_bool)
+                == Some(true)
                 && !(is_set && before.is_none());
             if before == after && !is_unknown {
                 continue;
             }
             let side = |text: Option<&str>, when: &str| match text {
                 None => Side::Absent,
-                Some(text) if text.len() == 40 && text.bytes().all(|byte| byte.is_ascii_hexdigit()) => Side::Hash,
-                // Hetzner's provider keeps the same hash in base64.
                 Some(text)
-                    if kind == "hcloud_server" && text.len() == 28 && text.ends_with('=') && !text.starts_with('I') =>
+                    if text.len() == 40 && text.bytes().all(|byte| byte.is_ascii_hexdigit()) =>
                 {
                     Side::Hash
                 }
-                Some(text) => Side::Known(Source::input(format!("{address}.{name} ({when})"), text)),
+                // Hetzner's provider keeps the same hash in base64.
+                Some(text)
+                    if kind == "hcloud_server"
+                        && text.len() == 28
+                        && text.ends_with('=')
+                        && !text.starts_with('I') =>
+                {
+                    Side::Hash
+                }
+                Some(text) => {
+                    Side::Known(Source::input(format!("{address}.{name} ({when})"), text))
+                }
             };
             let forces_replacement = resource
                 .items_at("change.replace_paths")
                 .iter()
                 .any(|steps| steps.items().first().and_then(Node::as_str) == Some(path[0]));
-            let (old, new) = (side(before, "before"), if is_unknown { Side::Unknown } else { side(after, "after") });
-            found.push(Argument { address: address.into(), name, action, forces_replacement, old, new });
+            let (old, new) = (
+                side(before, "before"),
+                if is_unknown {
+                    Side::Unknown
+                } else {
+                    side(after, "after")
+                },
+            );
+            found.push(Argument {
+                address: address.into(),
+                name,
+                action,
+                forces_replacement,
+                old,
+                new,
+            });
         }
     }
     Ok(found)

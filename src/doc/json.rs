@@ -8,11 +8,19 @@ use crate::limits::{Limit, NESTING};
 use crate::source::Src;
 
 pub fn parse(source: &Src) -> Parsed<Node> {
-    let mut reader = Reader { source, bytes: source.bytes(), at: 0 };
+    let mut reader = Reader {
+        source,
+        bytes: source.bytes(),
+        at: 0,
+    };
     let root = reader.value(0)?;
     match reader.peek() {
         None => Ok(root),
-        Some(_) => fault(reader.at..reader.at + 1, "text follows the end of the JSON document", "remove it"),
+        Some(_) => fault(
+            reader.at..reader.at + 1,
+            "text follows the end of the JSON document",
+            "remove it",
+        ),
     }
 }
 
@@ -47,7 +55,11 @@ impl Reader<'_> {
             }
             Some(_) => format!("put {what} here"),
         };
-        fault(self.at..self.at + 1, format!("invalid JSON: expected {what}"), help)
+        fault(
+            self.at..self.at + 1,
+            format!("invalid JSON: expected {what}"),
+            help,
+        )
     }
 
     fn value(&mut self, depth: usize) -> Parsed<Node> {
@@ -61,10 +73,18 @@ impl Reader<'_> {
             Some(b'-' | b'0'..=b'9') => self.number()?,
             _ => self.word()?,
         };
-        Ok(Node { span: self.source.span(start..self.at), value, style: Style::Quoted })
+        Ok(Node {
+            span: self.source.span(start..self.at),
+            value,
+            style: Style::Quoted,
+        })
     }
 
-    fn members<T>(&mut self, close: u8, mut member: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    fn members<T>(
+        &mut self,
+        close: u8,
+        mut member: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
         self.at += 1;
         let mut members = Vec::new();
         while !self.take(close) {
@@ -85,11 +105,18 @@ impl Reader<'_> {
         if !self.take(b':') {
             return self.expected("`:`");
         }
-        Ok(Entry { key, value: self.value(depth)? })
+        Ok(Entry {
+            key,
+            value: self.value(depth)?,
+        })
     }
 
     fn word(&mut self) -> Parsed<Value> {
-        for (word, value) in [("true", Value::Bool(true)), ("false", Value::Bool(false)), ("null", Value::Null)] {
+        for (word, value) in [
+            ("true", Value::Bool(true)),
+            ("false", Value::Bool(false)),
+            ("null", Value::Null),
+        ] {
             if self.bytes[self.at..].starts_with(word.as_bytes()) {
                 self.at += word.len();
                 return Ok(value);
@@ -100,9 +127,13 @@ impl Reader<'_> {
 
     fn number(&mut self) -> Parsed<Value> {
         let start = self.at;
-        self.at += self.bytes[start..].iter().take_while(|b| b.is_ascii_digit() || b"+-.eE".contains(b)).count();
+        self.at += self.bytes[start..]
+            .iter()
+            .take_while(|b| b.is_ascii_digit() || b"+-.eE".contains(b))
+            .count();
         let text = String::from_utf8_lossy(&self.bytes[start..self.at]);
-        let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+        let is_digits =
+            |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
         let unsigned = text.strip_prefix('-').unwrap_or(&text);
         let mantissa = unsigned.split(['e', 'E']).next().unwrap_or_default();
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, "0"));
@@ -110,12 +141,24 @@ impl Reader<'_> {
         match text.parse::<f64>() {
             Ok(_) if has_leading_zero => {
                 let help = i64::from_str_radix(&text, 8)
-                    .map_or("remove the zero".into(), |value| format!("JSON has no octal numbers; write `{value}`"));
-                fault(start..self.at, "invalid JSON: a number cannot start with a zero", help)
+                    .map_or("remove the zero".into(), |value| {
+                        format!("JSON has no octal numbers; write `{value}`")
+                    });
+                fault(
+                    start..self.at,
+                    "invalid JSON: a number cannot start with a zero",
+                    help,
+                )
             }
-            Ok(_) if is_digits(unsigned) => Ok(text.parse().map_or_else(|_| Value::BigInt(text.into()), Value::Int)),
+            Ok(_) if is_digits(unsigned) => Ok(text
+                .parse()
+                .map_or_else(|_| Value::BigInt(text.into()), Value::Int)),
             Ok(number) if is_digits(whole) && is_digits(fraction) => Ok(Value::Float(number)),
-            _ => fault(start..self.at, "invalid JSON: this is not a number", "put it in double quotes"),
+            _ => fault(
+                start..self.at,
+                "invalid JSON: this is not a number",
+                "put it in double quotes",
+            ),
         }
     }
 
@@ -128,13 +171,25 @@ impl Reader<'_> {
             let run = &rest[..memchr::memchr2(b'"', b'\\', rest).unwrap_or(rest.len())];
             if run.iter().fold(false, |found, &byte| found | (byte < 0x20)) {
                 let at = self.at + run.iter().take_while(|&&byte| byte >= 0x20).count();
-                let message = "invalid JSON: a line break, tab or control character inside a string";
-                return fault(at..at + 1, message, "write `\\n` or `\\t`, or close the string before it");
+                let message =
+                    "invalid JSON: a line break, tab or control character inside a string";
+                return fault(
+                    at..at + 1,
+                    message,
+                    "write `\\n` or `\\t`, or close the string before it",
+                );
             }
             self.at += run.len() + 1;
-            let piece = str::from_utf8(run).map_or_else(|_| String::from_utf8_lossy(run), Into::into);
+            let piece =
+                str::from_utf8(run).map_or_else(|_| String::from_utf8_lossy(run), Into::into);
             match rest.get(run.len()) {
-                None => return fault(start..start + 1, "invalid JSON: this string is never closed", "add the `\"`"),
+                None => {
+                    return fault(
+                        start..start + 1,
+                        "invalid JSON: this string is never closed",
+                        "add the `\"`",
+                    );
+                }
                 Some(b'"') if text.is_empty() => return Ok(Value::Str(piece.as_ref().into())),
                 Some(b'"') => return Ok(Value::Str((text + &piece).into())),
                 Some(_) => {
@@ -146,23 +201,34 @@ impl Reader<'_> {
     }
 
     fn escape(&mut self) -> Parsed<char> {
-        let letter = self.bytes.get(self.at).and_then(|letter| b"\"\\/bfnrt".iter().position(|known| known == letter));
+        let letter = self
+            .bytes
+            .get(self.at)
+            .and_then(|letter| b"\"\\/bfnrt".iter().position(|known| known == letter));
         if let Some(index) = letter {
             self.at += 1;
             return Ok(char::from(b"\"\\/\x08\x0c\n\r\t"[index]));
         }
         let Some(high) = self.code_unit(self.at - 1) else {
-            return fault(self.at - 1..self.at + 1, "invalid JSON: unknown escape", "write a backslash as `\\\\`");
+            return fault(
+                self.at - 1..self.at + 1,
+                "invalid JSON: unknown escape",
+                "write a backslash as `\\\\`",
+            );
         };
         self.at += 5;
-        let decoded = char::decode_utf16([high].into_iter().chain(self.code_unit(self.at))).next().and_then(Result::ok);
+        let decoded = char::decode_utf16([high].into_iter().chain(self.code_unit(self.at)))
+            .next()
+            .and_then(Result::ok);
         self.at += decoded.map_or(0, |character| (character.len_utf16() - 1) * 6);
         Ok(decoded.unwrap_or(char::REPLACEMENT_CHARACTER))
     }
 
     fn code_unit(&self, at: usize) -> Option<u16> {
         let digits = self.bytes.get(at..at + 6)?.strip_prefix(b"\\u")?;
-        digits.iter().try_fold(0, |sum, &digit| Some(sum * 16 + char::from(digit).to_digit(16)? as u16))
+        digits.iter().try_fold(0, |sum, &digit| {
+            Some(sum * 16 + char::from(digit).to_digit(16)? as u16)
+        })
     }
 }
 
@@ -185,7 +251,12 @@ pub fn to_value(node: &Node) -> Json {
                 Json::String(text) => text,
                 other => format!("$key:{other}"),
             };
-            Json::Object(entries.iter().map(|entry| (key(&entry.key), to_value(&entry.value))).collect())
+            Json::Object(
+                entries
+                    .iter()
+                    .map(|entry| (key(&entry.key), to_value(&entry.value)))
+                    .collect(),
+            )
         }
     }
 }
@@ -206,7 +277,10 @@ mod tests {
     #[test]
     fn json_is_read_as_go_reads_it() {
         for (text, expected) in [
-            (r#" {"a": [1, -0, 2.0, null]} "#, Some(r#"{"a":[1,0,2.0,null]}"#)),
+            (
+                r#" {"a": [1, -0, 2.0, null]} "#,
+                Some(r#"{"a":[1,0,2.0,null]}"#),
+            ),
             (r#""\ud83d\ude00 \ud83d\u0041""#, Some("\"😀 \u{fffd}A\"")),
             ("[1,]", None),
             ("{\"a\":0644}", None),
@@ -215,7 +289,9 @@ mod tests {
             ("{} x", None),
             ("", None),
         ] {
-            let read = parse(&Source::input("f", text)).ok().map(|node| compact(&node));
+            let read = parse(&Source::input("f", text))
+                .ok()
+                .map(|node| compact(&node));
             assert_eq!(read.as_deref(), expected, "{text}");
         }
     }

@@ -24,7 +24,12 @@ pub struct Fault {
 type Parsed<T> = Result<T, Box<Fault>>;
 
 fn fault<T>(range: Range<usize>, message: impl Into<String>, help: impl Into<String>) -> Parsed<T> {
-    Err(Box::new(Fault { range, message: message.into(), help: help.into(), limit: None }))
+    Err(Box::new(Fault {
+        range,
+        message: message.into(),
+        help: help.into(),
+        limit: None,
+    }))
 }
 
 fn over(limit: Limit, at: usize) -> Box<Fault> {

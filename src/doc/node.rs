@@ -58,7 +58,11 @@ impl Entry {
 
 impl Node {
     pub fn new(span: &Span, value: Value) -> Self {
-        Self { span: span.clone(), value, style: Style::Quoted }
+        Self {
+            span: span.clone(),
+            value,
+            style: Style::Quoted,
+        }
     }
 
     pub fn string(span: &Span, text: &str) -> Self {
@@ -79,11 +83,20 @@ impl Node {
         match json {
             Json::Null => Self::new(span, Value::Null),
             Json::Bool(flag) => Self::new(span, Value::Bool(*flag)),
-            Json::Number(number) => {
-                Self::new(span, number.as_i64().map_or(Value::Float(number.as_f64().unwrap_or(0.0)), Value::Int))
-            }
+            Json::Number(number) => Self::new(
+                span,
+                number
+                    .as_i64()
+                    .map_or(Value::Float(number.as_f64().unwrap_or(0.0)), Value::Int),
+            ),
             Json::String(text) => Self::string(span, text),
-            Json::Array(items) => Self::list(span, items.iter().map(|item| Self::from_json(span, item)).collect()),
+            Json::Array(items) => Self::list(
+                span,
+                items
+                    .iter()
+                    .map(|item| Self::from_json(span, item))
+                    .collect(),
+            ),
             Json::Object(members) => {
                 let entry = |(key, value): (&String, _)| Entry {
                     key: Self::string(span, key),
@@ -95,15 +108,27 @@ impl Node {
     }
 
     pub fn as_str(&self) -> Option<&str> {
-        if let Value::Str(text) = &self.value { Some(text) } else { None }
+        if let Value::Str(text) = &self.value {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn as_int(&self) -> Option<i64> {
-        if let Value::Int(number) = self.value { Some(number) } else { None }
+        if let Value::Int(number) = self.value {
+            Some(number)
+        } else {
+            None
+        }
     }
 
     pub fn as_bool(&self) -> Option<bool> {
-        if let Value::Bool(flag) = self.value { Some(flag) } else { None }
+        if let Value::Bool(flag) = self.value {
+            Some(flag)
+        } else {
+            None
+        }
     }
 
     pub fn is_null(&self) -> bool {
@@ -131,39 +156,63 @@ impl Node {
     pub fn any(&self, test: &impl Fn(&Node) -> bool) -> bool {
         test(self)
             || self.items().iter().any(|item| item.any(test))
-            || self.entries().iter().any(|entry| entry.key.any(test) || entry.value.any(test))
+            || self
+                .entries()
+                .iter()
+                .any(|entry| entry.key.any(test) || entry.value.any(test))
     }
 
     /// Empty unless this is a list.
     pub fn items(&self) -> &[Node] {
-        if let Value::List(items) = &self.value { items } else { &[] }
+        if let Value::List(items) = &self.value {
+            items
+        } else {
+            &[]
+        }
     }
 
     /// Empty unless this is a mapping.
     pub fn entries(&self) -> &[Entry] {
-        if let Value::Map(entries) = &self.value { entries } else { &[] }
+        if let Value::Map(entries) = &self.value {
+            entries
+        } else {
+            &[]
+        }
     }
 
     pub fn items_mut(&mut self) -> Option<&mut Vec<Node>> {
-        if let Value::List(items) = &mut self.value { Some(Rc::make_mut(items)) } else { None }
+        if let Value::List(items) = &mut self.value {
+            Some(Rc::make_mut(items))
+        } else {
+            None
+        }
     }
 
     pub fn entries_mut(&mut self) -> Option<&mut Vec<Entry>> {
-        if let Value::Map(entries) = &mut self.value { Some(Rc::make_mut(entries)) } else { None }
+        if let Value::Map(entries) = &mut self.value {
+            Some(Rc::make_mut(entries))
+        } else {
+            None
+        }
     }
 
     /// The items of a list or the values of a mapping.
     pub fn children_mut(&mut self) -> Vec<&mut Node> {
         match &mut self.value {
             Value::List(items) => Rc::make_mut(items).iter_mut().collect(),
-            Value::Map(entries) => Rc::make_mut(entries).iter_mut().map(|entry| &mut entry.value).collect(),
+            Value::Map(entries) => Rc::make_mut(entries)
+                .iter_mut()
+                .map(|entry| &mut entry.value)
+                .collect(),
             _ => Vec::new(),
         }
     }
 
     /// The last entry with this key.
     pub fn entry(&self, key: &str) -> Option<&Entry> {
-        self.entries().iter().rfind(|entry| entry.key.as_str() == Some(key))
+        self.entries()
+            .iter()
+            .rfind(|entry| entry.key.as_str() == Some(key))
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {
@@ -171,7 +220,10 @@ impl Node {
     }
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
-        let index = self.entries().iter().rposition(|entry| entry.key.as_str() == Some(key))?;
+        let index = self
+            .entries()
+            .iter()
+            .rposition(|entry| entry.key.as_str() == Some(key))?;
         Some(&mut self.entries_mut()?[index].value)
     }
 
@@ -198,7 +250,8 @@ impl Node {
 
     /// Absent or `false`, and so neither `true` nor a placeholder.
     pub fn is_off(&self, key: &str) -> bool {
-        self.get(key).is_none_or(|flag| flag.as_bool() == Some(false))
+        self.get(key)
+            .is_none_or(|flag| flag.as_bool() == Some(false))
     }
 
     pub fn items_at(&self, path: &str) -> &[Node] {
@@ -207,12 +260,16 @@ impl Node {
 
     /// The node at `path` unless it is absent, null, `""`, or an empty list or mapping.
     pub fn filled(&self, path: &str) -> Option<&Node> {
-        self.at(path).filter(|node| node.as_str() != Some("") && !node.is_hollow())
+        self.at(path)
+            .filter(|node| node.as_str() != Some("") && !node.is_hollow())
     }
 
     /// Null, or a list or mapping with nothing in it.
     pub fn is_hollow(&self) -> bool {
-        self.is_null() || (self.is_list() || self.is_map()) && self.items().is_empty() && self.entries().is_empty()
+        self.is_null()
+            || (self.is_list() || self.is_map())
+                && self.items().is_empty()
+                && self.entries().is_empty()
     }
 
     /// The span of the value at `path`, or of this node when it is absent.
@@ -222,11 +279,16 @@ impl Node {
 
     /// Sets the value at dotted keys, making the mappings on the way.
     pub fn set(&mut self, path: &str, value: Node) {
-        let (key, rest) = path.split_once('.').map_or((path, None), |(key, rest)| (key, Some(rest)));
+        let (key, rest) = path
+            .split_once('.')
+            .map_or((path, None), |(key, rest)| (key, Some(rest)));
         if self.get(key).is_none()
             && let Some(entries) = self.entries_mut()
         {
-            entries.push(Entry { key: Node::string(&value.span, key), value: Node::map(&value.span, Vec::new()) });
+            entries.push(Entry {
+                key: Node::string(&value.span, key),
+                value: Node::map(&value.span, Vec::new()),
+            });
         }
         match (self.get_mut(key), rest) {
             (Some(child), Some(rest)) => child.set(rest, value),
@@ -248,7 +310,10 @@ impl Node {
             Some((parent, key)) => (self.at_mut(parent)?, key),
             None => (self, path),
         };
-        let index = parent.entries().iter().rposition(|entry| entry.key.as_str() == Some(key))?;
+        let index = parent
+            .entries()
+            .iter()
+            .rposition(|entry| entry.key.as_str() == Some(key))?;
         Some(parent.entries_mut()?.remove(index).value)
     }
 
@@ -282,7 +347,14 @@ impl Node {
 
     /// Equal for scalars that are the same key of a mapping.
     pub fn identity(&self) -> (&'static str, String) {
-        (self.describe(), if self.is_unknown() { format!("{:?}", self.span) } else { self.label() })
+        (
+            self.describe(),
+            if self.is_unknown() {
+                format!("{:?}", self.span)
+            } else {
+                self.label()
+            },
+        )
     }
 
     /// Whether both hold the same data, whatever the spelling and the order of keys.
@@ -292,8 +364,15 @@ impl Node {
                 ours.len() == theirs.len() && ours.iter().zip(theirs.iter()).all(|(a, b)| a.same(b))
             }
             (Value::Map(ours), Value::Map(theirs)) if ours.len() == theirs.len() => {
-                let theirs: HashMap<_, _> = theirs.iter().map(|entry| (entry.key.identity(), &entry.value)).collect();
-                ours.iter().all(|entry| theirs.get(&entry.key.identity()).is_some_and(|value| value.same(&entry.value)))
+                let theirs: HashMap<_, _> = theirs
+                    .iter()
+                    .map(|entry| (entry.key.identity(), &entry.value))
+                    .collect();
+                ours.iter().all(|entry| {
+                    theirs
+                        .get(&entry.key.identity())
+                        .is_some_and(|value| value.same(&entry.value))
+                })
             }
             (Value::Str(ours), Value::Str(theirs)) => ours == theirs,
             (Value::Bytes(ours), Value::Bytes(theirs)) => ours.bytes() == theirs.bytes(),
@@ -310,8 +389,14 @@ impl Node {
             _ => return None,
         };
         let origin = match self.offsets_of(text) {
-            Some(offsets) => Origin::Mapped { parent: self.span.clone(), offsets },
-            None => Origin::Decoded { parent: self.span.clone(), via: "string" },
+            Some(offsets) => Origin::Mapped {
+                parent: self.span.clone(),
+                offsets,
+            },
+            None => Origin::Decoded {
+                parent: self.span.clone(),
+                via: "string",
+            },
         };
         Some(Source::new(origin, text.as_bytes().to_vec()))
     }
@@ -320,11 +405,15 @@ impl Node {
         let written = str::from_utf8(self.span.bytes()).ok()?;
         if self.style != Style::Literal {
             let quotes = usize::from(written.len() == text.len() + 2);
-            return (written.get(quotes..written.len() - quotes) == Some(text)).then(|| vec![(0, quotes)]);
+            return (written.get(quotes..written.len() - quotes) == Some(text))
+                .then(|| vec![(0, quotes)]);
         }
         let lines = text::lines(text).zip(text::lines(written).skip(1));
         lines
-            .map(|((own, line), (outer, full))| full.ends_with(line).then(|| (own, outer + full.len() - line.len())))
+            .map(|((own, line), (outer, full))| {
+                full.ends_with(line)
+                    .then(|| (own, outer + full.len() - line.len()))
+            })
             .collect()
     }
 }

@@ -16,12 +16,19 @@ pub fn path_to(root: &Node, span: &Span) -> String {
         let before = items.partition_point(|item| item.span.start() <= span.start());
         let nearby = match entries.len() {
             0..=FEW => entries,
-            _ => &entries[..entries.partition_point(|entry| entry.key.span.start() <= span.start())],
+            _ => {
+                &entries[..entries.partition_point(|entry| entry.key.span.start() <= span.start())]
+            }
         };
         if before > 0 && holds(&items[before - 1]) {
             steps.push((before - 1).to_string());
             node = &items[before - 1];
-        } else if let Some(entry) = nearby.iter().rev().take(FEW).find(|e| holds(&e.key) || holds(&e.value)) {
+        } else if let Some(entry) = nearby
+            .iter()
+            .rev()
+            .take(FEW)
+            .find(|e| holds(&e.key) || holds(&e.value))
+        {
             steps.push(entry.key.label());
             node = &entry.value;
         } else {

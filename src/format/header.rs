@@ -17,8 +17,11 @@ pub const IGNITION: &str = "application/vnd.coreos.ignition+json";
 pub const NODE_CONFIG: &str = "application/node.eks.aws";
 
 /// In the order in which their directories run. No first line stands for these.
-pub const SCRIPTS_BY_FREQUENCY: [&str; 3] =
-    ["text/x-shellscript-per-once", "text/x-shellscript-per-boot", "text/x-shellscript-per-instance"];
+pub const SCRIPTS_BY_FREQUENCY: [&str; 3] = [
+    "text/x-shellscript-per-once",
+    "text/x-shellscript-per-boot",
+    "text/x-shellscript-per-instance",
+];
 
 /// Longest first, since the longest match decides.
 const PREFIXES: [(&str, &str); 9] = [
@@ -36,11 +39,17 @@ const PREFIXES: [(&str, &str); 9] = [
 /// As cloud-init's `type_from_starts_with`: case and leading white space do not count.
 pub fn type_of(bytes: &[u8]) -> Option<&'static str> {
     let start = bytes.trim_ascii_start();
-    PREFIXES.iter().find(|(prefix, _)| text::starts_with_ignoring_case(start, prefix)).map(|(_, name)| *name)
+    PREFIXES
+        .iter()
+        .find(|(prefix, _)| text::starts_with_ignoring_case(start, prefix))
+        .map(|(_, name)| *name)
 }
 
 pub fn handled_types() -> impl Iterator<Item = &'static str> + Clone {
-    PREFIXES.iter().map(|(_, name)| *name).chain(SCRIPTS_BY_FREQUENCY)
+    PREFIXES
+        .iter()
+        .map(|(_, name)| *name)
+        .chain(SCRIPTS_BY_FREQUENCY)
 }
 
 pub fn is_handled(content_type: &str) -> bool {
@@ -52,29 +61,54 @@ pub fn is_script(content_type: &str) -> bool {
 }
 
 pub fn is_gzip(content_type: &str) -> bool {
-    let subtypes =
-        ["gzip", "gzip-compressed", "gzipped", "x-compress", "x-compressed", "x-gunzip", "x-gzip", "x-gzip-compressed"];
-    content_type.strip_prefix("application/").is_some_and(|subtype| subtypes.contains(&subtype))
+    let subtypes = [
+        "gzip",
+        "gzip-compressed",
+        "gzipped",
+        "x-compress",
+        "x-compressed",
+        "x-gunzip",
+        "x-gzip",
+        "x-gzip-compressed",
+    ];
+    content_type
+        .strip_prefix("application/")
+        .is_some_and(|subtype| subtypes.contains(&subtype))
 }
 
 /// The type that cloud-init gives a MIME part: only vague types, and plain scripts, are looked at again.
 pub fn effective_type(declared: Option<&str>, body: &[u8]) -> String {
     let declared = declared.unwrap_or(PLAIN);
     let is_vague = matches!(declared, PLAIN | SCRIPT | "text/x-not-multipart");
-    type_of(body).filter(|_| is_vague).unwrap_or(declared).to_owned()
+    type_of(body)
+        .filter(|_| is_vague)
+        .unwrap_or(declared)
+        .to_owned()
 }
 
 /// The first line that `line` was meant to be, where cloud-init does not recognise it.
 pub fn intended_by(line: &str) -> Option<&'static str> {
     let line = line.trim();
-    if line.starts_with("# !/") || line.starts_with("!#/") || line.starts_with("#/bin/") || line.starts_with("!/bin/") {
+    if line.starts_with("# !/")
+        || line.starts_with("!#/")
+        || line.starts_with("#/bin/")
+        || line.starts_with("!/bin/")
+    {
         return Some("#!");
     }
-    let letters = |text: &str| text.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase();
+    let letters = |text: &str| {
+        text.chars()
+            .filter(char::is_ascii_alphanumeric)
+            .collect::<String>()
+            .to_lowercase()
+    };
     let written = letters(line.get(..40).map_or(line, |_| ""));
     let is_close = |prefix: &&str| match letters(prefix) {
         wanted if wanted.len() < 11 => false,
-        wanted => strsim::osa_distance(&written, &wanted) <= 2 && (line.starts_with('#') || written == wanted),
+        wanted => {
+            strsim::osa_distance(&written, &wanted) <= 2
+                && (line.starts_with('#') || written == wanted)
+        }
     };
     let exact = PREFIXES.iter().map(|(prefix, _)| *prefix).find(is_close);
     exact

@@ -11,7 +11,10 @@ pub const DATA_TYPE: &str = "text/x-cfninitdata";
 pub const METADATA_PART: &str = "cfn-init-data";
 pub const USER_PART: &str = "cfn-userdata";
 
-const METADATA_PATHS: [&str; 2] = ["/var/lib/heat-cfntools/cfn-init-data", "/var/lib/cloud/data/cfn-init-data"];
+const METADATA_PATHS: [&str; 2] = [
+    "/var/lib/heat-cfntools/cfn-init-data",
+    "/var/lib/cloud/data/cfn-init-data",
+];
 const HEAT_13_0_0_PATH: &str = "/var/lib/os-collect-config/local-data";
 
 /// Measured with Heat 27.0.1 and short credentials; real ones are longer.
@@ -30,11 +33,16 @@ pub fn is_metadata_file(file: &Node) -> bool {
 }
 
 pub fn has_metadata(config: &Node) -> bool {
-    config.items_at("storage.files").iter().any(is_metadata_file)
+    config
+        .items_at("storage.files")
+        .iter()
+        .any(is_metadata_file)
 }
 
 pub fn strip_metadata(config: &mut Node) {
-    let Some(files) = config.at_mut("storage.files").and_then(Node::items_mut) else { return };
+    let Some(files) = config.at_mut("storage.files").and_then(Node::items_mut) else {
+        return;
+    };
     files.retain(|file| !is_metadata_file(file));
     for path in ["storage.files", "storage"] {
         if config.at(path).is_some_and(Node::is_hollow) {
@@ -51,7 +59,10 @@ pub fn add_metadata(config: &mut Node, metadata: &Src) {
             "path": path, "mode": 0o640, "user": {"name": "root"}, "group": {"name": "root"},
             "contents": {"source": data_url::percent(metadata.bytes(), false)},
         });
-        if config.str_at("ignition.version").is_some_and(|version| version.starts_with("2.")) {
+        if config
+            .str_at("ignition.version")
+            .is_some_and(|version| version.starts_with("2."))
+        {
             file["filesystem"] = json!("root");
         }
         config.push("storage.files", Node::from_json(&metadata.whole(), &file));
@@ -61,9 +72,19 @@ pub fn add_metadata(config: &mut Node, metadata: &Src) {
 /// The length of a config after Heat has written it out again: a blank after each `,` and `:`, and only ASCII.
 pub fn rewritten_len(config: &Node) -> usize {
     fn blanks(node: &Node) -> usize {
-        let values = node.items().iter().chain(node.entries().iter().map(|entry| &entry.value));
-        (node.items().len() + 2 * node.entries().len()).saturating_sub(1) + values.map(blanks).sum::<usize>()
+        let values = node
+            .items()
+            .iter()
+            .chain(node.entries().iter().map(|entry| &entry.value));
+        (node.items().len() + 2 * node.entries().len()).saturating_sub(1)
+            + values.map(blanks).sum::<usize>()
     }
-    let width = |character: char| if character.is_ascii() { 1 } else { 6 * character.len_utf16() };
+    let width = |character: char| {
+        if character.is_ascii() {
+            1
+        } else {
+            6 * character.len_utf16()
+        }
+    };
     json::compact(config).chars().map(width).sum::<usize>() + blanks(config)
 }

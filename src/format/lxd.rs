@@ -29,7 +29,11 @@ impl Data {
     pub const ALL: [Self; 3] = [Self::User, Self::Vendor, Self::Network];
 
     pub fn key(self) -> &'static str {
-        ["cloud-init.user-data", "cloud-init.vendor-data", "cloud-init.network-config"][self as usize]
+        [
+            "cloud-init.user-data",
+            "cloud-init.vendor-data",
+            "cloud-init.network-config",
+        ][self as usize]
     }
 
     pub fn legacy_key(self) -> &'static str {
@@ -37,17 +41,22 @@ impl Data {
     }
 
     pub fn of_key(key: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|data| key == data.key() || key == data.legacy_key())
+        Self::ALL
+            .into_iter()
+            .find(|data| key == data.key() || key == data.legacy_key())
     }
 }
 
 pub fn data_keys() -> impl Iterator<Item = &'static str> {
-    Data::ALL.into_iter().flat_map(|data| [data.key(), data.legacy_key()])
+    Data::ALL
+        .into_iter()
+        .flat_map(|data| [data.key(), data.legacy_key()])
 }
 
 /// The profiles or instances of a document. A preseed's own `config` is the server's, so it is not one.
 pub fn profiles(root: &Node) -> Vec<&Node> {
-    let is_preseed = root.items_at("profiles").iter().any(Node::is_map) || root.get("storage_pools").is_some();
+    let is_preseed =
+        root.items_at("profiles").iter().any(Node::is_map) || root.get("storage_pools").is_some();
     let profiles = match root {
         _ if root.is_list() => root.items(),
         _ if is_preseed => root.items_at("profiles"),
@@ -58,5 +67,7 @@ pub fn profiles(root: &Node) -> Vec<&Node> {
 
 /// What the instance gets: with its profiles applied, where the document shows that.
 pub fn config(profile: &Node) -> Option<&Node> {
-    profile.filled("expanded_config").or_else(|| profile.get("config"))
+    profile
+        .filled("expanded_config")
+        .or_else(|| profile.get("config"))
 }

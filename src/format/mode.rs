@@ -2,7 +2,9 @@
 
 /// The mode that `mode`'s decimal digits spell in octal, where that one is usual and `mode` itself is not.
 pub fn intended(mode: i64, is_directory: bool) -> Option<i64> {
-    let octal = i64::from_str_radix(&mode.to_string(), 8).ok().filter(|_| (0..10_000).contains(&mode))?;
+    let octal = i64::from_str_radix(&mode.to_string(), 8)
+        .ok()
+        .filter(|_| (0..10_000).contains(&mode))?;
     (!is_usual(mode, is_directory) && is_usual(octal, is_directory)).then_some(octal)
 }
 
@@ -10,7 +12,11 @@ pub fn intended(mode: i64, is_directory: bool) -> Option<i64> {
 pub fn is_usual(mode: i64, is_directory: bool) -> bool {
     let classes = [mode >> 6 & 7, mode >> 3 & 7, mode & 7];
     let [owner, group, other] = classes;
-    let (reads, writes, executes) = (|c: &i64| c & 4 != 0, |c: &i64| c & 2 != 0, |c: &i64| c & 1 != 0);
+    let (reads, writes, executes) = (
+        |c: &i64| c & 4 != 0,
+        |c: &i64| c & 2 != 0,
+        |c: &i64| c & 1 != 0,
+    );
     let narrows = group & other == other && owner & group == group;
     let needs_read = classes.iter().all(|class| *class == 0 || reads(class));
     let executes_alike = (0..3).all(|index| {

@@ -10,8 +10,15 @@ pub const LONGEST_NAME: usize = 255;
 /// As `util.clean_filename`. Scripts with a frequency keep only their base name.
 pub fn name_on_disk(filename: &str, content_type: &str) -> String {
     let by_frequency = header::SCRIPTS_BY_FREQUENCY.contains(&content_type);
-    let name = if by_frequency { filename.rsplit('/').next().unwrap_or_default() } else { filename };
-    name.replace('/', "_").chars().filter(|c| c.is_ascii_alphanumeric() || "_-.()".contains(*c)).collect()
+    let name = if by_frequency {
+        filename.rsplit('/').next().unwrap_or_default()
+    } else {
+        filename
+    };
+    name.replace('/', "_")
+        .chars()
+        .filter(|c| c.is_ascii_alphanumeric() || "_-.()".contains(*c))
+        .collect()
 }
 
 pub fn can_be_saved(name: &str) -> bool {
@@ -25,6 +32,9 @@ pub fn default_name(number: usize) -> String {
 
 /// Orders the directories that scripts run from; boothooks come first, as they are met.
 pub fn stage(content_type: &str) -> Option<usize> {
-    let mut stages = [header::BOOTHOOK].into_iter().chain(header::SCRIPTS_BY_FREQUENCY).chain([header::SCRIPT]);
+    let mut stages = [header::BOOTHOOK]
+        .into_iter()
+        .chain(header::SCRIPTS_BY_FREQUENCY)
+        .chain([header::SCRIPT]);
     stages.position(|name| name == content_type)
 }

@@ -33,7 +33,13 @@ const CREDENTIAL_NAMES: [&str; 18] = [
     "client_key_data",
     "authorization",
 ];
-const HIDDEN_NAMES: [&str; 5] = ["passwordhash", "password_hash", "private_key", "validation_cert", "&sig"];
+const HIDDEN_NAMES: [&str; 5] = [
+    "passwordhash",
+    "password_hash",
+    "private_key",
+    "validation_cert",
+    "&sig",
+];
 /// Prefixes of well-known tokens, with the least length of what follows.
 const TOKENS: [(&str, usize); 9] = [
     ("AKIA", 16),
@@ -65,7 +71,11 @@ pub fn find(text: &[u8]) -> Vec<Found> {
         let secret = match text[at] {
             b':' if text[at..].starts_with(b"://") => url_password(text, at + 3),
             b':' | b'=' => assignment(text, at, at + 1),
-            b'%' if matches!(text.get(at + 1..at + 3), Some(b"3A" | b"3D" | b"3a" | b"3d")) => {
+            b'%' if matches!(
+                text.get(at + 1..at + 3),
+                Some(b"3A" | b"3D" | b"3a" | b"3d")
+            ) =>
+            {
                 assignment(text, at, at + 3)
             }
             b'-' if text[at..].starts_with(b"-----BEGIN ") => private_key(text, at),
@@ -78,10 +88,17 @@ pub fn find(text: &[u8]) -> Vec<Found> {
                 value(text, at + 19, Kind::Credential, false)
             }
             b'$' => crypt_hash(text, at),
-            b'A' | b'g' | b'x' | b'd' | b't' if at == 0 || !text[at - 1].is_ascii_alphanumeric() => token(text, at),
+            b'A' | b'g' | b'x' | b'd' | b't'
+                if at == 0 || !text[at - 1].is_ascii_alphanumeric() =>
+            {
+                token(text, at)
+            }
             _ => None,
         };
-        at = secret.as_ref().map_or(0, |(range, _)| range.end).max(at + 1);
+        at = secret
+            .as_ref()
+            .map_or(0, |(range, _)| range.end)
+            .max(at + 1);
         found.extend(secret);
     }
     found
@@ -89,7 +106,13 @@ pub fn find(text: &[u8]) -> Vec<Found> {
 
 fn run(text: &[u8], start: usize, keep: impl Fn(u8) -> bool) -> Range<usize> {
     let rest = text.get(start..).unwrap_or_default();
-    start..start + rest.iter().take(LONGEST_VALUE).take_while(|&&byte| keep(byte)).count()
+    start
+        ..start
+            + rest
+                .iter()
+                .take(LONGEST_VALUE)
+                .take_while(|&&byte| keep(byte))
+                .count()
 }
 
 fn is_word(byte: u8) -> bool {
@@ -99,10 +122,15 @@ fn is_word(byte: u8) -> bool {
 /// What a key or variable whose name ends `text` holds.
 pub fn kind_of_name(text: &[u8]) -> Option<Kind> {
     let ends_with = |name: &&str| {
-        let same = |(ours, theirs): (&u8, u8)| ours.to_ascii_lowercase() == theirs || (*ours == b'-' && theirs == b'_');
+        let same = |(ours, theirs): (&u8, u8)| {
+            ours.to_ascii_lowercase() == theirs || (*ours == b'-' && theirs == b'_')
+        };
         text.len() >= name.len() && text.iter().rev().zip(name.bytes().rev()).all(same)
     };
-    if ["nopasswd", "chpasswd", "lock_passwd", "/passwd"].iter().any(ends_with) {
+    if ["nopasswd", "chpasswd", "lock_passwd", "/passwd"]
+        .iter()
+        .any(ends_with)
+    {
         return None;
     }
     let lists = [
@@ -110,21 +138,32 @@ pub fn kind_of_name(text: &[u8]) -> Option<Kind> {
         (&CREDENTIAL_NAMES, Kind::Credential),
         (&HIDDEN_NAMES, Kind::Sensitive),
     ];
-    lists.into_iter().find(|(names, _)| names.iter().any(ends_with)).map(|(_, kind)| kind)
+    lists
+        .into_iter()
+        .find(|(names, _)| names.iter().any(ends_with))
+        .map(|(_, kind)| kind)
 }
 
 fn assignment(text: &[u8], name_end: usize, value_start: usize) -> Option<Found> {
-    let padding = text[..name_end].iter().rev().take(4).take_while(|byte| b" \"'\\".contains(byte)).count();
+    let padding = text[..name_end]
+        .iter()
+        .rev()
+        .take(4)
+        .take_while(|byte| b" \"'\\".contains(byte))
+        .count();
     let name = &text[..name_end - padding];
     let kind = kind_of_name(name.strip_suffix(b"%22").unwrap_or(name))?;
     value(text, value_start, kind, text[name_end] == b':')
 }
 
 fn flag(text: &[u8], at: usize) -> Option<Found> {
-    let name = run(text, at + 2, |byte| byte.is_ascii_lowercase() || byte == b'-');
-    let kind =
-        kind_of_name(&text[name.clone()]).filter(|_| text.get(name.end) == Some(&b' ') && text[at + 2] != b'-')?;
-    let is_switch = text[name.clone()].starts_with(b"disabled-") || text[name.clone()].starts_with(b"no-");
+    let name = run(text, at + 2, |byte| {
+        byte.is_ascii_lowercase() || byte == b'-'
+    });
+    let kind = kind_of_name(&text[name.clone()])
+        .filter(|_| text.get(name.end) == Some(&b' ') && text[at + 2] != b'-')?;
+    let is_switch =
+        text[name.clone()].starts_with(b"disabled-") || text[name.clone()].starts_with(b"no-");
     value(text, name.end, kind, false).filter(|(range, _)| !is_switch && text[range.start] != b'-')
 }
 
@@ -142,39 +181,85 @@ fn value(text: &[u8], start: usize, kind: Kind, whole_line: bool) -> Option<Foun
         }
         b'{' | b'[' | b'|' | b'>' | b'#' | b'=' => return None,
         _ if whole_line => run(text, start, |byte| !b"\r\n".contains(&byte)),
-        _ => run(text, start, |byte| byte > b' ' && !b"\"'\\&;".contains(&byte)),
+        _ => run(text, start, |byte| {
+            byte > b' ' && !b"\"'\\&;".contains(&byte)
+        }),
     };
     let written = text[range.clone()].trim_ascii_end();
-    let first_word = written.split(|&byte| b" ,}".contains(&byte)).next().unwrap_or_default().to_ascii_lowercase();
-    if written.is_empty() || matches!(&first_word[..], b"true" | b"false" | b"yes" | b"no" | b"null" | b"random" | b"r")
+    let first_word = written
+        .split(|&byte| b" ,}".contains(&byte))
+        .next()
+        .unwrap_or_default()
+        .to_ascii_lowercase();
+    if written.is_empty()
+        || matches!(
+            &first_word[..],
+            b"true" | b"false" | b"yes" | b"no" | b"null" | b"random" | b"r"
+        )
     {
         return None;
     }
-    let is_reference =
-        b"$/`<{*!~.%".contains(&written[0]) || written.starts_with(b"__") || written.iter().any(|b| b"$(".contains(b));
-    let is_prose = written.contains(&b' ') && !written.starts_with(b"Bearer ") && !written.starts_with(b"Basic ");
-    let is_doubtful = is_reference || is_prose || written.len() < if kind == Kind::Password { 3 } else { 8 };
-    Some((start..start + written.len(), if is_doubtful { Kind::Sensitive } else { kind }))
+    let is_reference = b"$/`<{*!~.%".contains(&written[0])
+        || written.starts_with(b"__")
+        || written.iter().any(|b| b"$(".contains(b));
+    let is_prose = written.contains(&b' ')
+        && !written.starts_with(b"Bearer ")
+        && !written.starts_with(b"Basic ");
+    let is_doubtful =
+        is_reference || is_prose || written.len() < if kind == Kind::Password { 3 } else { 8 };
+    Some((
+        start..start + written.len(),
+        if is_doubtful { Kind::Sensitive } else { kind },
+    ))
 }
 
 fn url_password(text: &[u8], start: usize) -> Option<Found> {
     let user = run(text, start, |byte| is_word(byte) || b".%".contains(&byte));
-    let password = run(text, user.end + 1, |byte| byte > b' ' && !b"@/\"'".contains(&byte));
-    let has_password =
-        text.get(user.end) == Some(&b':') && text.get(password.end) == Some(&b'@') && !password.is_empty();
+    let password = run(text, user.end + 1, |byte| {
+        byte > b' ' && !b"@/\"'".contains(&byte)
+    });
+    let has_password = text.get(user.end) == Some(&b':')
+        && text.get(password.end) == Some(&b'@')
+        && !password.is_empty();
     has_password.then(|| {
-        (password.clone(), if b"$<{[".contains(&text[password.start]) { Kind::Sensitive } else { Kind::Password })
+        (
+            password.clone(),
+            if b"$<{[".contains(&text[password.start]) {
+                Kind::Sensitive
+            } else {
+                Kind::Password
+            },
+        )
     })
 }
 
 /// `echo user:password | chpasswd`.
 fn piped_password(text: &[u8], pipe: usize) -> Option<Found> {
-    let command = &text[run(text, pipe + 1, |byte| byte.is_ascii_lowercase() || byte == b' ')];
-    command.split(|&byte| byte == b' ').find(|word| *word == b"chpasswd")?;
+    let command = &text[run(text, pipe + 1, |byte| {
+        byte.is_ascii_lowercase() || byte == b' '
+    })];
+    command
+        .split(|&byte| byte == b' ')
+        .find(|word| *word == b"chpasswd")?;
     let before = &text[..pipe];
-    let end = pipe - before.iter().rev().take(8).take_while(|byte| b" \"'\\".contains(byte)).count();
-    let length = text[..end].iter().rev().take(200).take_while(|byte| !b":\n".contains(byte)).count();
-    let kind = if text[end - length..end].contains(&b'$') { Kind::Sensitive } else { Kind::Password };
+    let end = pipe
+        - before
+            .iter()
+            .rev()
+            .take(8)
+            .take_while(|byte| b" \"'\\".contains(byte))
+            .count();
+    let length = text[..end]
+        .iter()
+        .rev()
+        .take(200)
+        .take_while(|byte| !b":\n".contains(byte))
+        .count();
+    let kind = if text[end - length..end].contains(&b'$') {
+        Kind::Sensitive
+    } else {
+        Kind::Password
+    };
     (length > 0 && text[..end - length].ends_with(b":")).then_some((end - length..end, kind))
 }
 
@@ -182,12 +267,16 @@ fn crypt_hash(text: &[u8], at: usize) -> Option<Found> {
     ["$1$", "$5$", "$6$", "$y$", "$2a$", "$2b$", "$2y$"]
         .iter()
         .find(|prefix| text[at..].starts_with(prefix.as_bytes()))?;
-    let range = run(text, at, |byte| byte.is_ascii_alphanumeric() || b"$./=".contains(&byte));
+    let range = run(text, at, |byte| {
+        byte.is_ascii_alphanumeric() || b"$./=".contains(&byte)
+    });
     (range.len() >= 20).then_some((range, Kind::Sensitive))
 }
 
 fn token(text: &[u8], at: usize) -> Option<Found> {
-    let (prefix, least) = TOKENS.iter().find(|(prefix, _)| text[at..].starts_with(prefix.as_bytes()))?;
+    let (prefix, least) = TOKENS
+        .iter()
+        .find(|(prefix, _)| text[at..].starts_with(prefix.as_bytes()))?;
     let rest = run(text, at + prefix.len(), is_word);
     let is_aws = *least == 16;
     let fits = if is_aws {
@@ -200,12 +289,17 @@ fn token(text: &[u8], at: usize) -> Option<Found> {
 }
 
 fn private_key(text: &[u8], at: usize) -> Option<Found> {
-    let label = run(text, at + 5, |byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b' ');
+    let label = run(text, at + 5, |byte| {
+        byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b' '
+    });
     text::contains(&text[label.clone()], "PRIVATE KEY").then_some(())?;
     let rest = text.get(label.end + 5..)?;
     let body = &rest[..memchr::memmem::find(rest, b"-----").unwrap_or(rest.len())];
     let start = label.end + 5 + body.len() - body.trim_ascii_start().len();
-    let has_key = body.split(|&byte| !base64::is_digit(byte)).take(40).any(|digits| digits.len() >= 8);
+    let has_key = body
+        .split(|&byte| !base64::is_digit(byte))
+        .take(40)
+        .any(|digits| digits.len() >= 8);
     has_key.then(|| (start..start + body.trim_ascii().len(), Kind::PrivateKey))
 }
 
@@ -224,20 +318,34 @@ pub fn mask_text(text: &str) -> String {
 
 /// The values of a config that are secret because of where they stand.
 pub fn by_place<'a>(node: &'a Node, found: &mut Vec<(&'a Node, Kind)>) {
-    let is_scalar =
-        |node: &Node| matches!(node.value, Value::Str(_) | Value::Int(_) | Value::Float(_) | Value::BigInt(_));
+    let is_scalar = |node: &Node| {
+        matches!(
+            node.value,
+            Value::Str(_) | Value::Int(_) | Value::Float(_) | Value::BigInt(_)
+        )
+    };
     for entry in node.entries() {
         let kind = kind_of_name(entry.name().as_bytes());
-        found.extend(kind.filter(|_| is_scalar(&entry.value)).map(|kind| (&entry.value, kind)));
+        found.extend(
+            kind.filter(|_| is_scalar(&entry.value))
+                .map(|kind| (&entry.value, kind)),
+        );
         by_place(&entry.value, found);
     }
     if let Some(list) = node.at("chpasswd.list") {
         found.extend(
-            list.items().iter().chain([list]).filter(|node| is_scalar(node)).map(|node| (node, Kind::Password)),
+            list.items()
+                .iter()
+                .chain([list])
+                .filter(|node| is_scalar(node))
+                .map(|node| (node, Kind::Password)),
         );
     }
-    let header_values =
-        node.items_at("httpHeaders").iter().chain(node.items_at("http_headers")).filter_map(|h| h.get("value"));
+    let header_values = node
+        .items_at("httpHeaders")
+        .iter()
+        .chain(node.items_at("http_headers"))
+        .filter_map(|h| h.get("value"));
     found.extend(header_values.map(|value| (value, Kind::Sensitive)));
     node.items().iter().for_each(|item| by_place(item, found));
 }
@@ -247,9 +355,16 @@ pub fn mask(node: &Node, hidden: &HashSet<SpanId>) -> Node {
     let mut masked = node.clone();
     match &node.value {
         Value::List(_) | Value::Map(_) => {
-            masked.children_mut().into_iter().for_each(|child| *child = mask(child, hidden));
+            masked
+                .children_mut()
+                .into_iter()
+                .for_each(|child| *child = mask(child, hidden));
             // A command that YAML took for a key is still a command.
-            masked.entries_mut().into_iter().flatten().for_each(|entry| entry.key = mask(&entry.key, &HashSet::new()));
+            masked
+                .entries_mut()
+                .into_iter()
+                .flatten()
+                .for_each(|entry| entry.key = mask(&entry.key, &HashSet::new()));
         }
         Value::Str(text) if text.is_empty() => {}
         _ if hidden.contains(&node.span.id()) => masked.value = Value::Str(MASK.into()),
@@ -266,12 +381,30 @@ mod tests {
     #[test]
     fn secrets_are_masked_and_their_neighbours_are_not() {
         for (text, expected) in [
-            ("password: two words\nnext: 1", "password: ********\nnext: 1"),
-            ("{\"secret_access_key\": \"a\\\"b\", \"x\": 1}", "{\"secret_access_key\": \"********\", \"x\": 1}"),
-            ("export DB_PASSWORD=hunter2; run", "export DB_PASSWORD=********; run"),
-            ("echo 'root:hunter2' | sudo chpasswd", "echo 'root:********' | sudo chpasswd"),
-            ("curl https://me:hunter2@example.com", "curl https://me:********@example.com"),
-            ("join --token abcdef.0123456789 now", "join --token ******** now"),
+            (
+                "password: two words\nnext: 1",
+                "password: ********\nnext: 1",
+            ),
+            (
+                "{\"secret_access_key\": \"a\\\"b\", \"x\": 1}",
+                "{\"secret_access_key\": \"********\", \"x\": 1}",
+            ),
+            (
+                "export DB_PASSWORD=hunter2; run",
+                "export DB_PASSWORD=********; run",
+            ),
+            (
+                "echo 'root:hunter2' | sudo chpasswd",
+                "echo 'root:********' | sudo chpasswd",
+            ),
+            (
+                "curl https://me:hunter2@example.com",
+                "curl https://me:********@example.com",
+            ),
+            (
+                "join --token abcdef.0123456789 now",
+                "join --token ******** now",
+            ),
             (
                 "-----BEGIN EC PRIVATE KEY-----\nMHcCAQEE\nIB\n-----END",
                 "-----BEGIN EC PRIVATE KEY-----\n********\n********\n-----END",
@@ -279,9 +412,12 @@ mod tests {
         ] {
             assert_eq!(mask_text(text), expected);
         }
-        for text in
-            ["sudo: ALL=(ALL) NOPASSWD:ALL", "lock_passwd: false", "PasswordAuthentication no", "http://a:80/b@c"]
-        {
+        for text in [
+            "sudo: ALL=(ALL) NOPASSWD:ALL",
+            "lock_passwd: false",
+            "PasswordAuthentication no",
+            "http://a:80/b@c",
+        ] {
             assert_eq!(mask_text(text), text);
         }
     }

@@ -14,9 +14,18 @@ pub enum Fault {
 const REAL_KEY_DIGITS: usize = 120;
 
 pub fn fault(line: &str) -> Option<Fault> {
-    let is_type = |word: &&str| ["ssh-", "ecdsa-", "sk-", "rsa-"].iter().any(|prefix| word.starts_with(prefix));
-    let mut words = line.split_whitespace().skip_while(|word| !is_type(word)).skip(1);
-    let Some(key) = words.next() else { return Some(Fault::NoKey) };
+    let is_type = |word: &&str| {
+        ["ssh-", "ecdsa-", "sk-", "rsa-"]
+            .iter()
+            .any(|prefix| word.starts_with(prefix))
+    };
+    let mut words = line
+        .split_whitespace()
+        .skip_while(|word| !is_type(word))
+        .skip(1);
+    let Some(key) = words.next() else {
+        return Some(Fault::NoKey);
+    };
     if !key.bytes().all(base64::is_digit) || is_whole(key) {
         return None;
     }
@@ -33,10 +42,14 @@ pub fn fault(line: &str) -> Option<Fault> {
 
 /// A key is fields that each start with their length: its type, and at least one more.
 fn is_whole(key: &str) -> bool {
-    let Some(bytes) = base64::decode_pasted(key.as_bytes()) else { return false };
+    let Some(bytes) = base64::decode_pasted(key.as_bytes()) else {
+        return false;
+    };
     let (mut rest, mut fields) = (&bytes[..], 0);
     while let Some((length, after)) = rest.split_first_chunk() {
-        let Some(next) = after.get(u32::from_be_bytes(*length) as usize..) else { return false };
+        let Some(next) = after.get(u32::from_be_bytes(*length) as usize..) else {
+            return false;
+        };
         (rest, fields) = (next, fields + 1);
     }
     rest.is_empty() && fields >= 2

@@ -16,7 +16,11 @@ pub fn has_install_option(text: &str) -> Result<bool, (Range<usize>, &'static st
         let line = raw.trim();
         let is_continuation = std::mem::replace(&mut continues, raw.ends_with('\\'));
         // Before the first section, everything up to a bracket or a comment is skipped.
-        let line = if section.is_none() { line.find(['[', '#', ';']).map_or("", |at| &line[at..]) } else { line };
+        let line = if section.is_none() {
+            line.find(['[', '#', ';']).map_or("", |at| &line[at..])
+        } else {
+            line
+        };
         if is_continuation || line.is_empty() || line.starts_with(['#', ';']) {
             continue;
         }
@@ -25,7 +29,12 @@ pub fn has_install_option(text: &str) -> Result<bool, (Range<usize>, &'static st
             Some(Some(_)) => return Err((range, "text follows a section header")),
             Some(None) => return Err((range, "a section header has no `]`")),
             None if line.contains('=') => installs |= section == Some("Install"),
-            None => return Err((range, "a line is neither a section, a comment nor `Name=value`")),
+            None => {
+                return Err((
+                    range,
+                    "a line is neither a section, a comment nor `Name=value`",
+                ));
+            }
         }
     }
     Ok(installs)
@@ -33,18 +42,32 @@ pub fn has_install_option(text: &str) -> Result<bool, (Range<usize>, &'static st
 
 pub fn last_value<'a>(text: &'a str, option: &str) -> Option<&'a str> {
     let options = text.lines().filter_map(|line| line.split_once('='));
-    options.rev().find(|(name, _)| name.trim() == option).map(|(_, value)| value.trim())
+    options
+        .rev()
+        .find(|(name, _)| name.trim() == option)
+        .map(|(_, value)| value.trim())
 }
 
 /// As `systemd-escape --path`.
 pub fn escape_path(path: &str) -> String {
-    let joined = path.split('/').filter(|segment| !segment.is_empty()).collect::<Vec<_>>().join("/");
+    let joined = path
+        .split('/')
+        .filter(|segment| !segment.is_empty())
+        .collect::<Vec<_>>()
+        .join("/");
     let escape = |(index, byte): (usize, u8)| match byte {
         b'/' => "-".into(),
-        _ if byte.is_ascii_alphanumeric() || b":_".contains(&byte) || (byte == b'.' && index > 0) => {
+        _ if byte.is_ascii_alphanumeric()
+            || b":_".contains(&byte)
+            || (byte == b'.' && index > 0) =>
+        {
             char::from(byte).to_string()
         }
         _ => format!("\\x{byte:02x}"),
     };
-    if joined.is_empty() { "-".into() } else { joined.bytes().enumerate().map(escape).collect() }
+    if joined.is_empty() {
+        "-".into()
+    } else {
+        joined.bytes().enumerate().map(escape).collect()
+    }
 }

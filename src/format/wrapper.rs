@@ -3,7 +3,12 @@
 use crate::doc::Node;
 
 /// Top-level keys that mark such output.
-pub const MARKS: [&str; 4] = ["UserData", "LaunchTemplateVersions", "LaunchTemplateData", "OS-EXT-SRV-ATTR:user_data"];
+pub const MARKS: [&str; 4] = [
+    "UserData",
+    "LaunchTemplateVersions",
+    "LaunchTemplateData",
+    "OS-EXT-SRV-ATTR:user_data",
+];
 
 /// A string that may be a payload.
 pub struct Slot<'a> {
@@ -16,8 +21,13 @@ pub struct Slot<'a> {
 
 pub fn slots(root: &Node) -> Vec<Slot<'_>> {
     let mut slots = Vec::new();
-    for path in ["UserData.Value", "UserData", "LaunchTemplateData.UserData", "OS-EXT-SRV-ATTR:user_data", "user_data"]
-    {
+    for path in [
+        "UserData.Value",
+        "UserData",
+        "LaunchTemplateData.UserData",
+        "OS-EXT-SRV-ATTR:user_data",
+        "user_data",
+    ] {
         slots.extend(root.filled(path).map(|value| Slot {
             name: path.into(),
             value,
@@ -26,18 +36,44 @@ pub fn slots(root: &Node) -> Vec<Slot<'_>> {
         }));
     }
     for version in root.items_at("LaunchTemplateVersions") {
-        let name = format!("version {}", version.get("VersionNumber").map_or("?".into(), Node::label));
+        let name = format!(
+            "version {}",
+            version.get("VersionNumber").map_or("?".into(), Node::label)
+        );
         let value = version.filled("LaunchTemplateData.UserData");
-        slots.extend(value.map(|value| Slot { name, value, is_certain: true, is_base64: true }));
+        slots.extend(value.map(|value| Slot {
+            name,
+            value,
+            is_certain: true,
+            is_base64: true,
+        }));
     }
-    for secret in root.items_at("items").iter().chain([root]).filter(|item| item.str_at("kind") == Some("Secret")) {
+    for secret in root
+        .items_at("items")
+        .iter()
+        .chain([root])
+        .filter(|item| item.str_at("kind") == Some("Secret"))
+    {
         for section in ["data", "stringData"] {
-            slots.extend(secret.get(section).map_or(&[][..], Node::entries).iter().map(|entry| Slot {
-                name: format!("{}/{}", secret.str_at("metadata.name").unwrap_or("secret"), entry.name()),
-                value: &entry.value,
-                is_certain: entry.name().replace(['-', '_'], "").eq_ignore_ascii_case("userdata"),
-                is_base64: section == "data",
-            }));
+            slots.extend(
+                secret
+                    .get(section)
+                    .map_or(&[][..], Node::entries)
+                    .iter()
+                    .map(|entry| Slot {
+                        name: format!(
+                            "{}/{}",
+                            secret.str_at("metadata.name").unwrap_or("secret"),
+                            entry.name()
+                        ),
+                        value: &entry.value,
+                        is_certain: entry
+                            .name()
+                            .replace(['-', '_'], "")
+                            .eq_ignore_ascii_case("userdata"),
+                        is_base64: section == "data",
+                    }),
+            );
         }
     }
     slots.retain(|slot| slot.value.as_str().is_some());

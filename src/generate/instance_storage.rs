@@ -46,7 +46,11 @@ pub fn fragment(request: &Request) -> Result<String, String> {
         Disks::Model(model) => vec![model],
         Disks::Devices(devices) => devices.iter().collect(),
     };
-    if words.iter().chain([&&mount]).any(|word| word.trim().is_empty() || word.contains(char::is_control)) {
+    if words
+        .iter()
+        .chain([&&mount])
+        .any(|word| word.trim().is_empty() || word.contains(char::is_control))
+    {
         return Err("a path or model cannot be empty or hold control characters".into());
     }
     let is_system = ["/usr", "/etc", "/boot", "/dev", "/proc", "/sys", "/run"]
@@ -59,9 +63,14 @@ pub fn fragment(request: &Request) -> Result<String, String> {
     }
     // Twelve characters, which is all that XFS holds, and different for each mount point.
     let label = format!("local-{}", &digest::sha256(mount.as_bytes())[..6]);
-    let format = request.filesystem.as_deref().unwrap_or(if request.for_ignition { "xfs" } else { "ext4" });
+    let format = request
+        .filesystem
+        .as_deref()
+        .unwrap_or(if request.for_ignition { "xfs" } else { "ext4" });
     let config = match &request.disks {
-        Disks::Devices(devices) if request.for_ignition => declared(devices, &mount, &label, format)?,
+        Disks::Devices(devices) if request.for_ignition => {
+            declared(devices, &mount, &label, format)?
+        }
         _ if mount == "/var" => {
             return Err("disks found at boot are mounted after `/var` is in use, so they cannot hold all of it; mount below it, such as `/var/lib/containers`, or use `--for ignition` with `--device`".into());
         }
@@ -69,7 +78,11 @@ pub fn fragment(request: &Request) -> Result<String, String> {
         disks => {
             // `bootcmd` runs at every boot, and before `write_files`, so the script is inline.
             let config = json!({"merge_how": mergers::APPENDING, "bootcmd": [["sh", "-c", script(disks, &mount, &label, format)]]});
-            return Ok(format!("{}{}", minify::HEADER, yaml::write(&super::tree(&config), &Layout::READABLE)));
+            return Ok(format!(
+                "{}{}",
+                minify::HEADER,
+                yaml::write(&super::tree(&config), &Layout::READABLE)
+            ));
         }
     };
     Ok(format!("{config:#}\n"))
@@ -77,8 +90,13 @@ pub fn fragment(request: &Request) -> Result<String, String> {
 
 fn shell_word(text: &str) -> String {
     // `$` and a backtick would be safe in the quotes, but shellcheck takes them for a mistake there.
-    let escape =
-        |character| if "'$`\\".contains(character) { format!("'\\{character}'") } else { String::from(character) };
+    let escape = |character| {
+        if "'$`\\".contains(character) {
+            format!("'\\{character}'")
+        } else {
+            String::from(character)
+        }
+    };
     format!("'{}'", text.chars().map(escape).collect::<String>())
 }
 
@@ -97,7 +115,10 @@ fn script(disks: &Disks, mount: &str, label: &str, format: &str) -> String {
         ),
     };
     let path = shell_word(mount);
-    let template: String = SCRIPT.split_inclusive('\n').filter(|line| !line.contains("SC2194")).collect();
+    let template: String = SCRIPT
+        .split_inclusive('\n')
+        .filter(|line| !line.contains("SC2194"))
+        .collect();
     let fill = |piece| match piece {
         "PATH" => path.as_str(),
         "LABEL" => label,
@@ -106,7 +127,11 @@ fn script(disks: &Disks, mount: &str, label: &str, format: &str) -> String {
         _ => format,
     };
     // One pass, so that a user's text is never taken for a placeholder.
-    template.split("__").enumerate().map(|(index, piece)| if index % 2 == 1 { fill(piece) } else { piece }).collect()
+    template
+        .split("__")
+        .enumerate()
+        .map(|(index, piece)| if index % 2 == 1 { fill(piece) } else { piece })
+        .collect()
 }
 
 fn unit(script: &str, label: &str) -> Json {
@@ -138,8 +163,7 @@ fn declared(devices: &[String], mount: &str, label: &str, format: &str) -> Resul
         storage["raid"] = json!([{"name": label, "level": "raid0", "devices": devices}]);
         format!("/dev/md/{label}")
     };
-    storage["filesystems"] =
-        json!([{"device": device, "format": format, "path": mount, "label": label, "wipeFilesystem": true}]);
+    storage["filesystems"] = json!([{"device": device, "format": format, "path": mount, "label": label, "wipeFilesystem": true}]);
     let contents = format!(
         "[Unit]\nBefore=local-fs.target\n[Mount]\nWhat=/dev/disk/by-label/{label}\nWhere={}\nType={format}\nOptions=nofail\n\
          [Install]\nWantedBy=local-fs.target\n",

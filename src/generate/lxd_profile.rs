@@ -20,7 +20,11 @@ pub struct Profile {
     pub dropped: Vec<&'static str>,
 }
 
-pub fn profile(from: Option<&Layer>, values: &[(Data, &Layer)], keys: Keys) -> Result<Profile, String> {
+pub fn profile(
+    from: Option<&Layer>,
+    values: &[(Data, &Layer)],
+    keys: Keys,
+) -> Result<Profile, String> {
     let mut root = match from {
         Some(layer) => layer
             .document()
@@ -33,15 +37,25 @@ pub fn profile(from: Option<&Layer>, values: &[(Data, &Layer)], keys: Keys) -> R
     for (data, layer) in values {
         let inner = layer.opened();
 
-        let text = String::from_utf8(inner.repaired())
-            .ok()
-            .filter(|_| !inner.kind.is_ignition() && (inner.kind == Kind::NetworkConfig) == (*data == Data::Network));
+        let text = String::from_utf8(inner.repaired()).ok().filter(|_| {
+            !inner.kind.is_ignition()
+                && (inner.kind == Kind::NetworkConfig) == (*data == Data::Network)
+        });
         texts.push((
             *data,
-            text.ok_or_else(|| format!("{} is not text that `{}` can hold", layer.raw.file(), data.key()))?,
+            text.ok_or_else(|| {
+                format!(
+                    "{} is not text that `{}` can hold",
+                    layer.raw.file(),
+                    data.key()
+                )
+            })?,
         ));
     }
-    let wanted: Vec<_> = lxd::profiles(&root).iter().map(|profile| profile.span.id()).collect();
+    let wanted: Vec<_> = lxd::profiles(&root)
+        .iter()
+        .map(|profile| profile.span.id())
+        .collect();
     if wanted.len() != 1 && !texts.is_empty() {
         return Err(
             "`--from` must hold exactly one profile to take new values; pass one from `lxc profile show`".into()
@@ -53,40 +67,77 @@ pub fn profile(from: Option<&Layer>, values: &[(Data, &Layer)], keys: Keys) -> R
     } else if root.is_list() {
         root.children_mut()
     } else {
-        root.get_mut("profiles").map(Node::children_mut).unwrap_or_default()
+        root.get_mut("profiles")
+            .map(Node::children_mut)
+            .unwrap_or_default()
     };
     for profile in profiles.into_iter().filter(|profile| profile.is_map()) {
         let span = profile.span.clone();
-        let mut entries = profile.get("config").map(|config| config.entries().to_vec()).unwrap_or_default();
+        let mut entries = profile
+            .get("config")
+            .map(|config| config.entries().to_vec())
+            .unwrap_or_default();
         for data in Data::ALL {
-            let given = texts.iter().find(|(given, _)| *given == data).map(|(_, text)| Node::string(&span, text));
+            let given = texts
+                .iter()
+                .find(|(given, _)| *given == data)
+                .map(|(_, text)| Node::string(&span, text));
             dropped.extend(set(&mut entries, data, given, keys));
         }
         profile.set("config", Node::map(&span, entries));
     }
-    Ok(Profile { yaml: yaml::write(&root, &Layout { keeps_plain: true, ..Layout::READABLE }), dropped })
+    Ok(Profile {
+        yaml: yaml::write(
+            &root,
+            &Layout {
+                keeps_plain: true,
+                ..Layout::READABLE
+            },
+        ),
+        dropped,
+    })
 }
 
 /// Writes one kind of data under the chosen keys, where its first key stood. Gives the key whose value is lost.
-fn set(entries: &mut Vec<Entry>, data: Data, given: Option<Node>, keys: Keys) -> Option<&'static str> {
+fn set(
+    entries: &mut Vec<Entry>,
+    data: Data,
+    given: Option<Node>,
+    keys: Keys,
+) -> Option<&'static str> {
     let held = |key: &str| {
         entries
             .iter()
-            .rfind(|entry| entry.name() == key && entry.value.as_str() != Some("") && !entry.value.is_null())
+            .rfind(|entry| {
+                entry.name() == key && entry.value.as_str() != Some("") && !entry.value.is_null()
+            })
             .map(|entry| entry.value.clone())
     };
     let (new, legacy) = (held(data.key()), held(data.legacy_key()));
-    let loses = given.is_none() && new.as_ref().zip(legacy.as_ref()).is_some_and(|(new, legacy)| !new.same(legacy));
+    let loses = given.is_none()
+        && new
+            .as_ref()
+            .zip(legacy.as_ref())
+            .is_some_and(|(new, legacy)| !new.same(legacy));
     let value = given.or(new).or(legacy)?;
-    let place = entries.iter().position(|entry| Data::of_key(entry.name()) == Some(data)).unwrap_or(entries.len());
+    let place = entries
+        .iter()
+        .position(|entry| Data::of_key(entry.name()) == Some(data))
+        .unwrap_or(entries.len());
     entries.retain(|entry| Data::of_key(entry.name()) != Some(data));
-    let names = [(data.key(), keys != Keys::Legacy), (data.legacy_key(), keys != Keys::New)];
+    let names = [
+        (data.key(), keys != Keys::Legacy),
+        (data.legacy_key(), keys != Keys::New),
+    ];
     entries.splice(
         place..place,
         names
             .into_iter()
             .filter(|(_, is_wanted)| *is_wanted)
-            .map(|(name, _)| Entry { key: Node::string(&value.span, name), value: value.clone() }),
+            .map(|(name, _)| Entry {
+                key: Node::string(&value.span, name),
+                value: value.clone(),
+            }),
     );
     loses.then(|| data.legacy_key())
 }

@@ -14,13 +14,22 @@ pub struct Pointer {
 
 pub fn pointer(address: &str, payload: &Layer) -> Result<Pointer, String> {
     let inner = payload.opened();
-    let is_gzip = payload.kind == Kind::Gzip && payload.children.iter().all(|child| !child.kind.is_encoding());
-    if (payload.kind.is_encoding() && !is_gzip) || payload.name.is_some() || inner.saved_as.is_some() {
+    let is_gzip = payload.kind == Kind::Gzip
+        && payload
+            .children
+            .iter()
+            .all(|child| !child.kind.is_encoding());
+    if (payload.kind.is_encoding() && !is_gzip)
+        || payload.name.is_some()
+        || inner.saved_as.is_some()
+    {
         return Err("the guest reads a fetched file as plain UTF-8 or gzip; host and name what `userdata compress` makes of this one".into());
     }
     match inner.kind {
         Kind::Ignition => ignition(address, inner, is_gzip),
-        Kind::Butane => Err("Ignition cannot fetch Butane; host and name what `userdata pack` makes of it".into()),
+        Kind::Butane => Err(
+            "Ignition cannot fetch Butane; host and name what `userdata pack` makes of it".into(),
+        ),
         _ if inner.kind != Kind::Mime && inner.content_type.is_none() => {
             Err("this is neither cloud-init user-data nor an Ignition config".into())
         }
@@ -47,13 +56,13 @@ fn ignition(address: &str, config: &Layer, is_gzip: bool) -> Result<Pointer, Str
     if is_gzip && matches!(scheme.as_str(), "s3" | "arn") {
         return Err("Ignition cannot decompress from S3; host the config uncompressed".into());
     }
-    let mut child =
-        json!({"source": address, "verification": {"hash": format!("sha512-{}", digest::sha512(config.raw.bytes()))}});
+    let mut child = json!({"source": address, "verification": {"hash": format!("sha512-{}", digest::sha512(config.raw.bytes()))}});
     if is_gzip {
         child["compression"] = json!("gzip");
     }
     Ok(Pointer {
-        text: json!({"ignition": {"version": spec.to_string(), "config": {"merge": [child]}}}).to_string(),
+        text: json!({"ignition": {"version": spec.to_string(), "config": {"merge": [child]}}})
+            .to_string(),
         note: "Ignition has no fallback between URLs: if this one fails, or serves other bytes than these, the machine does not boot",
     })
 }

@@ -34,15 +34,26 @@ pub struct Packed {
 
 impl Packed {
     pub fn output(&self) -> Vec<u8> {
-        if self.is_base64 { base64::encode(&self.form.bytes).into_bytes() } else { self.form.bytes.clone() }
+        if self.is_base64 {
+            base64::encode(&self.form.bytes).into_bytes()
+        } else {
+            self.form.bytes.clone()
+        }
     }
 }
 
-pub fn fit(content: &Content, inputs: &[&Layer], shipping: &Shipping, report: &mut Report) -> Packed {
+pub fn fit(
+    content: &Content,
+    inputs: &[&Layer],
+    shipping: &Shipping,
+    report: &mut Report,
+) -> Packed {
     let target = &shipping.target;
     let excess = |form: &Form| {
         let is_base64 = shipping.base64 || form.needs_base64;
-        target.provider.map_or(0, |provider| Measure::new(&form.bytes, is_base64, provider).excess())
+        target.provider.map_or(0, |provider| {
+            Measure::new(&form.bytes, is_base64, provider).excess()
+        })
     };
     let form = match (shipping.compress != Compress::Always).then(|| content.plain(target)) {
         None => content.compressed(target, false),
@@ -60,13 +71,20 @@ pub fn recompress(payload: &Layer, shipping: &Shipping, report: &mut Report) -> 
     }
     report.append(check::recognition(payload));
     // An Ignition config is written anew, which takes understanding all of it.
-    let problems = inner.all().into_iter().flat_map(|layer| &layer.problems.diagnostics);
-    report
-        .diagnostics
-        .extend(problems.filter(|found| inner.kind == Kind::Ignition && found.severity == Severity::Error).cloned());
+    let problems = inner
+        .all()
+        .into_iter()
+        .flat_map(|layer| &layer.problems.diagnostics);
+    report.diagnostics.extend(
+        problems
+            .filter(|found| inner.kind == Kind::Ignition && found.severity == Severity::Error)
+            .cloned(),
+    );
     let (content, target) = (Content::of(payload), &shipping.target);
     let mut form = content.compressed(target, false);
-    let is_over = target.provider.is_some_and(|provider| !Measure::of_form(&form, provider).fits());
+    let is_over = target
+        .provider
+        .is_some_and(|provider| !Measure::of_form(&form, provider).fits());
     if is_over && payload.opened().kind == Kind::Mime {
         form = [form, content.compressed(target, true)]
             .into_iter()
@@ -75,7 +93,10 @@ pub fn recompress(payload: &Layer, shipping: &Shipping, report: &mut Report) -> 
     }
     let shipped = payload.shipped();
     let is_gzip_once = shipped.kind == Kind::Gzip
-        && shipped.children.first().is_some_and(|child| std::ptr::eq(child, inner))
+        && shipped
+            .children
+            .first()
+            .is_some_and(|child| std::ptr::eq(child, inner))
         && inner.saved_as.is_none()
         && !shipped.problems.has_errors();
     if form.is_gzip() && is_gzip_once && shipped.raw.len() < form.bytes.len() {
@@ -84,17 +105,37 @@ pub fn recompress(payload: &Layer, shipping: &Shipping, report: &mut Report) -> 
     Some(finish(form, &content, &[payload], shipping, report))
 }
 
-fn finish(form: Form, content: &Content, inputs: &[&Layer], shipping: &Shipping, report: &mut Report) -> Packed {
-    let (provider, is_base64) = (shipping.target.provider, shipping.base64 || form.needs_base64);
+fn finish(
+    form: Form,
+    content: &Content,
+    inputs: &[&Layer],
+    shipping: &Shipping,
+    report: &mut Report,
+) -> Packed {
+    let (provider, is_base64) = (
+        shipping.target.provider,
+        shipping.base64 || form.needs_base64,
+    );
     let span = Source::input("", "").whole();
     let measure = provider.map(|provider| Measure::new(&form.bytes, is_base64, provider));
-    let is_ignition = content.is_ignition() || inputs.iter().all(|input| input.opened().kind.is_ignition());
+    let is_ignition =
+        content.is_ignition() || inputs.iter().all(|input| input.opened().kind.is_ignition());
     if let Some(measure) = measure {
-        measure.report(&span, || size::advise(content, inputs, measure.provider, Asker::Packer), report);
-    } else if let Some(over) =
-        [NOVA, AWS].map(|known| Measure::of_form(&form, known)).into_iter().find(|measure| !measure.fits())
+        measure.report(
+            &span,
+            || size::advise(content, inputs, measure.provider, Asker::Packer),
+            report,
+        );
+    } else if let Some(over) = [NOVA, AWS]
+        .map(|known| Measure::of_form(&form, known))
+        .into_iter()
+        .find(|measure| !measure.fits())
     {
-        let also = if over.provider == NOVA { ", and over aws's too" } else { "" };
+        let also = if over.provider == NOVA {
+            ", and over aws's too"
+        } else {
+            ""
+        };
         let message = format!(
             "the payload is {}, {} over {}{also}",
             count(over.bytes, "byte"),
@@ -102,20 +143,38 @@ fn finish(form: Form, content: &Content, inputs: &[&Layer], shipping: &Shipping,
             over.limit_in_words()
         );
         let help = "name the platform with `--provider`, which compresses as far as needed";
-        report.add(&rules::OVER_LIMIT, &span, message, help).severity(Severity::Warning);
-    }
-    if form.is_gzip() && is_ignition && !provider.is_some_and(|provider| provider.ignition_reads_gzip()) {
-        let message = "stock Ignition reads gzip only on Akamai and VMware";
         report
-            .add(&rules::ENCODING_LAYERS, &span, message, "leave out `--raw-gzip` unless your image opens it")
+            .add(&rules::OVER_LIMIT, &span, message, help)
             .severity(Severity::Warning);
     }
-    if let Some(provider) = provider.filter(|provider| shipping.base64 && provider.keeps_base64(is_ignition)) {
-        let message = format!("{} hands base64 to the guest as it is, and the guest cannot read it", provider.name);
-        let help = "leave out `--base64`, unless something of yours decodes it before the launch";
-        report.add(&rules::UNDELIVERABLE, &span, message, help).severity(Severity::Warning);
+    if form.is_gzip()
+        && is_ignition
+        && !provider.is_some_and(|provider| provider.ignition_reads_gzip())
+    {
+        let message = "stock Ignition reads gzip only on Akamai and VMware";
+        report
+            .add(
+                &rules::ENCODING_LAYERS,
+                &span,
+                message,
+                "leave out `--raw-gzip` unless your image opens it",
+            )
+            .severity(Severity::Warning);
     }
-    let setting = provider.and_then(|provider| provider.encoding_setting(is_ignition, form.is_gzip()));
+    if let Some(provider) =
+        provider.filter(|provider| shipping.base64 && provider.keeps_base64(is_ignition))
+    {
+        let message = format!(
+            "{} hands base64 to the guest as it is, and the guest cannot read it",
+            provider.name
+        );
+        let help = "leave out `--base64`, unless something of yours decodes it before the launch";
+        report
+            .add(&rules::UNDELIVERABLE, &span, message, help)
+            .severity(Severity::Warning);
+    }
+    let setting =
+        provider.and_then(|provider| provider.encoding_setting(is_ignition, form.is_gzip()));
     if let Some(setting) = setting.filter(|_| form.is_gzip() || is_base64) {
         report
             .add(
@@ -126,9 +185,23 @@ fn finish(form: Form, content: &Content, inputs: &[&Layer], shipping: &Shipping,
             )
             .severity(Severity::Note);
     }
-    if shipping.compress == Compress::Always && !is_ignition && shipping.target.carries() == Carries::PlainText {
+    if shipping.compress == Compress::Always
+        && !is_ignition
+        && shipping.target.carries() == Carries::PlainText
+    {
         let message = "Heat cannot carry compressed cloud-init data, so this is plain";
-        report.add(&rules::UNDELIVERABLE, &span, message, "use `--minify` to make it smaller").severity(Severity::Note);
+        report
+            .add(
+                &rules::UNDELIVERABLE,
+                &span,
+                message,
+                "use `--minify` to make it smaller",
+            )
+            .severity(Severity::Note);
     }
-    Packed { form, is_base64, measure }
+    Packed {
+        form,
+        is_base64,
+        measure,
+    }
 }

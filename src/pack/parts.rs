@@ -17,7 +17,10 @@ pub type Parts = Vec<(usize, Part)>;
 
 pub fn assemble(delivered: &[Delivered], fragments: &[&Layer], report: &mut Report) -> Parts {
     let part = |(found, filename): (&Delivered, Option<String>)| {
-        let mut part = Part { filename, ..Part::of(found) };
+        let mut part = Part {
+            filename,
+            ..Part::of(found)
+        };
         if is_verbatim(found) {
             part.body = found.layer.raw.bytes().to_vec();
         } else if let Some(at) = found.layer.repairable_crlf() {
@@ -31,7 +34,12 @@ pub fn assemble(delivered: &[Delivered], fragments: &[&Layer], report: &mut Repo
         }
         part
     };
-    delivered.iter().zip(names::assign(delivered, fragments)).map(part).enumerate().collect()
+    delivered
+        .iter()
+        .zip(names::assign(delivered, fragments))
+        .map(part)
+        .enumerate()
+        .collect()
 }
 
 /// Puts `replacement` where the first chosen part was, under its name, and drops the others.
@@ -39,7 +47,15 @@ pub fn replace_all(parts: &mut Parts, is_chosen: impl Fn(usize) -> bool, replace
     let mut replacement = Some(replacement);
     parts.retain_mut(|(index, part)| {
         !is_chosen(*index)
-            || replacement.take().map(|new| *part = Part { filename: part.filename.take(), ..new }).is_some()
+            || replacement
+                .take()
+                .map(|new| {
+                    *part = Part {
+                        filename: part.filename.take(),
+                        ..new
+                    }
+                })
+                .is_some()
     });
 }
 
@@ -54,8 +70,12 @@ pub fn ignition(config: &Config) -> Part {
 }
 
 pub fn set_merge_type(parts: &mut Parts, delivered: &[Delivered], value: &str) {
-    for (_, part) in parts.iter_mut().filter(|(index, _)| delivered[*index].handler() == header::CLOUD_CONFIG) {
-        part.headers.retain(|(name, _)| !name.ends_with("Merge-Type"));
+    for (_, part) in parts
+        .iter_mut()
+        .filter(|(index, _)| delivered[*index].handler() == header::CLOUD_CONFIG)
+    {
+        part.headers
+            .retain(|(name, _)| !name.ends_with("Merge-Type"));
         part.headers.push(("Merge-Type".into(), value.into()));
     }
 }
@@ -67,12 +87,22 @@ pub fn fold(parts: &mut Parts, delivered: &[Delivered], report: &mut Report) -> 
         part.content_type() == header::CLOUD_CONFIG
             && part.layer.template.is_none()
             && part.launch_index().is_none()
-            && part.layer.documents.first().is_some_and(|document| document.root.is_map() && !document.lossy)
+            && part
+                .layer
+                .documents
+                .first()
+                .is_some_and(|document| document.root.is_map() && !document.lossy)
     };
-    let takes_part =
-        |index: &usize| matches!(delivered[*index].layer.kind, Kind::CloudConfig | Kind::Jsonp | Kind::Include);
+    let takes_part = |index: &usize| {
+        matches!(
+            delivered[*index].layer.kind,
+            Kind::CloudConfig | Kind::Jsonp | Kind::Include
+        )
+    };
     let configs: Vec<usize> = (0..delivered.len()).filter(takes_part).collect();
-    for (number, run) in configs.chunk_by(|a, b| is_foldable(&delivered[*a]) && is_foldable(&delivered[*b])).enumerate()
+    for (number, run) in configs
+        .chunk_by(|a, b| is_foldable(&delivered[*a]) && is_foldable(&delivered[*b]))
+        .enumerate()
     {
         let first = &delivered[run[0]];
         if !is_foldable(first) {
@@ -88,9 +118,17 @@ pub fn fold(parts: &mut Parts, delivered: &[Delivered], report: &mut Report) -> 
         let members: Vec<Delivered> = run.iter().map(|&index| delivered[index].clone()).collect();
         let mut config = payload::merge_cloud_configs(&members, &Strategy::Fold).config?;
         if number > 0 {
-            config.set(mergers::KEYS[0], Node::string(&config.span.clone(), mergers::APPENDING_LAST_STRING));
+            config.set(
+                mergers::KEYS[0],
+                Node::string(&config.span.clone(), mergers::APPENDING_LAST_STRING),
+            );
         }
-        let body = format!("{}{}", minify::HEADER, yaml::write(&config, &Layout::READABLE)).into_bytes();
+        let body = format!(
+            "{}{}",
+            minify::HEADER,
+            yaml::write(&config, &Layout::READABLE)
+        )
+        .into_bytes();
         let folded = Part {
             content_type: header::CLOUD_CONFIG.into(),
             filename: None,
@@ -104,7 +142,11 @@ pub fn fold(parts: &mut Parts, delivered: &[Delivered], report: &mut Report) -> 
 }
 
 pub fn for_heat(message: &Message, span: &Span, report: &mut Report) {
-    if message.parts.iter().any(|part| part.headers.iter().any(|(name, _)| name.ends_with("Merge-Type"))) {
+    if message.parts.iter().any(|part| {
+        part.headers
+            .iter()
+            .any(|(name, _)| name.ends_with("Merge-Type"))
+    }) {
         report.add(
             &rules::UNDELIVERABLE,
             span,

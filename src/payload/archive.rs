@@ -10,7 +10,9 @@ use crate::source::Src;
 impl Parser<'_> {
     pub(super) fn archive(&mut self, layer: &mut Layer) {
         self.read_yaml(layer, Dialect::PyYaml);
-        let Some(root) = layer.document().cloned() else { return };
+        let Some(root) = layer.document().cloned() else {
+            return;
+        };
         if !root.is_list() && !root.is_unknown() {
             layer.problems.add(
                 &rules::ARCHIVE,
@@ -22,9 +24,16 @@ impl Parser<'_> {
         if let Err(limit) = self.budget.spend_parts(root.items().len()) {
             return self.over(layer, limit);
         }
-        for entry in root.items().iter().filter(|entry| !entry.any(&Node::is_unknown)) {
+        for entry in root
+            .items()
+            .iter()
+            .filter(|entry| !entry.any(&Node::is_unknown))
+        {
             if let Some((content, part)) = archive_entry(entry, &mut layer.problems) {
-                layer.children.push(Layer { name: part.filename.clone(), ..self.layer(&content, Some(part), None) });
+                layer.children.push(Layer {
+                    name: part.filename.clone(),
+                    ..self.layer(&content, Some(part), None)
+                });
             }
         }
     }
@@ -39,16 +48,34 @@ fn archive_entry(entry: &Node, problems: &mut Report) -> Option<(Src, Part)> {
             help,
         );
     };
-    let content = if entry.is_map() { entry.get("content") } else { Some(entry) };
+    let content = if entry.is_map() {
+        entry.get("content")
+    } else {
+        Some(entry)
+    };
     let declared = entry.filled("type");
-    if let Some(node) = declared.filter(|node| !node.as_str().is_some_and(|name| name.contains('/'))) {
-        fatal(node, "`type` is not a MIME type", "write it like `text/x-shellscript`");
+    if let Some(node) =
+        declared.filter(|node| !node.as_str().is_some_and(|name| name.contains('/')))
+    {
+        fatal(
+            node,
+            "`type` is not a MIME type",
+            "write it like `text/x-shellscript`",
+        );
         return None;
     }
     let mut headers = Vec::new();
-    for extra in entry.entries().iter().filter(|extra| !matches!(extra.name(), "content" | "type" | "filename")) {
+    for extra in entry
+        .entries()
+        .iter()
+        .filter(|extra| !matches!(extra.name(), "content" | "type" | "filename"))
+    {
         match extra.name() {
-            "launch-index" => headers.push(("Launch-Index".into(), extra.value.label(), extra.key.span.clone())),
+            "launch-index" => headers.push((
+                "Launch-Index".into(),
+                extra.value.label(),
+                extra.key.span.clone(),
+            )),
             name if extra.value.as_str().is_some() => {
                 headers.push((name.into(), extra.value.label(), extra.key.span.clone()))
             }
@@ -73,7 +100,10 @@ fn archive_entry(entry: &Node, problems: &mut Report) -> Option<(Src, Part)> {
         }
         return None;
     };
-    let (filename, span) = (entry.filled("filename").map(Node::label), entry.span_of("type").clone());
+    let (filename, span) = (
+        entry.filled("filename").map(Node::label),
+        entry.span_of("type").clone(),
+    );
     Some((
         content,
         Part {

@@ -40,7 +40,10 @@ impl<'a> Delivered<'a> {
     /// The instance of a launch that this part is for, as written; `None` if it is for all.
     pub fn launch_index(&self) -> Option<String> {
         let key = || Some(self.layer.document()?.get("launch-index")?.label());
-        self.part.and_then(Part::launch_index).map(|index| index.trim().to_owned()).or_else(key)
+        self.part
+            .and_then(Part::launch_index)
+            .map(|index| index.trim().to_owned())
+            .or_else(key)
     }
 
     /// The `Merge-Type` that counts: a gzip part loses its own.
@@ -69,11 +72,15 @@ impl<'a> Delivered<'a> {
     /// Where it stands, if Python's `email` package re-encodes text there, whatever its charset says: a character
     /// up to U+00FF then drops the part, and any other becomes a backslash escape.
     pub fn unsafe_place(&self) -> Option<&'static str> {
-        let outermost = self.part.map_or(&self.layer.source, |entry| &entry.span.source);
+        let outermost = self
+            .part
+            .map_or(&self.layer.source, |entry| &entry.span.source);
         match self.part.map(|part| part.carrier) {
             _ if self.layer.source.bytes().is_ascii() => None,
             _ if self.in_gzip_part => Some("a gzip part"),
-            Some(Carrier::Mime { is_encoded: false, .. }) => Some("a part with no transfer encoding"),
+            Some(Carrier::Mime {
+                is_encoded: false, ..
+            }) => Some("a part with no transfer encoding"),
             _ if self.is_outside_mime && mime::version_marker(outermost.bytes()).is_some() => {
                 Some("a file that mentions `MIME-Version:`")
             }
@@ -83,34 +90,56 @@ impl<'a> Delivered<'a> {
 
     /// What to call it in a message.
     pub fn label(&self) -> &str {
-        self.layer.name.as_deref().filter(|_| self.part.is_none()).unwrap_or(&self.name)
+        self.layer
+            .name
+            .as_deref()
+            .filter(|_| self.part.is_none())
+            .unwrap_or(&self.name)
     }
 
     /// For a script, its directory's turn and its name there.
     pub fn place_on_disk(&self) -> Option<(usize, String)> {
-        Some((script::stage(self.handler())?, script::name_on_disk(&self.name, self.handler())))
+        Some((
+            script::stage(self.handler())?,
+            script::name_on_disk(&self.name, self.handler()),
+        ))
     }
 }
 
 /// A name in `Content-Type` is lost when cloud-init gives the part another type.
 fn surviving_name<'a>(part: &'a Part, content: &Layer) -> Option<&'a str> {
-    let is_retyped = content.part.is_some() && content.declared() != content.content_type.as_deref();
-    part.filename
-        .as_deref()
-        .filter(|_| !(is_retyped && matches!(part.carrier, Carrier::Mime { is_named_by_type: true, .. })))
+    let is_retyped =
+        content.part.is_some() && content.declared() != content.content_type.as_deref();
+    part.filename.as_deref().filter(|_| {
+        !(is_retyped
+            && matches!(
+                part.carrier,
+                Carrier::Mime {
+                    is_named_by_type: true,
+                    ..
+                }
+            ))
+    })
 }
 
 pub fn delivered<'a>(payloads: &[&'a Layer]) -> Vec<Delivered<'a>> {
     let mut found: Vec<Delivered> = Vec::new();
     // An include is replaced by what it fetches, and takes no number itself.
     let mut number = 0;
-    for (payload, leaf) in
-        payloads.iter().enumerate().flat_map(|(index, root)| root.parts().into_iter().map(move |leaf| (index, leaf)))
+    for (payload, leaf) in payloads
+        .iter()
+        .enumerate()
+        .flat_map(|(index, root)| root.parts().into_iter().map(move |leaf| (index, leaf)))
     {
         let inner = leaf.children.first().filter(|_| leaf.is_gzip_part());
         let content = inner.unwrap_or(leaf);
-        let is_archive = content.content_type.as_deref() == Some(header::ARCHIVE) && !content.children.is_empty();
-        for layer in if is_archive { content.children.iter().collect() } else { vec![content] } {
+        let is_archive = content.content_type.as_deref() == Some(header::ARCHIVE)
+            && !content.children.is_empty();
+        for layer in if is_archive {
+            content.children.iter().collect()
+        } else {
+            vec![content]
+        } {
             let part = layer.part.as_ref().or(leaf.part.as_ref());
             number += usize::from(layer.kind != Kind::Include);
             let name = part
@@ -133,7 +162,15 @@ pub fn delivered<'a>(payloads: &[&'a Layer]) -> Vec<Delivered<'a>> {
 pub fn run_order(parts: &[Delivered]) -> Vec<usize> {
     let turn = |(index, part): (usize, &Delivered)| {
         let (stage, name) = part.place_on_disk()?;
-        Some((stage, if part.handler() == header::BOOTHOOK { String::new() } else { name }, index))
+        Some((
+            stage,
+            if part.handler() == header::BOOTHOOK {
+                String::new()
+            } else {
+                name
+            },
+            index,
+        ))
     };
     let mut scripts: Vec<_> = parts.iter().enumerate().filter_map(turn).collect();
     scripts.sort();
@@ -145,12 +182,19 @@ pub fn by_instance<'a>(parts: &[Delivered<'a>]) -> Vec<Vec<Delivered<'a>>> {
     let indexes: Vec<_> = parts.iter().map(Delivered::launch_index).collect();
     let distinct: BTreeSet<&String> = indexes.iter().flatten().collect();
     let kept_by = |instance: &String| {
-        let kept = parts.iter().zip(&indexes).filter(|(_, index)| index.as_ref().is_none_or(|index| index == instance));
+        let kept = parts
+            .iter()
+            .zip(&indexes)
+            .filter(|(_, index)| index.as_ref().is_none_or(|index| index == instance));
         kept.map(|(part, _)| part.clone()).collect()
     };
     if distinct.is_empty() {
         vec![parts.to_vec()]
     } else {
-        distinct.into_iter().take(MOST_INSTANCES).map(kept_by).collect()
+        distinct
+            .into_iter()
+            .take(MOST_INSTANCES)
+            .map(kept_by)
+            .collect()
     }
 }

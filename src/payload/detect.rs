@@ -18,7 +18,14 @@ const TELLING_KEYS: [&str; 8] = [
     "ssh_pwauth",
     "chpasswd",
 ];
-const BUTANE_SECTIONS: [&str; 6] = ["storage", "systemd", "passwd", "ignition", "kernel_arguments", "boot_device"];
+const BUTANE_SECTIONS: [&str; 6] = [
+    "storage",
+    "systemd",
+    "passwd",
+    "ignition",
+    "kernel_arguments",
+    "boot_device",
+];
 const NETWORK_SECTIONS: [&str; 5] = ["ethernets", "bonds", "bridges", "vlans", "wifis"];
 
 /// The kind that cloud-init's handler for `content_type` expects.
@@ -32,9 +39,15 @@ pub fn of_type(content_type: &str, bytes: &[u8]) -> Option<Kind> {
         header::PART_HANDLER => Kind::PartHandler,
         header::NODE_CONFIG => Kind::NODE_CONFIG,
         header::JINJA => {
-            let mut rendered = bytes.trim_ascii_start().split_inclusive(|&byte| byte == b'\n').skip(1);
-            let first = rendered
-                .find(|line| !line.trim_ascii().is_empty() && !line.starts_with(b"{%") && !line.starts_with(b"{#"));
+            let mut rendered = bytes
+                .trim_ascii_start()
+                .split_inclusive(|&byte| byte == b'\n')
+                .skip(1);
+            let first = rendered.find(|line| {
+                !line.trim_ascii().is_empty()
+                    && !line.starts_with(b"{%")
+                    && !line.starts_with(b"{#")
+            });
             return first
                 .and_then(header::type_of)
                 .filter(|&inner| inner != header::JINJA)
@@ -50,11 +63,17 @@ pub fn of_type(content_type: &str, bytes: &[u8]) -> Option<Kind> {
 pub fn sniff(source: &Src) -> (Kind, Option<Node>) {
     let bytes = source.bytes();
     let start = bytes.trim_ascii_start();
-    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| text::starts_with_ignoring_case(start, prefix));
+    let starts = |prefixes: &[&str]| {
+        prefixes
+            .iter()
+            .any(|prefix| text::starts_with_ignoring_case(start, prefix))
+    };
     let kind = match header::type_of(bytes) {
         _ if start.is_empty() => Kind::Empty,
         _ if gzip::has_magic(bytes) => Kind::Gzip,
-        Some(content_type) => of_type(content_type, bytes).unwrap_or_else(|| by_lines(source, true)),
+        Some(content_type) => {
+            of_type(content_type, bytes).unwrap_or_else(|| by_lines(source, true))
+        }
         None if is_mime(start) => Kind::Mime,
         None if starts(&["<powershell>", "<script>", "<persist>", "#ps1", "rem cmd"]) => {
             Kind::Foreign("windows-script")
@@ -62,7 +81,13 @@ pub fn sniff(source: &Src) -> (Kind, Option<Node>) {
         None if starts(&["{", "["]) => match json::parse(source) {
             Ok(document) => return (by_document(&document, bytes), Some(document)),
             Err(_) if starts(&["{"]) && text::contains(bytes, "\"ignition\"") => Kind::Ignition,
-            Err(_) if wrapper::MARKS.iter().any(|mark| text::contains(bytes, &format!("\"{mark}\""))) => Kind::Wrapper,
+            Err(_)
+                if wrapper::MARKS
+                    .iter()
+                    .any(|mark| text::contains(bytes, &format!("\"{mark}\""))) =>
+            {
+                Kind::Wrapper
+            }
             Err(_) => by_lines(source, false),
         },
         None => by_lines(source, false),
@@ -73,17 +98,22 @@ pub fn sniff(source: &Src) -> (Kind, Option<Node>) {
 fn is_mime(start: &[u8]) -> bool {
     let head = mime::Entity::parse(&start[..start.len().min(8192)]);
     head.header("MIME-Version").is_some()
-        || head.content_type().is_some_and(|declared| declared.starts_with("multipart/"))
+        || head
+            .content_type()
+            .is_some_and(|declared| declared.starts_with("multipart/"))
 }
 
 fn by_document(document: &Node, bytes: &[u8]) -> Kind {
     let mapping = document.items().first().unwrap_or(document);
     let keys: Vec<&str> = mapping.entries().iter().map(|entry| entry.name()).collect();
-    let is_ignition = |entry: &Entry| entry.name().eq_ignore_ascii_case("ignition") && entry.value.is_map();
+    let is_ignition =
+        |entry: &Entry| entry.name().eq_ignore_ascii_case("ignition") && entry.value.is_map();
     match document.str_at("ignition.version") {
         Some(version) if version.starts_with("2.") => Kind::IGNITION_2,
         _ if document.get("ignitionVersion").is_some() => Kind::IGNITION_2,
-        _ if document.entries().iter().any(is_ignition) && !keys.contains(&"variant") => Kind::Ignition,
+        _ if document.entries().iter().any(is_ignition) && !keys.contains(&"variant") => {
+            Kind::Ignition
+        }
         _ => by_keys(&keys, bytes),
     }
 }
@@ -91,7 +121,11 @@ fn by_document(document: &Node, bytes: &[u8]) -> Kind {
 /// Goes by the keys at the start of lines, which also works for templates and broken YAML.
 fn by_lines(source: &Src, is_jinja: bool) -> Kind {
     let content = String::from_utf8_lossy(source.bytes());
-    let lines = || content.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
+    let lines = || {
+        content
+            .split(['\n', '\r'])
+            .filter(|line| !line.trim().is_empty())
+    };
     let Some(first) = lines().find(|line| !line.starts_with('#') && *line != "---") else {
         return by_header(&content, Kind::Unknown);
     };
@@ -102,7 +136,10 @@ fn by_lines(source: &Src, is_jinja: bool) -> Kind {
     let margin = first.len() - first.trim_start_matches([' ', '-']).len();
     let keys: Vec<&str> = lines().filter_map(|line| key_of(line, margin)).collect();
     match by_keys(&keys, source.bytes()) {
-        Kind::Unknown if is_jinja => by_header(content.split_once('\n').unwrap_or_default().1, Kind::Unknown),
+        Kind::Unknown if is_jinja => by_header(
+            content.split_once('\n').unwrap_or_default().1,
+            Kind::Unknown,
+        ),
         Kind::CloudConfig if first.trim_start().starts_with('-') => Kind::Unknown,
         kind @ (Kind::Unknown | Kind::CloudConfig) => by_header(&content, kind),
         kind => kind,
@@ -111,20 +148,29 @@ fn by_lines(source: &Src, is_jinja: bool) -> Kind {
 
 fn key_of(line: &str, margin: usize) -> Option<&str> {
     let (indent, rest) = line.split_at_checked(margin)?;
-    let key = rest.split_once(": ").map_or(rest.trim_end().strip_suffix(':'), |(key, _)| Some(key))?;
+    let key = rest
+        .split_once(": ")
+        .map_or(rest.trim_end().strip_suffix(':'), |(key, _)| Some(key))?;
     (indent.chars().all(|c| " -".contains(c)) && !key.starts_with([' ', '#', '-'])).then_some(key)
 }
 
 /// A header that is damaged, or that comes after a comment or `---`.
 fn by_header(content: &str, otherwise: Kind) -> Kind {
-    let mut leading = content.lines().map(str::trim).filter(|line| !line.is_empty()).take(20);
+    let mut leading = content
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .take(20);
     let first = leading.clone().next().unwrap_or_default();
     let late = leading
         .by_ref()
         .take_while(|line| line.starts_with('#') || *line == "---")
         .find(|line| *line == "#cloud-config" || line.starts_with("#!/"));
     let damaged = header::intended_by(first).filter(|_| first != content.trim());
-    match damaged.or(late).and_then(|prefix| header::type_of(prefix.as_bytes())) {
+    match damaged
+        .or(late)
+        .and_then(|prefix| header::type_of(prefix.as_bytes()))
+    {
         Some(content_type) => of_type(content_type, content.as_bytes()).unwrap_or(otherwise),
         None => otherwise,
     }
@@ -136,7 +182,10 @@ fn by_keys(keys: &[&str], bytes: &[u8]) -> Kind {
     let mentions = |words: &[&str]| words.iter().any(|word| text::contains(bytes, word));
     let is_lxd_shape = any(&["config", "profiles", "expanded_config"])
         || (any(&lxd::TOP_LEVEL_KEYS) && keys.iter().any(|key| lxd::Data::of_key(key).is_some()));
-    let known = keys.iter().filter(|key| schema::is_top_level_key(key) && **key != "version").count();
+    let known = keys
+        .iter()
+        .filter(|key| schema::is_top_level_key(key) && **key != "version")
+        .count();
     if has("kind") && has("apiVersion") && mentions(&["node.eks.aws"]) {
         Kind::NODE_CONFIG
     } else if any(&wrapper::MARKS)
@@ -151,17 +200,34 @@ fn by_keys(keys: &[&str], bytes: &[u8]) -> Kind {
     } else if is_lxd_shape
         && !has("version")
         && (any(&["devices", "used_by", "storage_pools"])
-            || mentions(&["cloud-init.", "cloud-init:", "user.user", "user.vendor", "user.network"]))
+            || mentions(&[
+                "cloud-init.",
+                "cloud-init:",
+                "user.user",
+                "user.vendor",
+                "user.network",
+            ]))
     {
         Kind::Lxd
     } else if any(&NETWORK_SECTIONS)
         || (keys == ["network"]
             && mentions(&["version", "config"])
-            && mentions(&["ethernets", "bonds", "bridges", "vlans", "wifis", "renderer", "type", "disabled"]))
+            && mentions(&[
+                "ethernets",
+                "bonds",
+                "bridges",
+                "vlans",
+                "wifis",
+                "renderer",
+                "type",
+                "disabled",
+            ]))
         || (keys.len() == 2 && has("version") && has("config") && mentions(&["type"]))
     {
         Kind::NetworkConfig
-    } else if known > 0 && (known * 2 > keys.len() || (any(&TELLING_KEYS) && known * 2 >= keys.len())) {
+    } else if known > 0
+        && (known * 2 > keys.len() || (any(&TELLING_KEYS) && known * 2 >= keys.len()))
+    {
         Kind::CloudConfig
     } else {
         Kind::Unknown
@@ -174,13 +240,19 @@ pub fn is_user_data(layer: &Layer) -> bool {
     match layer.kind {
         Kind::Unknown | Kind::Empty => false,
         Kind::Base64 | Kind::Gzip | Kind::Wrapper => layer.children.iter().any(is_user_data),
-        Kind::Mime => layer.children.iter().any(is_user_data) || text::contains(layer.source.bytes(), "#cloud-config"),
+        Kind::Mime => {
+            layer.children.iter().any(is_user_data)
+                || text::contains(layer.source.bytes(), "#cloud-config")
+        }
         // C's `#include <…>` and Rust's `#![…]`.
         Kind::Include => !first_line().contains(['<', '"']),
         Kind::Script => layer.content_type.is_some() && !first_line().starts_with("#!["),
         Kind::CloudConfig if layer.content_type.is_none() => {
             let content = layer.source.whole().text().into_owned();
-            let is_telling = content.lines().filter_map(|line| key_of(line, 0)).any(|key| TELLING_KEYS.contains(&key));
+            let is_telling = content
+                .lines()
+                .filter_map(|line| key_of(line, 0))
+                .any(|key| TELLING_KEYS.contains(&key));
             // An image's own `cloud.cfg.d/*.cfg` needs no header.
             by_header(&content, Kind::Unknown) == Kind::CloudConfig
                 || (is_telling && !layer.source.file().ends_with(".cfg"))

@@ -15,11 +15,24 @@ use crate::format::{butane, header, lxd, wrapper};
 use crate::source::{Span, Src};
 
 pub(super) fn plain(root: Node) -> Document {
-    Document { root, repeated_keys: Vec::new(), lossy: false }
+    Document {
+        root,
+        repeated_keys: Vec::new(),
+        lossy: false,
+    }
 }
 
 fn report_fault(layer: &mut Layer, rule: &'static Rule, span: &Span, fault: Fault) {
-    layer.problems.add(if fault.limit.is_some() { &rules::INPUT_LIMIT } else { rule }, span, fault.message, fault.help);
+    layer.problems.add(
+        if fault.limit.is_some() {
+            &rules::INPUT_LIMIT
+        } else {
+            rule
+        },
+        span,
+        fault.message,
+        fault.help,
+    );
 }
 
 fn keep(layer: &mut Layer, reading: Reading, rule: &'static Rule) {
@@ -35,13 +48,24 @@ fn is_jinja(layer: &Layer) -> bool {
 }
 
 fn embedded(name: String, path: Option<&str>, content: Src, holder: &Span) -> Embedded {
-    Embedded { name, path: path.map(str::to_owned), content, holder: holder.clone(), appends: false, is_key: false }
+    Embedded {
+        name,
+        path: path.map(str::to_owned),
+        content,
+        holder: holder.clone(),
+        appends: false,
+        is_key: false,
+    }
 }
 
 impl Parser<'_> {
     pub(super) fn read_yaml(&mut self, layer: &mut Layer, dialect: Dialect) {
         let read = &mut |source: &Src| yaml::parse(source, dialect, &mut self.budget);
-        keep(layer, template::read(&layer.source, is_jinja(layer), false, read), &rules::YAML);
+        keep(
+            layer,
+            template::read(&layer.source, is_jinja(layer), false, read),
+            &rules::YAML,
+        );
     }
 
     pub(super) fn leaf(&mut self, layer: &mut Layer) {
@@ -50,16 +74,20 @@ impl Parser<'_> {
             Kind::CloudConfig => self.cloud_config(layer),
             Kind::NetworkConfig => self.read_yaml(layer, Dialect::PyYaml),
             _ if is_jinja(layer) => {
-                layer.template = template::of_script(&source).or_else(|| Some(template::rendered_at_boot(&source)))
+                layer.template = template::of_script(&source)
+                    .or_else(|| Some(template::rendered_at_boot(&source)))
             }
             Kind::Script | Kind::Boothook => layer.template = template::of_script(&source),
             Kind::Jsonp => {
-                let start = header::type_of(source.bytes())
-                    .map_or(0, |_| source.first_line().start() + "#cloud-config-jsonp".len());
+                let start = header::type_of(source.bytes()).map_or(0, |_| {
+                    source.first_line().start() + "#cloud-config-jsonp".len()
+                });
                 let body = source.span(start..source.len()).to_source();
                 match json::parse(&body) {
                     Ok(patch) => layer.documents.push(plain(patch)),
-                    Err(fault) => report_fault(layer, &rules::JSON, &body.span(fault.range.clone()), *fault),
+                    Err(fault) => {
+                        report_fault(layer, &rules::JSON, &body.span(fault.range.clone()), *fault)
+                    }
                 }
             }
             Kind::Include => {
@@ -69,7 +97,9 @@ impl Parser<'_> {
                         .find(|marker| text::starts_with_ignoring_case(line.as_bytes(), marker));
                     let url = line[marker.map_or(0, |marker| marker.len())..].trim();
                     if !url.is_empty() && !url.starts_with('#') {
-                        layer.remotes.push((url.into(), source.span(start..start + line.len())));
+                        layer
+                            .remotes
+                            .push((url.into(), source.span(start..start + line.len())));
                     }
                 }
             }
@@ -117,17 +147,34 @@ impl Parser<'_> {
     }
 
     pub(super) fn ignition(&mut self, layer: &mut Layer, mut parsed: Option<Node>) {
-        let read = &mut |source: &Src| parsed.take().map_or_else(|| json::parse(source), Ok).map(plain);
-        keep(layer, template::read(&layer.source, false, true, read), &rules::JSON);
-        layer.configs =
-            layer.documents.iter().filter_map(|document| Config::read(&document.root, &mut layer.problems)).collect();
+        let read = &mut |source: &Src| {
+            parsed
+                .take()
+                .map_or_else(|| json::parse(source), Ok)
+                .map(plain)
+        };
+        keep(
+            layer,
+            template::read(&layer.source, false, true, read),
+            &rules::JSON,
+        );
+        layer.configs = layer
+            .documents
+            .iter()
+            .filter_map(|document| Config::read(&document.root, &mut layer.problems))
+            .collect();
         self.resources(layer);
     }
 
     pub(super) fn butane(&mut self, layer: &mut Layer) {
         self.read_yaml(layer, Dialect::Go);
         for document in &layer.documents {
-            match butane::translate(&document.root, self.files, &mut self.budget, &mut layer.problems) {
+            match butane::translate(
+                &document.root,
+                self.files,
+                &mut self.budget,
+                &mut layer.problems,
+            ) {
                 butane::Outcome::Translated(config) => layer.configs.push(config),
                 butane::Outcome::Unsupported => layer.kind = Kind::OTHER_BUTANE,
                 butane::Outcome::Invalid => {}
@@ -137,7 +184,9 @@ impl Parser<'_> {
     }
 
     fn resources(&mut self, layer: &mut Layer) {
-        let Some(root) = layer.configs.first().map(|config| config.root.clone()) else { return };
+        let Some(root) = layer.configs.first().map(|config| config.root.clone()) else {
+            return;
+        };
         let mut merges = 0..;
         for Resource { role, node, owner } in resource::all(&root) {
             let holder = node.span_of("source");
@@ -149,11 +198,18 @@ impl Parser<'_> {
                 Role::Contents | Role::Append => owner.str_at("path").unwrap_or("(no path)").into(),
             };
             match resource::content(node, &mut self.budget) {
-                None => layer.remotes.extend(resource::remote_url(node).map(|url| (url.into(), holder.clone()))),
+                None => layer
+                    .remotes
+                    .extend(resource::remote_url(node).map(|url| (url.into(), holder.clone()))),
                 Some(Err(gzip::Error::Over(limit))) => return self.over(layer, limit),
                 Some(Err(gzip::Error::Damaged(cause))) => {
-                    let rule = if role.is_config() { &rules::DAMAGED_LAYER } else { &rules::CONTENT_ENCODING };
-                    let message = format!("the data is labelled gzip, but {cause}; the boot stops here");
+                    let rule = if role.is_config() {
+                        &rules::DAMAGED_LAYER
+                    } else {
+                        &rules::CONTENT_ENCODING
+                    };
+                    let message =
+                        format!("the data is labelled gzip, but {cause}; the boot stops here");
                     let found = layer.problems.add(
                         rule,
                         node.span_of("compression"),
@@ -166,26 +222,40 @@ impl Parser<'_> {
                     if let Err(limit) = self.budget.spend_parts(1) {
                         return self.over(layer, limit);
                     }
-                    layer.children.push(Layer { name: Some(name), ..self.layer(&content, None, None) });
+                    layer.children.push(Layer {
+                        name: Some(name),
+                        ..self.layer(&content, None, None)
+                    });
                 }
                 Some(Ok(content)) => {
-                    let file = embedded(name, owner.str_at("path").filter(|_| role.is_file()), content, holder);
-                    layer.files.push(Embedded { appends: role == Role::Append, is_key: role == Role::KeyFile, ..file });
+                    let file = embedded(
+                        name,
+                        owner.str_at("path").filter(|_| role.is_file()),
+                        content,
+                        holder,
+                    );
+                    layer.files.push(Embedded {
+                        appends: role == Role::Append,
+                        is_key: role == Role::KeyFile,
+                        ..file
+                    });
                 }
             }
         }
         for unit in root.items_at("systemd.units") {
             let name = unit.str_at("name").unwrap_or_default();
-            let dropins = unit
-                .items_at("dropins")
-                .iter()
-                .map(|node| (format!("{name}.d/{}", node.str_at("name").unwrap_or_default()), node));
+            let dropins = unit.items_at("dropins").iter().map(|node| {
+                (
+                    format!("{name}.d/{}", node.str_at("name").unwrap_or_default()),
+                    node,
+                )
+            });
             for (name, node) in [(name.to_owned(), unit)].into_iter().chain(dropins) {
                 let path = format!("/etc/systemd/system/{name}");
                 let content = node.filled("contents").and_then(Node::content);
-                layer.files.extend(
-                    content.map(|content| embedded(path.clone(), Some(&path), content, node.span_of("contents"))),
-                );
+                layer.files.extend(content.map(|content| {
+                    embedded(path.clone(), Some(&path), content, node.span_of("contents"))
+                }));
             }
         }
     }
@@ -194,22 +264,38 @@ impl Parser<'_> {
         let source = layer.source.clone();
         let (document, rule) = match parsed {
             Some(root) => (Ok(plain(root)), &rules::JSON),
-            None if source.first_line().bytes().starts_with(b"{") => (json::parse(&source).map(plain), &rules::JSON),
-            None => (yaml::parse(&source, Dialect::Go, &mut self.budget), &rules::YAML),
+            None if source.first_line().bytes().starts_with(b"{") => {
+                (json::parse(&source).map(plain), &rules::JSON)
+            }
+            None => (
+                yaml::parse(&source, Dialect::Go, &mut self.budget),
+                &rules::YAML,
+            ),
         };
         let root = match document {
             Ok(document) => document.root,
-            Err(fault) => return report_fault(layer, rule, &source.span(fault.range.clone()), *fault),
+            Err(fault) => {
+                return report_fault(layer, rule, &source.span(fault.range.clone()), *fault);
+            }
         };
         let slots = wrapper::slots(&root);
         if let Err(limit) = self.budget.spend_parts(slots.len()) {
             return self.over(layer, limit);
         }
         for slot in slots {
-            let Some(value) = slot.value.content() else { continue };
-            let child = if slot.is_base64 { self.declared_base64(&value) } else { self.layer(&value, None, None) };
+            let Some(value) = slot.value.content() else {
+                continue;
+            };
+            let child = if slot.is_base64 {
+                self.declared_base64(&value)
+            } else {
+                self.layer(&value, None, None)
+            };
             if slot.is_certain || is_user_data(&child) || child.damage().has(&rules::INPUT_LIMIT) {
-                layer.children.push(Layer { name: Some(slot.name), ..child });
+                layer.children.push(Layer {
+                    name: Some(slot.name),
+                    ..child
+                });
             }
         }
     }
@@ -220,7 +306,9 @@ impl Parser<'_> {
             Ok(document) => layer.documents.push(document),
             Err(_) => self.read_yaml(layer, Dialect::Go),
         }
-        let Some(root) = layer.document().cloned() else { return };
+        let Some(root) = layer.document().cloned() else {
+            return;
+        };
         for profile in lxd::profiles(&root) {
             let name = profile.str_at("name").map(str::to_owned);
             let mut child = Layer {
@@ -230,13 +318,21 @@ impl Parser<'_> {
                 ..blank(&profile.span.to_source())
             };
             for key in lxd::data_keys() {
-                let value = lxd::config(profile).and_then(|config| config.get(key)).and_then(Node::content);
-                let Some(value) = value.filter(|value| value.len() > 0) else { continue };
+                let value = lxd::config(profile)
+                    .and_then(|config| config.get(key))
+                    .and_then(Node::content);
+                let Some(value) = value.filter(|value| value.len() > 0) else {
+                    continue;
+                };
                 if let Err(limit) = self.budget.spend_parts(1) {
                     return self.over(layer, limit);
                 }
-                let expected = (lxd::Data::of_key(key) == Some(lxd::Data::Network)).then_some(Kind::NetworkConfig);
-                child.children.push(Layer { name: Some(key.into()), ..self.layer(&value, None, expected) });
+                let expected = (lxd::Data::of_key(key) == Some(lxd::Data::Network))
+                    .then_some(Kind::NetworkConfig);
+                child.children.push(Layer {
+                    name: Some(key.into()),
+                    ..self.layer(&value, None, expected)
+                });
             }
             layer.children.push(child);
         }

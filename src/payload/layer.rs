@@ -110,14 +110,23 @@ pub struct Part {
 
 impl Part {
     pub fn launch_index(&self) -> Option<&str> {
-        let header = self.headers.iter().find(|(name, ..)| name.eq_ignore_ascii_case("Launch-Index"));
+        let header = self
+            .headers
+            .iter()
+            .find(|(name, ..)| name.eq_ignore_ascii_case("Launch-Index"));
         header.map(|(_, value, _)| value.as_str())
     }
 
     /// cloud-init looks these names up with their case.
     pub fn merge_type(&self) -> Option<(&str, &Span)> {
-        let named = |wanted: &str| self.headers.iter().rfind(|(name, value, _)| name == wanted && !value.is_empty());
-        named("Merge-Type").or_else(|| named("X-Merge-Type")).map(|(_, value, span)| (value.as_str(), span))
+        let named = |wanted: &str| {
+            self.headers
+                .iter()
+                .rfind(|(name, value, _)| name == wanted && !value.is_empty())
+        };
+        named("Merge-Type")
+            .or_else(|| named("X-Merge-Type"))
+            .map(|(_, value, span)| (value.as_str(), span))
     }
 }
 
@@ -165,7 +174,9 @@ impl Layer {
 
     /// Whether its text holds alternatives, of which not all apply at once.
     pub fn has_branches(&self) -> bool {
-        self.template.as_ref().is_some_and(|template| template.has_branches)
+        self.template
+            .as_ref()
+            .is_some_and(|template| template.has_branches)
     }
 
     /// This layer and all below it, parents first.
@@ -190,12 +201,18 @@ impl Layer {
 
     /// What lies under the outer encodings.
     pub fn opened(&self) -> &Layer {
-        self.children.first().filter(|_| self.kind.is_encoding()).map_or(self, Self::opened)
+        self.children
+            .first()
+            .filter(|_| self.kind.is_encoding())
+            .map_or(self, Self::opened)
     }
 
     /// What the platform hands to the guest: an outer base64 is the API's own.
     pub fn shipped(&self) -> &Layer {
-        self.children.first().filter(|_| self.kind == Kind::Base64).unwrap_or(self)
+        self.children
+            .first()
+            .filter(|_| self.kind == Kind::Base64)
+            .unwrap_or(self)
     }
 
     pub fn declared(&self) -> Option<&str> {
@@ -208,8 +225,10 @@ impl Layer {
 
     /// MIME that cloud-init splits, as opposed to MIME text inside a plain part.
     pub fn is_multipart(&self) -> bool {
-        let is_container = |declared: &str| declared.starts_with("multipart/") || declared == "message/rfc822";
-        self.kind == Kind::Mime && (self.part.is_none() || self.declared().is_some_and(is_container))
+        let is_container =
+            |declared: &str| declared.starts_with("multipart/") || declared == "message/rfc822";
+        self.kind == Kind::Mime
+            && (self.part.is_none() || self.declared().is_some_and(is_container))
     }
 
     pub fn is_gzip_part(&self) -> bool {
@@ -222,9 +241,15 @@ impl Layer {
         let first = memchr::memmem::find(bytes, b"\r\n")?;
         let is_yaml = matches!(
             self.kind,
-            Kind::CloudConfig | Kind::Archive | Kind::NetworkConfig | Kind::Jsonp | Kind::Include | Kind::NODE_CONFIG
+            Kind::CloudConfig
+                | Kind::Archive
+                | Kind::NetworkConfig
+                | Kind::Jsonp
+                | Kind::Include
+                | Kind::NODE_CONFIG
         );
-        let is_script = matches!(self.kind, Kind::Script | Kind::Boothook) && !bytes[..first].contains(&b'\n');
+        let is_script =
+            matches!(self.kind, Kind::Script | Kind::Boothook) && !bytes[..first].contains(&b'\n');
         (is_yaml || is_script).then_some(first)
     }
 
@@ -239,7 +264,11 @@ impl Layer {
 
     /// MIME leaves in order, a profile's keys, or the one bare document.
     pub fn parts(&self) -> Vec<&Layer> {
-        let inner = if self.part.is_some() { self } else { self.opened() };
+        let inner = if self.part.is_some() {
+            self
+        } else {
+            self.opened()
+        };
         match inner.kind {
             Kind::Profile => inner.children.iter().collect(),
             _ if inner.is_multipart() => inner.children.iter().flat_map(Self::parts).collect(),
@@ -258,12 +287,22 @@ impl Layer {
             &rules::INPUT_LIMIT,
         ];
         let is_damage = |layer: &Layer, found: &Diagnostic| {
-            unreadable.contains(&found.rule) || (layer.kind == Kind::Butane && found.severity == Severity::Error)
+            unreadable.contains(&found.rule)
+                || (layer.kind == Kind::Butane && found.severity == Severity::Error)
         };
         let own = |layer: &Layer| {
-            layer.problems.diagnostics.iter().filter(|found| is_damage(layer, found)).cloned().collect::<Vec<_>>()
+            layer
+                .problems
+                .diagnostics
+                .iter()
+                .filter(|found| is_damage(layer, found))
+                .cloned()
+                .collect::<Vec<_>>()
         };
-        Report { diagnostics: self.all().into_iter().flat_map(own).collect(), secrets: Vec::new() }
+        Report {
+            diagnostics: self.all().into_iter().flat_map(own).collect(),
+            secrets: Vec::new(),
+        }
     }
 
     /// The values that are secret as a whole: by their key, or as a volume's key file.
@@ -271,9 +310,18 @@ impl Layer {
         let mut hidden = HashSet::new();
         for layer in self.all() {
             let mut placed = Vec::new();
-            layer.documents.iter().for_each(|document| secret::by_place(&document.root, &mut placed));
+            layer
+                .documents
+                .iter()
+                .for_each(|document| secret::by_place(&document.root, &mut placed));
             hidden.extend(placed.iter().map(|(node, _)| node.span.id()));
-            hidden.extend(layer.files.iter().filter(|file| file.is_key).map(|file| file.holder.id()));
+            hidden.extend(
+                layer
+                    .files
+                    .iter()
+                    .filter(|file| file.is_key)
+                    .map(|file| file.holder.id()),
+            );
         }
         hidden
     }
@@ -283,8 +331,15 @@ impl Layer {
         let is_encoded = |layer: &Layer, file: &Embedded| {
             layer.kind == Kind::Butane || !matches!(file.content.origin, Origin::Mapped { .. })
         };
-        let files =
-            self.all().into_iter().flat_map(|layer| layer.files.iter().filter(move |file| is_encoded(layer, file)));
-        files.filter(|file| !secret::find(file.content.bytes()).is_empty()).map(|file| file.holder.id()).collect()
+        let files = self.all().into_iter().flat_map(|layer| {
+            layer
+                .files
+                .iter()
+                .filter(move |file| is_encoded(layer, file))
+        });
+        files
+            .filter(|file| !secret::find(file.content.bytes()).is_empty())
+            .map(|file| file.holder.id())
+            .collect()
     }
 }

@@ -43,10 +43,17 @@ pub fn merge_cloud_configs(parts: &[Delivered], strategy: &Strategy) -> Merged {
     for (index, part) in parts.iter().enumerate() {
         is_complete &= part.layer.remotes.is_empty() || part.layer.kind != super::Kind::Include;
         let is_config = matches!(part.handler(), header::CLOUD_CONFIG | header::JSONP);
-        let document =
-            if matches!(strategy, Strategy::AsShipped) { as_it_arrives(part) } else { part.layer.document().cloned() };
-        let Some(document) = &document.filter(|_| is_config) else { continue };
-        let config = merged.config.get_or_insert_with(|| Node::map(&document.span, Vec::new()));
+        let document = if matches!(strategy, Strategy::AsShipped) {
+            as_it_arrives(part)
+        } else {
+            part.layer.document().cloned()
+        };
+        let Some(document) = &document.filter(|_| is_config) else {
+            continue;
+        };
+        let config = merged
+            .config
+            .get_or_insert_with(|| Node::map(&document.span, Vec::new()));
         if part.handler() == header::JSONP {
             match patch::apply(config, document, &mut budget) {
                 Ok(patched) => *config = patched,
@@ -71,8 +78,12 @@ pub fn merge_cloud_configs(parts: &[Delivered], strategy: &Strategy) -> Merged {
 fn as_it_arrives(part: &Delivered) -> Option<Node> {
     let layer = part.layer;
     let is_unreadable = layer.saved_as.is_some()
-        && !(layer.raw.bytes().starts_with(text::BOM) && layer.declared() == Some(header::CLOUD_CONFIG));
-    let Some(content) = layer.source.text().filter(|_| part.unsafe_place().is_some() && layer.template.is_none())
+        && !(layer.raw.bytes().starts_with(text::BOM)
+            && layer.declared() == Some(header::CLOUD_CONFIG));
+    let Some(content) = layer
+        .source
+        .text()
+        .filter(|_| part.unsafe_place().is_some() && layer.template.is_none())
     else {
         return layer.document().filter(|_| !is_unreadable).cloned();
     };
@@ -84,20 +95,36 @@ fn as_it_arrives(part: &Delivered) -> Option<Node> {
     };
     let escaped: String = content.chars().map(escape).collect::<Option<_>>()?;
     let source = Source::decoded(&layer.source.whole(), "escapes", escaped.into_bytes());
-    parse(&source, Options { kind: Some(layer.kind), ..Options::default() }).document().cloned()
+    parse(
+        &source,
+        Options {
+            kind: Some(layer.kind),
+            ..Options::default()
+        },
+    )
+    .document()
+    .cloned()
 }
 
 impl Merged {
     fn add(&mut self, index: usize, part: &Delivered, document: &Node, strategy: &Strategy) {
         let mut document = document.clone();
-        let own = mergers::KEYS.into_iter().find_map(|key| document.remove(key).filter(|setting| !setting.is_null()));
+        let own = mergers::KEYS
+            .into_iter()
+            .find_map(|key| document.remove(key).filter(|setting| !setting.is_null()));
         let header = match strategy {
             Strategy::Header(value) => Some((value.as_str(), part.layer.source.first_line())),
             _ => part.merge_type().map(|(value, span)| (value, span.clone())),
         };
-        let settings = own.iter().map(|node| (Mergers::from_node(node), node.span.clone()));
-        let settings: Vec<_> = settings.chain(header.map(|(value, span)| (Mergers::parse(value), span))).collect();
-        let Some(config) = &mut self.config else { return };
+        let settings = own
+            .iter()
+            .map(|node| (Mergers::from_node(node), node.span.clone()));
+        let settings: Vec<_> = settings
+            .chain(header.map(|(value, span)| (Mergers::parse(value), span)))
+            .collect();
+        let Some(config) = &mut self.config else {
+            return;
+        };
         let mut clashes = Vec::new();
         if matches!(strategy, Strategy::Fold) && part.layer.template.is_none() {
             fold::fold(config, &document, &mut clashes);
@@ -113,9 +140,11 @@ impl Merged {
                     );
                 }
             }
-            self.settings.extend(settings.first().map(|(_, span)| (index, span.clone())));
+            self.settings
+                .extend(settings.first().map(|(_, span)| (index, span.clone())));
         }
-        self.clashes.extend(clashes.into_iter().map(|clash| (index, clash)));
+        self.clashes
+            .extend(clashes.into_iter().map(|clash| (index, clash)));
     }
 }
 
@@ -126,7 +155,12 @@ fn combine(settings: &[(Result<Mergers, String>, Span)], problems: &mut Report) 
     for (parsed, span) in settings {
         let Ok(mergers) = parsed else {
             let cause = parsed.as_ref().err()?;
-            problems.add(&rules::MERGE_SETTING, span, format!("cloud-init drops this part, because {cause}"), usual);
+            problems.add(
+                &rules::MERGE_SETTING,
+                span,
+                format!("cloud-init drops this part, because {cause}"),
+                usual,
+            );
             return None;
         };
         for (option, near) in mergers.unknown_options() {
@@ -135,7 +169,10 @@ fn combine(settings: &[(Result<Mergers, String>, Span)], problems: &mut Report) 
                 .add(
                     &rules::MERGE_SETTING,
                     span,
-                    format!("cloud-init ignores the unknown merge option {}", quote(option)),
+                    format!(
+                        "cloud-init ignores the unknown merge option {}",
+                        quote(option)
+                    ),
                     help,
                 )
                 .severity(Severity::Warning);
@@ -152,7 +189,11 @@ fn combine(settings: &[(Result<Mergers, String>, Span)], problems: &mut Report) 
             );
             None
         }
-        _ => Some(if all.is_empty() { Mergers::replacing() } else { all }),
+        _ => Some(if all.is_empty() {
+            Mergers::replacing()
+        } else {
+            all
+        }),
     }
 }
 
@@ -161,7 +202,11 @@ fn combine(settings: &[(Result<Mergers, String>, Span)], problems: &mut Report) 
 pub fn merge_profile(profiles: &[&Layer]) -> Merged {
     let winner = |data: lxd::Data| {
         let named = |key| {
-            profiles.iter().rev().flat_map(|profile| &profile.children).find(|value| value.name.as_deref() == Some(key))
+            profiles
+                .iter()
+                .rev()
+                .flat_map(|profile| &profile.children)
+                .find(|value| value.name.as_deref() == Some(key))
         };
         merge_cloud_configs(
             &delivered(&[named(data.key()).or_else(|| named(data.legacy_key()))?]),
@@ -172,7 +217,10 @@ pub fn merge_profile(profiles: &[&Layer]) -> Merged {
     let mut merged = Merged::default();
     merged.config = match (winner(lxd::Data::User), winner(lxd::Data::Vendor)) {
         (Some(user), _)
-            if matches!(user.at("vendor_data.enabled").map(|node| &node.value), Some(Value::Bool(false))) =>
+            if matches!(
+                user.at("vendor_data.enabled").map(|node| &node.value),
+                Some(Value::Bool(false))
+            ) =>
         {
             Some(user)
         }

@@ -11,7 +11,11 @@ use crate::source::{Source, Span, Src};
 use crate::wording::quote;
 
 fn header_span(source: &Src, entity: &Entity, name: &str) -> Span {
-    source.span(entity.header(name).map_or(0..0, |header| header.range.clone()))
+    source.span(
+        entity
+            .header(name)
+            .map_or(0..0, |header| header.range.clone()),
+    )
 }
 
 impl Parser<'_> {
@@ -44,20 +48,35 @@ impl Parser<'_> {
                 help,
             );
         }
-        let extra = entity.headers.iter().filter(|header| !mime::is_framing_header(&header.name));
+        let extra = entity
+            .headers
+            .iter()
+            .filter(|header| !mime::is_framing_header(&header.name));
         let (content, is_encoded) = self.body(source, &entity, &body, &mut problems);
         let part = Part {
-            carrier: Carrier::Mime { is_encoded, is_named_by_type: entity.header("Content-Disposition").is_none() },
+            carrier: Carrier::Mime {
+                is_encoded,
+                is_named_by_type: entity.header("Content-Disposition").is_none(),
+            },
             declared: entity.content_type(),
             filename: entity.filename(),
             headers: extra
-                .map(|header| (header.name.clone(), header.value.clone(), source.span(header.range.clone())))
+                .map(|header| {
+                    (
+                        header.name.clone(),
+                        header.value.clone(),
+                        source.span(header.range.clone()),
+                    )
+                })
                 .collect(),
             span: header_span(source, &entity, "Content-Type"),
         };
         let declared = part.declared.clone().unwrap_or_default();
         let mut layer = if declared.starts_with("multipart/") || declared == "message/rfc822" {
-            let mut layer = Layer { kind: Kind::Mime, ..blank(&content) };
+            let mut layer = Layer {
+                kind: Kind::Mime,
+                ..blank(&content)
+            };
             if let Some((_, span)) = part.merge_type() {
                 let found = problems.add(
                     &rules::MERGE_SETTING,
@@ -76,11 +95,18 @@ impl Parser<'_> {
                     "cloud-init delivers a `message/rfc822` part twice",
                     "use the inner part alone",
                 );
-                layer.children.push(self.entity(&content, Entity::parse(content.bytes()), depth + 1));
+                layer.children.push(self.entity(
+                    &content,
+                    Entity::parse(content.bytes()),
+                    depth + 1,
+                ));
             } else {
                 self.split(&mut layer, entity.boundary(), &part.span, depth);
             }
-            Layer { part: Some(part), ..layer }
+            Layer {
+                part: Some(part),
+                ..layer
+            }
         } else {
             self.layer(&content, Some(part), None)
         };
@@ -90,13 +116,24 @@ impl Parser<'_> {
     }
 
     /// The body without its transfer encoding, and whether it had one.
-    fn body(&mut self, source: &Src, entity: &Entity, body: &Span, problems: &mut Report) -> (Src, bool) {
+    fn body(
+        &mut self,
+        source: &Src,
+        entity: &Entity,
+        body: &Span,
+        problems: &mut Report,
+    ) -> (Src, bool) {
         let span = header_span(source, entity, "Content-Transfer-Encoding");
-        let label =
-            entity.header("Content-Transfer-Encoding").map(|header| header.value.to_lowercase()).unwrap_or_default();
+        let label = entity
+            .header("Content-Transfer-Encoding")
+            .map(|header| header.value.to_lowercase())
+            .unwrap_or_default();
         let (via, bytes) = match label.trim() {
             "" | "7bit" | "8bit" | "binary" => return (body.to_source(), false),
-            "quoted-printable" => ("quoted-printable", Some(quoted_printable::decode(body.bytes()))),
+            "quoted-printable" => (
+                "quoted-printable",
+                Some(quoted_printable::decode(body.bytes())),
+            ),
             "base64" if body.bytes().trim_ascii().is_empty() => ("base64", Some(Vec::new())),
             "base64" => ("base64", base64::decode_pasted(body.bytes())),
             other => {
@@ -132,7 +169,13 @@ impl Parser<'_> {
         (Source::decoded(body, via, bytes), true)
     }
 
-    fn split(&mut self, layer: &mut Layer, boundary: Option<String>, declared: &Span, depth: usize) {
+    fn split(
+        &mut self,
+        layer: &mut Layer,
+        boundary: Option<String>,
+        declared: &Span,
+        depth: usize,
+    ) {
         let body = layer.source.clone();
         let Some(boundary) = boundary else {
             layer.problems.add(
@@ -147,11 +190,15 @@ impl Parser<'_> {
             Ok(found) => found,
             Err(limit) => return self.over(layer, limit),
         };
-        let (delimiter, closing) = (quote(&format!("--{boundary}")), quote(&format!("--{boundary}--")));
+        let (delimiter, closing) = (
+            quote(&format!("--{boundary}")),
+            quote(&format!("--{boundary}--")),
+        );
         let epilogue = body.span(found.epilogue.clone()).to_source();
         if found.parts.is_empty() {
-            let help =
-                format!("put the line {delimiter} before each part: two dashes, then the boundary, not indented");
+            let help = format!(
+                "put the line {delimiter} before each part: two dashes, then the boundary, not indented"
+            );
             layer.problems.add(
                 &rules::MIME,
                 declared,
@@ -176,8 +223,15 @@ impl Parser<'_> {
                 help,
             );
         }
-        let preamble = body.span(0..found.parts.first().map_or(0, |first| first.start)).to_source();
-        if preamble.whole().text().lines().any(|line| header::type_of(line.as_bytes()).is_some()) {
+        let preamble = body
+            .span(0..found.parts.first().map_or(0, |first| first.start))
+            .to_source();
+        if preamble
+            .whole()
+            .text()
+            .lines()
+            .any(|line| header::type_of(line.as_bytes()).is_some())
+        {
             let help = format!("put the line {delimiter} before it");
             layer.problems.add(
                 &rules::MIME_LOST_TEXT,
@@ -193,7 +247,8 @@ impl Parser<'_> {
             .find(is_indented)
             .filter(|_| !found.parts.is_empty() && boundary.len() > 1)
         {
-            let message = "an indented boundary starts no part, so what follows joins the part above";
+            let message =
+                "an indented boundary starts no part, so what follows joins the part above";
             layer.problems.add(
                 &rules::MIME_LOST_TEXT,
                 &body.span(start..start + line.len()),
@@ -203,7 +258,9 @@ impl Parser<'_> {
         }
         for range in found.parts {
             let source = body.span(range).to_source();
-            layer.children.push(self.entity(&source, Entity::parse(source.bytes()), depth + 1));
+            layer
+                .children
+                .push(self.entity(&source, Entity::parse(source.bytes()), depth + 1));
         }
     }
 }
@@ -211,11 +268,22 @@ impl Parser<'_> {
 /// What makes cloud-init overlook, or die on, a whole message.
 fn check_message(source: &Src, start: usize, entity: &Entity, problems: &mut Report) {
     if start > 0 {
-        let message = "white space comes before the MIME headers, so cloud-init ignores the whole payload";
-        problems.add(&rules::HEADER, &source.first_line(), message, "start the first header at the first byte");
+        let message =
+            "white space comes before the MIME headers, so cloud-init ignores the whole payload";
+        problems.add(
+            &rules::HEADER,
+            &source.first_line(),
+            message,
+            "start the first header at the first byte",
+        );
     } else if mime::version_marker(source.bytes()).is_none() {
         let message = "without `MIME-Version` cloud-init ignores the whole payload";
-        problems.add(&rules::HEADER, &source.first_line(), message, "add the header `MIME-Version: 1.0`");
+        problems.add(
+            &rules::HEADER,
+            &source.first_line(),
+            message,
+            "add the header `MIME-Version: 1.0`",
+        );
     } else if entity.header("MIME-Version").is_none() {
         problems.add(
             &rules::MIME_STRICT,
@@ -226,7 +294,13 @@ fn check_message(source: &Src, start: usize, entity: &Entity, problems: &mut Rep
     }
     if let Err(error) = str::from_utf8(source.bytes()) {
         let span = source.span(error.valid_up_to()..error.valid_up_to() + 1);
-        let message = "this MIME message is not UTF-8, which stops cloud-init before any part applies";
-        problems.add(&rules::NON_ASCII, &span, message, "save the text as UTF-8, and put binary parts in base64");
+        let message =
+            "this MIME message is not UTF-8, which stops cloud-init before any part applies";
+        problems.add(
+            &rules::NON_ASCII,
+            &span,
+            message,
+            "save the text as UTF-8, and put binary parts in base64",
+        );
     }
 }

@@ -33,12 +33,21 @@ pub struct Options<'a> {
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { kind: None, part: None, files: &NoFiles }
+        Self {
+            kind: None,
+            part: None,
+            files: &NoFiles,
+        }
     }
 }
 
 pub fn parse(source: &Src, options: Options) -> Layer {
-    let mut parser = Parser { budget: Budget::default(), files: options.files, depth: 0, is_over: false };
+    let mut parser = Parser {
+        budget: Budget::default(),
+        files: options.files,
+        depth: 0,
+        is_over: false,
+    };
     if source.len() > limits::INPUT_BYTES {
         let mut layer = blank(source);
         layer.problems.over(Limit::Input, &source.span(0..0));
@@ -111,7 +120,9 @@ impl Parser<'_> {
         layer.kind = decide(&layer, sniffed, expected);
         self.depth += 1;
         // Base64 is recognised by what it holds, so it is tried on whatever looks like nothing else.
-        let was_base64 = sniffed == Kind::Unknown && layer.kind != Kind::HeatData && self.base64(&mut layer, expected);
+        let was_base64 = sniffed == Kind::Unknown
+            && layer.kind != Kind::HeatData
+            && self.base64(&mut layer, expected);
         if !was_base64 {
             self.open(&mut layer, json, expected);
         }
@@ -137,7 +148,11 @@ impl Parser<'_> {
     fn gzip(&mut self, layer: &mut Layer, expected: Option<Kind>) {
         let span = layer.source.whole();
         match gzip::decompress(span.bytes(), gzip::Reader::Python, &mut self.budget) {
-            Ok(bytes) => layer.children.push(self.layer(&Source::decoded(&span, "gzip", bytes), None, expected)),
+            Ok(bytes) => layer.children.push(self.layer(
+                &Source::decoded(&span, "gzip", bytes),
+                None,
+                expected,
+            )),
             Err(gzip::Error::Over(limit)) => self.over(layer, limit),
             Err(gzip::Error::Damaged(cause)) => {
                 let help = "compress it again, and copy it as binary: editors and shell variables damage gzip";
@@ -147,10 +162,11 @@ impl Parser<'_> {
                     format!("the gzip layer cannot be read: {cause}"),
                     help,
                 );
-                let start = Some(gzip::salvage(span.bytes(), &mut self.budget)).filter(|bytes| !bytes.is_empty());
-                layer
-                    .children
-                    .extend(start.map(|bytes| self.layer(&Source::decoded(&span, "gzip", bytes), None, expected)));
+                let start = Some(gzip::salvage(span.bytes(), &mut self.budget))
+                    .filter(|bytes| !bytes.is_empty());
+                layer.children.extend(start.map(|bytes| {
+                    self.layer(&Source::decoded(&span, "gzip", bytes), None, expected)
+                }));
             }
         }
     }
@@ -188,12 +204,17 @@ impl Parser<'_> {
 
     /// A value that an API says is base64, whatever it holds.
     pub fn declared_base64(&mut self, source: &Src) -> Layer {
-        let mut layer = Layer { kind: Kind::Base64, ..blank(source) };
+        let mut layer = Layer {
+            kind: Kind::Base64,
+            ..blank(source)
+        };
         match base64::decode_pasted(source.bytes()) {
             Some(bytes) => match self.budget.spend_bytes(bytes.len()) {
-                Ok(()) => {
-                    layer.children.push(self.layer(&Source::decoded(&source.whole(), "base64", bytes), None, None))
-                }
+                Ok(()) => layer.children.push(self.layer(
+                    &Source::decoded(&source.whole(), "base64", bytes),
+                    None,
+                    None,
+                )),
                 Err(limit) => self.over(&mut layer, limit),
             },
             None => damaged_base64(&mut layer),
@@ -204,9 +225,14 @@ impl Parser<'_> {
 
 fn damaged_base64(layer: &mut Layer) {
     let bytes = layer.source.bytes();
-    let stray = bytes.iter().position(|byte| !base64::is_digit(*byte) && !b"=\"' \t\r\n".contains(byte));
-    let cause =
-        if stray.is_some() { "this character is not in its alphabet" } else { "it is truncated or has padding inside" };
+    let stray = bytes
+        .iter()
+        .position(|byte| !base64::is_digit(*byte) && !b"=\"' \t\r\n".contains(byte));
+    let cause = if stray.is_some() {
+        "this character is not in its alphabet"
+    } else {
+        "it is truncated or has padding inside"
+    };
     let at = stray.unwrap_or(bytes.trim_ascii_end().len().saturating_sub(1));
     let message = format!("the base64 layer cannot be read: {cause}");
     layer.problems.add(
@@ -219,7 +245,9 @@ fn damaged_base64(layer: &mut Layer) {
 
 /// Undoes a byte order mark or UTF-16. Lines and columns stay as an editor shows them.
 fn to_plain_text(layer: &mut Layer) -> bool {
-    let Some((form, plain)) = text::to_plain_utf8(layer.raw.bytes()) else { return true };
+    let Some((form, plain)) = text::to_plain_utf8(layer.raw.bytes()) else {
+        return true;
+    };
     let raw = &layer.raw;
     layer.saved_as = Some(form);
     layer.source = match (plain, &raw.origin) {
@@ -243,8 +271,16 @@ fn to_plain_text(layer: &mut Layer) -> bool {
 
 fn content_type(layer: &Layer) -> Option<String> {
     let by_prefix = header::type_of(layer.source.bytes());
-    match (layer.part.as_ref().map(|part| part.carrier), layer.declared()) {
-        (Some(Carrier::Archive), declared) => Some(declared.or(by_prefix).unwrap_or(header::CLOUD_CONFIG).into()),
+    match (
+        layer.part.as_ref().map(|part| part.carrier),
+        layer.declared(),
+    ) {
+        (Some(Carrier::Archive), declared) => Some(
+            declared
+                .or(by_prefix)
+                .unwrap_or(header::CLOUD_CONFIG)
+                .into(),
+        ),
         (Some(Carrier::Mime { .. }), declared) | (Some(_), declared @ Some(_)) => {
             Some(header::effective_type(declared, layer.source.bytes()))
         }
@@ -254,16 +290,29 @@ fn content_type(layer: &Layer) -> Option<String> {
 
 /// The content decides where it is unmistakable; a declared type that contradicts it is for the checks to report.
 fn decide(layer: &Layer, sniffed: Kind, expected: Option<Kind>) -> Kind {
-    let declared =
-        layer.content_type.as_deref().and_then(|content_type| detect::of_type(content_type, layer.source.bytes()));
+    let declared = layer
+        .content_type
+        .as_deref()
+        .and_then(|content_type| detect::of_type(content_type, layer.source.bytes()));
     let is_unmistakable = header::type_of(layer.source.bytes())
         .is_some_and(|prefix| prefix != header::SCRIPT || declared != Some(Kind::Boothook))
-        || matches!(sniffed, Kind::Gzip | Kind::Mime | Kind::Ignition | Kind::Butane | Kind::Foreign(_));
+        || matches!(
+            sniffed,
+            Kind::Gzip | Kind::Mime | Kind::Ignition | Kind::Butane | Kind::Foreign(_)
+        );
     match (expected, declared) {
         (Some(kind), _) if !matches!(sniffed, Kind::Gzip | Kind::Mime | Kind::Wrapper) => kind,
-        _ if layer.declared() == Some(heat::DATA_TYPE) && layer.filename() != Some(heat::USER_PART) => Kind::HeatData,
+        _ if layer.declared() == Some(heat::DATA_TYPE)
+            && layer.filename() != Some(heat::USER_PART) =>
+        {
+            Kind::HeatData
+        }
         (_, Some(kind @ (Kind::Gzip | Kind::PartHandler))) => kind,
-        (_, Some(kind)) if !is_unmistakable && (sniffed != Kind::Empty || kind == Kind::CloudConfig) => kind,
+        (_, Some(kind))
+            if !is_unmistakable && (sniffed != Kind::Empty || kind == Kind::CloudConfig) =>
+        {
+            kind
+        }
         _ => sniffed,
     }
 }

@@ -18,11 +18,22 @@ pub struct Resolved {
 
 pub fn resolve(layer: &Layer) -> Option<Resolved> {
     let own = layer.configs.first()?;
-    if own.root.get("ignition").is_some_and(|section| section.get("config").is_none()) {
-        return Some(Resolved { config: own.clone(), is_sealed: false, is_complete: true });
+    if own
+        .root
+        .get("ignition")
+        .is_some_and(|section| section.get("config").is_none())
+    {
+        return Some(Resolved {
+            config: own.clone(),
+            is_sealed: false,
+            is_complete: true,
+        });
     }
-    let children: HashMap<_, _> =
-        layer.children.iter().filter_map(|child| Some((child.name.as_deref()?, child))).collect();
+    let children: HashMap<_, _> = layer
+        .children
+        .iter()
+        .filter_map(|child| Some((child.name.as_deref()?, child)))
+        .collect();
     let follow = |name: &str| {
         children
             .get(name)
@@ -30,17 +41,30 @@ pub fn resolve(layer: &Layer) -> Option<Resolved> {
             .and_then(|child| resolve(child))
     };
     let is_pinned = |role: Role| {
-        resource::all(&own.root).any(|found| found.role == role && found.node.filled("verification.hash").is_some())
+        resource::all(&own.root)
+            .any(|found| found.role == role && found.node.filled("verification.hash").is_some())
     };
     if own.root.at("ignition.config.replace.source").is_some() {
-        let unfollowed = || Resolved { config: own.clone(), is_sealed: true, is_complete: false };
+        let unfollowed = || Resolved {
+            config: own.clone(),
+            is_sealed: true,
+            is_complete: false,
+        };
         let resolved = follow("config.replace").unwrap_or_else(unfollowed);
-        return Some(Resolved { is_sealed: resolved.is_sealed || is_pinned(Role::Replace), ..resolved });
+        return Some(Resolved {
+            is_sealed: resolved.is_sealed || is_pinned(Role::Replace),
+            ..resolved
+        });
     }
     let mut parent = own.clone();
     parent.root.remove("ignition.config");
     let mut steps = Vec::new();
-    for (index, entry) in own.root.items_at("ignition.config.merge").iter().enumerate() {
+    for (index, entry) in own
+        .root
+        .items_at("ignition.config.merge")
+        .iter()
+        .enumerate()
+    {
         match follow(&format!("config.merge.{index}")) {
             Some(child) => steps.push(child),
             None => parent.root.push("ignition.config.merge", entry.clone()),
@@ -48,16 +72,37 @@ pub fn resolve(layer: &Layer) -> Option<Resolved> {
     }
     let is_complete = parent.root.at("ignition.config").is_none();
     // A wrapper adds nothing, not even its version.
-    let is_bare = parent.tree().entries().iter().map(|entry| entry.value.entries().len()).sum::<usize>() == 1;
+    let is_bare = parent
+        .tree()
+        .entries()
+        .iter()
+        .map(|entry| entry.value.entries().len())
+        .sum::<usize>()
+        == 1;
     if !is_bare || steps.is_empty() {
-        steps.insert(0, Resolved { config: parent, is_sealed: !is_complete, is_complete });
+        steps.insert(
+            0,
+            Resolved {
+                config: parent,
+                is_sealed: !is_complete,
+                is_complete,
+            },
+        );
     }
-    fold(&steps).map(|resolved| Resolved { is_sealed: resolved.is_sealed || is_pinned(Role::Merge), ..resolved })
+    fold(&steps).map(|resolved| Resolved {
+        is_sealed: resolved.is_sealed || is_pinned(Role::Merge),
+        ..resolved
+    })
 }
 
 /// Resolves each layer, and merges them in order.
 pub fn resolve_all(layers: &[&Layer]) -> Option<Resolved> {
-    fold(&layers.iter().filter_map(|layer| resolve(layer)).collect::<Vec<_>>())
+    fold(
+        &layers
+            .iter()
+            .filter_map(|layer| resolve(layer))
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn fold(steps: &[Resolved]) -> Option<Resolved> {
@@ -74,7 +119,9 @@ fn fold(steps: &[Resolved]) -> Option<Resolved> {
 
 /// The Ignition configs in a payload, by content: also where Heat left one in base64 or in a message within a part.
 pub fn ignition_layers(layer: &Layer) -> Vec<&Layer> {
-    if layer.kind.is_ignition() || (layer.kind == Kind::IGNITION_2 && layer.document().is_some_and(Node::is_map)) {
+    if layer.kind.is_ignition()
+        || (layer.kind == Kind::IGNITION_2 && layer.document().is_some_and(Node::is_map))
+    {
         return vec![layer];
     }
     layer.children.iter().flat_map(ignition_layers).collect()

@@ -14,7 +14,11 @@ fn heading(change: &Change) -> String {
         Action::Changed => ('~', YELLOW, "changed"),
         Action::Moved => ('>', YELLOW, "moved"),
     };
-    let subject = if change.path.is_empty() { verb.into() } else { shown(&change.path) };
+    let subject = if change.path.is_empty() {
+        verb.into()
+    } else {
+        shown(&change.path)
+    };
     let values = match (&change.old, &change.new) {
         (Some(old), Some(new)) => format!(": {} → {}", shown(old), shown(new)),
         (Some(old), None) if change.action == Action::Changed => format!(": {} → none", shown(old)),
@@ -28,7 +32,10 @@ pub fn human(difference: &Difference) -> String {
     let (mut rows, mut part) = (Vec::new(), None);
     for (index, change) in difference.changes.iter().enumerate() {
         if rows.len() >= MOST_LINES {
-            rows.push(format!("… and {} more changes; `--format json` lists all", difference.changes.len() - index));
+            rows.push(format!(
+                "… and {} more changes; `--format json` lists all",
+                difference.changes.len() - index
+            ));
             break;
         }
         if part.replace(&change.part) != Some(&change.part) {
@@ -36,14 +43,19 @@ pub fn human(difference: &Difference) -> String {
         }
         rows.push(heading(change));
         for line in change.lines.iter().take(MOST_ROWS) {
-            let colour = [('+', GREEN), ('-', RED), ('@', DIM)].into_iter().find(|(sign, _)| line.starts_with(*sign));
+            let colour = [('+', GREEN), ('-', RED), ('@', DIM)]
+                .into_iter()
+                .find(|(sign, _)| line.starts_with(*sign));
             rows.push(format!(
                 "      {}",
                 colour.map_or_else(|| shown(line), |(_, colour)| paint(colour, &shown(line)))
             ));
         }
         rows.extend(
-            change.lines.get(MOST_ROWS).map(|_| format!("      … and {} more lines", change.lines.len() - MOST_ROWS)),
+            change
+                .lines
+                .get(MOST_ROWS)
+                .map(|_| format!("      … and {} more lines", change.lines.len() - MOST_ROWS)),
         );
     }
     if difference.changes.is_empty() {
@@ -61,7 +73,11 @@ pub fn human(difference: &Difference) -> String {
 }
 
 /// One argument of a plan: its address, what happens to the resource, any remark, and its diff.
-pub fn argument(argument: &Argument, remark: Option<&str>, difference: Option<&Difference>) -> String {
+pub fn argument(
+    argument: &Argument,
+    remark: Option<&str>,
+    difference: Option<&Difference>,
+) -> String {
     let fate = match (argument.action, argument.forces_replacement) {
         ("replace", true) => paint(RED, "this change replaces the resource"),
         ("replace", false) => paint(RED, "the resource is replaced, for another reason"),
@@ -69,8 +85,14 @@ pub fn argument(argument: &Argument, remark: Option<&str>, difference: Option<&D
         ("create", _) => "the resource is created".into(),
         _ => "the resource is destroyed".into(),
     };
-    let body =
-        remark.map(|remark| format!("{remark}\n")).unwrap_or_default() + &difference.map(human).unwrap_or_default();
+    let body = remark
+        .map(|remark| format!("{remark}\n"))
+        .unwrap_or_default()
+        + &difference.map(human).unwrap_or_default();
     let body: String = body.lines().map(|line| format!("  {line}\n")).collect();
-    format!("{} {}: {fate}\n{body}\n", paint(BOLD, &shown(&argument.address)), argument.name)
+    format!(
+        "{} {}: {fate}\n{body}\n",
+        paint(BOLD, &shown(&argument.address)),
+        argument.name
+    )
 }

@@ -36,11 +36,16 @@ impl Masks {
                 .for_each(|span| found.entry(span.id().0).or_default().push(span.range()));
             found
         };
-        Self { found: secrets.map(collect), complete: HashMap::new() }
+        Self {
+            found: secrets.map(collect),
+            complete: HashMap::new(),
+        }
     }
 
     fn of(&mut self, span: &Span) -> &[Range<usize>] {
-        let Some(found) = &mut self.found else { return &[] };
+        let Some(found) = &mut self.found else {
+            return &[];
+        };
         self.complete.entry(span.id().0).or_insert_with(|| {
             let bytes = span.source.bytes();
             let mut ranges = found.remove(&span.id().0).unwrap_or_default();
@@ -48,7 +53,9 @@ impl Masks {
             let mut start = 0;
             for run in bytes.split(|&byte| !base64::is_digit(byte)) {
                 let is_random = run.len() >= LONG_RUN
-                    && [u8::is_ascii_digit, u8::is_ascii_uppercase].iter().all(|class| run.iter().any(class));
+                    && [u8::is_ascii_digit, u8::is_ascii_uppercase]
+                        .iter()
+                        .all(|class| run.iter().any(class));
                 ranges.extend(is_random.then(|| start + 8..start + run.len()));
                 start += run.len() + 1;
             }
@@ -66,11 +73,16 @@ impl Masks {
     pub fn excerpt(&mut self, span: &Span) -> Excerpt {
         let (bytes, line) = (span.source.bytes(), span.source.line(span.position().0));
         let boundary = |at: usize| {
-            (at..line.end).take(4).find(|&at| bytes[at] & 0xC0 != 0x80).unwrap_or(at.saturating_add(4).min(line.end))
+            (at..line.end)
+                .take(4)
+                .find(|&at| bytes[at] & 0xC0 != 0x80)
+                .unwrap_or(at.saturating_add(4).min(line.end))
         };
         let start = span.start().min(line.end);
-        let (from, to) =
-            (boundary(line.start.max(start.saturating_sub(BEFORE))).min(start), boundary(line.end.min(start + AFTER)));
+        let (from, to) = (
+            boundary(line.start.max(start.saturating_sub(BEFORE))).min(start),
+            boundary(line.end.min(start + AFTER)),
+        );
         let end = boundary(span.end().clamp(start, to));
         let masks = self.of(span);
         let piece = |range: Range<usize>| {
@@ -89,6 +101,9 @@ impl Masks {
         let before = if from > line.start { "…" } else { "" }.to_owned() + &piece(from..start);
         let within = piece(start..end);
         let after = piece(end..to.max(end)) + if to < line.end { "…" } else { "" };
-        Excerpt { highlight: before.len()..before.len() + within.len(), text: before + &within + &after }
+        Excerpt {
+            highlight: before.len()..before.len() + within.len(),
+            text: before + &within + &after,
+        }
     }
 }

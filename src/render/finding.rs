@@ -57,15 +57,22 @@ fn severity_name<S: serde::Serializer>(severity: &Severity, out: S) -> Result<S:
 impl Place {
     pub(super) fn of(span: &Span) -> Self {
         let (line, column) = span.trail()[0].position();
-        Self { file: span.source.file().to_owned(), line, column }
+        Self {
+            file: span.source.file().to_owned(),
+            line,
+            column,
+        }
     }
 }
 
 pub(super) fn hops(span: &Span) -> Vec<Hop> {
     let hop = |span: &Span| match span.source.origin {
-        Origin::Decoded { via, .. } => {
-            Some(Hop { via, line: span.position().0, column: span.position().1, text: None })
-        }
+        Origin::Decoded { via, .. } => Some(Hop {
+            via,
+            line: span.position().0,
+            column: span.position().1,
+            text: None,
+        }),
         _ => None,
     };
     span.trail().iter().filter_map(hop).collect()
@@ -78,10 +85,19 @@ impl Finding {
             format!(
                 " (line {} inside {})",
                 last.line,
-                self.inside.iter().map(|hop| hop.via).collect::<Vec<_>>().join(", ")
+                self.inside
+                    .iter()
+                    .map(|hop| hop.via)
+                    .collect::<Vec<_>>()
+                    .join(", ")
             )
         });
-        format!("{}{}; {}", self.message, inside.unwrap_or_default(), self.help)
+        format!(
+            "{}{}; {}",
+            self.message,
+            inside.unwrap_or_default(),
+            self.help
+        )
     }
 }
 
@@ -93,13 +109,21 @@ pub fn findings(report: &Report, show_secrets: bool, draw: bool) -> Vec<Finding>
     let mut masks = Masks::new((!show_secrets).then_some(&report.secrets));
     let mut drawn = [0; 3];
     let convert = |found: &Diagnostic| {
-        let mask = |text: &str| if show_secrets { text.to_owned() } else { mask_quotations(text) };
+        let mask = |text: &str| {
+            if show_secrets {
+                text.to_owned()
+            } else {
+                mask_quotations(text)
+            }
+        };
         let mut inside = hops(&found.span);
         if let Some(last) = inside.last_mut() {
             last.text = Some(masks.excerpt(&found.span.written()).text);
         }
-        let related =
-            found.related.iter().map(|(span, message)| Related { message: message.clone(), place: Place::of(span) });
+        let related = found.related.iter().map(|(span, message)| Related {
+            message: message.clone(),
+            place: Place::of(span),
+        });
         let mut finding = Finding {
             rule: found.rule.id,
             severity: found.severity,
@@ -123,14 +147,29 @@ pub fn findings(report: &Report, show_secrets: bool, draw: bool) -> Vec<Finding>
 /// A command that YAML took for a key can carry a secret into a path.
 fn mask_path(path: &str, show_secrets: bool) -> String {
     let path = &path[..path.floor_char_boundary(400)];
-    if show_secrets { path.to_owned() } else { secret::mask_text(path) }
+    if show_secrets {
+        path.to_owned()
+    } else {
+        secret::mask_text(path)
+    }
 }
 
 /// The user's words in a message stand in backticks. A key's name alone is no secret.
 fn mask_quotations(message: &str) -> String {
-    let is_example = |piece: &str| piece.ends_with("true") || piece.ends_with("false") || piece == "user:password";
-    let mask = |(index, piece): (usize, &str)| {
-        if index % 2 == 1 && !is_example(piece) { secret::mask_text(piece) } else { piece.to_owned() }
+    let is_example = |piece: &str| {
+        piece.ends_with("true") || piece.ends_with("false") || piece == "user:password"
     };
-    message.split('`').enumerate().map(mask).collect::<Vec<_>>().join("`")
+    let mask = |(index, piece): (usize, &str)| {
+        if index % 2 == 1 && !is_example(piece) {
+            secret::mask_text(piece)
+        } else {
+            piece.to_owned()
+        }
+    };
+    message
+        .split('`')
+        .enumerate()
+        .map(mask)
+        .collect::<Vec<_>>()
+        .join("`")
 }

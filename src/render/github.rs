@@ -6,7 +6,13 @@ use crate::wording::printable;
 
 /// Nothing of a user's can end the line, or start another command.
 fn data(text: &str) -> String {
-    printable(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).replace("##[", "#%23[")
+    printable(
+        &text
+            .replace('%', "%25")
+            .replace('\r', "%0D")
+            .replace('\n', "%0A"),
+    )
+    .replace("##[", "#%23[")
 }
 
 fn property(text: &str) -> String {
@@ -14,8 +20,16 @@ fn property(text: &str) -> String {
 }
 
 pub fn annotation(finding: &Finding) -> String {
-    let command = if finding.severity == Severity::Note { "notice" } else { finding.severity.name() };
-    let (file, line, column) = (property(&finding.place.file), finding.place.line, finding.place.column);
+    let command = if finding.severity == Severity::Note {
+        "notice"
+    } else {
+        finding.severity.name()
+    };
+    let (file, line, column) = (
+        property(&finding.place.file),
+        finding.place.line,
+        finding.place.column,
+    );
     format!(
         "::{command} file={file},line={line},col={column},title={}::{}\n",
         property(finding.rule),

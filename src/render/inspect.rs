@@ -17,17 +17,34 @@ use crate::wording::{count, printable};
 const MOST_LINES: usize = 5000;
 
 fn url(address: &str, show_secrets: bool) -> String {
-    if show_secrets { address.into() } else { secret::mask_text(address) }
+    if show_secrets {
+        address.into()
+    } else {
+        secret::mask_text(address)
+    }
 }
 
 pub fn tree(root: &Layer, payload: &Layer, show_secrets: bool) -> String {
     let parts = payload::delivered(&[payload]);
     let order = payload::run_order(&parts);
-    let numbers: HashMap<*const Layer, usize> = payload.parts().into_iter().map(std::ptr::from_ref).zip(1..).collect();
-    let mut rows = vec![format!("{}: {}", paint(BOLD, &shown(root.raw.file())), describe(root, None))];
+    let numbers: HashMap<*const Layer, usize> = payload
+        .parts()
+        .into_iter()
+        .map(std::ptr::from_ref)
+        .zip(1..)
+        .collect();
+    let mut rows = vec![format!(
+        "{}: {}",
+        paint(BOLD, &shown(root.raw.file())),
+        describe(root, None)
+    )];
     branches(root, "", &numbers, show_secrets, &mut rows);
     if !order.is_empty() {
-        let names: Vec<_> = order.iter().take(MOST_ROWS).map(|&index| shown(parts[index].label())).collect();
+        let names: Vec<_> = order
+            .iter()
+            .take(MOST_ROWS)
+            .map(|&index| shown(parts[index].label()))
+            .collect();
         rows.push(format!(
             "\nscripts run in this order: {}{}",
             names.join(", "),
@@ -42,15 +59,48 @@ fn describe(layer: &Layer, number: Option<&usize>) -> String {
         .filter(|_| layer.part.is_some() || layer.name.is_some())
         .map(|number| format!("{number}. "))
         .unwrap_or_default();
-    let name = layer.name.as_ref().map(|name| paint(BOLD, &shown(name)) + "  ").unwrap_or_default();
+    let name = layer
+        .name
+        .as_ref()
+        .map(|name| paint(BOLD, &shown(name)) + "  ")
+        .unwrap_or_default();
     let mut facts = vec![layer.kind.name().to_owned()];
-    facts.extend(layer.configs.first().map(|config| format!("spec {}", config.spec)));
-    facts.extend(layer.template.as_ref().map(|template| format!("{} template", template.engine.name())));
-    facts.extend(layer.declared().map(shown).into_iter().chain(layer.saved_as.map(str::to_owned)));
-    facts.extend(layer.part.as_ref().and_then(|part| part.merge_type()).map(|(value, _)| shown(value)));
+    facts.extend(
+        layer
+            .configs
+            .first()
+            .map(|config| format!("spec {}", config.spec)),
+    );
+    facts.extend(
+        layer
+            .template
+            .as_ref()
+            .map(|template| format!("{} template", template.engine.name())),
+    );
+    facts.extend(
+        layer
+            .declared()
+            .map(shown)
+            .into_iter()
+            .chain(layer.saved_as.map(str::to_owned)),
+    );
+    facts.extend(
+        layer
+            .part
+            .as_ref()
+            .and_then(|part| part.merge_type())
+            .map(|(value, _)| shown(value)),
+    );
     facts.push(count(layer.raw.len(), "byte"));
-    facts.extend(matches!(layer.kind, payload::Kind::Foreign(_)).then(|| "content not checked".into()));
-    facts.extend(layer.problems.has_errors().then(|| paint(RED, "has errors")));
+    facts.extend(
+        matches!(layer.kind, payload::Kind::Foreign(_)).then(|| "content not checked".into()),
+    );
+    facts.extend(
+        layer
+            .problems
+            .has_errors()
+            .then(|| paint(RED, "has errors")),
+    );
     format!("{number}{name}{}", facts.join(", "))
 }
 
@@ -61,33 +111,64 @@ fn branches(
     show_secrets: bool,
     rows: &mut Vec<String>,
 ) {
-    let files = layer
-        .files
-        .iter()
-        .map(|file| (format!("{}  {}", shown(&file.name), paint(DIM, &count(file.content.len(), "byte"))), None));
-    let remotes = layer
-        .remotes
-        .iter()
-        .map(|(address, _)| (format!("{}  {}", shown(&url(address, show_secrets)), paint(DIM, "not followed")), None));
-    let children =
-        layer.children.iter().map(|child| (describe(child, numbers.get(&std::ptr::from_ref(child))), Some(child)));
+    let files = layer.files.iter().map(|file| {
+        (
+            format!(
+                "{}  {}",
+                shown(&file.name),
+                paint(DIM, &count(file.content.len(), "byte"))
+            ),
+            None,
+        )
+    });
+    let remotes = layer.remotes.iter().map(|(address, _)| {
+        (
+            format!(
+                "{}  {}",
+                shown(&url(address, show_secrets)),
+                paint(DIM, "not followed")
+            ),
+            None,
+        )
+    });
+    let children = layer.children.iter().map(|child| {
+        (
+            describe(child, numbers.get(&std::ptr::from_ref(child))),
+            Some(child),
+        )
+    });
     let total = layer.files.len() + layer.remotes.len() + layer.children.len();
     for (index, (row, child)) in files.chain(remotes).chain(children).enumerate() {
         if index >= MOST_ROWS || rows.len() >= 5 * MOST_ROWS {
-            rows.push(format!("{margin}└─ … and {} more; `--format json` lists all", total - index));
+            rows.push(format!(
+                "{margin}└─ … and {} more; `--format json` lists all",
+                total - index
+            ));
             return;
         }
         let is_last = index + 1 == total;
-        rows.push(format!("{margin}{} {row}", if is_last { "└─" } else { "├─" }));
+        rows.push(format!(
+            "{margin}{} {row}",
+            if is_last { "└─" } else { "├─" }
+        ));
         child.into_iter().for_each(|child| {
-            branches(child, &format!("{margin}{}", if is_last { "   " } else { "│  " }), numbers, show_secrets, rows)
+            branches(
+                child,
+                &format!("{margin}{}", if is_last { "   " } else { "│  " }),
+                numbers,
+                show_secrets,
+                rows,
+            )
         });
     }
 }
 
 pub fn to_json(root: &Layer, payload: Option<&Layer>, show_secrets: bool) -> Json {
     fn layer_json(layer: &Layer, show_secrets: bool) -> Json {
-        let files = layer.files.iter().map(|file| json!({"name": file.name, "bytes": file.content.len()}));
+        let files = layer
+            .files
+            .iter()
+            .map(|file| json!({"name": file.name, "bytes": file.content.len()}));
         json!({
             "kind": layer.kind.name(), "name": layer.name, "bytes": layer.raw.len(), "files": files.collect::<Json>(),
             "not_followed": layer.remotes.iter().map(|(address, _)| url(address, show_secrets)).collect::<Json>(),
@@ -95,9 +176,10 @@ pub fn to_json(root: &Layer, payload: Option<&Layer>, show_secrets: bool) -> Jso
         })
     }
     let part = |(index, layer): (usize, &Layer)| {
-        let name = layer
-            .filename()
-            .or(layer.name.as_deref().filter(|_| payload.is_some_and(|held| held.kind == payload::Kind::Profile)));
+        let name = layer.filename().or(layer
+            .name
+            .as_deref()
+            .filter(|_| payload.is_some_and(|held| held.kind == payload::Kind::Profile)));
         json!({
             "index": index, "filename": name, "content_type": layer.declared(), "kind": layer.kind.name(),
             "bytes": layer.raw.len(), "sha256": digest::sha256(layer.raw.bytes()),
@@ -116,22 +198,48 @@ pub fn to_json(root: &Layer, payload: Option<&Layer>, show_secrets: bool) -> Jso
 pub fn merged(config: &Node, payload: &Layer) -> String {
     let mut names: HashMap<*const Source, String> = HashMap::new();
     for part in payload::delivered(&[payload]) {
-        let own = if part.part.is_none() && part.layer.name.is_none() { payload.raw.file() } else { part.label() };
+        let own = if part.part.is_none() && part.layer.name.is_none() {
+            payload.raw.file()
+        } else {
+            part.label()
+        };
         for layer in part.layer.all() {
-            let name = layer.name.as_deref().filter(|_| !std::ptr::eq(layer, part.layer)).unwrap_or(own);
+            let name = layer
+                .name
+                .as_deref()
+                .filter(|_| !std::ptr::eq(layer, part.layer))
+                .unwrap_or(own);
             names.insert(layer.source.whole().id().0, shown(name));
         }
     }
     let origin = |node: &Node| {
-        let mut spans = std::iter::successors(Some(&node.span), |span: &&Span| span.source.origin.parent());
+        let mut spans =
+            std::iter::successors(Some(&node.span), |span: &&Span| span.source.origin.parent());
         spans.find_map(|span| names.get(&span.id().0)).cloned()
     };
-    let text = yaml::write_annotated(config, &Layout { flow: yaml::Flow::Never, ..Layout::READABLE }, &origin);
+    let text = yaml::write_annotated(
+        config,
+        &Layout {
+            flow: yaml::Flow::Never,
+            ..Layout::READABLE
+        },
+        &origin,
+    );
     let mut lines: Vec<String> = text
         .lines()
         .take(MOST_LINES)
-        .map(|line| if line.len() > 2000 { shown(line) } else { printable(line) })
+        .map(|line| {
+            if line.len() > 2000 {
+                shown(line)
+            } else {
+                printable(line)
+            }
+        })
         .collect();
-    lines.extend(text.lines().nth(MOST_LINES).map(|_| "# … `--format json` prints the rest".into()));
+    lines.extend(
+        text.lines()
+            .nth(MOST_LINES)
+            .map(|_| "# … `--format json` prints the rest".into()),
+    );
     lines.join("\n") + "\n"
 }

@@ -8,7 +8,11 @@ use crate::diagnostic::rules;
 
 /// A path as a URI reference.
 fn uri(path: &str) -> String {
-    let path = if cfg!(windows) { path.replace('\\', "/") } else { path.to_owned() };
+    let path = if cfg!(windows) {
+        path.replace('\\', "/")
+    } else {
+        path.to_owned()
+    };
     let escape = |byte: u8| {
         if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) {
             char::from(byte).to_string()
@@ -17,7 +21,11 @@ fn uri(path: &str) -> String {
         }
     };
     let escaped: String = path.trim_start_matches("./").bytes().map(escape).collect();
-    if escaped.starts_with('/') { format!("file://{escaped}") } else { escaped }
+    if escaped.starts_with('/') {
+        format!("file://{escaped}")
+    } else {
+        escaped
+    }
 }
 
 fn location(place: &Place) -> Json {
@@ -25,8 +33,10 @@ fn location(place: &Place) -> Json {
 }
 
 pub fn log<'a>(findings: impl Iterator<Item = &'a Finding> + Clone) -> String {
-    let used: Vec<_> =
-        rules::ALL.iter().filter(|rule| findings.clone().any(|finding| finding.rule == rule.id)).collect();
+    let used: Vec<_> = rules::ALL
+        .iter()
+        .filter(|rule| findings.clone().any(|finding| finding.rule == rule.id))
+        .collect();
     let descriptors = used.iter().map(|rule| {
         let explanation = Explanation::of(rule);
         json!({
@@ -44,10 +54,8 @@ pub fn log<'a>(findings: impl Iterator<Item = &'a Finding> + Clone) -> String {
             "relatedLocations": related.collect::<Json>(),
         })
     });
-    let driver =
-        json!({"name": "userdata", "version": env!("CARGO_PKG_VERSION"), "rules": descriptors.collect::<Json>()});
-    let run =
-        json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results.collect::<Json>()});
+    let driver = json!({"name": "userdata", "version": env!("CARGO_PKG_VERSION"), "rules": descriptors.collect::<Json>()});
+    let run = json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results.collect::<Json>()});
     format!(
         "{:#}\n",
         json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})

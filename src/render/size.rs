@@ -36,12 +36,32 @@ fn unit_name(unit: Unit) -> &'static str {
 }
 
 pub fn human(sized: &Sized, with_bars: bool) -> String {
-    let bytes = sized.verdicts.first().map_or(0, |verdict| verdict.measure.bytes);
-    let note =
-        if sized.was_base64 { " inside base64, which is taken as the API's own (`--raw` counts the text)" } else { "" };
-    let mut text = format!("{}: {}{note}\n", paint(BOLD, &shown(&sized.file)), count(bytes, "byte"));
-    let width = sized.verdicts.iter().map(|verdict| verdict.measure.provider.name.len()).max().unwrap_or(0);
-    for Verdict { measure, status, help } in &sized.verdicts {
+    let bytes = sized
+        .verdicts
+        .first()
+        .map_or(0, |verdict| verdict.measure.bytes);
+    let note = if sized.was_base64 {
+        " inside base64, which is taken as the API's own (`--raw` counts the text)"
+    } else {
+        ""
+    };
+    let mut text = format!(
+        "{}: {}{note}\n",
+        paint(BOLD, &shown(&sized.file)),
+        count(bytes, "byte")
+    );
+    let width = sized
+        .verdicts
+        .iter()
+        .map(|verdict| verdict.measure.provider.name.len())
+        .max()
+        .unwrap_or(0);
+    for Verdict {
+        measure,
+        status,
+        help,
+    } in &sized.verdicts
+    {
         let provider = measure.provider;
         let standing = match (provider.limit, measure.headroom) {
             (Some(limit), Some(headroom)) => {
@@ -55,7 +75,11 @@ pub fn human(sized: &Sized, with_bars: bool) -> String {
                 } else {
                     String::new()
                 };
-                let doubt = if provider.confirmed { "" } else { " (the limit is not confirmed)" };
+                let doubt = if provider.confirmed {
+                    ""
+                } else {
+                    " (the limit is not confirmed)"
+                };
                 format!(
                     "{:>7} of {:>7} {:<7}  {room}{added}{doubt}",
                     grouped(measure.counted),
@@ -66,15 +90,25 @@ pub fn human(sized: &Sized, with_bars: bool) -> String {
             _ => "no known limit".into(),
         };
         let colour = [GREEN, YELLOW, RED][*status as usize];
-        text +=
-            &format!("  {:width$}  {}  {standing}\n", provider.name, paint(colour, &format!("{:4}", status.name())));
-        text.extend(help.iter().map(|help| format!("    help: {}\n", printable(help))));
+        text += &format!(
+            "  {:width$}  {}  {standing}\n",
+            provider.name,
+            paint(colour, &format!("{:4}", status.name()))
+        );
+        text.extend(
+            help.iter()
+                .map(|help| format!("    help: {}\n", printable(help))),
+        );
     }
     if let Some(largest) = sized.costs.first() {
         text += &format!("\n  {:>10}  {:>10}\n", "compressed", "decoded");
         for cost in sized.costs.iter().take(MOST_COSTS) {
             let length = (cost.compressed * BAR_WIDTH).div_ceil(largest.compressed.max(1));
-            let bar = if with_bars { format!("{:BAR_WIDTH$}  ", "█".repeat(length)) } else { String::new() };
+            let bar = if with_bars {
+                format!("{:BAR_WIDTH$}  ", "█".repeat(length))
+            } else {
+                String::new()
+            };
             text += &format!(
                 "  {:>10}  {:>10}  {bar}{} ({})\n",
                 grouped(cost.compressed),
@@ -83,7 +117,11 @@ pub fn human(sized: &Sized, with_bars: bool) -> String {
                 cost.kind
             );
         }
-        if let Some(rest) = sized.costs.get(MOST_COSTS..).filter(|rest| !rest.is_empty()) {
+        if let Some(rest) = sized
+            .costs
+            .get(MOST_COSTS..)
+            .filter(|rest| !rest.is_empty())
+        {
             text += &format!(
                 "  {:>10}  {:>10}  {} more\n",
                 grouped(rest.iter().map(|cost| cost.compressed).sum()),
@@ -96,7 +134,12 @@ pub fn human(sized: &Sized, with_bars: bool) -> String {
 }
 
 pub fn to_json(all: &[Sized]) -> Json {
-    let result = |sized: &Sized, Verdict { measure, status, help }: &Verdict| {
+    let result = |sized: &Sized,
+                  Verdict {
+                      measure,
+                      status,
+                      help,
+                  }: &Verdict| {
         let mut result = json!({
             "file": sized.file, "provider": measure.provider.name, "bytes": measure.bytes, "counted": measure.counted,
             "limit": measure.provider.limit, "headroom": measure.headroom, "status": status.name(),
@@ -107,18 +150,28 @@ pub fn to_json(all: &[Sized]) -> Json {
     let cost = |sized: &Sized, cost: &Cost| json!({"file": sized.file, "name": cost.name, "kind": cost.kind, "bytes": cost.bytes, "compressed": cost.compressed});
     let mut report = json!({"results": all.iter().flat_map(|sized| sized.verdicts.iter().map(move |verdict| result(sized, verdict))).collect::<Json>()});
     if all.iter().any(|sized| !sized.costs.is_empty()) {
-        report["breakdown"] =
-            all.iter().flat_map(|sized| sized.costs.iter().map(move |each| cost(sized, each))).collect();
+        report["breakdown"] = all
+            .iter()
+            .flat_map(|sized| sized.costs.iter().map(move |each| cost(sized, each)))
+            .collect();
     }
     report
 }
 
 pub fn limits() -> String {
     let row = |provider: &Provider| {
-        let (limit, unit) =
-            provider.limit.map_or(("none".into(), ""), |limit| (grouped(limit), unit_name(provider.unit)));
-        let confirmed = if provider.confirmed { "confirmed" } else { "unconfirmed" };
-        format!("{:<24}  {limit:>7} {unit:<7}  {confirmed:<11}  {}\n", provider.name, provider.source)
+        let (limit, unit) = provider.limit.map_or(("none".into(), ""), |limit| {
+            (grouped(limit), unit_name(provider.unit))
+        });
+        let confirmed = if provider.confirmed {
+            "confirmed"
+        } else {
+            "unconfirmed"
+        };
+        format!(
+            "{:<24}  {limit:>7} {unit:<7}  {confirmed:<11}  {}\n",
+            provider.name, provider.source
+        )
     };
     PROVIDERS.iter().map(row).collect()
 }
@@ -143,6 +196,10 @@ pub fn standing(packed: &Packed) -> String {
         "{} ({}){}",
         count(packed.form.bytes.len(), "byte"),
         packed.form.name,
-        packed.measure.as_ref().and_then(against).unwrap_or_default()
+        packed
+            .measure
+            .as_ref()
+            .and_then(against)
+            .unwrap_or_default()
     )
 }

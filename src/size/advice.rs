@@ -17,7 +17,14 @@ pub enum Asker {
 pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker: Asker) -> String {
     let reach = |minify| {
         Measure::of_form(
-            &content.compressed(&Target { provider: Some(provider), minify, raw_gzip: false }, true),
+            &content.compressed(
+                &Target {
+                    provider: Some(provider),
+                    minify,
+                    raw_gzip: false,
+                },
+                true,
+            ),
             provider,
         )
     };
@@ -27,11 +34,17 @@ pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker:
     };
     let compressed = reach(false);
     if compressed.fits() {
-        return format!("{compress} brings it to {}, which fits", count(compressed.bytes, "byte"));
+        return format!(
+            "{compress} brings it to {}, which fits",
+            count(compressed.bytes, "byte")
+        );
     }
-    let can_minify =
-        matches!(&content.body, Body::CloudInit(message) if message.parts.iter().any(|part| part.document.is_some()));
-    let (best, remedy) = if can_minify { (reach(true), minify) } else { (compressed, compress) };
+    let can_minify = matches!(&content.body, Body::CloudInit(message) if message.parts.iter().any(|part| part.document.is_some()));
+    let (best, remedy) = if can_minify {
+        (reach(true), minify)
+    } else {
+        (compressed, compress)
+    };
     if best.fits() {
         return format!(
             "{minify} brings it to {}, which fits; compression alone reaches {}",
@@ -46,10 +59,16 @@ pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker:
         freed - cost.compressed < best.excess()
     };
     let needed: Vec<_> = costs.iter().take_while(is_needed).collect();
-    let names: Vec<_> =
-        needed.iter().take(5).map(|cost| format!("{} ({})", quote(&cost.name), grouped(cost.compressed))).collect();
-    let more =
-        if needed.len() > names.len() { format!(" and {} more", needed.len() - names.len()) } else { String::new() };
+    let names: Vec<_> = needed
+        .iter()
+        .take(5)
+        .map(|cost| format!("{} ({})", quote(&cost.name), grouped(cost.compressed)))
+        .collect();
+    let more = if needed.len() > names.len() {
+        format!(" and {} more", needed.len() - names.len())
+    } else {
+        String::new()
+    };
     format!(
         "{remedy} reaches only {}; move out {}{more} to be fetched at boot, or host the whole payload and use `userdata generate pointer`",
         count(best.bytes, "byte"),

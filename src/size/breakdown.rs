@@ -24,30 +24,45 @@ pub fn breakdown(payloads: &[&Layer], total: usize) -> Vec<Cost> {
     };
     let mut costs = Vec::new();
     for part in payload::delivered(payloads) {
-        for layer in part.layer.all().into_iter().filter(|layer| !layer.kind.is_encoding()) {
+        for layer in part
+            .layer
+            .all()
+            .into_iter()
+            .filter(|layer| !layer.kind.is_encoding())
+        {
             let name = if std::ptr::eq(layer, part.layer) {
                 part.label()
             } else {
                 layer.name.as_deref().unwrap_or(part.label())
             };
             costs.push(cost(name, layer.kind.name(), &own_text(layer)));
-            costs.extend(layer.files.iter().map(|file| cost(&file.name, "file", file.content.bytes())));
+            costs.extend(
+                layer
+                    .files
+                    .iter()
+                    .map(|file| cost(&file.name, "file", file.content.bytes())),
+            );
         }
     }
     let sum: usize = costs.iter().map(|cost| cost.compressed).sum();
-    costs
-        .iter_mut()
-        .for_each(|cost| cost.compressed = (cost.compressed as u64 * total as u64 / sum.max(1) as u64) as usize);
+    costs.iter_mut().for_each(|cost| {
+        cost.compressed = (cost.compressed as u64 * total as u64 / sum.max(1) as u64) as usize
+    });
     costs.sort_by_key(|cost| std::cmp::Reverse(cost.compressed));
     costs
 }
 
 /// A layer's text without the values that hold its files and children.
 fn own_text(layer: &Layer) -> Vec<u8> {
-    let children = layer.children.iter().filter_map(|child| child.raw.origin.parent());
+    let children = layer
+        .children
+        .iter()
+        .filter_map(|child| child.raw.origin.parent());
     let holders = layer.files.iter().map(|file| &file.holder).chain(children);
-    let mut holes: Vec<_> =
-        holders.filter(|span| std::rc::Rc::ptr_eq(&span.source, &layer.source)).map(|span| span.range()).collect();
+    let mut holes: Vec<_> = holders
+        .filter(|span| std::rc::Rc::ptr_eq(&span.source, &layer.source))
+        .map(|span| span.range())
+        .collect();
     holes.sort_by_key(|hole| hole.start);
     let (bytes, mut text, mut from) = (layer.source.bytes(), Vec::new(), 0);
     for hole in holes {

@@ -45,16 +45,32 @@ pub struct Measure {
 impl Measure {
     /// `as_base64` says that the payload is sent as base64 even where the platform would take text.
     pub fn new(bytes: &[u8], as_base64: bool, provider: Provider) -> Self {
-        let added = if provider.is_heat() && provider.unit == Unit::Base64 { heat_additions(bytes) } else { 0 };
+        let added = if provider.is_heat() && provider.unit == Unit::Base64 {
+            heat_additions(bytes)
+        } else {
+            0
+        };
         let counts_base64 = match provider.unit {
             Unit::Payload => false,
             Unit::Base64 => true,
             Unit::StringSent => as_base64 || !text::is_text(bytes),
         };
         let total = bytes.len() + added;
-        let room = provider.limit.map(|limit| if counts_base64 { limit / 4 * 3 } else { limit });
-        let counted = if counts_base64 { base64::encoded_len(total) } else { total };
-        Self { provider, bytes: bytes.len(), added, counted, headroom: room.map(|room| room as i64 - total as i64) }
+        let room = provider
+            .limit
+            .map(|limit| if counts_base64 { limit / 4 * 3 } else { limit });
+        let counted = if counts_base64 {
+            base64::encoded_len(total)
+        } else {
+            total
+        };
+        Self {
+            provider,
+            bytes: bytes.len(),
+            added,
+            counted,
+            headroom: room.map(|room| room as i64 - total as i64),
+        }
     }
 
     pub fn of_form(form: &Form, provider: Provider) -> Self {
@@ -63,11 +79,16 @@ impl Measure {
 
     /// An existing payload, whose outer base64 is the API's own.
     pub fn of_layer(payload: &Layer, provider: Provider) -> Self {
-        Self::new(payload.shipped().raw.bytes(), payload.kind == Kind::Base64, provider)
+        Self::new(
+            payload.shipped().raw.bytes(),
+            payload.kind == Kind::Base64,
+            provider,
+        )
     }
 
     pub fn excess(&self) -> usize {
-        self.headroom.map_or(0, |headroom| headroom.min(0).unsigned_abs() as usize)
+        self.headroom
+            .map_or(0, |headroom| headroom.min(0).unsigned_abs() as usize)
     }
 
     pub fn fits(&self) -> bool {
@@ -77,7 +98,9 @@ impl Measure {
     pub fn status(&self, warn_at_percent: f64) -> Status {
         match self.provider.limit {
             _ if !self.fits() => Status::Over,
-            Some(limit) if self.counted as f64 * 100.0 >= limit as f64 * warn_at_percent => Status::Near,
+            Some(limit) if self.counted as f64 * 100.0 >= limit as f64 * warn_at_percent => {
+                Status::Near
+            }
             _ => Status::Ok,
         }
     }
@@ -85,15 +108,27 @@ impl Measure {
     /// Such as "the aws limit of 16,384 bytes".
     pub fn limit_in_words(&self) -> String {
         let room = (self.bytes as i64 + self.headroom.unwrap_or(0)).max(0) as usize;
-        let doubt = if self.provider.confirmed { "" } else { "unconfirmed " };
+        let doubt = if self.provider.confirmed {
+            ""
+        } else {
+            "unconfirmed "
+        };
         let unit = match self.provider.limit.filter(|&limit| limit != room) {
             Some(limit) if self.added > 0 => {
-                format!(" ({} as base64, less about {} that Heat adds)", grouped(limit), grouped(self.added))
+                format!(
+                    " ({} as base64, less about {} that Heat adds)",
+                    grouped(limit),
+                    grouped(self.added)
+                )
             }
             Some(limit) => format!(" ({} as base64)", grouped(limit)),
             None => String::new(),
         };
-        format!("the {doubt}{} limit of {}{unit}", self.provider.name, count(room, "byte"))
+        format!(
+            "the {doubt}{} limit of {}{unit}",
+            self.provider.name,
+            count(room, "byte")
+        )
     }
 
     /// Reports a payload that is over or near the limit. `help` is only worked out when it is over.
@@ -107,15 +142,27 @@ impl Measure {
                 report.add(
                     &rules::NEAR_LIMIT,
                     span,
-                    format!("the payload is {size}, only {left} under {}", self.limit_in_words()),
+                    format!(
+                        "the payload is {size}, only {left} under {}",
+                        self.limit_in_words()
+                    ),
                     help,
                 );
             }
             Status::Over => {
-                let message =
-                    format!("the payload is {size}, {} over {}", grouped(self.excess()), self.limit_in_words());
-                let severity = if self.provider.confirmed { Severity::Error } else { Severity::Warning };
-                report.add(&rules::OVER_LIMIT, span, message, help()).severity(severity);
+                let message = format!(
+                    "the payload is {size}, {} over {}",
+                    grouped(self.excess()),
+                    self.limit_in_words()
+                );
+                let severity = if self.provider.confirmed {
+                    Severity::Error
+                } else {
+                    Severity::Warning
+                };
+                report
+                    .add(&rules::OVER_LIMIT, span, message, help())
+                    .severity(severity);
             }
         }
     }
@@ -125,17 +172,26 @@ impl Measure {
 fn heat_additions(bytes: &[u8]) -> usize {
     let layer = payload::parse(&Source::input("", bytes), payload::Options::default());
     // Heat puts a part with any non-ASCII text in base64.
-    let rebuilt = |body: &[u8]| if body.is_ascii() { body.len() } else { base64::wrapped_len(body.len()) + 1 };
-    let is_from_heat = layer
-        .all()
-        .iter()
-        .any(|layer| layer.kind == Kind::HeatData || layer.document().is_some_and(heat::has_metadata));
+    let rebuilt = |body: &[u8]| {
+        if body.is_ascii() {
+            body.len()
+        } else {
+            base64::wrapped_len(body.len()) + 1
+        }
+    };
+    let is_from_heat = layer.all().iter().any(|layer| {
+        layer.kind == Kind::HeatData || layer.document().is_some_and(heat::has_metadata)
+    });
     let total = match (layer.kind, layer.document()) {
         _ if is_from_heat => 0,
-        (Kind::Ignition | Kind::IGNITION_2, Some(root)) => heat::IGNITION_BYTES + heat::rewritten_len(root),
+        (Kind::Ignition | Kind::IGNITION_2, Some(root)) => {
+            heat::IGNITION_BYTES + heat::rewritten_len(root)
+        }
         (Kind::Mime, _) => {
-            let labels =
-                |part: &Layer| part.declared().unwrap_or_default().len() + part.filename().unwrap_or_default().len();
+            let labels = |part: &Layer| {
+                part.declared().unwrap_or_default().len()
+                    + part.filename().unwrap_or_default().len()
+            };
             let parts = layer
                 .parts()
                 .into_iter()

@@ -23,7 +23,9 @@ pub fn folder(payload: &Layer, with_files: bool) -> Folder {
         parts.iter().map(|part| Delivered::bare(part)).collect()
     };
     let mut taken = Names::default();
-    taken.files.extend([manifest::FILE_NAME, FILES].map(str::to_owned));
+    taken
+        .files
+        .extend([manifest::FILE_NAME, FILES].map(str::to_owned));
     let (mut folder, mut entries) = (Folder::new(), Vec::new());
     for (number, part) in (1..).zip(&opened) {
         let file = taken.claim(&file_name(part, number, opened.len()));
@@ -37,7 +39,9 @@ pub fn folder(payload: &Layer, with_files: bool) -> Folder {
     manifest.mime = payload.opened().kind == Kind::Mime && !(has_gzip_parts && opened.len() == 1);
     // Gzip around Ignition is a choice that `pack` does not make by itself.
     let is_gzip = payload.shipped().kind == Kind::Gzip && !payload.opened().kind.is_ignition();
-    manifest.compression = is_gzip.then_some(Compression::Gzip).or(has_gzip_parts.then_some(Compression::GzipParts));
+    manifest.compression = is_gzip
+        .then_some(Compression::Gzip)
+        .or(has_gzip_parts.then_some(Compression::GzipParts));
     manifest.base64 = payload.kind == Kind::Base64 && payload.name.is_none();
     folder.push((manifest::FILE_NAME.into(), manifest.to_yaml().into_bytes()));
     folder
@@ -45,21 +49,34 @@ pub fn folder(payload: &Layer, with_files: bool) -> Folder {
 
 fn entry(part: &Delivered, file: String) -> Entry {
     let layer = part.layer;
-    let headers = Part::of(part).headers.into_iter().map(|(name, value)| (name.into(), value.into()));
-    let declared = layer.declared().filter(|declared| mime::is_content_type(declared));
+    let headers = Part::of(part)
+        .headers
+        .into_iter()
+        .map(|(name, value)| (name.into(), value.into()));
+    let declared = layer
+        .declared()
+        .filter(|declared| mime::is_content_type(declared));
     Entry {
         file,
         content_type: declared
-            .or(layer.content_type.as_deref().filter(|name| mime::is_content_type(name)))
+            .or(layer
+                .content_type
+                .as_deref()
+                .filter(|name| mime::is_content_type(name)))
             .map(str::to_owned),
         filename: part.filename().map(str::to_owned),
         headers: headers.collect(),
-        verbatim: layer.kind == Kind::Ignition || layer.saved_as.is_some() || layer.repairable_crlf().is_some(),
+        verbatim: layer.kind == Kind::Ignition
+            || layer.saved_as.is_some()
+            || layer.repairable_crlf().is_some(),
     }
 }
 
 fn file_name(part: &Delivered, number: usize, total: usize) -> String {
-    let given = part.filename().or(part.layer.name.as_deref()).and_then(|name| name.rsplit(['/', '\\']).next());
+    let given = part
+        .filename()
+        .or(part.layer.name.as_deref())
+        .and_then(|name| name.rsplit(['/', '\\']).next());
     let extension = match part.layer.kind {
         Kind::CloudConfig | Kind::Archive | Kind::NetworkConfig | Kind::NODE_CONFIG => ".yaml",
         Kind::Script | Kind::Boothook => ".sh",
@@ -68,7 +85,10 @@ fn file_name(part: &Delivered, number: usize, total: usize) -> String {
         _ if part.content_type() == header::PART_HANDLER => ".py",
         _ => ".txt",
     };
-    match given.map(|name| safe_name(name.trim_start_matches(['.', '-']))).filter(|name| name != "_") {
+    match given
+        .map(|name| safe_name(name.trim_start_matches(['.', '-'])))
+        .filter(|name| name != "_")
+    {
         Some(name) => name,
         None if total == 1 => format!("user-data{extension}"),
         None => format!("part-{number:03}{extension}"),
@@ -78,14 +98,21 @@ fn file_name(part: &Delivered, number: usize, total: usize) -> String {
 /// One path segment that every file system takes as an ordinary file.
 fn safe_name(name: &str) -> String {
     let is_safe = |character: char| !character.is_control() && !"/\\:*?\"<>|".contains(character);
-    let safe: String = name.chars().map(|character| if is_safe(character) { character } else { '_' }).collect();
+    let safe: String = name
+        .chars()
+        .map(|character| if is_safe(character) { character } else { '_' })
+        .collect();
     let safe = safe[..safe.floor_char_boundary(LONGEST_NAME)].trim_end_matches(['.', ' ']);
     let stem = safe.split('.').next().unwrap_or_default().to_lowercase();
     let is_device = matches!(stem.as_str(), "con" | "prn" | "aux" | "nul")
         || (stem.len() == 4
             && (stem.starts_with("com") || stem.starts_with("lpt"))
             && stem.ends_with(|c: char| c.is_ascii_digit()));
-    if safe.is_empty() || is_device { format!("_{safe}") } else { safe.to_owned() }
+    if safe.is_empty() || is_device {
+        format!("_{safe}")
+    } else {
+        safe.to_owned()
+    }
 }
 
 #[derive(Default)]
@@ -105,7 +132,11 @@ impl Names {
             let is_last = segments.peek().is_none();
             let wanted = format!("{claimed}{segment}");
             claimed = wanted.clone();
-            let mut suffix = if is_last { self.suffixes.get(&wanted).copied().unwrap_or(1) } else { 1 };
+            let mut suffix = if is_last {
+                self.suffixes.get(&wanted).copied().unwrap_or(1)
+            } else {
+                1
+            };
             while self.files.contains(&claimed.to_lowercase())
                 || (is_last && self.directories.contains(&claimed.to_lowercase()))
             {
@@ -127,11 +158,25 @@ impl Names {
 /// The files as they end up on the guest: a later write wins, and an append adds to it.
 fn guest_files(payload: &Layer) -> Folder {
     let (mut files, mut places, mut taken) = (Folder::new(), HashMap::new(), Names::default());
-    for Embedded { path, content, appends, .. } in payload.all().into_iter().flat_map(|layer| &layer.files) {
-        let Some(path) = path.as_ref().map(|path| unix_path::clean(&format!("/{path}"))) else { continue };
+    for Embedded {
+        path,
+        content,
+        appends,
+        ..
+    } in payload.all().into_iter().flat_map(|layer| &layer.files)
+    {
+        let Some(path) = path
+            .as_ref()
+            .map(|path| unix_path::clean(&format!("/{path}")))
+        else {
+            continue;
+        };
         let index = *places.entry(path.clone()).or_insert_with(|| {
             let segments: Vec<String> = path[1..].split('/').take(30).map(safe_name).collect();
-            files.push((taken.claim(&format!("{FILES}/{}", segments.join("/"))), Vec::new()));
+            files.push((
+                taken.claim(&format!("{FILES}/{}", segments.join("/"))),
+                Vec::new(),
+            ));
             files.len() - 1
         });
         if !appends {

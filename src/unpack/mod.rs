@@ -18,10 +18,22 @@ pub type Missing = String;
 /// One part's body, by its number from 1 or its name.
 pub fn part<'a>(payload: &'a Layer, wanted: &str) -> Result<&'a [u8], Missing> {
     let parts = payload.parts();
-    let by_number = wanted.parse::<usize>().ok().and_then(|number| parts.get(number.checked_sub(1)?).copied());
-    let by_name = || parts.iter().copied().find(|part| part.name.as_deref() == Some(wanted));
-    let as_delivered =
-        || payload::delivered(&[payload]).into_iter().find(|part| part.name == wanted).map(|part| part.layer);
+    let by_number = wanted
+        .parse::<usize>()
+        .ok()
+        .and_then(|number| parts.get(number.checked_sub(1)?).copied());
+    let by_name = || {
+        parts
+            .iter()
+            .copied()
+            .find(|part| part.name.as_deref() == Some(wanted))
+    };
+    let as_delivered = || {
+        payload::delivered(&[payload])
+            .into_iter()
+            .find(|part| part.name == wanted)
+            .map(|part| part.layer)
+    };
     let Some(found) = by_number.or_else(by_name).or_else(as_delivered) else {
         return Err(format!(
             "there is no part {}; the payload has {}, which `userdata inspect` lists",
@@ -29,7 +41,13 @@ pub fn part<'a>(payload: &'a Layer, wanted: &str) -> Result<&'a [u8], Missing> {
             count(parts.len(), "part")
         ));
     };
-    Ok(if found.is_gzip_part() { found.opened() } else { found }.raw.bytes())
+    Ok(if found.is_gzip_part() {
+        found.opened()
+    } else {
+        found
+    }
+    .raw
+    .bytes())
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,16 +64,20 @@ pub struct Extracted {
 
 pub fn ignition(payload: &Layer, metadata: Option<HeatMetadata>) -> Result<Extracted, Missing> {
     let layers = payload::ignition_layers(payload);
-    let unreadable =
-        "a config cannot be read or merged; `userdata validate` says why, and `--part` takes it out as it is";
-    let (mut root, mut text) = match layers[..] {
-        [] => return Err("the payload holds no Ignition config; `userdata inspect` shows what it does hold".into()),
-        [only] if only.kind != Kind::Butane && !is_wrapper(only) => {
-            (only.document().ok_or(unreadable)?.clone(), Some(only.source.bytes().to_vec()))
-        }
-        [only] => (open(only).ok_or(unreadable)?.tree(), None),
-        _ => (pack::combine(&layers).ok_or(unreadable)?.tree(), None),
-    };
+    let unreadable = "a config cannot be read or merged; `userdata validate` says why, and `--part` takes it out as it is";
+    let (mut root, mut text) =
+        match layers[..] {
+            [] => return Err(
+                "the payload holds no Ignition config; `userdata inspect` shows what it does hold"
+                    .into(),
+            ),
+            [only] if only.kind != Kind::Butane && !is_wrapper(only) => (
+                only.document().ok_or(unreadable)?.clone(),
+                Some(only.source.bytes().to_vec()),
+            ),
+            [only] => (open(only).ok_or(unreadable)?.tree(), None),
+            _ => (pack::combine(&layers).ok_or(unreadable)?.tree(), None),
+        };
     let all = payload.all();
     let in_part = all
         .iter()
@@ -71,14 +93,22 @@ pub fn ignition(payload: &Layer, metadata: Option<HeatMetadata>) -> Result<Extra
         (Some(HeatMetadata::Add), Some(content)) => heat::add_metadata(&mut root, content),
         (Some(HeatMetadata::Add), None) if has_files => {}
         (Some(HeatMetadata::Add), None) => {
-            return Err("the payload has no `cfn-init-data` to add; leave out `--heat-metadata`".into());
+            return Err(
+                "the payload has no `cfn-init-data` to add; leave out `--heat-metadata`".into(),
+            );
         }
         (Some(HeatMetadata::Strip), _) => heat::strip_metadata(&mut root),
         (None, _) => {}
     }
-    let has_credentials = in_part.is_some_and(|content| text::contains(content.bytes(), "os-collect-config"));
-    let json = text.take_if(|_| metadata.is_none()).unwrap_or_else(|| json::pretty(&root).into_bytes());
-    Ok(Extracted { json, leaves_credentials: metadata.is_none() && has_credentials && !has_files })
+    let has_credentials =
+        in_part.is_some_and(|content| text::contains(content.bytes(), "os-collect-config"));
+    let json = text
+        .take_if(|_| metadata.is_none())
+        .unwrap_or_else(|| json::pretty(&root).into_bytes());
+    Ok(Extracted {
+        json,
+        leaves_credentials: metadata.is_none() && has_credentials && !has_files,
+    })
 }
 
 /// Whether `compress` made this config: a gzipped first child, and around it nothing but files.
@@ -87,10 +117,18 @@ fn is_wrapper(layer: &Layer) -> bool {
         let (tree, children) = (config.tree(), config.root.items_at("ignition.config.merge"));
         let keys = |path: &str| tree.at(path).map_or(0, |node| node.entries().len());
         children.first().is_some_and(resource::is_gzipped)
-            && children.iter().all(|child| child.get("verification").is_none())
-            && children.len() == layer.children.iter().filter(|child| !child.configs.is_empty()).count()
+            && children
+                .iter()
+                .all(|child| child.get("verification").is_none())
+            && children.len()
+                == layer
+                    .children
+                    .iter()
+                    .filter(|child| !child.configs.is_empty())
+                    .count()
             && (keys("ignition"), keys("ignition.config")) == (2, 1)
-            && tree.entries().len() == 1 + usize::from(keys("storage") == 1 && tree.at("storage.files").is_some())
+            && tree.entries().len()
+                == 1 + usize::from(keys("storage") == 1 && tree.at("storage.files").is_some())
     })
 }
 
@@ -102,5 +140,10 @@ fn open(layer: &Layer) -> Option<Config> {
     }
     outer.root.remove("ignition.config");
     let around = Some(&outer).filter(|outer| outer.root.filled("storage.files").is_some());
-    merge::merge(&around.into_iter().chain(layer.children.iter().flat_map(|child| &child.configs)).collect::<Vec<_>>())
+    merge::merge(
+        &around
+            .into_iter()
+            .chain(layer.children.iter().flat_map(|child| &child.configs))
+            .collect::<Vec<_>>(),
+    )
 }

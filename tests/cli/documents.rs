@@ -17,24 +17,47 @@ fn assert_current(name: &str, expected: &[u8]) {
 }
 
 fn manual_pages(command: &clap::Command, pages: &mut usize) {
-    let notes = command.get_after_long_help().map(ToString::to_string).unwrap_or_default();
-    assert!(notes.contains("Exit status") && (*pages == 0 || notes.contains("Examples")), "{}", command.get_name());
+    let notes = command
+        .get_after_long_help()
+        .map(ToString::to_string)
+        .unwrap_or_default();
+    assert!(
+        notes.contains("Exit status") && (*pages == 0 || notes.contains("Examples")),
+        "{}",
+        command.get_name()
+    );
     let page = clap_mangen::Man::new(command.clone().after_long_help(None))
         .source(concat!("userdata ", env!("CARGO_PKG_VERSION")));
     let mut text = Vec::new();
     page.render(&mut text).unwrap();
     // The generator would put both of these under one heading called EXTRA.
-    for (heading, lines) in notes.split("\n\n").filter_map(|section| section.split_once(":\n")) {
+    for (heading, lines) in notes
+        .split("\n\n")
+        .filter_map(|section| section.split_once(":\n"))
+    {
         let escape = |line: &str| {
-            format!("\\&{}\n.br\n", line.trim().replace('\\', "\\e").replace('-', "\\-").replace('\'', "\\(aq"))
+            format!(
+                "\\&{}\n.br\n",
+                line.trim()
+                    .replace('\\', "\\e")
+                    .replace('-', "\\-")
+                    .replace('\'', "\\(aq")
+            )
         };
         text.extend(
-            format!(".SH \"{}\"\n{}", heading.to_uppercase(), lines.lines().map(escape).collect::<String>()).bytes(),
+            format!(
+                ".SH \"{}\"\n{}",
+                heading.to_uppercase(),
+                lines.lines().map(escape).collect::<String>()
+            )
+            .bytes(),
         );
     }
     assert_current(&format!("man/{}", page.get_filename()), &text);
     *pages += 1;
-    command.get_subcommands().for_each(|subcommand| manual_pages(subcommand, pages));
+    command
+        .get_subcommands()
+        .for_each(|subcommand| manual_pages(subcommand, pages));
 }
 
 #[test]
@@ -62,17 +85,36 @@ fn the_completions_and_the_rule_reference_are_current() {
 #[test]
 fn the_commands_in_the_manual_print_what_it_shows() {
     let mut commands = 0;
-    for page in files_below(&Path::new(ROOT).join("docs")).into_iter().chain([Path::new(ROOT).join("README.md")]) {
-        let (folder, text) = (Folder::with_samples(), std::fs::read_to_string(&page).unwrap());
-        let blocks = text.split("```console").skip(1).filter_map(|rest| rest.split("```").next());
+    for page in files_below(&Path::new(ROOT).join("docs"))
+        .into_iter()
+        .chain([Path::new(ROOT).join("README.md")])
+    {
+        let (folder, text) = (
+            Folder::with_samples(),
+            std::fs::read_to_string(&page).unwrap(),
+        );
+        let blocks = text
+            .split("```console")
+            .skip(1)
+            .filter_map(|rest| rest.split("```").next());
         for step in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {
             let (line, shown) = step.split_once('\n').unwrap_or((step, ""));
             let run = folder.shell(&format!("set -o pipefail; {{ {line}; }} 2>&1"));
             let mut rest = run.stdout.as_str();
-            for piece in shown.lines().flat_map(|line| line.split('…')).map(str::trim) {
+            for piece in shown
+                .lines()
+                .flat_map(|line| line.split('…'))
+                .map(str::trim)
+            {
                 rest = rest
                     .split_once(piece)
-                    .unwrap_or_else(|| panic!("{}: `{line}` does not print {piece:?}:\n{}", page.display(), run.stdout))
+                    .unwrap_or_else(|| {
+                        panic!(
+                            "{}: `{line}` does not print {piece:?}:\n{}",
+                            page.display(),
+                            run.stdout
+                        )
+                    })
                     .1;
             }
             assert!(

@@ -19,10 +19,16 @@ fn inputs() -> Folder {
                 base64(long_script(3000))
             ),
         ),
-        ("b.sh", format!("{}echo 'café = 日本'\n", long_script(30_000))),
+        (
+            "b.sh",
+            format!("{}echo 'café = 日本'\n", long_script(30_000)),
+        ),
         (
             "c.bu",
-            format!("variant: fcos\nversion: 1.5.0\nstorage:\n  files:\n{}", (1..12).map(file).collect::<String>()),
+            format!(
+                "variant: fcos\nversion: 1.5.0\nstorage:\n  files:\n{}",
+                (1..12).map(file).collect::<String>()
+            ),
         ),
         ("large.sh", long_script(1_200_000)),
     ])
@@ -30,7 +36,10 @@ fn inputs() -> Folder {
 
 #[test]
 fn the_framing_is_fixed() {
-    let folder = Folder::with(&[("a.yaml", "#cloud-config\n{}\n"), ("b.sh", "#!/bin/sh\necho é = 1 && date\n")]);
+    let folder = Folder::with(&[
+        ("a.yaml", "#cloud-config\n{}\n"),
+        ("b.sh", "#!/bin/sh\necho é = 1 && date\n"),
+    ]);
     let expected = "MIME-Version: 1.0\r\nContent-Type: multipart/mixed; boundary=\"+_\"\r\n\r\n--+_\r\n\
         Content-Type: text/cloud-config\r\nContent-Disposition: attachment; filename=\"a.yaml\"\r\n\r\n#cloud-config\n{}\n\r\n--+_\r\n\
         Content-Type: text/x-shellscript\r\nContent-Disposition: attachment; filename=\"b.sh\"\r\n\
@@ -44,13 +53,20 @@ fn the_compressed_forms_are_fixed() {
     let pinned = [
         ("pack a.yaml b.sh --gzip", "b2c3231bb84a60ae"),
         ("pack a.yaml b.sh --gzip --minify", "b7eba2dc3e3c5994"),
-        ("pack a.yaml b.sh --gzip --provider digitalocean", "bfe0cbd88b1172f1"),
+        (
+            "pack a.yaml b.sh --gzip --provider digitalocean",
+            "bfe0cbd88b1172f1",
+        ),
         ("pack a.yaml a.yaml --merge", "b45630dccfc34353"),
         ("pack c.bu", "6917d5ee9b770136"),
         ("pack c.bu --gzip", "33f3ec7a311e3677"),
         ("compress c.bu --provider akamai", "ae749aad2c464ecb"),
         ("compress large.sh", "77c357e7f0afbdc9"),
     ];
-    let actual = pinned.map(|(line, _)| (line, sha256(folder.run(line).ok().bytes)[..16].to_owned()));
-    assert_eq!(actual, pinned.map(|(line, digest)| (line, digest.to_owned())));
+    let actual =
+        pinned.map(|(line, _)| (line, sha256(folder.run(line).ok().bytes)[..16].to_owned()));
+    assert_eq!(
+        actual,
+        pinned.map(|(line, digest)| (line, digest.to_owned()))
+    );
 }

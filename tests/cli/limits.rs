@@ -16,7 +16,9 @@ const COMMANDS: [&str; 9] = [
 
 #[test]
 fn every_command_names_the_limit() {
-    let aliases: String = (1..40).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect();
+    let aliases: String = (1..40)
+        .map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1))
+        .collect();
     let nested = (0..40).fold("#!/bin/sh".to_owned(), |inner, n| {
         format!("MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=B{n}\n\n--B{n}\n{inner}\n--B{n}--")
     });
@@ -24,27 +26,53 @@ fn every_command_names_the_limit() {
         (vec![b'#'; (32 << 20) + 1], "32 MiB"),
         (gzip(vec![b'#'; 1 << 20]).repeat(65), "64 MiB"),
         (gzip("").repeat(100_000), "64 MiB"),
-        ((0..17).fold(CONFIG.as_bytes().to_vec(), |inner, _| gzip(inner)), "16 layers"),
-        ((0..17).fold(CONFIG.to_owned(), |inner, _| base64(inner)).into_bytes(), "16 layers"),
+        (
+            (0..17).fold(CONFIG.as_bytes().to_vec(), |inner, _| gzip(inner)),
+            "16 layers",
+        ),
+        (
+            (0..17)
+                .fold(CONFIG.to_owned(), |inner, _| base64(inner))
+                .into_bytes(),
+            "16 layers",
+        ),
         (nested.into_bytes(), "16 layers"),
-        (format!("#cloud-config\na: {}", "[".repeat(5000)).into_bytes(), "128 levels"),
-        (format!("{{\"ignition\": {{}}, \"a\": {}", "[".repeat(5000)).into_bytes(), "128 levels"),
-        (mime(&vec![("", "#!/bin/sh"); 10_001]).into_bytes(), "10,000 parts"),
-        (format!("#cloud-config\na0: &a0 x\n{aliases}").into_bytes(), "1,000,000 nodes"),
+        (
+            format!("#cloud-config\na: {}", "[".repeat(5000)).into_bytes(),
+            "128 levels",
+        ),
+        (
+            format!("{{\"ignition\": {{}}, \"a\": {}", "[".repeat(5000)).into_bytes(),
+            "128 levels",
+        ),
+        (
+            mime(&vec![("", "#!/bin/sh"); 10_001]).into_bytes(),
+            "10,000 parts",
+        ),
+        (
+            format!("#cloud-config\na0: &a0 x\n{aliases}").into_bytes(),
+            "1,000,000 nodes",
+        ),
     ] {
         let folder = Folder::with(&[("f", input)]);
         for command in COMMANDS {
             folder.run(command).says(1, &[limit]);
         }
-        folder.pipe("terraform", r#"{"files": "[\"f\"]"}"#).says(1, &[limit]);
+        folder
+            .pipe("terraform", r#"{"files": "[\"f\"]"}"#)
+            .says(1, &[limit]);
     }
 }
 
 #[test]
 fn a_patch_cannot_double_the_config_without_end() {
     let copies = r#", {"op": "copy", "from": "/a", "path": "/a/-"}"#.repeat(100);
-    let patch = format!("#cloud-config-jsonp\n[{{\"op\": \"add\", \"path\": \"/a\", \"value\": [1]}}{copies}]");
-    Folder::new().pipe("validate -", patch).says(1, &["too large"]);
+    let patch = format!(
+        "#cloud-config-jsonp\n[{{\"op\": \"add\", \"path\": \"/a\", \"value\": [1]}}{copies}]"
+    );
+    Folder::new()
+        .pipe("validate -", patch)
+        .says(1, &["too large"]);
 }
 
 #[test]
@@ -55,9 +83,16 @@ fn sixteen_layers_are_read() {
 
 #[test]
 fn human_output_stays_bounded_and_keeps_the_errors() {
-    let users: String = (0..3000).map(|number| format!("{{name: u{number}, lock-passwd: true}}, ")).collect();
-    let folder = Folder::with(&[("f", format!("#cloud-config\n{{users: [{users}default], runcmds: [a]}}\n"))]);
-    let run = folder.run("validate f").says(1, &["runcmds", "more", "3,000 warnings"]);
+    let users: String = (0..3000)
+        .map(|number| format!("{{name: u{number}, lock-passwd: true}}, "))
+        .collect();
+    let folder = Folder::with(&[(
+        "f",
+        format!("#cloud-config\n{{users: [{users}default], runcmds: [a]}}\n"),
+    )]);
+    let run = folder
+        .run("validate f")
+        .says(1, &["runcmds", "more", "3,000 warnings"]);
     assert!(run.stdout.len() < 200_000, "{}", run.stdout.len());
     assert_eq!(folder.findings("f").len(), 3001);
 }
@@ -67,12 +102,27 @@ fn human_output_stays_bounded_and_keeps_the_errors() {
 fn endless_input_and_a_closed_pipe_end_quietly() {
     let folder = Folder::with(&[
         ("f", long_script(900_000)),
-        ("bad", format!("#cloud-config\n{}", (0..3000).map(|n| format!("k{n}: 1\n")).collect::<String>())),
+        (
+            "bad",
+            format!(
+                "#cloud-config\n{}",
+                (0..3000).map(|n| format!("k{n}: 1\n")).collect::<String>()
+            ),
+        ),
     ]);
     folder.shell("yes | userdata inspect").says(1, &["32 MiB"]);
-    assert_eq!(folder.shell("userdata unpack f | head -c1 >/dev/null; exit ${PIPESTATUS[0]}").ok().stderr, "");
     assert_eq!(
-        folder.shell("userdata validate bad --format json | true; exit ${PIPESTATUS[0]}").says(1, &[]).stderr,
+        folder
+            .shell("userdata unpack f | head -c1 >/dev/null; exit ${PIPESTATUS[0]}")
+            .ok()
+            .stderr,
+        ""
+    );
+    assert_eq!(
+        folder
+            .shell("userdata validate bad --format json | true; exit ${PIPESTATUS[0]}")
+            .says(1, &[])
+            .stderr,
         ""
     );
 }

@@ -6,7 +6,8 @@ use crate::support::*;
 
 fn as_saved(text: &str) -> [Vec<u8>; 5] {
     let windows = text.replace('\n', "\r\n");
-    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+    let utf16 =
+        |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
     [
         format!("\u{feff}{text}").into_bytes(),
         utf16(&format!("\u{feff}{windows}"), u16::to_le_bytes),
@@ -29,7 +30,11 @@ fn a_windows_checkout_packs_to_the_same_bytes() {
         let clean = ["pack f", "pack f --mime --gzip"].map(|line| folder.run(line).ok().bytes);
         for saved in as_saved(text) {
             folder.write("f", &saved);
-            assert_eq!(["pack f", "pack f --mime --gzip"].map(|line| folder.run(line).ok().bytes), clean, "{saved:?}");
+            assert_eq!(
+                ["pack f", "pack f --mime --gzip"].map(|line| folder.run(line).ok().bytes),
+                clean,
+                "{saved:?}"
+            );
             folder.run("diff clean f").ok();
         }
     }
@@ -38,12 +43,26 @@ fn a_windows_checkout_packs_to_the_same_bytes() {
 #[test]
 fn validate_says_what_the_guest_would_refuse() {
     let [bom, utf16, .., crlf] = as_saved(CONFIG);
-    Folder::new().pipe("validate -", bom).says(1, &["byte order mark", "1 error"]);
-    Folder::new().pipe("validate -", utf16).says(1, &["UTF-16", "1 error"]);
-    Folder::new().pipe("validate -", b"#cloud-config\nfqdn: caf\xe9\n").says(1, &["Latin-1", ":2:10"]);
-    Folder::new().pipe("validate -", format!("\n{}", mime(&[("", CONFIG)]))).says(1, &["white space comes before"]);
-    for fine in [crlf, format!("\n\n{CONFIG}").into_bytes(), CONFIG.trim_end().into()] {
-        Folder::new().pipe("validate --strict -", fine).says(0, &["no problems"]);
+    Folder::new()
+        .pipe("validate -", bom)
+        .says(1, &["byte order mark", "1 error"]);
+    Folder::new()
+        .pipe("validate -", utf16)
+        .says(1, &["UTF-16", "1 error"]);
+    Folder::new()
+        .pipe("validate -", b"#cloud-config\nfqdn: caf\xe9\n")
+        .says(1, &["Latin-1", ":2:10"]);
+    Folder::new()
+        .pipe("validate -", format!("\n{}", mime(&[("", CONFIG)])))
+        .says(1, &["white space comes before"]);
+    for fine in [
+        crlf,
+        format!("\n\n{CONFIG}").into_bytes(),
+        CONFIG.trim_end().into(),
+    ] {
+        Folder::new()
+            .pipe("validate --strict -", fine)
+            .says(0, &["no problems"]);
     }
 }
 
@@ -52,24 +71,52 @@ fn base64_opens_however_it_was_pasted() {
     let config = format!("{CONFIG}\n");
     let clean = base64(&config);
     let wrapped = format!("{}\r\n{}\r\n", &clean[..20], &clean[20..]);
-    for pasted in [format!("{clean}\n"), format!("\"{clean}\"\n"), clean.trim_end_matches('=').to_owned(), wrapped] {
+    for pasted in [
+        format!("{clean}\n"),
+        format!("\"{clean}\"\n"),
+        clean.trim_end_matches('=').to_owned(),
+        wrapped,
+    ] {
         assert_eq!(Folder::new().pipe("unpack", &pasted).ok().stdout, config);
-        Folder::new().pipe("validate -", &pasted).says(0, &["boot/encoding-layers"]);
-        Folder::new().pipe("validate - --provider hetzner", &pasted).says(1, &["undecoded"]);
+        Folder::new()
+            .pipe("validate -", &pasted)
+            .says(0, &["boot/encoding-layers"]);
+        Folder::new()
+            .pipe("validate - --provider hetzner", &pasted)
+            .says(1, &["undecoded"]);
     }
     let [_, from_powershell, ..] = as_saved(&json!({"UserData": {"Value": clean}}).to_string());
-    assert_eq!(Folder::new().pipe("unpack", from_powershell).ok().stdout, config);
+    assert_eq!(
+        Folder::new().pipe("unpack", from_powershell).ok().stdout,
+        config
+    );
 }
 
 #[cfg(unix)]
 #[test]
 fn odd_paths_and_pipes_work() {
     let folder = Folder::with(&[("my café: v2.sh", "#!/bin/sh\n"), ("a.yaml", CONFIG)]);
-    let packed =
-        folder.call(&["pack", "a.yaml", "my café: v2.sh", "my café: v2.sh:x-shellscript-per-boot"], "").ok().bytes;
-    assert_eq!(folder.parts(&packed, "filename"), ["a.yaml", "my café: v2.sh", "my café: v2.sh"]);
+    let packed = folder
+        .call(
+            &[
+                "pack",
+                "a.yaml",
+                "my café: v2.sh",
+                "my café: v2.sh:x-shellscript-per-boot",
+            ],
+            "",
+        )
+        .ok()
+        .bytes;
     assert_eq!(
-        folder.shell("userdata pack --mime <(cat a.yaml) -o /dev/stdout").ok().bytes,
+        folder.parts(&packed, "filename"),
+        ["a.yaml", "my café: v2.sh", "my café: v2.sh"]
+    );
+    assert_eq!(
+        folder
+            .shell("userdata pack --mime <(cat a.yaml) -o /dev/stdout")
+            .ok()
+            .bytes,
         folder.pipe("pack --mime -", CONFIG).bytes
     );
 }
@@ -78,15 +125,27 @@ fn odd_paths_and_pipes_work() {
 #[test]
 fn a_failed_write_names_the_cause_and_leaves_nothing() {
     let folder = Folder::with(&[("a.sh", long_script(9000)), ("out", "old".into())]);
-    folder.shell("userdata pack a.sh >/dev/full").says(2, &["No space left"]);
-    folder.run("pack a.sh -o .").says(2, &["it is a folder"]);
-    folder.run("inspect .").says(2, &["it is a folder", "userdata pack"]);
-    folder.run("pack a.sh -o absent/out").says(2, &["writing absent/out", "not found"]);
     folder
-        .shell("trap '' XFSZ; ulimit -f 1; userdata pack a.sh -o out || userdata unpack a.sh -o parts")
+        .shell("userdata pack a.sh >/dev/full")
+        .says(2, &["No space left"]);
+    folder.run("pack a.sh -o .").says(2, &["it is a folder"]);
+    folder
+        .run("inspect .")
+        .says(2, &["it is a folder", "userdata pack"]);
+    folder
+        .run("pack a.sh -o absent/out")
+        .says(2, &["writing absent/out", "not found"]);
+    folder
+        .shell(
+            "trap '' XFSZ; ulimit -f 1; userdata pack a.sh -o out || userdata unpack a.sh -o parts",
+        )
         .says(2, &["writing out", "writing parts"]);
     assert_eq!(
-        (folder.text("out").as_str(), files_below(&folder.path("")).len(), folder.path("parts").exists()),
+        (
+            folder.text("out").as_str(),
+            files_below(&folder.path("")).len(),
+            folder.path("parts").exists()
+        ),
         ("old", 2, false)
     );
 }

@@ -4,13 +4,30 @@ use crate::support::*;
 
 #[test]
 fn one_fragment_goes_bare_unless_it_needs_mime() {
-    let folder =
-        Folder::with(&[("a.yaml", CONFIG), ("b.sh", "#!/bin/sh\n"), ("c.sh", "#!/bin/sh\necho 'MIME-Version: é'\n")]);
+    let folder = Folder::with(&[
+        ("a.yaml", CONFIG),
+        ("b.sh", "#!/bin/sh\n"),
+        ("c.sh", "#!/bin/sh\necho 'MIME-Version: é'\n"),
+    ]);
     assert_eq!(folder.run("pack a.yaml").ok().stdout, CONFIG);
-    for line in ["a.yaml --mime", "a.yaml --provider eks", "b.sh:x-shellscript-per-boot", "c.sh"] {
-        assert!(folder.run(&format!("pack {line}")).ok().stdout.starts_with("MIME-Version: 1.0\r\n"), "{line}");
+    for line in [
+        "a.yaml --mime",
+        "a.yaml --provider eks",
+        "b.sh:x-shellscript-per-boot",
+        "c.sh",
+    ] {
+        assert!(
+            folder
+                .run(&format!("pack {line}"))
+                .ok()
+                .stdout
+                .starts_with("MIME-Version: 1.0\r\n"),
+            "{line}"
+        );
     }
-    folder.run("pack b.sh:x-shellscript-perboot").says(2, &["`x-shellscript-per-boot`"]);
+    folder
+        .run("pack b.sh:x-shellscript-perboot")
+        .says(2, &["`x-shellscript-per-boot`"]);
 }
 
 #[test]
@@ -26,7 +43,10 @@ fn script_names_change_only_where_order_or_distinctness_needs_it() {
         ("b.sh a.sh:x-shellscript-per-boot", json!(["b.sh", "a.sh"])),
     ] {
         assert_eq!(
-            json!(folder.parts(&folder.run(&format!("pack --strict {line}")).ok().bytes, "filename")),
+            json!(folder.parts(
+                &folder.run(&format!("pack --strict {line}")).ok().bytes,
+                "filename"
+            )),
             expected,
             "{line}"
         );
@@ -35,45 +55,87 @@ fn script_names_change_only_where_order_or_distinctness_needs_it() {
 
 #[test]
 fn non_ascii_is_encoded_for_cloud_init_and_left_alone_for_heat() {
-    let folder = Folder::with(&[("a.yaml", CONFIG), ("b.sh", "#!/bin/sh\necho 'the café is open'\n")]);
-    folder.run("pack a.yaml b.sh").says(0, &["quoted-printable", "caf=C3=A9"]);
-    folder.run("pack a.yaml b.sh --provider heat").says(0, &["8bit", "café", "SOFTWARE_CONFIG"]);
-    folder.run("pack a.yaml b.sh --provider heat --merge-type dict()").says(1, &["Heat drops"]);
+    let folder = Folder::with(&[
+        ("a.yaml", CONFIG),
+        ("b.sh", "#!/bin/sh\necho 'the café is open'\n"),
+    ]);
+    folder
+        .run("pack a.yaml b.sh")
+        .says(0, &["quoted-printable", "caf=C3=A9"]);
+    folder
+        .run("pack a.yaml b.sh --provider heat")
+        .says(0, &["8bit", "café", "SOFTWARE_CONFIG"]);
+    folder
+        .run("pack a.yaml b.sh --provider heat --merge-type dict()")
+        .says(1, &["Heat drops"]);
 }
 
 #[test]
 fn compression_comes_only_when_needed_to_fit() {
     let folder = Folder::with(&[("big.sh", long_script(30_000))]);
-    assert!(folder.run("pack big.sh --provider nova").ok().stdout.starts_with("#!"));
-    assert_eq!(gunzip(&folder.run("pack big.sh --provider aws").ok().bytes), folder.read("big.sh"));
-    folder.run("pack big.sh").says(0, &["warning[size/over-limit]", "aws"]);
-    folder.run("pack big.sh --provider aws --no-gzip").says(1, &["over the aws limit", "`--gzip` brings it to"]);
-    assert_eq!(folder.run("pack big.sh --gzip --base64").ok().stdout, base64(folder.run("pack big.sh --gzip").bytes));
+    assert!(
+        folder
+            .run("pack big.sh --provider nova")
+            .ok()
+            .stdout
+            .starts_with("#!")
+    );
+    assert_eq!(
+        gunzip(&folder.run("pack big.sh --provider aws").ok().bytes),
+        folder.read("big.sh")
+    );
+    folder
+        .run("pack big.sh")
+        .says(0, &["warning[size/over-limit]", "aws"]);
+    folder
+        .run("pack big.sh --provider aws --no-gzip")
+        .says(1, &["over the aws limit", "`--gzip` brings it to"]);
+    assert_eq!(
+        folder.run("pack big.sh --gzip --base64").ok().stdout,
+        base64(folder.run("pack big.sh --gzip").bytes)
+    );
 }
 
 #[test]
 fn a_refusal_leaves_the_output_as_it_was() {
     let huge = format!("#!/bin/sh\n# {}\n", noise(40_000));
-    let folder = Folder::with(&[("typo.yaml", "#cloud-config\nruncmds: [a]\n"), ("huge.sh", &huge), ("out", "old")]);
+    let folder = Folder::with(&[
+        ("typo.yaml", "#cloud-config\nruncmds: [a]\n"),
+        ("huge.sh", &huge),
+        ("out", "old"),
+    ]);
     folder.run("pack typo.yaml -o out").says(1, &["runcmds"]);
-    folder.run("pack huge.sh --provider aws -o out").says(1, &["move out `huge.sh`", "generate pointer"]);
-    folder.run("pack missing -o out").says(2, &["reading missing"]);
+    folder
+        .run("pack huge.sh --provider aws -o out")
+        .says(1, &["move out `huge.sh`", "generate pointer"]);
+    folder
+        .run("pack missing -o out")
+        .says(2, &["reading missing"]);
     assert_eq!(folder.text("out"), "old");
     folder.run("pack typo.yaml --force -o out").ok();
     assert_eq!(folder.read("out"), folder.read("typo.yaml"));
     #[cfg(unix)]
     assert_eq!(
-        std::os::unix::fs::PermissionsExt::mode(&folder.path("out").metadata().unwrap().permissions()) & 0o777,
+        std::os::unix::fs::PermissionsExt::mode(
+            &folder.path("out").metadata().unwrap().permissions()
+        ) & 0o777,
         0o600
     );
 }
 
 #[test]
 fn a_payload_contributes_its_parts_and_a_folder_its_visible_files() {
-    let folder =
-        Folder::with(&[("d/2.sh", "#!/bin/sh\n"), ("d/1.yaml", CONFIG), ("d/.hidden", "x"), ("z.sh", "#!/bin/bash\n")]);
+    let folder = Folder::with(&[
+        ("d/2.sh", "#!/bin/sh\n"),
+        ("d/1.yaml", CONFIG),
+        ("d/.hidden", "x"),
+        ("z.sh", "#!/bin/bash\n"),
+    ]);
     folder.run("pack d --gzip --base64 -o inner").ok();
-    assert_eq!(folder.parts(&folder.run("pack inner z.sh").ok().bytes, "filename"), ["1.yaml", "2.sh", "z.sh"]);
+    assert_eq!(
+        folder.parts(&folder.run("pack inner z.sh").ok().bytes, "filename"),
+        ["1.yaml", "2.sh", "z.sh"]
+    );
 }
 
 #[test]
@@ -82,19 +144,26 @@ fn ignition_fragments_merge_at_the_highest_spec() {
         ("a.ign", ignition("3.0.0", json!([{"path": "/opt/a", "mode": 420}, {"path": "/opt/b"}]))),
         ("b.ign", json!({"ignition": {"version": "3.2.0"}, "storage": {"files": [{"path": "/opt/a", "overwrite": false}], "directories": [{"path": "/opt/b"}]}}).to_string()),
     ]);
-    let storage =
-        json!({"files": [{"path": "/opt/a", "mode": 420, "overwrite": false}], "directories": [{"path": "/opt/b"}]});
+    let storage = json!({"files": [{"path": "/opt/a", "mode": 420, "overwrite": false}], "directories": [{"path": "/opt/b"}]});
     assert_eq!(
         folder.run("pack a.ign b.ign").ok().json(),
         json!({"ignition": {"version": "3.2.0"}, "storage": storage})
     );
     folder.write("c.yaml", CONFIG);
-    folder.run("pack a.ign c.yaml b.ign").says(0, &["application/vnd.coreos.ignition+json", "cannot boot from MIME"]);
+    folder.run("pack a.ign c.yaml b.ign").says(
+        0,
+        &[
+            "application/vnd.coreos.ignition+json",
+            "cannot boot from MIME",
+        ],
+    );
 }
 
 #[test]
 fn a_fragment_with_a_remote_child_keeps_its_place() {
-    let remote = |how: &str, child| json!({"ignition": {"version": "3.1.0", "config": {how: child}}}).to_string();
+    let remote = |how: &str, child| {
+        json!({"ignition": {"version": "3.1.0", "config": {how: child}}}).to_string()
+    };
     let source = json!({"source": "https://example.com/x.ign"});
     let folder = Folder::with(&[
         ("a.ign", ignition("3.0.0", json!([{"path": "/opt/a"}]))),
@@ -103,10 +172,22 @@ fn a_fragment_with_a_remote_child_keeps_its_place() {
     ]);
     let first = folder.run("pack merge.ign a.ign a.ign").ok().json();
     assert_eq!(first["ignition"]["config"]["merge"][0], source);
-    assert_eq!((first["ignition"]["config"]["merge"].as_array().unwrap().len(), first.get("storage")), (3, None));
+    assert_eq!(
+        (
+            first["ignition"]["config"]["merge"]
+                .as_array()
+                .unwrap()
+                .len(),
+            first.get("storage")
+        ),
+        (3, None)
+    );
     let later = folder.run("pack a.ign replace.ign").ok().json();
     assert_eq!(
-        (later["ignition"]["config"].get("replace"), &later["storage"]["files"][0]["path"]),
+        (
+            later["ignition"]["config"].get("replace"),
+            &later["storage"]["files"][0]["path"]
+        ),
         (None, &json!("/opt/a"))
     );
 }
@@ -116,9 +197,18 @@ fn other_agents_formats_are_carried_and_never_gzipped() {
     let script = "<powershell>\r\nGet-Date\r\n</powershell>\r\n";
     let node = "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\n";
     let folder = Folder::with(&[("a.ps1", script), ("node.yaml", node)]);
-    assert_eq!(folder.run("pack a.ps1 --gzip").says(0, &["not checked"]).stdout, script);
     assert_eq!(
-        folder.parts(&folder.run("pack node.yaml --provider eks").ok().bytes, "content_type"),
+        folder
+            .run("pack a.ps1 --gzip")
+            .says(0, &["not checked"])
+            .stdout,
+        script
+    );
+    assert_eq!(
+        folder.parts(
+            &folder.run("pack node.yaml --provider eks").ok().bytes,
+            "content_type"
+        ),
         ["application/node.eks.aws"]
     );
 }
@@ -128,46 +218,82 @@ fn the_output_is_never_packed_into_itself() {
     let folder = Folder::with(&[("d/a.yaml", CONFIG), ("d/b.sh", "#!/bin/sh\n")]);
     let expected = folder.run("pack d").ok().bytes;
     folder.run("pack d -o d/out").ok();
-    folder.run("pack d -o ./d/../d/out").says(0, &["is the output, so it is not packed", "packed 2 fragments"]);
+    folder.run("pack d -o ./d/../d/out").says(
+        0,
+        &["is the output, so it is not packed", "packed 2 fragments"],
+    );
     assert_eq!(folder.read("d/out"), expected);
-    folder.run("pack d/a.yaml d/b.sh -o d/a.yaml").says(2, &["both an input and the output"]);
+    folder
+        .run("pack d/a.yaml d/b.sh -o d/a.yaml")
+        .says(2, &["both an input and the output"]);
     assert_eq!(folder.read("d/a.yaml"), CONFIG.as_bytes());
 
     folder.write("parts/parts.yaml", "version: 1\nparts: [{file: only.sh}]\n");
     folder.write("parts/only.sh", "#!/bin/sh\n");
-    folder.run("pack parts -o parts/only.sh").says(2, &["both an input and the output"]);
+    folder
+        .run("pack parts -o parts/only.sh")
+        .says(2, &["both an input and the output"]);
 }
 
 #[test]
 fn compression_that_makes_a_payload_larger_is_not_used_to_fit() {
     let folder = Folder::with(&[("a.sh", "#!/bin/sh\n")]);
-    folder.run("pack a.sh --limit 8").says(1, &["the payload is 10 bytes, 2 over"]);
+    folder
+        .run("pack a.sh --limit 8")
+        .says(1, &["the payload is 10 bytes, 2 over"]);
 }
 
 #[test]
 fn an_editors_backup_in_a_folder_is_pointed_out() {
     let folder = Folder::with(&[("d/a.sh", "#!/bin/sh\n"), ("d/a.sh~", "#!/bin/sh\n")]);
-    folder.run("pack d").says(0, &["a.sh~ looks like a backup"]).hides("a.sh looks");
+    folder
+        .run("pack d")
+        .says(0, &["a.sh~ looks like a backup"])
+        .hides("a.sh looks");
 }
 
 #[test]
 fn pack_says_so_whenever_validate_would_refuse_its_output() {
-    let config =
-        ignition("3.4.0", json!([{"path": "/etc/a", "contents": {"source": format!("data:,{}", "a".repeat(900))}}]));
-    let folder = Folder::with(&[("a.sh", long_script(900)), ("b.sh", "#!/bin/sh\necho é\n".into()), ("c.ign", config)]);
+    let config = ignition(
+        "3.4.0",
+        json!([{"path": "/etc/a", "contents": {"source": format!("data:,{}", "a".repeat(900))}}]),
+    );
+    let folder = Folder::with(&[
+        ("a.sh", long_script(900)),
+        ("b.sh", "#!/bin/sh\necho é\n".into()),
+        ("c.ign", config),
+    ]);
     let limits = folder.run("size-check --list").ok().stdout;
-    let providers: Vec<_> = limits.lines().filter_map(|line| line.split(' ').next()).collect();
+    let providers: Vec<_> = limits
+        .lines()
+        .filter_map(|line| line.split(' ').next())
+        .collect();
     assert!(providers.len() >= 20);
     for provider in providers {
-        for arguments in ["a.sh b.sh", "a.sh --gzip", "a.sh b.sh --gzip --base64", "c.ign --gzip", "c.ign --base64"] {
+        for arguments in [
+            "a.sh b.sh",
+            "a.sh --gzip",
+            "a.sh b.sh --gzip --base64",
+            "c.ign --gzip",
+            "c.ign --base64",
+        ] {
             let packed = folder.run(&format!("pack {arguments} --provider {provider} --strict"));
             if packed.code == 0 {
-                folder.pipe(&format!("validate - --provider {provider} --strict"), &packed.bytes).ok();
+                folder
+                    .pipe(
+                        &format!("validate - --provider {provider} --strict"),
+                        &packed.bytes,
+                    )
+                    .ok();
             } else {
                 packed.says(1, &["boot/provider"]);
             }
         }
     }
-    folder.run("pack a.sh --base64 --provider digitalocean").says(0, &["warning[boot/provider]"]);
-    folder.run("pack a.sh --base64 --provider gcp").says(0, &["user-data-encoding"]);
+    folder
+        .run("pack a.sh --base64 --provider digitalocean")
+        .says(0, &["warning[boot/provider]"]);
+    folder
+        .run("pack a.sh --base64 --provider gcp")
+        .says(0, &["user-data-encoding"]);
 }

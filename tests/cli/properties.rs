@@ -40,7 +40,9 @@ const PIECES: [&str; 30] = [
 
 fn text(random: &mut Rng) -> String {
     (0..random.usize(..40))
-        .map(|_| PIECES[random.usize(..PIECES.len())].repeat(if random.u8(..40) == 0 { 300 } else { 1 }))
+        .map(|_| {
+            PIECES[random.usize(..PIECES.len())].repeat(if random.u8(..40) == 0 { 300 } else { 1 })
+        })
         .collect()
 }
 
@@ -49,14 +51,31 @@ fn unpack_of_pack_is_the_identity() {
     for seed in 0..60 {
         let (random, folder) = (&mut Rng::with_seed(seed), Folder::new());
         let bodies: Vec<_> = (0..random.usize(1..5))
-            .map(|_| format!("#!/bin/sh\n{}{}", text(random), ["", "\r"][random.usize(..2)]))
+            .map(|_| {
+                format!(
+                    "#!/bin/sh\n{}{}",
+                    text(random),
+                    ["", "\r"][random.usize(..2)]
+                )
+            })
             .collect();
-        bodies.iter().enumerate().for_each(|(index, body)| folder.write(&format!("in/{index}.sh"), body));
+        bodies
+            .iter()
+            .enumerate()
+            .for_each(|(index, body)| folder.write(&format!("in/{index}.sh"), body));
         let flags = ["", "--gzip", "--mime --base64", "--gzip --provider ibm"][random.usize(..4)];
         let packed = folder.run(&format!("pack in {flags}")).ok().bytes;
         folder.pipe("unpack -o out", &packed).ok();
-        let parts = files_below(&folder.path("out")).into_iter().filter(|path| !path.ends_with("parts.yaml"));
-        assert_eq!(parts.map(|path| std::fs::read_to_string(path).unwrap()).collect::<Vec<_>>(), bodies, "seed {seed}");
+        let parts = files_below(&folder.path("out"))
+            .into_iter()
+            .filter(|path| !path.ends_with("parts.yaml"));
+        assert_eq!(
+            parts
+                .map(|path| std::fs::read_to_string(path).unwrap())
+                .collect::<Vec<_>>(),
+            bodies,
+            "seed {seed}"
+        );
         assert_eq!(folder.run("pack out").ok().bytes, packed, "seed {seed}");
     }
 }
@@ -73,20 +92,31 @@ fn compression_and_minifying_keep_every_file() {
             }
         };
         let contents: Vec<Vec<u8>> = (0..random.usize(1..8)).map(|_| content(random)).collect();
-        let files = contents.iter().enumerate().map(|(index, bytes)| (format!("/opt/{index}"), base64(gzip(bytes))));
+        let files = contents
+            .iter()
+            .enumerate()
+            .map(|(index, bytes)| (format!("/opt/{index}"), base64(gzip(bytes))));
         let for_ignition = files.clone().map(|(path, data)| json!({"path": path, "contents": {"source": format!("data:;base64,{data}"), "compression": "gzip"}}));
-        let for_cloud_init: Vec<_> =
-            files.map(|(path, data)| json!({"path": path, "encoding": "gz+b64", "content": data})).collect();
+        let for_cloud_init: Vec<_> = files
+            .map(|(path, data)| json!({"path": path, "encoding": "gz+b64", "content": data}))
+            .collect();
         for config in [
             ignition("3.2.0", for_ignition.collect()),
             format!("#cloud-config\n{}", json!({"write_files": for_cloud_init})),
         ] {
             let folder = Folder::new();
             let packed = folder.pipe("compress --minify", &config).ok().bytes;
-            assert!(packed.len() <= config.len() || config.starts_with('#'), "seed {seed}");
+            assert!(
+                packed.len() <= config.len() || config.starts_with('#'),
+                "seed {seed}"
+            );
             folder.pipe("unpack -o out --files", packed).ok();
             for (index, bytes) in contents.iter().enumerate() {
-                assert_eq!(&folder.read(&format!("out/files/opt/{index}")), bytes, "seed {seed}");
+                assert_eq!(
+                    &folder.read(&format!("out/files/opt/{index}")),
+                    bytes,
+                    "seed {seed}"
+                );
             }
         }
     }
@@ -96,16 +126,39 @@ fn compression_and_minifying_keep_every_file() {
 #[test]
 fn mutants_of_the_samples_break_no_invariant() {
     let root = std::path::Path::new(ROOT);
-    let seeds = ["samples/cloud-init", "samples/ignition", "samples/lxd", "samples/heat", "tests/cli/fuzz-findings"]
-        .map(|name| files_below(&root.join(name)));
-    let mut inputs: Vec<Vec<u8>> = seeds.concat().iter().map(|path| std::fs::read(path).unwrap()).collect();
-    inputs.push(Folder::with_samples().run("pack samples/cloud-init").ok().bytes);
+    let seeds = [
+        "samples/cloud-init",
+        "samples/ignition",
+        "samples/lxd",
+        "samples/heat",
+        "tests/cli/fuzz-findings",
+    ]
+    .map(|name| files_below(&root.join(name)));
+    let mut inputs: Vec<Vec<u8>> = seeds
+        .concat()
+        .iter()
+        .map(|path| std::fs::read(path).unwrap())
+        .collect();
+    inputs.push(
+        Folder::with_samples()
+            .run("pack samples/cloud-init")
+            .ok()
+            .bytes,
+    );
     let random = &mut Rng::with_seed(7);
     for round in 0..1500 {
         let mut bytes = inputs[round % inputs.len()].clone();
         for _ in 0..(round / inputs.len()).min(random.usize(1..5)) {
             let at = random.usize(..=bytes.len());
-            let piece = [PIECES[random.usize(..PIECES.len())], "${a}", "{{", "[", "&a ", "*a", "|"][random.usize(..7)];
+            let piece = [
+                PIECES[random.usize(..PIECES.len())],
+                "${a}",
+                "{{",
+                "[",
+                "&a ",
+                "*a",
+                "|",
+            ][random.usize(..7)];
             bytes.splice(at..bytes.len().min(at + random.usize(..4)), piece.bytes());
         }
         userdata::probe::yaml(&bytes);

@@ -6,7 +6,10 @@ fn expand(text: &str) -> Vec<u8> {
     let mut bytes = Vec::new();
     for (index, piece) in text.split('<').enumerate() {
         let (inside, rest) = piece.split_once('>').unwrap_or_default();
-        match (inside.strip_suffix(" bytes").map(str::parse), u8::from_str_radix(inside, 16)) {
+        match (
+            inside.strip_suffix(" bytes").map(str::parse),
+            u8::from_str_radix(inside, 16),
+        ) {
             _ if index == 0 => bytes.extend(piece.bytes()),
             (Some(Ok(length)), _) => bytes.extend(noise(length).bytes().chain(rest.bytes())),
             (_, Ok(byte)) => bytes.extend([byte].into_iter().chain(rest.bytes())),
@@ -17,12 +20,20 @@ fn expand(text: &str) -> Vec<u8> {
 }
 
 fn run(example: &str) -> Run {
-    let example: String =
-        example.lines().filter_map(|line| line.strip_prefix("    ")).map(|line| format!("{line}\n")).collect();
-    let given = example.strip_prefix("$ userdata ").and_then(|rest| rest.split_once('\n'));
+    let example: String = example
+        .lines()
+        .filter_map(|line| line.strip_prefix("    "))
+        .map(|line| format!("{line}\n"))
+        .collect();
+    let given = example
+        .strip_prefix("$ userdata ")
+        .and_then(|rest| rest.split_once('\n'));
     let (command, files) = given.unwrap_or(("validate user-data", &example));
     let folder = Folder::new();
-    for file in format!("\n--- user-data\n{}", files.trim_end_matches('\n')).split("\n--- ").skip(1) {
+    for file in format!("\n--- user-data\n{}", files.trim_end_matches('\n'))
+        .split("\n--- ")
+        .skip(1)
+    {
         let (name, content) = file.split_once('\n').unwrap_or((file, ""));
         folder.write(name, expand(&format!("{content}\n")));
     }
@@ -39,9 +50,13 @@ fn each_rule_has_an_explanation_and_examples_that_hold() {
         let (prose, examples) = text.split_once("\nWrong:\n").unwrap();
         let (wrong, right) = examples.split_once("\nRight:\n").unwrap();
         let [wrong, right] = [wrong, right].map(run);
-        let trips = |run: &Run| format!("{}{}", run.stdout, run.stderr).contains(&format!("[{rule}]"));
+        let trips =
+            |run: &Run| format!("{}{}", run.stdout, run.stderr).contains(&format!("[{rule}]"));
         if prose.len() < rule.len() + 40 || !trips(&wrong) || trips(&right) || right.code != 0 {
-            broken.push(format!("{rule}:\n{}{}{}{}", wrong.stdout, wrong.stderr, right.stdout, right.stderr));
+            broken.push(format!(
+                "{rule}:\n{}{}{}{}",
+                wrong.stdout, wrong.stderr, right.stdout, right.stderr
+            ));
         }
     }
     assert!(broken.is_empty(), "{}", broken.join("\n"));
@@ -49,6 +64,10 @@ fn each_rule_has_an_explanation_and_examples_that_hold() {
 
 #[test]
 fn a_misspelt_rule_names_the_nearest() {
-    Folder::new().run("explain merge/replace").says(2, &["`merge/replaced`"]);
-    Folder::new().run("validate - --allow owner-missing").says(2, &["`boot/owner-missing`"]);
+    Folder::new()
+        .run("explain merge/replace")
+        .says(2, &["`merge/replaced`"]);
+    Folder::new()
+        .run("validate - --allow owner-missing")
+        .says(2, &["`boot/owner-missing`"]);
 }

@@ -10,7 +10,16 @@ fn instance(schema: &Value, root: &Value, random: &mut Rng) -> Value {
     let pick = |choices: &[Value], random: &mut Rng| choices[random.usize(..choices.len())].clone();
     if random.u8(..25) == 0 {
         return pick(
-            &[json!(null), json!(-7), json!(1.5), json!("text"), json!(true), json!([]), json!({}), json!({"zzz": 1})],
+            &[
+                json!(null),
+                json!(-7),
+                json!(1.5),
+                json!("text"),
+                json!(true),
+                json!([]),
+                json!({}),
+                json!({"zzz": 1}),
+            ],
             random,
         );
     }
@@ -27,8 +36,15 @@ fn instance(schema: &Value, root: &Value, random: &mut Rng) -> Value {
     };
     match kind.as_str() {
         Some("object") => {
-            let properties = schema["properties"].as_object().cloned().unwrap_or_default();
-            let is_required = |key: &str| schema["required"].as_array().is_some_and(|keys| keys.contains(&json!(key)));
+            let properties = schema["properties"]
+                .as_object()
+                .cloned()
+                .unwrap_or_default();
+            let is_required = |key: &str| {
+                schema["required"]
+                    .as_array()
+                    .is_some_and(|keys| keys.contains(&json!(key)))
+            };
             let mut members = serde_json::Map::new();
             for (key, property) in &properties {
                 if random.usize(..properties.len()) < 2 || is_required(key) {
@@ -36,15 +52,23 @@ fn instance(schema: &Value, root: &Value, random: &mut Rng) -> Value {
                 }
             }
             if schema["additionalProperties"].is_object() {
-                members.insert("rsa_public".into(), instance(&schema["additionalProperties"], root, random));
+                members.insert(
+                    "rsa_public".into(),
+                    instance(&schema["additionalProperties"], root, random),
+                );
             }
             members.into()
         }
-        Some("array") => (0..random.usize(1..3)).map(|_| instance(&schema["items"], root, random)).collect(),
+        Some("array") => (0..random.usize(1..3))
+            .map(|_| instance(&schema["items"], root, random))
+            .collect(),
         Some("integer" | "number") => json!(random.u16(..300)),
         Some("boolean") => json!(random.bool()),
         Some("null") => Value::Null,
-        _ => pick(&[json!("a:b"), json!("2G"), json!("2031-01-02"), json!("+5")], random),
+        _ => pick(
+            &[json!("a:b"), json!("2G"), json!("2031-01-02"), json!("+5")],
+            random,
+        ),
     }
 }
 
@@ -53,20 +77,40 @@ fn the_verdicts_agree() {
     for (name, header) in [("cloud-config", "#cloud-config\n"), ("network-config", "")] {
         let folder = Folder::new();
         let schema = folder.run(&format!("schema {name}")).ok().json();
-        let oracle = jsonschema::options().should_validate_formats(true).build(&schema).unwrap();
+        let oracle = jsonschema::options()
+            .should_validate_formats(true)
+            .build(&schema)
+            .unwrap();
         let random = &mut Rng::with_seed(3);
-        let documents: Vec<Value> = (0..1500).map(|_| instance(&schema, &schema, random)).collect();
-        let names: Vec<String> = (0..documents.len()).map(|number| number.to_string()).collect();
-        names.iter().zip(&documents).for_each(|(name, document)| folder.write(name, format!("{header}{document}")));
+        let documents: Vec<Value> = (0..1500)
+            .map(|_| instance(&schema, &schema, random))
+            .collect();
+        let names: Vec<String> = (0..documents.len())
+            .map(|number| number.to_string())
+            .collect();
+        names
+            .iter()
+            .zip(&documents)
+            .for_each(|(name, document)| folder.write(name, format!("{header}{document}")));
         let findings = folder.findings(&format!(
             "--type {name} --allow boot,merge,secret,storage,schema/deprecated {}",
             names.join(" ")
         ));
-        let refused: std::collections::HashSet<_> =
-            findings.iter().map(|found| found["file"].as_str().unwrap()).collect();
-        assert!((150..1350).contains(&refused.len()), "both verdicts must be common: {}", refused.len());
+        let refused: std::collections::HashSet<_> = findings
+            .iter()
+            .map(|found| found["file"].as_str().unwrap())
+            .collect();
+        assert!(
+            (150..1350).contains(&refused.len()),
+            "both verdicts must be common: {}",
+            refused.len()
+        );
         for (name, document) in names.iter().zip(&documents) {
-            assert_eq!(!refused.contains(name.as_str()), oracle.is_valid(document), "{document}");
+            assert_eq!(
+                !refused.contains(name.as_str()),
+                oracle.is_valid(document),
+                "{document}"
+            );
         }
     }
 }
@@ -74,16 +118,29 @@ fn the_verdicts_agree() {
 #[test]
 fn every_key_has_a_description() {
     fn check(schema: &Value) {
-        for (key, property) in
-            schema["properties"].as_object().into_iter().flatten().filter(|(key, _)| *key != "network")
+        for (key, property) in schema["properties"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(key, _)| *key != "network")
         {
-            assert!(property["description"].as_str().is_some_and(|text| text.ends_with('.')), "{key}");
+            assert!(
+                property["description"]
+                    .as_str()
+                    .is_some_and(|text| text.ends_with('.')),
+                "{key}"
+            );
         }
         schema
             .as_array()
             .into_iter()
             .flatten()
-            .chain(schema.as_object().into_iter().flat_map(|members| members.values()))
+            .chain(
+                schema
+                    .as_object()
+                    .into_iter()
+                    .flat_map(|members| members.values()),
+            )
             .for_each(check);
     }
     ["cloud-config", "network-config"]

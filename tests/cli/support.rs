@@ -28,7 +28,9 @@ impl Folder {
 
     pub fn with<T: AsRef<[u8]>>(files: &[(&str, T)]) -> Self {
         let folder = Self::new();
-        files.iter().for_each(|(name, content)| folder.write(name, content));
+        files
+            .iter()
+            .for_each(|(name, content)| folder.write(name, content));
         folder
     }
 
@@ -36,7 +38,10 @@ impl Folder {
     pub fn with_samples() -> Self {
         let folder = Self::new();
         for path in files_below(&Path::new(ROOT).join("samples")) {
-            folder.write(path.strip_prefix(ROOT).unwrap().to_str().unwrap(), std::fs::read(&path).unwrap());
+            folder.write(
+                path.strip_prefix(ROOT).unwrap().to_str().unwrap(),
+                std::fs::read(&path).unwrap(),
+            );
         }
         folder
     }
@@ -74,28 +79,54 @@ impl Folder {
     /// Runs a line of `sh` with the program on its path.
     #[cfg(unix)]
     pub fn shell(&self, line: &str) -> Run {
-        let path = format!("{}:{}", Path::new(PROGRAM).parent().unwrap().display(), std::env::var("PATH").unwrap());
-        self.spawn(Command::new("bash").args(["-c", line]).env("PATH", path), b"")
+        let path = format!(
+            "{}:{}",
+            Path::new(PROGRAM).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
+        self.spawn(
+            Command::new("bash").args(["-c", line]).env("PATH", path),
+            b"",
+        )
     }
 
     fn spawn(&self, command: &mut Command, input: &[u8]) -> Run {
-        let command = command.current_dir(self.0.path()).env_remove("CLICOLOR_FORCE");
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let command = command
+            .current_dir(self.0.path())
+            .env_remove("CLICOLOR_FORCE");
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut stdin = child.stdin.take().unwrap();
         let output = std::thread::scope(|scope| {
             scope.spawn(move || stdin.write_all(input));
             child.wait_with_output().unwrap()
         });
-        let [stdout, stderr] =
-            [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
-        let code = output.status.code().unwrap_or_else(|| panic!("killed: {stderr}"));
+        let [stdout, stderr] = [&output.stdout, &output.stderr]
+            .map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+        let code = output
+            .status
+            .code()
+            .unwrap_or_else(|| panic!("killed: {stderr}"));
         assert!(!stderr.contains("panicked"), "{stderr}");
-        Run { code, bytes: output.stdout, stdout, stderr }
+        Run {
+            code,
+            bytes: output.stdout,
+            stdout,
+            stderr,
+        }
     }
 
     /// The findings of `validate` with these arguments.
     pub fn findings(&self, arguments: &str) -> Vec<Value> {
-        self.run(&format!("validate --format json {arguments}")).json()["diagnostics"].as_array().unwrap().clone()
+        self.run(&format!("validate --format json {arguments}"))
+            .json()["diagnostics"]
+            .as_array()
+            .unwrap()
+            .clone()
     }
 
     /// Each finding as `rule@line`.
@@ -109,11 +140,18 @@ impl Folder {
     /// One field of each part of a payload.
     pub fn parts(&self, payload: &[u8], field: &str) -> Vec<Value> {
         let report = self.pipe("inspect --format json", payload).json();
-        report["parts"].as_array().unwrap().iter().map(|part| part[field].clone()).collect()
+        report["parts"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|part| part[field].clone())
+            .collect()
     }
 
     pub fn merged(&self, payload: &[u8]) -> Value {
-        self.pipe("inspect --merged --show-secrets --format json", payload).ok().json()
+        self.pipe("inspect --merged --show-secrets --format json", payload)
+            .ok()
+            .json()
     }
 }
 
@@ -129,7 +167,9 @@ impl Run {
     pub fn says(self, code: i32, words: &[&str]) -> Self {
         let said = format!("{}{}", self.stdout, self.stderr);
         assert_eq!(self.code, code, "{said}");
-        words.iter().for_each(|word| assert!(said.contains(word), "{word:?} is missing from:\n{said}"));
+        words
+            .iter()
+            .for_each(|word| assert!(said.contains(word), "{word:?} is missing from:\n{said}"));
         self
     }
 
@@ -146,14 +186,24 @@ impl Run {
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_slice(&self.bytes).unwrap_or_else(|error| panic!("{error}: {}{}", self.stdout, self.stderr))
+        serde_json::from_slice(&self.bytes)
+            .unwrap_or_else(|error| panic!("{error}: {}{}", self.stdout, self.stderr))
     }
 }
 
 pub fn files_below(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let mut files: Vec<_> =
-        entries.flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] }).collect();
+    let entries = std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> = entries
+        .flat_map(|path| {
+            if path.is_dir() {
+                files_below(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect();
     files.sort();
     files
 }
@@ -166,7 +216,9 @@ pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
 
 pub fn gunzip(bytes: &[u8]) -> Vec<u8> {
     let mut plain = Vec::new();
-    flate2::read::GzDecoder::new(bytes).read_to_end(&mut plain).unwrap();
+    flate2::read::GzDecoder::new(bytes)
+        .read_to_end(&mut plain)
+        .unwrap();
     plain
 }
 
@@ -175,25 +227,34 @@ pub fn base64(bytes: impl AsRef<[u8]>) -> String {
 }
 
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    <sha2::Sha256 as sha2::Digest>::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    <sha2::Sha256 as sha2::Digest>::digest(bytes)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 /// Letters that hardly compress.
 pub fn noise(length: usize) -> String {
     let mut random = fastrand::Rng::with_seed(length as u64);
-    let block: String = std::iter::repeat_with(|| random.alphabetic()).take(length.min(1 << 18)).collect();
+    let block: String = std::iter::repeat_with(|| random.alphabetic())
+        .take(length.min(1 << 18))
+        .collect();
     block.repeat(length / block.len().max(1) + 1)[..length].to_owned()
 }
 
 /// A script of about `length` bytes that compresses well.
 pub fn long_script(length: usize) -> String {
-    let lines = (0..length / 40).map(|number| format!("install -m 0644 a{number:05} /srv/app/{number:05}.d\n"));
+    let lines = (0..length / 40)
+        .map(|number| format!("install -m 0644 a{number:05} /srv/app/{number:05}.d\n"));
     format!("#!/bin/sh\n{}", lines.collect::<String>())
 }
 
 /// A message of parts given as their headers and body.
 pub fn mime(parts: &[(&str, &str)]) -> String {
-    let parts: String = parts.iter().map(|(headers, body)| format!("--B\n{headers}\n{body}\n")).collect();
+    let parts: String = parts
+        .iter()
+        .map(|(headers, body)| format!("--B\n{headers}\n{body}\n"))
+        .collect();
     format!("MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=B\n\n{parts}--B--\n")
 }
 

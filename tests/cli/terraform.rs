@@ -28,30 +28,78 @@ fn the_result_is_what_the_command_line_gives() {
 #[test]
 fn each_command_answers() {
     let (folder, packed) = (Folder::new(), base64(gzip(CONFIG)));
-    assert_eq!(ask(&folder, json!({"command": "unpack", "content_base64": packed})).ok().json()["text"], CONFIG);
     assert_eq!(
-        ask(&folder, json!({"command": "size-check", "content": CONFIG, "limit": "145"})).ok().json()["headroom"],
+        ask(
+            &folder,
+            json!({"command": "unpack", "content_base64": packed})
+        )
+        .ok()
+        .json()["text"],
+        CONFIG
+    );
+    assert_eq!(
+        ask(
+            &folder,
+            json!({"command": "size-check", "content": CONFIG, "limit": "145"})
+        )
+        .ok()
+        .json()["headroom"],
         "100"
     );
-    assert_eq!(ask(&folder, json!({"command": "compress", "content": CONFIG})).ok().json()["text"], "");
-    let warned =
-        ask(&folder, json!({"command": "validate", "content": "#cloud-config\napt_update: true\n"})).ok().json();
-    assert!(warned["warnings"].as_str().unwrap().starts_with("content:2:1: warning[schema/deprecated]"));
-    ask(&folder, json!({"command": "size-check", "content": CONFIG, "limit": "10"}))
-        .says(1, &["over the custom limit"]);
+    assert_eq!(
+        ask(&folder, json!({"command": "compress", "content": CONFIG}))
+            .ok()
+            .json()["text"],
+        ""
+    );
+    let warned = ask(
+        &folder,
+        json!({"command": "validate", "content": "#cloud-config\napt_update: true\n"}),
+    )
+    .ok()
+    .json();
+    assert!(
+        warned["warnings"]
+            .as_str()
+            .unwrap()
+            .starts_with("content:2:1: warning[schema/deprecated]")
+    );
+    ask(
+        &folder,
+        json!({"command": "size-check", "content": CONFIG, "limit": "10"}),
+    )
+    .says(1, &["over the custom limit"]);
 }
 
 #[test]
 fn errors_are_plain_text_that_names_the_place() {
     let parts = json!([{"content": CONFIG}, {"content": "#cloud-config\nruncmds: [a]\n", "filename": "app.yaml"}]);
     for (query, code, words) in [
-        (json!({"parts": parts.to_string()}), 1, "app.yaml:2:1: error[schema/unknown-key]"),
-        (json!({"content": CONFIG, "provder": "aws"}), 2, "did you mean `provider`?"),
+        (
+            json!({"parts": parts.to_string()}),
+            1,
+            "app.yaml:2:1: error[schema/unknown-key]",
+        ),
+        (
+            json!({"content": CONFIG, "provder": "aws"}),
+            2,
+            "did you mean `provider`?",
+        ),
         (json!({"content": CONFIG, "provider": "awss"}), 2, "aws"),
-        (json!({"content": CONFIG, "output": "file"}), 2, "unknown query key `output`"),
+        (
+            json!({"content": CONFIG, "output": "file"}),
+            2,
+            "unknown query key `output`",
+        ),
         (json!({"parts": r#"[{"contents": "a"}]"#}), 2, "contents"),
         (json!({}), 2, "no input"),
     ] {
-        assert_eq!(ask(&Folder::new(), query).says(code, &[words]).hides("\x1b").stdout, "");
+        assert_eq!(
+            ask(&Folder::new(), query)
+                .says(code, &[words])
+                .hides("\x1b")
+                .stdout,
+            ""
+        );
     }
 }

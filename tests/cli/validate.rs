@@ -6,7 +6,10 @@ const TYPO: &str = "#cloud-config\nruncmds: [a]\n";
 
 #[test]
 fn the_json_report_has_the_contracts_keys() {
-    let report = Folder::with(&[("web.yaml", TYPO)]).run("validate web.yaml --format json").says(1, &[]).json();
+    let report = Folder::with(&[("web.yaml", TYPO)])
+        .run("validate web.yaml --format json")
+        .says(1, &[])
+        .json();
     let finding = json!({
         "rule": "schema/unknown-key", "severity": "error", "message": "unknown key `runcmds`", "help": "did you mean `runcmd`?",
         "file": "web.yaml", "line": 2, "column": 1, "path": "runcmds", "inside": [], "related": [],
@@ -20,21 +23,49 @@ fn the_json_report_has_the_contracts_keys() {
 #[test]
 fn the_position_is_the_line_that_the_author_wrote() {
     for (text, line, column) in [
-        (mime(&[("", "#!/bin/sh"), ("", TYPO)]).replace('\n', "\r\n"), 10, 1),
-        ("#cloud-config\n{final_message: 日本é, x: 1}\n".into(), 2, 22),
-        ("#cloud-config-archive\n- content: |\n\n    #cloud-config\n    x: 1\n".into(), 5, 5),
-        ("config:\r\n  cloud-init.user-data: |\r\n    #cloud-config\r\n\r\n    x: 1\r\n".into(), 5, 5),
+        (
+            mime(&[("", "#!/bin/sh"), ("", TYPO)]).replace('\n', "\r\n"),
+            10,
+            1,
+        ),
+        (
+            "#cloud-config\n{final_message: 日本é, x: 1}\n".into(),
+            2,
+            22,
+        ),
+        (
+            "#cloud-config-archive\n- content: |\n\n    #cloud-config\n    x: 1\n".into(),
+            5,
+            5,
+        ),
+        (
+            "config:\r\n  cloud-init.user-data: |\r\n    #cloud-config\r\n\r\n    x: 1\r\n".into(),
+            5,
+            5,
+        ),
     ] {
         let folder = Folder::with(&[("f", &text)]);
         let found = &folder.findings("f")[0];
-        assert_eq!(json!([found["line"], found["column"], found["inside"]]), json!([line, column, []]), "{text}");
-        folder.run("validate f").says(1, &[&format!("f:{line}:{column}")]);
+        assert_eq!(
+            json!([found["line"], found["column"], found["inside"]]),
+            json!([line, column, []]),
+            "{text}"
+        );
+        folder
+            .run("validate f")
+            .says(1, &[&format!("f:{line}:{column}")]);
     }
 }
 
 #[test]
 fn inside_encoded_data_each_hop_is_listed() {
-    let folder = Folder::with(&[("f", format!("{{\n\"UserData\": {{\"Value\": \"{}\"}}}}", base64(gzip(TYPO))))]);
+    let folder = Folder::with(&[(
+        "f",
+        format!(
+            "{{\n\"UserData\": {{\"Value\": \"{}\"}}}}",
+            base64(gzip(TYPO))
+        ),
+    )]);
     let found = &folder.findings("f")[0];
     assert_eq!(found["line"], 2);
     assert_eq!(
@@ -56,10 +87,15 @@ fn each_message_carries_its_fix() {
         ("runcmd: [[sleep, 5]]", "warning[schema/tolerated]"),
         ("runcmd:\n- echo a: b", "quote this whole line"),
         ("power_state: {mode: rebot}", "`reboot`"),
-        ("write_files: [{path: /a, encoding: b64, content: hello world this is text}]", "written as garbage"),
+        (
+            "write_files: [{path: /a, encoding: b64, content: hello world this is text}]",
+            "written as garbage",
+        ),
         ("users: [{name: a}]", "add `- default`"),
     ] {
-        let said = Folder::new().pipe("validate -", format!("#cloud-config\n{config}\n")).stdout;
+        let said = Folder::new()
+            .pipe("validate -", format!("#cloud-config\n{config}\n"))
+            .stdout;
         assert!(said.contains(fix), "{config}: {said}");
     }
 }
@@ -67,12 +103,23 @@ fn each_message_carries_its_fix() {
 #[test]
 fn history_follows_the_images_release() {
     Folder::new()
-        .pipe("validate - --cloud-init-version 18.2", "#cloud-config\n{}\n")
+        .pipe(
+            "validate - --cloud-init-version 18.2",
+            "#cloud-config\n{}\n",
+        )
         .says(0, &["22.2, the oldest known"]);
-    let folder =
-        Folder::with(&[("f", "#cloud-config\nubuntu_advantage: {enable: [a]}\nssh_genkeytypes: [dsa]\nrpi: {}\n")]);
-    assert_eq!(folder.brief("f"), ["schema/deprecated@2", "schema/invalid-value@3"]);
-    assert_eq!(folder.brief("f --cloud-init-version 23.4"), ["schema/too-new@4"]);
+    let folder = Folder::with(&[(
+        "f",
+        "#cloud-config\nubuntu_advantage: {enable: [a]}\nssh_genkeytypes: [dsa]\nrpi: {}\n",
+    )]);
+    assert_eq!(
+        folder.brief("f"),
+        ["schema/deprecated@2", "schema/invalid-value@3"]
+    );
+    assert_eq!(
+        folder.brief("f --cloud-init-version 23.4"),
+        ["schema/too-new@4"]
+    );
 }
 
 #[test]
@@ -80,7 +127,10 @@ fn ignition_is_read_as_go_reads_it_and_children_are_checked() {
     let child = ignition("3.0.0", json!([{"path": "relative"}]));
     let parent = json!({"ignition": {"version": "3.1.0", "config": {"merge": [{"source": format!("data:;base64,{}", base64(child))}]}}});
     for (text, words) in [
-        (parent.to_string(), &["error[boot/child-config]", "inside data URL"][..]),
+        (
+            parent.to_string(),
+            &["error[boot/child-config]", "inside data URL"][..],
+        ),
         (
             r#"{"ignition": {"version": "3.0.0"}, "Storage": {"files": [{"path": "a"}]}}"#.into(),
             &["differs in case", "must be absolute"],
@@ -90,7 +140,8 @@ fn ignition_is_read_as_go_reads_it_and_children_are_checked() {
             &["needs spec 3.3.0", "must be a mapping"],
         ),
         (
-            r#"{"ignition": {"version": "3.0.0"}, "storage": {"instance-disks": 1, "files": 1}}"#.into(),
+            r#"{"ignition": {"version": "3.0.0"}, "storage": {"instance-disks": 1, "files": 1}}"#
+                .into(),
             &["generate instance-storage"],
         ),
     ] {
@@ -100,13 +151,19 @@ fn ignition_is_read_as_go_reads_it_and_children_are_checked() {
 
 #[test]
 fn a_route_with_a_type_passes_the_schema_as_it_does_upstream() {
-    let config =
-        |route: &str| format!("version: 1\nconfig:\n- {{type: physical, name: a, subnets: [{{routes: [{route}]}}]}}\n");
+    let config = |route: &str| {
+        format!(
+            "version: 1\nconfig:\n- {{type: physical, name: a, subnets: [{{routes: [{route}]}}]}}\n"
+        )
+    };
     let folder = Folder::with(&[
         ("typed", config("{type: route, gateway: 192.0.2.1}")),
         ("plain", config("{gateway: 192.0.2.1}")),
     ]);
-    assert_eq!(folder.brief("typed plain"), ["boot/network@3", "schema/missing-key@3"]);
+    assert_eq!(
+        folder.brief("typed plain"),
+        ["boot/network@3", "schema/missing-key@3"]
+    );
 }
 
 #[test]
@@ -121,13 +178,24 @@ fn a_folder_is_walked_in_order_and_other_files_are_skipped() {
         ("package.json", "{}"),
     ]);
     folder.run("validate .").says(1, &["nothing was checked"]);
-    let names: Vec<_> = (0..60).map(|number| format!("d{}{number:02}.yaml", std::path::MAIN_SEPARATOR)).collect();
+    let names: Vec<_> = (0..60)
+        .map(|number| format!("d{}{number:02}.yaml", std::path::MAIN_SEPARATOR))
+        .collect();
     names.iter().for_each(|name| folder.write(name, TYPO));
     let report = folder.run("validate . --format json").json();
-    let files: Vec<_> =
-        report["diagnostics"].as_array().unwrap().iter().map(|found| found["file"].as_str().unwrap()).collect();
-    assert_eq!((json!(files), &report["skipped"]), (json!(names), &json!(5)));
-    folder.run("validate missing d/00.yaml").says(2, &["reading missing", "runcmds"]);
+    let files: Vec<_> = report["diagnostics"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|found| found["file"].as_str().unwrap())
+        .collect();
+    assert_eq!(
+        (json!(files), &report["skipped"]),
+        (json!(names), &json!(5))
+    );
+    folder
+        .run("validate missing d/00.yaml")
+        .says(2, &["reading missing", "runcmds"]);
 }
 
 #[test]
@@ -139,11 +207,18 @@ fn findings_are_silenced_by_flag_settings_or_comment() {
     assert_eq!(folder.brief("sub/f"), ["schema/deprecated@2"]);
     folder.run("validate sub/f").ok();
     folder.run("validate sub/f --strict --allow schema").ok();
-    folder.write(".userdata.yaml", "version: 1\nstrict: true\ncloud-init-version: 22.1\n");
+    folder.write(
+        ".userdata.yaml",
+        "version: 1\nstrict: true\ncloud-init-version: 22.1\n",
+    );
     folder.run("validate sub/f").ok();
-    folder.run("validate sub/f --cloud-init-version 24.1").says(1, &["deprecated"]);
+    folder
+        .run("validate sub/f --cloud-init-version 24.1")
+        .says(1, &["deprecated"]);
     folder.write("sub/.userdata.yaml", "strct: true\n");
-    folder.run("validate sub/f").says(2, &[".userdata.yaml", "strct"]);
+    folder
+        .run("validate sub/f")
+        .says(2, &[".userdata.yaml", "strct"]);
 }
 
 #[test]
@@ -157,7 +232,10 @@ fn ci_formats_point_at_the_line() {
     let run = &folder.run("validate . --format sarif").json()["runs"][0];
     let place = json!({"artifactLocation": {"uri": "a%20b.yaml"}, "region": {"startLine": 2, "startColumn": 1}});
     assert_eq!(
-        (&run["results"][0]["locations"][0]["physicalLocation"], &run["tool"]["driver"]["rules"][0]["id"]),
+        (
+            &run["results"][0]["locations"][0]["physicalLocation"],
+            &run["tool"]["driver"]["rules"][0]["id"]
+        ),
         (&place, &json!("schema/unknown-key"))
     );
 }
@@ -170,13 +248,18 @@ fn a_users_schema_never_fetches_and_never_dumps_a_value() {
             "one.json",
             r#"{"properties": {"final_message": {"oneOf": [{"const": "a"}, {"const": "b"}], "maxLength": 2}}}"#,
         ),
-        ("remote.json", r#"{"$ref": "https://example.com/schema.json"}"#),
+        (
+            "remote.json",
+            r#"{"$ref": "https://example.com/schema.json"}"#,
+        ),
     ]);
     folder
         .run("validate f --schema one.json --format json")
         .says(1, &["none of the accepted forms"])
         .hides("private words");
-    folder.run("validate f --schema remote.json").says(2, &["remote.json"]);
+    folder
+        .run("validate f --schema remote.json")
+        .says(2, &["remote.json"]);
 }
 
 #[test]
@@ -201,12 +284,18 @@ fn secrets_are_masked_in_every_format() {
                 "inspect --merged",
                 "pack - --strict",
             ] {
-                Folder::new().pipe(line, &input).hides("hunter2").hides(&hidden[36..60]);
+                Folder::new()
+                    .pipe(line, &input)
+                    .hides("hunter2")
+                    .hides(&hidden[36..60]);
             }
         }
     }
     Folder::new()
-        .pipe("validate - --show-secrets", "#cloud-config\npassword: hunter2\n")
+        .pipe(
+            "validate - --show-secrets",
+            "#cloud-config\npassword: hunter2\n",
+        )
         .says(0, &["secret/password", "hunter2"]);
 }
 
@@ -214,13 +303,21 @@ fn secrets_are_masked_in_every_format() {
 fn the_samples_are_clean() {
     let folder = Folder::with_samples();
     for name in ["cloud-init", "ignition", "butane"] {
-        assert_eq!(folder.brief(&format!("--together samples/{name}")), [""; 0], "{name}");
+        assert_eq!(
+            folder.brief(&format!("--together samples/{name}")),
+            [""; 0],
+            "{name}"
+        );
     }
-    folder.run("validate --strict samples/heat samples/lxd").ok();
+    folder
+        .run("validate --strict samples/heat samples/lxd")
+        .ok();
 }
 
 #[test]
 fn colour_comes_only_when_asked_for() {
     Folder::new().pipe("validate -", TYPO).hides("\x1b");
-    Folder::new().pipe("validate - --color always", TYPO).says(1, &["\x1b["]);
+    Folder::new()
+        .pipe("validate - --color always", TYPO)
+        .says(1, &["\x1b["]);
 }

@@ -17,15 +17,25 @@ pub fn version_marker(bytes: &[u8]) -> Option<usize> {
 
 /// Whether a header only says how a part is typed, named or encoded.
 pub fn is_framing_header(name: &str) -> bool {
-    let names = ["content-type", "content-disposition", "content-transfer-encoding", "mime-version", "content-length"];
+    let names = [
+        "content-type",
+        "content-disposition",
+        "content-transfer-encoding",
+        "mime-version",
+        "content-length",
+    ];
     names.iter().any(|known| name.eq_ignore_ascii_case(known))
 }
 
 /// Whether `text` can be a header's name, or half of a content type.
 pub fn is_token(text: &str) -> bool {
-    !text.is_empty() && text.chars().all(|c| c.is_ascii_graphic() && !"()<>@,;:\\\"/[]?=".contains(c))
+    !text.is_empty()
+        && text
+            .chars()
+            .all(|c| c.is_ascii_graphic() && !"()<>@,;:\\\"/[]?=".contains(c))
 }
 
 pub fn is_content_type(text: &str) -> bool {
-    text.split_once('/').is_some_and(|(main, sub)| is_token(main) && is_token(sub))
+    text.split_once('/')
+        .is_some_and(|(main, sub)| is_token(main) && is_token(sub))
 }

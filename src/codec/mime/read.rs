@@ -35,8 +35,11 @@ fn lines(bytes: &[u8]) -> impl Iterator<Item = (Range<usize>, usize)> {
     let mut next = 0;
     std::iter::from_fn(move || {
         let start = next;
-        let end = memchr::memchr2(b'\n', b'\r', bytes.get(start..)?).map_or(bytes.len(), |n| start + n);
-        next = bytes.len().min(end + 1 + usize::from(bytes[end..].starts_with(b"\r\n")));
+        let end =
+            memchr::memchr2(b'\n', b'\r', bytes.get(start..)?).map_or(bytes.len(), |n| start + n);
+        next = bytes
+            .len()
+            .min(end + 1 + usize::from(bytes[end..].starts_with(b"\r\n")));
         (start < bytes.len()).then_some((start..end, next))
     })
 }
@@ -47,7 +50,9 @@ impl Entity {
         let (mut body, mut runs_on, mut can_continue) = (bytes.len(), false, false);
         for (range, next) in lines(bytes) {
             let line = &bytes[range.clone()];
-            let name_end = line.iter().position(|&byte| byte == b':' || !byte.is_ascii_graphic());
+            let name_end = line
+                .iter()
+                .position(|&byte| byte == b':' || !byte.is_ascii_graphic());
             match (line, name_end.filter(|&at| line[at] == b':')) {
                 ([b' ' | b'\t', ..], _) => {
                     if let Some((header, _)) = ranges.last_mut().filter(|_| can_continue) {
@@ -69,29 +74,55 @@ impl Entity {
         }
         let header = |(range, colon): (Range<usize>, usize)| {
             let (name, value) = bytes[range.clone()].split_at(colon);
-            let value = String::from_utf8_lossy(&value[1..]).trim_start_matches([' ', '\t']).to_owned();
-            Header { name: String::from_utf8_lossy(name).into_owned(), value, range }
+            let value = String::from_utf8_lossy(&value[1..])
+                .trim_start_matches([' ', '\t'])
+                .to_owned();
+            Header {
+                name: String::from_utf8_lossy(name).into_owned(),
+                value,
+                range,
+            }
         };
-        Self { headers: ranges.into_iter().map(header).collect(), body, runs_on }
+        Self {
+            headers: ranges.into_iter().map(header).collect(),
+            body,
+            runs_on,
+        }
     }
 
     pub fn header(&self, name: &str) -> Option<&Header> {
-        self.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))
+        self.headers
+            .iter()
+            .find(|header| header.name.eq_ignore_ascii_case(name))
     }
 
     /// In lower case and without parameters. Python reads a malformed type as `text/plain`.
     pub fn content_type(&self) -> Option<String> {
-        let declared = self.header("Content-Type")?.value.split(';').next()?.trim().to_lowercase();
-        Some(if declared.matches('/').count() == 1 { declared } else { "text/plain".into() })
+        let declared = self
+            .header("Content-Type")?
+            .value
+            .split(';')
+            .next()?
+            .trim()
+            .to_lowercase();
+        Some(if declared.matches('/').count() == 1 {
+            declared
+        } else {
+            "text/plain".into()
+        })
     }
 
     pub fn boundary(&self) -> Option<String> {
-        self.parameter("Content-Type", "boundary").map(|boundary| boundary.trim_end().to_owned())
+        self.parameter("Content-Type", "boundary")
+            .map(|boundary| boundary.trim_end().to_owned())
     }
 
     pub fn filename(&self) -> Option<String> {
-        let name = self.parameter("Content-Disposition", "filename").or_else(|| self.parameter("Content-Type", "name"));
-        name.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty())
+        let name = self
+            .parameter("Content-Disposition", "filename")
+            .or_else(|| self.parameter("Content-Type", "name"));
+        name.map(|name| name.trim().to_owned())
+            .filter(|name| !name.is_empty())
     }
 
     fn parameter(&self, header: &str, name: &str) -> Option<String> {
@@ -115,32 +146,52 @@ fn plain_parameter(header: &str, name: &str) -> Option<String> {
     });
     let value = parameters.find_map(|parameter| {
         let (key, value) = parameter.split_once('=').unwrap_or((parameter, ""));
-        key.trim().eq_ignore_ascii_case(name).then_some(value.trim())
+        key.trim()
+            .eq_ignore_ascii_case(name)
+            .then_some(value.trim())
     })?;
-    Some(match value.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')) {
-        Some(inner) => inner.replace("\\\\", "\\").replace("\\\"", "\""),
-        None => value.to_owned(),
-    })
+    Some(
+        match value
+            .strip_prefix('"')
+            .and_then(|inner| inner.strip_suffix('"'))
+        {
+            Some(inner) => inner.replace("\\\\", "\\").replace("\\\"", "\""),
+            None => value.to_owned(),
+        },
+    )
 }
 
 /// Finds the parts of a multipart body. The line break before a delimiter belongs to the delimiter.
 /// In a message that `is_nested`, the outer delimiter has already taken the last one.
-pub fn split(body: &[u8], boundary: &str, is_nested: bool, budget: &mut Budget) -> Result<Multipart, Limit> {
+pub fn split(
+    body: &[u8],
+    boundary: &str,
+    is_nested: bool,
+    budget: &mut Budget,
+) -> Result<Multipart, Limit> {
     let mut found = Multipart::default();
     let mut open: Option<usize> = None;
     let without_break = |range: Range<usize>| {
         let text = &body[range.clone()];
-        let cut = if text.ends_with(b"\r\n") { 2 } else { usize::from(text.ends_with(b"\n") || text.ends_with(b"\r")) };
+        let cut = if text.ends_with(b"\r\n") {
+            2
+        } else {
+            usize::from(text.ends_with(b"\n") || text.ends_with(b"\r"))
+        };
         range.start..range.end - cut
     };
     for (line, next) in lines(body) {
-        let Some(after) =
-            body[line.clone()].strip_prefix(b"--").and_then(|rest| rest.strip_prefix(boundary.as_bytes()))
+        let Some(after) = body[line.clone()]
+            .strip_prefix(b"--")
+            .and_then(|rest| rest.strip_prefix(boundary.as_bytes()))
         else {
             continue;
         };
         let closes = after.starts_with(b"--");
-        if !after[if closes { 2 } else { 0 }..].iter().all(|byte| b" \t".contains(byte)) {
+        if !after[if closes { 2 } else { 0 }..]
+            .iter()
+            .all(|byte| b" \t".contains(byte))
+        {
             continue;
         }
         match open {
@@ -156,13 +207,21 @@ pub fn split(body: &[u8], boundary: &str, is_nested: bool, budget: &mut Budget) 
             None => {}
         }
         if closes {
-            return Ok(Multipart { closed: true, epilogue: next..body.len(), ..found });
+            return Ok(Multipart {
+                closed: true,
+                epilogue: next..body.len(),
+                ..found
+            });
         }
         open = Some(next);
     }
     if let Some(start) = open {
         budget.spend_parts(1)?;
-        found.parts.push(if is_nested { start..body.len() } else { without_break(start..body.len()) });
+        found.parts.push(if is_nested {
+            start..body.len()
+        } else {
+            without_break(start..body.len())
+        });
     }
     Ok(found)
 }
@@ -175,7 +234,11 @@ mod tests {
     fn only_a_whole_line_is_a_delimiter() {
         let body = b"skip\n--B \r\n\necho --B\n--Bx\n\r\n--B\n\nlast\n--B--\nafter";
         let found = split(body, "B", false, &mut Budget::default()).unwrap();
-        let parts: Vec<_> = found.parts.iter().map(|range| &body[range.clone()]).collect();
+        let parts: Vec<_> = found
+            .parts
+            .iter()
+            .map(|range| &body[range.clone()])
+            .collect();
         assert_eq!(parts, [&b"\necho --B\n--Bx\n"[..], b"\nlast"]);
         assert_eq!(&body[found.epilogue], b"after");
     }
@@ -188,7 +251,9 @@ mod tests {
             ("filename=\"=?utf-8?q?a?=\"", Some("=?utf-8?q?a?=")),
             ("filename", None),
         ] {
-            let entity = Entity::parse(format!("Content-Disposition: attachment; {parameters}\n\n").as_bytes());
+            let entity = Entity::parse(
+                format!("Content-Disposition: attachment; {parameters}\n\n").as_bytes(),
+            );
             assert_eq!(entity.filename().as_deref(), expected, "{parameters}");
         }
     }

@@ -25,11 +25,17 @@ pub struct OutgoingPart<'a> {
 pub fn write(parts: &[OutgoingPart]) -> Vec<u8> {
     let entities: Vec<Vec<u8>> = parts.iter().map(entity).collect();
     let boundary = boundary_outside(&entities);
-    let children: Vec<MimePart> = entities.iter().map(|entity| MimePart::raw(&entity[..])).collect();
+    let children: Vec<MimePart> = entities
+        .iter()
+        .map(|entity| MimePart::raw(&entity[..]))
+        .collect();
     let mut message = Vec::new();
     MimePart::raw(children)
         .header("MIME-Version", Raw::new("1.0"))
-        .header("Content-Type", Raw::new(format!("multipart/mixed; boundary=\"{boundary}\"")))
+        .header(
+            "Content-Type",
+            Raw::new(format!("multipart/mixed; boundary=\"{boundary}\"")),
+        )
         .write_part(&mut message);
     message
 }
@@ -37,23 +43,40 @@ pub fn write(parts: &[OutgoingPart]) -> Vec<u8> {
 /// Headers are written here because the crate folds long ones, and cloud-init cannot read a folded `Merge-Type`.
 fn entity(part: &OutgoingPart) -> Vec<u8> {
     let (label, body) = match part.encoding {
-        Encoding::None => ((!part.body.is_ascii()).then_some("8bit"), part.body.to_vec()),
-        Encoding::QuotedPrintable => (Some("quoted-printable"), quoted_printable::encode(part.body)),
+        Encoding::None => (
+            (!part.body.is_ascii()).then_some("8bit"),
+            part.body.to_vec(),
+        ),
+        Encoding::QuotedPrintable => (
+            Some("quoted-printable"),
+            quoted_printable::encode(part.body),
+        ),
         Encoding::Base64 => (Some("base64"), base64::encode_wrapped(part.body)),
     };
     let mut head = format!("Content-Type: {}\r\n", part.content_type);
     if let Some(name) = part.filename {
-        head += &format!("Content-Disposition: attachment; {}\r\n", filename_parameter(name));
+        head += &format!(
+            "Content-Disposition: attachment; {}\r\n",
+            filename_parameter(name)
+        );
     }
     let encoding = label.map(|label| ("Content-Transfer-Encoding", label));
-    for (name, value) in part.headers.iter().map(|(name, value)| (name.as_str(), value.as_str())).chain(encoding) {
+    for (name, value) in part
+        .headers
+        .iter()
+        .map(|(name, value)| (name.as_str(), value.as_str()))
+        .chain(encoding)
+    {
         head += &format!("{name}: {value}\r\n");
     }
     [head.as_bytes(), b"\r\n", &body].concat()
 }
 
 fn filename_parameter(name: &str) -> String {
-    if name.bytes().all(|byte| matches!(byte, b' '..=b'~') && !b"\"\\<".contains(&byte)) {
+    if name
+        .bytes()
+        .all(|byte| matches!(byte, b' '..=b'~') && !b"\"\\<".contains(&byte))
+    {
         return format!("filename=\"{name}\"");
     }
     let mut parameter = String::from("filename*=utf-8''");
@@ -70,7 +93,11 @@ fn filename_parameter(name: &str) -> String {
 
 /// A text cannot contain its own hash, so the search ends.
 fn boundary_outside(entities: &[Vec<u8>]) -> String {
-    let is_free = |boundary: &str| !entities.iter().any(|entity| text::contains(entity, boundary));
+    let is_free = |boundary: &str| {
+        !entities
+            .iter()
+            .any(|entity| text::contains(entity, boundary))
+    };
     let mut boundary = String::from("+_");
     if !is_free(&boundary) {
         for digit in digest::sha256(&entities.concat()).chars() {

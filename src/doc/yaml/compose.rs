@@ -40,7 +40,12 @@ struct Composer<'a> {
     end: usize,
 }
 
-pub fn document<'a>(source: &'a Src, text: &'a str, dialect: Dialect, budget: &'a mut Budget) -> Parsed<Document> {
+pub fn document<'a>(
+    source: &'a Src,
+    text: &'a str,
+    dialect: Dialect,
+    budget: &'a mut Budget,
+) -> Parsed<Document> {
     let mut composer = Composer {
         source,
         tokens: Tokens::new(text, dialect == Dialect::Go),
@@ -53,7 +58,11 @@ pub fn document<'a>(source: &'a Src, text: &'a str, dialect: Dialect, budget: &'
         end: 0,
     };
     let root = composer.root()?;
-    Ok(Document { root, repeated_keys: composer.repeated_keys, lossy: composer.tokens.lossy })
+    Ok(Document {
+        root,
+        repeated_keys: composer.repeated_keys,
+        lossy: composer.tokens.lossy,
+    })
 }
 
 impl<'a> Composer<'a> {
@@ -70,7 +79,11 @@ impl<'a> Composer<'a> {
     }
 
     fn take_if(&mut self, kind: Kind) -> Parsed<Option<Token<'a>>> {
-        if self.peek()? == kind { self.take().map(Some) } else { Ok(None) }
+        if self.peek()? == kind {
+            self.take().map(Some)
+        } else {
+            Ok(None)
+        }
     }
 
     fn skip(&mut self, kind: Kind) -> Parsed<bool> {
@@ -89,11 +102,16 @@ impl<'a> Composer<'a> {
         }
         let is_explicit = self.skip(Kind::DocumentStart)?;
         if has_directive && !is_explicit {
-            return self.unexpected("a line that starts with `%` is a directive", "quote it, or add `---` after it");
+            return self.unexpected(
+                "a line that starts with `%` is a directive",
+                "quote it, or add `---` after it",
+            );
         }
         let root = match self.peek()? {
             Kind::End => self.empty(),
-            Kind::Directive | Kind::DocumentStart | Kind::DocumentEnd if is_explicit => self.empty(),
+            Kind::Directive | Kind::DocumentStart | Kind::DocumentEnd if is_explicit => {
+                self.empty()
+            }
             _ => self.node(Place::Item)?,
         };
         let mut has_ended = false;
@@ -106,20 +124,32 @@ impl<'a> Composer<'a> {
         match self.peek()? {
             Kind::End => Ok(root),
             Kind::DocumentStart if self.dialect == Dialect::Go => Ok(root),
-            Kind::DocumentStart => {
-                self.unexpected("a second YAML document starts here", "remove the `---`, or split the file")
-            }
-            _ => self.unexpected("this does not belong to the document above", "check the indentation and the quotes"),
+            Kind::DocumentStart => self.unexpected(
+                "a second YAML document starts here",
+                "remove the `---`, or split the file",
+            ),
+            _ => self.unexpected(
+                "this does not belong to the document above",
+                "check the indentation and the quotes",
+            ),
         }
     }
 
     fn empty(&self) -> Node {
-        Node { span: self.source.span(self.end..self.end), value: Value::Null, style: Style::Plain }
+        Node {
+            span: self.source.span(self.end..self.end),
+            value: Value::Null,
+            style: Style::Plain,
+        }
     }
 
     /// A node, or null if one of `closers` comes first.
     fn optional(&mut self, place: Place, closers: &[Kind]) -> Parsed<Node> {
-        if closers.contains(&self.peek()?) { Ok(self.empty()) } else { self.node(place) }
+        if closers.contains(&self.peek()?) {
+            Ok(self.empty())
+        } else {
+            self.node(place)
+        }
     }
 
     fn node(&mut self, place: Place) -> Parsed<Node> {
@@ -127,30 +157,57 @@ impl<'a> Composer<'a> {
             return self.alias(&alias);
         }
         let mut tag = self.take_if(Kind::Tag)?;
-        let Some(anchor) = self.take_if(Kind::Anchor)? else { return self.content(place, tag, false) };
+        let Some(anchor) = self.take_if(Kind::Anchor)? else {
+            return self.content(place, tag, false);
+        };
         if tag.is_none() {
             tag = self.take_if(Kind::Tag)?;
         }
-        if self.anchors.insert(anchor.text.to_string(), None).is_some() && self.dialect == Dialect::PyYaml {
-            return fault(anchor.start..anchor.end, "this anchor name is already in use", "give it another name");
+        if self.anchors.insert(anchor.text.to_string(), None).is_some()
+            && self.dialect == Dialect::PyYaml
+        {
+            return fault(
+                anchor.start..anchor.end,
+                "this anchor name is already in use",
+                "give it another name",
+            );
         }
         let before = self.weight;
         self.weight.depth = self.depth;
         let node = self.content(place, tag, true)?;
-        let Weight { nodes, bytes, depth } = self.weight;
-        let own = Weight { nodes: nodes - before.nodes, bytes: bytes - before.bytes, depth: depth - self.depth };
+        let Weight {
+            nodes,
+            bytes,
+            depth,
+        } = self.weight;
+        let own = Weight {
+            nodes: nodes - before.nodes,
+            bytes: bytes - before.bytes,
+            depth: depth - self.depth,
+        };
         self.weight.depth = depth.max(before.depth);
-        self.anchors.insert(anchor.text.into_owned(), Some((node.clone(), own)));
+        self.anchors
+            .insert(anchor.text.into_owned(), Some((node.clone(), own)));
         Ok(node)
     }
 
     fn alias(&mut self, alias: &Token) -> Parsed<Node> {
         let range = alias.start..alias.end;
         let Some(Some((node, weight))) = self.anchors.get(alias.text.as_ref()) else {
-            let message = format!("no complete anchor {} comes before this alias", quote(&alias.text));
-            return fault(range, message, "define it with `&` above, or put the value in quotes");
+            let message = format!(
+                "no complete anchor {} comes before this alias",
+                quote(&alias.text)
+            );
+            return fault(
+                range,
+                message,
+                "define it with `&` above, or put the value in quotes",
+            );
         };
-        let spent = self.budget.spend_alias_nodes(weight.nodes).and_then(|()| self.budget.spend_bytes(weight.bytes));
+        let spent = self
+            .budget
+            .spend_alias_nodes(weight.nodes)
+            .and_then(|()| self.budget.spend_bytes(weight.bytes));
         spent.map_err(|limit| over(limit, alias.start))?;
         if self.depth + weight.depth > NESTING {
             return Err(over(Limit::Nesting, alias.start));
@@ -163,15 +220,21 @@ impl<'a> Composer<'a> {
         Ok(if is_scalar {
             node.clone()
         } else {
-            Node { span: self.source.span(range), value: node.value.clone(), style: Style::Alias }
+            Node {
+                span: self.source.span(range),
+                value: node.value.clone(),
+                style: Style::Alias,
+            }
         })
     }
 
     fn content(&mut self, place: Place, tag: Option<Token>, anchored: bool) -> Parsed<Node> {
         self.weight.nodes += 1;
         let (kind, start) = self.tokens.peek().map(|token| (token.kind, token.start))?;
-        let is_collection = matches!(kind, Kind::BlockList | Kind::BlockMap | Kind::FlowList | Kind::FlowMap)
-            || (kind == Kind::Dash && place == Place::BlockValue);
+        let is_collection = matches!(
+            kind,
+            Kind::BlockList | Kind::BlockMap | Kind::FlowList | Kind::FlowMap
+        ) || (kind == Kind::Dash && place == Place::BlockValue);
         if is_collection {
             let node = self.nested(start, |composer| composer.collection(kind))?;
             if let Some(tag) = tag.filter(|_| self.dialect == Dialect::PyYaml) {
@@ -181,21 +244,48 @@ impl<'a> Composer<'a> {
         }
         let (token, style) = match kind {
             Kind::Scalar(style) => (self.take()?, style),
-            _ if tag.is_some() || anchored => {
-                (Token { kind, start: self.end, end: self.end, text: "".into() }, Style::Plain)
-            }
+            _ if tag.is_some() || anchored => (
+                Token {
+                    kind,
+                    start: self.end,
+                    end: self.end,
+                    text: "".into(),
+                },
+                Style::Plain,
+            ),
             _ => {
-                return self
-                    .unexpected("a value is missing here", "add it, or quote text that starts with punctuation");
+                return self.unexpected(
+                    "a value is missing here",
+                    "add it, or quote text that starts with punctuation",
+                );
             }
         };
         self.weight.bytes += token.text.len();
         let span = self.source.span(token.start..token.end);
-        let value = resolve::scalar(&token.text, &span, style, tag.as_ref(), self.dialect, place == Place::Key)?;
-        Ok(Node { span, value, style: if tag.is_some() && style == Style::Plain { Style::Quoted } else { style } })
+        let value = resolve::scalar(
+            &token.text,
+            &span,
+            style,
+            tag.as_ref(),
+            self.dialect,
+            place == Place::Key,
+        )?;
+        Ok(Node {
+            span,
+            value,
+            style: if tag.is_some() && style == Style::Plain {
+                Style::Quoted
+            } else {
+                style
+            },
+        })
     }
 
-    fn nested(&mut self, start: usize, read: impl FnOnce(&mut Self) -> Parsed<(Value, Style)>) -> Parsed<Node> {
+    fn nested(
+        &mut self,
+        start: usize,
+        read: impl FnOnce(&mut Self) -> Parsed<(Value, Style)>,
+    ) -> Parsed<Node> {
         if self.depth >= NESTING {
             return Err(over(Limit::Nesting, start));
         }
@@ -203,15 +293,24 @@ impl<'a> Composer<'a> {
         self.weight.depth = self.weight.depth.max(self.depth);
         let (value, style) = read(self)?;
         self.depth -= 1;
-        Ok(Node { span: self.source.span(start..self.end), value, style })
+        Ok(Node {
+            span: self.source.span(start..self.end),
+            value,
+            style,
+        })
     }
 
     fn collection(&mut self, kind: Kind) -> Parsed<(Value, Style)> {
         Ok(match kind {
             Kind::BlockMap => (self.block_map()?, Style::Plain),
-            Kind::FlowList => (Value::List(self.flow(Kind::FlowListEnd, Self::flow_item)?.into()), Style::Flow),
+            Kind::FlowList => (
+                Value::List(self.flow(Kind::FlowListEnd, Self::flow_item)?.into()),
+                Style::Flow,
+            ),
             Kind::FlowMap => {
-                let entries = self.flow(Kind::FlowMapEnd, |composer| composer.flow_entry(Kind::FlowMapEnd))?;
+                let entries = self.flow(Kind::FlowMapEnd, |composer| {
+                    composer.flow_entry(Kind::FlowMapEnd)
+                })?;
                 (self.finish_map(entries)?, Style::Flow)
             }
             _ => (self.block_list()?, Style::Plain),
@@ -255,14 +354,22 @@ impl<'a> Composer<'a> {
         let mut entries = Vec::new();
         while self.skip(Kind::Key)? {
             let key = self.optional(Place::Key, CLOSERS)?;
-            let value = if self.skip(Kind::Colon)? { self.optional(Place::BlockValue, CLOSERS)? } else { self.empty() };
+            let value = if self.skip(Kind::Colon)? {
+                self.optional(Place::BlockValue, CLOSERS)?
+            } else {
+                self.empty()
+            };
             entries.push(Entry { key, value });
         }
         self.close_block()?;
         self.finish_map(entries)
     }
 
-    fn flow<T>(&mut self, close: Kind, mut member: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    fn flow<T>(
+        &mut self,
+        close: Kind,
+        mut member: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
         let open = self.take()?;
         let mut members = Vec::new();
         loop {
@@ -270,7 +377,11 @@ impl<'a> Composer<'a> {
             match self.peek()? {
                 kind if kind == close => return self.take().map(|_| members),
                 Kind::End => {
-                    return fault(open.start..open.end, "this bracket is never closed", "close it, or quote the value");
+                    return fault(
+                        open.start..open.end,
+                        "this bracket is never closed",
+                        "close it, or quote the value",
+                    );
                 }
                 _ if is_separated => members.push(member(self)?),
                 _ => {
@@ -294,32 +405,54 @@ impl<'a> Composer<'a> {
 
     fn flow_entry(&mut self, close: Kind) -> Parsed<Entry> {
         if !self.skip(Kind::Key)? {
-            return Ok(Entry { key: self.node(Place::Key)?, value: self.empty() });
+            return Ok(Entry {
+                key: self.node(Place::Key)?,
+                value: self.empty(),
+            });
         }
         let key = self.optional(Place::Key, &[Kind::Colon, Kind::Comma, close])?;
-        let value =
-            if self.skip(Kind::Colon)? { self.optional(Place::Item, &[Kind::Comma, close])? } else { self.empty() };
+        let value = if self.skip(Kind::Colon)? {
+            self.optional(Place::Item, &[Kind::Comma, close])?
+        } else {
+            self.empty()
+        };
         Ok(Entry { key, value })
     }
 
     /// Own keys win over merged ones, earlier merge sources over later ones, and later repeats over earlier ones.
     fn finish_map(&mut self, mut written: Vec<Entry>) -> Parsed<Value> {
-        if let Some(entry) = written.iter().find(|entry| entry.key.is_list() || entry.key.is_map()) {
+        if let Some(entry) = written
+            .iter()
+            .find(|entry| entry.key.is_list() || entry.key.is_map())
+        {
             let help = "quote a value that starts with `{` or `[`; `{{ … }}` needs `## template: jinja` as line 1";
-            return fault(entry.key.span.range(), "a list or mapping cannot be a key", help);
+            return fault(
+                entry.key.span.range(),
+                "a list or mapping cannot be a key",
+                help,
+            );
         }
         let is_merge = |entry: &Entry| entry.name() == "<<" && entry.key.style == Style::Plain;
         let is_distinct = |(index, entry): (usize, &Entry)| {
-            !is_merge(entry) && written[..index].iter().all(|earlier| earlier.name() != entry.name())
+            !is_merge(entry)
+                && written[..index]
+                    .iter()
+                    .all(|earlier| earlier.name() != entry.name())
         };
-        if self.dialect == Dialect::Go || (written.len() <= 16 && written.iter().enumerate().all(is_distinct)) {
+        if self.dialect == Dialect::Go
+            || (written.len() <= 16 && written.iter().enumerate().all(is_distinct))
+        {
             written.shrink_to_fit();
             return Ok(Value::Map(written.into()));
         }
         let (merges, own): (Vec<_>, Vec<_>) = written.into_iter().partition(is_merge);
         let mut inherited = Vec::new();
         for Entry { value, .. } in &merges {
-            let sources = if value.is_list() { value.items() } else { std::slice::from_ref(value) };
+            let sources = if value.is_list() {
+                value.items()
+            } else {
+                std::slice::from_ref(value)
+            };
             if !sources.iter().all(Node::is_map) {
                 return fault(
                     value.span.range(),
@@ -331,7 +464,11 @@ impl<'a> Composer<'a> {
         }
         let mut entries: Vec<Entry> = Vec::new();
         let mut seen = HashMap::new();
-        for (entry, is_own) in inherited.into_iter().map(|e| (e, false)).chain(own.into_iter().map(|e| (e, true))) {
+        for (entry, is_own) in inherited
+            .into_iter()
+            .map(|e| (e, false))
+            .chain(own.into_iter().map(|e| (e, true)))
+        {
             match seen.entry(entry.key.identity()) {
                 Slot::Vacant(slot) => {
                     slot.insert((entries.len(), is_own));
@@ -341,7 +478,8 @@ impl<'a> Composer<'a> {
                     let (index, was_own) = slot.insert((slot.get().0, is_own));
                     let earlier = std::mem::replace(&mut entries[index], entry);
                     if was_own {
-                        self.repeated_keys.push((earlier.key, entries[index].key.span.clone()));
+                        self.repeated_keys
+                            .push((earlier.key, entries[index].key.span.clone()));
                     }
                 }
             }

@@ -36,16 +36,28 @@ pub fn parse(source: &Src, dialect: Dialect, budget: &mut Budget) -> Parsed<Docu
         Ok(text) => text,
         Err(error) => {
             let at = error.valid_up_to();
-            return fault(at..at + 1, "this text is not UTF-8; it may be Latin-1", "save the file as UTF-8");
+            return fault(
+                at..at + 1,
+                "this text is not UTF-8; it may be Latin-1",
+                "save the file as UTF-8",
+            );
         }
     };
     let is_suspect = |byte: u8| !matches!(byte, b' '..=b'~' | b'\t' | b'\n' | b'\r');
-    if text.bytes().fold(false, |found, byte| found | is_suspect(byte))
-        && let Some((at, character)) = text.char_indices().find(|&(_, character)| !is_printable(character))
+    if text
+        .bytes()
+        .fold(false, |found, byte| found | is_suspect(byte))
+        && let Some((at, character)) = text
+            .char_indices()
+            .find(|&(_, character)| !is_printable(character))
     {
         let code = u32::from(character);
         let help = format!("remove it, or write `\\u{code:04x}` inside double quotes");
-        return fault(at..at + 1, format!("YAML does not allow the control character U+{code:04X}"), help);
+        return fault(
+            at..at + 1,
+            format!("YAML does not allow the control character U+{code:04X}"),
+            help,
+        );
     }
     compose::document(source, text, dialect, budget)
 }
@@ -62,7 +74,12 @@ mod tests {
     use crate::source::Source;
 
     fn read(text: &str) -> Parsed<Node> {
-        parse(&Source::input("f", text), Dialect::PyYaml, &mut Budget::default()).map(|document| document.root)
+        parse(
+            &Source::input("f", text),
+            Dialect::PyYaml,
+            &mut Budget::default(),
+        )
+        .map(|document| document.root)
     }
 
     #[test]
@@ -72,36 +89,74 @@ mod tests {
             ("a: |\n  x", r#"{"a":"x"}"#),
             ("a: >\n  x\n  y\n\n   z\n", r#"{"a":"x y\n\n z\n"}"#),
             ("a:\n- \"x\ny\"\r\n- [b: c]", r#"{"a":["x y",[{"b":"c"}]]}"#),
-            ("[yes, 0644, 0o644, 1:30, 1e3, 1.0e+3, ~]", r#"[true,420,"0o644",90,"1e3",1000.0,null]"#),
-            ("a: &x {b: 1, c: 1}\nd: {c: 2, <<: *x}", r#"{"a":{"b":1,"c":1},"d":{"b":1,"c":2}}"#),
+            (
+                "[yes, 0644, 0o644, 1:30, 1e3, 1.0e+3, ~]",
+                r#"[true,420,"0o644",90,"1e3",1000.0,null]"#,
+            ),
+            (
+                "a: &x {b: 1, c: 1}\nd: {c: 2, <<: *x}",
+                r#"{"a":{"b":1,"c":1},"d":{"b":1,"c":2}}"#,
+            ),
             ("a: 1\na: 2", r#"{"a":2}"#),
         ] {
-            assert_eq!(read(text).map(|root| json::compact(&root)).as_deref(), Ok(expected), "{text:?}");
+            assert_eq!(
+                read(text).map(|root| json::compact(&root)).as_deref(),
+                Ok(expected),
+                "{text:?}"
+            );
         }
     }
 
     #[test]
     fn what_pyyaml_refuses_is_refused_at_its_place() {
-        for (text, at) in [("a: b\t\n", 4), ("a: [x?y]", 5), ("a: =", 3), ("a: 1\n---\n", 5), ("a: 2031-02-30", 3)] {
-            assert_eq!(read(text).err().map(|fault| fault.range.start), Some(at), "{text:?}");
+        for (text, at) in [
+            ("a: b\t\n", 4),
+            ("a: [x?y]", 5),
+            ("a: =", 3),
+            ("a: 1\n---\n", 5),
+            ("a: 2031-02-30", 3),
+        ] {
+            assert_eq!(
+                read(text).err().map(|fault| fault.range.start),
+                Some(at),
+                "{text:?}"
+            );
         }
     }
 
     #[test]
     fn aliases_and_depth_are_bounded() {
-        let bomb: String = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
-        assert_eq!(read(&format!("a0: &a0 x\n{bomb}")).unwrap_err().limit, Some(Limit::Aliases));
-        assert_eq!(read(&"[".repeat(100_000)).unwrap_err().limit, Some(Limit::Nesting));
-        let chain: String = (1..200).map(|n| format!("a{n}: &a{n} [*a{}]\n", n - 1)).collect();
-        assert_eq!(read(&format!("a0: &a0 x\n{chain}")).unwrap_err().limit, Some(Limit::Nesting));
+        let bomb: String = (1..30)
+            .map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1))
+            .collect();
+        assert_eq!(
+            read(&format!("a0: &a0 x\n{bomb}")).unwrap_err().limit,
+            Some(Limit::Aliases)
+        );
+        assert_eq!(
+            read(&"[".repeat(100_000)).unwrap_err().limit,
+            Some(Limit::Nesting)
+        );
+        let chain: String = (1..200)
+            .map(|n| format!("a{n}: &a{n} [*a{}]\n", n - 1))
+            .collect();
+        assert_eq!(
+            read(&format!("a0: &a0 x\n{chain}")).unwrap_err().limit,
+            Some(Limit::Nesting)
+        );
     }
 
     #[test]
     fn awkward_strings_read_back_in_every_layout() {
-        let strings =
-            ["yes", "0644", "12:30", "=", "", " a", "a: b", "a #b", "-", "x\n\n", " x\ny", "\n", "é\r\n", "a,b"];
+        let strings = [
+            "yes", "0644", "12:30", "=", "", " a", "a: b", "a #b", "-", "x\n\n", " x\ny", "\n",
+            "é\r\n", "a,b",
+        ];
         let span = Source::input("f", "").whole();
-        let root = Node::from_json(&span, &serde_json::json!({"k": strings, "on": [{"a\nb": [[1.0e30], {}]}]}));
+        let root = Node::from_json(
+            &span,
+            &serde_json::json!({"k": strings, "on": [{"a\nb": [[1.0e30], {}]}]}),
+        );
         for layout in Layout::COMPACT.iter().chain([&Layout::READABLE]) {
             let text = write(&root, layout);
             assert!(read(&text).is_ok_and(|back| back.same(&root)), "{text}");

@@ -38,7 +38,11 @@ pub fn scalar(
     match resolved {
         None => Ok(Value::Str(text.into())),
         Some(Ok(value)) => Ok(value),
-        Some(Err(message)) => fault(span.range(), message, "correct it, or put it in quotes if it is text"),
+        Some(Err(message)) => fault(
+            span.range(),
+            message,
+            "correct it, or put it in quotes if it is text",
+        ),
     }
 }
 
@@ -57,16 +61,25 @@ pub fn collection_tag(tag: &Token, node: &Node) -> Parsed<bool> {
 
 fn unknown_tag<T>(tag: &Token) -> Parsed<T> {
     let help = "put the value in quotes if it is text; a tag such as `!Ref` must be resolved before launch";
-    fault(tag.start..tag.end, format!("cloud-init cannot load the YAML tag {}", quote(&tag.text)), help)
+    fault(
+        tag.start..tag.end,
+        format!("cloud-init cannot load the YAML tag {}", quote(&tag.text)),
+        help,
+    )
 }
 
 fn standard_name(tag: &str) -> Option<&str> {
-    tag.strip_prefix("!!").or_else(|| tag.strip_prefix("!<tag:yaml.org,2002:")?.strip_suffix('>'))
+    tag.strip_prefix("!!")
+        .or_else(|| tag.strip_prefix("!<tag:yaml.org,2002:")?.strip_suffix('>'))
 }
 
 fn binary(text: &str, span: &Span) -> Resolved {
     let bytes = base64::decode_like_python(text.as_bytes()).filter(|_| text.is_ascii());
-    Ok(Value::Bytes(Source::decoded(span, "base64", bytes.ok_or("this `!!binary` value is not base64")?)))
+    Ok(Value::Bytes(Source::decoded(
+        span,
+        "base64",
+        bytes.ok_or("this `!!binary` value is not base64")?,
+    )))
 }
 
 fn explicit(name: &str, text: &str) -> Resolved {
@@ -74,7 +87,9 @@ fn explicit(name: &str, text: &str) -> Resolved {
         "null" => Some(Ok(Value::Null)),
         "bool" => boolean(&text.to_lowercase()).map(Ok),
         "int" => integer(&text.replacen("0o", "0", 1)),
-        "float" => float(text).or_else(|| text.replace('_', "").parse().ok().map(Value::Float)).map(Ok),
+        "float" => float(text)
+            .or_else(|| text.replace('_', "").parse().ok().map(Value::Float))
+            .map(Ok),
         "timestamp" => timestamp(text),
         _ => None,
     };
@@ -88,9 +103,9 @@ fn is_null(text: &str) -> bool {
 fn implicit(text: &str) -> Option<Resolved> {
     match text.as_bytes() {
         b"=" | b"<<" => Some(Err("YAML 1.1 reserves a bare `=` and `<<`")),
-        [b'0'..=b'9' | b'+' | b'-' | b'.', ..] => {
-            integer(text).or_else(|| float(text).map(Ok)).or_else(|| timestamp(text))
-        }
+        [b'0'..=b'9' | b'+' | b'-' | b'.', ..] => integer(text)
+            .or_else(|| float(text).map(Ok))
+            .or_else(|| timestamp(text)),
         _ if is_null(text) => Some(Ok(Value::Null)),
         _ => boolean(text).map(Ok),
     }
@@ -98,27 +113,40 @@ fn implicit(text: &str) -> Option<Resolved> {
 
 fn boolean(text: &str) -> Option<Value> {
     match text {
-        "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Some(Value::Bool(true)),
-        "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Some(Value::Bool(false)),
+        "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => {
+            Some(Value::Bool(true))
+        }
+        "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => {
+            Some(Value::Bool(false))
+        }
         _ => None,
     }
 }
 
 fn unsigned(text: &str) -> (i8, &str) {
-    text.strip_prefix('-').map_or((1, text.strip_prefix('+').unwrap_or(text)), |rest| (-1, rest))
+    text.strip_prefix('-')
+        .map_or((1, text.strip_prefix('+').unwrap_or(text)), |rest| {
+            (-1, rest)
+        })
 }
 
 fn is_digits(text: &str, radix: u32) -> bool {
-    text.chars().all(|character| character == '_' || character.is_digit(radix))
+    text.chars()
+        .all(|character| character == '_' || character.is_digit(radix))
 }
 
 /// Splits `190:20:30` into its first number and its base-60 digits.
 fn sexagesimal(text: &str) -> Option<(&str, Vec<u8>)> {
     let mut groups = text.split(':');
-    let first =
-        groups.next().filter(|first| first.starts_with(|c: char| c.is_ascii_digit()) && is_digits(first, 10))?;
-    let digit =
-        |group: &str| group.parse().ok().filter(|&value| value < 60 && group.len() <= 2 && is_digits(group, 10));
+    let first = groups
+        .next()
+        .filter(|first| first.starts_with(|c: char| c.is_ascii_digit()) && is_digits(first, 10))?;
+    let digit = |group: &str| {
+        group
+            .parse()
+            .ok()
+            .filter(|&value| value < 60 && group.len() <= 2 && is_digits(group, 10))
+    };
     Some((first, groups.map(digit).collect::<Option<_>>()?))
 }
 
@@ -140,10 +168,14 @@ fn integer(text: &str) -> Option<Resolved> {
     let value = i128::from_str_radix(&digits, radix)
         .ok()
         .and_then(|first| {
-            sixtieths.iter().try_fold(first, |sum, &digit| sum.checked_mul(60)?.checked_add(digit.into()))
+            sixtieths.iter().try_fold(first, |sum, &digit| {
+                sum.checked_mul(60)?.checked_add(digit.into())
+            })
         })
         .and_then(|value| i64::try_from(value * i128::from(sign)).ok());
-    Some(Ok(value.map_or_else(|| Value::BigInt(text.into()), Value::Int)))
+    Some(Ok(
+        value.map_or_else(|| Value::BigInt(text.into()), Value::Int)
+    ))
 }
 
 fn float(text: &str) -> Option<Value> {
@@ -153,16 +185,32 @@ fn float(text: &str) -> Option<Value> {
         ".nan" | ".NaN" | ".NAN" if body == text => f64::NAN,
         _ => {
             let (whole, rest) = body.split_once('.')?;
-            let (fraction, exponent) = rest.split_once(['e', 'E']).map_or((rest, None), |(a, b)| (a, Some(b)));
-            let starts_bare = whole.is_empty() && body == text && fraction.starts_with(|c: char| c.is_ascii_digit());
-            let (first, sixtieths) = if starts_bare { ("0", Vec::new()) } else { sexagesimal(whole)? };
+            let (fraction, exponent) = rest
+                .split_once(['e', 'E'])
+                .map_or((rest, None), |(a, b)| (a, Some(b)));
+            let starts_bare = whole.is_empty()
+                && body == text
+                && fraction.starts_with(|c: char| c.is_ascii_digit());
+            let (first, sixtieths) = if starts_bare {
+                ("0", Vec::new())
+            } else {
+                sexagesimal(whole)?
+            };
             let is_signed = |power: &str| power.starts_with(['+', '-']) && sixtieths.is_empty();
             if !is_digits(fraction, 10) || !exponent.is_none_or(is_signed) {
                 return None;
             }
             let first: f64 = first.replace('_', "").parse().ok()?;
-            let whole = sixtieths.iter().fold(first, |sum, &digit| sum * 60.0 + f64::from(digit));
-            format!("{whole}.{}0e{}", fraction.replace('_', ""), exponent.unwrap_or("0")).parse().ok()?
+            let whole = sixtieths
+                .iter()
+                .fold(first, |sum, &digit| sum * 60.0 + f64::from(digit));
+            format!(
+                "{whole}.{}0e{}",
+                fraction.replace('_', ""),
+                exponent.unwrap_or("0")
+            )
+            .parse()
+            .ok()?
         }
     };
     Some(Value::Float(magnitude * f64::from(sign)))
@@ -182,19 +230,34 @@ pub fn is_date(year: u32, month: u32, day: u32) -> bool {
 fn field(rest: &mut &str, prefix: &str, least: usize, most: usize) -> Option<u32> {
     let after = rest.strip_prefix(prefix)?;
     let length = after.bytes().take_while(u8::is_ascii_digit).count();
-    let value = after[..length].parse().ok().filter(|_| (least..=most).contains(&length))?;
+    let value = after[..length]
+        .parse()
+        .ok()
+        .filter(|_| (least..=most).contains(&length))?;
     *rest = &after[length..];
     Some(value)
 }
 
 fn timestamp(text: &str) -> Option<Resolved> {
     let rest = &mut &*text;
-    let mut exists = is_date(field(rest, "", 4, 4)?, field(rest, "-", 1, 2)?, field(rest, "-", 1, 2)?);
+    let mut exists = is_date(
+        field(rest, "", 4, 4)?,
+        field(rest, "-", 1, 2)?,
+        field(rest, "-", 1, 2)?,
+    );
     if !(rest.is_empty() && text.len() == 10) {
-        *rest = rest.strip_prefix(['T', 't']).or_else(|| Some(rest.strip_prefix(' ')?.trim_start()))?;
-        let (hour, minute, second) = (field(rest, "", 1, 2)?, field(rest, ":", 2, 2)?, field(rest, ":", 2, 2)?);
+        *rest = rest
+            .strip_prefix(['T', 't'])
+            .or_else(|| Some(rest.strip_prefix(' ')?.trim_start()))?;
+        let (hour, minute, second) = (
+            field(rest, "", 1, 2)?,
+            field(rest, ":", 2, 2)?,
+            field(rest, ":", 2, 2)?,
+        );
         exists &= hour < 24 && minute < 60 && second < 60;
-        *rest = rest.strip_prefix('.').map_or(*rest, |digits| digits.trim_start_matches(|c: char| c.is_ascii_digit()));
+        *rest = rest.strip_prefix('.').map_or(*rest, |digits| {
+            digits.trim_start_matches(|c: char| c.is_ascii_digit())
+        });
         *rest = rest.trim_start();
         if !matches!(*rest, "" | "Z") {
             exists &= field(rest, "+", 1, 2).or_else(|| field(rest, "-", 1, 2))? < 24;

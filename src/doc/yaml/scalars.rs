@@ -47,7 +47,8 @@ pub fn plain<'a>(cursor: &mut Cursor<'a>, indent: Option<isize>, go: bool) -> Sc
         let blanks = cursor.take_blanks(go);
         let folded = (cursor.break_len(0) > 0).then(|| fold(cursor, go && in_flow));
         let too_shallow = indent.is_some_and(|indent| cursor.column() <= indent);
-        if cursor.at == end || cursor.byte(0) == b'#' || too_shallow || cursor.at_document_marker() {
+        if cursor.at == end || cursor.byte(0) == b'#' || too_shallow || cursor.at_document_marker()
+        {
             return (text, end);
         }
         let word = cursor.take_until(stops);
@@ -57,7 +58,9 @@ pub fn plain<'a>(cursor: &mut Cursor<'a>, indent: Option<isize>, go: bool) -> Sc
         end = cursor.at;
         match (&mut text, folded) {
             (Cow::Borrowed(_), None) => text = Cow::Borrowed(&cursor.text[start..end]),
-            (text, folded) => text.to_mut().extend([folded.as_deref().unwrap_or(blanks), word]),
+            (text, folded) => text
+                .to_mut()
+                .extend([folded.as_deref().unwrap_or(blanks), word]),
         }
     }
 }
@@ -75,8 +78,9 @@ pub fn quoted<'a>(cursor: &mut Cursor<'a>, lossy: &mut bool) -> Parsed<Scanned<'
                 format!("add the closing `{}`", char::from(quote)),
             );
         }
-        text +=
-            cursor.take_until(|at| at.byte(0) == quote || (quote == b'"' && at.byte(0) == b'\\') || at.ends_word(0));
+        text += cursor.take_until(|at| {
+            at.byte(0) == quote || (quote == b'"' && at.byte(0) == b'\\') || at.ends_word(0)
+        });
         match (cursor.byte(0), cursor.byte(1)) {
             (b'\'', b'\'') => {
                 text.push('\'');
@@ -94,7 +98,11 @@ pub fn quoted<'a>(cursor: &mut Cursor<'a>, lossy: &mut bool) -> Parsed<Scanned<'
             (b'\\', _) => text.push(escape(cursor, lossy)?),
             _ => {
                 let blanks = cursor.take_blanks(true);
-                text += &if cursor.break_len(0) > 0 { Cow::Owned(fold(cursor, true)) } else { blanks.into() };
+                text += &if cursor.break_len(0) > 0 {
+                    Cow::Owned(fold(cursor, true))
+                } else {
+                    blanks.into()
+                };
             }
         }
     }
@@ -111,17 +119,32 @@ fn escape(cursor: &mut Cursor, lossy: &mut bool) -> Parsed<char> {
         _ => 0,
     };
     cursor.at += 2 + digits;
-    let hex = cursor.text.get(start + 2..cursor.at).filter(|hex| hex.bytes().all(|digit| digit.is_ascii_hexdigit()));
+    let hex = cursor
+        .text
+        .get(start + 2..cursor.at)
+        .filter(|hex| hex.bytes().all(|digit| digit.is_ascii_hexdigit()));
     let meaning = match hex.and_then(|hex| u32::from_str_radix(hex, 16).ok()) {
         Some(0xd800..=0xdfff) => {
             *lossy = true;
             Some(char::REPLACEMENT_CHARACTER)
         }
         Some(code) => char::from_u32(code),
-        None => LETTERS.iter().position(|&known| known == letter).and_then(|index| MEANINGS.chars().nth(index)),
+        None => LETTERS
+            .iter()
+            .position(|&known| known == letter)
+            .and_then(|index| MEANINGS.chars().nth(index)),
     };
     let help = "write the backslash as `\\\\`, or use single quotes, where it needs no escape";
-    meaning.map_or_else(|| fault(start..start + 2, "unknown escape inside double quotes", help), Ok)
+    meaning.map_or_else(
+        || {
+            fault(
+                start..start + 2,
+                "unknown escape inside double quotes",
+                help,
+            )
+        },
+        Ok,
+    )
 }
 
 /// A `|` or `>` block inside a collection that is indented by `parent`.
@@ -137,7 +160,9 @@ pub fn block<'a>(cursor: &mut Cursor<'a>, parent: isize, go: bool) -> Parsed<Sca
     let (mut text, mut last_break, mut last_was_indented) = (String::new(), "", true);
     let (mut breaks, mut deepest) = (String::new(), least);
     loop {
-        cursor.take_until(|at| at.byte(0) != b' ' || indent.is_some_and(|indent| at.column() >= indent));
+        cursor.take_until(|at| {
+            at.byte(0) != b' ' || indent.is_some_and(|indent| at.column() >= indent)
+        });
         deepest = deepest.max(cursor.column());
         if let Some(meaning) = cursor.take_break() {
             breaks += meaning;
@@ -183,5 +208,9 @@ fn block_header(cursor: &mut Cursor, go: bool) -> Parsed<(Option<u8>, Option<isi
         return Ok((chomping, indent));
     }
     let help = "start the block's text on the next line, or quote the whole value";
-    fault(start..cursor.at + 1, "text follows the `|` or `>` that starts a block", help)
+    fault(
+        start..cursor.at + 1,
+        "text follows the `|` or `>` that starts a block",
+        help,
+    )
 }

@@ -68,7 +68,11 @@ impl<'a> Tokens<'a> {
     pub fn new(text: &'a str, go: bool) -> Self {
         let start = if text.starts_with('\u{feff}') { 3 } else { 0 };
         Self {
-            cursor: Cursor { text, at: start, line_start: start },
+            cursor: Cursor {
+                text,
+                at: start,
+                line_start: start,
+            },
             go,
             queue: VecDeque::new(),
             taken: 0,
@@ -81,7 +85,12 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn peek(&mut self) -> Parsed<&Token<'a>> {
-        while self.queue.is_empty() || self.candidates.front().is_some_and(|key| key.token == self.taken) {
+        while self.queue.is_empty()
+            || self
+                .candidates
+                .front()
+                .is_some_and(|key| key.token == self.taken)
+        {
             self.scan()?;
             self.drop_stale_candidates()?;
         }
@@ -91,7 +100,10 @@ impl<'a> Tokens<'a> {
     pub fn take(&mut self) -> Parsed<Token<'a>> {
         self.peek()?;
         self.taken += 1;
-        Ok(self.queue.pop_front().expect("peek leaves a token in the queue"))
+        Ok(self
+            .queue
+            .pop_front()
+            .expect("peek leaves a token in the queue"))
     }
 
     fn indent(&self) -> isize {
@@ -101,7 +113,12 @@ impl<'a> Tokens<'a> {
     fn push(&mut self, kind: Kind, length: usize) {
         let start = self.cursor.at;
         self.cursor.at += length;
-        self.queue.push_back(Token { kind, start, end: self.cursor.at, text: "".into() });
+        self.queue.push_back(Token {
+            kind,
+            start,
+            end: self.cursor.at,
+            text: "".into(),
+        });
     }
 
     fn scan(&mut self) -> Parsed<()> {
@@ -112,7 +129,11 @@ impl<'a> Tokens<'a> {
         match self.cursor.byte(0) {
             0 => self.boundary(Kind::End, 0),
             b'%' if self.cursor.column() == 0 => {
-                let length = self.cursor.text[self.cursor.at..].lines().next().unwrap_or_default().len();
+                let length = self.cursor.text[self.cursor.at..]
+                    .lines()
+                    .next()
+                    .unwrap_or_default()
+                    .len();
                 self.boundary(Kind::Directive, length)
             }
             b'-' if self.cursor.at_document_marker() => self.boundary(Kind::DocumentStart, 3),
@@ -131,10 +152,14 @@ impl<'a> Tokens<'a> {
             b'|' if !in_flow => self.scalar(Style::Literal),
             b'>' if !in_flow => self.scalar(Style::Folded),
             b'\'' | b'"' => self.scalar(Style::Quoted),
-            b'\t' => self.fault_here("YAML does not allow a tab here", "use spaces, or put the value in quotes"),
-            byte @ (b'|' | b'>' | b'%' | b'@' | b'`') => {
-                self.fault_here(&format!("a value cannot start with {:?}", char::from(byte)), "put the value in quotes")
-            }
+            b'\t' => self.fault_here(
+                "YAML does not allow a tab here",
+                "use spaces, or put the value in quotes",
+            ),
+            byte @ (b'|' | b'>' | b'%' | b'@' | b'`') => self.fault_here(
+                &format!("a value cannot start with {:?}", char::from(byte)),
+                "put the value in quotes",
+            ),
             _ => self.scalar(Style::Plain),
         }
     }
@@ -145,7 +170,8 @@ impl<'a> Tokens<'a> {
 
     fn skip_filler(&mut self) {
         loop {
-            self.cursor.take_blanks(self.go && (self.flow_depth > 0 || !self.key_may_start));
+            self.cursor
+                .take_blanks(self.go && (self.flow_depth > 0 || !self.key_may_start));
             if self.cursor.byte(0) == b'#' {
                 self.cursor.take_line();
             }
@@ -159,8 +185,8 @@ impl<'a> Tokens<'a> {
     fn drop_stale_candidates(&mut self) -> Parsed<()> {
         while let Some(key) = self.candidates.front() {
             let passed = &self.cursor.text[key.start..self.cursor.at];
-            let too_far =
-                passed.len() > LONGEST_KEY && (passed.is_ascii() || passed.chars().nth(LONGEST_KEY).is_some());
+            let too_far = passed.len() > LONGEST_KEY
+                && (passed.is_ascii() || passed.chars().nth(LONGEST_KEY).is_some());
             if key.line_start == self.cursor.line_start && !too_far {
                 break;
             }
@@ -171,10 +197,19 @@ impl<'a> Tokens<'a> {
     }
 
     fn give_up(&self, candidate: Option<Candidate>) -> Parsed<()> {
-        let Some(key) = candidate.filter(|key| key.must_be_key) else { return Ok(()) };
-        let line = self.cursor.text[key.start..].lines().next().unwrap_or_default();
+        let Some(key) = candidate.filter(|key| key.must_be_key) else {
+            return Ok(());
+        };
+        let line = self.cursor.text[key.start..]
+            .lines()
+            .next()
+            .unwrap_or_default();
         let help = "write `key: value` with a space after the colon, or indent the line if it continues the one above";
-        fault(key.start..key.start + line.len(), "this line is neither a `key: value` nor a list item", help)
+        fault(
+            key.start..key.start + line.len(),
+            "this line is neither a `key: value` nor a list item",
+            help,
+        )
     }
 
     fn take_candidate(&mut self) -> Option<Candidate> {
@@ -250,9 +285,10 @@ impl<'a> Tokens<'a> {
     fn indicator(&mut self, kind: Kind, block: Kind) -> Parsed<()> {
         if self.flow_depth == 0 && !self.key_may_start {
             return match kind {
-                Kind::Dash => {
-                    self.fault_here("a list cannot start here", "start it on the next line, or quote the `-`")
-                }
+                Kind::Dash => self.fault_here(
+                    "a list cannot start here",
+                    "start it on the next line, or quote the `-`",
+                ),
                 _ => self.fault_here(
                     "a mapping cannot start here",
                     "quote a value that contains `: `, or line this key up with its siblings",
@@ -269,11 +305,19 @@ impl<'a> Tokens<'a> {
     }
 
     fn colon(&mut self) -> Parsed<()> {
-        let Some(key) = self.take_candidate() else { return self.indicator(Kind::Colon, Kind::BlockMap) };
-        let marker = |kind| Token { kind, start: key.start, end: key.start, text: "".into() };
+        let Some(key) = self.take_candidate() else {
+            return self.indicator(Kind::Colon, Kind::BlockMap);
+        };
+        let marker = |kind| Token {
+            kind,
+            start: key.start,
+            end: key.start,
+            text: "".into(),
+        };
         self.queue.insert(key.token - self.taken, marker(Kind::Key));
         if self.opens_block((key.start - key.line_start) as isize) {
-            self.queue.insert(key.token - self.taken, marker(Kind::BlockMap));
+            self.queue
+                .insert(key.token - self.taken, marker(Kind::BlockMap));
         }
         self.key_may_start = false;
         self.push(Kind::Colon, 1);
@@ -284,20 +328,40 @@ impl<'a> Tokens<'a> {
         self.note_candidate()?;
         let start = self.cursor.at;
         self.cursor.at += 1;
-        let name = self.cursor.take_until(|at| !(at.byte(0).is_ascii_alphanumeric() || b"-_".contains(&at.byte(0))));
-        if name.is_empty() || !(self.cursor.ends_word(0) || b"?:,]}%@`".contains(&self.cursor.byte(0))) {
+        let name = self
+            .cursor
+            .take_until(|at| !(at.byte(0).is_ascii_alphanumeric() || b"-_".contains(&at.byte(0))));
+        if name.is_empty()
+            || !(self.cursor.ends_word(0) || b"?:,]}%@`".contains(&self.cursor.byte(0)))
+        {
             let message = "`*` and `&` start an alias or anchor, whose name has only letters, digits, `-` and `_`";
-            return fault(start..self.cursor.at + 1, message, "put the value in quotes if it is text");
+            return fault(
+                start..self.cursor.at + 1,
+                message,
+                "put the value in quotes if it is text",
+            );
         }
-        self.queue.push_back(Token { kind, start, end: self.cursor.at, text: name.into() });
+        self.queue.push_back(Token {
+            kind,
+            start,
+            end: self.cursor.at,
+            text: name.into(),
+        });
         Ok(())
     }
 
     fn tag(&mut self) -> Parsed<()> {
         self.note_candidate()?;
         let start = self.cursor.at;
-        let tag = self.cursor.take_until(|at| at.byte(0) == b' ' || at.ends_line(0));
-        self.queue.push_back(Token { kind: Kind::Tag, start, end: self.cursor.at, text: tag.into() });
+        let tag = self
+            .cursor
+            .take_until(|at| at.byte(0) == b' ' || at.ends_line(0));
+        self.queue.push_back(Token {
+            kind: Kind::Tag,
+            start,
+            end: self.cursor.at,
+            text: tag.into(),
+        });
         Ok(())
     }
 
@@ -312,11 +376,20 @@ impl<'a> Tokens<'a> {
             scalars::quoted(&mut self.cursor, &mut self.lossy)?
         } else {
             self.note_candidate()?;
-            let scanned = scalars::plain(&mut self.cursor, (self.flow_depth == 0).then_some(indent), self.go);
+            let scanned = scalars::plain(
+                &mut self.cursor,
+                (self.flow_depth == 0).then_some(indent),
+                self.go,
+            );
             self.key_may_start = self.cursor.line_start > scanned.1;
             scanned
         };
-        self.queue.push_back(Token { kind: Kind::Scalar(style), start, end, text });
+        self.queue.push_back(Token {
+            kind: Kind::Scalar(style),
+            start,
+            end,
+            text,
+        });
         Ok(())
     }
 }

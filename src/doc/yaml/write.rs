@@ -30,8 +30,13 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub const READABLE: Self =
-        Self { flow: Flow::AsWritten, tight: false, blocks: true, ascii: false, keeps_plain: false };
+    pub const READABLE: Self = Self {
+        flow: Flow::AsWritten,
+        tight: false,
+        blocks: true,
+        ascii: false,
+        keeps_plain: false,
+    };
     /// The spellings worth measuring when size is all that counts.
     pub const COMPACT: [Self; 5] = [
         Self::tight(Flow::Never, true),
@@ -42,7 +47,13 @@ impl Layout {
     ];
 
     const fn tight(flow: Flow, blocks: bool) -> Self {
-        Self { flow, tight: true, blocks, ascii: false, keeps_plain: false }
+        Self {
+            flow,
+            tight: true,
+            blocks,
+            ascii: false,
+            keeps_plain: false,
+        }
     }
 }
 
@@ -61,7 +72,12 @@ pub fn write(root: &Node, layout: &Layout) -> String {
 }
 
 pub fn write_annotated(root: &Node, layout: &Layout, annotate: Annotate) -> String {
-    let mut writer = Writer { out: String::new(), layout, annotate, comment: None };
+    let mut writer = Writer {
+        out: String::new(),
+        layout,
+        annotate,
+        comment: None,
+    };
     if root.entries().is_empty() && root.items().is_empty() {
         writer.inline(root, false);
         writer.end_line();
@@ -92,8 +108,11 @@ impl Writer<'_> {
     }
 
     fn is_inline(&self, node: &Node) -> bool {
-        let is_short =
-            |item: &Node| !item.is_list() && !item.is_map() && !item.as_str().is_some_and(|text| text.contains('\n'));
+        let is_short = |item: &Node| {
+            !item.is_list()
+                && !item.is_map()
+                && !item.as_str().is_some_and(|text| text.contains('\n'))
+        };
         let is_leaf = || node.is_list() && node.items().iter().all(is_short);
         (node.items().is_empty() && node.entries().is_empty())
             || match self.layout.flow {
@@ -128,7 +147,12 @@ impl Writer<'_> {
             if self.is_inline(value) {
                 self.value(value, indent);
             } else {
-                let deeper = indent + if self.layout.tight { usize::from(value.is_map()) } else { 2 };
+                let deeper = indent
+                    + if self.layout.tight {
+                        usize::from(value.is_map())
+                    } else {
+                        2
+                    };
                 self.end_line();
                 self.pad(deeper);
                 self.block(value, deeper, level.max(Level::BelowKeys));
@@ -150,7 +174,10 @@ impl Writer<'_> {
 
     /// The rest of the line after `key:` or `-`.
     fn value(&mut self, node: &Node, indent: usize) {
-        match node.as_str().filter(|text| self.layout.blocks && self.fits_block(text)) {
+        match node
+            .as_str()
+            .filter(|text| self.layout.blocks && self.fits_block(text))
+        {
             Some(text) => return self.literal(text, indent),
             None if node.is_null() && self.layout.tight => {}
             None => {
@@ -162,12 +189,17 @@ impl Writer<'_> {
     }
 
     fn needs_no_escape(&self, character: char) -> bool {
-        let is_break = matches!(character, '\r' | '\n' | '\u{85}' | '\u{2028}' | '\u{2029}' | '\u{feff}');
+        let is_break = matches!(
+            character,
+            '\r' | '\n' | '\u{85}' | '\u{2028}' | '\u{2029}' | '\u{feff}'
+        );
         is_printable(character) && !is_break && (character.is_ascii() || !self.layout.ascii)
     }
 
     fn fits_block(&self, text: &str) -> bool {
-        text.contains('\n') && !text.trim().is_empty() && text.chars().all(|c| c == '\n' || self.needs_no_escape(c))
+        text.contains('\n')
+            && !text.trim().is_empty()
+            && text.chars().all(|c| c == '\n' || self.needs_no_escape(c))
     }
 
     fn literal(&mut self, text: &str, indent: usize) {
@@ -192,13 +224,18 @@ impl Writer<'_> {
         let comma = if self.layout.tight { "," } else { ", " };
         match &node.value {
             Value::Str(text)
-                if self.layout.keeps_plain && node.style == Style::Plain && !resolve::is_plain_string(text) =>
+                if self.layout.keeps_plain
+                    && node.style == Style::Plain
+                    && !resolve::is_plain_string(text) =>
             {
                 self.out += text
             }
             Value::Str(text) => self.string(text, in_flow),
             Value::Unknown => self.string(&node.span.written().text(), in_flow),
-            Value::Bytes(source) => self.out.extend(["!!binary \"", &base64::encode(source.bytes()), "\""]),
+            Value::Bytes(source) => {
+                self.out
+                    .extend(["!!binary \"", &base64::encode(source.bytes()), "\""])
+            }
             Value::Float(number) => self.out += &float(*number),
             Value::List(items) => {
                 self.out.push('[');
@@ -223,7 +260,9 @@ impl Writer<'_> {
     }
 
     fn string(&mut self, text: &str, in_flow: bool) {
-        let is_clean = text.chars().all(|character| character != '\t' && self.needs_no_escape(character));
+        let is_clean = text
+            .chars()
+            .all(|character| character != '\t' && self.needs_no_escape(character));
         if is_clean && can_be_plain(text, in_flow) {
             self.out += text;
         } else if is_clean && (!text.contains('\'') || text.contains(['"', '\\'])) {
@@ -248,13 +287,21 @@ impl Writer<'_> {
 }
 
 fn can_be_plain(text: &str, in_flow: bool) -> bool {
-    let is_option = text.starts_with('-') && text.len() > 1 && !text.starts_with("- ") && !text.starts_with("---");
+    let is_option = text.starts_with('-')
+        && text.len() > 1
+        && !text.starts_with("- ")
+        && !text.starts_with("---");
     let starts_badly = text.starts_with(|c| " -?:,[]{}#&*!|>'\"%@`".contains(c)) && !is_option;
     // Go's reader takes more spellings for numbers than PyYAML does.
     let is_number_elsewhere = text.parse::<f64>().is_ok() || text.starts_with("0o");
-    let breaks_up =
-        text.contains(": ") || text.contains(" #") || (in_flow && text.contains([',', '?', '[', ']', '{', '}']));
-    !(starts_badly || is_number_elsewhere || breaks_up || text.starts_with("...") || text.ends_with([' ', ':']))
+    let breaks_up = text.contains(": ")
+        || text.contains(" #")
+        || (in_flow && text.contains([',', '?', '[', ']', '{', '}']));
+    !(starts_badly
+        || is_number_elsewhere
+        || breaks_up
+        || text.starts_with("...")
+        || text.ends_with([' ', ':']))
         && resolve::is_plain_string(text)
 }
 

@@ -10,7 +10,9 @@ const RESERVED: &str = "8DA63339-0007-60C0-C436-083AC8230908";
 const ESP: &str = "C12A7328-F81F-11D2-BA4B-00A0C93EC93B";
 
 pub fn is_encrypted(settings: &Node) -> bool {
-    settings.is_true("luks.tpm2") || settings.is_true("luks.cex.enabled") || !settings.items_at("luks.tang").is_empty()
+    settings.is_true("luks.tpm2")
+        || settings.is_true("luks.cex.enabled")
+        || !settings.items_at("luks.tang").is_empty()
 }
 
 fn filesystem(device: &str, format: &str, label: &str) -> Json {
@@ -30,7 +32,10 @@ pub fn generate(settings: &Node) -> Option<Node> {
     } else {
         is_mirrored.then_some("/dev/md/md-root")?
     };
-    config.push("storage.filesystems", Node::from_json(&settings.span, &filesystem(root_device, "xfs", "root")));
+    config.push(
+        "storage.filesystems",
+        Node::from_json(&settings.span, &filesystem(root_device, "xfs", "root")),
+    );
     Some(config)
 }
 
@@ -45,28 +50,40 @@ fn mirror(config: &mut Node, settings: &Node, layout: &str) {
         };
         let [first, second] = leading
             .map(|(name, size, guid)| json!({"label": format!("{name}-{number}"), "sizeMiB": size, "typeGuid": guid}));
-        let (boot, root) =
-            (json!({"label": format!("boot-{number}"), "sizeMiB": 384}), json!({"label": format!("root-{number}")}));
-        let mut disk = generated(json!({"device": "", "wipeTable": true, "partitions": [first, second, boot, root]}));
+        let (boot, root) = (
+            json!({"label": format!("boot-{number}"), "sizeMiB": 384}),
+            json!({"label": format!("root-{number}")}),
+        );
+        let mut disk = generated(
+            json!({"device": "", "wipeTable": true, "partitions": [first, second, boot, root]}),
+        );
         disk.set("device", device.clone());
         config.push("storage.disks", disk);
         if layout != "ppc64le" {
             let label = format!("esp-{number}");
             config.push(
                 "storage.filesystems",
-                generated(filesystem(&format!("/dev/disk/by-partlabel/{label}"), "vfat", &label)),
+                generated(filesystem(
+                    &format!("/dev/disk/by-partlabel/{label}"),
+                    "vfat",
+                    &label,
+                )),
             );
         }
     }
     for (name, options) in [("boot", &["--metadata=1.0"][..]), ("root", &[])] {
-        let members: Vec<_> =
-            (1..=devices.len()).map(|number| format!("/dev/disk/by-partlabel/{name}-{number}")).collect();
+        let members: Vec<_> = (1..=devices.len())
+            .map(|number| format!("/dev/disk/by-partlabel/{name}-{number}"))
+            .collect();
         config.push(
             "storage.raid",
             generated(json!({"name": format!("md-{name}"), "level": "raid1", "devices": members, "options": options})),
         );
     }
-    config.push("storage.filesystems", generated(filesystem("/dev/md/md-boot", "ext4", "boot")));
+    config.push(
+        "storage.filesystems",
+        generated(filesystem("/dev/md/md-boot", "ext4", "boot")),
+    );
 }
 
 fn volume(settings: &Node, layout: &str, is_mirrored: bool) -> Node {

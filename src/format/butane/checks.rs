@@ -7,17 +7,37 @@ use crate::format::mode;
 use crate::wording;
 use crate::wording::quote;
 
-const RESERVED_LABELS: [(&str, i64); 5] =
-    [("BIOS-BOOT", 1), ("PowerPC-PReP-boot", 1), ("EFI-SYSTEM", 2), ("boot", 3), ("root", 4)];
-const LAYOUTS: [&str; 6] = ["x86_64", "aarch64", "ppc64le", "s390x-eckd", "s390x-virt", "s390x-zfcp"];
+const RESERVED_LABELS: [(&str, i64); 5] = [
+    ("BIOS-BOOT", 1),
+    ("PowerPC-PReP-boot", 1),
+    ("EFI-SYSTEM", 2),
+    ("boot", 3),
+    ("root", 4),
+];
+const LAYOUTS: [&str; 6] = [
+    "x86_64",
+    "aarch64",
+    "ppc64le",
+    "s390x-eckd",
+    "s390x-virt",
+    "s390x-zfcp",
+];
 const LEAST_ROOT_MIB: i64 = 8192;
 
 pub fn before_translation(translation: &mut Translation, root: &Node) {
     for (list, is_directory) in [("storage.files", false), ("storage.directories", true)] {
         for node in root.items_at(list) {
-            if let Some(number) = node.int_at("mode").filter(|&number| mode::intended(number, is_directory).is_some()) {
+            if let Some(number) = node
+                .int_at("mode")
+                .filter(|&number| mode::intended(number, is_directory).is_some())
+            {
                 let message = format!("mode {number} is decimal, which is octal 0{number:o}");
-                translation.report.add(&rules::SUSPECT, node.span_of("mode"), message, format!("write `0{number}`"));
+                translation.report.add(
+                    &rules::SUSPECT,
+                    node.span_of("mode"),
+                    message,
+                    format!("write `0{number}`"),
+                );
             }
         }
     }
@@ -47,7 +67,10 @@ pub fn before_translation(translation: &mut Translation, root: &Node) {
         .into_iter()
         .for_each(|settings| boot_disk(translation, settings));
     for user in root.items_at("grub.users") {
-        for key in ["name", "passwordHash"].into_iter().filter(|key| user.filled(key).is_none() && !user.is_open()) {
+        for key in ["name", "passwordHash"]
+            .into_iter()
+            .filter(|key| user.filled(key).is_none() && !user.is_open())
+        {
             translation.report.add(
                 &rules::MISSING_KEY,
                 &user.span,
@@ -59,21 +82,42 @@ pub fn before_translation(translation: &mut Translation, root: &Node) {
 }
 
 fn has_value(node: &Node, is_set: &impl Fn(&Node) -> bool) -> bool {
-    is_set(node) || !node.items().is_empty() || node.entries().iter().any(|entry| has_value(&entry.value, is_set))
+    is_set(node)
+        || !node.items().is_empty()
+        || node
+            .entries()
+            .iter()
+            .any(|entry| has_value(&entry.value, is_set))
 }
 
 /// The partitions of a disk whose table stays.
 fn kept_table(translation: &mut Translation, disk: &Node, root: &Node) {
     let device = disk.str_at("device");
     let is_boot_disk = device == Some("/dev/disk/by-id/coreos-boot-disk")
-        || root.items_at("bootDevice.mirror.devices").iter().any(|member| member.as_str() == device);
-    for partition in disk.items_at("partitions").iter().filter(|partition| !partition.any(&Node::is_unknown)) {
-        let (Some(label), number) = (partition.str_at("label"), partition.int_at("number").unwrap_or(0)) else {
+        || root
+            .items_at("bootDevice.mirror.devices")
+            .iter()
+            .any(|member| member.as_str() == device);
+    for partition in disk
+        .items_at("partitions")
+        .iter()
+        .filter(|partition| !partition.any(&Node::is_unknown))
+    {
+        let (Some(label), number) = (
+            partition.str_at("label"),
+            partition.int_at("number").unwrap_or(0),
+        ) else {
             continue;
         };
         let span = partition.span_of("label");
-        if let Some((_, usual)) = RESERVED_LABELS.iter().find(|(name, usual)| *name == label && *usual != number) {
-            let message = format!("the label {} is reserved for partition {usual}", quote(label));
+        if let Some((_, usual)) = RESERVED_LABELS
+            .iter()
+            .find(|(name, usual)| *name == label && *usual != number)
+        {
+            let message = format!(
+                "the label {} is reserved for partition {usual}",
+                quote(label)
+            );
             translation.report.add(
                 &rules::SUSPECT,
                 span,
@@ -96,12 +140,18 @@ fn kept_table(translation: &mut Translation, disk: &Node, root: &Node) {
 fn boot_disk(translation: &mut Translation, settings: &Node) {
     let level = translation.level;
     let mut refuse = |key: &str, message: &str, help: &str| {
-        translation.report.add(&rules::INVALID_VALUE, settings.span_of(key), message, help);
+        translation
+            .report
+            .add(&rules::INVALID_VALUE, settings.span_of(key), message, help);
     };
     let layout = settings.str_at("layout");
     let layouts = &LAYOUTS[..if level >= 6 { 6 } else { 3 }];
     if layout.is_some_and(|name| !layouts.contains(&name)) {
-        refuse("layout", "unknown `layout`", &format!("use {}", wording::either(layouts)));
+        refuse(
+            "layout",
+            "unknown `layout`",
+            &format!("use {}", wording::either(layouts)),
+        );
     }
     let mirrors = settings.items_at("mirror.devices").len();
     let is_s390x = layout.is_some_and(|name| name.starts_with("s390x"));
@@ -112,14 +162,24 @@ fn boot_disk(translation: &mut Translation, settings: &Node) {
     };
     let uses_clevis = settings.is_true("luks.tpm2") || !settings.items_at("luks.tang").is_empty();
     for (is_wrong, key, message, help) in [
-        (mirrors == 1, "mirror.devices", "a mirror needs at least two devices", "list another"),
+        (
+            mirrors == 1,
+            "mirror.devices",
+            "a mirror needs at least two devices",
+            "list another",
+        ),
         (
             mirrors > 0 && layout.is_none() && level >= 7,
             "mirror",
             "a mirror needs `layout`",
             "set `layout`, such as `x86_64`",
         ),
-        (mirrors > 0 && is_s390x, "mirror", "an s390x layout cannot be mirrored", "remove `mirror`"),
+        (
+            mirrors > 0 && is_s390x,
+            "mirror",
+            "an s390x layout cannot be mirrored",
+            "remove `mirror`",
+        ),
         (
             layout == Some("s390x-eckd") && !names("/dev/dasd"),
             "luks.device",
@@ -167,18 +227,24 @@ fn boot_disk(translation: &mut Translation, settings: &Node) {
 
 /// Runs on the translated config, since `boot_device` adds partitions.
 pub fn root_partition(translation: &mut Translation, root: &Node) {
-    for disk in root
-        .items_at("storage.disks")
-        .iter()
-        .filter(|disk| translation.is_fcos && translation.level >= 3 && !disk.any(&Node::is_unknown))
-    {
-        let (roots, others): (Vec<_>, Vec<_>) =
-            disk.items_at("partitions").iter().partition(|node| node.str_at("label") == Some("root"));
-        let is_followed = others.iter().any(|other| other.int_at("startMiB").unwrap_or(0) == 0);
+    for disk in root.items_at("storage.disks").iter().filter(|disk| {
+        translation.is_fcos && translation.level >= 3 && !disk.any(&Node::is_unknown)
+    }) {
+        let (roots, others): (Vec<_>, Vec<_>) = disk
+            .items_at("partitions")
+            .iter()
+            .partition(|node| node.str_at("label") == Some("root"));
+        let is_followed = others
+            .iter()
+            .any(|other| other.int_at("startMiB").unwrap_or(0) == 0);
         for partition in roots {
             let message = match partition.int_at("sizeMiB").unwrap_or(0) {
-                0 if is_followed => "the next partition starts right after `root`, which then cannot grow",
-                size if size != 0 && size < LEAST_ROOT_MIB => "the root partition is smaller than 8 GiB",
+                0 if is_followed => {
+                    "the next partition starts right after `root`, which then cannot grow"
+                }
+                size if size != 0 && size < LEAST_ROOT_MIB => {
+                    "the root partition is smaller than 8 GiB"
+                }
                 _ => continue,
             };
             translation.report.add(

@@ -8,8 +8,14 @@ use crate::format::ignition::{Spec, resource};
 use crate::source::{Span, Src};
 
 pub fn expand(translation: &mut Translation, root: &mut Node) {
-    resource::edit_all(root, |role, node| embed(translation, node, role.is_config()));
-    for unit in root.at_mut("systemd.units").map(Node::children_mut).unwrap_or_default() {
+    resource::edit_all(root, |role, node| {
+        embed(translation, node, role.is_config())
+    });
+    for unit in root
+        .at_mut("systemd.units")
+        .map(Node::children_mut)
+        .unwrap_or_default()
+    {
         unit_contents(translation, unit);
         unit.get_mut("dropins")
             .map(Node::children_mut)
@@ -17,9 +23,22 @@ pub fn expand(translation: &mut Translation, root: &mut Node) {
             .flatten()
             .for_each(|dropin| unit_contents(translation, dropin));
     }
-    for user in root.at_mut("passwd.users").map(Node::children_mut).unwrap_or_default() {
-        for name in user.remove("sshAuthorizedKeysLocal").iter().flat_map(Node::items) {
-            let Some(keys) = name.as_str().and_then(|path| read_text(translation, name, path)) else { continue };
+    for user in root
+        .at_mut("passwd.users")
+        .map(Node::children_mut)
+        .unwrap_or_default()
+    {
+        for name in user
+            .remove("sshAuthorizedKeysLocal")
+            .iter()
+            .flat_map(Node::items)
+        {
+            let Some(keys) = name
+                .as_str()
+                .and_then(|path| read_text(translation, name, path))
+            else {
+                continue;
+            };
             for (_, key) in text::lines(&keys).filter(|(_, line)| !line.is_empty()) {
                 user.push("sshAuthorizedKeys", Node::string(&name.span, key));
             }
@@ -28,28 +47,46 @@ pub fn expand(translation: &mut Translation, root: &mut Node) {
 }
 
 /// Puts `content` in a resource. The empty `compression` stops a parent's `gzip` from leaking in at a merge.
-pub fn set_content(resource: &mut Node, span: &Span, content: Option<Src>, resets_compression: bool) {
-    resource.set("source", Node::new(span, content.map_or(Value::Unknown, Value::Bytes)));
+pub fn set_content(
+    resource: &mut Node,
+    span: &Span,
+    content: Option<Src>,
+    resets_compression: bool,
+) {
+    resource.set(
+        "source",
+        Node::new(span, content.map_or(Value::Unknown, Value::Bytes)),
+    );
     if resets_compression && resource.get("compression").is_none() {
         resource.set("compression", Node::string(span, ""));
     }
 }
 
 fn embed(translation: &mut Translation, resource: &mut Node, is_config: bool) {
-    let given: Vec<Span> =
-        ["source", "inline", "local"].iter().filter_map(|key| Some(resource.entry(key)?.key.span.clone())).collect();
+    let given: Vec<Span> = ["source", "inline", "local"]
+        .iter()
+        .filter_map(|key| Some(resource.entry(key)?.key.span.clone()))
+        .collect();
     if let [first, second, ..] = &given[..] {
         let message = "only one of `source`, `inline` and `local` can be set";
-        translation.report.add(&rules::CONFLICT, second, message, "keep one").related(first, "the other");
+        translation
+            .report
+            .add(&rules::CONFLICT, second, message, "keep one")
+            .related(first, "the other");
     }
     let (node, content) = match (resource.remove("inline"), resource.remove("local")) {
         (Some(inline), _) => {
             let content = inline.content();
-            content.iter().filter(|_| is_config).for_each(|child| inline_child(translation, &inline, child));
+            content
+                .iter()
+                .filter(|_| is_config)
+                .for_each(|child| inline_child(translation, &inline, child));
             (inline, content)
         }
         (_, Some(local)) => {
-            let content = local.as_str().and_then(|path| translation.read(&local, path));
+            let content = local
+                .as_str()
+                .and_then(|path| translation.read(&local, path));
             (local, content)
         }
         _ => return,
@@ -60,11 +97,16 @@ fn embed(translation: &mut Translation, resource: &mut Node, is_config: bool) {
 /// Butane's own look at an inline child. The child is checked in full as a layer of its own.
 fn inline_child(translation: &mut Translation, inline: &Node, child: &Src) {
     let document = json::parse(child).ok();
-    match document.as_ref().and_then(|document| document.str_at("ignition.version")) {
+    match document
+        .as_ref()
+        .and_then(|document| document.str_at("ignition.version"))
+    {
         Some(version) if Spec::parse(version) == Some(translation.spec) => {}
         Some(_) => {
-            let message =
-                format!("Butane warns that this child is not spec {}, and does not check it", translation.spec);
+            let message = format!(
+                "Butane warns that this child is not spec {}, and does not check it",
+                translation.spec
+            );
             translation.report.add(
                 &rules::SUSPECT,
                 &inline.span,
@@ -86,7 +128,10 @@ fn inline_child(translation: &mut Translation, inline: &Node, child: &Src) {
 
 fn read_text(translation: &mut Translation, name: &Node, path: &str) -> Option<String> {
     let content = translation.read(name, path)?;
-    let text = content.text().filter(|text| !text.starts_with('\u{feff}')).map(str::to_owned);
+    let text = content
+        .text()
+        .filter(|text| !text.starts_with('\u{feff}'))
+        .map(str::to_owned);
     if text.is_none() {
         let form = text::to_plain_utf8(content.bytes()).map_or("not UTF-8", |(form, _)| form);
         translation.report.add(
@@ -100,12 +145,25 @@ fn read_text(translation: &mut Translation, name: &Node, path: &str) -> Option<S
 }
 
 fn unit_contents(translation: &mut Translation, unit: &mut Node) {
-    let Some(name) = unit.remove("contentsLocal") else { return };
+    let Some(name) = unit.remove("contentsLocal") else {
+        return;
+    };
     if let Some(contents) = unit.get("contents") {
         let message = "only one of `contents` and `contents_local` can be set";
-        translation.report.add(&rules::CONFLICT, &name.span, message, "keep one").related(&contents.span, "the other");
+        translation
+            .report
+            .add(&rules::CONFLICT, &name.span, message, "keep one")
+            .related(&contents.span, "the other");
     } else if name.as_str() != Some("") {
-        let text = name.as_str().and_then(|path| read_text(translation, &name, path));
-        unit.set("contents", Node::new(&name.span, text.map_or(Value::Unknown, |text| Value::Str(text.into()))));
+        let text = name
+            .as_str()
+            .and_then(|path| read_text(translation, &name, path));
+        unit.set(
+            "contents",
+            Node::new(
+                &name.span,
+                text.map_or(Value::Unknown, |text| Value::Str(text.into())),
+            ),
+        );
     }
 }

@@ -40,20 +40,32 @@ impl Translation<'_> {
         } else {
             access(self.files, &clean)
         };
-        let help =
-            "name a path inside the files directory, which is the Butane file's own unless `--files-dir` is given";
+        let help = "name a path inside the files directory, which is the Butane file's own unless `--files-dir` is given";
         if let Err(cause) = &outcome {
-            self.report.add(&rules::LOCAL_FILE, &name.span, format!("cannot read {}: {cause}", quote(path)), help);
+            self.report.add(
+                &rules::LOCAL_FILE,
+                &name.span,
+                format!("cannot read {}: {cause}", quote(path)),
+                help,
+            );
         }
         outcome.ok()
     }
 
     pub(super) fn read(&mut self, name: &Node, path: &str) -> Option<Src> {
-        if self.report.diagnostics.last().is_some_and(|last| last.rule == &rules::INPUT_LIMIT) {
+        if self
+            .report
+            .diagnostics
+            .last()
+            .is_some_and(|last| last.rule == &rules::INPUT_LIMIT)
+        {
             return None;
         }
         let bytes = self.access(name, path, |files, path| files.read(path))?;
-        self.budget.spend_bytes(bytes.len()).map_err(|limit| self.report.over(limit, &name.span)).ok()?;
+        self.budget
+            .spend_bytes(bytes.len())
+            .map_err(|limit| self.report.over(limit, &name.span))
+            .ok()?;
         Some(Source::decoded(&name.span, "local file", bytes))
     }
 }

@@ -41,14 +41,34 @@ struct Translation<'a> {
     report: &'a mut Report,
 }
 
-pub fn translate(document: &Node, files: &dyn LocalFiles, budget: &mut Budget, report: &mut Report) -> Outcome {
+pub fn translate(
+    document: &Node,
+    files: &dyn LocalFiles,
+    budget: &mut Budget,
+    report: &mut Report,
+) -> Outcome {
     let (level, is_fcos) = match version_of(document, report) {
         Ok(version) => version,
         Err(outcome) => return outcome,
     };
     let spec = Spec(SPECS[usize::from(level)]);
-    let mut root = decode::config(document, Dialect::Butane { spec, level, is_fcos }, report);
-    let translation = &mut Translation { spec, level, is_fcos, files, budget, report };
+    let mut root = decode::config(
+        document,
+        Dialect::Butane {
+            spec,
+            level,
+            is_fcos,
+        },
+        report,
+    );
+    let translation = &mut Translation {
+        spec,
+        level,
+        is_fcos,
+        files,
+        budget,
+        report,
+    };
     checks::before_translation(translation, &root);
     embed::expand(translation, &mut root);
     let mount_units = mount_units::take(translation, &mut root);
@@ -57,13 +77,25 @@ pub fn translate(document: &Node, files: &dyn LocalFiles, budget: &mut Budget, r
 
     // What is generated is the parent, so that the author's own fields win.
     let under = |generated: Option<Node>, root: Node| match generated {
-        Some(parent) => merge::merge(&[&Config { spec, root: parent }, &Config { spec, root: root.clone() }])
-            .map_or(root, |c| c.root),
+        Some(parent) => merge::merge(&[
+            &Config { spec, root: parent },
+            &Config {
+                spec,
+                root: root.clone(),
+            },
+        ])
+        .map_or(root, |c| c.root),
         None => root,
     };
     root = under(mount_units, root);
-    trees.iter().flat_map(Node::items).for_each(|tree| trees::add(translation, tree, &mut root));
-    root = under(boot_device.and_then(|settings| boot_device::generate(&settings)), root);
+    trees
+        .iter()
+        .flat_map(Node::items)
+        .for_each(|tree| trees::add(translation, tree, &mut root));
+    root = under(
+        boot_device.and_then(|settings| boot_device::generate(&settings)),
+        root,
+    );
     checks::root_partition(translation, &root);
     root = under(grub.and_then(|settings| grub::generate(&settings)), root);
     Outcome::Translated(Config::new(spec, root))
@@ -71,29 +103,51 @@ pub fn translate(document: &Node, files: &dyn LocalFiles, budget: &mut Budget, r
 
 /// The feature level, and whether the variant is `fcos`.
 fn version_of(document: &Node, report: &mut Report) -> Result<(u8, bool), Outcome> {
-    let help =
-        "start the file with `variant: fcos` and a `version` from 1.0.0 to 1.7.0, or `flatcar` with 1.0.0 or 1.1.0";
-    let (Some(variant), Some(version)) = (document.filled("variant"), document.filled("version")) else {
-        report.add(&rules::VERSION, &document.span, "a Butane config needs `variant` and `version`", help);
+    let help = "start the file with `variant: fcos` and a `version` from 1.0.0 to 1.7.0, or `flatcar` with 1.0.0 or 1.1.0";
+    let (Some(variant), Some(version)) = (document.filled("variant"), document.filled("version"))
+    else {
+        report.add(
+            &rules::VERSION,
+            &document.span,
+            "a Butane config needs `variant` and `version`",
+            help,
+        );
         return Err(Outcome::Invalid);
     };
     let is_flatcar = variant.as_str() == Some("flatcar");
-    let levels: &[u8] = if is_flatcar { &FLATCAR_LEVELS } else { &[0, 1, 2, 3, 4, 5, 6, 7] };
+    let levels: &[u8] = if is_flatcar {
+        &FLATCAR_LEVELS
+    } else {
+        &[0, 1, 2, 3, 4, 5, 6, 7]
+    };
     let level = match version.as_str().and_then(semver) {
         _ if version.is_unknown() || variant.is_unknown() => levels.last(),
-        Some([1, minor, 0]) if matches!(variant.as_str(), Some("fcos" | "flatcar")) => levels.get(usize::from(minor)),
+        Some([1, minor, 0]) if matches!(variant.as_str(), Some("fcos" | "flatcar")) => {
+            levels.get(usize::from(minor))
+        }
         _ => None,
     };
     let (name, number) = (variant.label(), version.label());
     let is_next = number == format!("1.{}.0-experimental", levels.len());
     match level {
         Some(&level) => Ok((level, !is_flatcar)),
-        None if VARIANTS[2..].contains(&name.as_str()) || (VARIANTS.contains(&name.as_str()) && is_next) => {
+        None if VARIANTS[2..].contains(&name.as_str())
+            || (VARIANTS.contains(&name.as_str()) && is_next) =>
+        {
             Err(Outcome::Unsupported)
         }
         None => {
-            let span = if VARIANTS.contains(&name.as_str()) { &version.span } else { &variant.span };
-            report.add(&rules::VERSION, span, format!("Butane has no {}", quote(&format!("{name} {number}"))), help);
+            let span = if VARIANTS.contains(&name.as_str()) {
+                &version.span
+            } else {
+                &variant.span
+            };
+            report.add(
+                &rules::VERSION,
+                span,
+                format!("Butane has no {}", quote(&format!("{name} {number}"))),
+                help,
+            );
             Err(Outcome::Invalid)
         }
     }

@@ -13,7 +13,13 @@ pub enum Error {
 
 /// Whether the entry's `encoding` has base64, and gzip.
 pub fn encoding(file: &Node) -> (bool, bool) {
-    match file.str_at("encoding").unwrap_or_default().trim().to_lowercase().as_str() {
+    match file
+        .str_at("encoding")
+        .unwrap_or_default()
+        .trim()
+        .to_lowercase()
+        .as_str()
+    {
         "b64" | "base64" => (true, false),
         "gz" | "gzip" => (false, true),
         "gz+base64" | "gzip+base64" | "gz+b64" | "gzip+b64" => (true, true),
@@ -23,14 +29,18 @@ pub fn encoding(file: &Node) -> (bool, bool) {
 
 /// `None` where the content is absent or a placeholder.
 pub fn content(file: &Node, budget: &mut Budget) -> Result<Option<Src>, Error> {
-    let Some((node, written)) = file.get("content").and_then(|node| Some((node, node.content()?))) else {
+    let Some((node, written)) = file
+        .get("content")
+        .and_then(|node| Some((node, node.content()?)))
+    else {
         return Ok(None);
     };
     let (is_base64, is_gzip) = encoding(file);
     let mut content = written.clone();
     if is_base64 {
-        let bytes =
-            base64::decode_like_python(written.bytes()).filter(|_| written.bytes().is_ascii()).ok_or_else(|| {
+        let bytes = base64::decode_like_python(written.bytes())
+            .filter(|_| written.bytes().is_ascii())
+            .ok_or_else(|| {
                 Error::Undecodable(
                     "it is not padded base64".into(),
                     "encode the content, or remove `encoding` if it is plain text",
@@ -54,24 +64,41 @@ pub fn content(file: &Node, budget: &mut Budget) -> Result<Option<Src>, Error> {
                 Error::Undecodable(format!("it is not gzip: {cause}"), help)
             }
         })?;
-        content = Source::decoded(&node.span, if is_base64 { "base64 and gzip" } else { "gzip" }, bytes);
+        content = Source::decoded(
+            &node.span,
+            if is_base64 { "base64 and gzip" } else { "gzip" },
+            bytes,
+        );
     }
     Ok(Some(content))
 }
 
 /// The mode that the file gets, unless `permissions` is unreadable.
 pub fn mode(file: &Node) -> Option<i64> {
-    let Some(given) = file.get("permissions") else { return Some(0o644) };
+    let Some(given) = file.get("permissions") else {
+        return Some(0o644);
+    };
     let octal = || i64::from_str_radix(given.as_str()?.trim().trim_start_matches("0o"), 8).ok();
-    given.as_int().or_else(octal).filter(|mode| (0..=0o7777).contains(mode))
+    given
+        .as_int()
+        .or_else(octal)
+        .filter(|mode| (0..=0o7777).contains(mode))
 }
 
 /// `root` with each file that can be decoded spelled as `value` of its content, and without its `encoding`.
 pub fn decoded(root: &Node, value: impl Fn(&Src) -> Value) -> Node {
     let (mut root, mut budget) = (root.clone(), Budget::default());
-    for file in root.get_mut("write_files").and_then(Node::items_mut).into_iter().flatten() {
+    for file in root
+        .get_mut("write_files")
+        .and_then(Node::items_mut)
+        .into_iter()
+        .flatten()
+    {
         if let Ok(Some(content)) = content(file, &mut budget) {
-            file.set("content", Node::new(&file.span_of("content").clone(), value(&content)));
+            file.set(
+                "content",
+                Node::new(&file.span_of("content").clone(), value(&content)),
+            );
             file.remove("encoding");
         }
     }

@@ -5,8 +5,13 @@ use super::shared_keys;
 use crate::doc::Node;
 
 pub fn fold(old: &mut Node, new: &Node, overrides: &mut Vec<Clash>) {
-    let Some(entries) = old.entries_mut() else { return };
-    for (index, later) in shared_keys(entries, new.entries()).into_iter().zip(new.entries()) {
+    let Some(entries) = old.entries_mut() else {
+        return;
+    };
+    for (index, later) in shared_keys(entries, new.entries())
+        .into_iter()
+        .zip(new.entries())
+    {
         let Some(earlier) = index.map(|index| &mut entries[index]) else {
             entries.push(later.clone());
             continue;
@@ -17,11 +22,14 @@ pub fn fold(old: &mut Node, new: &Node, overrides: &mut Vec<Clash>) {
             && let Some(items) = earlier.value.items_mut()
         {
             // cloud-init's schema wants these lists free of repeats.
-            let is_set =
-                matches!(later.name(), "servers" | "pools" | "peers" | "allow" | "disable_suites" | "directories")
-                    || later.name().ends_with("_blacklist");
+            let is_set = matches!(
+                later.name(),
+                "servers" | "pools" | "peers" | "allow" | "disable_suites" | "directories"
+            ) || later.name().ends_with("_blacklist");
             for item in later.value.items() {
-                items.extend((!is_set || !items.iter().any(|known| known.same(item))).then(|| item.clone()));
+                items.extend(
+                    (!is_set || !items.iter().any(|known| known.same(item))).then(|| item.clone()),
+                );
             }
         } else if !earlier.value.same(&later.value) {
             overrides.push(Clash {

@@ -19,7 +19,10 @@ pub struct Clash {
 
 /// Merges `new` into `old`. On an error cloud-init drops the whole part, and `old` is unchanged.
 pub fn merge(old: &mut Node, new: &Node, mergers: &Mergers) -> Result<Vec<Clash>, &'static str> {
-    let mut merger = Merger { mergers, clashes: Vec::new() };
+    let mut merger = Merger {
+        mergers,
+        clashes: Vec::new(),
+    };
     merger.rehearse(old, new)?;
     merger.merge(old, new);
     Ok(merger.clashes)
@@ -50,7 +53,10 @@ fn overwrites(options: Options) -> bool {
 /// What Python gets by iterating over a value.
 fn spliced(node: &Node) -> Vec<Node> {
     match &node.value {
-        Value::Str(text) => text.chars().map(|character| Node::string(&node.span, &character.to_string())).collect(),
+        Value::Str(text) => text
+            .chars()
+            .map(|character| Node::string(&node.span, &character.to_string()))
+            .collect(),
         Value::Map(entries) => entries.iter().map(|entry| entry.key.clone()).collect(),
         _ => node.items().to_vec(),
     }
@@ -68,15 +74,21 @@ impl<'a> Merger<'a> {
 
     /// Finds the errors first, so that the merge itself can work in place.
     fn rehearse(&self, old: &Node, new: &Node) -> Result<(), &'static str> {
-        let Some(options) = self.options_for(old) else { return Ok(()) };
+        let Some(options) = self.options_for(old) else {
+            return Ok(());
+        };
         let pairs: Vec<(&Node, &Node)> = match &old.value {
             Value::Str(_) if options.has("append") && new.as_str().is_none() => {
                 return Err("`str(append)` cannot add a list or mapping to a string");
             }
             Value::List(items) if overwrites(options) => items.iter().zip(new.items()).collect(),
             Value::Map(entries) if !options.has("replace") => {
-                let shared = shared_keys(entries, new.entries()).into_iter().zip(new.entries());
-                shared.filter_map(|(index, entry)| Some((&entries[index?].value, &entry.value))).collect()
+                let shared = shared_keys(entries, new.entries())
+                    .into_iter()
+                    .zip(new.entries());
+                shared
+                    .filter_map(|(index, entry)| Some((&entries[index?].value, &entry.value)))
+                    .collect()
             }
             _ => return Ok(()),
         };
@@ -88,13 +100,17 @@ impl<'a> Merger<'a> {
     }
 
     fn merge(&mut self, old: &mut Node, new: &Node) {
-        let Some(options) = self.options_for(old) else { return };
+        let Some(options) = self.options_for(old) else {
+            return;
+        };
         match (&old.value, new.as_str()) {
             (Value::Map(_), _) => self.dict(old, new, options),
             (Value::Str(start), Some(end)) if options.has("append") => {
                 old.value = Value::Str(format!("{start}{end}").into())
             }
-            (Value::List(_), _) if new.is_list() || !overwrites(options) => self.list(old, new, options),
+            (Value::List(_), _) if new.is_list() || !overwrites(options) => {
+                self.list(old, new, options)
+            }
             _ => *old = new.clone(),
         }
     }
@@ -117,9 +133,14 @@ impl<'a> Merger<'a> {
     }
 
     fn dict(&mut self, old: &mut Node, new: &Node, options: Options) {
-        let Some(entries) = old.entries_mut() else { return };
+        let Some(entries) = old.entries_mut() else {
+            return;
+        };
         let mut deleted = Vec::new();
-        for (index, later) in shared_keys(entries, new.entries()).into_iter().zip(new.entries()) {
+        for (index, later) in shared_keys(entries, new.entries())
+            .into_iter()
+            .zip(new.entries())
+        {
             let Some(index) = index else {
                 entries.push(later.clone());
                 continue;
@@ -133,8 +154,9 @@ impl<'a> Merger<'a> {
                     later: later.clone(),
                     later_won: true,
                 });
-            } else if let Some(inner) =
-                self.options_for(&earlier.value).filter(|_| recurses(options, &later.value, true))
+            } else if let Some(inner) = self
+                .options_for(&earlier.value)
+                .filter(|_| recurses(options, &later.value, true))
             {
                 if earlier.value.is_list() && !extends(inner) {
                     self.clashes.push(Clash {
@@ -145,10 +167,17 @@ impl<'a> Merger<'a> {
                 }
                 self.merge(&mut earlier.value, &later.value);
             } else {
-                self.clashes.push(Clash { earlier: earlier.clone(), later: later.clone(), later_won: false });
+                self.clashes.push(Clash {
+                    earlier: earlier.clone(),
+                    later: later.clone(),
+                    later_won: false,
+                });
             }
         }
         deleted.sort_unstable();
-        deleted.into_iter().rev().for_each(|index| drop(entries.remove(index)));
+        deleted
+            .into_iter()
+            .rev()
+            .for_each(|index| drop(entries.remove(index)));
     }
 }

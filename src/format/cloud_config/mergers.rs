@@ -6,7 +6,8 @@ use crate::wording::{self, quote};
 /// Appends lists and merges mappings. The first scalar wins under it.
 pub const APPENDING: &str = "list(append)+dict(no_replace,recurse_list)+str()";
 /// The nearest that cloud-init has to our own fold: the last string wins, though still the first number or boolean.
-pub const APPENDING_LAST_STRING: &str = "list(append)+dict(no_replace,recurse_list,recurse_str)+str()";
+pub const APPENDING_LAST_STRING: &str =
+    "list(append)+dict(no_replace,recurse_list,recurse_str)+str()";
 pub const KEYS: [&str; 2] = ["merge_how", "merge_type"];
 
 const NAMES: [&str; 3] = ["dict", "list", "str"];
@@ -45,27 +46,49 @@ impl Mergers {
                 .and_then(|inner| inner.split_once('('))
                 .filter(|(_, options)| !options.contains('\n'))
                 .ok_or_else(|| format!("{} is not `name(options)` on one line", quote(piece)))?;
-            let options = options.split(',').map(str::trim).filter(|option| !option.is_empty());
+            let options = options
+                .split(',')
+                .map(str::trim)
+                .filter(|option| !option.is_empty());
             Ok((known_name(name)?, options.map(str::to_owned).collect()))
         };
-        text.split('+').map(str::trim).filter(|piece| !piece.is_empty()).map(merger).collect::<Result<_, _>>().map(Self)
+        text.split('+')
+            .map(str::trim)
+            .filter(|piece| !piece.is_empty())
+            .map(merger)
+            .collect::<Result<_, _>>()
+            .map(Self)
     }
 
     pub fn from_node(setting: &Node) -> Result<Self, String> {
         let merger = |item: &Node| {
             let (name, options) = match (&item.value, item.get("settings")) {
-                (Value::Map(_), Some(settings)) if settings.is_list() => (item.get("name"), settings.items()),
+                (Value::Map(_), Some(settings)) if settings.is_list() => {
+                    (item.get("name"), settings.items())
+                }
                 (Value::Map(_), Some(settings)) if settings.as_str().is_some() => {
                     (item.get("name"), std::slice::from_ref(settings))
                 }
-                _ => (item.items().first(), item.items().get(1..).unwrap_or_default()),
+                _ => (
+                    item.items().first(),
+                    item.items().get(1..).unwrap_or_default(),
+                ),
             };
-            let name = name.and_then(Node::as_str).ok_or("each merger needs `name` and `settings`")?;
-            Ok((known_name(name.trim())?, options.iter().map(Node::label).collect()))
+            let name = name
+                .and_then(Node::as_str)
+                .ok_or("each merger needs `name` and `settings`")?;
+            Ok((
+                known_name(name.trim())?,
+                options.iter().map(Node::label).collect(),
+            ))
         };
         match &setting.value {
             Value::Str(text) => Self::parse(text),
-            Value::List(items) => items.iter().map(merger).collect::<Result<_, String>>().map(Self),
+            Value::List(items) => items
+                .iter()
+                .map(merger)
+                .collect::<Result<_, String>>()
+                .map(Self),
             _ if setting.is_hollow() || setting.is_unknown() => Ok(Self::default()),
             _ => Err("it is neither a string nor a list".into()),
         }
@@ -78,7 +101,11 @@ impl Mergers {
 
     /// How user-data lies over vendor-data: mappings merge, and the side that is there first keeps the rest.
     pub fn keeping() -> Self {
-        Self(vec![("dict".into(), Vec::new()), ("list".into(), Vec::new()), ("str".into(), Vec::new())])
+        Self(vec![
+            ("dict".into(), Vec::new()),
+            ("list".into(), Vec::new()),
+            ("str".into(), Vec::new()),
+        ])
     }
 
     pub fn then(mut self, later: Self) -> Self {
@@ -91,13 +118,22 @@ impl Mergers {
     }
 
     pub fn options(&self, name: &str) -> Option<Options<'_>> {
-        self.0.iter().find(|(known, _)| known == name).map(|(_, options)| Options(options))
+        self.0
+            .iter()
+            .find(|(known, _)| known == name)
+            .map(|(_, options)| Options(options))
     }
 
     /// Options that cloud-init ignores without a word, each with the one probably meant.
     pub fn unknown_options(&self) -> impl Iterator<Item = (&str, Option<&'static str>)> {
-        let given = self.0.iter().flat_map(|(_, options)| options).map(String::as_str);
-        given.filter(|option| !OPTIONS.contains(option)).map(|option| (option, wording::nearest(option, OPTIONS)))
+        let given = self
+            .0
+            .iter()
+            .flat_map(|(_, options)| options)
+            .map(String::as_str);
+        given
+            .filter(|option| !OPTIONS.contains(option))
+            .map(|option| (option, wording::nearest(option, OPTIONS)))
     }
 }
 
@@ -106,6 +142,9 @@ fn known_name(name: &str) -> Result<String, String> {
     if NAMES.contains(&name) {
         Ok(name.into())
     } else {
-        Err(format!("the merger {} is not `dict`, `list` or `str`", quote(name)))
+        Err(format!(
+            "the merger {} is not `dict`, `list` or `str`",
+            quote(name)
+        ))
     }
 }

@@ -19,8 +19,18 @@ pub fn minify(original: &[u8], root: &Node, cost: &dyn Fn(&[u8]) -> usize) -> Ve
     let mut best = (cost(original), original.to_vec());
     for tree in &trees {
         let is_ascii = !tree.any(&|node| node.as_str().is_some_and(|text| !text.is_ascii()));
-        let escaped = Layout::COMPACT.iter().filter(|_| !is_ascii).map(|layout| Layout { ascii: true, ..*layout });
-        let tries = if original.len() > SEARCHED_BYTES { 1 } else { usize::MAX };
+        let escaped = Layout::COMPACT
+            .iter()
+            .filter(|_| !is_ascii)
+            .map(|layout| Layout {
+                ascii: true,
+                ..*layout
+            });
+        let tries = if original.len() > SEARCHED_BYTES {
+            1
+        } else {
+            usize::MAX
+        };
         for layout in Layout::COMPACT.into_iter().chain(escaped).take(tries) {
             let text = format!("{HEADER}{}", yaml::write(tree, &layout)).into_bytes();
             let size = cost(&text);
@@ -36,16 +46,26 @@ pub fn minify(original: &[u8], root: &Node, cost: &dyn Fn(&[u8]) -> usize) -> Ve
 fn with_files(root: &Node, only_shorter: bool) -> Node {
     let mut root = root.clone();
     let mut budget = Budget::default();
-    for file in root.get_mut("write_files").and_then(Node::items_mut).into_iter().flatten() {
-        let Ok(Some(content)) = files::content(file, &mut budget) else { continue };
+    for file in root
+        .get_mut("write_files")
+        .and_then(Node::items_mut)
+        .into_iter()
+        .flatten()
+    {
+        let Ok(Some(content)) = files::content(file, &mut budget) else {
+            continue;
+        };
         let written = file.get("content").map_or(0, |node| node.label().len());
         let (encoding, text) = match content.text().filter(|text| text::is_text(text.as_bytes())) {
             Some(text) if only_shorter && text.len() > written => continue,
             Some(text) => (None, text.to_owned()),
             None => {
                 let gzipped = gzip::compress_quickly(content.bytes());
-                let (name, bytes) =
-                    if gzipped.len() < content.len() { ("gz+b64", &gzipped[..]) } else { ("b64", content.bytes()) };
+                let (name, bytes) = if gzipped.len() < content.len() {
+                    ("gz+b64", &gzipped[..])
+                } else {
+                    ("b64", content.bytes())
+                };
                 (Some(name), base64::encode(bytes))
             }
         };
@@ -65,6 +85,10 @@ fn on_disk(root: &Node) -> Node {
 }
 
 fn reads_back_as(text: &[u8], meaning: &Node) -> bool {
-    let read = yaml::parse(&Source::input("", text), Dialect::PyYaml, &mut Budget::default());
+    let read = yaml::parse(
+        &Source::input("", text),
+        Dialect::PyYaml,
+        &mut Budget::default(),
+    );
     read.is_ok_and(|document| on_disk(&document.root).same(meaning))
 }

@@ -14,10 +14,19 @@ use crate::doc::{Entry, Node};
 /// For each of `new`'s entries, the index of the entry in `old` with the same key.
 fn shared_keys(old: &[Entry], new: &[Entry]) -> Vec<Option<usize>> {
     if new.len() <= 8 {
-        return new.iter().map(|entry| old.iter().position(|known| known.key.same(&entry.key))).collect();
+        return new
+            .iter()
+            .map(|entry| old.iter().position(|known| known.key.same(&entry.key)))
+            .collect();
     }
-    let index: HashMap<_, _> = old.iter().enumerate().map(|(index, entry)| (entry.key.identity(), index)).collect();
-    new.iter().map(|entry| index.get(&entry.key.identity()).copied()).collect()
+    let index: HashMap<_, _> = old
+        .iter()
+        .enumerate()
+        .map(|(index, entry)| (entry.key.identity(), index))
+        .collect();
+    new.iter()
+        .map(|entry| index.get(&entry.key.identity()).copied())
+        .collect()
 }
 
 /// A user's setting under its name or its older spelling with dashes.

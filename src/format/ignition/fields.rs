@@ -44,19 +44,31 @@ pub struct Field {
 
 impl Field {
     const fn spec(self, minor: u8) -> Self {
-        Self { since: Since::Spec(minor), ..self }
+        Self {
+            since: Since::Spec(minor),
+            ..self
+        }
     }
 
     const fn butane(self, minor: u8) -> Self {
-        Self { since: Since::Butane(minor), ..self }
+        Self {
+            since: Since::Butane(minor),
+            ..self
+        }
     }
 
     const fn fcos(self, minor: u8) -> Self {
-        Self { since: Since::Fcos(minor), ..self }
+        Self {
+            since: Since::Fcos(minor),
+            ..self
+        }
     }
 
     const fn shared(self) -> Self {
-        Self { shares_keys: true, ..self }
+        Self {
+            shares_keys: true,
+            ..self
+        }
     }
 }
 
@@ -65,16 +77,29 @@ pub fn snake_case(name: &str) -> String {
     let words = name.replace("MiB", "Mib");
     words
         .chars()
-        .flat_map(|c| c.is_ascii_uppercase().then_some('_').into_iter().chain([c.to_ascii_lowercase()]))
+        .flat_map(|c| {
+            c.is_ascii_uppercase()
+                .then_some('_')
+                .into_iter()
+                .chain([c.to_ascii_lowercase()])
+        })
         .collect()
 }
 
 /// Calls `visit` with each field below `fields` and the dotted path of its parent.
-pub fn visit_all(fields: &'static [Field], parent: &str, visit: &mut impl FnMut(&str, &'static Field)) {
+pub fn visit_all(
+    fields: &'static [Field],
+    parent: &str,
+    visit: &mut impl FnMut(&str, &'static Field),
+) {
     for field in fields {
         visit(parent, field);
         if let Object(inner) | List(&Object(inner), _) = field.kind {
-            visit_all(inner, format!("{parent}.{}", field.name).trim_start_matches('.'), visit);
+            visit_all(
+                inner,
+                format!("{parent}.{}", field.name).trim_start_matches('.'),
+                visit,
+            );
         }
     }
 }
@@ -82,7 +107,12 @@ pub fn visit_all(fields: &'static [Field], parent: &str, visit: &mut impl FnMut(
 use Type::{Bool, Int, List, Name, Object, Text};
 
 const fn field(name: &'static str, kind: Type) -> Field {
-    Field { name, kind, since: Since::Spec(0), shares_keys: false }
+    Field {
+        name,
+        kind,
+        since: Since::Spec(0),
+        shares_keys: false,
+    }
 }
 
 const SET: Type = List(&Name, Key::Value);
@@ -117,10 +147,33 @@ const MODE: Field = field("mode", Int);
 
 const IGNITION: Type = Object(&[
     field("version", Name),
-    field("config", Object(&[field("merge", List(&RESOURCE, BY_SOURCE)), field("replace", RESOURCE)])),
-    field("timeouts", Object(&[field("httpResponseHeaders", Int), field("httpTotal", Int)])),
-    field("security", Object(&[field("tls", Object(&[field("certificateAuthorities", List(&RESOURCE, BY_SOURCE))]))])),
-    field("proxy", Object(&[field("httpProxy", Text), field("httpsProxy", Text), field("noProxy", SET)])).spec(1),
+    field(
+        "config",
+        Object(&[
+            field("merge", List(&RESOURCE, BY_SOURCE)),
+            field("replace", RESOURCE),
+        ]),
+    ),
+    field(
+        "timeouts",
+        Object(&[field("httpResponseHeaders", Int), field("httpTotal", Int)]),
+    ),
+    field(
+        "security",
+        Object(&[field(
+            "tls",
+            Object(&[field("certificateAuthorities", List(&RESOURCE, BY_SOURCE))]),
+        )]),
+    ),
+    field(
+        "proxy",
+        Object(&[
+            field("httpProxy", Text),
+            field("httpsProxy", Text),
+            field("noProxy", SET),
+        ]),
+    )
+    .spec(1),
 ]);
 
 const FILE: Type = Object(&[
@@ -133,7 +186,14 @@ const FILE: Type = Object(&[
     field("append", List(&CONTENTS, Key::None)),
 ]);
 const DIRECTORY: Type = Object(&[PATH, OVERWRITE, USER, GROUP, MODE]);
-const LINK: Type = Object(&[PATH, OVERWRITE, USER, GROUP, field("target", Text), field("hard", Bool)]);
+const LINK: Type = Object(&[
+    PATH,
+    OVERWRITE,
+    USER,
+    GROUP,
+    field("target", Text),
+    field("hard", Bool),
+]);
 const TREE: Type = Object(&[
     field("local", Name),
     field("path", Text),
@@ -154,8 +214,11 @@ const PARTITION: Type = Object(&[
     field("shouldExist", Bool),
     field("resize", Bool).spec(2),
 ]);
-const DISK: Type =
-    Object(&[field("device", Name), field("wipeTable", Bool), field("partitions", List(&PARTITION, Key::Partition))]);
+const DISK: Type = Object(&[
+    field("device", Name),
+    field("wipeTable", Bool),
+    field("partitions", List(&PARTITION, Key::Partition)),
+]);
 const RAID: Type = Object(&[
     field("name", Name),
     field("level", Text),
@@ -178,7 +241,11 @@ const FILESYSTEM: Type = Object(&[
 const TANG: Field = field(
     "tang",
     List(
-        &Object(&[field("url", Name), field("thumbprint", Text), field("advertisement", Text).spec(4)]),
+        &Object(&[
+            field("url", Name),
+            field("thumbprint", Text),
+            field("advertisement", Text).spec(4),
+        ]),
         Key::Field("url"),
     ),
 );
@@ -187,7 +254,14 @@ const CLEVIS: Type = Object(&[
     field("tpm2", Bool),
     field("threshold", Int),
     TANG,
-    field("custom", Object(&[field("pin", Text), field("config", Text), field("needsNetwork", Bool)])),
+    field(
+        "custom",
+        Object(&[
+            field("pin", Text),
+            field("config", Text),
+            field("needsNetwork", Bool),
+        ]),
+    ),
 ]);
 const LUKS: Type = Object(&[
     field("name", Name),
@@ -258,8 +332,11 @@ const BOOT_LUKS: Type = Object(&[
     field("device", Text).fcos(6),
     CEX,
 ]);
-const BOOT_DEVICE: Type =
-    Object(&[field("layout", Text), field("luks", BOOT_LUKS), field("mirror", Object(&[field("devices", SEQUENCE)]))]);
+const BOOT_DEVICE: Type = Object(&[
+    field("layout", Text),
+    field("luks", BOOT_LUKS),
+    field("mirror", Object(&[field("devices", SEQUENCE)])),
+]);
 const GRUB_USER: Type = Object(&[field("name", Name), field("passwordHash", Text)]);
 
 pub const ROOT: &[Field] = &[
@@ -268,11 +345,27 @@ pub const ROOT: &[Field] = &[
     field("ignition", IGNITION),
     field("storage", STORAGE),
     field("systemd", Object(&[field("units", List(&UNIT, BY_NAME))])),
-    field("passwd", Object(&[field("users", List(&ACCOUNT, BY_NAME)), field("groups", List(&ACCOUNT_GROUP, BY_NAME))])),
-    field("kernelArguments", Object(&[field("shouldExist", SET).shared(), field("shouldNotExist", SET).shared()]))
-        .spec(3),
+    field(
+        "passwd",
+        Object(&[
+            field("users", List(&ACCOUNT, BY_NAME)),
+            field("groups", List(&ACCOUNT_GROUP, BY_NAME)),
+        ]),
+    ),
+    field(
+        "kernelArguments",
+        Object(&[
+            field("shouldExist", SET).shared(),
+            field("shouldNotExist", SET).shared(),
+        ]),
+    )
+    .spec(3),
     field("bootDevice", BOOT_DEVICE).fcos(3),
-    field("grub", Object(&[field("users", List(&GRUB_USER, Key::None))])).fcos(5),
+    field(
+        "grub",
+        Object(&[field("users", List(&GRUB_USER, Key::None))]),
+    )
+    .fcos(5),
 ];
 
 /// A message with Ignition's key names, where they stand in backticks, changed to Butane's.
@@ -283,7 +376,16 @@ pub fn in_butane_words(message: &str) -> String {
         names
     });
     let respell = |(index, piece): (usize, &str)| {
-        if index % 2 == 1 && NAMES.contains(&piece) { snake_case(piece) } else { piece.to_owned() }
+        if index % 2 == 1 && NAMES.contains(&piece) {
+            snake_case(piece)
+        } else {
+            piece.to_owned()
+        }
     };
-    message.split('`').enumerate().map(respell).collect::<Vec<_>>().join("`")
+    message
+        .split('`')
+        .enumerate()
+        .map(respell)
+        .collect::<Vec<_>>()
+        .join("`")
 }

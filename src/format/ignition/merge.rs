@@ -18,20 +18,31 @@ use crate::doc::{Entry, Node, Value};
 pub fn merge(configs: &[&Config]) -> Option<Config> {
     let spec = configs.iter().map(|config| config.spec).max()?;
     let lifted: Vec<Node> = configs.iter().map(|config| lift(config, spec)).collect();
-    Some(Config::new(spec, objects(ROOT, &lifted.iter().collect::<Vec<_>>())))
+    Some(Config::new(
+        spec,
+        objects(ROOT, &lifted.iter().collect::<Vec<_>>()),
+    ))
 }
 
 /// Keeps a config's meaning under a later spec.
 fn lift(config: &Config, spec: Spec) -> Node {
     let mut root = config.root.clone();
     let mut edit = |list: &str, change: &dyn Fn(&mut Node)| {
-        root.at_mut(list).and_then(Node::items_mut).into_iter().flatten().for_each(change);
+        root.at_mut(list)
+            .and_then(Node::items_mut)
+            .into_iter()
+            .flatten()
+            .for_each(change);
     };
     // Setuid, setgid and sticky bits had no effect before 3.6.
     if config.spec < Spec(6) && spec >= Spec(6) {
         for list in ["storage.files", "storage.directories"] {
             edit(list, &|node| {
-                if let Some(Node { value: Value::Int(mode), .. }) = node.get_mut("mode") {
+                if let Some(Node {
+                    value: Value::Int(mode),
+                    ..
+                }) = node.get_mut("mode")
+                {
                     *mode &= !0o7000;
                 }
             });
@@ -54,7 +65,10 @@ pub fn key_of(item: &Node, key: Key) -> Option<Cow<'_, str>> {
         Key::None => return None,
         Key::Value => Some(item),
         Key::Field(name) => item.get(name),
-        Key::Partition => match item.get("number").filter(|number| number.as_int() != Some(0)) {
+        Key::Partition => match item
+            .get("number")
+            .filter(|number| number.as_int() != Some(0))
+        {
             Some(number) => return Some(format!("number {}", number.as_int()?).into()),
             None => item.get("label"),
         },
@@ -81,12 +95,26 @@ fn objects(fields: &[Field], nodes: &[&Node]) -> Node {
     let mut merged: Vec<Entry> = Vec::new();
     for entry in nodes.iter().flat_map(|node| node.entries()) {
         let field = fields.iter().find(|field| field.name == entry.name());
-        let Some(field) = field.filter(|_| merged.iter().all(|known| known.name() != entry.name())) else { continue };
-        let value = match field.kind {
-            Type::List(item, key) => Node::list(&entry.value.span, list(fields, field, item, key, nodes)),
-            _ => values(&field.kind, &nodes.iter().filter_map(|node| node.get(field.name)).collect::<Vec<_>>()),
+        let Some(field) = field.filter(|_| merged.iter().all(|known| known.name() != entry.name()))
+        else {
+            continue;
         };
-        merged.push(Entry { key: entry.key.clone(), value });
+        let value = match field.kind {
+            Type::List(item, key) => {
+                Node::list(&entry.value.span, list(fields, field, item, key, nodes))
+            }
+            _ => values(
+                &field.kind,
+                &nodes
+                    .iter()
+                    .filter_map(|node| node.get(field.name))
+                    .collect::<Vec<_>>(),
+            ),
+        };
+        merged.push(Entry {
+            key: entry.key.clone(),
+            value,
+        });
     }
     Node::map(&nodes[nodes.len() - 1].span, merged)
 }
@@ -94,16 +122,28 @@ fn objects(fields: &[Field], nodes: &[&Node]) -> Node {
 fn list(siblings: &[Field], field: &Field, kind: &Type, key: Key, parents: &[&Node]) -> Vec<Node> {
     let mut slots: Vec<Vec<&Node>> = Vec::new();
     let mut places: HashMap<Cow<str>, usize> = HashMap::new();
-    let rivals = || siblings.iter().filter(|other| field.shares_keys && other.shares_keys && other.name != field.name);
+    let rivals = || {
+        siblings
+            .iter()
+            .filter(|other| field.shares_keys && other.shares_keys && other.name != field.name)
+    };
     for parent in parents {
         for rival in rivals().flat_map(|other| parent.items_at(other.name)) {
-            key_of(rival, key).and_then(|name| places.remove(&name)).into_iter().for_each(|place| slots[place].clear());
+            key_of(rival, key)
+                .and_then(|name| places.remove(&name))
+                .into_iter()
+                .for_each(|place| slots[place].clear());
         }
         // Repeats within one config are an error for validation to find, so they stay apart.
         let first_new = slots.len();
         for item in parent.items_at(field.name) {
             let name = key_of(item, key);
-            match name.as_ref().and_then(|name| places.get(name)).copied().filter(|&place| place < first_new) {
+            match name
+                .as_ref()
+                .and_then(|name| places.get(name))
+                .copied()
+                .filter(|&place| place < first_new)
+            {
                 Some(place) if field.name == "httpHeaders" && item.get("value").is_none() => {
                     slots[place].clear();
                     name.and_then(|name| places.remove(&name));
@@ -116,5 +156,9 @@ fn list(siblings: &[Field], field: &Field, kind: &Type, key: Key, parents: &[&No
             }
         }
     }
-    slots.iter().filter(|slot| !slot.is_empty()).map(|slot| values(kind, slot)).collect()
+    slots
+        .iter()
+        .filter(|slot| !slot.is_empty())
+        .map(|slot| values(kind, slot))
+        .collect()
 }

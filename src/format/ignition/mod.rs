@@ -32,7 +32,12 @@ impl Spec {
 /// Three numbers and nothing else; leading zeros pass, as in Go's reader.
 pub fn semver(version: &str) -> Option<[u8; 3]> {
     let number = |part: &str| part.parse().ok().filter(|_| !part.starts_with('+'));
-    version.split('.').map(number).collect::<Option<Vec<u8>>>()?.try_into().ok()
+    version
+        .split('.')
+        .map(number)
+        .collect::<Option<Vec<u8>>>()?
+        .try_into()
+        .ok()
 }
 
 impl std::fmt::Display for Spec {
@@ -61,18 +66,35 @@ impl Config {
     /// Reads parsed JSON under its own version.
     pub fn read(document: &Node, report: &mut Report) -> Option<Self> {
         let named = |node: &'_ Node, key: &str| -> Vec<Node> {
-            node.entries().iter().filter(|e| e.name().eq_ignore_ascii_case(key)).map(|e| e.value.clone()).collect()
+            node.entries()
+                .iter()
+                .filter(|e| e.name().eq_ignore_ascii_case(key))
+                .map(|e| e.value.clone())
+                .collect()
         };
         let sections = named(document, "ignition");
-        let version = sections.iter().flat_map(|section| named(section, "version")).rfind(|version| !version.is_null());
-        let help = format!("set `ignition.version` to a string from \"3.0.0\" to \"{}\"", Spec::NEWEST);
+        let version = sections
+            .iter()
+            .flat_map(|section| named(section, "version"))
+            .rfind(|version| !version.is_null());
+        let help = format!(
+            "set `ignition.version` to a string from \"3.0.0\" to \"{}\"",
+            Spec::NEWEST
+        );
         let Some(version) = version else {
-            report.add(&rules::VERSION, document.span_of("ignition"), "the config has no `ignition.version`", help);
+            report.add(
+                &rules::VERSION,
+                document.span_of("ignition"),
+                "the config has no `ignition.version`",
+                help,
+            );
             return None;
         };
-        let Some(spec) =
-            (if version.is_unknown() { Some(Spec::NEWEST) } else { version.as_str().and_then(Spec::parse) })
-        else {
+        let Some(spec) = (if version.is_unknown() {
+            Some(Spec::NEWEST)
+        } else {
+            version.as_str().and_then(Spec::parse)
+        }) else {
             report.add(
                 &rules::VERSION,
                 &version.span,
@@ -81,7 +103,10 @@ impl Config {
             );
             return None;
         };
-        Some(Self::new(spec, decode::config(document, decode::Dialect::Json(spec), report)))
+        Some(Self::new(
+            spec,
+            decode::config(document, decode::Dialect::Json(spec), report),
+        ))
     }
 
     /// The tree to write: nothing empty, and embedded bytes as data URLs.
@@ -91,11 +116,12 @@ impl Config {
             if let Value::Bytes(content) = &node.value {
                 node.value = Value::Str(data_url::shortest(content.bytes()).into());
             }
-            let says_nothing =
-                |key: &str, value: &Node| value.is_hollow() || (key == "number" && value.as_int() == Some(0));
-            node.entries_mut()
-                .into_iter()
-                .for_each(|entries| entries.retain(|entry| !says_nothing(entry.name(), &entry.value)));
+            let says_nothing = |key: &str, value: &Node| {
+                value.is_hollow() || (key == "number" && value.as_int() == Some(0))
+            };
+            node.entries_mut().into_iter().for_each(|entries| {
+                entries.retain(|entry| !says_nothing(entry.name(), &entry.value))
+            });
         }
         let mut root = self.root.clone();
         tidy(&mut root);

@@ -19,7 +19,11 @@ pub enum Role {
 const PLACES: [(Role, Option<&str>, &str); 6] = [
     (Role::Merge, None, "ignition.config.merge"),
     (Role::Replace, None, "ignition.config.replace"),
-    (Role::Authority, None, "ignition.security.tls.certificateAuthorities"),
+    (
+        Role::Authority,
+        None,
+        "ignition.security.tls.certificateAuthorities",
+    ),
     (Role::Contents, Some("storage.files"), "contents"),
     (Role::Append, Some("storage.files"), "append"),
     (Role::KeyFile, Some("storage.luks"), "keyFile"),
@@ -45,12 +49,19 @@ pub struct Resource<'a> {
 
 pub fn all(root: &Node) -> impl Iterator<Item = Resource<'_>> {
     PLACES.into_iter().flat_map(move |(role, owners, place)| {
-        owners.map_or(std::slice::from_ref(root), |list| root.items_at(list)).iter().flat_map(move |owner| {
-            let nodes = owner
-                .at(place)
-                .map_or(&[][..], |node| if node.is_map() { std::slice::from_ref(node) } else { node.items() });
-            nodes.iter().map(move |node| Resource { role, node, owner })
-        })
+        owners
+            .map_or(std::slice::from_ref(root), |list| root.items_at(list))
+            .iter()
+            .flat_map(move |owner| {
+                let nodes = owner.at(place).map_or(&[][..], |node| {
+                    if node.is_map() {
+                        std::slice::from_ref(node)
+                    } else {
+                        node.items()
+                    }
+                });
+                nodes.iter().map(move |node| Resource { role, node, owner })
+            })
     })
 }
 
@@ -58,14 +69,19 @@ pub fn all(root: &Node) -> impl Iterator<Item = Resource<'_>> {
 pub fn edit_all(root: &mut Node, mut edit: impl FnMut(Role, &mut Node)) {
     for (role, owners, place) in PLACES {
         let owners = match owners {
-            Some(list) => root.at_mut(list).map(Node::children_mut).unwrap_or_default(),
+            Some(list) => root
+                .at_mut(list)
+                .map(Node::children_mut)
+                .unwrap_or_default(),
             None => vec![&mut *root],
         };
         for node in owners.into_iter().filter_map(|owner| owner.at_mut(place)) {
             if node.is_map() {
                 edit(role, node)
             } else {
-                node.children_mut().into_iter().for_each(|item| edit(role, item))
+                node.children_mut()
+                    .into_iter()
+                    .for_each(|item| edit(role, item))
             }
         }
     }
@@ -77,7 +93,9 @@ pub fn is_gzipped(resource: &Node) -> bool {
 
 /// The URL of a resource that the guest must fetch.
 pub fn remote_url(resource: &Node) -> Option<&str> {
-    resource.str_at("source").filter(|url| !url.is_empty() && !data_url::is_data_url(url))
+    resource
+        .str_at("source")
+        .filter(|url| !url.is_empty() && !data_url::is_data_url(url))
 }
 
 /// The bytes in the URL, before any decompression; `None` for a remote or malformed one.
@@ -85,10 +103,14 @@ pub fn stored(resource: &Node) -> Option<Src> {
     let source = resource.get("source")?;
     match &source.value {
         Value::Bytes(content) => Some(content.clone()),
-        Value::Str(url) if url.is_empty() => Some(Source::decoded(&source.span, "data URL", Vec::new())),
-        Value::Str(url) if data_url::is_data_url(url) => {
-            Some(Source::decoded(&source.span, "data URL", data_url::decode(url).ok()?))
+        Value::Str(url) if url.is_empty() => {
+            Some(Source::decoded(&source.span, "data URL", Vec::new()))
         }
+        Value::Str(url) if data_url::is_data_url(url) => Some(Source::decoded(
+            &source.span,
+            "data URL",
+            data_url::decode(url).ok()?,
+        )),
         _ => None,
     }
 }
@@ -96,12 +118,17 @@ pub fn stored(resource: &Node) -> Option<Src> {
 /// What the guest gets from an embedded resource.
 pub fn content(resource: &Node, budget: &mut Budget) -> Option<Result<Src, gzip::Error>> {
     let stored = stored(resource)?;
-    Some(if is_gzipped(resource) && resource.filled("source").is_some() {
-        let bytes = gzip::decompress(stored.bytes(), gzip::Reader::Go, budget);
-        bytes.map(|bytes| Source::decoded(resource.span_of("source"), "gzip data URL", bytes))
-    } else {
-        budget.spend_bytes(stored.len()).map(|()| stored).map_err(gzip::Error::Over)
-    })
+    Some(
+        if is_gzipped(resource) && resource.filled("source").is_some() {
+            let bytes = gzip::decompress(stored.bytes(), gzip::Reader::Go, budget);
+            bytes.map(|bytes| Source::decoded(resource.span_of("source"), "gzip data URL", bytes))
+        } else {
+            budget
+                .spend_bytes(stored.len())
+                .map(|()| stored)
+                .map_err(gzip::Error::Over)
+        },
+    )
 }
 
 /// The hash that `content` really has, if the resource declares another. Configs need lower-case hex; files do not.
@@ -112,6 +139,10 @@ pub fn true_hash(resource: &Node, role: Role, content: &[u8]) -> Option<String> 
         "sha512" => digest::sha512(content),
         _ => return None,
     };
-    let agrees = if role.is_config() { declared == actual } else { declared.eq_ignore_ascii_case(&actual) };
+    let agrees = if role.is_config() {
+        declared == actual
+    } else {
+        declared.eq_ignore_ascii_case(&actual)
+    };
     (!agrees && declared.len() == actual.len()).then(|| format!("{function}-{actual}"))
 }

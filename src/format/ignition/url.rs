@@ -12,15 +12,30 @@ pub fn scheme(url: &str) -> Result<String, &'static str> {
     }
     let is_scheme = |name: &str| {
         name.starts_with(|c: char| c.is_ascii_alphabetic())
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
+            && name
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
     };
-    let (scheme, rest) = url.split_once(':').filter(|(name, _)| is_scheme(name)).unwrap_or(("", url));
+    let (scheme, rest) = url
+        .split_once(':')
+        .filter(|(name, _)| is_scheme(name))
+        .unwrap_or(("", url));
     let rest = rest.split('?').next().unwrap_or_default();
     if let Some(after) = rest.strip_prefix("//") {
-        check_host(after.split('/').next().unwrap_or_default().rsplit('@').next().unwrap_or_default())?;
+        check_host(
+            after
+                .split('/')
+                .next()
+                .unwrap_or_default()
+                .rsplit('@')
+                .next()
+                .unwrap_or_default(),
+        )?;
     }
     let is_escaped = |text: &str| {
-        text.split('%').skip(1).all(|after| after.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2)
+        text.split('%')
+            .skip(1)
+            .all(|after| after.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2)
     };
     if !is_escaped(fragment) || (rest.starts_with('/') && !is_escaped(rest)) {
         return Err("a `%` starts no escape");
@@ -29,9 +44,15 @@ pub fn scheme(url: &str) -> Result<String, &'static str> {
 }
 
 fn check_host(host: &str) -> Result<(), &'static str> {
-    let after_address =
-        if host.starts_with('[') { host.rsplit_once(']').ok_or("its host has no `]`")?.1 } else { host };
-    if after_address.rsplit_once(':').is_some_and(|(_, port)| !port.bytes().all(|byte| byte.is_ascii_digit())) {
+    let after_address = if host.starts_with('[') {
+        host.rsplit_once(']').ok_or("its host has no `]`")?.1
+    } else {
+        host
+    };
+    if after_address
+        .rsplit_once(':')
+        .is_some_and(|(_, port)| !port.bytes().all(|byte| byte.is_ascii_digit()))
+    {
         return Err("its port is not a number");
     }
     if host.contains([' ', '\\', '^', '`', '{', '|', '}']) {
@@ -54,19 +75,36 @@ pub fn source_problem(url: &str, spec: Spec) -> Option<String> {
         Ok(scheme) => scheme,
         Err(cause) => return Some(cause.into()),
     };
-    let query = url.split('#').next().and_then(|url| url.split_once('?')).map_or("", |(_, query)| query);
-    let version = query.split('&').find(|pair| pair.split('=').next() == Some("versionId"));
-    let fields: Vec<&str> = url.split('?').next().unwrap_or_default().splitn(6, ':').collect();
-    let names_object = |name: &str| name.matches('/').count() > usize::from(name.starts_with("accesspoint/"));
+    let query = url
+        .split('#')
+        .next()
+        .and_then(|url| url.split_once('?'))
+        .map_or("", |(_, query)| query);
+    let version = query
+        .split('&')
+        .find(|pair| pair.split('=').next() == Some("versionId"));
+    let fields: Vec<&str> = url
+        .split('?')
+        .next()
+        .unwrap_or_default()
+        .splitn(6, ':')
+        .collect();
+    let names_object =
+        |name: &str| name.matches('/').count() > usize::from(name.starts_with("accesspoint/"));
     match scheme.as_str() {
         "gs" if spec < Spec(2) => Some("`gs:` needs spec 3.2.0".into()),
         "arn" if spec < Spec(4) => Some("`arn:` needs spec 3.4.0".into()),
         "arn" if !matches!(fields[..], ["arn", _, "s3", _, _, name] if names_object(name)) => {
             Some("it is not the ARN of an S3 object".into())
         }
-        "s3" | "arn" if matches!(version, Some("versionId" | "versionId=")) => Some("its `versionId` is empty".into()),
+        "s3" | "arn" if matches!(version, Some("versionId" | "versionId=")) => {
+            Some("its `versionId` is empty".into())
+        }
         "http" | "https" | "tftp" | "s3" | "gs" | "arn" => None,
         "" => Some("it has no scheme".into()),
-        other => Some(format!("Ignition cannot fetch {}", quote(&format!("{other}:")))),
+        other => Some(format!(
+            "Ignition cannot fetch {}",
+            quote(&format!("{other}:"))
+        )),
     }
 }

@@ -23,16 +23,26 @@ const SYNONYMS: [(&str, &str); 10] = [
 
 /// The types and values that `forms` take, in words.
 pub fn accepted(forms: &[&Schema]) -> Vec<String> {
-    let values = forms.iter().flat_map(|form| &form.values).map(|value| quote(value.to_string().trim_matches('"')));
+    let values = forms
+        .iter()
+        .flat_map(|form| &form.values)
+        .map(|value| quote(value.to_string().trim_matches('"')));
     let mut words: Vec<String> = values.collect();
     for known in forms.iter().flat_map(|form| form.types()) {
-        words.extend((!words.iter().any(|word| word == known.describe())).then(|| known.describe().into()));
+        words.extend(
+            (!words.iter().any(|word| word == known.describe())).then(|| known.describe().into()),
+        );
     }
     words
 }
 
 pub fn replacement(schema: &Schema) -> String {
-    schema.replacement.as_ref().map_or("remove it".into(), |replacement| format!("use {replacement} instead"))
+    schema
+        .replacement
+        .as_ref()
+        .map_or("remove it".into(), |replacement| {
+            format!("use {replacement} instead")
+        })
 }
 
 pub fn for_unknown_key(path: &[&str], siblings: &[&str], is_cloud_config: bool) -> String {
@@ -49,16 +59,32 @@ pub fn for_unknown_key(path: &[&str], siblings: &[&str], is_cloud_config: bool) 
         }
         _ => {}
     }
-    let synonym = SYNONYMS.iter().find(|(other, ours)| *other == key && siblings.contains(ours)).map(|(_, ours)| *ours);
-    let near = synonym.or_else(|| wording::nearest(key, siblings.iter().copied().filter(|sibling| *sibling != key)));
-    let places = if is_cloud_config { catalogue::places_of(key) } else { &[] };
+    let synonym = SYNONYMS
+        .iter()
+        .find(|(other, ours)| *other == key && siblings.contains(ours))
+        .map(|(_, ours)| *ours);
+    let near = synonym.or_else(|| {
+        wording::nearest(
+            key,
+            siblings.iter().copied().filter(|sibling| *sibling != key),
+        )
+    });
+    let places = if is_cloud_config {
+        catalogue::places_of(key)
+    } else {
+        &[]
+    };
     match near {
         Some(near) => format!("did you mean `{near}`?"),
         None if places.iter().any(String::is_empty) => {
             format!("{} is a top-level key; remove its indentation", quote(key))
         }
-        None if (1..=4).contains(&places.len()) => format!("{} belongs under {}", quote(key), either_quoted(places)),
-        None if (1..=14).contains(&siblings.len()) => format!("remove it, or use {}", either_quoted(siblings)),
+        None if (1..=4).contains(&places.len()) => {
+            format!("{} belongs under {}", quote(key), either_quoted(places))
+        }
+        None if (1..=14).contains(&siblings.len()) => {
+            format!("remove it, or use {}", either_quoted(siblings))
+        }
         None => "remove it; `userdata schema` prints every key".into(),
     }
 }
@@ -72,9 +98,13 @@ pub fn for_wrong_type(path: &[&str], node: &Node, wants: impl Fn(Type) -> bool) 
             None if written.starts_with('0') || mode::is_usual(*number, false) => {
                 format!("write `'0{number:o}'` in quotes")
             }
-            _ => format!("YAML reads {number} as decimal, which is mode 0{number:o}; write `'0{number}'` in quotes"),
+            _ => format!(
+                "YAML reads {number} as decimal, which is mode 0{number:o}; write `'0{number}'` in quotes"
+            ),
         },
-        Value::Null => "give it a value, or remove it; a value that starts with `#` needs quotes".into(),
+        Value::Null => {
+            "give it a value, or remove it; a value that starts with `#` needs quotes".into()
+        }
         Value::Map(_) if wants(Type::String) && is_one_line_pair => {
             let loss = if matches!(path, ["runcmd" | "bootcmd", ITEM]) {
                 ", and then no command of the list runs"
@@ -83,17 +113,27 @@ pub fn for_wrong_type(path: &[&str], node: &Node, wants: impl Fn(Type) -> bool) 
             };
             format!("quote this whole line: YAML reads `: ` as the start of a mapping{loss}")
         }
-        Value::Map(_) | Value::List(_) if wants(Type::String) && key != ITEM && !wants(Type::Array) => {
+        Value::Map(_) | Value::List(_)
+            if wants(Type::String) && key != ITEM && !wants(Type::Array) =>
+        {
             "quote this, or put it in a `|` block, to keep it as text".into()
         }
         Value::Map(_) if wants(Type::Array) => "start each item with `- `".into(),
         Value::List(_) if wants(Type::Object) => "remove the `- ` before its keys".into(),
-        Value::Map(_) | Value::List(_) => "replace it with a single value, in quotes if it is text".into(),
-        Value::Str(text) if wants(Type::Integer) && text.parse::<i64>().is_ok() => "remove the quotes".into(),
+        Value::Map(_) | Value::List(_) => {
+            "replace it with a single value, in quotes if it is text".into()
+        }
+        Value::Str(text) if wants(Type::Integer) && text.parse::<i64>().is_ok() => {
+            "remove the quotes".into()
+        }
         Value::Str(_) if wants(Type::Boolean) => "write `true` or `false`, without quotes".into(),
-        _ if wants(Type::String) && secret::kind_of_name(key.as_bytes()).is_some() => "quote this value".into(),
+        _ if wants(Type::String) && secret::kind_of_name(key.as_bytes()).is_some() => {
+            "quote this value".into()
+        }
         _ if wants(Type::String) => format!("quote this: {}", quote(&format!("'{written}'"))),
-        _ if wants(Type::Array) => "make it a list: put the value on its own line after `- `".into(),
+        _ if wants(Type::Array) => {
+            "make it a list: put the value on its own line after `- `".into()
+        }
         _ if wants(Type::Object) => "write its settings as `key: value` lines below it".into(),
         _ if wants(Type::Boolean) => "write `true` or `false`".into(),
         _ => "write a plain number".into(),

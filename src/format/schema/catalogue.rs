@@ -16,11 +16,18 @@ struct File {
 
 impl File {
     const fn new(name: &'static str, keys: &'static [&'static str], text: &'static str) -> Self {
-        Self { name, keys, text, parsed: OnceLock::new() }
+        Self {
+            name,
+            keys,
+            text,
+            parsed: OnceLock::new(),
+        }
     }
 
     fn schema(&self) -> &Schema {
-        self.parsed.get_or_init(|| serde_json::from_str(self.text).expect("the tests load every schema file"))
+        self.parsed.get_or_init(|| {
+            serde_json::from_str(self.text).expect("the tests load every schema file")
+        })
     }
 }
 
@@ -96,8 +103,16 @@ modules! {
 }
 
 static NETWORK: [File; 2] = [
-    File::new("v1", &[], include_str!("definitions/network-config/v1.json")),
-    File::new("v2", &[], include_str!("definitions/network-config/v2.json")),
+    File::new(
+        "v1",
+        &[],
+        include_str!("definitions/network-config/v1.json"),
+    ),
+    File::new(
+        "v2",
+        &[],
+        include_str!("definitions/network-config/v2.json"),
+    ),
 ];
 
 pub fn top_level_keys() -> impl Iterator<Item = &'static str> {
@@ -111,7 +126,10 @@ pub fn is_top_level_key(key: &str) -> bool {
 /// The file that defines a top-level key; for an unknown key, a schema that allows none.
 pub fn module_of(key: &str) -> &'static Schema {
     static NO_KEYS: LazyLock<Schema> = LazyLock::new(Schema::default);
-    MODULES.iter().find(|module| module.keys.contains(&key)).map_or(&NO_KEYS, File::schema)
+    MODULES
+        .iter()
+        .find(|module| module.keys.contains(&key))
+        .map_or(&NO_KEYS, File::schema)
 }
 
 pub fn network(is_v2: bool) -> &'static Schema {
@@ -127,8 +145,17 @@ pub fn places_of(key: &str) -> &'static [String] {
         places: &mut HashMap<&'static str, Vec<String>>,
     ) {
         let schema = schema.resolve(file);
-        let below = |step: &str| if place.is_empty() { step.to_owned() } else { format!("{place}.{step}") };
-        for (key, property) in schema.properties.iter().filter(|(_, known)| known.removed_by(Release::NEWEST).is_none())
+        let below = |step: &str| {
+            if place.is_empty() {
+                step.to_owned()
+            } else {
+                format!("{place}.{step}")
+            }
+        };
+        for (key, property) in schema
+            .properties
+            .iter()
+            .filter(|(_, known)| known.removed_by(Release::NEWEST).is_none())
         {
             let parents = places.entry(key).or_default();
             parents.extend((!parents.iter().any(|known| known == place)).then(|| place.to_owned()));
@@ -137,11 +164,18 @@ pub fn places_of(key: &str) -> &'static [String] {
         if let Some(Others::Checked(other)) = &schema.additional_properties {
             collect(other, file, &below("*"), places);
         }
-        schema.items.as_deref().into_iter().chain(schema.forms()).for_each(|inner| collect(inner, file, place, places));
+        schema
+            .items
+            .as_deref()
+            .into_iter()
+            .chain(schema.forms())
+            .for_each(|inner| collect(inner, file, place, places));
     }
     static PLACES: LazyLock<HashMap<&str, Vec<String>>> = LazyLock::new(|| {
         let mut places = HashMap::new();
-        MODULES.iter().for_each(|module| collect(module.schema(), module.schema(), "", &mut places));
+        MODULES
+            .iter()
+            .for_each(|module| collect(module.schema(), module.schema(), "", &mut places));
         places
     });
     PLACES.get(key).map_or(&[], Vec::as_slice)
@@ -157,9 +191,13 @@ fn publish(value: &mut Json, file: &str) {
         }
         Json::Object(members) => {
             members.retain(|_, member| is_current(member));
-            members.values_mut().for_each(|member| publish(member, file));
+            members
+                .values_mut()
+                .for_each(|member| publish(member, file));
         }
-        Json::String(text) if text.starts_with("#/$defs/") => text.insert_str("#/$defs/".len(), &format!("{file}.")),
+        Json::String(text) if text.starts_with("#/$defs/") => {
+            text.insert_str("#/$defs/".len(), &format!("{file}."))
+        }
         _ => {}
     }
 }
@@ -170,7 +208,10 @@ fn published(file: &File, definitions: &mut Map<String, Json>) -> Map<String, Js
     publish(&mut schema, file.name);
     let mut schema = schema.as_object().cloned().unwrap_or_default();
     if let Some(Json::Object(own)) = schema.shift_remove("$defs") {
-        definitions.extend(own.into_iter().map(|(name, definition)| (format!("{}.{name}", file.name), definition)));
+        definitions.extend(
+            own.into_iter()
+                .map(|(name, definition)| (format!("{}.{name}", file.name), definition)),
+        );
     }
     schema
 }
@@ -180,7 +221,12 @@ const DRAFT: &str = "https://json-schema.org/draft/2020-12/schema";
 pub fn export_cloud_config() -> Json {
     let (mut properties, mut definitions) = (Map::new(), Map::new());
     for module in &MODULES {
-        properties.extend(published(module, &mut definitions)["properties"].as_object().cloned().unwrap_or_default());
+        properties.extend(
+            published(module, &mut definitions)["properties"]
+                .as_object()
+                .cloned()
+                .unwrap_or_default(),
+        );
     }
     properties.sort_keys();
     json!({
@@ -191,7 +237,10 @@ pub fn export_cloud_config() -> Json {
 
 pub fn export_network_config() -> Json {
     let mut definitions = Map::new();
-    let versions: Vec<_> = NETWORK.iter().map(|file| published(file, &mut definitions)).collect();
+    let versions: Vec<_> = NETWORK
+        .iter()
+        .map(|file| published(file, &mut definitions))
+        .collect();
     definitions.insert("settings".into(), json!({"anyOf": versions}));
     let settings = json!({"$ref": "#/$defs/settings"});
     let wrapped = json!({"type": "object", "properties": {"network": settings}, "required": ["network"], "additionalProperties": false});
@@ -210,11 +259,23 @@ mod tests {
         for module in &MODULES {
             let mut keys = module.keys.to_vec();
             keys.sort_unstable();
-            assert_eq!(module.schema().properties.keys().collect::<Vec<_>>(), keys, "{}", module.name);
+            assert_eq!(
+                module.schema().properties.keys().collect::<Vec<_>>(),
+                keys,
+                "{}",
+                module.name
+            );
         }
-        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/src/format/schema/definitions/cloud-config");
+        let folder = concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/src/format/schema/definitions/cloud-config"
+        );
         assert_eq!(std::fs::read_dir(folder).unwrap().count(), MODULES.len());
-        assert!(NETWORK.iter().all(|file| file.schema().properties.contains_key("version")));
+        assert!(
+            NETWORK
+                .iter()
+                .all(|file| file.schema().properties.contains_key("version"))
+        );
         assert_eq!(places_of("defer"), ["write_files"]);
     }
 }

@@ -31,9 +31,21 @@ pub fn network_settings(root: &Node) -> &Node {
 
 pub fn check_network_config(root: &Node, release: Release, report: &mut Report) {
     let settings = network_settings(root);
-    for entry in root.entries().iter().filter(|entry| root.get("network").is_some() && entry.name() != "network") {
-        let message = format!("{} stands beside `network`", wording::quote(&entry.key.label()));
-        report.add(&rules::UNKNOWN_KEY, &entry.key.span, message, "indent it under `network`, or move it to user-data");
+    for entry in root
+        .entries()
+        .iter()
+        .filter(|entry| root.get("network").is_some() && entry.name() != "network")
+    {
+        let message = format!(
+            "{} stands beside `network`",
+            wording::quote(&entry.key.label())
+        );
+        report.add(
+            &rules::UNKNOWN_KEY,
+            &entry.key.span,
+            message,
+            "indent it under `network`, or move it to user-data",
+        );
     }
     if settings.str_at("config") == Some("disabled") {
         let help = "it switches cloud-init's networking off at boot all the same; allow this rule to keep it";

@@ -39,7 +39,10 @@ impl FromStr for Release {
         let mut numbers = text.split(['.', '-', '~']).map(str::parse);
         match (numbers.next(), numbers.next()) {
             (Some(Ok(year)), Some(Ok(number))) => Ok(Self(year, number)),
-            _ => Err(format!("{} is not a cloud-init release; write it like `24.4`", wording::quote(text))),
+            _ => Err(format!(
+                "{} is not a cloud-init release; write it like `24.4`",
+                wording::quote(text)
+            )),
         }
     }
 }
@@ -75,7 +78,10 @@ impl Type {
         matches!(
             (self, &node.value),
             (Self::String, Value::Str(_) | Value::Bytes(_))
-                | (Self::Integer | Self::Number, Value::Int(_) | Value::BigInt(_))
+                | (
+                    Self::Integer | Self::Number,
+                    Value::Int(_) | Value::BigInt(_)
+                )
                 | (Self::Number, Value::Float(_))
                 | (Self::Boolean, Value::Bool(_))
                 | (Self::Array, Value::List(_))
@@ -85,7 +91,15 @@ impl Type {
     }
 
     pub fn describe(self) -> &'static str {
-        ["a string", "an integer", "a number", "a boolean", "a list", "a mapping", "null"][self as usize]
+        [
+            "a string",
+            "an integer",
+            "a number",
+            "a boolean",
+            "a list",
+            "a mapping",
+            "null",
+        ][self as usize]
     }
 }
 
@@ -161,17 +175,25 @@ impl Schema {
 
     /// The alternatives that a value has, or none if this schema is itself one.
     pub fn forms(&self) -> &[Schema] {
-        if self.types.is_none() { &self.any_of } else { &[] }
+        if self.types.is_none() {
+            &self.any_of
+        } else {
+            &[]
+        }
     }
 
     /// What a `$ref` names in `file`, or this schema itself.
     pub fn resolve<'a>(&'a self, file: &'a Schema) -> &'a Schema {
-        let name = self.reference.as_deref().and_then(|reference| reference.strip_prefix("#/$defs/"));
+        let name = self
+            .reference
+            .as_deref()
+            .and_then(|reference| reference.strip_prefix("#/$defs/"));
         name.map_or(self, |name| &file.definitions[name])
     }
 
     pub fn deprecated_by(&self, release: Release) -> Option<Release> {
-        self.deprecated_in.filter(|&since| self.deprecated && since <= release)
+        self.deprecated_in
+            .filter(|&since| self.deprecated && since <= release)
     }
 
     pub fn removed_by(&self, release: Release) -> Option<Release> {
@@ -190,7 +212,11 @@ impl Schema {
 
     /// As Python's `re.search`, whose `$` also matches before a last newline.
     pub fn matches(&self, text: &str) -> bool {
-        let regex = self.compiled.get_or_init(|| regex::Regex::new(self.pattern.as_deref()?).ok());
-        regex.as_ref().is_none_or(|regex| regex.is_match(text.strip_suffix('\n').unwrap_or(text)))
+        let regex = self
+            .compiled
+            .get_or_init(|| regex::Regex::new(self.pattern.as_deref()?).ok());
+        regex
+            .as_ref()
+            .is_none_or(|regex| regex.is_match(text.strip_suffix('\n').unwrap_or(text)))
     }
 }

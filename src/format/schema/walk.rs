@@ -21,28 +21,63 @@ pub struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(file: &'a Schema, release: Release, is_cloud_config: bool, report: &'a mut Report) -> Self {
-        Self { file, release, is_cloud_config, path: Vec::new(), report }
+    pub fn new(
+        file: &'a Schema,
+        release: Release,
+        is_cloud_config: bool,
+        report: &'a mut Report,
+    ) -> Self {
+        Self {
+            file,
+            release,
+            is_cloud_config,
+            path: Vec::new(),
+            report,
+        }
     }
 
     /// The current value in the words of a message.
     fn subject(&self) -> String {
-        let key = self.path.iter().rfind(|step| **step != ITEM).map_or("the document".into(), |key| quote(key));
-        if self.path.last() == Some(&ITEM) { format!("an item of {key}") } else { key }
+        let key = self
+            .path
+            .iter()
+            .rfind(|step| **step != ITEM)
+            .map_or("the document".into(), |key| quote(key));
+        if self.path.last() == Some(&ITEM) {
+            format!("an item of {key}")
+        } else {
+            key
+        }
     }
 
     /// Reports what the schema refuses, as only a warning where boot copes with it.
-    fn refuse(&mut self, rule: &'static Rule, span: &Span, node: &Node, message: String, help: String) {
+    fn refuse(
+        &mut self,
+        rule: &'static Rule,
+        span: &Span,
+        node: &Node,
+        message: String,
+        help: String,
+    ) {
         match tolerance::reason(rule, &self.path, node) {
-            Some(reason) => {
-                self.report.add(&rules::TOLERATED, span, message, format!("{reason}; for a clean status, {help}"))
-            }
+            Some(reason) => self.report.add(
+                &rules::TOLERATED,
+                span,
+                message,
+                format!("{reason}; for a clean status, {help}"),
+            ),
             None => self.report.add(rule, span, message, help),
         };
     }
 
     fn invalid(&mut self, node: &Node, requirement: String, help: String) {
-        self.refuse(&rules::INVALID_VALUE, &node.span, node, format!("{} must {requirement}", self.subject()), help);
+        self.refuse(
+            &rules::INVALID_VALUE,
+            &node.span,
+            node,
+            format!("{} must {requirement}", self.subject()),
+            help,
+        );
     }
 
     pub fn entry(&mut self, parent: &'a Schema, entry: &'a Entry) {
@@ -50,16 +85,27 @@ impl<'a> Walk<'a> {
             return;
         }
         let known = parent.properties.get(entry.name());
-        let is_closed = matches!(parent.additional_properties, Some(Others::Allowed(false))) || self.path.is_empty();
+        let is_closed = matches!(parent.additional_properties, Some(Others::Allowed(false)))
+            || self.path.is_empty();
         self.path.push(entry.name());
-        match (known.filter(|schema| schema.removed_by(self.release).is_none()), &parent.additional_properties) {
+        match (
+            known.filter(|schema| schema.removed_by(self.release).is_none()),
+            &parent.additional_properties,
+        ) {
             (Some(schema), _) => {
                 self.history(schema, &entry.key.span, Self::subject);
                 self.value(schema, &entry.value);
             }
             (None, Some(Others::Checked(schema))) => {
-                if let Some(names) = parent.property_names.as_ref().filter(|names| !names.matches(&entry.key.label())) {
-                    let help = format!("use a name that matches `{}`", names.pattern.as_deref().unwrap_or_default());
+                if let Some(names) = parent
+                    .property_names
+                    .as_ref()
+                    .filter(|names| !names.matches(&entry.key.label()))
+                {
+                    let help = format!(
+                        "use a name that matches `{}`",
+                        names.pattern.as_deref().unwrap_or_default()
+                    );
                     self.report.add(
                         &rules::UNKNOWN_KEY,
                         &entry.key.span,
@@ -67,7 +113,9 @@ impl<'a> Walk<'a> {
                         help,
                     );
                 }
-                self.history(schema, &entry.key.span, |walk| format!("naming {} as a key", walk.subject()));
+                self.history(schema, &entry.key.span, |walk| {
+                    format!("naming {} as a key", walk.subject())
+                });
                 self.value(schema, &entry.value);
             }
             (None, _) if is_closed => self.unknown_key(parent, entry, known),
@@ -78,14 +126,22 @@ impl<'a> Walk<'a> {
 
     fn unknown_key(&mut self, parent: &Schema, entry: &Entry, removed: Option<&Schema>) {
         let key = quote(&entry.key.label());
-        if let Some((schema, release)) = removed.and_then(|schema| Some((schema, schema.removed_by(self.release)?))) {
+        if let Some((schema, release)) =
+            removed.and_then(|schema| Some((schema, schema.removed_by(self.release)?)))
+        {
             let message = format!("{key} was removed in cloud-init {release}");
-            self.report.add(&rules::UNKNOWN_KEY, &entry.key.span, message, advice::replacement(schema));
+            self.report.add(
+                &rules::UNKNOWN_KEY,
+                &entry.key.span,
+                message,
+                advice::replacement(schema),
+            );
             return;
         }
         let is_top = self.is_cloud_config && self.path.len() == 1;
         if is_top && tolerance::only_holds_anchors(entry) {
-            let message = format!("cloud-init's schema refuses {key}, which only holds a YAML anchor");
+            let message =
+                format!("cloud-init's schema refuses {key}, which only holds a YAML anchor");
             self.report.add(
                 &rules::TOLERATED,
                 &entry.key.span,
@@ -94,35 +150,79 @@ impl<'a> Walk<'a> {
             );
             return;
         }
-        let siblings: Vec<&str> =
-            if is_top { catalogue::top_level_keys().collect() } else { self.current_keys(parent) };
+        let siblings: Vec<&str> = if is_top {
+            catalogue::top_level_keys().collect()
+        } else {
+            self.current_keys(parent)
+        };
         let help = advice::for_unknown_key(&self.path, &siblings, self.is_cloud_config);
-        self.refuse(&rules::UNKNOWN_KEY, &entry.key.span, &entry.value, format!("unknown key {key}"), help);
+        self.refuse(
+            &rules::UNKNOWN_KEY,
+            &entry.key.span,
+            &entry.value,
+            format!("unknown key {key}"),
+            help,
+        );
     }
 
     /// Where the schema allows any key, a near miss of a known one is still a typo.
     fn unchecked_key(&mut self, parent: &Schema, entry: &Entry) {
-        let is_device = !self.is_cloud_config && self.path.len() == 3 && !tolerance::is_netplan_key(entry.name());
-        if let Some(near) = is_device.then(|| wording::nearest(entry.name(), self.current_keys(parent))).flatten() {
-            let message =
-                format!("{} is not a network setting, and cloud-init's schema does not notice", quote(entry.name()));
-            self.report.add(&rules::NETWORK, &entry.key.span, message, format!("did you mean `{near}`?"));
+        let is_device = !self.is_cloud_config
+            && self.path.len() == 3
+            && !tolerance::is_netplan_key(entry.name());
+        if let Some(near) = is_device
+            .then(|| wording::nearest(entry.name(), self.current_keys(parent)))
+            .flatten()
+        {
+            let message = format!(
+                "{} is not a network setting, and cloud-init's schema does not notice",
+                quote(entry.name())
+            );
+            self.report.add(
+                &rules::NETWORK,
+                &entry.key.span,
+                message,
+                format!("did you mean `{near}`?"),
+            );
         }
     }
 
     fn current_keys<'s>(&self, schema: &'s Schema) -> Vec<&'s str> {
-        let is_current =
-            |known: &Schema| known.removed_by(self.release).or(known.deprecated_by(self.release)).is_none();
-        schema.properties.iter().filter(|(_, known)| is_current(known)).map(|(key, _)| key.as_str()).collect()
+        let is_current = |known: &Schema| {
+            known
+                .removed_by(self.release)
+                .or(known.deprecated_by(self.release))
+                .is_none()
+        };
+        schema
+            .properties
+            .iter()
+            .filter(|(_, known)| is_current(known))
+            .map(|(key, _)| key.as_str())
+            .collect()
     }
 
     fn history(&mut self, schema: &Schema, span: &Span, what: impl Fn(&Self) -> String) {
         if let Some(since) = schema.since.filter(|&since| since > self.release) {
-            let message = format!("{} needs cloud-init {since}, and the image has {}", what(self), self.release);
-            self.report.add(&rules::TOO_NEW, span, message, "remove it, or use a newer image");
+            let message = format!(
+                "{} needs cloud-init {since}, and the image has {}",
+                what(self),
+                self.release
+            );
+            self.report.add(
+                &rules::TOO_NEW,
+                span,
+                message,
+                "remove it, or use a newer image",
+            );
         } else if let Some(since) = schema.deprecated_by(self.release) {
             let message = format!("{} is deprecated since cloud-init {since}", what(self));
-            self.report.add(&rules::DEPRECATED, span, message, advice::replacement(schema));
+            self.report.add(
+                &rules::DEPRECATED,
+                span,
+                message,
+                advice::replacement(schema),
+            );
         }
     }
 
@@ -153,9 +253,16 @@ impl<'a> Walk<'a> {
     }
 
     fn choose(&mut self, forms: &'a [Schema], node: &'a Node) {
-        let current = forms.iter().filter(|form| form.removed_by(self.release).is_none());
-        let resolved: Vec<&Schema> = current.clone().map(|form| form.resolve(self.file)).collect();
-        let fitting: Vec<&Schema> = current.filter(|form| self.admits(form.resolve(self.file), node)).collect();
+        let current = forms
+            .iter()
+            .filter(|form| form.removed_by(self.release).is_none());
+        let resolved: Vec<&Schema> = current
+            .clone()
+            .map(|form| form.resolve(self.file))
+            .collect();
+        let fitting: Vec<&Schema> = current
+            .filter(|form| self.admits(form.resolve(self.file), node))
+            .collect();
         let form = match fitting[..] {
             [] => return self.no_form_fits(&resolved, node),
             [_, _, ..] if node.is_map() => self.by_type_key(&resolved, node),
@@ -171,20 +278,37 @@ impl<'a> Walk<'a> {
 
     /// Mappings of several forms are told apart by their `type` key.
     fn by_type_key(&mut self, forms: &[&'a Schema], node: &'a Node) -> Option<&'a Schema> {
-        let tags: Vec<&Schema> = forms.iter().filter_map(|form| form.properties.get("type")).collect();
+        let tags: Vec<&Schema> = forms
+            .iter()
+            .filter_map(|form| form.properties.get("type"))
+            .collect();
         let Some(tag) = node.get("type") else {
-            let has_only_own_keys =
-                |form: &Schema| node.entries().iter().all(|e| form.properties.contains_key(e.name()));
-            let untagged = forms.iter().find(|form| !form.required.iter().any(|key| key == "type"));
-            let untagged =
-                untagged.filter(|form| self.is_cloud_config || (has_only_own_keys(form) && !node.is_hollow()));
+            let has_only_own_keys = |form: &Schema| {
+                node.entries()
+                    .iter()
+                    .all(|e| form.properties.contains_key(e.name()))
+            };
+            let untagged = forms
+                .iter()
+                .find(|form| !form.required.iter().any(|key| key == "type"));
+            let untagged = untagged.filter(|form| {
+                self.is_cloud_config || (has_only_own_keys(form) && !node.is_hollow())
+            });
             if untagged.is_none() && !node.is_open() {
                 let help = format!("add `type` with {}", either(advice::accepted(&tags)));
-                self.report.add(&rules::MISSING_KEY, &node.span, format!("{} needs `type`", self.subject()), help);
+                self.report.add(
+                    &rules::MISSING_KEY,
+                    &node.span,
+                    format!("{} needs `type`", self.subject()),
+                    help,
+                );
             }
             return untagged.copied();
         };
-        let form = tags.iter().position(|known| known.allows_value(tag)).map(|index| forms[index]);
+        let form = tags
+            .iter()
+            .position(|known| known.allows_value(tag))
+            .map(|index| forms[index]);
         if form.is_none() && !tag.is_unknown() {
             self.path.push("type");
             self.no_form_fits(&tags, tag);
@@ -195,11 +319,18 @@ impl<'a> Walk<'a> {
 
     fn no_form_fits(&mut self, forms: &[&Schema], node: &Node) {
         let accepted = advice::accepted(forms);
-        let names = || forms.iter().flat_map(|form| &form.values).filter_map(|value| value.as_str());
+        let names = || {
+            forms
+                .iter()
+                .flat_map(|form| &form.values)
+                .filter_map(|value| value.as_str())
+        };
         if let Some(text) = node.as_str().filter(|_| names().next().is_some()) {
             let help = match wording::nearest(text, names()) {
                 Some(near) => format!("did you mean `{near}`?"),
-                None if accepted.len() > 12 => "`userdata schema cloud-config` lists the accepted values".into(),
+                None if accepted.len() > 12 => {
+                    "`userdata schema cloud-config` lists the accepted values".into()
+                }
                 None => format!("use {}", either(&accepted)),
             };
             return self.refuse(
@@ -215,58 +346,122 @@ impl<'a> Walk<'a> {
                 || (wanted == Type::String && names().next().is_some())
         };
         let help = advice::for_wrong_type(&self.path, node, wants);
-        let accepted = if accepted.len() > 12 { "a known name".into() } else { either(accepted) };
-        let message = format!("{} must be {accepted}, found {}", self.subject(), node.describe());
+        let accepted = if accepted.len() > 12 {
+            "a known name".into()
+        } else {
+            either(accepted)
+        };
+        let message = format!(
+            "{} must be {accepted}, found {}",
+            self.subject(),
+            node.describe()
+        );
         self.refuse(&rules::WRONG_TYPE, &node.span, node, message, help);
     }
 
     fn mapping(&mut self, schema: &'a Schema, node: &'a Node) {
-        node.entries().iter().for_each(|entry| self.entry(schema, entry));
+        node.entries()
+            .iter()
+            .for_each(|entry| self.entry(schema, entry));
         if node.entries().len() < schema.min_properties {
-            self.invalid(node, "not be empty".into(), "add a key, or remove it".into());
+            self.invalid(
+                node,
+                "not be empty".into(),
+                "add a key, or remove it".into(),
+            );
         }
         let is_present = |set: &&Schema| set.required.iter().all(|key| node.get(key).is_some());
         let sets = |sets: &[Schema]| {
-            either_quoted(sets.iter().filter(|set| set.required != ["type"]).map(|set| set.required.join("` and `")))
+            either_quoted(
+                sets.iter()
+                    .filter(|set| set.required != ["type"])
+                    .map(|set| set.required.join("` and `")),
+            )
         };
-        let excluded =
-            schema.not.iter().flat_map(|not| &not.any_of).filter(is_present).map(|set| set.required.iter().collect());
-        let chosen: Vec<&String> = schema.one_of.iter().filter(is_present).flat_map(|set| &set.required).collect();
-        for keys in excluded.chain((chosen.len() > 1).then(|| chosen.clone())).collect::<Vec<Vec<&String>>>() {
-            let message = format!("{} takes {}, not both", self.subject(), either_quoted(&keys[..2]));
-            let span = node.entry(keys[0]).map_or(&node.span, |entry| &entry.key.span);
-            self.report.add(&rules::CONFLICT, span, message, "remove one of them");
+        let excluded = schema
+            .not
+            .iter()
+            .flat_map(|not| &not.any_of)
+            .filter(is_present)
+            .map(|set| set.required.iter().collect());
+        let chosen: Vec<&String> = schema
+            .one_of
+            .iter()
+            .filter(is_present)
+            .flat_map(|set| &set.required)
+            .collect();
+        for keys in excluded
+            .chain((chosen.len() > 1).then(|| chosen.clone()))
+            .collect::<Vec<Vec<&String>>>()
+        {
+            let message = format!(
+                "{} takes {}, not both",
+                self.subject(),
+                either_quoted(&keys[..2])
+            );
+            let span = node
+                .entry(keys[0])
+                .map_or(&node.span, |entry| &entry.key.span);
+            self.report
+                .add(&rules::CONFLICT, span, message, "remove one of them");
         }
         // A misspelt key has its own message.
         let is_misspelt = |key: &str| {
-            let strangers =
-                node.entries().iter().map(Entry::name).filter(|name| !schema.properties.contains_key(*name));
+            let strangers = node
+                .entries()
+                .iter()
+                .map(Entry::name)
+                .filter(|name| !schema.properties.contains_key(*name));
             matches!(schema.additional_properties, Some(Others::Allowed(false)))
                 && wording::nearest(key, strangers).is_some()
         };
-        let absent =
-            schema.required.iter().filter(|key| node.get(key).is_none() && !is_misspelt(key)).map(|key| quote(key));
+        let absent = schema
+            .required
+            .iter()
+            .filter(|key| node.get(key).is_none() && !is_misspelt(key))
+            .map(|key| quote(key));
         let unmet = [&schema.one_of, &schema.any_of]
             .into_iter()
             .filter(|any| !any.is_empty() && !any.iter().any(|set| is_present(&set)));
-        for keys in absent.chain(unmet.map(|any| sets(any))).filter(|_| !node.is_open()) {
+        for keys in absent
+            .chain(unmet.map(|any| sets(any)))
+            .filter(|_| !node.is_open())
+        {
             let help = match self.path.last() {
-                Some(&ITEM) => format!("add {keys}, or remove the `-` if this continues the item above"),
+                Some(&ITEM) => {
+                    format!("add {keys}, or remove the `-` if this continues the item above")
+                }
                 _ => format!("add {keys}"),
             };
-            self.report.add(&rules::MISSING_KEY, &node.span, format!("{} needs {keys}", self.subject()), help);
+            self.report.add(
+                &rules::MISSING_KEY,
+                &node.span,
+                format!("{} needs {keys}", self.subject()),
+                help,
+            );
         }
     }
 
     fn list(&mut self, schema: &'a Schema, node: &'a Node) {
         let length = node.items().len();
         if length == 0 && schema.min_items > 0 {
-            self.invalid(node, "not be empty".into(), "add an item, or remove the key".into());
+            self.invalid(
+                node,
+                "not be empty".into(),
+                "add an item, or remove the key".into(),
+            );
         } else if length < schema.min_items || schema.max_items.is_some_and(|most| length > most) {
             let most = schema.max_items.unwrap_or(usize::MAX);
-            let wanted =
-                if most == schema.min_items { most.to_string() } else { format!("{} to {most}", schema.min_items) };
-            self.invalid(node, format!("have {wanted} items, found {length}"), format!("give it {wanted} items"));
+            let wanted = if most == schema.min_items {
+                most.to_string()
+            } else {
+                format!("{} to {most}", schema.min_items)
+            };
+            self.invalid(
+                node,
+                format!("have {wanted} items, found {length}"),
+                format!("give it {wanted} items"),
+            );
         }
         let mut seen = HashSet::new();
         self.path.push(ITEM);
@@ -279,33 +474,64 @@ impl<'a> Walk<'a> {
                     "remove it",
                 );
             }
-            schema.items.iter().for_each(|items| self.value(items, item));
+            schema
+                .items
+                .iter()
+                .for_each(|items| self.value(items, item));
         }
         self.path.pop();
     }
 
     fn string(&mut self, schema: &Schema, node: &Node, text: &str) {
         if let Some(pattern) = schema.pattern.as_deref().filter(|_| !schema.matches(text)) {
-            self.invalid(node, format!("match `{pattern}`"), advice::for_pattern(&self.path).into());
+            self.invalid(
+                node,
+                format!("match `{pattern}`"),
+                advice::for_pattern(&self.path).into(),
+            );
         }
-        if let Some(most) = schema.max_length.filter(|&most| text.chars().count() > most) {
-            self.invalid(node, format!("have at most {most} characters"), "shorten it".into());
+        if let Some(most) = schema
+            .max_length
+            .filter(|&most| text.chars().count() > most)
+        {
+            self.invalid(
+                node,
+                format!("have at most {most} characters"),
+                "shorten it".into(),
+            );
         }
-        let numbers = || text.split('-').map(|part| part.parse().ok()).collect::<Option<Vec<u32>>>();
+        let numbers = || {
+            text.split('-')
+                .map(|part| part.parse().ok())
+                .collect::<Option<Vec<u32>>>()
+        };
         let is_date = || {
-            text.split('-').map(str::len).eq([4, 2, 2]) && numbers().is_some_and(|n| yaml::is_date(n[0], n[1], n[2]))
+            text.split('-').map(str::len).eq([4, 2, 2])
+                && numbers().is_some_and(|n| yaml::is_date(n[0], n[1], n[2]))
         };
         if schema.format.as_deref() == Some("date") && !is_date() {
-            self.invalid(node, "be a date that exists".into(), "write it as `'YYYY-MM-DD'`".into());
+            self.invalid(
+                node,
+                "be a date that exists".into(),
+                "write it as `'YYYY-MM-DD'`".into(),
+            );
         }
     }
 
     fn number(&mut self, schema: &Schema, node: &Node, number: f64) {
         if let Some(least) = schema.minimum.filter(|&least| number < least as f64) {
-            self.invalid(node, format!("be at least {least}"), "use a larger number".into());
+            self.invalid(
+                node,
+                format!("be at least {least}"),
+                "use a larger number".into(),
+            );
         }
         if let Some(most) = schema.maximum.filter(|&most| number > most as f64) {
-            self.invalid(node, format!("be at most {most}"), "use a smaller number".into());
+            self.invalid(
+                node,
+                format!("be at most {most}"),
+                "use a smaller number".into(),
+            );
         }
     }
 }

@@ -6,8 +6,16 @@ use crate::doc::Node;
 use crate::format::secret;
 use crate::source::Src;
 
-const COMMAND_KEYS: [&str; 8] =
-    ["runcmd", "bootcmd", "commands", "command", "cmd", "condition", "readinessprobe", "actions"];
+const COMMAND_KEYS: [&str; 8] = [
+    "runcmd",
+    "bootcmd",
+    "commands",
+    "command",
+    "cmd",
+    "condition",
+    "readinessprobe",
+    "actions",
+];
 /// Free text, and values in which cloud-init or a program on the guest expands variables.
 const TEXT_KEYS: [&str; 27] = [
     "content",
@@ -48,7 +56,12 @@ enum Place {
 }
 
 /// `root` is the document as written or, if that is `broken`, its outline; `None` if neither can be read.
-pub fn find(source: &Src, markers: &[Marker], root: Option<&Node>, broken: bool) -> Option<Template> {
+pub fn find(
+    source: &Src,
+    markers: &[Marker],
+    root: Option<&Node>,
+    broken: bool,
+) -> Option<Template> {
     let search = Search { source, markers };
     let stands_alone = |marker: &&Marker| {
         let line = &source.bytes()[source.line(source.position(marker.range.start).0)];
@@ -59,12 +72,28 @@ pub fn find(source: &Src, markers: &[Marker], root: Option<&Node>, broken: bool)
         .find(|marker| marker.is_conclusive)
         .or_else(|| search.within(root?, Place::Setting))
         // Leaving out the lines that hold only a marker is what made the document readable.
-        .or_else(|| markers.iter().filter(|_| broken && root.is_some()).find(stands_alone))
         .or_else(|| {
-            markers.iter().filter(|_| root.is_none()).find(|marker| marker.role != Role::Value && stands_alone(marker))
+            markers
+                .iter()
+                .filter(|_| broken && root.is_some())
+                .find(stands_alone)
         })
-        .or_else(|| markers.iter().filter(|_| root.is_none()).find(|marker| search.starts_value(marker)))?;
-    Some(Template::new(marker.engine, source.span(marker.range.clone())))
+        .or_else(|| {
+            markers
+                .iter()
+                .filter(|_| root.is_none())
+                .find(|marker| marker.role != Role::Value && stands_alone(marker))
+        })
+        .or_else(|| {
+            markers
+                .iter()
+                .filter(|_| root.is_none())
+                .find(|marker| search.starts_value(marker))
+        })?;
+    Some(Template::new(
+        marker.engine,
+        source.span(marker.range.clone()),
+    ))
 }
 
 struct Search<'a> {
@@ -76,8 +105,13 @@ impl<'a> Search<'a> {
     /// `key: ${name}`, in a document too broken to say more about.
     fn starts_value(&self, marker: &Marker) -> bool {
         let before = &self.source.bytes()[..marker.range.start];
-        let is_engine = matches!(marker.engine, Engine::Terraform | Engine::Go | Engine::Jinja);
-        is_engine && (before.ends_with(b": ") || before.ends_with(b": \"")) && !self.is_shell_like(marker)
+        let is_engine = matches!(
+            marker.engine,
+            Engine::Terraform | Engine::Go | Engine::Jinja
+        );
+        is_engine
+            && (before.ends_with(b": ") || before.ends_with(b": \""))
+            && !self.is_shell_like(marker)
     }
 
     fn is_shell_like(&self, marker: &Marker) -> bool {
@@ -94,46 +128,67 @@ impl<'a> Search<'a> {
                 {
                     Place::Command
                 }
-                key if TEXT_KEYS.contains(&key) && entry.value.get("source").is_none() => Place::Text,
-                key if secret::kind_of_name(key.as_bytes()).is_some() && !entry.value.is_map() => Place::Password,
+                key if TEXT_KEYS.contains(&key) && entry.value.get("source").is_none() => {
+                    Place::Text
+                }
+                key if secret::kind_of_name(key.as_bytes()).is_some() && !entry.value.is_map() => {
+                    Place::Password
+                }
                 _ => Place::Setting,
             };
-            self.within(&entry.key, place).or_else(|| self.within(&entry.value, inner))
+            self.within(&entry.key, place)
+                .or_else(|| self.within(&entry.value, inner))
         });
         if node.is_map() || node.is_list() {
-            return in_entries.or_else(|| node.items().iter().find_map(|item| self.within(item, place)));
+            return in_entries.or_else(|| {
+                node.items()
+                    .iter()
+                    .find_map(|item| self.within(item, place))
+            });
         }
         let range = self.own_range(node);
-        let first = self.markers.partition_point(|marker| marker.range.end <= range.start);
+        let first = self
+            .markers
+            .partition_point(|marker| marker.range.end <= range.start);
         let text = &self.source.bytes()[range.clone()];
         let text = if text.starts_with(b"|") || text.starts_with(b">") {
             text.splitn(2, |&b| b == b'\n').last()?
         } else {
             text
         };
-        let quotes = if matches!(text.first(), Some(b'"' | b'\'')) { 2 } else { 0 };
-        self.markers[first..].iter().take_while(|marker| marker.range.start < range.end).find(|marker| {
-            let written = &self.source.bytes()[marker.range.clone()];
-            let is_whole = text.trim_ascii().len() <= written.len() + quotes;
-            match (marker.engine, place) {
-                (Engine::CloudInit, _) => false,
-                // No shell can expand these.
-                (Engine::Terraform, Place::Command) => {
-                    written.starts_with(b"${var.") || written.starts_with(b"${local.")
+        let quotes = if matches!(text.first(), Some(b'"' | b'\'')) {
+            2
+        } else {
+            0
+        };
+        self.markers[first..]
+            .iter()
+            .take_while(|marker| marker.range.start < range.end)
+            .find(|marker| {
+                let written = &self.source.bytes()[marker.range.clone()];
+                let is_whole = text.trim_ascii().len() <= written.len() + quotes;
+                match (marker.engine, place) {
+                    (Engine::CloudInit, _) => false,
+                    // No shell can expand these.
+                    (Engine::Terraform, Place::Command) => {
+                        written.starts_with(b"${var.") || written.starts_with(b"${local.")
+                    }
+                    (Engine::Go | Engine::Jinja, Place::Command) => is_whole && quotes == 0,
+                    (_, Place::Command) => false,
+                    (Engine::Substitution, Place::Password) => {
+                        is_whole && (self.is_shell_like(marker) || written[0] == b'_')
+                    }
+                    (Engine::Substitution, Place::Text) => {
+                        is_whole && !matches!(written, b"$RELEASE" | b"$UPTIME")
+                    }
+                    (Engine::Substitution, Place::Setting) => {
+                        is_whole
+                            || written[0] == b'_' && !written.iter().any(u8::is_ascii_lowercase)
+                    }
+                    (_, Place::Text | Place::Password) => is_whole,
+                    (_, Place::Setting) => true,
                 }
-                (Engine::Go | Engine::Jinja, Place::Command) => is_whole && quotes == 0,
-                (_, Place::Command) => false,
-                (Engine::Substitution, Place::Password) => {
-                    is_whole && (self.is_shell_like(marker) || written[0] == b'_')
-                }
-                (Engine::Substitution, Place::Text) => is_whole && !matches!(written, b"$RELEASE" | b"$UPTIME"),
-                (Engine::Substitution, Place::Setting) => {
-                    is_whole || written[0] == b'_' && !written.iter().any(u8::is_ascii_lowercase)
-                }
-                (_, Place::Text | Place::Password) => is_whole,
-                (_, Place::Setting) => true,
-            }
-        })
+            })
     }
 
     /// The node's range in `source`, whether it was read from that or from an outline of it.

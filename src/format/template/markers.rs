@@ -20,8 +20,17 @@ const TERRAFORM_FUNCTIONS: [&str; 12] = [
     "chomp(",
     "lookup(",
 ];
-const INSTANCE_DATA: [&str; 9] =
-    ["v1.", "v1[", "ds.", "ds[", "local_hostname", "instance_id", "availability_zone", "cloud_name", "merged_cfg"];
+const INSTANCE_DATA: [&str; 9] = [
+    "v1.",
+    "v1[",
+    "ds.",
+    "ds[",
+    "local_hostname",
+    "instance_id",
+    "availability_zone",
+    "cloud_name",
+    "merged_cfg",
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -46,10 +55,18 @@ pub fn scan(text: &str, only_jinja: bool) -> Vec<Marker> {
     let (mut markers, mut at) = (Vec::new(), 0);
     while let Some(next) = memchr::memchr3(b'$', b'{', b'_', &text.as_bytes()[at..]) {
         at += next;
-        let marker = if only_jinja { braces(text, at, true) } else { marker_at(text, at) };
+        let marker = if only_jinja {
+            braces(text, at, true)
+        } else {
+            marker_at(text, at)
+        };
         at = match &marker {
-            Some(marker) if keyword(&text[marker.range.clone()]) == "raw" && marker.role == Role::Silent => {
-                let end = text[at..].find("endraw").and_then(|length| text[..at + length].rfind("{%"));
+            Some(marker)
+                if keyword(&text[marker.range.clone()]) == "raw" && marker.role == Role::Silent =>
+            {
+                let end = text[at..]
+                    .find("endraw")
+                    .and_then(|length| text[..at + length].rfind("{%"));
                 end.map_or(text.len(), |end| end.max(marker.range.end))
             }
             Some(marker) => marker.range.end,
@@ -67,33 +84,55 @@ pub fn around_jinja(text: &str, jinja: &[Marker]) -> Vec<Marker> {
         next.is_none_or(|own| own.range.start >= range.end)
     };
     let mut markers = scan(text, false);
-    markers
-        .retain(|marker| matches!(marker.engine, Engine::Terraform | Engine::Substitution) && is_apart(&marker.range));
+    markers.retain(|marker| {
+        matches!(marker.engine, Engine::Terraform | Engine::Substitution) && is_apart(&marker.range)
+    });
     markers
 }
 
 fn marker_at(text: &str, at: usize) -> Option<Marker> {
     let before = at.checked_sub(1).map(|before| text.as_bytes()[before]);
-    let value =
-        |length: usize, engine| Marker { range: at..at + length, role: Role::Value, engine, is_conclusive: false };
-    let word =
-        |from: usize| text[from..].bytes().take(200).take_while(|b| b.is_ascii_alphanumeric() || *b == b'_').count();
+    let value = |length: usize, engine| Marker {
+        range: at..at + length,
+        role: Role::Value,
+        engine,
+        is_conclusive: false,
+    };
+    let word = |from: usize| {
+        text[from..]
+            .bytes()
+            .take(200)
+            .take_while(|b| b.is_ascii_alphanumeric() || *b == b'_')
+            .count()
+    };
     match &text.as_bytes()[at..] {
         [b'$', ..] if before == Some(b'$') => None,
         [b'$', b'{', ..] => {
             let length = 1 + balanced(&text[at + 1..])?;
             let expression = text[at + 2..at + length].trim_start_matches([' ', '~']);
-            let is_conclusive = TERRAFORM_FUNCTIONS.iter().any(|name| expression.starts_with(name));
-            Some(Marker { is_conclusive, ..value(length, Engine::Terraform) })
+            let is_conclusive = TERRAFORM_FUNCTIONS
+                .iter()
+                .any(|name| expression.starts_with(name));
+            Some(Marker {
+                is_conclusive,
+                ..value(length, Engine::Terraform)
+            })
         }
-        [b'$', b'A'..=b'Z' | b'a'..=b'z', ..] => Some(value(1 + word(at + 1), Engine::Substitution)),
+        [b'$', b'A'..=b'Z' | b'a'..=b'z', ..] => {
+            Some(value(1 + word(at + 1), Engine::Substitution))
+        }
         [b'_', b'_', b'A'..=b'Z' | b'a'..=b'z', ..] if text[at..at + word(at)].ends_with("__") => {
             Some(value(word(at), Engine::Substitution))
         }
         [b'{', ..] if before == Some(b'%') && !text[..at].ends_with("%%") => {
             let range = at - 1..at + balanced(&text[at..])?;
             let role = role_of(keyword(&text[range.clone()]))?;
-            Some(Marker { range, role, engine: Engine::Terraform, is_conclusive: true })
+            Some(Marker {
+                range,
+                role,
+                engine: Engine::Terraform,
+                is_conclusive: true,
+            })
         }
         _ => braces(text, at, false),
     }
@@ -110,18 +149,27 @@ fn balanced(text: &str) -> Option<usize> {
 }
 
 fn inside(marker: &str) -> &str {
-    marker.get(2..).unwrap_or_default().trim_start_matches(['-', '~', '+', ' '])
+    marker
+        .get(2..)
+        .unwrap_or_default()
+        .trim_start_matches(['-', '~', '+', ' '])
 }
 
 fn keyword(marker: &str) -> &str {
-    inside(marker).split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default()
+    inside(marker)
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .next()
+        .unwrap_or_default()
 }
 
 fn role_of(keyword: &str) -> Option<Role> {
     match keyword {
-        "if" | "for" | "range" | "with" | "define" | "block" | "macro" | "filter" | "call" => Some(Role::Open),
+        "if" | "for" | "range" | "with" | "define" | "block" | "macro" | "filter" | "call" => {
+            Some(Role::Open)
+        }
         "else" | "elif" => Some(Role::Else),
-        "end" | "endif" | "endfor" | "endwith" | "endblock" | "endmacro" | "endfilter" | "endcall" => Some(Role::Close),
+        "end" | "endif" | "endfor" | "endwith" | "endblock" | "endmacro" | "endfilter"
+        | "endcall" => Some(Role::Close),
         _ => None,
     }
 }
@@ -138,40 +186,58 @@ fn braces(text: &str, at: usize, is_jinja: bool) -> Option<Marker> {
     let marker = &text[range.clone()];
     let is_go = !is_jinja && close == b"}}";
     let role = match close[0] {
-        b'%' => {
-            role_of(keyword(marker)).unwrap_or(if keyword(marker) == "include" { Role::Value } else { Role::Silent })
-        }
+        b'%' => role_of(keyword(marker)).unwrap_or(if keyword(marker) == "include" {
+            Role::Value
+        } else {
+            Role::Silent
+        }),
         b'#' => Role::Silent,
         _ if is_go
-            && (inside(marker).starts_with("/*") || marker.contains(":=") && inside(marker).starts_with('$')) =>
+            && (inside(marker).starts_with("/*")
+                || marker.contains(":=") && inside(marker).starts_with('$')) =>
         {
             Role::Silent
         }
-        _ => role_of(keyword(marker)).filter(|_| is_go).unwrap_or(Role::Value),
+        _ => role_of(keyword(marker))
+            .filter(|_| is_go)
+            .unwrap_or(Role::Value),
     };
     let engine = match is_jinja || reads_instance_data(marker) {
         true => Engine::CloudInit,
-        false if is_go && (role != Role::Value || inside(marker).starts_with(['.', '$']) || marker.contains(" .")) => {
+        false
+            if is_go
+                && (role != Role::Value
+                    || inside(marker).starts_with(['.', '$'])
+                    || marker.contains(" .")) =>
+        {
             Engine::Go
         }
         false => Engine::Jinja,
     };
-    Some(Marker { range, role, engine, is_conclusive: false })
+    Some(Marker {
+        range,
+        role,
+        engine,
+        is_conclusive: false,
+    })
 }
 
 fn reads_instance_data(marker: &str) -> bool {
     let mut words = inside(marker).split([' ', '(']);
     words.any(|word| {
-        INSTANCE_DATA
-            .iter()
-            .any(|name| word.starts_with(name) && (name.len() == 3 || !word[name.len()..].starts_with('_')))
+        INSTANCE_DATA.iter().any(|name| {
+            word.starts_with(name) && (name.len() == 3 || !word[name.len()..].starts_with('_'))
+        })
     })
 }
 
 /// The first expression that only cloud-init's jinja could fill in.
 pub fn instance_data_marker(text: &str) -> Option<Range<usize>> {
-    let is_jinja = |at: usize| braces(text, at, false).filter(|marker| marker.engine == Engine::CloudInit);
-    memchr::memchr_iter(b'{', text.as_bytes()).find_map(is_jinja).map(|marker| marker.range)
+    let is_jinja =
+        |at: usize| braces(text, at, false).filter(|marker| marker.engine == Engine::CloudInit);
+    memchr::memchr_iter(b'{', text.as_bytes())
+        .find_map(is_jinja)
+        .map(|marker| marker.range)
 }
 
 /// What stops jinja from compiling a template, with the fix.
@@ -179,15 +245,27 @@ pub fn jinja_syntax_error(text: &str) -> Option<(Range<usize>, &'static str, &'s
     const RAW: &str = "wrap text that is not jinja in `{% raw %}` and `{% endraw %}`";
     let markers = scan(text, true);
     let (mut open, mut from) = (Vec::new(), 0);
-    let end =
-        Marker { range: text.len()..text.len(), role: Role::Silent, engine: Engine::CloudInit, is_conclusive: false };
+    let end = Marker {
+        range: text.len()..text.len(),
+        role: Role::Silent,
+        engine: Engine::CloudInit,
+        is_conclusive: false,
+    };
     for marker in markers.iter().chain([&end]) {
         let (gap, written) = (&text[from..marker.range.start], &text[marker.range.clone()]);
-        let unclosed = [("{#", "#}"), ("{{", "}}"), ("{%", "%}")].into_iter().find_map(|(opener, closer)| {
-            gap.find(opener).map(|at| from + at).filter(|&at| !text[at..].contains(closer))
-        });
+        let unclosed = [("{#", "#}"), ("{{", "}}"), ("{%", "%}")]
+            .into_iter()
+            .find_map(|(opener, closer)| {
+                gap.find(opener)
+                    .map(|at| from + at)
+                    .filter(|&at| !text[at..].contains(closer))
+            });
         if let Some(at) = unclosed.filter(|_| keyword(written) != "endraw") {
-            return Some((at..at + 2, "this opens a jinja tag that is never closed", RAW));
+            return Some((
+                at..at + 2,
+                "this opens a jinja tag that is never closed",
+                RAW,
+            ));
         }
         from = marker.range.end;
         match marker.role {
@@ -200,12 +278,24 @@ pub fn jinja_syntax_error(text: &str) -> Option<(Range<usize>, &'static str, &'s
             Role::Open => open.push(marker),
             Role::Else if !open.is_empty() => {}
             Role::Close
-                if open.pop().is_some_and(|start| keyword(written)[3..] == *keyword(&text[start.range.clone()])) => {}
+                if open.pop().is_some_and(|start| {
+                    keyword(written)[3..] == *keyword(&text[start.range.clone()])
+                }) => {}
             Role::Else | Role::Close => {
-                return Some((marker.range.clone(), "this tag closes nothing", "match it with its opening tag"));
+                return Some((
+                    marker.range.clone(),
+                    "this tag closes nothing",
+                    "match it with its opening tag",
+                ));
             }
             _ => {}
         }
     }
-    open.first().map(|marker| (marker.range.clone(), "this jinja block is never ended", "add its `{% end… %}` tag"))
+    open.first().map(|marker| {
+        (
+            marker.range.clone(),
+            "this jinja block is never ended",
+            "add its `{% end… %}` tag",
+        )
+    })
 }

@@ -32,7 +32,13 @@ pub enum Engine {
 
 impl Engine {
     pub fn name(self) -> &'static str {
-        ["cloud-init jinja", "Terraform", "Go", "Jinja", "`$NAME` or `__NAME__`"][self as usize]
+        [
+            "cloud-init jinja",
+            "Terraform",
+            "Go",
+            "Jinja",
+            "`$NAME` or `__NAME__`",
+        ][self as usize]
     }
 }
 
@@ -48,7 +54,12 @@ pub struct Template {
 
 impl Template {
     fn new(engine: Engine, evidence: Span) -> Self {
-        Self { engine, evidence, has_branches: false, undecided: None }
+        Self {
+            engine,
+            evidence,
+            has_branches: false,
+            undecided: None,
+        }
     }
 }
 
@@ -66,7 +77,10 @@ pub struct Reading {
 pub fn of_script(source: &Src) -> Option<Template> {
     let markers = markers::scan(source.text()?, false);
     let marker = markers.iter().find(|marker| marker.is_conclusive)?;
-    Some(Template::new(marker.engine, source.span(marker.range.clone())))
+    Some(Template::new(
+        marker.engine,
+        source.span(marker.range.clone()),
+    ))
 }
 
 pub fn rendered_at_boot(source: &Src) -> Template {
@@ -75,15 +89,27 @@ pub fn rendered_at_boot(source: &Src) -> Template {
 
 /// Reads `source` with `read`, as a template if it is one.
 pub fn read(source: &Src, is_jinja: bool, is_json: bool, read: Read) -> Reading {
-    let markers = source.text().map(|text| markers::scan(text, is_jinja)).unwrap_or_default();
+    let markers = source
+        .text()
+        .map(|text| markers::scan(text, is_jinja))
+        .unwrap_or_default();
     if is_jinja {
         return read_jinja(source, &markers, read);
     }
     let as_written = read(source);
-    match (find_engine(source, &markers, &markers, &as_written, is_json, read), as_written) {
+    match (
+        find_engine(source, &markers, &markers, &as_written, is_json, read),
+        as_written,
+    ) {
         (Some(template), _) => read_branches(source, &markers, template, is_json, read),
-        (None, Err(fault)) => Reading { fault: Some((source.span(fault.range.clone()), fault)), ..Reading::default() },
-        (None, Ok(document)) => Reading { documents: vec![document], ..Reading::default() },
+        (None, Err(fault)) => Reading {
+            fault: Some((source.span(fault.range.clone()), fault)),
+            ..Reading::default()
+        },
+        (None, Ok(document)) => Reading {
+            documents: vec![document],
+            ..Reading::default()
+        },
     }
 }
 
@@ -116,19 +142,37 @@ fn find_engine(
         Err(fault) if fault.limit.is_some() => None,
         Err(_) => {
             let outlined = read(&Outline::new(source, all, None, is_json).source).ok();
-            evidence::find(source, candidates, outlined.as_ref().map(|document| &document.root), true)
+            evidence::find(
+                source,
+                candidates,
+                outlined.as_ref().map(|document| &document.root),
+                true,
+            )
         }
     }
 }
 
-fn read_branches(source: &Src, markers: &[Marker], mut template: Template, is_json: bool, read: Read) -> Reading {
+fn read_branches(
+    source: &Src,
+    markers: &[Marker],
+    mut template: Template,
+    is_json: bool,
+    read: Read,
+) -> Reading {
     let mut reading = Reading::default();
     template.has_branches = markers.iter().any(|marker| marker.role == Role::Open);
-    let alternatives = (0..markers.len()).filter(|&index| markers[index].role == Role::Else).map(Some);
-    let most = MOST_OUTLINES.min(MOST_OUTLINE_BYTES / source.len().max(1)).max(1);
+    let alternatives = (0..markers.len())
+        .filter(|&index| markers[index].role == Role::Else)
+        .map(Some);
+    let most = MOST_OUTLINES
+        .min(MOST_OUTLINE_BYTES / source.len().max(1))
+        .max(1);
     for (number, branch) in [None].into_iter().chain(alternatives).enumerate() {
         if let Some(index) = branch.filter(|_| number >= most) {
-            template.undecided = Some((source.span(markers[index].range.clone()), "it has too many branches".into()));
+            template.undecided = Some((
+                source.span(markers[index].range.clone()),
+                "it has too many branches".into(),
+            ));
             break;
         }
         let outline = Outline::new(source, markers, branch, is_json);

@@ -47,17 +47,33 @@ const OTHERS: [&str; 14] = [
 /// Each plain `{{ name }}` or `{{ v1.name }}` that nothing defines, with the standard key that it resembles.
 pub fn undefined(text: &str) -> Vec<(Range<usize>, Option<&'static str>)> {
     let is_word = |character: char| character.is_ascii_alphanumeric() || character == '_';
-    let (values, tags): (Vec<_>, Vec<_>) =
-        markers::scan(text, true).into_iter().partition(|marker| marker.role == Role::Value);
+    let (values, tags): (Vec<_>, Vec<_>) = markers::scan(text, true)
+        .into_iter()
+        .partition(|marker| marker.role == Role::Value);
     // Any word of a tag may be a name that it sets or tests.
-    let own: HashSet<&str> = tags.iter().flat_map(|tag| text[tag.range.clone()].split(|c| !is_word(c))).collect();
+    let own: HashSet<&str> = tags
+        .iter()
+        .flat_map(|tag| text[tag.range.clone()].split(|c| !is_word(c)))
+        .collect();
     let check = |range: Range<usize>| {
         let expression = text[range.clone()].trim_matches(['{', '}', '-', ' ']);
-        let name = expression.strip_prefix("v1.").unwrap_or(expression).split('.').next()?;
-        let is_plain =
-            expression.chars().all(|c| is_word(c) || c == '.') && name.starts_with(|c: char| c.is_ascii_alphabetic());
+        let name = expression
+            .strip_prefix("v1.")
+            .unwrap_or(expression)
+            .split('.')
+            .next()?;
+        let is_plain = expression.chars().all(|c| is_word(c) || c == '.')
+            && name.starts_with(|c: char| c.is_ascii_alphabetic());
         let is_defined = STANDARD.contains(&name) || OTHERS.contains(&name) || own.contains(name);
-        (is_plain && !is_defined).then(|| (range, wording::nearest(name, STANDARD).filter(|_| name.len() > 5)))
+        (is_plain && !is_defined).then(|| {
+            (
+                range,
+                wording::nearest(name, STANDARD).filter(|_| name.len() > 5),
+            )
+        })
     };
-    values.into_iter().filter_map(|marker| check(marker.range)).collect()
+    values
+        .into_iter()
+        .filter_map(|marker| check(marker.range))
+        .collect()
 }

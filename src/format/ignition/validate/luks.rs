@@ -17,10 +17,16 @@ pub fn check(check: &mut Check, root: &Node) {
         }
         check.longest(volume, "label", 47);
         check.required_path(volume, "device", "an encrypted volume");
-        volume.get("clevis").into_iter().for_each(|node| clevis(check, node));
-        let uses_clevis =
-            volume.get("clevis").is_some_and(|node| has_stock_pin(node) || node.filled("custom.pin").is_some());
-        if volume.is_true("cex.enabled") && (uses_clevis || volume.filled("keyFile.source").is_some()) {
+        volume
+            .get("clevis")
+            .into_iter()
+            .for_each(|node| clevis(check, node));
+        let uses_clevis = volume
+            .get("clevis")
+            .is_some_and(|node| has_stock_pin(node) || node.filled("custom.pin").is_some());
+        if volume.is_true("cex.enabled")
+            && (uses_clevis || volume.filled("keyFile.source").is_some())
+        {
             check.conflict(
                 volume,
                 "cex.enabled",
@@ -38,7 +44,12 @@ fn has_stock_pin(clevis: &Node) -> bool {
 }
 
 fn clevis(check: &mut Check, clevis: &Node) {
-    let is_custom = if check.spec == Spec(2) { clevis.get("custom") } else { clevis.filled("custom.pin") }.is_some();
+    let is_custom = if check.spec == Spec(2) {
+        clevis.get("custom")
+    } else {
+        clevis.filled("custom.pin")
+    }
+    .is_some();
     if is_custom && has_stock_pin(clevis) {
         check.conflict(
             clevis,
@@ -53,20 +64,40 @@ fn clevis(check: &mut Check, clevis: &Node) {
     };
     if let Some(custom) = clevis.get("custom").filter(is_used) {
         check.required(custom, "config", "a custom pin");
-        if check.required(custom, "pin", "a custom pin").is_some_and(|pin| !matches!(pin, "tpm2" | "tang" | "sss"))
+        if check
+            .required(custom, "pin", "a custom pin")
+            .is_some_and(|pin| !matches!(pin, "tpm2" | "tang" | "sss"))
             && check.spec < Spec(6)
         {
-            check.invalid(custom, "pin", "must be tpm2, tang or sss", "use one of those, or spec 3.6.0");
+            check.invalid(
+                custom,
+                "pin",
+                "must be tpm2, tang or sss",
+                "use one of those, or spec 3.6.0",
+            );
         }
     }
     for server in clevis.items_at("tang") {
-        if check.required(server, "url", "a Tang server").is_some_and(|address| !url::is_http(address)) {
-            check.invalid(server, "url", "must be an HTTP or HTTPS URL", "write it like `https://tang.example.com`");
+        if check
+            .required(server, "url", "a Tang server")
+            .is_some_and(|address| !url::is_http(address))
+        {
+            check.invalid(
+                server,
+                "url",
+                "must be an HTTP or HTTPS URL",
+                "write it like `https://tang.example.com`",
+            );
         }
         check.required(server, "thumbprint", "a Tang server");
         let advertisement = server.filled("advertisement").and_then(Node::content);
         if advertisement.is_some_and(|text| json::parse(&text).is_err()) {
-            check.invalid(server, "advertisement", "is not JSON", "paste what the server returns at `/adv`");
+            check.invalid(
+                server,
+                "advertisement",
+                "is not JSON",
+                "paste what the server returns at `/adv`",
+            );
         }
     }
 }

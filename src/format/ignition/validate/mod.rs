@@ -16,9 +16,18 @@ use crate::format::unix_path;
 use crate::wording::quote;
 
 pub fn validate(config: &Config, report: &mut Report) {
-    let check = &mut Check { spec: config.spec, report };
+    let check = &mut Check {
+        spec: config.spec,
+        report,
+    };
     check.repeats(ROOT, &config.root);
-    for section in [resources::check, nodes::check, disks::check, luks::check, units::check] {
+    for section in [
+        resources::check,
+        nodes::check,
+        disks::check,
+        luks::check,
+        units::check,
+    ] {
         section(check, &config.root);
     }
 }
@@ -38,20 +47,47 @@ fn text<'a>(node: &'a Node, path: &str) -> Option<&'a str> {
 
 fn is_open_at(node: &Node, path: &str) -> bool {
     node.is_open()
-        || path.split_once('.').is_some_and(|(key, rest)| node.get(key).is_some_and(|inner| is_open_at(inner, rest)))
+        || path
+            .split_once('.')
+            .is_some_and(|(key, rest)| node.get(key).is_some_and(|inner| is_open_at(inner, rest)))
 }
 
 impl Check<'_> {
-    fn invalid(&mut self, node: &Node, path: &str, problem: impl AsRef<str>, help: impl Into<String>) {
-        self.report.add(&rules::INVALID_VALUE, node.span_of(path), format!("`{path}` {}", problem.as_ref()), help);
+    fn invalid(
+        &mut self,
+        node: &Node,
+        path: &str,
+        problem: impl AsRef<str>,
+        help: impl Into<String>,
+    ) {
+        self.report.add(
+            &rules::INVALID_VALUE,
+            node.span_of(path),
+            format!("`{path}` {}", problem.as_ref()),
+            help,
+        );
     }
 
-    fn conflict(&mut self, node: &Node, path: &str, message: impl Into<String>, help: impl Into<String>) {
-        self.report.add(&rules::CONFLICT, node.span_of(path), message, help);
+    fn conflict(
+        &mut self,
+        node: &Node,
+        path: &str,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) {
+        self.report
+            .add(&rules::CONFLICT, node.span_of(path), message, help);
     }
 
-    fn suspect(&mut self, node: &Node, path: &str, message: impl Into<String>, help: impl Into<String>) {
-        self.report.add(&rules::SUSPECT, node.span_of(path), message, help);
+    fn suspect(
+        &mut self,
+        node: &Node,
+        path: &str,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) {
+        self.report
+            .add(&rules::SUSPECT, node.span_of(path), message, help);
     }
 
     /// Reports an absent or empty string, and gives any other.
@@ -71,8 +107,10 @@ impl Check<'_> {
     fn clean_path(&mut self, node: &Node, key: &str) {
         if let Some(path) = node.as_str().filter(|path| !unix_path::is_clean(path)) {
             let help = format!("write {}", quote(&unix_path::clean(&format!("/{path}"))));
-            let message = format!("`{key}` must be absolute, without `//`, `.`, `..` or a last `/`");
-            self.report.add(&rules::INVALID_VALUE, &node.span, message, help);
+            let message =
+                format!("`{key}` must be absolute, without `//`, `.`, `..` or a last `/`");
+            self.report
+                .add(&rules::INVALID_VALUE, &node.span, message, help);
         }
     }
 
@@ -84,13 +122,21 @@ impl Check<'_> {
 
     fn longest(&mut self, node: &Node, key: &str, most: usize) {
         if node.str_at(key).is_some_and(|value| value.len() > most) {
-            self.invalid(node, key, format!("is longer than {most} bytes"), "shorten it");
+            self.invalid(
+                node,
+                key,
+                format!("is longer than {most} bytes"),
+                "shorten it",
+            );
         }
     }
 
     fn repeats(&mut self, fields: &[Field], object: &Node) {
         let mut shared = None;
-        for (field, value) in fields.iter().filter_map(|field| Some((field, object.get(field.name)?))) {
+        for (field, value) in fields
+            .iter()
+            .filter_map(|field| Some((field, object.get(field.name)?)))
+        {
             let (item_kind, key) = match field.kind {
                 Type::Object(inner) => {
                     self.repeats(inner, value);
@@ -100,13 +146,29 @@ impl Check<'_> {
                 _ => continue,
             };
             let mut own = None;
-            let seen = if field.shares_keys { &mut shared } else { &mut own }.get_or_insert_with(HashMap::new);
+            let seen = if field.shares_keys {
+                &mut shared
+            } else {
+                &mut own
+            }
+            .get_or_insert_with(HashMap::new);
             for item in value.items() {
-                let span = if let Key::Field(name) = key { item.span_of(name) } else { &item.span };
-                if let Some(first) = merge::key_of(item, key).and_then(|name| seen.insert(name, span)) {
+                let span = if let Key::Field(name) = key {
+                    item.span_of(name)
+                } else {
+                    &item.span
+                };
+                if let Some(first) =
+                    merge::key_of(item, key).and_then(|name| seen.insert(name, span))
+                {
                     let message = format!("this entry of `{}` repeats an earlier one", field.name);
                     self.report
-                        .add(&rules::DUPLICATE_ENTRY, span, message, "remove one, or combine them")
+                        .add(
+                            &rules::DUPLICATE_ENTRY,
+                            span,
+                            message,
+                            "remove one, or combine them",
+                        )
                         .related(first, "first here");
                 }
                 if let Type::Object(inner) = item_kind {

@@ -13,18 +13,37 @@ use crate::wording::quote;
 const OWNER_KEYS: [&str; 4] = ["user.id", "user.name", "group.id", "group.name"];
 
 fn paths<'a>(root: &'a Node, list: &str) -> HashMap<&'a str, &'a Span> {
-    root.items_at(list).iter().filter_map(|node| Some((node.str_at("path")?, node.span_of("path")))).collect()
+    root.items_at(list)
+        .iter()
+        .filter_map(|node| Some((node.str_at("path")?, node.span_of("path"))))
+        .collect()
 }
 
 /// Where the units and drop-ins with contents will be written.
 fn unit_paths(root: &Node) -> HashMap<String, &Span> {
     let mut paths = HashMap::new();
     for unit in root.items_at("systemd.units") {
-        let Some(path) = unit.str_at("name").map(|name| format!("/etc/systemd/system/{name}")) else { continue };
-        for dropin in unit.items_at("dropins").iter().filter(|dropin| dropin.filled("contents").is_some()) {
-            paths.extend(dropin.str_at("name").map(|name| (format!("{path}.d/{name}"), dropin.span_of("name"))));
+        let Some(path) = unit
+            .str_at("name")
+            .map(|name| format!("/etc/systemd/system/{name}"))
+        else {
+            continue;
+        };
+        for dropin in unit
+            .items_at("dropins")
+            .iter()
+            .filter(|dropin| dropin.filled("contents").is_some())
+        {
+            paths.extend(
+                dropin
+                    .str_at("name")
+                    .map(|name| (format!("{path}.d/{name}"), dropin.span_of("name"))),
+            );
         }
-        paths.extend(unit.filled("contents").map(|_| (path, unit.span_of("name"))));
+        paths.extend(
+            unit.filled("contents")
+                .map(|_| (path, unit.span_of("name"))),
+        );
     }
     paths
 }
@@ -32,28 +51,47 @@ fn unit_paths(root: &Node) -> HashMap<String, &Span> {
 pub fn check(check: &mut Check, root: &Node) {
     let (links, units) = (paths(root, "storage.links"), unit_paths(root));
     let longest_link = links.keys().map(|path| path.len()).max().unwrap_or(0);
-    for (list, noun) in
-        [("storage.directories", "a directory"), ("storage.files", "a file"), ("storage.links", "a link")]
-    {
+    for (list, noun) in [
+        ("storage.directories", "a directory"),
+        ("storage.files", "a file"),
+        ("storage.links", "a link"),
+    ] {
         for node in root.items_at(list) {
             check.required_path(node, "path", noun);
             owners(check, node);
             permissions(check, node, list == "storage.directories");
-            let Some(path) = node.str_at("path") else { continue };
-            let parents =
-                path.match_indices('/').take_while(|(end, _)| *end <= longest_link).map(|(end, _)| &path[..end]);
-            if let Some(link) = parents.filter(|parent| !parent.is_empty()).find_map(|parent| links.get(parent)) {
+            let Some(path) = node.str_at("path") else {
+                continue;
+            };
+            let parents = path
+                .match_indices('/')
+                .take_while(|(end, _)| *end <= longest_link)
+                .map(|(end, _)| &path[..end]);
+            if let Some(link) = parents
+                .filter(|parent| !parent.is_empty())
+                .find_map(|parent| links.get(parent))
+            {
                 let message = format!("{} lies under a link that this config makes", quote(path));
                 check
                     .report
-                    .add(&rules::CONFLICT, node.span_of("path"), message, "use the link's target in the path")
+                    .add(
+                        &rules::CONFLICT,
+                        node.span_of("path"),
+                        message,
+                        "use the link's target in the path",
+                    )
                     .related(link, "the link");
             }
             if let Some(unit) = units.get(path) {
                 let message = format!("{} is also written as a systemd unit", quote(path));
                 check
                     .report
-                    .add(&rules::CONFLICT, node.span_of("path"), message, "keep only the unit")
+                    .add(
+                        &rules::CONFLICT,
+                        node.span_of("path"),
+                        message,
+                        "keep only the unit",
+                    )
                     .related(unit, "the unit");
             }
         }
@@ -72,22 +110,34 @@ pub fn check(check: &mut Check, root: &Node) {
         }
     }
     let directories = paths(root, "storage.directories");
-    root.items_at("storage.links").iter().for_each(|node| link(check, node, &directories));
+    root.items_at("storage.links")
+        .iter()
+        .for_each(|node| link(check, node, &directories));
 }
 
 fn owners(check: &mut Check, node: &Node) {
     for key in ["user", "group"] {
-        if let Some((id, name)) = node.get(key).and_then(|owner| Some((owner.get("id")?, owner.filled("name")?))) {
+        if let Some((id, name)) = node
+            .get(key)
+            .and_then(|owner| Some((owner.get("id")?, owner.filled("name")?)))
+        {
             let message = format!("`{key}` takes `id` or `name`, not both");
-            check.report.add(&rules::CONFLICT, &name.span, message, "remove one of them").related(&id.span, "the id");
+            check
+                .report
+                .add(&rules::CONFLICT, &name.span, message, "remove one of them")
+                .related(&id.span, "the id");
         }
     }
 }
 
 fn permissions(check: &mut Check, node: &Node, is_directory: bool) {
-    let Some(mode) = node.int_at("mode") else { return };
+    let Some(mode) = node.int_at("mode") else {
+        return;
+    };
     let help = match mode::intended(mode, is_directory) {
-        Some(octal) => format!("{mode} is decimal; mode 0{mode} is `{octal}` in JSON and `0{mode}` in Butane"),
+        Some(octal) => {
+            format!("{mode} is decimal; mode 0{mode} is `{octal}` in JSON and `0{mode}` in Butane")
+        }
         None if !(0..=0o7777).contains(&mode) => "use a mode from 0 to 4095 (octal 07777)".into(),
         None => "use spec 3.6.0, or remove those bits".into(),
     };
@@ -112,13 +162,26 @@ fn link(check: &mut Check, link: &Node, directories: &HashMap<&str, &Span>) {
     }
     if let (Some(path), Some(target)) = (link.str_at("path"), link.str_at("target")) {
         // Ignition joins a relative target to the link itself, not to its directory.
-        let target =
-            unix_path::clean(&if target.starts_with('/') { target.into() } else { format!("{path}/{target}") });
+        let target = unix_path::clean(&if target.starts_with('/') {
+            target.into()
+        } else {
+            format!("{path}/{target}")
+        });
         if directories.contains_key(target.as_str()) {
-            check.conflict(link, "target", "a hard link cannot point to a directory", "remove `hard`");
+            check.conflict(
+                link,
+                "target",
+                "a hard link cannot point to a directory",
+                "remove `hard`",
+            );
         }
     }
     for key in OWNER_KEYS.into_iter().filter(|key| link.at(key).is_some()) {
-        check.suspect(link, key, format!("`{key}` is ignored on a hard link"), "set the owner on the target");
+        check.suspect(
+            link,
+            key,
+            format!("`{key}` is ignored on a hard link"),
+            "set the owner on the target",
+        );
     }
 }

@@ -27,30 +27,58 @@ pub fn check(check: &mut Check, root: &Node) {
     let units = root.items_at("systemd.units");
     let mut installs = HashMap::new();
     for unit in units {
-        extension(check, unit, &UNIT_TYPES, "end the name with its type, such as `.service`");
+        extension(
+            check,
+            unit,
+            &UNIT_TYPES,
+            "end the name with its type, such as `.service`",
+        );
         installs.extend(unit.str_at("name").zip(contents(check, unit)));
         for dropin in unit.items_at("dropins") {
-            extension(check, dropin, &["conf"], "end a drop-in's name with `.conf`");
+            extension(
+                check,
+                dropin,
+                &["conf"],
+                "end a drop-in's name with `.conf`",
+            );
             contents(check, dropin);
         }
     }
-    for (unit, name) in
-        units.iter().filter(|unit| unit.is_true("enabled")).filter_map(|unit| Some((unit, unit.str_at("name")?)))
+    for (unit, name) in units
+        .iter()
+        .filter(|unit| unit.is_true("enabled"))
+        .filter_map(|unit| Some((unit, unit.str_at("name")?)))
     {
-        let template =
-            name.split_once('@').filter(|_| name.ends_with(".service")).map(|(base, _)| format!("{base}@.service"));
-        if let Some(bare) =
-            [name].into_iter().chain(template.as_deref()).find(|name| installs.get(name) == Some(&false))
+        let template = name
+            .split_once('@')
+            .filter(|_| name.ends_with(".service"))
+            .map(|(base, _)| format!("{base}@.service"));
+        if let Some(bare) = [name]
+            .into_iter()
+            .chain(template.as_deref())
+            .find(|name| installs.get(name) == Some(&false))
         {
-            let message = format!("{} has no `[Install]` section, so enabling it does nothing", quote(bare));
-            check.suspect(unit, "enabled", message, "add `[Install]` with a line such as `WantedBy=multi-user.target`");
+            let message = format!(
+                "{} has no `[Install]` section, so enabling it does nothing",
+                quote(bare)
+            );
+            check.suspect(
+                unit,
+                "enabled",
+                message,
+                "add `[Install]` with a line such as `WantedBy=multi-user.target`",
+            );
         }
     }
 }
 
 fn extension(check: &mut Check, node: &Node, allowed: &[&str], help: &str) {
     let name = check.required(node, "name", "a unit or drop-in");
-    if name.is_some_and(|name| !name.rsplit_once('.').is_some_and(|(_, extension)| allowed.contains(&extension))) {
+    if name.is_some_and(|name| {
+        !name
+            .rsplit_once('.')
+            .is_some_and(|(_, extension)| allowed.contains(&extension))
+    }) {
         check.invalid(node, "name", "does not have a valid extension", help);
     }
 }
@@ -59,8 +87,12 @@ fn extension(check: &mut Check, node: &Node, allowed: &[&str], help: &str) {
 fn contents(check: &mut Check, node: &Node) -> Option<bool> {
     let contents = node.filled("contents")?;
     let installs = systemd::has_install_option(contents.as_str()?);
-    if let (Err((range, cause)), Some(source)) = (&installs, installs.is_err().then(|| contents.content()).flatten()) {
-        let help = "write `[Section]` headers and `Name=value` lines; end a line with `\\` to continue it";
+    if let (Err((range, cause)), Some(source)) = (
+        &installs,
+        installs.is_err().then(|| contents.content()).flatten(),
+    ) {
+        let help =
+            "write `[Section]` headers and `Name=value` lines; end a line with `\\` to continue it";
         check.report.add(
             &rules::INVALID_VALUE,
             &source.span(range.clone()),
