@@ -1,32 +1,31 @@
 //! The `userdata` command. This library target exists for the tests and fuzzers; it is not an API.
 //!
-//! Each group of modules imports only from the groups after it.
-
-mod cli;
-
-mod render;
+//! `docs/architecture.md` gives the layers that these modules form, and a test holds them to it.
 
 mod check;
+mod cli;
+mod codec;
 mod compress;
+mod diagnostic;
 mod diff;
+mod doc;
+mod finding;
+mod format;
 mod generate;
+mod input;
+mod inspect;
+mod limits;
 mod manifest;
+mod measure;
 mod pack;
+mod payload;
+mod provider;
+mod render;
 mod settings;
 mod size;
-mod unpack;
-
-mod payload;
-
-mod format;
-
-mod codec;
-mod doc;
-mod provider;
-
-mod diagnostic;
-mod limits;
 mod source;
+mod unpack;
+mod validate;
 mod wording;
 
 #[doc(hidden)]

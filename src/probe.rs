@@ -2,6 +2,8 @@
 
 use crate::doc::yaml::{self, Dialect, Layout};
 use crate::doc::{Node, json};
+use crate::finding::{self, Detail};
+use crate::format::secret::Secrets;
 use crate::limits::Budget;
 use crate::source::Source;
 use crate::{check, diff, payload, render, unpack};
@@ -57,15 +59,21 @@ pub fn payload(bytes: &[u8]) {
         {
             assert!(span.end() <= span.source.len());
         }
-        render::findings(&report, false, true);
+        render::human::list(&finding::findings(
+            &report,
+            Secrets::Masked,
+            Detail::Snippets,
+        ));
     }
     for payload in root.payloads() {
-        render::inspect::tree(&root, payload, false);
+        render::inspect::tree(&root, payload, Secrets::Masked);
         assert!(
-            diff::diff(payload, payload, false).changes.is_empty(),
+            diff::compare(payload, payload, Secrets::Masked)
+                .changes
+                .is_empty(),
             "a payload differs from itself"
         );
-        for (path, _) in unpack::folder(payload, true) {
+        for (path, _) in unpack::folder(payload, unpack::Contents::PartsAndFiles) {
             assert!(
                 path.split('/')
                     .all(|segment| !matches!(segment, "" | "." | "..")),

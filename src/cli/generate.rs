@@ -2,20 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::Result;
 use clap::{ArgGroup, Subcommand, ValueEnum};
 
-use super::inputs::{self, Selection};
-use super::{Outcome, io, refusal};
-use crate::check;
-use crate::diagnostic::rules::INPUT_LIMIT;
+use super::io::{self, LocalFiles};
+use super::{Outcome, options};
 use crate::format::lxd::Data;
-use crate::format::unix_path;
-use crate::generate::instance_storage::{self, Disks, Request};
+use crate::generate::instance_storage::{self, Disks, Reader};
 use crate::generate::lxd_profile::{self, Keys};
 use crate::generate::pointer;
-use crate::payload::{Kind, Layer};
-use crate::source::Source;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -101,95 +96,25 @@ struct StorageArgs {
     force: bool,
 }
 
-const FIRST: Selection = Selection {
-    select: None,
-    files_dir: None,
-};
-
 pub fn run(args: &Args) -> Result<Outcome> {
     let text = match &args.what {
         What::Pointer { url, payload } => {
-            if let Some(payload) = payload {
-                io::refuse_to_replace(args.output.as_deref(), payload)?;
-            }
-            let root = FIRST.load(payload.as_deref())?;
-            let pointer = pointer::pointer(url, FIRST.choose_sound(&root, None)?)
-                .map_err(|cause| refusal(format!("{}: {cause}", root.raw.file())))?;
-            io::note(pointer.note);
-            pointer.text
+            let request = pointer::Request {
+                url: url.clone(),
+                payload: options::or_stdin(payload.as_ref())?,
+                output: args.output.clone(),
+            };
+            io::heard(pointer::generate(&request, &LocalFiles)?)
         }
         What::LxdProfile(args) => profile(args)?,
-        What::InstanceStorage(args) => storage(args)?,
+        What::InstanceStorage(args) => io::heard(instance_storage::generate(&args.to_request())?),
     };
     io::write(args.output.as_deref(), text.as_bytes())?;
     Ok(Outcome::Fine)
 }
 
-/// Shows the findings of an input, and refuses on errors.
-fn vet(layer: &Layer, force: bool) -> Result<()> {
-    let report = check::together(&[layer], &check::Options::default());
-    if report.has_errors() && !force {
-        return Err(inputs::refuse(
-            layer,
-            report,
-            "nothing was written; `--force` writes it anyway".into(),
-        ));
-    }
-    io::tell_findings(&inputs::findings(layer, report));
-    Ok(())
-}
-
 fn profile(args: &ProfileArgs) -> Result<String> {
-    let load = |path: &PathBuf, kind| {
-        Ok::<_, anyhow::Error>(inputs::parse(
-            &io::read(path)?,
-            Some(path),
-            None,
-            kind,
-            None,
-        ))
-    };
-    let from = args
-        .from
-        .as_ref()
-        .map(|path| load(path, Some(Kind::Lxd)))
-        .transpose()?;
-    if let Some(layer) = from
-        .as_ref()
-        .filter(|layer| layer.document().is_none() || layer.damage().has(&INPUT_LIMIT))
-    {
-        return Err(inputs::refuse(
-            layer,
-            layer.damage(),
-            format!("{} cannot be read", layer.raw.file()),
-        ));
-    }
-    let mut roots = Vec::new();
-    for (data, path) in
-        Data::ALL
-            .into_iter()
-            .zip([&args.user_data, &args.vendor_data, &args.network_config])
-    {
-        roots.extend(
-            path.as_ref()
-                .map(|path| load(path, (data == Data::Network).then_some(Kind::NetworkConfig)))
-                .transpose()?
-                .map(|root| (data, root)),
-        );
-    }
-    let values = roots
-        .iter()
-        .map(|(data, root)| Ok((*data, FIRST.choose(root)?)))
-        .collect::<Result<Vec<_>>>()?;
-    values
-        .iter()
-        .try_for_each(|(_, payload)| vet(payload, args.force))?;
-    let profile = lxd_profile::profile(
-        from.as_ref(),
-        &values,
-        [Keys::New, Keys::Legacy, Keys::Both][args.keys as usize],
-    )
-    .map_err(refusal)?;
+    let profile = io::heard(lxd_profile::generate(&args.to_request(), &LocalFiles)?);
     for key in profile.dropped {
         io::tell(&format!(
             "warning: `{key}` held another value, which the new key hid; it is dropped\n"
@@ -201,44 +126,46 @@ fn profile(args: &ProfileArgs) -> Result<String> {
     Ok(profile.yaml)
 }
 
-fn storage(args: &StorageArgs) -> Result<String> {
-    if args
-        .device
-        .iter()
-        .any(|device| !device.starts_with("/dev/"))
-    {
-        bail!("`--device` takes links such as `/dev/disk/by-id/google-local-nvme-ssd-0`");
+impl ProfileArgs {
+    fn to_request(&self) -> lxd_profile::Request {
+        let paths = [
+            (Data::User, &self.user_data),
+            (Data::Vendor, &self.vendor_data),
+            (Data::Network, &self.network_config),
+        ];
+        let given = paths
+            .into_iter()
+            .filter_map(|(data, path)| Some((data, path.clone()?)));
+        let keys = match self.keys {
+            KeyChoice::New => Keys::New,
+            KeyChoice::Legacy => Keys::Legacy,
+            KeyChoice::Both => Keys::Both,
+        };
+        lxd_profile::Request {
+            from: self.from.clone(),
+            values: given.collect(),
+            keys,
+            force: self.force,
+        }
     }
-    let listed = serde_json::json!({"ignition": {"version": "3.0.0"}, "storage": {"raid": [{"name": "local", "level": "raid0", "devices": args.device}]}});
-    let devices = inputs::parse(
-        &Source::input("--device", format!("{listed:#}")),
-        None,
-        None,
-        None,
-        None,
-    );
-    let report = check::payload(&devices, &check::Options::default());
-    if !args.device.is_empty() && !args.force && report.fails(true) {
-        return Err(inputs::refuse(
-            &devices,
-            report,
-            "nothing was written, since these disks would be wiped; `--force` writes it anyway"
-                .into(),
-        ));
+}
+
+impl StorageArgs {
+    fn to_request(&self) -> instance_storage::Request {
+        let cloud = self.provider.as_deref().and_then(Disks::of_provider);
+        let model = self.model.clone().map(Disks::Model);
+        instance_storage::Request {
+            reader: if self.reader == "ignition" {
+                Reader::Ignition
+            } else {
+                Reader::CloudInit
+            },
+            mount: self.mount.clone(),
+            disks: cloud
+                .or(model)
+                .unwrap_or_else(|| Disks::Devices(self.device.clone())),
+            filesystem: self.filesystem.clone(),
+            force: self.force,
+        }
     }
-    let cloud = args.provider.as_deref().and_then(Disks::of_provider);
-    let disks = cloud
-        .or(args.model.clone().map(Disks::Model))
-        .unwrap_or_else(|| Disks::Devices(args.device.clone()));
-    let request = Request {
-        for_ignition: args.reader == "ignition",
-        mount: args.mount.clone(),
-        disks,
-        filesystem: args.filesystem.clone(),
-    };
-    let fragment = instance_storage::fragment(&request).map_err(|cause| anyhow!(cause))?;
-    if request.for_ignition && !unix_path::is_within(&args.mount, "/var") {
-        io::note("Fedora CoreOS can only mount under `/var`, where `/mnt` and `/srv` also lead");
-    }
-    Ok(fragment)
 }

@@ -4,16 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::inputs::{self, Selection};
-use super::options::Format;
-use super::{Outcome, io};
-use crate::check;
-use crate::diagnostic::{Report, rules};
-use crate::doc::{Node, json};
-use crate::format::secret;
-use crate::payload::{self, Kind, Layer, Strategy};
+use super::Outcome;
+use super::io::{self, LocalFiles};
+use super::options::{self, Format, SelectionFlags};
+use crate::doc::json;
+use crate::finding::Done;
+use crate::format::secret::Secrets;
+use crate::inspect::{self, Inspection, Question, Request, View};
 use crate::render::{self, json_report};
-use crate::source::Span;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,101 +27,48 @@ pub struct Args {
     #[arg(long)]
     show_secrets: bool,
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionFlags,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let root = args.selection.load(args.payload.as_deref())?;
-    let chosen = args.selection.choose(&root);
-    let payload = chosen.as_ref().ok().copied();
-    let mut report = payload.map(Layer::damage).unwrap_or_default();
-    let outcome = Outcome::problem_if(report.has_errors());
-    io::print(&match (args.merged, args.format, payload) {
-        (true, _, Some(payload)) => merged(args, payload, &mut report),
-        (true, _, None) => String::new(),
-        (false, Format::Json, _) => {
-            json_report(render::inspect::to_json(&root, payload, args.show_secrets))
-        }
-        (false, Format::Human, _) => {
-            render::inspect::tree(&root, payload.unwrap_or(&root), args.show_secrets)
-        }
-    })?;
-    io::tell_findings(&inputs::findings(&root, report));
-    chosen.map(|_| outcome)
+    let request = args.to_request()?;
+    let Done { result, messages } = inspect::inspect(&request, &LocalFiles)?;
+    io::print(&report(&result, args.format, request.secrets))?;
+    io::tell_messages(&messages);
+    result.chosen?;
+    Ok(Outcome::problem_if(result.is_damaged))
 }
 
-fn merged(args: &Args, payload: &Layer, report: &mut Report) -> String {
-    let inner = payload.opened();
-    let cloud_config = match inner.kind {
-        Kind::Profile => payload::merge_profile(&[inner]),
-        _ if inner.problems.has(&rules::HEADER) => payload::Merged::default(),
-        _ => payload::merge_cloud_configs(&payload::delivered(&[payload]), &Strategy::AsShipped),
-    };
-    // Whatever explains why a part is missing from the result.
-    let explains = [
-        &rules::HEADER,
-        &rules::MISSING_HEADER,
-        &rules::EMPTY,
-        &rules::TEXT_ENCODING,
-        &rules::NON_ASCII,
-        &rules::MERGE_SETTING,
-        &rules::JSONP,
-    ];
-    report.diagnostics.extend(
-        check::payload(payload, &check::Options::default())
-            .diagnostics
-            .into_iter()
-            .filter(|found| explains.contains(&found.rule)),
-    );
-    report.remove_repeats();
-    let ignition = || {
-        payload::resolve_all(&payload::ignition_layers(payload))
-            .map(|resolved| resolved.config.tree())
-    };
-    let config = cloud_config
-        .config
-        .or_else(ignition)
-        .unwrap_or_else(|| Node::map(&payload.raw.span(0..0), Vec::new()));
-    for layer in payload.all() {
-        if let Some(template) = &layer.template {
-            report.add(
-                &rules::TEMPLATE,
-                &template.evidence,
-                "this template is shown unrendered, with its first branches",
-                "render it to see its values",
-            );
+fn report(inspection: &Inspection, format: Format, secrets: Secrets) -> String {
+    let root = &inspection.root;
+    let payload = inspection.payload();
+    match (&inspection.view, format) {
+        (View::Layers, Format::Json) => {
+            json_report(render::inspect::to_json(root, payload, secrets))
         }
-        let has_config = |(_, span): &&(String, Span)| {
-            layer.kind == Kind::Include
-                || config
-                    .at("ignition.config")
-                    .is_some_and(|left| left.any(&|node| node.span.id() == span.id()))
-        };
-        for (_, span) in layer.remotes.iter().take(20).filter(has_config) {
-            report.add(
-                &rules::NOT_CHECKED,
-                span,
-                "this URL was not followed, so what it serves is missing here",
-                "inspect it by itself",
-            );
+        (View::Layers, Format::Human) => {
+            render::inspect::tree(root, payload.unwrap_or(root), secrets)
         }
+        (View::Merged(config), Format::Json) => json::pretty(config),
+        (View::Merged(config), Format::Human) => {
+            render::inspect::merged(config, payload.unwrap_or(root))
+        }
+        (View::Nothing, _) => String::new(),
     }
-    let mut placed = Vec::new();
-    secret::by_place(&config, &mut placed);
-    let hidden = payload
-        .secret_values()
-        .into_iter()
-        .chain(payload.encoded_secrets())
-        .chain(placed.iter().map(|(node, _)| node.span.id()))
-        .collect();
-    let config = if args.show_secrets {
-        config
-    } else {
-        secret::mask(&config, &hidden)
-    };
-    if args.format == Format::Json {
-        json::pretty(&config)
-    } else {
-        render::inspect::merged(&config, payload)
+}
+
+impl Args {
+    fn to_request(&self) -> Result<Request> {
+        let question = if self.merged {
+            Question::Merged
+        } else {
+            Question::Layers
+        };
+        Ok(Request {
+            input: options::input(self.payload.as_ref())?,
+            selection: self.selection.selection(),
+            question,
+            secrets: Secrets::shown_if(self.show_secrets),
+        })
     }
 }

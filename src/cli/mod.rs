@@ -10,9 +10,9 @@ macro_rules! examples {
 mod compress;
 mod diff;
 mod explain;
-mod fragments;
+
 mod generate;
-mod inputs;
+
 mod inspect;
 mod io;
 mod options;
@@ -21,14 +21,15 @@ mod size_check;
 mod terraform;
 mod unpack;
 mod validate;
+mod values;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand, ValueEnum};
 
+use crate::finding::Refusal;
 use crate::format::schema;
-use crate::render::Finding;
 
 const EXIT_CODES: &str = "\
 Exit status:
@@ -130,29 +131,6 @@ impl Outcome {
     }
 }
 
-/// A problem with the data that ends a command: exit 1, where any other error is exit 2.
-#[derive(Debug)]
-struct Refusal {
-    findings: Vec<Finding>,
-    message: String,
-}
-
-impl std::fmt::Display for Refusal {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Refusal {}
-
-fn refusal(message: impl Into<String>) -> anyhow::Error {
-    Refusal {
-        findings: Vec::new(),
-        message: message.into(),
-    }
-    .into()
-}
-
 pub fn command() -> clap::Command {
     Cli::command()
 }
@@ -165,9 +143,9 @@ pub fn run() -> ExitCode {
         Ok(Outcome::Problem) => ExitCode::from(1),
         Err(error) => {
             let refusal = error.downcast_ref::<Refusal>();
-            refusal
-                .into_iter()
-                .for_each(|refusal| io::tell_findings(&refusal.findings));
+            if let Some(refusal) = refusal {
+                io::tell_messages(&refusal.messages);
+            }
             io::tell_error(&error);
             ExitCode::from(if refusal.is_some() { 1 } else { 2 })
         }

@@ -1,28 +1,26 @@
 //! `userdata pack`.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::fragments::{self, Fragments};
-use super::inputs::Selection;
-use super::options::{CheckFlags, Checking, Defaults, Destination};
-use super::{Outcome, Refusal, io};
-use crate::format::cloud_config::mergers::Mergers;
-use crate::manifest::Compression;
-use crate::pack::{self, Compress, Packed};
-use crate::payload::{Kind, Strategy};
-use crate::provider::Provider;
-use crate::render::{self, Finding};
+use super::io::{self, LocalFiles};
+use super::options::{CheckFlags, DestinationFlags};
+use super::{Outcome, values};
+use crate::input::{self, Fragment};
+use crate::pack::{self, Compress, Pack, Request};
+use crate::payload::Strategy;
+use crate::render;
 use crate::wording::count;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// FILE, FILE:TYPE, `-` for stdin, or a folder (its parts.yaml, else its visible files in name order)
     #[arg(required = true, value_name = "FRAGMENT")]
-    pub fragments: Vec<PathBuf>,
+    fragments: Vec<PathBuf>,
     #[command(flatten)]
-    pub destination: Destination,
+    destination: DestinationFlags,
     /// Always compress [default: only when needed to fit]
     #[arg(long, conflicts_with = "no_gzip")]
     gzip: bool,
@@ -36,106 +34,54 @@ pub struct Args {
     #[arg(long, conflicts_with = "merge_type")]
     merge: bool,
     /// Leave merging to cloud-init, with this Merge-Type on each cloud-config
-    #[arg(long, value_name = "STRING", value_parser = merge_type)]
+    #[arg(long, value_name = "STRING", value_parser = input::merge_type)]
     merge_type: Option<String>,
     /// Which payload to take from a fragment that holds several, from 1
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    select: Option<u32>,
+    #[arg(long, value_name = "N", value_parser = values::ordinal)]
+    select: Option<NonZeroUsize>,
     #[command(flatten)]
-    pub check: CheckFlags,
-}
-
-/// Whether cloud-init can read it is for the checks to say; here it only has to be a header's value.
-pub fn merge_type(text: &str) -> Result<String, String> {
-    let is_header = text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
-        && !Mergers::parse(text).is_ok_and(|mergers| mergers.is_empty());
-    if is_header {
-        Ok(text.trim().into())
-    } else {
-        Err("write one line, such as `list(append)+dict(no_replace,recurse_list)+str()`".into())
-    }
+    check: CheckFlags,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let first = fragments::split_type(&args.fragments[0]).0;
-    let checking = Defaults::new(&args.check).for_argument(first)?;
-    let mut fragments = Fragments::new(checking.files_dir.as_deref(), None)
-        .written_to(args.destination.output.as_deref());
-    fragments.add_arguments(&args.fragments)?;
-    let (packed, findings) = build(args, &checking, &fragments)?;
-    io::tell_findings(&findings);
-    io::write(args.destination.output.as_deref(), &packed.output())?;
-    if args.destination.output.is_some() {
+    let Pack { packed, fragments } = io::heard(pack::pack(&args.to_request(), &LocalFiles)?);
+    let output = args.destination.output.as_deref();
+    io::write(output, &packed.output())?;
+    if output.is_some() {
         io::tell(&format!(
             "packed {}: {}\n",
-            count(fragments.layers.len(), "fragment"),
+            count(fragments, "fragment"),
             render::size::standing(&packed)
         ));
     }
     Ok(Outcome::Fine)
 }
 
-pub fn build(
-    args: &Args,
-    checking: &Checking,
-    fragments: &Fragments,
-) -> Result<(Packed, Vec<Finding>)> {
-    let compress = match (
-        args.no_gzip,
-        args.gzip || args.destination.raw_gzip || fragments.compression.is_some(),
-    ) {
-        (true, _) => Compress::Never,
-        (_, true) => Compress::Always,
-        _ => Compress::ToFit,
-    };
-    let mut shipping = args.destination.shipping(compress);
-    shipping.base64 |= fragments.base64;
-    if fragments.compression == Some(Compression::GzipParts) && shipping.target.provider.is_none() {
-        shipping.target.provider = Some(Provider::TEXT_ONLY);
-    }
-    let mut check = checking.options.clone();
-    // The settings file never names the platform here: the same flags must give the same bytes in any folder.
-    check.provider = args.destination.provider;
-    check.strategy = if args.merge {
-        Strategy::Fold
-    } else {
-        args.merge_type
-            .clone()
-            .map_or(Strategy::CloudInit, Strategy::Header)
-    };
-    let options = pack::Options {
-        check,
-        shipping,
-        mime: args.mime || fragments.mime,
-        strict: checking.strict,
-        force: args.destination.force,
-    };
-    let selection = Selection {
-        select: args.select,
-        files_dir: None,
-    };
-    let chosen = fragments.layers.iter().map(|layer| {
-        if layer.opened().kind == Kind::Wrapper {
-            selection.choose(layer)
+impl Args {
+    fn to_request(&self) -> Request {
+        let compress = if self.no_gzip {
+            Compress::Never
+        } else if self.gzip {
+            Compress::Always
         } else {
-            Ok(layer)
+            Compress::ToFit
+        };
+        let merging = match &self.merge_type {
+            Some(value) => Strategy::Header(value.clone()),
+            None if self.merge => Strategy::Fold,
+            None => Strategy::CloudInit,
+        };
+        let (first, _) = input::split_type(&self.fragments[0], &LocalFiles);
+        Request {
+            fragments: self.fragments.iter().cloned().map(Fragment::Path).collect(),
+            destination: self.destination.destination(),
+            compress,
+            mime: self.mime,
+            merging,
+            select: self.select,
+            check: self.check.settings(),
+            settings_near: Some(first.to_owned()),
+            output: self.destination.output.clone(),
         }
-    });
-    let (packed, report) = pack::pack(&chosen.collect::<Result<Vec<_>>>()?, &options);
-    let findings = render::findings(&report, args.check.show_secrets, true);
-    match packed {
-        Some(packed) => Ok((packed, findings)),
-        None if options.force => Err(Refusal {
-            findings,
-            message: "nothing was written: no payload can be built from these fragments".into(),
-        }
-        .into()),
-        None => Err(Refusal {
-            findings,
-            message:
-                "nothing was written; mend the above, or pass it with `--allow RULE` or `--force`"
-                    .into(),
-        }
-        .into()),
     }
 }

@@ -1,19 +1,18 @@
 //! `userdata size-check`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::inputs::Selection;
-use super::options::{Format, byte_count, provider_parser};
-use super::{Outcome, io};
-use crate::compress::{Content, Target};
-use crate::diagnostic::rules::INPUT_LIMIT;
-use crate::payload::{Kind, Layer};
-use crate::provider::{PROVIDERS, Provider};
-use crate::render::size::{Sized, Verdict};
+use super::io::{self, LocalFiles};
+use super::options::{self, Format, SelectionFlags, provider_parser};
+use super::{Outcome, values};
+use crate::input::Input;
+use crate::measure::{self, Request, Sized};
+use crate::provider::Provider;
+use crate::render::size::Bars;
 use crate::render::{self, json_report};
-use crate::size::{self, Asker, Measure, Status};
+use crate::size;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,10 +23,10 @@ pub struct Args {
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = provider_parser(), hide_possible_values = true)]
     provider: Vec<Provider>,
     /// A limit of your own, in payload bytes
-    #[arg(long, value_name = "BYTES", value_parser = byte_count)]
+    #[arg(long, value_name = "BYTES", value_parser = values::byte_count)]
     limit: Option<usize>,
     /// The share of a limit from which a payload is near it
-    #[arg(long, value_name = "PERCENT", default_value_t = size::WARN_AT_PERCENT, value_parser = percent)]
+    #[arg(long, value_name = "PERCENT", default_value_t = size::WARN_AT_PERCENT, value_parser = values::percent)]
     warn_at: f64,
     /// Measure the bytes as they are, even if they are base64 of user-data
     #[arg(long)]
@@ -42,119 +41,64 @@ pub struct Args {
     #[arg(long, default_value = "human")]
     format: Format,
     #[command(flatten)]
-    pub selection: Selection,
-}
-
-fn percent(text: &str) -> Result<f64, &'static str> {
-    text.trim_end_matches('%')
-        .parse()
-        .ok()
-        .filter(|share| (0.0..=100.0).contains(share))
-        .ok_or("use a number from 0 to 100")
+    selection: SelectionFlags,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
     if args.list {
-        io::print(&if args.format == Format::Json {
-            json_report(render::size::limits_json())
-        } else {
-            render::size::limits()
+        io::print(&match args.format {
+            Format::Json => json_report(render::size::limits_json()),
+            Format::Human => render::size::limits(),
         })?;
         return Ok(Outcome::Fine);
     }
-    let paths: Vec<Option<&Path>> = if args.payloads.is_empty() {
-        vec![None]
+    let all = io::heard(measure::measure(&args.to_request()?, &LocalFiles)?);
+    match args.format {
+        Format::Json => print_json(&all)?,
+        Format::Human => print_human(&all)?,
+    }
+    let mut verdicts = all.iter().flat_map(|sized| &sized.verdicts);
+    Ok(Outcome::problem_if(verdicts.any(|verdict| verdict.fails)))
+}
+
+fn print_human(all: &[Sized]) -> Result<()> {
+    let bars = if io::stdout_is_terminal() {
+        Bars::Drawn
     } else {
-        args.payloads
-            .iter()
-            .map(|path| Some(path.as_path()))
-            .collect()
+        Bars::LeftOut
     };
-    let all = paths
-        .into_iter()
-        .map(|path| measure(args, &args.selection.load(path)?))
-        .collect::<Result<Vec<_>>>()?;
-    io::print(&match args.format {
-        Format::Json => json_report(render::size::to_json(&all)),
-        Format::Human => all
-            .iter()
-            .map(|sized| render::size::human(sized, io::stdout_is_terminal()))
-            .collect::<Vec<_>>()
-            .join("\n"),
-    })?;
-    for sized in all
+    let reports: Vec<String> = all
         .iter()
-        .filter(|sized| sized.was_base64 && args.format == Format::Json)
-    {
-        io::note(&format!(
+        .map(|sized| render::size::human(sized, bars))
+        .collect();
+    io::print(&reports.join("\n"))
+}
+
+fn print_json(all: &[Sized]) -> Result<()> {
+    io::print(&json_report(render::size::to_json(all)))?;
+    for sized in all.iter().filter(|sized| sized.was_base64) {
+        io::tell_notes(&[format!(
             "the base64 of {} is taken as the API's own; `--raw` counts the text",
             sized.file
-        ));
+        )]);
     }
-    Ok(Outcome::problem_if(
-        all.iter()
-            .flat_map(|sized| &sized.verdicts)
-            .any(|verdict| args.fails(verdict)),
-    ))
+    Ok(())
 }
 
 impl Args {
-    pub fn names_a_limit(&self) -> bool {
-        self.limit.is_some() || !self.provider.is_empty()
-    }
-
-    pub fn fails(&self, verdict: &Verdict) -> bool {
-        self.names_a_limit() && verdict.status == Status::Over && verdict.measure.provider.confirmed
-    }
-}
-
-pub fn measure(args: &Args, root: &Layer) -> Result<Sized> {
-    // Any bytes can be measured; only a limit on input stops that.
-    let is_plain = args.raw || (root.payloads().is_empty() && root.damage().has_errors());
-    let payload = if is_plain && !root.damage().has(&INPUT_LIMIT) {
-        root
-    } else {
-        args.selection.choose(root)?
-    };
-    let translated = (payload.kind == Kind::Butane && !args.raw)
-        .then(|| Content::of(payload).plain(&Target::default()));
-    let providers: Vec<Provider> = if args.names_a_limit() {
-        args.provider
-            .iter()
-            .copied()
-            .chain(Provider::with_limit(None, args.limit))
-            .collect()
-    } else {
-        PROVIDERS.to_vec()
-    };
-    let verdict = |provider: Provider| {
-        let measure = match &translated {
-            Some(form) => Measure::of_form(form, provider),
-            None if args.raw => Measure::new(root.raw.bytes(), false, provider),
-            None => Measure::of_layer(payload, provider),
-        };
-        let help = (args.names_a_limit() && !measure.fits())
-            .then(|| size::advise(&Content::of(payload), &[payload], provider, Asker::Checker));
-        Verdict {
-            measure,
-            status: measure.status(args.warn_at),
-            help,
+    fn to_request(&self) -> Result<Request> {
+        let mut inputs: Vec<Input> = self.payloads.iter().cloned().map(Input::File).collect();
+        if inputs.is_empty() {
+            inputs.push(options::input(None)?);
         }
-    };
-    let compressed = || {
-        Content::of(payload)
-            .compressed(&Target::default(), true)
-            .bytes
-            .len()
-    };
-    Ok(Sized {
-        file: root.raw.file().into(),
-        was_base64: !args.raw && !std::ptr::eq(payload, payload.shipped()),
-        verdicts: providers.into_iter().map(verdict).collect(),
-        costs: if args.breakdown {
-            size::breakdown(&[payload], compressed())
-        } else {
-            Vec::new()
-        },
-    })
+        Ok(Request {
+            inputs,
+            selection: self.selection.selection(),
+            providers: self.provider.clone(),
+            limit: self.limit,
+            warn_at_percent: self.warn_at,
+            raw: self.raw,
+            breakdown: self.breakdown,
+        })
+    }
 }

@@ -1,16 +1,16 @@
 //! `userdata unpack`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::inputs::Selection;
-use super::{Outcome, io, refusal};
-use crate::payload::{Kind, Layer};
-use crate::unpack::{self, HeatMetadata};
+use super::Outcome;
+use super::io::{self, LocalFiles};
+use super::options::{self, SelectionFlags};
+use super::values::Metadata;
+use crate::source::is_stream;
+use crate::unpack::{self, Contents, FolderRequest, Request, Unpacked, Wanted};
 use crate::wording::{count, printable};
-
-const CREDENTIALS_STAY: &str = "Heat's credentials stay behind, so a node booted from this config never reports to Heat; `--heat-metadata add` includes them";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,68 +35,52 @@ pub struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    pub selection: Selection,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Metadata {
-    Add,
-    Strip,
+    selection: SelectionFlags,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let root = args.selection.load(args.payload.as_deref())?;
-    if let Some(directory) = args
-        .output
-        .as_deref()
-        .filter(|path| args.part.is_none() && !args.ignition && !io::is_stdin(path))
-    {
-        let folder = unpack::folder(
-            args.selection.choose_sound(&root, Some(args.force))?,
-            args.files,
-        );
-        io::write_folder(directory, &folder, args.force)?;
-        io::tell(&format!(
-            "wrote {} to {}\n",
-            count(folder.len(), "file"),
-            printable(&directory.to_string_lossy())
-        ));
-        return Ok(Outcome::Fine);
-    }
-    let (bytes, warning) = extract(args, &root)?;
+    let wanted = match &args.part {
+        Some(part) => Wanted::Part(part.clone()),
+        None if args.ignition => Wanted::Ignition(args.heat_metadata.map(Into::into)),
+        None => match &args.output {
+            Some(folder) if !is_stream(folder) => return into_folder(args, folder),
+            _ => Wanted::Payload,
+        },
+    };
+    let request = Request {
+        input: options::input(args.payload.as_ref())?,
+        selection: args.selection.selection(),
+        wanted,
+        force: args.force,
+    };
+    let Unpacked { bytes, warning } = io::heard(unpack::unpack(&request, &LocalFiles)?);
     io::write(args.output.as_deref(), &bytes)?;
-    warning
-        .into_iter()
-        .for_each(|warning| io::tell(&format!("warning: {warning}\n")));
+    if let Some(warning) = warning {
+        io::tell(&format!("warning: {warning}\n"));
+    }
     Ok(Outcome::Fine)
 }
 
-/// The bytes asked for, and any warning about them.
-pub fn extract(args: &Args, root: &Layer) -> Result<(Vec<u8>, Option<&'static str>)> {
-    let payload = args.selection.choose_sound(root, Some(args.force))?;
-    let refuse = |cause: String| refusal(format!("{}: {cause}", root.raw.file()));
-    if args.ignition {
-        let metadata = args.heat_metadata.map(|how| {
-            if matches!(how, Metadata::Add) {
-                HeatMetadata::Add
-            } else {
-                HeatMetadata::Strip
-            }
-        });
-        let extracted = unpack::ignition(payload, metadata).map_err(refuse)?;
-        return Ok((
-            extracted.json,
-            extracted.leaves_credentials.then_some(CREDENTIALS_STAY),
-        ));
-    }
-    let bytes = match args
-        .part
-        .as_deref()
-        .or((payload.kind == Kind::Profile).then_some("1"))
-    {
-        Some(wanted) => unpack::part(payload, wanted).map_err(refuse)?,
-        None if payload.opened().kind == Kind::Empty => return Err(refuse("it is empty".into())),
-        None => payload.opened().raw.bytes(),
+fn into_folder(args: &Args, directory: &Path) -> Result<Outcome> {
+    let request = FolderRequest {
+        input: options::input(args.payload.as_ref())?,
+        selection: args.selection.selection(),
+        contents: if args.files {
+            Contents::PartsAndFiles
+        } else {
+            Contents::Parts
+        },
+        force: args.force,
     };
-    Ok((bytes.to_vec(), None))
+    let folder = io::heard(unpack::into_folder(&request, &LocalFiles)?);
+    if !args.force {
+        io::refuse_unless_empty(directory)?;
+    }
+    io::write_folder(directory, &folder)?;
+    io::tell(&format!(
+        "wrote {} to {}\n",
+        count(folder.len(), "file"),
+        printable(&directory.to_string_lossy())
+    ));
+    Ok(Outcome::Fine)
 }

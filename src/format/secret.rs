@@ -62,6 +62,31 @@ pub enum Kind {
     Sensitive,
 }
 
+/// Whether output may show secrets.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Secrets {
+    #[default]
+    Masked,
+    Shown,
+}
+
+impl Secrets {
+    pub fn shown_if(is_asked_for: bool) -> Self {
+        if is_asked_for {
+            Self::Shown
+        } else {
+            Self::Masked
+        }
+    }
+
+    pub fn in_text(self, text: &str) -> String {
+        match self {
+            Self::Masked => mask_text(text),
+            Self::Shown => text.to_owned(),
+        }
+    }
+}
+
 pub type Found = (Range<usize>, Kind);
 
 pub fn find(text: &[u8]) -> Vec<Found> {

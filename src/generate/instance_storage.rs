@@ -1,11 +1,15 @@
 //! A fragment that stripes, formats and mounts an instance's local disks.
 
+use anyhow::{anyhow, bail};
 use serde_json::{Value as Json, json};
 
 use crate::codec::{data_url, digest};
 use crate::doc::yaml::{self, Layout};
+use crate::finding::{Done, Messages, with_messages};
 use crate::format::cloud_config::{mergers, minify};
 use crate::format::{systemd, unix_path};
+use crate::source::Source;
+use crate::{check, input, payload};
 
 const SCRIPT: &str = include_str!("instance_storage.sh");
 /// The lowest spec that every current Fedora CoreOS and Flatcar reads, and that has all we use.
@@ -31,15 +35,58 @@ impl Disks {
     }
 }
 
+/// What reads the fragment.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reader {
+    Ignition,
+    CloudInit,
+}
+
 pub struct Request {
-    pub for_ignition: bool,
+    pub reader: Reader,
     pub mount: String,
     pub disks: Disks,
     /// `xfs` for Ignition and `ext4` for cloud-config unless given: what each kind of image always has.
     pub filesystem: Option<String>,
+    /// Go on despite findings about the devices.
+    pub force: bool,
 }
 
-pub fn fragment(request: &Request) -> Result<String, String> {
+pub fn generate(request: &Request) -> anyhow::Result<Done<String>> {
+    with_messages(|messages| {
+        if let Disks::Devices(devices) = &request.disks {
+            vet(devices, request, messages)?;
+        }
+        let fragment = fragment(request).map_err(|cause| anyhow!(cause))?;
+        if request.reader == Reader::Ignition && !unix_path::is_within(&request.mount, "/var") {
+            messages.notes.push(
+                "Fedora CoreOS can only mount under `/var`, where `/mnt` and `/srv` also lead"
+                    .into(),
+            );
+        }
+        Ok(fragment)
+    })
+}
+
+/// Holds the devices to the rules about disks that a config wipes.
+fn vet(devices: &[String], request: &Request, messages: &mut Messages) -> anyhow::Result<()> {
+    if devices.iter().any(|device| !device.starts_with("/dev/")) {
+        bail!("`--device` takes links such as `/dev/disk/by-id/google-local-nvme-ssd-0`");
+    }
+    let array = json!({"name": "local", "level": "raid0", "devices": devices});
+    let config = json!({"ignition": {"version": SPEC}, "storage": {"raid": [array]}});
+    let source = Source::input("--device", format!("{config:#}"));
+    let layer = payload::parse(&source, payload::Options::default());
+    let report = check::payload(&layer, &check::Options::default());
+    if report.fails(true) && !request.force {
+        let reason =
+            "nothing was written, since these disks would be wiped; `--force` writes it anyway";
+        return Err(input::refuse(&layer, report, reason, messages));
+    }
+    Ok(())
+}
+
+fn fragment(request: &Request) -> Result<String, String> {
     let mount = unix_path::clean(&request.mount);
     let words: Vec<&String> = match &request.disks {
         Disks::Cloud(_) => Vec::new(),
@@ -66,15 +113,21 @@ pub fn fragment(request: &Request) -> Result<String, String> {
     let format = request
         .filesystem
         .as_deref()
-        .unwrap_or(if request.for_ignition { "xfs" } else { "ext4" });
+        .unwrap_or(if request.reader == Reader::Ignition {
+            "xfs"
+        } else {
+            "ext4"
+        });
     let config = match &request.disks {
-        Disks::Devices(devices) if request.for_ignition => {
+        Disks::Devices(devices) if request.reader == Reader::Ignition => {
             declared(devices, &mount, &label, format)?
         }
         _ if mount == "/var" => {
             return Err("disks found at boot are mounted after `/var` is in use, so they cannot hold all of it; mount below it, such as `/var/lib/containers`, or use `--for ignition` with `--device`".into());
         }
-        disks if request.for_ignition => unit(&script(disks, &mount, &label, format), &label),
+        disks if request.reader == Reader::Ignition => {
+            unit(&script(disks, &mount, &label, format), &label)
+        }
         disks => {
             // `bootcmd` runs at every boot, and before `write_files`, so the script is inline.
             let config = json!({"merge_how": mergers::APPENDING, "bootcmd": [["sh", "-c", script(disks, &mount, &label, format)]]});

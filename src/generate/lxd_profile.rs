@@ -1,11 +1,18 @@
 //! An LXD or Incus profile from payloads, or an existing one with its keys moved.
 
+use std::path::PathBuf;
+
 use serde_json::json;
 
+use crate::check;
+use crate::diagnostic::rules::INPUT_LIMIT;
 use crate::doc::yaml::{self, Layout};
 use crate::doc::{Entry, Node};
+use crate::finding::{Done, Messages, refusal, with_messages};
 use crate::format::lxd::{self, Data};
+use crate::input::{self, Parsing, Selection};
 use crate::payload::{Kind, Layer};
+use crate::source::Files;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Keys {
@@ -20,11 +27,62 @@ pub struct Profile {
     pub dropped: Vec<&'static str>,
 }
 
-pub fn profile(
-    from: Option<&Layer>,
-    values: &[(Data, &Layer)],
-    keys: Keys,
-) -> Result<Profile, String> {
+pub struct Request {
+    /// A profile to start from.
+    pub from: Option<PathBuf>,
+    pub values: Vec<(Data, PathBuf)>,
+    pub keys: Keys,
+    /// Go on despite errors in the values.
+    pub force: bool,
+}
+
+pub fn generate(request: &Request, files: &dyn Files) -> anyhow::Result<Done<Profile>> {
+    let load = |path, kind| {
+        Parsing {
+            kind,
+            ..Parsing::new(files)
+        }
+        .load(path)
+    };
+    with_messages(|messages| {
+        let from = request
+            .from
+            .as_ref()
+            .map(|path| load(path, Some(Kind::Lxd)))
+            .transpose()?;
+        if let Some(layer) = &from
+            && (layer.document().is_none() || layer.damage().has(&INPUT_LIMIT))
+        {
+            let reason = format!("{} cannot be read", layer.raw.file());
+            return Err(input::refuse(layer, layer.damage(), reason, messages));
+        }
+        let mut roots = Vec::new();
+        for (data, path) in &request.values {
+            let kind = (*data == Data::Network).then_some(Kind::NetworkConfig);
+            roots.push((*data, load(path, kind)?));
+        }
+        let mut values = Vec::new();
+        for (data, root) in &roots {
+            let payload = Selection::default().choose(root, messages)?;
+            vet(payload, request, messages)?;
+            values.push((*data, payload));
+        }
+        profile(from.as_ref(), &values, request.keys).map_err(refusal)
+    })
+}
+
+/// Shows the findings of a value, and refuses on errors.
+fn vet(payload: &Layer, request: &Request, messages: &mut Messages) -> anyhow::Result<()> {
+    let report = check::together(&[payload], &check::Options::default());
+    let has_errors = report.has_errors();
+    input::show(payload, report, messages);
+    if has_errors && !request.force {
+        return Err(refusal("nothing was written; `--force` writes it anyway"));
+    }
+    Ok(())
+}
+
+fn profile(from: Option<&Layer>, values: &[(Data, &Layer)], keys: Keys) -> Result<Profile, String> {
     let mut root = match from {
         Some(layer) => layer
             .document()

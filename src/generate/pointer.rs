@@ -1,18 +1,43 @@
 //! A small payload that fetches a large one.
 
+use std::path::PathBuf;
+
 use serde_json::json;
 
 use crate::codec::digest;
+use crate::finding::{Done, refusal, with_messages};
 use crate::format::ignition::{Spec, url};
+use crate::input::{self, OnDamage, Parsing, Selection};
 use crate::payload::{Kind, Layer};
+use crate::source::Files;
 
-pub struct Pointer {
-    pub text: String,
-    /// What the operator must know about fetching at boot.
-    pub note: &'static str,
+pub struct Request {
+    pub url: String,
+    /// The payload, exactly as it will be served.
+    pub payload: PathBuf,
+    /// The file that the caller will write, which must not be the payload.
+    pub output: Option<PathBuf>,
 }
 
-pub fn pointer(address: &str, payload: &Layer) -> Result<Pointer, String> {
+pub fn generate(request: &Request, files: &dyn Files) -> anyhow::Result<Done<String>> {
+    with_messages(|messages| {
+        input::refuse_to_replace(request.output.as_deref(), &request.payload, files)?;
+        let root = Parsing::new(files).load(&request.payload)?;
+        let payload = Selection::default().choose_sound(&root, OnDamage::Refuse, messages)?;
+        let pointer = pointer(&request.url, payload)
+            .map_err(|cause| refusal(format!("{}: {cause}", root.raw.file())))?;
+        messages.notes.push(pointer.note.into());
+        Ok(pointer.text)
+    })
+}
+
+struct Pointer {
+    text: String,
+    /// What the operator must know about fetching at boot.
+    note: &'static str,
+}
+
+fn pointer(address: &str, payload: &Layer) -> Result<Pointer, String> {
     let inner = payload.opened();
     let is_gzip = payload.kind == Kind::Gzip
         && payload

@@ -1,10 +1,11 @@
 //! The last step: choose a form that fits, and say how it stands against the limit.
 
+use super::packable::is_packable;
 use crate::check;
 use crate::codec::base64;
 use crate::compress::{Content, Form, Target};
 use crate::diagnostic::{Report, Severity, rules};
-use crate::payload::{Delivered, Kind, Layer};
+use crate::payload::{Kind, Layer};
 use crate::provider::{AWS, Carries, NOVA};
 use crate::size::{self, Asker, Measure};
 use crate::source::Source;
@@ -66,7 +67,7 @@ pub fn fit(
 /// `compress`. The text of a MIME message is kept unless writing it anew is what makes it fit.
 pub fn recompress(payload: &Layer, shipping: &Shipping, report: &mut Report) -> Option<Packed> {
     let inner = payload.opened();
-    if !super::is_packable(&Delivered::bare(inner), report) {
+    if !is_packable(inner, report) {
         return None;
     }
     report.append(check::recognition(payload));

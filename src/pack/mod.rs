@@ -1,217 +1,199 @@
 //! `pack` and `compress`: from fragments, or from a payload, to the bytes that a platform takes.
 
+mod assembly;
 mod fit;
 mod ignition;
 mod names;
+mod packable;
 mod parts;
 
-pub use fit::{Compress, Packed, Shipping, recompress};
+pub use fit::{Compress, Packed};
 pub use ignition::combine;
 
-use crate::check;
-use crate::compress::{self, Body, Content, Message};
-use crate::diagnostic::{Report, Severity, rules};
-use crate::format::template::Engine;
-use crate::payload::{self, Carrier, Delivered, Kind, Layer, Strategy};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
-#[derive(Clone, Default)]
-pub struct Options {
-    pub check: check::Options,
-    pub shipping: Shipping,
-    pub mime: bool,
-    pub strict: bool,
+use anyhow::Result;
+
+use crate::compress::Target;
+use crate::diagnostic::Report;
+use crate::finding::{self, Detail, Done, Messages, refusal, with_messages};
+use crate::input::{
+    self, CheckSettings, Checking, Defaults, Fragment, Fragments, Input, OnDamage, Parsing,
+    Selection,
+};
+use crate::manifest::Compression;
+use crate::payload::{Kind, Layer, Strategy};
+use crate::provider::Provider;
+use crate::source::Files;
+use fit::Shipping;
+
+/// Where a payload is going, and in which form.
+#[derive(Debug, Clone, Default)]
+pub struct Destination {
+    pub provider: Option<Provider>,
+    /// The most payload bytes allowed, in place of the platform's limit.
+    pub limit: Option<usize>,
+    pub minify: bool,
+    pub raw_gzip: bool,
+    pub base64: bool,
+    /// Go on despite errors or size, if a payload can be built at all.
     pub force: bool,
 }
 
-/// The payload is `None` when it must not be written.
-pub fn pack(fragments: &[&Layer], options: &Options) -> (Option<Packed>, Report) {
-    let mut report = check::together(fragments, &options.check);
-    let mut own = Report::default();
-    let mut delivered = payload::delivered(fragments);
-    // A lone archive stays the one document that it is.
-    if let [only] = fragments
-        && only.opened().kind == Kind::Archive
-    {
-        delivered = vec![Delivered::bare(only.opened())];
+impl Destination {
+    fn shipping(&self, compress: Compress) -> Shipping {
+        let target = Target {
+            provider: Provider::with_limit(self.provider, self.limit),
+            minify: self.minify,
+            raw_gzip: self.raw_gzip,
+        };
+        Shipping {
+            target,
+            compress,
+            base64: self.base64,
+        }
     }
-    let can_build = delivered
-        .iter()
-        .fold(!report.has(&rules::INPUT_LIMIT), |can, part| {
-            is_packable(part, &mut own) && can
-        });
-    let refuses = |report: &Report, own: &mut Report| {
-        check::remove_allowed(own, &options.check.allow);
-        !options.force && (report.fails(options.strict) || own.fails(options.strict))
-    };
-    let content = (can_build && !refuses(&report, &mut own))
-        .then(|| content(&delivered, fragments, options, &mut own))
-        .flatten();
-    let packed = content.map(|content| fit::fit(&content, fragments, &options.shipping, &mut own));
-    let packed = packed.filter(|_| !refuses(&report, &mut own));
-    report.append(own);
-    (packed, report)
 }
 
-/// Reports what should not be packed, and tells whether it can be at all.
-fn is_packable(part: &Delivered, report: &mut Report) -> bool {
-    let (layer, span) = (part.layer, part.layer.source.first_line());
-    if let Some(template) = layer
-        .template
-        .as_ref()
-        .filter(|template| template.engine != Engine::CloudInit)
-    {
-        let message = format!(
-            "this is a {} template, and nothing at boot fills it in",
-            template.engine.name()
-        );
-        let found = report.add(
-            &rules::UNRENDERED,
-            &template.evidence,
-            message,
-            "render it first, and pack the result",
-        );
-        // Heat's `str_replace` works on the packed text.
-        found.severity(
-            if template.engine == Engine::Substitution && !layer.kind.is_ignition() {
-                Severity::Warning
-            } else {
-                Severity::Error
-            },
-        );
-    }
-    let (message, help) = match layer.kind {
-        Kind::OTHER_BUTANE => (
-            "only the `butane` program translates this variant or version",
-            format!(
-                "run `butane --strict {} -o config.ign`, and pack the result",
-                layer.source.file()
-            ),
-        ),
-        Kind::NetworkConfig => (
-            "network-config is not user-data",
-            "give it to the platform as network-config".into(),
-        ),
-        Kind::Lxd | Kind::Profile => (
-            "an LXD profile is not user-data",
-            "take a key out with `userdata unpack --part`".into(),
-        ),
-        Kind::Butane => {
-            return layer.template.is_none()
-                && !layer.configs.is_empty()
-                && !layer.problems.has_errors();
-        }
-        _ => return true,
-    };
-    report.add(&rules::CANNOT_COMBINE, &span, message, help);
-    false
+pub struct Request {
+    pub fragments: Vec<Fragment>,
+    pub destination: Destination,
+    pub compress: Compress,
+    /// Use MIME even for one fragment.
+    pub mime: bool,
+    pub merging: Strategy,
+    /// Which payload to take from a fragment that holds several.
+    pub select: Option<NonZeroUsize>,
+    pub check: CheckSettings,
+    /// The file or folder whose settings apply, where it is not the working folder.
+    pub settings_near: Option<PathBuf>,
+    /// The file that the caller will write, which must not be among the inputs.
+    pub output: Option<PathBuf>,
 }
 
-fn is_verbatim(part: &Delivered) -> bool {
-    part.part
-        .is_some_and(|carrier| carrier.carrier == Carrier::Manifest { verbatim: true })
+pub struct Pack {
+    pub packed: Packed,
+    pub fragments: usize,
 }
 
-fn content(
-    delivered: &[Delivered],
-    fragments: &[&Layer],
-    options: &Options,
-    report: &mut Report,
-) -> Option<Content> {
-    let provider = options.shipping.target.provider;
-    let is_mergeable = |part: &Delivered| part.layer.kind.is_ignition() && !is_verbatim(part);
-    let configs: Vec<&Layer> = delivered
-        .iter()
-        .filter(|part| is_mergeable(part))
-        .map(|part| part.layer)
-        .collect();
-    let first_config = delivered
-        .iter()
-        .find(|part| part.layer.kind.is_ignition())
-        .map(|part| part.layer.source.first_line());
-    if let Some((span, provider)) = first_config
-        .as_ref()
-        .zip(provider)
-        .filter(|(_, provider)| !provider.runs_ignition())
-    {
-        report.add(
-            &rules::UNDELIVERABLE,
-            span,
-            format!("{} cannot boot from Ignition", provider.name),
-            "use cloud-config",
-        );
-    }
-    let wants_mime = options.mime || provider.is_some_and(|provider| provider.needs_mime());
-    match delivered {
-        [only]
-            if !wants_mime
-                && only.layer.kind.is_ignition()
-                && (is_verbatim(only)
-                    || only.layer.problems.has_errors()
-                    || only.layer.template.is_some()) =>
-        {
-            return Some(Content::of(only.layer));
+pub fn pack(request: &Request, files: &dyn Files) -> Result<Done<Pack>> {
+    with_messages(|messages| {
+        let checking = Defaults::new(&request.check, files)
+            .near(request.settings_near.as_deref(), messages)?;
+        let parsing = Parsing {
+            files_dir: checking.files_dir.clone(),
+            ..Parsing::new(files)
+        };
+        let fragments = Fragments::read(
+            &request.fragments,
+            &parsing,
+            request.output.as_deref(),
+            messages,
+        )?;
+        let payloads = choose_payloads(request, &fragments, messages)?;
+        let (packed, report) =
+            assembly::assemble(&payloads, &options(request, &checking, &fragments));
+        messages.findings.extend(finding::findings(
+            &report,
+            request.check.secrets,
+            Detail::Snippets,
+        ));
+        match packed {
+            Some(packed) => Ok(Pack {
+                packed,
+                fragments: fragments.layers.len(),
+            }),
+            None if request.destination.force => Err(refusal(
+                "nothing was written: no payload can be built from these fragments",
+            )),
+            None => Err(refusal(
+                "nothing was written; mend the above, or pass it with `--allow RULE` or `--force`",
+            )),
         }
-        [only]
-            if !wants_mime
-                && only.layer.declared().is_none()
-                && matches!(only.layer.kind, Kind::Foreign(_))
-                && only.layer.kind != Kind::NODE_CONFIG =>
-        {
-            return Some(Content::of(only.layer));
+    })
+}
+
+fn choose_payloads<'a>(
+    request: &Request,
+    fragments: &'a Fragments,
+    messages: &mut Messages,
+) -> Result<Vec<&'a Layer>> {
+    let selection = Selection {
+        number: request.select,
+        files_dir: None,
+    };
+    let choose = |layer: &'a Layer| match layer.opened().kind {
+        Kind::Wrapper => selection.choose(layer, messages),
+        _ => Ok(layer),
+    };
+    fragments.layers.iter().map(choose).collect()
+}
+
+fn options(request: &Request, checking: &Checking, fragments: &Fragments) -> assembly::Options {
+    let framing = &fragments.framing;
+    let compress = match request.compress {
+        Compress::ToFit if request.destination.raw_gzip || framing.compression.is_some() => {
+            Compress::Always
         }
-        _ => {}
-    }
-    let config = if configs.is_empty() {
-        None
-    } else {
-        Some(ignition::combine(&configs)?)
+        given => given,
     };
-    if let Some(config) = config
-        .clone()
-        .filter(|_| configs.len() == delivered.len() && !wants_mime)
-    {
-        // A lone config keeps its children as written, until compression needs to see inside them.
-        let as_found = configs[0]
-            .configs
-            .first()
-            .filter(|_| configs.len() == 1)
-            .map(compress::minified);
-        return Some(Content {
-            body: Body::Ignition(config),
-            as_found,
-        });
+    let mut shipping = request.destination.shipping(compress);
+    shipping.base64 |= framing.base64;
+    if framing.compression == Some(Compression::GzipParts) {
+        shipping.target.provider.get_or_insert(Provider::TEXT_ONLY);
     }
-    if let Some(span) = first_config {
-        let help = "pack the Ignition and the cloud-init fragments apart, unless a tool of yours takes this part out";
-        report.add(
-            &rules::IGNITION_IN_MIME,
-            &span,
-            "Ignition cannot boot from MIME, and cloud-init ignores this part",
-            help,
+    let mut check = checking.options.clone();
+    // The settings file never names the platform here: the same flags must give the same bytes in any folder.
+    check.provider = request.destination.provider;
+    check.strategy = request.merging.clone();
+    assembly::Options {
+        check,
+        shipping,
+        mime: request.mime || framing.mime,
+        strict: checking.strict,
+        force: request.destination.force,
+    }
+}
+
+pub struct CompressRequest {
+    pub input: Input,
+    pub selection: Selection,
+    pub destination: Destination,
+}
+
+pub struct Compressed {
+    pub packed: Packed,
+    pub bytes_before: usize,
+}
+
+pub fn compress(request: &CompressRequest, files: &dyn Files) -> Result<Done<Compressed>> {
+    with_messages(|messages| {
+        let force = request.destination.force;
+        let root = request.selection.load(&request.input, files, messages)?;
+        let payload =
+            request
+                .selection
+                .choose_sound(&root, OnDamage::with_force(force), messages)?;
+        let mut report = Report::default();
+        let packed = fit::recompress(
+            payload,
+            &request.destination.shipping(Compress::Always),
+            &mut report,
         );
-    }
-    let mut parts = parts::assemble(delivered, fragments, report);
-    if let Some(config) = config {
-        parts::replace_all(
-            &mut parts,
-            |index| is_mergeable(&delivered[index]),
-            parts::ignition(&config),
-        );
-    }
-    match &options.check.strategy {
-        Strategy::Fold => parts::fold(&mut parts, delivered, report)?,
-        Strategy::Header(value) => parts::set_merge_type(&mut parts, delivered, value),
-        Strategy::CloudInit | Strategy::AsShipped => {}
-    }
-    let message = Message {
-        parts: parts.into_iter().map(|(_, part)| part).collect(),
-        may_be_bare: !wants_mime,
-    };
-    if provider.is_some_and(|provider| provider.is_heat()) {
-        parts::for_heat(&message, &fragments[0].raw.span(0..0), report);
-    }
-    Some(Content {
-        body: Body::CloudInit(message),
-        as_found: None,
+        let has_errors = report.has_errors();
+        input::show(&root, report, messages);
+        match packed {
+            None => Err(refusal(
+                "nothing was written: no payload can be built from this",
+            )),
+            Some(_) if has_errors && !force => {
+                Err(refusal("nothing was written; `--force` writes it anyway"))
+            }
+            Some(packed) => Ok(Compressed {
+                packed,
+                bytes_before: payload.shipped().raw.len(),
+            }),
+        }
     })
 }

@@ -1,6 +1,6 @@
 //! Turns fragments into parts: repaired, named, and with the merge settings asked for.
 
-use super::{is_verbatim, names};
+use super::names;
 use crate::codec::text;
 use crate::compress::{self, Message, Part};
 use crate::diagnostic::{Report, Severity, rules};
@@ -21,7 +21,7 @@ pub fn assemble(delivered: &[Delivered], fragments: &[&Layer], report: &mut Repo
             filename,
             ..Part::of(found)
         };
-        if is_verbatim(found) {
+        if found.is_verbatim() {
             part.body = found.layer.raw.bytes().to_vec();
         } else if let Some(at) = found.layer.repairable_crlf() {
             part.body = found.layer.repaired();

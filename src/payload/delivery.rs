@@ -51,6 +51,12 @@ impl<'a> Delivered<'a> {
         self.part.filter(|_| !self.in_gzip_part)?.merge_type()
     }
 
+    /// Whether `parts.yaml` exempts it from repairs and merging.
+    pub fn is_verbatim(&self) -> bool {
+        self.part
+            .is_some_and(|part| part.carrier == Carrier::Manifest { verbatim: true })
+    }
+
     pub fn content_type(&self) -> &'a str {
         self.layer.content_type.as_deref().unwrap_or(header::PLAIN)
     }

@@ -168,6 +168,11 @@ pub struct Layer {
 }
 
 impl Layer {
+    pub fn named(mut self, name: Option<String>) -> Self {
+        self.name = name;
+        self
+    }
+
     pub fn document(&self) -> Option<&Node> {
         self.documents.first().map(|document| &document.root)
     }

@@ -1,8 +1,9 @@
 //! Differences for a reviewer.
 
-use super::{BOLD, DIM, GREEN, MOST_ROWS, RED, YELLOW, paint, shown};
-use crate::diff::plan::Argument;
-use crate::diff::{Action, Change, Difference};
+use serde_json::{Value as Json, json};
+
+use super::{BOLD, DIM, GREEN, MOST_ROWS, RED, YELLOW, json_report, paint, shown};
+use crate::diff::{Action, Change, Difference, PlanChange};
 use crate::wording::grouped;
 
 const MOST_LINES: usize = 2000;
@@ -73,11 +74,12 @@ pub fn human(difference: &Difference) -> String {
 }
 
 /// One argument of a plan: its address, what happens to the resource, any remark, and its diff.
-pub fn argument(
-    argument: &Argument,
-    remark: Option<&str>,
-    difference: Option<&Difference>,
-) -> String {
+fn plan_change(change: &PlanChange) -> String {
+    let PlanChange {
+        argument,
+        remark,
+        difference,
+    } = change;
     let fate = match (argument.action, argument.forces_replacement) {
         ("replace", true) => paint(RED, "this change replaces the resource"),
         ("replace", false) => paint(RED, "the resource is replaced, for another reason"),
@@ -88,11 +90,43 @@ pub fn argument(
     let body = remark
         .map(|remark| format!("{remark}\n"))
         .unwrap_or_default()
-        + &difference.map(human).unwrap_or_default();
+        + &difference.as_ref().map(human).unwrap_or_default();
     let body: String = body.lines().map(|line| format!("  {line}\n")).collect();
     format!(
         "{} {}: {fate}\n{body}\n",
         paint(BOLD, &shown(&argument.address)),
         argument.name
     )
+}
+
+pub fn json(difference: &Difference) -> String {
+    json_report(json!({
+        "same": difference.changes.is_empty(),
+        "old_bytes": difference.old_bytes,
+        "new_bytes": difference.new_bytes,
+        "changes": difference.changes,
+    }))
+}
+
+pub fn plan_human(changes: &[PlanChange]) -> String {
+    if changes.is_empty() {
+        return "the plan changes no user-data\n".into();
+    }
+    changes.iter().map(plan_change).collect()
+}
+
+pub fn plan_json(changes: &[PlanChange]) -> String {
+    let resource = |change: &PlanChange| {
+        let argument = &change.argument;
+        json!({
+            "address": argument.address,
+            "argument": argument.name,
+            "action": argument.action,
+            "replaced": argument.action == "replace",
+            "forces_replacement": argument.forces_replacement,
+            "note": change.remark,
+            "diff": change.difference,
+        })
+    };
+    json_report(json!({"resources": changes.iter().map(resource).collect::<Json>()}))
 }

@@ -1,7 +1,7 @@
 //! GitHub Actions workflow commands.
 
-use super::Finding;
 use crate::diagnostic::Severity;
+use crate::finding::Finding;
 use crate::wording::printable;
 
 /// Nothing of a user's can end the line, or start another command.

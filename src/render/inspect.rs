@@ -8,7 +8,7 @@ use super::{BOLD, DIM, MOST_ROWS, RED, paint, shown};
 use crate::codec::digest;
 use crate::doc::Node;
 use crate::doc::yaml::{self, Layout};
-use crate::format::secret;
+use crate::format::secret::Secrets;
 use crate::payload::{self, Layer};
 use crate::source::{Source, Span};
 use crate::wording::{count, printable};
@@ -16,15 +16,7 @@ use crate::wording::{count, printable};
 /// The most that the merged view prints for people.
 const MOST_LINES: usize = 5000;
 
-fn url(address: &str, show_secrets: bool) -> String {
-    if show_secrets {
-        address.into()
-    } else {
-        secret::mask_text(address)
-    }
-}
-
-pub fn tree(root: &Layer, payload: &Layer, show_secrets: bool) -> String {
+pub fn tree(root: &Layer, payload: &Layer, secrets: Secrets) -> String {
     let parts = payload::delivered(&[payload]);
     let order = payload::run_order(&parts);
     let numbers: HashMap<*const Layer, usize> = payload
@@ -38,7 +30,7 @@ pub fn tree(root: &Layer, payload: &Layer, show_secrets: bool) -> String {
         paint(BOLD, &shown(root.raw.file())),
         describe(root, None)
     )];
-    branches(root, "", &numbers, show_secrets, &mut rows);
+    branches(root, "", &numbers, secrets, &mut rows);
     if !order.is_empty() {
         let names: Vec<_> = order
             .iter()
@@ -108,7 +100,7 @@ fn branches(
     layer: &Layer,
     margin: &str,
     numbers: &HashMap<*const Layer, usize>,
-    show_secrets: bool,
+    secrets: Secrets,
     rows: &mut Vec<String>,
 ) {
     let files = layer.files.iter().map(|file| {
@@ -125,7 +117,7 @@ fn branches(
         (
             format!(
                 "{}  {}",
-                shown(&url(address, show_secrets)),
+                shown(&secrets.in_text(address)),
                 paint(DIM, "not followed")
             ),
             None,
@@ -156,23 +148,23 @@ fn branches(
                 child,
                 &format!("{margin}{}", if is_last { "   " } else { "│  " }),
                 numbers,
-                show_secrets,
+                secrets,
                 rows,
             )
         });
     }
 }
 
-pub fn to_json(root: &Layer, payload: Option<&Layer>, show_secrets: bool) -> Json {
-    fn layer_json(layer: &Layer, show_secrets: bool) -> Json {
+pub fn to_json(root: &Layer, payload: Option<&Layer>, secrets: Secrets) -> Json {
+    fn layer_json(layer: &Layer, secrets: Secrets) -> Json {
         let files = layer
             .files
             .iter()
             .map(|file| json!({"name": file.name, "bytes": file.content.len()}));
         json!({
             "kind": layer.kind.name(), "name": layer.name, "bytes": layer.raw.len(), "files": files.collect::<Json>(),
-            "not_followed": layer.remotes.iter().map(|(address, _)| url(address, show_secrets)).collect::<Json>(),
-            "children": layer.children.iter().map(|child| layer_json(child, show_secrets)).collect::<Json>(),
+            "not_followed": layer.remotes.iter().map(|(address, _)| secrets.in_text(address)).collect::<Json>(),
+            "children": layer.children.iter().map(|child| layer_json(child, secrets)).collect::<Json>(),
         })
     }
     let part = |(index, layer): (usize, &Layer)| {
@@ -190,7 +182,7 @@ pub fn to_json(root: &Layer, payload: Option<&Layer>, show_secrets: bool) -> Jso
         "file": root.raw.file(),
         "parts": (1..).zip(payload.map(Layer::parts).unwrap_or_default()).map(part).collect::<Json>(),
         "script_order": payload::run_order(&delivered).into_iter().map(|index| delivered[index].name.clone()).collect::<Json>(),
-        "layers": layer_json(root, show_secrets),
+        "layers": layer_json(root, secrets),
     })
 }
 

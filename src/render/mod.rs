@@ -4,18 +4,15 @@
 //! `printable` first.
 
 pub mod diff;
-mod excerpt;
-mod finding;
-pub mod github;
+mod github;
 pub mod human;
 pub mod inspect;
-pub mod sarif;
+mod sarif;
 pub mod size;
-
-pub use finding::{Finding, findings};
+pub mod validation;
 
 use anstream::adapter::strip_str;
-use clap::builder::styling::{AnsiColor, Style};
+use anstyle::{AnsiColor, Style};
 
 use crate::wording::printable;
 

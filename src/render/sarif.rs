@@ -2,9 +2,9 @@
 
 use serde_json::{Value as Json, json};
 
-use super::finding::{Finding, Place};
 use crate::diagnostic::explanation::Explanation;
 use crate::diagnostic::rules;
+use crate::finding::{Finding, Place};
 
 /// A path as a URI reference.
 fn uri(path: &str) -> String {
@@ -32,10 +32,10 @@ fn location(place: &Place) -> Json {
     json!({"artifactLocation": {"uri": uri(&place.file)}, "region": {"startLine": place.line, "startColumn": place.column}})
 }
 
-pub fn log<'a>(findings: impl Iterator<Item = &'a Finding> + Clone) -> String {
+pub fn log(findings: &[Finding]) -> String {
     let used: Vec<_> = rules::ALL
         .iter()
-        .filter(|rule| findings.clone().any(|finding| finding.rule == rule.id))
+        .filter(|rule| findings.iter().any(|finding| finding.rule == rule.id))
         .collect();
     let descriptors = used.iter().map(|rule| {
         let explanation = Explanation::of(rule);
@@ -44,7 +44,7 @@ pub fn log<'a>(findings: impl Iterator<Item = &'a Finding> + Clone) -> String {
             "defaultConfiguration": {"level": rule.severity.name()},
         })
     });
-    let results = findings.map(|finding| {
+    let results = findings.iter().map(|finding| {
         let related = finding.related.iter().enumerate().map(|(id, other)| {
             json!({"id": id, "physicalLocation": location(&other.place), "message": {"text": other.message}})
         });

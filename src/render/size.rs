@@ -3,28 +3,21 @@
 use serde_json::{Value as Json, json};
 
 use super::{BOLD, GREEN, RED, YELLOW, paint, shown};
+use crate::measure::{Sized, Verdict};
 use crate::pack::Packed;
 use crate::provider::Provider;
 use crate::provider::{PROVIDERS, Unit};
-use crate::size::{Cost, Measure, Status};
+use crate::size::{Cost, Measure};
 use crate::wording::{count, grouped, printable};
 
 const MOST_COSTS: usize = 20;
 const BAR_WIDTH: usize = 30;
 
-pub struct Verdict {
-    pub measure: Measure,
-    pub status: Status,
-    /// What would make it fit.
-    pub help: Option<String>,
-}
-
-pub struct Sized {
-    pub file: String,
-    /// An outer base64 was taken as the API's own.
-    pub was_base64: bool,
-    pub verdicts: Vec<Verdict>,
-    pub costs: Vec<Cost>,
+/// Whether a breakdown has bars beside its numbers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Bars {
+    Drawn,
+    LeftOut,
 }
 
 fn unit_name(unit: Unit) -> &'static str {
@@ -35,7 +28,7 @@ fn unit_name(unit: Unit) -> &'static str {
     }
 }
 
-pub fn human(sized: &Sized, with_bars: bool) -> String {
+pub fn human(sized: &Sized, bars: Bars) -> String {
     let bytes = sized
         .verdicts
         .first()
@@ -60,6 +53,7 @@ pub fn human(sized: &Sized, with_bars: bool) -> String {
         measure,
         status,
         help,
+        ..
     } in &sized.verdicts
     {
         let provider = measure.provider;
@@ -104,7 +98,7 @@ pub fn human(sized: &Sized, with_bars: bool) -> String {
         text += &format!("\n  {:>10}  {:>10}\n", "compressed", "decoded");
         for cost in sized.costs.iter().take(MOST_COSTS) {
             let length = (cost.compressed * BAR_WIDTH).div_ceil(largest.compressed.max(1));
-            let bar = if with_bars {
+            let bar = if bars == Bars::Drawn {
                 format!("{:BAR_WIDTH$}  ", "█".repeat(length))
             } else {
                 String::new()
@@ -139,6 +133,7 @@ pub fn to_json(all: &[Sized]) -> Json {
                       measure,
                       status,
                       help,
+                      ..
                   }: &Verdict| {
         let mut result = json!({
             "file": sized.file, "provider": measure.provider.name, "bytes": measure.bytes, "counted": measure.counted,

@@ -14,7 +14,14 @@ const LONGEST_NAME: usize = 120;
 /// Slash-separated paths and their content, with the manifest last.
 pub type Folder = Vec<(String, Vec<u8>)>;
 
-pub fn folder(payload: &Layer, with_files: bool) -> Folder {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Contents {
+    Parts,
+    /// Also the files that the payload would write.
+    PartsAndFiles,
+}
+
+pub fn folder(payload: &Layer, contents: Contents) -> Folder {
     let parts = payload.parts();
     let has_gzip_parts = parts.iter().any(|part| part.is_gzip_part());
     let opened: Vec<Delivered> = if has_gzip_parts {
@@ -32,7 +39,7 @@ pub fn folder(payload: &Layer, with_files: bool) -> Folder {
         folder.push((file.clone(), part.layer.raw.bytes().to_vec()));
         entries.push(entry(part, file));
     }
-    if with_files {
+    if contents == Contents::PartsAndFiles {
         folder.extend(guest_files(payload));
     }
     let mut manifest = Manifest::new(entries);

@@ -103,3 +103,49 @@ fn errors_are_plain_text_that_names_the_place() {
         );
     }
 }
+
+#[test]
+fn each_option_of_a_command_is_a_key_of_its_query() {
+    // These say where and how output goes, which the result decides here.
+    let not_keys = ["output", "format", "files", "list", "breakdown"];
+    for name in ["pack", "compress", "validate", "size-check", "unpack"] {
+        let definition = userdata::command();
+        let options = definition.find_subcommand(name).unwrap().get_arguments();
+        let mut query = json!({"command": name, "content": CONFIG});
+        for option in options.filter_map(|option| option.get_long()) {
+            if !not_keys.contains(&option) {
+                query[option.replace('-', "_")] = json!("");
+            }
+        }
+        assert!(query.as_object().unwrap().len() > 6, "{query}");
+        ask(&Folder::new(), query).ok();
+    }
+}
+
+#[test]
+fn options_that_exclude_each_other_are_refused() {
+    for (mut query, words) in [
+        (json!({"gzip": "true", "no_gzip": "true"}), "`no_gzip`"),
+        (json!({"gzip": "false", "raw_gzip": "true"}), "`raw_gzip`"),
+        (
+            json!({"merge": "true", "merge_type": "dict()"}),
+            "`merge_type`",
+        ),
+        (
+            json!({"command": "unpack", "part": "1", "ignition": "true"}),
+            "`ignition`",
+        ),
+        (
+            json!({"command": "unpack", "heat_metadata": "add"}),
+            "needs `ignition`",
+        ),
+        (
+            json!({"command": "validate", "type": "yaml"}),
+            "cloud-config",
+        ),
+        (json!({"select": "0"}), "from 1"),
+    ] {
+        query["content"] = json!(CONFIG);
+        ask(&Folder::new(), query).says(2, &[words]);
+    }
+}

@@ -183,7 +183,7 @@ fn filesystem(check: &mut Check, node: &Node) {
     {
         Some((_, Some((_, longest)))) => check.longest(node, "label", *longest),
         Some(("", _)) if needs_format => {
-            drop(check.required(node, "format", "a filesystem with these settings"))
+            check.required(node, "format", "a filesystem with these settings");
         }
         Some(("none", _)) if check.spec < Spec(3) => check.invalid(
             node,

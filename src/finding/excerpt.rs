@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::codec::base64;
-use crate::format::secret::{self, MASK};
+use crate::format::secret::{self, MASK, Secrets};
 use crate::source::{Source, Span};
 use crate::wording::printable;
 
@@ -14,6 +14,7 @@ const AFTER: usize = 100;
 /// A run of base64 this long may hide a secret that no check could decode.
 const LONG_RUN: usize = 44;
 
+#[derive(Debug, Clone)]
 pub struct Excerpt {
     pub text: String,
     pub highlight: Range<usize>,
@@ -26,18 +27,14 @@ pub struct Masks {
 }
 
 impl Masks {
-    /// `secrets` is `None` to show everything. A secret inside encoded data also hides its container.
-    pub fn new(secrets: Option<&[Span]>) -> Self {
-        let collect = |secrets: &[Span]| {
-            let mut found: HashMap<_, Vec<_>> = HashMap::new();
-            secrets
-                .iter()
-                .flat_map(Span::trail)
-                .for_each(|span| found.entry(span.id().0).or_default().push(span.range()));
-            found
-        };
+    /// A secret inside encoded data also hides its container.
+    pub fn new(spans: &[Span], secrets: Secrets) -> Self {
+        let mut found: HashMap<_, Vec<_>> = HashMap::new();
+        for span in spans.iter().flat_map(Span::trail) {
+            found.entry(span.id().0).or_default().push(span.range());
+        }
         Self {
-            found: secrets.map(collect),
+            found: (secrets == Secrets::Masked).then_some(found),
             complete: HashMap::new(),
         }
     }

@@ -1,5 +1,9 @@
 //! Bytes that remember where they came from, so that any range can be traced to the line its author wrote.
 
+mod files;
+
+pub use files::{FileKind, Files, FolderEntry, is_stream};
+
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::ops::Range;

@@ -1,0 +1,95 @@
+//! The files of this machine.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use crate::source::{FileKind, Files, FolderEntry, is_stream};
+
+pub struct LocalFiles;
+
+impl Files for LocalFiles {
+    fn read(&self, path: &Path, most: usize) -> io::Result<Vec<u8>> {
+        let most = most as u64;
+        let mut bytes = Vec::new();
+        if is_stream(path) {
+            io::stdin().lock().take(most).read_to_end(&mut bytes)?;
+            return Ok(bytes);
+        }
+        let file = File::open(path)?;
+        let length = file.metadata().map_or(0, |facts| facts.len());
+        bytes.reserve_exact(length.min(most) as usize + 1);
+        file.take(most).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn kind(&self, path: &Path) -> Option<FileKind> {
+        let facts = fs::metadata(path).ok()?;
+        Some(if facts.is_file() {
+            FileKind::Regular
+        } else if facts.is_dir() {
+            FileKind::Folder
+        } else {
+            FileKind::Special
+        })
+    }
+
+    fn entry(&self, path: &Path) -> io::Result<FolderEntry> {
+        let facts = fs::symlink_metadata(path)?;
+        Ok(if facts.is_file() {
+            FolderEntry::File {
+                is_executable: is_executable(&facts),
+            }
+        } else if facts.is_dir() {
+            FolderEntry::Folder
+        } else if facts.is_symlink() {
+            FolderEntry::Link(fs::read_link(path)?)
+        } else {
+            FolderEntry::Special
+        })
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        let mut paths = Vec::new();
+        for entry in fs::read_dir(folder)? {
+            paths.push(entry?.path());
+        }
+        paths.sort();
+        Ok(paths)
+    }
+
+    fn search(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        for entry in ignore::WalkBuilder::new(folder)
+            .require_git(false)
+            .git_global(false)
+            .build()
+        {
+            let entry = entry.map_err(io::Error::other)?;
+            let path = entry.path();
+            let Some(kind) = entry.file_type() else {
+                continue;
+            };
+            if kind.is_file() || (kind.is_symlink() && path.is_file()) {
+                files.push(path.strip_prefix(".").unwrap_or(path).to_owned());
+            }
+        }
+        files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+        Ok(files)
+    }
+
+    fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
+        path.canonicalize()
+    }
+}
+
+#[cfg(unix)]
+fn is_executable(facts: &fs::Metadata) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    facts.permissions().mode() & 0o111 != 0
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &fs::Metadata) -> bool {
+    false
+}

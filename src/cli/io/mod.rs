@@ -1,0 +1,12 @@
+//! All access to files and the standard streams.
+
+mod files;
+mod output;
+mod streams;
+
+pub use files::LocalFiles;
+pub use output::{refuse_unless_empty, write, write_folder};
+pub use streams::{
+    heard, print, set_colour, stdin_is_terminal, stdout_is_terminal, tell, tell_error,
+    tell_messages, tell_notes,
+};

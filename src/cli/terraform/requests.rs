@@ -1,0 +1,163 @@
+//! Fills an operation's request from a query. Each key is an option's long name, with `_` for `-`.
+
+use anyhow::{Result, bail};
+
+use super::query::Query;
+use crate::cli::values::{self, Metadata, Type};
+use crate::diagnostic::rules;
+use crate::finding::Detail;
+use crate::format::secret::Secrets;
+use crate::input::{self, CheckSettings, Fragment, Input, Selection};
+use crate::pack::{self, Compress, Destination};
+use crate::payload::Strategy;
+use crate::provider::Provider;
+use crate::unpack::{self, Wanted};
+use crate::validate::{self, Subject};
+use crate::wording::{self, quote};
+use crate::{measure, size};
+
+const COMMANDS: [&str; 5] = ["pack", "compress", "validate", "size-check", "unpack"];
+
+pub enum Request {
+    Pack(pack::Request),
+    Compress(pack::CompressRequest),
+    Validate(validate::Request),
+    Measure(measure::Request),
+    Unpack(unpack::Request),
+}
+
+pub fn request(query: &mut Query) -> Result<Request> {
+    let command = query
+        .text("command")
+        .unwrap_or("pack".into())
+        .replace('_', "-");
+    let fragments = query.fragments()?;
+    let inputs = fragments.clone();
+    let request = match command.as_str() {
+        "pack" => Request::Pack(pack(query, inputs)?),
+        "compress" => Request::Compress(pack::CompressRequest {
+            input: Input::Only(inputs),
+            selection: selection(query)?,
+            destination: destination(query)?,
+        }),
+        "validate" => Request::Validate(validate(query, inputs)?),
+        "size-check" => Request::Measure(measure(query, inputs)?),
+        "unpack" => Request::Unpack(unpack(query, inputs)?),
+        _ => bail!(
+            "unknown command {}; use {}",
+            quote(&command),
+            wording::either(COMMANDS)
+        ),
+    };
+    query.finish(&command, &fragments)?;
+    Ok(request)
+}
+
+fn pack(query: &mut Query, fragments: Vec<Fragment>) -> Result<pack::Request> {
+    let destination = destination(query)?;
+    let compress = match (query.switch("gzip")?, query.is_on("no_gzip")?) {
+        (Some(true), true) => bail!("`gzip` cannot be used with `no_gzip`; keep one"),
+        (Some(true), false) => Compress::Always,
+        (None, false) => Compress::ToFit,
+        (Some(false), _) | (None, true) => Compress::Never,
+    };
+    if compress == Compress::Never && destination.raw_gzip {
+        bail!("`raw_gzip` cannot be used when compression is off; keep one");
+    }
+    let merging = match (
+        query.is_on("merge")?,
+        query.value("merge_type", input::merge_type)?,
+    ) {
+        (true, Some(_)) => bail!("`merge` cannot be used with `merge_type`; keep one"),
+        (true, None) => Strategy::Fold,
+        (false, Some(value)) => Strategy::Header(value),
+        (false, None) => Strategy::CloudInit,
+    };
+    Ok(pack::Request {
+        fragments,
+        destination,
+        compress,
+        mime: query.is_on("mime")?,
+        merging,
+        select: query.value("select", values::ordinal)?,
+        check: check_settings(query)?,
+        settings_near: None,
+        output: None,
+    })
+}
+
+fn validate(query: &mut Query, fragments: Vec<Fragment>) -> Result<validate::Request> {
+    let subject = if query.is_on("together")? {
+        Subject::Together(fragments)
+    } else {
+        Subject::Apart(fragments)
+    };
+    Ok(validate::Request {
+        subject,
+        kind: query.choice::<Type>("type")?.map(Into::into),
+        provider: query.value("provider", Provider::named)?,
+        check: check_settings(query)?,
+        settings_near: None,
+        detail: Detail::PositionsOnly,
+    })
+}
+
+fn measure(query: &mut Query, fragments: Vec<Fragment>) -> Result<measure::Request> {
+    Ok(measure::Request {
+        inputs: vec![Input::Only(fragments)],
+        selection: selection(query)?,
+        providers: query.list("provider", Provider::named)?,
+        limit: query.value("limit", values::byte_count)?,
+        warn_at_percent: query
+            .value("warn_at", values::percent)?
+            .unwrap_or(size::WARN_AT_PERCENT),
+        raw: query.is_on("raw")?,
+        breakdown: false,
+    })
+}
+
+fn unpack(query: &mut Query, fragments: Vec<Fragment>) -> Result<unpack::Request> {
+    let metadata = query.choice::<Metadata>("heat_metadata")?.map(Into::into);
+    let wanted = match (query.is_on("ignition")?, query.text("part")) {
+        (true, Some(_)) => bail!("`part` cannot be used with `ignition`; keep one"),
+        (true, None) => Wanted::Ignition(metadata),
+        (false, _) if metadata.is_some() => bail!("`heat_metadata` needs `ignition` to be true"),
+        (false, Some(part)) => Wanted::Part(part),
+        (false, None) => Wanted::Payload,
+    };
+    Ok(unpack::Request {
+        input: Input::Only(fragments),
+        selection: selection(query)?,
+        wanted,
+        force: query.is_on("force")?,
+    })
+}
+
+fn selection(query: &mut Query) -> Result<Selection> {
+    Ok(Selection {
+        number: query.value("select", values::ordinal)?,
+        files_dir: query.path("files_dir"),
+    })
+}
+
+fn destination(query: &mut Query) -> Result<Destination> {
+    Ok(Destination {
+        provider: query.value("provider", Provider::named)?,
+        limit: query.value("limit", values::byte_count)?,
+        minify: query.is_on("minify")?,
+        raw_gzip: query.is_on("raw_gzip")?,
+        base64: query.is_on("base64")?,
+        force: query.is_on("force")?,
+    })
+}
+
+fn check_settings(query: &mut Query) -> Result<CheckSettings> {
+    Ok(CheckSettings {
+        strict: query.is_on("strict")?,
+        allow: query.list("allow", rules::known_name)?,
+        cloud_init_version: query.value("cloud_init_version", str::parse)?,
+        schema: query.path("schema"),
+        files_dir: query.path("files_dir"),
+        secrets: Secrets::shown_if(query.is_on("show_secrets")?),
+    })
+}

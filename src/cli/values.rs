@@ -1,0 +1,61 @@
+//! The values of options, read alike from flags and from a Terraform query.
+
+use std::num::NonZeroUsize;
+
+use clap::ValueEnum;
+
+use crate::payload::Kind;
+use crate::unpack::HeatMetadata;
+
+/// There are no units, since "16 KB" means one thing to one platform and another to the next.
+pub fn byte_count(text: &str) -> Result<usize, &'static str> {
+    text.parse()
+        .map_err(|_| "write a plain number of bytes, such as 16384 for 16 KiB")
+}
+
+pub fn ordinal(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "write a whole number, from 1")
+}
+
+pub fn percent(text: &str) -> Result<f64, &'static str> {
+    match text.trim_end_matches('%').parse() {
+        Ok(share @ 0.0..=100.0) => Ok(share),
+        _ => Err("use a number from 0 to 100"),
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Type {
+    CloudConfig,
+    NetworkConfig,
+    Ignition,
+    Butane,
+    Lxd,
+}
+
+impl From<Type> for Kind {
+    fn from(given: Type) -> Self {
+        match given {
+            Type::CloudConfig => Self::CloudConfig,
+            Type::NetworkConfig => Self::NetworkConfig,
+            Type::Ignition => Self::Ignition,
+            Type::Butane => Self::Butane,
+            Type::Lxd => Self::Lxd,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Metadata {
+    Add,
+    Strip,
+}
+
+impl From<Metadata> for HeatMetadata {
+    fn from(given: Metadata) -> Self {
+        match given {
+            Metadata::Add => Self::Add,
+            Metadata::Strip => Self::Strip,
+        }
+    }
+}

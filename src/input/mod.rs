@@ -1,0 +1,12 @@
+//! From what a request names to parsed layers: files, fragments, and the settings that apply to them.
+
+mod checking;
+mod confined;
+mod fragments;
+mod read;
+mod selection;
+
+pub use checking::{CheckSettings, Checking, Defaults};
+pub use fragments::{Fragment, Fragments, Given, content_type, merge_type, split_type};
+pub use read::{Parsing, json_document, read_text, refuse_second_stdin, refuse_to_replace};
+pub use selection::{Input, OnDamage, Selection, refuse, show};

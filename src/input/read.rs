@@ -1,0 +1,137 @@
+//! Reading one file, and parsing it as a payload.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::confined::Confined;
+use crate::codec::text;
+use crate::doc::{Node, json};
+use crate::finding::refusal;
+use crate::limits::{INPUT_BYTES, Limit};
+use crate::payload::{self, Kind, Layer, Part};
+use crate::source::{Files, Source, Src, is_stream};
+
+const STDIN_NAME: &str = "<stdin>";
+
+/// Reads one byte past the limit at most, which is enough for the parser to refuse it.
+pub fn read(path: &Path, files: &dyn Files) -> Result<Src> {
+    let name = if is_stream(path) {
+        STDIN_NAME.into()
+    } else {
+        path.to_string_lossy()
+    };
+    let bytes = files.read(path, INPUT_BYTES + 1).map_err(|error| {
+        if files.is_folder(path) {
+            anyhow!("it is a folder; name a file, or make one payload of it with `userdata pack`")
+        } else {
+            error.into()
+        }
+    });
+    Ok(Source::input(
+        &*name,
+        bytes.with_context(|| format!("reading {name}"))?,
+    ))
+}
+
+/// For files that are not payloads: settings, schemas, plans and queries.
+pub fn read_text(path: &Path, files: &dyn Files) -> Result<Src> {
+    let source = read(path, files)?;
+    if source.len() > INPUT_BYTES {
+        return Err(refusal(format!(
+            "{}: {}",
+            source.file(),
+            Limit::Input.message()
+        )));
+    }
+    match text::to_plain_utf8(source.bytes()) {
+        Some((_, Some(plain))) => Ok(Source::input(source.file(), plain)),
+        _ => Ok(source),
+    }
+}
+
+/// A JSON file that is not a payload.
+pub fn json_document(source: &Src) -> Result<Node, String> {
+    json::parse(source).map_err(|fault| {
+        let (line, column) = source.span(fault.range.clone()).position();
+        format!(
+            "{}:{line}:{column}: {}; {}",
+            source.file(),
+            fault.message,
+            fault.help
+        )
+    })
+}
+
+/// How the inputs of one request are parsed.
+#[derive(Clone)]
+pub struct Parsing<'a> {
+    pub files: &'a dyn Files,
+    /// The root of Butane's `local` paths, where it is not each file's own folder.
+    pub files_dir: Option<PathBuf>,
+    /// What a bare document is, whatever it looks like.
+    pub kind: Option<Kind>,
+}
+
+impl<'a> Parsing<'a> {
+    pub fn new(files: &'a dyn Files) -> Self {
+        Self {
+            files,
+            files_dir: None,
+            kind: None,
+        }
+    }
+
+    pub fn load(&self, path: &Path) -> Result<Layer> {
+        Ok(self.parse(&read(path, self.files)?, Some(path), None))
+    }
+
+    /// Parses bytes that came from `path`, or from no file.
+    pub fn parse(&self, source: &Src, path: Option<&Path>, part: Option<Part>) -> Layer {
+        let own_folder = path.filter(|path| !is_stream(path)).and_then(Path::parent);
+        let options = payload::Options {
+            kind: self.kind,
+            part,
+            ..Default::default()
+        };
+        match self.files_dir.as_deref().or(own_folder) {
+            Some(folder) => payload::parse(
+                source,
+                payload::Options {
+                    files: &Confined::new(folder, self.files),
+                    ..options
+                },
+            ),
+            None => payload::parse(source, options),
+        }
+    }
+}
+
+pub fn refuse_second_stdin<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    let uses = paths.into_iter().filter(|path| is_stream(path)).count();
+    ensure!(uses <= 1, "stdin can be read only once; give `-` one time");
+    Ok(())
+}
+
+/// Whether writing to `output` would replace the file `input`.
+pub fn replaces(output: Option<&Path>, input: &Path, files: &dyn Files) -> bool {
+    let resolved = |path: &Path| {
+        if is_stream(path) || !files.is_file(path) {
+            return None;
+        }
+        files.resolve(path).ok()
+    };
+    output
+        .and_then(resolved)
+        .is_some_and(|output| resolved(input) == Some(output))
+}
+
+/// For an input that the output does not stand in for.
+pub fn refuse_to_replace(output: Option<&Path>, input: &Path, files: &dyn Files) -> Result<()> {
+    ensure!(
+        !replaces(output, input, files),
+        "{} is both an input and the output; give `-o` another name",
+        input.display()
+    );
+    Ok(())
+}

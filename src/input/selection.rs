@@ -1,0 +1,156 @@
+//! From an input to the one payload that an operation works on.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::fragments::{Fragment, Fragments};
+use super::read::Parsing;
+use crate::check;
+use crate::diagnostic::{Report, rules};
+use crate::finding::{self, Detail, Messages, refusal};
+use crate::format::secret::Secrets;
+use crate::payload::Layer;
+use crate::source::Files;
+use crate::wording::count;
+
+#[derive(Debug, Clone)]
+pub enum Input {
+    /// A file, or `-`.
+    File(PathBuf),
+    /// Fragments that must come to exactly one.
+    Only(Vec<Fragment>),
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Selection {
+    /// Which payload to take from a document that holds several.
+    pub number: Option<NonZeroUsize>,
+    pub files_dir: Option<PathBuf>,
+}
+
+/// What to do when part of a payload cannot be read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OnDamage {
+    Refuse,
+    /// Refuse, and say that `--force` would go on.
+    OfferForce,
+    GoOn,
+}
+
+impl OnDamage {
+    pub fn with_force(force: bool) -> Self {
+        if force { Self::GoOn } else { Self::OfferForce }
+    }
+}
+
+impl Selection {
+    pub fn load(&self, input: &Input, files: &dyn Files, messages: &mut Messages) -> Result<Layer> {
+        let parsing = Parsing {
+            files_dir: self.files_dir.clone(),
+            ..Parsing::new(files)
+        };
+        let fragments = match input {
+            Input::File(path) => return parsing.load(path),
+            Input::Only(fragments) => fragments,
+        };
+        let mut layers = Fragments::read(fragments, &parsing, None, messages)?.layers;
+        if layers.len() != 1 {
+            bail!(
+                "this command takes one payload, and the query has {}; use `pack`",
+                count(layers.len(), "input")
+            );
+        }
+        Ok(layers.remove(0).named(None))
+    }
+
+    /// The chosen payload's place among `root.payloads()`.
+    pub fn index(&self) -> usize {
+        self.number.map_or(0, |number| number.get() - 1)
+    }
+
+    /// The chosen payload. One past a limit is refused here, whatever the operation and its options.
+    pub fn choose<'a>(&self, root: &'a Layer, messages: &mut Messages) -> Result<&'a Layer> {
+        let payloads = root.payloads();
+        let file = root.raw.file();
+        let mut damage = root.damage();
+        if damage.has(&rules::INPUT_LIMIT) || (payloads.is_empty() && damage.has_errors()) {
+            damage
+                .diagnostics
+                .retain(|found| payloads.is_empty() || found.rule == &rules::INPUT_LIMIT);
+            return Err(refuse(
+                root,
+                damage,
+                format!("{file} cannot be read"),
+                messages,
+            ));
+        }
+        let Some(&chosen) = payloads.get(self.index()) else {
+            return Err(refusal(match payloads.len() {
+                0 => format!("{file} holds no user-data"),
+                total => format!(
+                    "{file} holds only {}; lower `--select`",
+                    count(total, "payload")
+                ),
+            }));
+        };
+        if payloads.len() > 1 && self.number.is_none() {
+            let name = chosen
+                .name
+                .as_ref()
+                .map(|name| format!(" ({name})"))
+                .unwrap_or_default();
+            messages.notes.push(format!(
+                "{file} holds {} payloads; this is the first{name}, and `--select N` takes another",
+                payloads.len()
+            ));
+        }
+        Ok(chosen)
+    }
+
+    /// The chosen payload, if all of it can be read or `on_damage` says to go on.
+    pub fn choose_sound<'a>(
+        &self,
+        root: &'a Layer,
+        on_damage: OnDamage,
+        messages: &mut Messages,
+    ) -> Result<&'a Layer> {
+        let chosen = self.choose(root, messages)?;
+        let damage = chosen.damage();
+        if !damage.has_errors() {
+            return Ok(chosen);
+        }
+        show(root, damage, messages);
+        let file = root.raw.file();
+        match on_damage {
+            OnDamage::GoOn => Ok(chosen),
+            OnDamage::OfferForce => Err(refusal(format!(
+                "{file} is damaged; `--force` goes on with what can be read"
+            ))),
+            OnDamage::Refuse => Err(refusal(format!("{file} is damaged"))),
+        }
+    }
+}
+
+/// Adds a report about `root` to the messages, with its secrets masked.
+pub fn show(root: &Layer, mut report: Report, messages: &mut Messages) {
+    if !report.diagnostics.is_empty() && !report.has(&rules::INPUT_LIMIT) {
+        check::hide_secrets(root, &mut report);
+    }
+    messages.findings.extend(finding::findings(
+        &report,
+        Secrets::Masked,
+        Detail::Snippets,
+    ));
+}
+
+pub fn refuse(
+    root: &Layer,
+    report: Report,
+    reason: impl Into<String>,
+    messages: &mut Messages,
+) -> anyhow::Error {
+    show(root, report, messages);
+    refusal(reason)
+}

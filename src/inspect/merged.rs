@@ -1,0 +1,92 @@
+//! The config that the guest ends up with, and why anything is missing from it.
+
+use crate::check;
+use crate::diagnostic::{Report, Rule, rules};
+use crate::doc::Node;
+use crate::format::secret::{self, Secrets};
+use crate::payload::{self, Kind, Layer, Strategy};
+
+const MOST_URL_NOTES: usize = 20;
+
+/// The rules that explain why a part has no effect.
+const LOST_PARTS: [&Rule; 7] = [
+    &rules::HEADER,
+    &rules::MISSING_HEADER,
+    &rules::EMPTY,
+    &rules::TEXT_ENCODING,
+    &rules::NON_ASCII,
+    &rules::MERGE_SETTING,
+    &rules::JSONP,
+];
+
+pub fn config(payload: &Layer, secrets: Secrets, report: &mut Report) -> Node {
+    explain_lost_parts(payload, report);
+    let config = cloud_config(payload)
+        .or_else(|| ignition(payload))
+        .unwrap_or_else(|| Node::map(&payload.raw.span(0..0), Vec::new()));
+    for layer in payload.all() {
+        explain_gaps(layer, &config, report);
+    }
+    match secrets {
+        Secrets::Masked => masked(&config, payload),
+        Secrets::Shown => config,
+    }
+}
+
+pub fn explain_lost_parts(payload: &Layer, report: &mut Report) {
+    let mut checked = check::payload(payload, &check::Options::default());
+    checked
+        .diagnostics
+        .retain(|found| LOST_PARTS.contains(&found.rule));
+    report.append(checked);
+    report.remove_repeats();
+}
+
+fn cloud_config(payload: &Layer) -> Option<Node> {
+    let inner = payload.opened();
+    if inner.kind == Kind::Profile {
+        return payload::merge_profile(&[inner]).config;
+    }
+    if inner.problems.has(&rules::HEADER) {
+        return None;
+    }
+    payload::merge_cloud_configs(&payload::delivered(&[payload]), &Strategy::AsShipped).config
+}
+
+fn ignition(payload: &Layer) -> Option<Node> {
+    let resolved = payload::resolve_all(&payload::ignition_layers(payload))?;
+    Some(resolved.config.tree())
+}
+
+fn explain_gaps(layer: &Layer, config: &Node, report: &mut Report) {
+    if let Some(template) = &layer.template {
+        report.add(
+            &rules::TEMPLATE,
+            &template.evidence,
+            "this template is shown unrendered, with its first branches",
+            "render it to see its values",
+        );
+    }
+    for (_, span) in layer.remotes.iter().take(MOST_URL_NOTES) {
+        let is_child_config = config
+            .at("ignition.config")
+            .is_some_and(|children| children.any(&|node| node.span.id() == span.id()));
+        if layer.kind == Kind::Include || is_child_config {
+            report.add(
+                &rules::NOT_CHECKED,
+                span,
+                "this URL was not followed, so what it serves is missing here",
+                "inspect it by itself",
+            );
+        }
+    }
+}
+
+fn masked(config: &Node, payload: &Layer) -> Node {
+    let mut hidden = payload.secret_values();
+    hidden.extend(payload.encoded_secrets());
+    let mut placed = Vec::new();
+    secret::by_place(config, &mut placed);
+    hidden.extend(placed.iter().map(|(node, _)| node.span.id()));
+    secret::mask(config, &hidden)
+}

@@ -1,0 +1,82 @@
+//! `inspect`: one payload as its layers, or as the config that the guest ends up with.
+
+mod merged;
+
+use anyhow::Result;
+
+use crate::doc::Node;
+use crate::finding::{Done, with_messages};
+use crate::format::secret::Secrets;
+use crate::input::{self, Input, Selection};
+use crate::payload::Layer;
+use crate::source::Files;
+
+pub struct Request {
+    pub input: Input,
+    pub selection: Selection,
+    pub question: Question,
+    pub secrets: Secrets,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Question {
+    Layers,
+    Merged,
+}
+
+pub enum View {
+    Layers,
+    Merged(Node),
+    /// No payload could be chosen, and the question needs one.
+    Nothing,
+}
+
+/// What could be read is shown even where the rest could not.
+pub struct Inspection {
+    pub root: Layer,
+    /// The payload's place among those of `root`, or why there is none.
+    pub chosen: Result<usize>,
+    pub view: View,
+    pub is_damaged: bool,
+}
+
+impl Inspection {
+    pub fn payload(&self) -> Option<&Layer> {
+        let index = *self.chosen.as_ref().ok()?;
+        self.root.payloads().get(index).copied()
+    }
+}
+
+pub fn inspect(request: &Request, files: &dyn Files) -> Result<Done<Inspection>> {
+    with_messages(|messages| {
+        let root = request.selection.load(&request.input, files, messages)?;
+        let payload = match request.selection.choose(&root, messages) {
+            Ok(payload) => payload,
+            Err(refusal) => {
+                let view = match request.question {
+                    Question::Layers => View::Layers,
+                    _ => View::Nothing,
+                };
+                return Ok(Inspection {
+                    root,
+                    chosen: Err(refusal),
+                    view,
+                    is_damaged: true,
+                });
+            }
+        };
+        let mut report = payload.damage();
+        let is_damaged = report.has_errors();
+        let view = match request.question {
+            Question::Layers => View::Layers,
+            Question::Merged => View::Merged(merged::config(payload, request.secrets, &mut report)),
+        };
+        input::show(&root, report, messages);
+        Ok(Inspection {
+            root,
+            chosen: Ok(request.selection.index()),
+            view,
+            is_damaged,
+        })
+    })
+}

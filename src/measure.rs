@@ -1,0 +1,113 @@
+//! `size-check`: payloads against the limits of platforms.
+
+use anyhow::Result;
+
+use crate::compress::{Content, Target};
+use crate::diagnostic::rules::INPUT_LIMIT;
+use crate::finding::{Done, Messages, with_messages};
+use crate::input::{Input, Selection};
+use crate::payload::{Kind, Layer};
+use crate::provider::{PROVIDERS, Provider};
+use crate::size::{self, Asker, Cost, Measure, Status};
+use crate::source::Files;
+
+pub struct Request {
+    pub inputs: Vec<Input>,
+    pub selection: Selection,
+    /// With none of these and no `limit`, every platform is shown and none can fail.
+    pub providers: Vec<Provider>,
+    pub limit: Option<usize>,
+    pub warn_at_percent: f64,
+    /// Measure the bytes as they are, even if they are base64 of user-data.
+    pub raw: bool,
+    pub breakdown: bool,
+}
+
+pub struct Sized {
+    pub file: String,
+    /// What a platform would hand to the guest.
+    pub payload: Vec<u8>,
+    /// An outer base64 was taken as the API's own.
+    pub was_base64: bool,
+    pub verdicts: Vec<Verdict>,
+    pub costs: Vec<Cost>,
+}
+
+pub struct Verdict {
+    pub measure: Measure,
+    pub status: Status,
+    /// It is over a confirmed limit that the request names.
+    pub fails: bool,
+    /// What would make it fit.
+    pub help: Option<String>,
+}
+
+impl Request {
+    pub fn names_a_limit(&self) -> bool {
+        self.limit.is_some() || !self.providers.is_empty()
+    }
+
+    fn platforms(&self) -> Vec<Provider> {
+        if !self.names_a_limit() {
+            return PROVIDERS.to_vec();
+        }
+        let own_limit = Provider::with_limit(None, self.limit);
+        self.providers.iter().copied().chain(own_limit).collect()
+    }
+}
+
+pub fn measure(request: &Request, files: &dyn Files) -> Result<Done<Vec<Sized>>> {
+    with_messages(|messages| {
+        let mut all = Vec::new();
+        for input in &request.inputs {
+            let root = request.selection.load(input, files, messages)?;
+            all.push(measure_one(request, &root, messages)?);
+        }
+        Ok(all)
+    })
+}
+
+fn measure_one(request: &Request, root: &Layer, messages: &mut Messages) -> Result<Sized> {
+    // Any bytes can be measured; only a limit on input stops that.
+    let damage = root.damage();
+    let is_plain = request.raw || (root.payloads().is_empty() && damage.has_errors());
+    let payload = if is_plain && !damage.has(&INPUT_LIMIT) {
+        root
+    } else {
+        request.selection.choose(root, messages)?
+    };
+    let is_translated = payload.kind == Kind::Butane && !request.raw;
+    let translated = is_translated.then(|| Content::of(payload).plain(&Target::default()));
+
+    let mut verdicts = Vec::new();
+    for provider in request.platforms() {
+        let measure = match &translated {
+            Some(form) => Measure::of_form(form, provider),
+            None if request.raw => Measure::new(root.raw.bytes(), false, provider),
+            None => Measure::of_layer(payload, provider),
+        };
+        let is_over = request.names_a_limit() && !measure.fits();
+        let advise = || size::advise(&Content::of(payload), &[payload], provider, Asker::Checker);
+        verdicts.push(Verdict {
+            measure,
+            status: measure.status(request.warn_at_percent),
+            fails: is_over && provider.confirmed,
+            help: is_over.then(advise),
+        });
+    }
+
+    let mut costs = Vec::new();
+    if request.breakdown {
+        let compressed = Content::of(payload).compressed(&Target::default(), true);
+        costs = size::breakdown(&[payload], compressed.bytes.len());
+    }
+    let was_base64 = !request.raw && !std::ptr::eq(payload, payload.shipped());
+    let shipped = if was_base64 { payload.shipped() } else { root };
+    Ok(Sized {
+        file: root.raw.file().into(),
+        payload: shipped.raw.bytes().to_vec(),
+        was_base64,
+        verdicts,
+        costs,
+    })
+}

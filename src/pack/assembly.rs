@@ -1,0 +1,179 @@
+//! Checks the fragments, and makes one payload of them.
+
+use super::fit::{self, Packed, Shipping};
+use super::packable::is_packable;
+use super::{ignition, parts};
+use crate::check;
+use crate::compress::{self, Body, Content, Message};
+use crate::diagnostic::{Report, rules};
+use crate::format::ignition::Config;
+use crate::payload::{self, Delivered, Kind, Layer, Strategy};
+
+pub struct Options {
+    pub check: check::Options,
+    pub shipping: Shipping,
+    pub mime: bool,
+    pub strict: bool,
+    pub force: bool,
+}
+
+impl Options {
+    fn wants_mime(&self) -> bool {
+        self.mime
+            || self
+                .shipping
+                .target
+                .provider
+                .is_some_and(|provider| provider.needs_mime())
+    }
+
+    fn refuses(&self, report: &mut Report) -> bool {
+        check::remove_allowed(report, &self.check.allow);
+        !self.force && report.fails(self.strict)
+    }
+}
+
+/// The payload is `None` when it must not be written.
+pub fn assemble(fragments: &[&Layer], options: &Options) -> (Option<Packed>, Report) {
+    let mut report = check::together(fragments, &options.check);
+    let packed = build(fragments, options, &mut report);
+    if options.refuses(&mut report) {
+        return (None, report);
+    }
+    (packed, report)
+}
+
+fn build(fragments: &[&Layer], options: &Options, report: &mut Report) -> Option<Packed> {
+    let delivered = match fragments {
+        // A lone archive stays the one document that it is.
+        [only] if only.opened().kind == Kind::Archive => vec![Delivered::bare(only.opened())],
+        _ => payload::delivered(fragments),
+    };
+    let mut can_build = !report.has(&rules::INPUT_LIMIT);
+    for part in &delivered {
+        can_build &= is_packable(part.layer, report);
+    }
+    if !can_build || options.refuses(report) {
+        return None;
+    }
+    let content = content(&delivered, fragments, options, report)?;
+    Some(fit::fit(&content, fragments, &options.shipping, report))
+}
+
+fn is_mergeable_config(part: &Delivered) -> bool {
+    part.layer.kind.is_ignition() && !part.is_verbatim()
+}
+
+/// Whether a lone fragment is shipped exactly as it is.
+fn stays_as_found(part: &Delivered) -> bool {
+    let layer = part.layer;
+    match layer.kind {
+        Kind::Ignition | Kind::Butane => {
+            part.is_verbatim() || layer.problems.has_errors() || layer.template.is_some()
+        }
+        Kind::NODE_CONFIG => false,
+        Kind::Foreign(_) => layer.declared().is_none(),
+        _ => false,
+    }
+}
+
+fn content(
+    delivered: &[Delivered],
+    fragments: &[&Layer],
+    options: &Options,
+    report: &mut Report,
+) -> Option<Content> {
+    let first_config = delivered.iter().find(|part| part.layer.kind.is_ignition());
+    if let Some(part) = first_config
+        && let Some(provider) = options.shipping.target.provider
+        && !provider.runs_ignition()
+    {
+        let message = format!("{} cannot boot from Ignition", provider.name);
+        report.add(
+            &rules::UNDELIVERABLE,
+            &part.layer.source.first_line(),
+            message,
+            "use cloud-config",
+        );
+    }
+    if let [only] = delivered
+        && !options.wants_mime()
+        && stays_as_found(only)
+    {
+        return Some(Content::of(only.layer));
+    }
+
+    let configs: Vec<&Layer> = delivered
+        .iter()
+        .filter(|part| is_mergeable_config(part))
+        .map(|part| part.layer)
+        .collect();
+    let config = if configs.is_empty() {
+        None
+    } else {
+        Some(ignition::combine(&configs)?)
+    };
+    let is_only_ignition = configs.len() == delivered.len() && !options.wants_mime();
+    let config = match config {
+        Some(config) if is_only_ignition => return Some(ignition_content(config, &configs)),
+        other => other,
+    };
+
+    if let Some(part) = first_config {
+        report.add(
+            &rules::IGNITION_IN_MIME,
+            &part.layer.source.first_line(),
+            "Ignition cannot boot from MIME, and cloud-init ignores this part",
+            "pack the Ignition and the cloud-init fragments apart, unless a tool of yours takes this part out",
+        );
+    }
+    let message = message(delivered, fragments, config, options, report)?;
+    Some(Content {
+        body: Body::CloudInit(message),
+        as_found: None,
+    })
+}
+
+fn ignition_content(config: Config, layers: &[&Layer]) -> Content {
+    // A lone config keeps its children as written, until compression needs to see inside them.
+    let as_found = match layers {
+        [only] => only.configs.first().map(compress::minified),
+        _ => None,
+    };
+    Content {
+        body: Body::Ignition(config),
+        as_found,
+    }
+}
+
+fn message(
+    delivered: &[Delivered],
+    fragments: &[&Layer],
+    config: Option<Config>,
+    options: &Options,
+    report: &mut Report,
+) -> Option<Message> {
+    let mut parts = parts::assemble(delivered, fragments, report);
+    if let Some(config) = config {
+        let is_replaced = |index| is_mergeable_config(&delivered[index]);
+        parts::replace_all(&mut parts, is_replaced, parts::ignition(&config));
+    }
+    match &options.check.strategy {
+        Strategy::Fold => parts::fold(&mut parts, delivered, report)?,
+        Strategy::Header(value) => parts::set_merge_type(&mut parts, delivered, value),
+        Strategy::CloudInit | Strategy::AsShipped => {}
+    }
+    let message = Message {
+        parts: parts.into_iter().map(|(_, part)| part).collect(),
+        may_be_bare: !options.wants_mime(),
+    };
+    if options
+        .shipping
+        .target
+        .provider
+        .is_some_and(|provider| provider.is_heat())
+    {
+        parts::for_heat(&message, &fragments[0].raw.span(0..0), report);
+    }
+    Some(message)
+}

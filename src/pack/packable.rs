@@ -1,0 +1,64 @@
+//! What cannot, or should not, go into a payload.
+
+use crate::diagnostic::{Report, Severity, rules};
+use crate::format::template::Engine;
+use crate::payload::{Kind, Layer};
+
+/// Reports what should not be packed, and tells whether it can be at all.
+pub fn is_packable(layer: &Layer, report: &mut Report) -> bool {
+    unrendered(layer, report);
+    let (message, help) = match layer.kind {
+        Kind::OTHER_BUTANE => (
+            "only the `butane` program translates this variant or version",
+            format!(
+                "run `butane --strict {} -o config.ign`, and pack the result",
+                layer.source.file()
+            ),
+        ),
+        Kind::NetworkConfig => (
+            "network-config is not user-data",
+            "give it to the platform as network-config".into(),
+        ),
+        Kind::Lxd | Kind::Profile => (
+            "an LXD profile is not user-data",
+            "take a key out with `userdata unpack --part`".into(),
+        ),
+        Kind::Butane => {
+            return layer.template.is_none()
+                && !layer.configs.is_empty()
+                && !layer.problems.has_errors();
+        }
+        _ => return true,
+    };
+    report.add(
+        &rules::CANNOT_COMBINE,
+        &layer.source.first_line(),
+        message,
+        help,
+    );
+    false
+}
+
+fn unrendered(layer: &Layer, report: &mut Report) {
+    let Some(template) = &layer.template else {
+        return;
+    };
+    let severity = match template.engine {
+        Engine::CloudInit => return,
+        // Heat's `str_replace` works on the packed text.
+        Engine::Substitution if !layer.kind.is_ignition() => Severity::Warning,
+        _ => Severity::Error,
+    };
+    let message = format!(
+        "this is a {} template, and nothing at boot fills it in",
+        template.engine.name()
+    );
+    report
+        .add(
+            &rules::UNRENDERED,
+            &template.evidence,
+            message,
+            "render it first, and pack the result",
+        )
+        .severity(severity);
+}

@@ -1,0 +1,221 @@
+//! `validate`: finds the user-data that a request names, and checks it.
+
+mod parallel;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use crate::check;
+use crate::diagnostic::Report;
+use crate::finding::{self, Detail, Done, Finding, Messages, with_messages};
+use crate::input::{CheckSettings, Checking, Defaults, Fragment, Fragments, Parsing};
+use crate::payload::{self, Kind, Layer};
+use crate::provider::Provider;
+use crate::source::Files;
+
+pub struct Request {
+    pub subject: Subject,
+    /// What the files are, where their content does not say. In a folder, it picks out that kind.
+    pub kind: Option<Kind>,
+    pub provider: Option<Provider>,
+    pub check: CheckSettings,
+    /// For fragments: the file or folder whose settings apply, where it is not the working folder.
+    pub settings_near: Option<PathBuf>,
+    pub detail: Detail,
+}
+
+pub enum Subject {
+    /// Files, which are checked whatever they hold, and folders, which are searched.
+    Paths(Vec<PathBuf>),
+    /// The fragments of one payload, or the LXD profiles of one instance, in order.
+    Together(Vec<Fragment>),
+    /// Fragments that are each a payload.
+    Apart(Vec<Fragment>),
+}
+
+#[derive(Default)]
+pub struct Validation {
+    pub files: Vec<CheckedFile>,
+    /// How many files in folders are not user-data.
+    pub skipped: usize,
+    pub findings: Vec<Finding>,
+    /// There is an error, or a warning where the settings are strict.
+    pub fails: bool,
+    /// Why files could not be read. The others are checked all the same.
+    pub unreadable: Vec<anyhow::Error>,
+    /// Of a lone fragment, the bytes that a platform would hand to the guest.
+    pub payload: Option<Vec<u8>>,
+    /// The report format that the first input's settings file asks for.
+    pub format: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct CheckedFile {
+    pub file: String,
+    pub kind: &'static str,
+}
+
+impl Validation {
+    fn add(&mut self, checked: Checked) {
+        self.files.extend(checked.files);
+        self.findings.extend(checked.findings);
+        self.fails |= checked.fails;
+    }
+}
+
+/// What one run of the checks gave.
+struct Checked {
+    files: Vec<CheckedFile>,
+    findings: Vec<Finding>,
+    fails: bool,
+}
+
+struct Job {
+    path: PathBuf,
+    met: Met,
+    checking: Arc<Checking>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Met {
+    ByName,
+    /// So it is skipped if it is not user-data.
+    InFolder,
+}
+
+pub fn validate(request: &Request, files: &dyn Files) -> Result<Done<Validation>> {
+    with_messages(|messages| {
+        let mut defaults = Defaults::new(&request.check, files);
+        let first = defaults.near(request.settings_near.as_deref(), messages)?;
+        let validation = match &request.subject {
+            Subject::Paths(paths) => {
+                let jobs = jobs(paths, &mut defaults, files, messages)?;
+                run_jobs(request, &jobs, files)
+            }
+            Subject::Together(fragments) | Subject::Apart(fragments) => {
+                check_fragments(request, fragments, &first, files, messages)?
+            }
+        };
+        Ok(Validation {
+            format: first.format.clone(),
+            ..validation
+        })
+    })
+}
+
+fn jobs(
+    paths: &[PathBuf],
+    defaults: &mut Defaults,
+    files: &dyn Files,
+    messages: &mut Messages,
+) -> Result<Vec<Job>> {
+    let mut jobs = Vec::new();
+    for path in paths {
+        let (found, met) = if files.is_folder(path) {
+            let found = files
+                .search(path)
+                .with_context(|| format!("reading {}", path.display()))?;
+            (found, Met::InFolder)
+        } else {
+            (vec![path.clone()], Met::ByName)
+        };
+        for path in found {
+            let checking = defaults.for_file(&path, messages)?;
+            jobs.push(Job {
+                path,
+                met,
+                checking,
+            });
+        }
+    }
+    Ok(jobs)
+}
+
+fn run_jobs(request: &Request, jobs: &[Job], files: &dyn Files) -> Validation {
+    let mut validation = Validation::default();
+    for outcome in parallel::map(jobs, |job| run_job(request, job, files)) {
+        match outcome {
+            Ok(Some(checked)) => validation.add(checked),
+            Ok(None) => validation.skipped += 1,
+            Err(error) => validation.unreadable.push(error),
+        }
+    }
+    validation
+}
+
+/// `None` for a file that is skipped.
+fn run_job(request: &Request, job: &Job, files: &dyn Files) -> Result<Option<Checked>> {
+    let kind = match job.met {
+        Met::ByName => request.kind,
+        Met::InFolder => None,
+    };
+    let files_dir = job.checking.files_dir.clone();
+    let layer = Parsing {
+        files,
+        files_dir,
+        kind,
+    }
+    .load(&job.path)?;
+    let is_wanted = match (job.met, request.kind) {
+        (Met::ByName, _) => true,
+        (Met::InFolder, Some(kind)) => layer.opened().kind == kind,
+        (Met::InFolder, None) => payload::is_user_data(&layer),
+    };
+    Ok(is_wanted.then(|| check_alone(request, &layer, &job.checking)))
+}
+
+fn check_fragments(
+    request: &Request,
+    fragments: &[Fragment],
+    checking: &Checking,
+    files: &dyn Files,
+    messages: &mut Messages,
+) -> Result<Validation> {
+    let parsing = Parsing {
+        files,
+        files_dir: checking.files_dir.clone(),
+        kind: request.kind,
+    };
+    let fragments = Fragments::read(fragments, &parsing, None, messages)?;
+    let layers: Vec<&Layer> = fragments.layers.iter().collect();
+    let mut validation = Validation::default();
+    if let Subject::Together(_) = request.subject {
+        let report = check::together(&layers, &options(request, checking));
+        validation.add(conclude(request, &layers, &report, checking));
+    } else {
+        for layer in &layers {
+            validation.add(check_alone(request, layer, checking));
+        }
+    }
+    if let [only] = layers[..] {
+        validation.payload = Some(only.shipped().raw.bytes().to_vec());
+    }
+    Ok(validation)
+}
+
+fn check_alone(request: &Request, layer: &Layer, checking: &Checking) -> Checked {
+    let report = check::payload(layer, &options(request, checking));
+    conclude(request, &[layer], &report, checking)
+}
+
+fn options(request: &Request, checking: &Checking) -> check::Options {
+    check::Options {
+        provider: request.provider.or(checking.options.provider),
+        ..checking.options.clone()
+    }
+}
+
+fn conclude(request: &Request, layers: &[&Layer], report: &Report, checking: &Checking) -> Checked {
+    let file = |layer: &&Layer| CheckedFile {
+        file: layer.raw.file().into(),
+        kind: layer.kind.name(),
+    };
+    Checked {
+        files: layers.iter().map(file).collect(),
+        findings: finding::findings(report, request.check.secrets, request.detail),
+        fails: report.fails(checking.strict),
+    }
+}
