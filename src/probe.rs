@@ -53,7 +53,7 @@ pub fn payload(bytes: &[u8]) {
         check::together(&[&root, &root], &check::Options::default()),
     ] {
         for span in report
-            .diagnostics
+            .diagnostics()
             .iter()
             .flat_map(|found| found.span.trail())
         {
@@ -61,6 +61,7 @@ pub fn payload(bytes: &[u8]) {
         }
         render::human::list(&finding::findings(
             &report,
+            &[&root],
             Secrets::Masked,
             Detail::Snippets,
         ));

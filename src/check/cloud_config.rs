@@ -20,9 +20,7 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
         let has_setting = mergers::KEYS.iter().any(|key| root.get(key).is_some())
             && (context.are_fragments || layer.part.is_some());
         if has_header || has_setting || !matches!(context.options.strategy, Strategy::CloudInit) {
-            found
-                .diagnostics
-                .retain(|found| !may_be_mended_by_merging(found));
+            found.retain(|found| !may_be_mended_by_merging(found));
         }
         report.append(found);
         context
@@ -66,12 +64,7 @@ fn may_be_mended_by_merging(found: &Diagnostic) -> bool {
 pub fn after_merging(config: &Node, context: &Context, report: &mut Report) {
     let mut found = Report::default();
     schema::check_cloud_config(config, context.options.release, &mut found);
-    report.diagnostics.extend(
-        found
-            .diagnostics
-            .into_iter()
-            .filter(may_be_mended_by_merging),
-    );
+    report.copy_from(&found, may_be_mended_by_merging);
 }
 
 /// The layer's documents that are mappings. Reports the others, and repeated keys.

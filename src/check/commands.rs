@@ -25,7 +25,7 @@ fn command(item: &Node, report: &mut Report) {
     );
     if let Some(operator) = shell_operator(item.items()) {
         report.add(
-            &rules::COMMAND,
+            &rules::OPERATOR_IN_LIST,
             &operator.span,
             "in a list, a shell operator is passed on as a plain argument",
             AS_STRING,
@@ -36,7 +36,7 @@ fn command(item: &Node, report: &mut Report) {
             .is_some_and(|name| name.contains(' ') && !name.starts_with('/'))
     }) {
         report.add(
-            &rules::COMMAND,
+            &rules::SPACES_IN_PROGRAM,
             &program.span,
             "in a list, the first item is only the program's name, and this one has spaces",
             AS_STRING,
@@ -46,14 +46,14 @@ fn command(item: &Node, report: &mut Report) {
         && item.as_str().is_some_and(leaves_quote_open)
     {
         report.add(
-            &rules::COMMAND,
+            &rules::CUT_BY_COMMENT,
             &item.span,
             "YAML reads ` #` as the start of a comment, which cuts this command off inside its quotes",
             "put the command in a `|` block",
         );
     } else if item.as_str().is_some() && before.ends_with(b"- ! ") {
         report.add(
-            &rules::COMMAND,
+            &rules::DROPPED_NEGATION,
             &item.span,
             "YAML reads the leading `!` as a tag and drops it",
             "put the command in quotes",
@@ -124,7 +124,7 @@ pub fn written_programs(config: &Node, parts: &[Delivered], report: &mut Report)
         );
         report
             .add(
-                &rules::COMMAND,
+                &rules::COMMAND_TOO_EARLY,
                 &item.span,
                 message,
                 "move the command to `runcmd`",
@@ -154,7 +154,7 @@ pub fn written_programs(config: &Node, parts: &[Delivered], report: &mut Report)
         );
         report
             .add(
-                &rules::COMMAND,
+                &rules::NOT_EXECUTABLE,
                 &item.span,
                 message,
                 "give the file `permissions: '0755'`",

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use super::{Context, accounts, line_breaks, storage, write_files};
 use crate::codec::text;
-use crate::diagnostic::{Report, Rule, Severity, rules};
+use crate::diagnostic::{Report, rules};
 use crate::doc::Node;
 use crate::format::ignition::resource::{self, Resource, Role};
-use crate::format::ignition::validate::validate;
+use crate::format::ignition::validate::{Validator, validate};
 use crate::format::{heat, mode, unix_path};
 use crate::limits::Budget;
 use crate::payload::{Kind, Layer};
-use crate::source::Origin;
+
 use crate::wording::quote;
 
 const READ_ONLY: [&str; 5] = ["/usr", "/bin", "/sbin", "/lib", "/lib64"];
@@ -20,12 +20,17 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
     let is_flatcar = layer
         .document()
         .is_some_and(|root| root.str_at("variant") == Some("flatcar"));
+    let validator = if layer.kind == Kind::Butane {
+        Validator::Butane
+    } else {
+        Validator::Ignition
+    };
     for config in &layer.configs {
-        validate(config, report);
+        validate(config, validator, report);
         storage::ignition(&config.root, report);
         references(&config.root, context, report);
         let reported: HashSet<_> = report
-            .diagnostics
+            .diagnostics()
             .iter()
             .map(|found| found.span.id())
             .collect();
@@ -35,7 +40,14 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
                 let meant = node.int_at("mode").and_then(|number| {
                     Some((
                         number,
-                        mode::intended(number, list == "storage.directories")?,
+                        mode::intended(
+                            number,
+                            if list == "storage.directories" {
+                                mode::Subject::Directory
+                            } else {
+                                mode::Subject::File
+                            },
+                        )?,
                     ))
                 });
                 if let Some((number, octal)) =
@@ -66,12 +78,7 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
             .iter()
             .for_each(|document| line_breaks::check(&document.root, report));
     }
-    // Butane's look at a mode and Ignition's say the same thing.
-    let mut seen = HashSet::new();
-    report.diagnostics.retain(|found| {
-        !(found.rule == &rules::SUSPECT && found.message.starts_with("mode "))
-            || seen.insert(found.span.id())
-    });
+
     layer
         .children
         .iter()
@@ -240,27 +247,4 @@ fn child_config(child: &Layer, report: &mut Report) {
         format!("Ignition needs a JSON config here, and this is {what}"),
         help,
     );
-}
-
-/// The upstream validators do not look inside a child, so what they would have said there is a matter of boot.
-pub fn blame_child(parent: &Layer, child: &Layer, report: &mut Report) {
-    let is_butane = parent.kind == Kind::Butane;
-    let is_inline = !matches!(child.raw.origin, Origin::Decoded { via, .. } if via != "string");
-    if is_butane
-        && is_inline
-        && parent.configs.first().map(|config| config.spec)
-            == child.configs.first().map(|config| config.spec)
-    {
-        return;
-    }
-    let is_upstreams = |rule: &Rule| rule.is_named("schema") || rule == &rules::JSON;
-    for found in report
-        .diagnostics
-        .iter_mut()
-        .filter(|found| is_upstreams(found.rule))
-    {
-        if found.severity == Severity::Error || (is_butane && found.severity == Severity::Warning) {
-            found.rule = &rules::CHILD_CONFIG;
-        }
-    }
 }

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use crate::codec::gzip;
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Report, Setting, Severity, Standing, rules};
 use crate::doc::Node;
 use crate::format::ignition::resource::{self, Resource};
-use crate::format::ignition::validate::validate;
+use crate::format::ignition::validate::{Validator, validate};
 use crate::format::ignition::{Config, Spec, url};
 use crate::format::{systemd, unix_path};
 use crate::limits::Budget;
@@ -63,34 +63,23 @@ pub fn check(layers: &[&Layer], report: &mut Report) {
     }
 }
 
+/// Errors that no config has by itself.
 fn invalid_result(config: &Config, report: &mut Report) {
-    let mut merged = Report::default();
-    validate(config, &mut merged);
-    let errors = report
-        .diagnostics
-        .iter()
-        .filter(|found| found.severity == Severity::Error);
-    let known: HashSet<_> = errors
-        .flat_map(|found| {
-            found
-                .related
-                .iter()
-                .map(|(span, _)| span)
-                .chain([&found.span])
-        })
-        .map(|span| span.id())
-        .collect();
-    for mut found in merged
-        .diagnostics
-        .into_iter()
-        .filter(|found| found.severity == Severity::Error && !known.contains(&found.span.id()))
-    {
-        (found.rule, found.message) = (
-            &rules::INVALID_RESULT,
-            format!("after merging, {}", found.message),
-        );
-        report.diagnostics.push(found);
+    let mut merged = Report::new(Setting {
+        standing: Standing::Merged,
+        ..report.setting().clone()
+    });
+    validate(config, Validator::Ignition, &mut merged);
+    let mut known = HashSet::new();
+    for found in report.diagnostics() {
+        if found.severity == Severity::Error {
+            known.insert(found.span.id());
+            known.extend(found.related.iter().map(|(span, _)| span.id()));
+        }
     }
+    report.copy_from(&merged, |found| {
+        found.severity == Severity::Error && !known.contains(&found.span.id())
+    });
 }
 
 /// A resource merges field by field, so a new source keeps the old one's compression, hash and headers.

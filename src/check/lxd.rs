@@ -1,12 +1,10 @@
 //! The cloud-init keys of LXD and Incus profiles.
 
-use std::collections::HashSet;
-
 use super::merging;
 use crate::diagnostic::{Report, Severity, rules};
-use crate::doc::{Entry, Node, Style};
+use crate::doc::{Entry, Node};
 use crate::format::lxd::{self, Data};
-use crate::format::{header, schema};
+use crate::format::schema;
 use crate::payload::{self, Kind, Layer};
 use crate::wording::{self, quote};
 
@@ -67,11 +65,7 @@ fn value(entry: &Entry, data: Data, config: &Node, report: &mut Report) {
             ),
             BLOCK,
         );
-    } else if value.style == Style::Folded
-        && value.as_str().is_some_and(|text| {
-            text.trim().lines().count() < value.span.text().trim().lines().count() - 1
-        })
-    {
+    } else if lxd::is_folded(value) {
         report.add(
             &rules::FOLDED,
             &entry.key.span,
@@ -280,41 +274,13 @@ pub fn profiles(profiles: &[&Layer], report: &mut Report) {
     }
 }
 
-/// Inside a profile a missing header has a rule of its own, and a folded value's other findings are only its echo.
-pub fn reword(layers: &[&Layer], report: &mut Report) {
-    let profiles = layers.iter().filter(|layer| layer.kind == Kind::Profile);
-    let folded: HashSet<_> = report
-        .diagnostics
-        .iter()
-        .filter(|found| found.rule == &rules::FOLDED)
-        .map(|found| found.span.id())
-        .collect();
-    let (mut headerless, mut echoes) = (HashSet::new(), HashSet::new());
-    for (profile, value) in
-        profiles.flat_map(|profile| profile.children.iter().map(move |value| (profile, value)))
-    {
-        let entry = profile
-            .document()
-            .and_then(lxd::config)
+/// The values of a profile that are checked as payloads. What else is wrong with a folded one only echoes the fold.
+pub fn values(profile: &Layer) -> impl Iterator<Item = &Layer> {
+    let config = profile.document().and_then(lxd::config);
+    profile.children.iter().filter(move |value| {
+        let written = config
             .zip(value.name.as_deref())
-            .and_then(|(config, name)| config.entry(name));
-        echoes.extend(
-            entry
-                .filter(|entry| folded.contains(&entry.key.span.id()))
-                .map(|_| value.source.whole().id().0),
-        );
-        headerless.extend(
-            (header::type_of(value.source.bytes()).is_none()).then(|| value.source.whole().id().0),
-        );
-    }
-    report
-        .diagnostics
-        .retain(|found| !echoes.contains(&found.span.id().0));
-    for found in report
-        .diagnostics
-        .iter_mut()
-        .filter(|found| found.rule == &rules::HEADER && headerless.contains(&found.span.id().0))
-    {
-        found.rule = &rules::MISSING_HEADER;
-    }
+            .and_then(|(config, key)| config.get(key));
+        !written.is_some_and(lxd::is_folded)
+    })
 }

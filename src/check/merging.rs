@@ -93,10 +93,10 @@ pub fn check(parts: &[Delivered], merged: &Merged, context: &Context, report: &m
                     format!("this {key} silently replaces an earlier one, which loses {lost}"),
                     help,
                 );
-                found.related(&earlier.key.span, "replaced");
-                misplaced.into_iter().for_each(|(_, span)| {
-                    _ = found.related(span, "this setting does not carry over")
-                });
+                let found = found.related(&earlier.key.span, "replaced");
+                if let Some((_, span)) = misplaced {
+                    found.related(span, "this setting does not carry over");
+                }
             }
             (true, None) => {}
             (false, _) => {

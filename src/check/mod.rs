@@ -29,14 +29,14 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::compress::Content;
-use crate::diagnostic::Report;
-use crate::diagnostic::rules::{INPUT_LIMIT, UNKNOWN_KEY};
-use crate::doc::path_to;
+use crate::diagnostic::rules::INPUT_LIMIT;
+use crate::diagnostic::{Report, Setting, Words};
 use crate::format::ignition::fields;
 use crate::format::schema::Release;
 use crate::payload::{self, Kind, Layer, Strategy};
 use crate::provider::Provider;
 use crate::size::{self, Asker, Measure};
+use crate::source::Span;
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -68,16 +68,13 @@ pub fn payload(root: &Layer, options: &Options) -> Report {
     for payload in root.payloads() {
         if payload.kind == Kind::Profile {
             lxd::profiles(&[payload], &mut report);
-            payload
-                .children
-                .iter()
-                .for_each(|value| whole(&[value], &context, &mut report));
+            lxd::values(payload).for_each(|value| whole(&[value], &context, &mut report));
             continue;
         }
         encodings::check(payload, &context, &mut report);
         whole(&[payload], &context, &mut report);
         let is_shipped_as_is = !matches!(payload.kind, Kind::Butane | Kind::NetworkConfig)
-            && payload.damage().diagnostics.is_empty();
+            && payload.damage().is_empty();
         if let Some(provider) = options.provider.filter(|_| is_shipped_as_is) {
             let help = || size::advise(&Content::of(payload), &[payload], provider, Asker::Checker);
             Measure::of_layer(payload, provider).report(&payload.raw.span(0..0), help, &mut report);
@@ -105,7 +102,7 @@ pub fn together(roots: &[&Layer], options: &Options) -> Report {
     lxd::profiles(&profiles, &mut report);
     profiles
         .iter()
-        .flat_map(|profile| &profile.children)
+        .flat_map(|profile| lxd::values(profile))
         .for_each(|value| whole(&[value], &context, &mut report));
     whole(&payloads, &context, &mut report);
     finish(roots, options, report)
@@ -140,19 +137,17 @@ fn layers(layer: &Layer, context: &Context, report: &mut Report) {
         _ => {}
     }
     report.append(own);
+    if layer.kind == Kind::Profile {
+        return lxd::values(layer).for_each(|value| layers(value, context, report));
+    }
     for child in &layer.children {
-        let mut inner = Report::default();
         // A child that is not a config has one message, from its parent.
         if !layer.kind.is_ignition()
             || child.kind == Kind::Ignition
             || child.damage().has(&INPUT_LIMIT)
         {
-            layers(child, context, &mut inner);
+            layers(child, context, report);
         }
-        if layer.kind.is_ignition() {
-            ignition::blame_child(layer, child, &mut inner);
-        }
-        report.append(inner);
     }
 }
 
@@ -160,7 +155,8 @@ fn layers(layer: &Layer, context: &Context, report: &mut Report) {
 fn whole(payloads: &[&Layer], context: &Context, report: &mut Report) {
     let delivered = payload::delivered(payloads);
     for part in &delivered {
-        recognition::check(part, context, report);
+        let setting = part.layer.problems.setting().clone();
+        report.within(setting, |report| recognition::check(part, context, report));
     }
     parts::check(&delivered, context, report);
     payload::by_instance(&delivered)
@@ -170,7 +166,9 @@ fn whole(payloads: &[&Layer], context: &Context, report: &mut Report) {
         .iter()
         .flat_map(|payload| payload::ignition_layers(payload))
         .collect();
-    ignition_result::check(&configs, report);
+    report.within(in_authors_words(&configs), |report| {
+        ignition_result::check(&configs, report)
+    });
 }
 
 fn one_instance(parts: &[payload::Delivered], context: &Context, report: &mut Report) {
@@ -188,61 +186,28 @@ fn one_instance(parts: &[payload::Delivered], context: &Context, report: &mut Re
     report.append(merged.problems);
 }
 
-/// Names each finding's path, drops what is allowed or silenced, and puts the rest in reading order.
+/// For rules about a merged config, any piece of which may have been written in Butane.
+fn in_authors_words(configs: &[&Layer]) -> Setting {
+    let in_butane = configs.iter().filter(|layer| layer.kind == Kind::Butane);
+    let documents = in_butane.flat_map(|layer| &layer.documents);
+    let sources = documents.map(|document| document.root.span.source.id());
+    Setting {
+        words: Words::RespelledIn(Rc::new(sources.collect()), fields::in_butane_words),
+        ..Setting::default()
+    }
+}
+
+/// Drops what is allowed or silenced, and puts the rest in reading order.
 fn finish(roots: &[&Layer], options: &Options, mut report: Report) -> Report {
-    let all: Vec<&Layer> = roots.iter().flat_map(|root| root.all()).collect();
-    lxd::reword(&all, &mut report);
     report.remove_repeats();
     remove_allowed(&mut report, &options.allow);
-    if report.diagnostics.is_empty() {
-        return report;
+    let mut file_order = HashMap::new();
+    for (index, root) in roots.iter().enumerate() {
+        file_order.entry(root.raw.file()).or_insert(index);
     }
-    let documents = all.iter().rev().flat_map(|layer| {
-        layer
-            .documents
-            .iter()
-            .map(|document| (layer.kind, &document.root))
-    });
-    let documents: HashMap<_, _> = documents
-        .map(|(kind, root)| (Rc::as_ptr(&root.span.source), (kind, root)))
-        .collect();
-    for found in &mut report.diagnostics {
-        let mut span = found.span.clone();
-        while let Some(parent) = span
-            .source
-            .origin
-            .parent()
-            .filter(|_| !documents.contains_key(&span.id().0) && found.path.is_none())
-        {
-            span = parent.clone();
-        }
-        let Some((kind, root)) = documents.get(&span.id().0) else {
-            continue;
-        };
-        found.path = Some(path_to(root, &span)).filter(|path| !path.is_empty());
-        if *kind == Kind::Butane && found.rule != &UNKNOWN_KEY {
-            (found.message, found.help) = (
-                fields::in_butane_words(&found.message),
-                fields::in_butane_words(&found.help),
-            );
-        }
-    }
-    let order: HashMap<&str, usize> = roots
-        .iter()
-        .enumerate()
-        .rev()
-        .map(|(index, root)| (root.raw.file(), index))
-        .collect();
-    report.diagnostics.sort_by_cached_key(|found| {
-        (
-            order.get(found.span.source.file()).copied(),
-            found
-                .span
-                .trail()
-                .iter()
-                .map(|span| span.start())
-                .collect::<Vec<_>>(),
-        )
+    report.sort_by_key(|found| {
+        let offsets: Vec<usize> = found.span.trail().iter().map(Span::start).collect();
+        (file_order.get(found.span.source.file()).copied(), offsets)
     });
     report
 }

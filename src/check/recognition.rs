@@ -186,7 +186,7 @@ pub fn templates(layer: &Layer, report: &mut Report) {
             unrendered_jinja(layer, content, report);
         } else if layer.kind == Kind::Wrapper
             && layer.children.is_empty()
-            && layer.problems.diagnostics.is_empty()
+            && layer.problems.is_empty()
         {
             report.add(
                 &rules::NO_PAYLOAD,

@@ -7,7 +7,7 @@ const COMMENT: &str = "# userdata:";
 const LONGEST_COMMENT: usize = 400;
 
 pub fn remove_allowed(report: &mut Report, allow: &[String]) {
-    report.diagnostics.retain(|found| !is_allowed(found, allow));
+    report.retain(|found| !is_allowed(found, allow));
 }
 
 /// `# userdata: allow RULE[, RULE]` counts on the finding's own line, or alone on the line above.

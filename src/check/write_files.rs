@@ -24,7 +24,7 @@ pub fn check(root: &Node, report: &mut Report) {
                     );
                 }
                 Some(octal)
-                    if !mode::is_usual(octal, false)
+                    if !mode::is_usual(octal, mode::Subject::File)
                         && matches!(text, "420" | "384" | "416" | "256") =>
                 {
                     let meant = text.parse::<i64>().unwrap_or(octal);

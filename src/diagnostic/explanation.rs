@@ -2,8 +2,6 @@
 //!
 //! The texts are Markdown, a file per group: a `### id` heading, prose, then the two examples as code blocks.
 
-use super::Rule;
-
 pub const GROUPS: [&str; 9] = [
     include_str!("explanations/syntax.md"),
     include_str!("explanations/schema.md"),
@@ -29,8 +27,8 @@ pub struct Explanation {
 }
 
 impl Explanation {
-    pub fn of(rule: &Rule) -> Self {
-        let heading = format!("\n### {}\n", rule.id);
+    pub fn of(id: &str) -> Self {
+        let heading = format!("\n### {id}\n");
         let section = GROUPS
             .iter()
             .find_map(|group| group.split_once(&heading))

@@ -5,9 +5,18 @@ use super::Severity::{Error, Note, Warning};
 use crate::wording;
 
 macro_rules! rules {
-    ($($name:ident = $id:literal $severity:ident;)*) => {
-        $(pub static $name: Rule = Rule { id: $id, severity: $severity };)*
+    ($($name:ident = $id:literal $severity:ident $(, formerly $old:literal)?;)*) => {
+        $(pub static $name: Rule = Rule { id: $id, severity: $severity, formerly: optional!($($old)?) };)*
         pub static ALL: &[&Rule] = &[$(&$name),*];
+    };
+}
+
+macro_rules! optional {
+    () => {
+        None
+    };
+    ($value:literal) => {
+        Some($value)
     };
 }
 
@@ -32,7 +41,23 @@ rules! {
     DUPLICATE_ENTRY = "schema/duplicate-entry" Error;
     TOO_NEW = "schema/too-new" Error;
     VERSION = "schema/version" Error;
-    SUSPECT = "schema/suspect" Warning;
+    NULL_MAPPING = "schema/null-mapping" Warning, formerly "schema/suspect";
+    KEY_CASE = "schema/key-case" Warning, formerly "schema/suspect";
+    MAPPING_ALIAS = "schema/mapping-alias" Warning, formerly "schema/suspect";
+    MERGE_KEY = "schema/merge-key" Warning, formerly "schema/suspect";
+    DECIMAL_MODE = "schema/decimal-mode" Warning, formerly "schema/suspect";
+    SPECIAL_BITS = "schema/special-bits" Warning, formerly "schema/suspect";
+    HARD_LINK_OWNER = "schema/hard-link-owner" Warning, formerly "schema/suspect";
+    NO_INSTALL = "schema/no-install-section" Warning, formerly "schema/suspect";
+    PLAIN_PROXY = "schema/plain-proxy" Warning, formerly "schema/suspect";
+    CHILD_VERSION = "schema/child-version" Warning, formerly "schema/suspect";
+    OVERWRITTEN_PARTITIONS = "schema/overwritten-partitions" Warning, formerly "schema/suspect";
+    WIPED_FILESYSTEM = "schema/wiped-filesystem" Warning, formerly "schema/suspect";
+    RESERVED_LABEL = "schema/reserved-label" Warning, formerly "schema/suspect";
+    REUSE_BY_LABEL = "schema/reuse-by-label" Warning, formerly "schema/suspect";
+    MIRROR_LAYOUT = "schema/mirror-layout" Warning, formerly "schema/suspect";
+    ROOT_CANNOT_GROW = "schema/root-cannot-grow" Warning, formerly "schema/suspect";
+    ROOT_TOO_SMALL = "schema/root-too-small" Warning, formerly "schema/suspect";
     DEPRECATED = "schema/deprecated" Warning;
     TOLERATED = "schema/tolerated" Warning;
     HEAT_KEY = "schema/heat-key" Note;
@@ -68,7 +93,12 @@ rules! {
     DEFAULT_USER = "boot/default-user" Warning;
     PASSWORD = "boot/password" Error;
     SSH_KEY = "boot/ssh-key" Warning;
-    COMMAND = "boot/command" Warning;
+    OPERATOR_IN_LIST = "boot/operator-in-list" Warning, formerly "boot/command";
+    SPACES_IN_PROGRAM = "boot/spaces-in-program" Warning, formerly "boot/command";
+    CUT_BY_COMMENT = "boot/cut-by-comment" Warning, formerly "boot/command";
+    DROPPED_NEGATION = "boot/dropped-negation" Warning, formerly "boot/command";
+    COMMAND_TOO_EARLY = "boot/command-too-early" Warning, formerly "boot/command";
+    NOT_EXECUTABLE = "boot/not-executable" Warning, formerly "boot/command";
     JINJA = "boot/jinja" Error;
     JINJA_NOT_RENDERED = "boot/jinja-not-rendered" Warning;
     EXISTING_FILE = "boot/existing-file" Warning;
@@ -124,17 +154,21 @@ rules! {
     LEGACY_KEY = "lxd/legacy-key" Note;
 }
 
+/// The ids that have been split into several, each of which still stands for all of them.
+pub fn former_ids() -> Vec<&'static str> {
+    let mut ids: Vec<_> = ALL.iter().filter_map(|rule| rule.formerly).collect();
+    ids.dedup();
+    ids
+}
+
 /// Checks a name given to `--allow`.
 pub fn known_name(name: &str) -> Result<String, String> {
     if ALL.iter().any(|rule| rule.is_named(name)) {
         return Ok(name.to_owned());
     }
-    let same_name = || {
-        ALL.iter()
-            .map(|rule| rule.id)
-            .find(|id| id.split('/').nth(1) == Some(name))
-    };
-    let hint = match wording::nearest(name, ALL.iter().map(|rule| rule.id)).or_else(same_name) {
+    let ids = || ALL.iter().map(|rule| rule.id).chain(former_ids());
+    let same_name = || ids().find(|id| id.split('/').nth(1) == Some(name));
+    let hint = match wording::nearest(name, ids()).or_else(same_name) {
         Some(near) => format!("did you mean `{near}`?"),
         None => "`userdata explain` lists them".into(),
     };

@@ -2,6 +2,7 @@
 
 mod excerpt;
 mod messages;
+mod paths;
 mod place;
 mod snippet;
 
@@ -13,7 +14,9 @@ use serde::Serialize;
 
 use crate::diagnostic::{Diagnostic, Report, Severity};
 use crate::format::secret::{self, Secrets};
+use crate::payload::Layer;
 use excerpt::Masks;
+use paths::Documents;
 
 /// No more findings of one severity than this get snippets, since no report shows more.
 pub const MOST_SHOWN: usize = 200;
@@ -73,15 +76,22 @@ impl Finding {
     }
 }
 
-pub fn findings(report: &Report, secrets: Secrets, detail: Detail) -> Vec<Finding> {
-    if report.diagnostics.is_empty() {
+/// `roots` are the inputs that the report is about.
+pub fn findings(
+    report: &Report,
+    roots: &[&Layer],
+    secrets: Secrets,
+    detail: Detail,
+) -> Vec<Finding> {
+    if report.is_empty() {
         return Vec::new();
     }
     let mut masks = Masks::new(&report.secrets, secrets);
+    let documents = Documents::of(roots);
     let mut seen_by_severity = [0; 3];
     let mut findings = Vec::new();
-    for found in &report.diagnostics {
-        let mut finding = convert(found, secrets, &mut masks);
+    for found in report.diagnostics() {
+        let mut finding = convert(found, &documents, secrets, &mut masks);
         seen_by_severity[found.severity as usize] += 1;
         if detail == Detail::Snippets && seen_by_severity[found.severity as usize] <= MOST_SHOWN {
             finding.snippets = snippets(found, &mut masks);
@@ -91,7 +101,12 @@ pub fn findings(report: &Report, secrets: Secrets, detail: Detail) -> Vec<Findin
     findings
 }
 
-fn convert(found: &Diagnostic, secrets: Secrets, masks: &mut Masks) -> Finding {
+fn convert(
+    found: &Diagnostic,
+    documents: &Documents,
+    secrets: Secrets,
+    masks: &mut Masks,
+) -> Finding {
     let mut inside = place::hops(&found.span);
     if let Some(innermost) = inside.last_mut() {
         innermost.text = Some(masks.excerpt(&found.span.written()).text);
@@ -100,7 +115,7 @@ fn convert(found: &Diagnostic, secrets: Secrets, masks: &mut Masks) -> Finding {
         message: message.clone(),
         place: Place::of(span),
     });
-    let path = found.path.as_deref().unwrap_or_default();
+    let path = documents.path(&found.span);
     Finding {
         rule: found.rule.id,
         severity: found.severity,

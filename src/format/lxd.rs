@@ -1,6 +1,6 @@
 //! The cloud-init keys of LXD and Incus, and the documents that hold them.
 
-use crate::doc::Node;
+use crate::doc::{Node, Style};
 
 /// What any shape may have at its top level.
 pub const TOP_LEVEL_KEYS: [&str; 12] = [
@@ -70,4 +70,13 @@ pub fn config(profile: &Node) -> Option<&Node> {
     profile
         .filled("expanded_config")
         .or_else(|| profile.get("config"))
+}
+
+/// Whether `>` has joined any of a value's lines.
+pub fn is_folded(value: &Node) -> bool {
+    let (Style::Folded, Some(text)) = (value.style, value.as_str()) else {
+        return false;
+    };
+    let lines_below_the_sign = value.span.text().trim().lines().count() - 1;
+    text.trim().lines().count() < lines_below_the_sign
 }

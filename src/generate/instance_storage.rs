@@ -4,6 +4,7 @@ use anyhow::{anyhow, bail};
 use serde_json::{Value as Json, json};
 
 use crate::codec::{data_url, digest};
+use crate::diagnostic::Severity;
 use crate::doc::yaml::{self, Layout};
 use crate::finding::{Done, Messages, with_messages};
 use crate::format::cloud_config::{mergers, minify};
@@ -78,7 +79,7 @@ fn vet(devices: &[String], request: &Request, messages: &mut Messages) -> anyhow
     let source = Source::input("--device", format!("{config:#}"));
     let layer = payload::parse(&source, payload::Options::default());
     let report = check::payload(&layer, &check::Options::default());
-    if report.fails(true) && !request.force {
+    if report.reaches(Severity::Warning) && !request.force {
         let reason =
             "nothing was written, since these disks would be wiped; `--force` writes it anyway";
         return Err(input::refuse(&layer, report, reason, messages));

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::read::{json_document, read_text};
 use crate::check::{self, CustomSchema};
-use crate::diagnostic::rules;
+use crate::diagnostic::{Severity, rules};
 use crate::doc::Node;
 use crate::doc::yaml::{self, Dialect};
 use crate::finding::Messages;
@@ -38,7 +38,8 @@ pub struct CheckSettings {
 #[derive(Clone)]
 pub struct Checking {
     pub options: check::Options,
-    pub strict: bool,
+    /// The least severity that fails.
+    pub fails_from: Severity,
     pub files_dir: Option<PathBuf>,
     pub format: Option<String>,
 }
@@ -131,7 +132,11 @@ impl<'a> Defaults<'a> {
                 allow,
                 strategy: Default::default(),
             },
-            strict: given.strict || settings.strict,
+            fails_from: if given.strict || settings.strict {
+                Severity::Warning
+            } else {
+                Severity::Error
+            },
             files_dir: given
                 .files_dir
                 .clone()

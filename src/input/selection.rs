@@ -76,9 +76,7 @@ impl Selection {
         let file = root.raw.file();
         let mut damage = root.damage();
         if damage.has(&rules::INPUT_LIMIT) || (payloads.is_empty() && damage.has_errors()) {
-            damage
-                .diagnostics
-                .retain(|found| payloads.is_empty() || found.rule == &rules::INPUT_LIMIT);
+            damage.retain(|found| payloads.is_empty() || found.rule == &rules::INPUT_LIMIT);
             return Err(refuse(
                 root,
                 damage,
@@ -135,11 +133,12 @@ impl Selection {
 
 /// Adds a report about `root` to the messages, with its secrets masked.
 pub fn show(root: &Layer, mut report: Report, messages: &mut Messages) {
-    if !report.diagnostics.is_empty() && !report.has(&rules::INPUT_LIMIT) {
+    if !report.is_empty() && !report.has(&rules::INPUT_LIMIT) {
         check::hide_secrets(root, &mut report);
     }
     messages.findings.extend(finding::findings(
         &report,
+        &[root],
         Secrets::Masked,
         Detail::Snippets,
     ));

@@ -35,9 +35,7 @@ pub fn config(payload: &Layer, secrets: Secrets, report: &mut Report) -> Node {
 
 pub fn explain_lost_parts(payload: &Layer, report: &mut Report) {
     let mut checked = check::payload(payload, &check::Options::default());
-    checked
-        .diagnostics
-        .retain(|found| LOST_PARTS.contains(&found.rule));
+    checked.retain(|found| LOST_PARTS.contains(&found.rule));
     report.append(checked);
     report.remove_repeats();
 }

@@ -5,7 +5,7 @@ use super::packable::is_packable;
 use super::{ignition, parts};
 use crate::check;
 use crate::compress::{self, Body, Content, Message};
-use crate::diagnostic::{Report, rules};
+use crate::diagnostic::{Report, Severity, rules};
 use crate::format::ignition::Config;
 use crate::payload::{self, Delivered, Kind, Layer, Strategy};
 
@@ -13,7 +13,7 @@ pub struct Options {
     pub check: check::Options,
     pub shipping: Shipping,
     pub mime: bool,
-    pub strict: bool,
+    pub fails_from: Severity,
     pub force: bool,
 }
 
@@ -29,7 +29,7 @@ impl Options {
 
     fn refuses(&self, report: &mut Report) -> bool {
         check::remove_allowed(report, &self.check.allow);
-        !self.force && report.fails(self.strict)
+        !self.force && report.reaches(self.fails_from)
     }
 }
 

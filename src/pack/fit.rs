@@ -72,15 +72,11 @@ pub fn recompress(payload: &Layer, shipping: &Shipping, report: &mut Report) -> 
     }
     report.append(check::recognition(payload));
     // An Ignition config is written anew, which takes understanding all of it.
-    let problems = inner
-        .all()
-        .into_iter()
-        .flat_map(|layer| &layer.problems.diagnostics);
-    report.diagnostics.extend(
-        problems
-            .filter(|found| inner.kind == Kind::Ignition && found.severity == Severity::Error)
-            .cloned(),
-    );
+    if inner.kind == Kind::Ignition {
+        for layer in inner.all() {
+            report.copy_from(&layer.problems, |found| found.severity == Severity::Error);
+        }
+    }
     let (content, target) = (Content::of(payload), &shipping.target);
     let mut form = content.compressed(target, false);
     let is_over = target

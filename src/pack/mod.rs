@@ -96,6 +96,7 @@ pub fn pack(request: &Request, files: &dyn Files) -> Result<Done<Pack>> {
             assembly::assemble(&payloads, &options(request, &checking, &fragments));
         messages.findings.extend(finding::findings(
             &report,
+            &payloads,
             request.check.secrets,
             Detail::Snippets,
         ));
@@ -151,7 +152,7 @@ fn options(request: &Request, checking: &Checking, fragments: &Fragments) -> ass
         check,
         shipping,
         mime: request.mime || framing.mime,
-        strict: checking.strict,
+        fails_from: checking.fails_from,
         force: request.destination.force,
     }
 }

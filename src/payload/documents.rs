@@ -4,15 +4,15 @@ use super::detect::is_user_data;
 use super::layer::{Embedded, Kind, Layer};
 use super::parse::{Parser, blank};
 use crate::codec::{gzip, text};
-use crate::diagnostic::{Rule, rules};
+use crate::diagnostic::{Report, Rule, Setting, Standing, Words, rules};
 use crate::doc::yaml::{self, Dialect, Document};
 use crate::doc::{Fault, Node, json};
 use crate::format::cloud_config::files;
-use crate::format::ignition::Config;
 use crate::format::ignition::resource::{self, Resource, Role};
+use crate::format::ignition::{Config, Spec, fields};
 use crate::format::template::{self, Reading};
 use crate::format::{butane, header, lxd, wrapper};
-use crate::source::{Span, Src};
+use crate::source::{Origin, Span, Src};
 
 pub(super) fn plain(root: Node) -> Document {
     Document {
@@ -167,6 +167,10 @@ impl Parser<'_> {
     }
 
     pub(super) fn butane(&mut self, layer: &mut Layer) {
+        layer.problems = Report::new(Setting {
+            words: Words::Respelled(fields::in_butane_words),
+            ..layer.problems.setting().clone()
+        });
         self.read_yaml(layer, Dialect::Go);
         for document in &layer.documents {
             match butane::translate(
@@ -224,7 +228,7 @@ impl Parser<'_> {
                     }
                     layer.children.push(Layer {
                         name: Some(name),
-                        ..self.layer(&content, None, None)
+                        ..self.layer_in(child_standing(layer, &content), &content, None, None)
                     });
                 }
                 Some(Ok(content)) => {
@@ -331,10 +335,27 @@ impl Parser<'_> {
                     .then_some(Kind::NetworkConfig);
                 child.children.push(Layer {
                     name: Some(key.into()),
-                    ..self.layer(&value, None, expected)
+                    ..self.layer_in(Standing::LxdValue, &value, None, expected)
                 });
             }
             layer.children.push(child);
         }
+    }
+}
+
+/// The upstream validators do not look inside a child, but for Butane's at an inline one of its own spec.
+fn child_standing(parent: &Layer, child: &Src) -> Standing {
+    if parent.kind != Kind::Butane {
+        return match parent.problems.setting().standing {
+            Standing::ChildOfButane => Standing::ChildOfButane,
+            _ => Standing::ChildOfIgnition,
+        };
+    }
+    let is_inline = !matches!(child.origin, Origin::Decoded { via, .. } if via != "string");
+    let spec = || Spec::parse(json::parse(child).ok()?.str_at("ignition.version")?);
+    if is_inline && spec() == parent.configs.first().map(|config| config.spec) {
+        Standing::Alone
+    } else {
+        Standing::ChildOfButane
     }
 }

@@ -292,22 +292,14 @@ impl Layer {
             &rules::INPUT_LIMIT,
         ];
         let is_damage = |layer: &Layer, found: &Diagnostic| {
-            unreadable.contains(&found.rule)
+            unreadable.contains(&found.cause)
                 || (layer.kind == Kind::Butane && found.severity == Severity::Error)
         };
-        let own = |layer: &Layer| {
-            layer
-                .problems
-                .diagnostics
-                .iter()
-                .filter(|found| is_damage(layer, found))
-                .cloned()
-                .collect::<Vec<_>>()
-        };
-        Report {
-            diagnostics: self.all().into_iter().flat_map(own).collect(),
-            secrets: Vec::new(),
+        let mut damage = Report::default();
+        for layer in self.all() {
+            damage.copy_from(&layer.problems, |found| is_damage(layer, found));
         }
+        damage
     }
 
     /// The values that are secret as a whole: by their key, or as a volume's key file.

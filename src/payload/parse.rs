@@ -3,7 +3,7 @@
 use super::detect;
 use super::layer::{Carrier, Kind, Layer, Part};
 use crate::codec::{base64, gzip, text};
-use crate::diagnostic::{Report, rules};
+use crate::diagnostic::{Report, Standing, rules};
 use crate::doc::Node;
 use crate::format::butane::{LocalFiles, TreeEntry};
 use crate::format::{header, heat};
@@ -107,7 +107,21 @@ impl Parser<'_> {
 
     /// `expected` is what the layer's place says that it is.
     pub fn layer(&mut self, raw: &Src, part: Option<Part>, expected: Option<Kind>) -> Layer {
-        let mut layer = Layer { part, ..blank(raw) };
+        self.layer_in(Standing::Alone, raw, part, expected)
+    }
+
+    pub fn layer_in(
+        &mut self,
+        standing: Standing,
+        raw: &Src,
+        part: Option<Part>,
+        expected: Option<Kind>,
+    ) -> Layer {
+        let mut layer = Layer {
+            part,
+            problems: Report::new(standing),
+            ..blank(raw)
+        };
         if self.is_over || self.depth > limits::LAYERS {
             self.over(&mut layer, Limit::Layers);
             return layer;

@@ -4,6 +4,7 @@
 //! `printable` first.
 
 pub mod diff;
+pub mod explain;
 mod github;
 pub mod human;
 pub mod inspect;

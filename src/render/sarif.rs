@@ -38,7 +38,7 @@ pub fn log(findings: &[Finding]) -> String {
         .filter(|rule| findings.iter().any(|finding| finding.rule == rule.id))
         .collect();
     let descriptors = used.iter().map(|rule| {
-        let explanation = Explanation::of(rule);
+        let explanation = Explanation::of(rule.id);
         json!({
             "id": rule.id, "shortDescription": {"text": explanation.summary()}, "fullDescription": {"text": explanation.prose},
             "defaultConfiguration": {"level": rule.severity.name()},

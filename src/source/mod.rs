@@ -79,6 +79,10 @@ impl Source {
         )
     }
 
+    pub fn id(&self) -> SourceId {
+        self
+    }
+
     pub fn bytes(&self) -> &[u8] {
         &self.buffer[self.range.clone()]
     }
@@ -174,8 +178,9 @@ pub struct Span {
     end: u32,
 }
 
-/// Identifies a span while its source is alive.
-pub type SpanId = (*const Source, usize, usize);
+/// Identifies a source while it is alive.
+pub type SourceId = *const Source;
+pub type SpanId = (SourceId, usize, usize);
 
 impl Span {
     pub fn start(&self) -> usize {

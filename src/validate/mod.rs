@@ -215,7 +215,7 @@ fn conclude(request: &Request, layers: &[&Layer], report: &Report, checking: &Ch
     };
     Checked {
         files: layers.iter().map(file).collect(),
-        findings: finding::findings(report, request.check.secrets, request.detail),
-        fails: report.fails(checking.strict),
+        findings: finding::findings(report, layers, request.check.secrets, request.detail),
+        fails: report.reaches(checking.fails_from),
     }
 }

@@ -154,11 +154,15 @@ fn a_written_program_must_be_there_and_executable() {
     };
     let executable = ", permissions: '0700'";
     only(
-        "boot/command",
+        "boot/command-too-early",
+        &[with((executable, "bootcmd: [/a]"))],
+        &[],
+    );
+    only(
+        "boot/not-executable",
         &[
             ("", "runcmd: [/a now]"),
             (", permissions: '0600'", "runcmd: [[/a]]"),
-            (executable, "bootcmd: [/a]"),
         ]
         .map(with),
         &[
@@ -304,7 +308,7 @@ fn a_home_is_where_the_account_says_and_may_be_handed_over_later() {
 fn a_bar_may_be_a_delimiter() {
     let command = |words: &str| config(&format!("runcmd: [[{words}]]"));
     only(
-        "boot/command",
+        "boot/operator-in-list",
         &["ls, -t, '|', head", "cut, -f1, a, '|', uniq"].map(command),
         &[command("cut, -d, '|', a")],
     );

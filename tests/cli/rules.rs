@@ -2,6 +2,8 @@
 
 use crate::support::{Folder, Run, noise};
 
+const FORMER_IDS: [&str; 2] = ["schema/suspect", "boot/command"];
+
 fn expand(text: &str) -> Vec<u8> {
     let mut bytes = Vec::new();
     for (index, piece) in text.split('<').enumerate() {
@@ -47,6 +49,9 @@ fn each_rule_has_an_explanation_and_examples_that_hold() {
     let mut broken = Vec::new();
     for rule in list.lines().filter_map(|line| line.split(' ').next()) {
         let text = Folder::new().run(&format!("explain {rule}")).ok().stdout;
+        if FORMER_IDS.contains(&rule) {
+            continue;
+        }
         let (prose, examples) = text.split_once("\nWrong:\n").unwrap();
         let (wrong, right) = examples.split_once("\nRight:\n").unwrap();
         let [wrong, right] = [wrong, right].map(run);
@@ -70,4 +75,26 @@ fn a_misspelt_rule_names_the_nearest() {
     Folder::new()
         .run("validate - --allow owner-missing")
         .says(2, &["`boot/owner-missing`"]);
+}
+
+#[test]
+fn an_id_that_was_split_still_names_all_that_it_did() {
+    let butane = "variant: fcos\nversion: 1.5.0\nstorage:\npasswd: {users: [{<<: {name: a}}]}\n";
+    let commands = "#cloud-config\nruncmd:\n- [a, '|', b]\n- [a b]\n";
+    for (id, text) in FORMER_IDS.into_iter().zip([butane, commands]) {
+        let folder = Folder::with(&[("f", text)]);
+        let found = folder.brief("f");
+        let explained = folder.run(&format!("explain {id}")).ok().stdout;
+        assert_eq!(found.len(), 2, "{found:?}");
+        for finding in found {
+            assert!(
+                explained.contains(finding.split('@').next().unwrap()),
+                "{explained}"
+            );
+        }
+        assert!(folder.run("explain").stdout.contains(&format!("\n{id} ")));
+        assert_eq!(folder.brief(&format!("f --allow {id}")), [""; 0]);
+        folder.write(".userdata.yaml", format!("allow: [{id}]"));
+        assert_eq!(folder.brief("f"), [""; 0]);
+    }
 }

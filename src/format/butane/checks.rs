@@ -3,7 +3,7 @@
 use super::{Translation, boot_device};
 use crate::diagnostic::rules;
 use crate::doc::Node;
-use crate::format::mode;
+
 use crate::wording;
 use crate::wording::quote;
 
@@ -25,22 +25,6 @@ const LAYOUTS: [&str; 6] = [
 const LEAST_ROOT_MIB: i64 = 8192;
 
 pub fn before_translation(translation: &mut Translation, root: &Node) {
-    for (list, is_directory) in [("storage.files", false), ("storage.directories", true)] {
-        for node in root.items_at(list) {
-            if let Some(number) = node
-                .int_at("mode")
-                .filter(|&number| mode::intended(number, is_directory).is_some())
-            {
-                let message = format!("mode {number} is decimal, which is octal 0{number:o}");
-                translation.report.add(
-                    &rules::SUSPECT,
-                    node.span_of("mode"),
-                    message,
-                    format!("write `0{number}`"),
-                );
-            }
-        }
-    }
     if !translation.is_fcos {
         let is_set = |node: &Node| !node.is_map() && !node.is_list();
         for clevis in root
@@ -119,7 +103,7 @@ fn kept_table(translation: &mut Translation, disk: &Node, root: &Node) {
                 quote(label)
             );
             translation.report.add(
-                &rules::SUSPECT,
+                &rules::RESERVED_LABEL,
                 span,
                 message,
                 format!("set `number: {usual}`, or use another label"),
@@ -128,7 +112,7 @@ fn kept_table(translation: &mut Translation, disk: &Node, root: &Node) {
         if translation.level >= 6 && number == 0 && !is_boot_disk && device.is_some() {
             let message = "a partition cannot be reused by its label alone";
             translation.report.add(
-                &rules::SUSPECT,
+                &rules::REUSE_BY_LABEL,
                 span,
                 message,
                 "give it a `number`, or set `wipe_table` on the disk",
@@ -217,7 +201,7 @@ fn boot_disk(translation: &mut Translation, settings: &Node) {
     }
     if mirrors > 0 && layout.is_none() && level < 7 {
         translation.report.add(
-            &rules::SUSPECT,
+            &rules::MIRROR_LAYOUT,
             settings.span_of("mirror"),
             "a mirror without `layout` assumes x86_64",
             "set `layout`",
@@ -238,17 +222,19 @@ pub fn root_partition(translation: &mut Translation, root: &Node) {
             .iter()
             .any(|other| other.int_at("startMiB").unwrap_or(0) == 0);
         for partition in roots {
-            let message = match partition.int_at("sizeMiB").unwrap_or(0) {
-                0 if is_followed => {
-                    "the next partition starts right after `root`, which then cannot grow"
-                }
-                size if size != 0 && size < LEAST_ROOT_MIB => {
-                    "the root partition is smaller than 8 GiB"
-                }
+            let (rule, message) = match partition.int_at("sizeMiB").unwrap_or(0) {
+                0 if is_followed => (
+                    &rules::ROOT_CANNOT_GROW,
+                    "the next partition starts right after `root`, which then cannot grow",
+                ),
+                size if size != 0 && size < LEAST_ROOT_MIB => (
+                    &rules::ROOT_TOO_SMALL,
+                    "the root partition is smaller than 8 GiB",
+                ),
                 _ => continue,
             };
             translation.report.add(
-                &rules::SUSPECT,
+                rule,
                 partition.span_of("label"),
                 message,
                 "give `root` a `size_mib` of at least 8192",

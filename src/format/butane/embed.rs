@@ -108,7 +108,7 @@ fn inline_child(translation: &mut Translation, inline: &Node, child: &Src) {
                 translation.spec
             );
             translation.report.add(
-                &rules::SUSPECT,
+                &rules::CHILD_VERSION,
                 &inline.span,
                 message,
                 "give it that version, or pass it to `pack` as a fragment",

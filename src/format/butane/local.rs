@@ -55,7 +55,7 @@ impl Translation<'_> {
     pub(super) fn read(&mut self, name: &Node, path: &str) -> Option<Src> {
         if self
             .report
-            .diagnostics
+            .diagnostics()
             .last()
             .is_some_and(|last| last.rule == &rules::INPUT_LIMIT)
         {

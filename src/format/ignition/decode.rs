@@ -72,7 +72,7 @@ impl Decoder<'_> {
             (_, Value::Unknown) => Some(Value::Unknown),
             (Type::Object(_), Value::Null) => {
                 self.report.add(
-                    &rules::SUSPECT,
+                    &rules::NULL_MAPPING,
                     &node.span,
                     format!("{} is null, not a mapping", quote(key)),
                     "fill it in, or remove it",
@@ -173,7 +173,7 @@ impl Decoder<'_> {
         if node.style == Style::Alias {
             let help = "it works, but fails `butane --strict`; write the keys out";
             self.report.add(
-                &rules::SUSPECT,
+                &rules::MAPPING_ALIAS,
                 &node.span,
                 "Butane warns about an alias that stands for a mapping",
                 help,
@@ -227,7 +227,7 @@ impl Decoder<'_> {
         };
         let help = "it works, but fails `butane --strict`; write the keys out";
         self.report.add(
-            &rules::SUSPECT,
+            &rules::MERGE_KEY,
             &merge.key.span,
             "Butane warns about `<<` as an unused key",
             help,
@@ -279,7 +279,7 @@ impl Decoder<'_> {
                 field.name
             );
             self.report.add(
-                &rules::SUSPECT,
+                &rules::KEY_CASE,
                 &entry.key.span,
                 message,
                 format!("write `{}`", field.name),

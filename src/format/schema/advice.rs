@@ -94,14 +94,18 @@ pub fn for_wrong_type(path: &[&str], node: &Node, wants: impl Fn(Type) -> bool) 
     let key = path.last().copied().unwrap_or_default();
     let is_one_line_pair = node.entries().len() == 1 && node.style == Style::Plain && key == ITEM;
     match &node.value {
-        Value::Int(number) if key == "permissions" => match mode::intended(*number, false) {
-            None if written.starts_with('0') || mode::is_usual(*number, false) => {
-                format!("write `'0{number:o}'` in quotes")
+        Value::Int(number) if key == "permissions" => {
+            match mode::intended(*number, mode::Subject::File) {
+                None if written.starts_with('0')
+                    || mode::is_usual(*number, mode::Subject::File) =>
+                {
+                    format!("write `'0{number:o}'` in quotes")
+                }
+                _ => format!(
+                    "YAML reads {number} as decimal, which is mode 0{number:o}; write `'0{number}'` in quotes"
+                ),
             }
-            _ => format!(
-                "YAML reads {number} as decimal, which is mode 0{number:o}; write `'0{number}'` in quotes"
-            ),
-        },
+        }
         Value::Null => {
             "give it a value, or remove it; a value that starts with `#` needs quotes".into()
         }

@@ -57,7 +57,7 @@ pub fn reason(rule: &Rule, path: &[&str], node: &Node) -> Option<&'static str> {
     let keeps_its_text =
         matches!(node.value, Value::Int(_) | Value::Float(_)) && node.label() == node.span.text();
     let is_meant_mode = |number| {
-        mode::is_usual(number, false)
+        mode::is_usual(number, mode::Subject::File)
             || (node.span.bytes().starts_with(b"0") && (0..=0o7777).contains(&number))
     };
     let works = match path {

@@ -39,16 +39,16 @@ pub fn check(check: &mut Check, root: &Node) {
             continue;
         };
         if !disk.items_at("partitions").is_empty() {
-            check.suspect(
-                node,
-                "device",
+            check.report.add(
+                &rules::OVERWRITTEN_PARTITIONS,
+                node.span_of("device"),
                 "this filesystem overwrites the partitions made on the same disk",
                 "put it on a partition",
             );
         } else if disk.is_true("wipeTable") && !node.is_true("wipeFilesystem") {
-            check.suspect(
-                node,
-                "device",
+            check.report.add(
+                &rules::WIPED_FILESYSTEM,
+                node.span_of("device"),
                 "`wipeTable` on this disk also wipes this filesystem",
                 "set `wipeFilesystem`, or remove `wipeTable`",
             );

@@ -15,9 +15,17 @@ use crate::doc::Node;
 use crate::format::unix_path;
 use crate::wording::quote;
 
-pub fn validate(config: &Config, report: &mut Report) {
+/// Whose verdict is given. Butane runs Ignition's checks, and looks closer at modes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Validator {
+    Ignition,
+    Butane,
+}
+
+pub fn validate(config: &Config, validator: Validator, report: &mut Report) {
     let check = &mut Check {
         spec: config.spec,
+        validator,
         report,
     };
     check.repeats(ROOT, &config.root);
@@ -34,6 +42,7 @@ pub fn validate(config: &Config, report: &mut Report) {
 
 struct Check<'a> {
     spec: Spec,
+    validator: Validator,
     report: &'a mut Report,
 }
 
@@ -77,17 +86,6 @@ impl Check<'_> {
     ) {
         self.report
             .add(&rules::CONFLICT, node.span_of(path), message, help);
-    }
-
-    fn suspect(
-        &mut self,
-        node: &Node,
-        path: &str,
-        message: impl Into<String>,
-        help: impl Into<String>,
-    ) {
-        self.report
-            .add(&rules::SUSPECT, node.span_of(path), message, help);
     }
 
     /// Reports an absent or empty string, and gives any other.

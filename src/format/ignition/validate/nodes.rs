@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::Check;
+use super::{Check, Validator};
 use crate::diagnostic::rules;
 use crate::doc::Node;
 use crate::format::ignition::Spec;
-use crate::format::{mode, unix_path};
+use crate::format::mode::{self, Subject};
+use crate::format::unix_path;
 use crate::source::Span;
 use crate::wording::quote;
 
@@ -51,15 +52,15 @@ fn unit_paths(root: &Node) -> HashMap<String, &Span> {
 pub fn check(check: &mut Check, root: &Node) {
     let (links, units) = (paths(root, "storage.links"), unit_paths(root));
     let longest_link = links.keys().map(|path| path.len()).max().unwrap_or(0);
-    for (list, noun) in [
-        ("storage.directories", "a directory"),
-        ("storage.files", "a file"),
-        ("storage.links", "a link"),
+    for (list, noun, subject) in [
+        ("storage.directories", "a directory", Subject::Directory),
+        ("storage.files", "a file", Subject::File),
+        ("storage.links", "a link", Subject::File),
     ] {
         for node in root.items_at(list) {
             check.required_path(node, "path", noun);
             owners(check, node);
-            permissions(check, node, list == "storage.directories");
+            permissions(check, node, subject);
             let Some(path) = node.str_at("path") else {
                 continue;
             };
@@ -130,26 +131,34 @@ fn owners(check: &mut Check, node: &Node) {
     }
 }
 
-fn permissions(check: &mut Check, node: &Node, is_directory: bool) {
+fn permissions(check: &mut Check, node: &Node, subject: Subject) {
     let Some(mode) = node.int_at("mode") else {
         return;
     };
-    let help = match mode::intended(mode, is_directory) {
+    let span = node.span_of("mode");
+    let intended = mode::intended(mode, subject);
+    let is_in_range = (0..=0o7777).contains(&mode);
+    let help = match intended {
         Some(octal) => {
             format!("{mode} is decimal; mode 0{mode} is `{octal}` in JSON and `0{mode}` in Butane")
         }
-        None if !(0..=0o7777).contains(&mode) => "use a mode from 0 to 4095 (octal 07777)".into(),
-        None => "use spec 3.6.0, or remove those bits".into(),
+        None if is_in_range => "use spec 3.6.0, or remove those bits".into(),
+        None => "use a mode from 0 to 4095 (octal 07777)".into(),
     };
-    if !(0..=0o7777).contains(&mode) {
+    if !is_in_range {
         check.invalid(node, "mode", "is out of range", help);
-    } else if mode & 0o7000 != 0 && check.spec < Spec(6) {
-        check.suspect(
-            node,
-            "mode",
-            format!("mode {mode} is octal 0{mode:o}, whose special bits this spec ignores"),
-            help,
+    } else if intended.is_some() && check.validator == Validator::Butane {
+        let message = format!("mode {mode} is decimal, which is octal 0{mode:o}");
+        check.report.add(
+            &rules::DECIMAL_MODE,
+            span,
+            message,
+            format!("write `0{mode}`"),
         );
+    } else if mode & 0o7000 != 0 && check.spec < Spec(6) {
+        let message =
+            format!("mode {mode} is octal 0{mode:o}, whose special bits this spec ignores");
+        check.report.add(&rules::SPECIAL_BITS, span, message, help);
     }
 }
 
@@ -177,9 +186,9 @@ fn link(check: &mut Check, link: &Node, directories: &HashMap<&str, &Span>) {
         }
     }
     for key in OWNER_KEYS.into_iter().filter(|key| link.at(key).is_some()) {
-        check.suspect(
-            link,
-            key,
+        check.report.add(
+            &rules::HARD_LINK_OWNER,
+            link.span_of(key),
             format!("`{key}` is ignored on a hard link"),
             "set the owner on the target",
         );

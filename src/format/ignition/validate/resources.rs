@@ -1,6 +1,7 @@
 //! Sources, compression, hashes, headers and proxies.
 
 use super::{Check, text};
+use crate::diagnostic::rules;
 use crate::doc::Node;
 use crate::format::ignition::resource::{self, Resource, Role};
 use crate::format::ignition::{Spec, url};
@@ -29,9 +30,9 @@ pub fn check(check: &mut Check, root: &Node) {
     for key in ["httpProxy", "httpsProxy"] {
         match proxy.str_at(key).map(url::scheme) {
             Some(Ok(scheme)) if scheme == "http" && key == "httpsProxy" => {
-                check.suspect(
-                    proxy,
-                    key,
+                check.report.add(
+                    &rules::PLAIN_PROXY,
+                    proxy.span_of(key),
                     "`httpsProxy` is reached over plain HTTP",
                     "use an `https://` proxy if there is one",
                 );

@@ -62,9 +62,9 @@ pub fn check(check: &mut Check, root: &Node) {
                 "{} has no `[Install]` section, so enabling it does nothing",
                 quote(bare)
             );
-            check.suspect(
-                unit,
-                "enabled",
+            check.report.add(
+                &rules::NO_INSTALL,
+                unit.span_of("enabled"),
                 message,
                 "add `[Install]` with a line such as `WantedBy=multi-user.target`",
             );

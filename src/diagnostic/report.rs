@@ -1,0 +1,147 @@
+//! The findings of one run of the checks.
+
+use std::collections::HashSet;
+
+use super::setting::Setting;
+use super::{Diagnostic, Rule, Severity, rules};
+use crate::limits::Limit;
+use crate::source::Span;
+
+#[derive(Debug, Default, Clone)]
+pub struct Report {
+    diagnostics: Vec<Diagnostic>,
+    setting: Setting,
+    /// What a snippet must not show.
+    pub secrets: Vec<Span>,
+}
+
+/// A finding that is still being described. It joins its report when it goes out of scope.
+pub struct Draft<'a> {
+    report: &'a mut Report,
+    noticed: Option<Diagnostic>,
+}
+
+impl Draft<'_> {
+    pub fn related(self, span: &Span, label: impl Into<String>) -> Self {
+        self.with(|noticed| noticed.related.push((span.clone(), label.into())))
+    }
+
+    pub fn severity(self, severity: Severity) -> Self {
+        self.with(|noticed| noticed.severity = severity)
+    }
+
+    fn with(mut self, describe: impl FnOnce(&mut Diagnostic)) -> Self {
+        if let Some(noticed) = &mut self.noticed {
+            describe(noticed);
+        }
+        self
+    }
+}
+
+impl Drop for Draft<'_> {
+    fn drop(&mut self) {
+        if let Some(noticed) = self.noticed.take() {
+            let finished = self.report.setting.complete(noticed);
+            self.report.diagnostics.push(finished);
+        }
+    }
+}
+
+impl Report {
+    pub fn new(setting: impl Into<Setting>) -> Self {
+        Self {
+            setting: setting.into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn setting(&self) -> &Setting {
+        &self.setting
+    }
+
+    /// Runs `check` on this report under another setting.
+    pub fn within(&mut self, setting: impl Into<Setting>, check: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.setting, setting.into());
+        check(self);
+        self.setting = outer;
+    }
+
+    /// `help` is not optional: every message says how to fix it.
+    pub fn add(
+        &mut self,
+        rule: &'static Rule,
+        span: &Span,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Draft<'_> {
+        let noticed = Diagnostic {
+            rule,
+            cause: rule,
+            severity: rule.severity,
+            message: message.into(),
+            help: help.into(),
+            span: span.clone(),
+            related: Vec::new(),
+        };
+        Draft {
+            report: self,
+            noticed: Some(noticed),
+        }
+    }
+
+    pub fn over(&mut self, limit: Limit, span: &Span) {
+        self.add(&rules::INPUT_LIMIT, span, limit.message(), limit.help());
+    }
+
+    pub fn append(&mut self, mut other: Report) {
+        self.diagnostics.append(&mut other.diagnostics);
+        self.secrets.append(&mut other.secrets);
+    }
+
+    /// Takes over those of another report's findings that `is_wanted` picks.
+    pub fn copy_from(&mut self, other: &Report, is_wanted: impl Fn(&Diagnostic) -> bool) {
+        let wanted = other.diagnostics.iter().filter(|found| is_wanted(found));
+        self.diagnostics.extend(wanted.cloned());
+    }
+
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.diagnostics.is_empty()
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.reaches(Severity::Error)
+    }
+
+    /// Whether any finding is at least this severe.
+    pub fn reaches(&self, bar: Severity) -> bool {
+        self.diagnostics.iter().any(|found| found.severity >= bar)
+    }
+
+    pub fn has(&self, rule: &Rule) -> bool {
+        self.diagnostics.iter().any(|found| found.cause == rule)
+    }
+
+    pub fn retain(&mut self, is_kept: impl FnMut(&Diagnostic) -> bool) {
+        self.diagnostics.retain(is_kept);
+    }
+
+    pub fn sort_by_key<K: Ord>(&mut self, key: impl FnMut(&Diagnostic) -> K) {
+        self.diagnostics.sort_by_cached_key(key);
+    }
+
+    /// Aliases, template branches and merged results reach one piece of text several times.
+    pub fn remove_repeats(&mut self) {
+        let mut seen = HashSet::new();
+        self.retain(|found| {
+            seen.insert((
+                found.rule.id,
+                found.span.written().id(),
+                found.message.clone(),
+            ))
+        });
+    }
+}
