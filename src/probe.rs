@@ -3,8 +3,8 @@
 use crate::doc::yaml::{self, Dialect, Layout};
 use crate::doc::{Node, json};
 use crate::finding::{self, Detail};
-use crate::format::secret::Secrets;
 use crate::limits::Budget;
+use crate::secret::Secrets;
 use crate::source::Source;
 use crate::{check, diff, payload, render, unpack};
 

@@ -19,10 +19,7 @@ pub fn spelling(root: &Node, report: &mut Report) {
 
 fn command(item: &Node, report: &mut Report) {
     const AS_STRING: &str = "write the command as one string, which a shell reads";
-    let (before, after) = (
-        &item.span.source.bytes()[..item.span.start()],
-        &item.span.source.bytes()[item.span.end()..],
-    );
+    let after = &item.span.source.bytes()[item.span.end()..];
     if let Some(operator) = shell_operator(item.items()) {
         report.add(
             &rules::OPERATOR_IN_LIST,
@@ -51,7 +48,7 @@ fn command(item: &Node, report: &mut Report) {
             "YAML reads ` #` as the start of a comment, which cuts this command off inside its quotes",
             "put the command in a `|` block",
         );
-    } else if item.as_str().is_some() && before.ends_with(b"- ! ") {
+    } else if item.as_str().is_some() && item.tag() == Some("!") {
         report.add(
             &rules::DROPPED_NEGATION,
             &item.span,

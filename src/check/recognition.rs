@@ -4,9 +4,9 @@ use super::Context;
 use crate::codec::text;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::format::schema::Release;
-use crate::format::template::{self, Engine};
 use crate::format::{header, heat};
 use crate::payload::{Carrier, Delivered, Kind, Layer};
+use crate::template::{self, Engine};
 use crate::wording::quote;
 
 pub fn check(part: &Delivered, context: &Context, report: &mut Report) {

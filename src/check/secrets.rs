@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use crate::diagnostic::{Report, rules};
 use crate::format::heat;
-use crate::format::secret::{self, Kind as Secret};
 use crate::payload::{Kind, Layer};
-use crate::source::{Origin, Span, Src};
+use crate::secret::{self, Kind as Secret};
+use crate::source::{Span, Src};
 
 const HELP: &str =
     "any process on the instance can read its user-data; fetch the secret from a store at boot";
@@ -78,9 +78,11 @@ fn find(layer: &Layer) -> Vec<(Span, Secret, bool)> {
             ));
         }
     }
-    for file in layer.files.iter().filter(|file| {
-        layer.template.is_none() || !matches!(file.content.origin, Origin::Mapped { .. })
-    }) {
+    for file in layer
+        .files
+        .iter()
+        .filter(|file| layer.template.is_none() || !file.content.is_built())
+    {
         found.extend(scan(&file.content, heat::is_metadata_path(&file.name)));
         found.extend(
             file.is_key

@@ -8,8 +8,8 @@ use super::Outcome;
 use super::io::{self, LocalFiles};
 use super::options::{self, Format, SelectionFlags};
 use crate::diff::{self, PlanChange, PlanRequest, Request};
-use crate::format::secret::Secrets;
 use crate::render;
+use crate::secret::Secrets;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -9,9 +9,9 @@ use super::io::{self, LocalFiles};
 use super::options::{self, Format, SelectionFlags};
 use crate::doc::json;
 use crate::finding::Done;
-use crate::format::secret::Secrets;
 use crate::inspect::{self, Inspection, Question, Request, View};
 use crate::render::{self, json_report};
+use crate::secret::Secrets;
 
 #[derive(clap::Args)]
 pub struct Args {

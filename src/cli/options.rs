@@ -9,10 +9,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::{io, values};
 use crate::diagnostic::rules;
 use crate::format::schema::Release;
-use crate::format::secret::Secrets;
 use crate::input::{CheckSettings, Input, Selection};
 use crate::pack::Destination;
 use crate::provider::Provider;
+use crate::secret::Secrets;
 
 pub fn provider_parser() -> impl TypedValueParser<Value = Provider> {
     PossibleValuesParser::new(Provider::names()).try_map(|name| Provider::named(&name))

@@ -1,11 +1,13 @@
 //! Findings about the user's data. A failure to do our own job is an `anyhow` error instead.
 
 pub mod explanation;
+mod fix;
 mod report;
 pub mod rules;
 mod setting;
 
-pub use report::Report;
+pub use fix::{Applicability, Fix};
+pub use report::{Draft, Report};
 pub use setting::{Setting, Standing, Words};
 
 use crate::source::Span;
@@ -55,4 +57,5 @@ pub struct Diagnostic {
     pub help: String,
     pub span: Span,
     pub related: Vec<(Span, String)>,
+    pub fix: Option<Fix>,
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::setting::Setting;
-use super::{Diagnostic, Rule, Severity, rules};
+use super::{Diagnostic, Fix, Rule, Severity, rules};
 use crate::limits::Limit;
 use crate::source::Span;
 
@@ -28,6 +28,10 @@ impl Draft<'_> {
 
     pub fn severity(self, severity: Severity) -> Self {
         self.with(|noticed| noticed.severity = severity)
+    }
+
+    pub fn fix(self, fix: Fix) -> Self {
+        self.with(|noticed| noticed.fix = Some(fix))
     }
 
     fn with(mut self, describe: impl FnOnce(&mut Diagnostic)) -> Self {
@@ -82,6 +86,7 @@ impl Report {
             help: help.into(),
             span: span.clone(),
             related: Vec::new(),
+            fix: None,
         };
         Draft {
             report: self,

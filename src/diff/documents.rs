@@ -11,9 +11,9 @@ use crate::doc::{Node, Value, json};
 use crate::format::cloud_config::files;
 use crate::format::ignition::Config;
 use crate::format::ignition::{Spec, resource};
-use crate::format::secret;
 use crate::limits::Budget;
 use crate::payload::{self, Kind, Layer};
+use crate::secret;
 use crate::source::Src;
 use crate::wording::count;
 

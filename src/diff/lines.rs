@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp, DiffTag};
 
-use crate::format::secret;
+use crate::secret;
 
 const CONTEXT: usize = 3;
 /// A diff that runs out of time is right, but may not be the shortest.

@@ -12,9 +12,9 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::finding::{Done, Messages, refusal, with_messages};
-use crate::format::secret::Secrets;
 use crate::input::{self, Input, OnDamage, Selection};
 use crate::payload::{self, Kind, Layer};
+use crate::secret::Secrets;
 use crate::source::{Files, Source, SpanId};
 use plan::{Argument, Side};
 

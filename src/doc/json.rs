@@ -2,10 +2,11 @@
 
 use serde_json::{Value as Json, json};
 
+use super::node::Syntax;
 use super::{Entry, Node, Parsed, Style, Value, fault, over};
 use crate::codec::base64;
 use crate::limits::{Limit, NESTING};
-use crate::source::Src;
+use crate::source::{Quoting, Span, Src, TextBuilder};
 
 pub fn parse(source: &Src) -> Parsed<Node> {
     let mut reader = Reader {
@@ -22,6 +23,30 @@ pub fn parse(source: &Src) -> Parsed<Node> {
             "remove it",
         ),
     }
+}
+
+/// Reads a string a second time, and records where each piece of its text stands.
+pub(super) fn retrace(string: &Span) -> Option<Src> {
+    let source = &string.source;
+    let mut reader = Reader {
+        source,
+        bytes: source.bytes(),
+        at: string.start() + 1,
+    };
+    let mut builder = TextBuilder::new(string, Quoting::DoubleQuoted);
+    let end = string.end() - 1;
+    while let Some(length) = memchr::memchr(b'\\', reader.bytes.get(reader.at..end)?) {
+        let backslash = reader.at + length;
+        builder.copy(&source.span(reader.at..backslash));
+        reader.at = backslash + 1;
+        let meaning = reader.escape().ok()?;
+        builder.escape(
+            meaning.encode_utf8(&mut [0; 4]),
+            &source.span(backslash..reader.at),
+        );
+    }
+    builder.copy(&source.span(reader.at..end));
+    Some(builder.finish())
 }
 
 struct Reader<'a> {
@@ -73,11 +98,11 @@ impl Reader<'_> {
             Some(b'-' | b'0'..=b'9') => self.number()?,
             _ => self.word()?,
         };
-        Ok(Node {
-            span: self.source.span(start..self.at),
-            value,
-            style: Style::Quoted,
-        })
+        let mut node = Node::styled(self.source.span(start..self.at), value, Style::Quoted);
+        if first == Some(b'"') {
+            node.spelling.syntax = Syntax::JsonString;
+        }
+        Ok(node)
     }
 
     fn members<T>(

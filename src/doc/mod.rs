@@ -1,5 +1,6 @@
 //! YAML and JSON documents as one tree whose values carry their spans.
 
+mod content;
 pub mod json;
 mod node;
 mod path;

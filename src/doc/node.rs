@@ -3,14 +3,32 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use crate::codec::text;
-use crate::source::{Origin, Source, Span, Src};
+use crate::source::{Span, Src};
 
 #[derive(Debug, Clone)]
 pub struct Node {
     pub span: Span,
     pub value: Value,
     pub style: Style,
+    pub spelling: Spelling,
+}
+
+/// What it takes to read a node's text a second time.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Spelling {
+    pub(super) syntax: Syntax,
+    /// The indentation of the collection around a block scalar.
+    pub(super) parent_indent: i16,
+    /// The offset just past the `!` of its tag, or 0 if it has none.
+    pub(super) tag_offset: u32,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) enum Syntax {
+    YamlScalar,
+    JsonString,
+    #[default]
+    Other,
 }
 
 #[derive(Debug, Clone)]
@@ -62,6 +80,16 @@ impl Node {
             span: span.clone(),
             value,
             style: Style::Quoted,
+            spelling: Spelling::default(),
+        }
+    }
+
+    pub(super) fn styled(span: Span, value: Value, style: Style) -> Self {
+        Self {
+            span,
+            value,
+            style,
+            spelling: Spelling::default(),
         }
     }
 
@@ -113,6 +141,13 @@ impl Node {
         } else {
             None
         }
+    }
+
+    /// Its YAML tag as written, such as `!Sub`, `!!binary` or `!`.
+    pub fn tag(&self) -> Option<&str> {
+        let start = (self.spelling.tag_offset as usize).checked_sub(1)?;
+        let rest = self.span.source.bytes().get(start..)?;
+        str::from_utf8(rest.split(u8::is_ascii_whitespace).next()?).ok()
     }
 
     pub fn as_int(&self) -> Option<i64> {
@@ -379,41 +414,5 @@ impl Node {
             (Value::Map(_) | Value::Bytes(_), _) | (_, Value::Bytes(_)) => false,
             _ => self.identity() == other.identity(),
         }
-    }
-
-    /// A string's content as a source of its own. The lines of a `|` block keep their places in the file.
-    pub fn content(&self) -> Option<Src> {
-        let text = match &self.value {
-            Value::Bytes(source) => return Some(source.clone()),
-            Value::Str(text) => text,
-            _ => return None,
-        };
-        let origin = match self.offsets_of(text) {
-            Some(offsets) => Origin::Mapped {
-                parent: self.span.clone(),
-                offsets,
-            },
-            None => Origin::Decoded {
-                parent: self.span.clone(),
-                via: "string",
-            },
-        };
-        Some(Source::new(origin, text.as_bytes().to_vec()))
-    }
-
-    fn offsets_of(&self, text: &str) -> Option<Vec<(usize, usize)>> {
-        let written = str::from_utf8(self.span.bytes()).ok()?;
-        if self.style != Style::Literal {
-            let quotes = usize::from(written.len() == text.len() + 2);
-            return (written.get(quotes..written.len() - quotes) == Some(text))
-                .then(|| vec![(0, quotes)]);
-        }
-        let lines = text::lines(text).zip(text::lines(written).skip(1));
-        lines
-            .map(|((own, line), (outer, full))| {
-                full.ends_with(line)
-                    .then(|| (own, outer + full.len() - line.len()))
-            })
-            .collect()
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::codec::base64;
-use crate::format::secret::{self, MASK, Secrets};
+use crate::secret::{self, MASK, Secrets};
 use crate::source::{Source, Span};
 use crate::wording::printable;
 

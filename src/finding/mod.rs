@@ -1,6 +1,7 @@
 //! Diagnostics as plain data: positions worked out, secrets masked, free to leave their thread.
 
 mod excerpt;
+mod fix;
 mod messages;
 mod paths;
 mod place;
@@ -13,9 +14,10 @@ pub use snippet::Snippet;
 use serde::Serialize;
 
 use crate::diagnostic::{Diagnostic, Report, Severity};
-use crate::format::secret::{self, Secrets};
 use crate::payload::Layer;
+use crate::secret::{self, Secrets};
 use excerpt::Masks;
+use fix::Fix;
 use paths::Documents;
 
 /// No more findings of one severity than this get snippets, since no report shows more.
@@ -43,6 +45,8 @@ pub struct Finding {
     pub path: String,
     pub inside: Vec<Hop>,
     pub related: Vec<Related>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<Fix>,
     /// Its own place and then the related ones, where snippets were asked for.
     #[serde(skip)]
     pub snippets: Vec<Snippet>,
@@ -126,6 +130,7 @@ fn convert(
         path: secrets.in_text(&path[..path.floor_char_boundary(LONGEST_PATH)]),
         inside,
         related: related.collect(),
+        fix: found.fix.as_ref().and_then(Fix::of),
         snippets: Vec::new(),
     }
 }

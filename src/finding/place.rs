@@ -9,16 +9,22 @@ pub struct Place {
     pub file: String,
     pub line: usize,
     pub column: usize,
+    /// With `end_column`, the first character after it.
+    pub end_line: usize,
+    pub end_column: usize,
 }
 
 impl Place {
     pub fn of(span: &Span) -> Self {
         let in_file = span.trail().swap_remove(0);
         let (line, column) = in_file.position();
+        let (end_line, end_column) = in_file.end_position();
         Self {
             file: in_file.source.file().to_owned(),
             line,
             column,
+            end_line,
+            end_column,
         }
     }
 }

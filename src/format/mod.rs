@@ -9,9 +9,9 @@ pub mod lxd;
 pub mod mode;
 pub mod schema;
 pub mod script;
-pub mod secret;
+
 pub mod ssh_key;
 pub mod systemd;
-pub mod template;
+
 pub mod unix_path;
 pub mod wrapper;

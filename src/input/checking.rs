@@ -13,9 +13,9 @@ use crate::doc::Node;
 use crate::doc::yaml::{self, Dialect};
 use crate::finding::Messages;
 use crate::format::schema::Release;
-use crate::format::secret::Secrets;
 use crate::limits::Budget;
 use crate::provider::Provider;
+use crate::secret::Secrets;
 use crate::settings::{self, Settings};
 use crate::source::{Files, Src};
 

@@ -10,8 +10,8 @@ use super::read::Parsing;
 use crate::check;
 use crate::diagnostic::{Report, rules};
 use crate::finding::{self, Detail, Messages, refusal};
-use crate::format::secret::Secrets;
 use crate::payload::Layer;
+use crate::secret::Secrets;
 use crate::source::Files;
 use crate::wording::count;
 

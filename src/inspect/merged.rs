@@ -3,8 +3,8 @@
 use crate::check;
 use crate::diagnostic::{Report, Rule, rules};
 use crate::doc::Node;
-use crate::format::secret::{self, Secrets};
 use crate::payload::{self, Kind, Layer, Strategy};
+use crate::secret::{self, Secrets};
 
 const MOST_URL_NOTES: usize = 20;
 

@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use crate::doc::Node;
 use crate::finding::{Done, with_messages};
-use crate::format::secret::Secrets;
 use crate::input::{self, Input, Selection};
 use crate::payload::Layer;
+use crate::secret::Secrets;
 use crate::source::Files;
 
 pub struct Request {

@@ -1,8 +1,8 @@
 //! What cannot, or should not, go into a payload.
 
 use crate::diagnostic::{Report, Severity, rules};
-use crate::format::template::Engine;
 use crate::payload::{Kind, Layer};
+use crate::template::Engine;
 
 /// Reports what should not be packed, and tells whether it can be at all.
 pub fn is_packable(layer: &Layer, report: &mut Report) -> bool {

@@ -86,7 +86,7 @@ fn archive_entry(entry: &Node, problems: &mut Report) -> Option<(Src, Part)> {
             ),
         }
     }
-    let Some(content) = content.and_then(Node::content) else {
+    let Some(content) = content.and_then(Node::known_content) else {
         match content.filter(|_| entry.is_map()) {
             Some(node) => fatal(node, "`content` is not a string", "put it in a `|` block"),
             None => {

@@ -10,9 +10,9 @@ use crate::doc::{Fault, Node, json};
 use crate::format::cloud_config::files;
 use crate::format::ignition::resource::{self, Resource, Role};
 use crate::format::ignition::{Config, Spec, fields};
-use crate::format::template::{self, Reading};
 use crate::format::{butane, header, lxd, wrapper};
 use crate::source::{Origin, Span, Src};
+use crate::template::{self, Language, Reading};
 
 pub(super) fn plain(root: Node) -> Document {
     Document {
@@ -61,11 +61,12 @@ fn embedded(name: String, path: Option<&str>, content: Src, holder: &Span) -> Em
 impl Parser<'_> {
     pub(super) fn read_yaml(&mut self, layer: &mut Layer, dialect: Dialect) {
         let read = &mut |source: &Src| yaml::parse(source, dialect, &mut self.budget);
-        keep(
-            layer,
-            template::read(&layer.source, is_jinja(layer), false, read),
-            &rules::YAML,
-        );
+        let reading = if is_jinja(layer) {
+            template::read_jinja(&layer.source, read)
+        } else {
+            template::read(&layer.source, Language::Lines, read)
+        };
+        keep(layer, reading, &rules::YAML);
     }
 
     pub(super) fn leaf(&mut self, layer: &mut Layer) {
@@ -155,7 +156,7 @@ impl Parser<'_> {
         };
         keep(
             layer,
-            template::read(&layer.source, false, true, read),
+            template::read(&layer.source, Language::Json, read),
             &rules::JSON,
         );
         layer.configs = layer
@@ -171,7 +172,7 @@ impl Parser<'_> {
             words: Words::Respelled(fields::in_butane_words),
             ..layer.problems.setting().clone()
         });
-        self.read_yaml(layer, Dialect::Go);
+        self.read_yaml(layer, Dialect::Butane);
         for document in &layer.documents {
             match butane::translate(
                 &document.root,
@@ -256,7 +257,7 @@ impl Parser<'_> {
             });
             for (name, node) in [(name.to_owned(), unit)].into_iter().chain(dropins) {
                 let path = format!("/etc/systemd/system/{name}");
-                let content = node.filled("contents").and_then(Node::content);
+                let content = node.filled("contents").and_then(Node::known_content);
                 layer.files.extend(content.map(|content| {
                     embedded(path.clone(), Some(&path), content, node.span_of("contents"))
                 }));
@@ -266,28 +267,49 @@ impl Parser<'_> {
 
     pub(super) fn wrapper(&mut self, layer: &mut Layer, parsed: Option<Node>) {
         let source = layer.source.clone();
-        let (document, rule) = match parsed {
-            Some(root) => (Ok(plain(root)), &rules::JSON),
-            None if source.first_line().bytes().starts_with(b"{") => {
-                (json::parse(&source).map(plain), &rules::JSON)
+        let roots = match parsed {
+            Some(root) => vec![root],
+            None if source.first_line().bytes().starts_with(b"{") => match json::parse(&source) {
+                Ok(root) => vec![root],
+                Err(fault) => {
+                    return report_fault(
+                        layer,
+                        &rules::JSON,
+                        &source.span(fault.range.clone()),
+                        *fault,
+                    );
+                }
+            },
+            None => {
+                let stream = yaml::parse_all(&source, Dialect::Go, &mut self.budget);
+                if let Some(fault) = stream.fault {
+                    let span = source.span(fault.range.clone());
+                    if stream.documents.is_empty() || fault.limit.is_some() {
+                        return report_fault(layer, &rules::YAML, &span, *fault);
+                    }
+                    layer.problems.add(
+                        &rules::NOT_CHECKED,
+                        &span,
+                        format!(
+                            "the documents from here on were not read: {}",
+                            fault.message
+                        ),
+                        fault.help,
+                    );
+                }
+                stream
+                    .documents
+                    .into_iter()
+                    .map(|document| document.root)
+                    .collect()
             }
-            None => (
-                yaml::parse(&source, Dialect::Go, &mut self.budget),
-                &rules::YAML,
-            ),
         };
-        let root = match document {
-            Ok(document) => document.root,
-            Err(fault) => {
-                return report_fault(layer, rule, &source.span(fault.range.clone()), *fault);
-            }
-        };
-        let slots = wrapper::slots(&root);
+        let slots: Vec<_> = roots.iter().flat_map(wrapper::slots).collect();
         if let Err(limit) = self.budget.spend_parts(slots.len()) {
             return self.over(layer, limit);
         }
         for slot in slots {
-            let Some(value) = slot.value.content() else {
+            let Some(value) = slot.value.known_content() else {
                 continue;
             };
             let child = if slot.is_base64 {
@@ -324,7 +346,7 @@ impl Parser<'_> {
             for key in lxd::data_keys() {
                 let value = lxd::config(profile)
                     .and_then(|config| config.get(key))
-                    .and_then(Node::content);
+                    .and_then(Node::known_content);
                 let Some(value) = value.filter(|value| value.len() > 0) else {
                     continue;
                 };

@@ -7,10 +7,11 @@ use crate::diagnostic::Severity;
 use crate::diagnostic::{Diagnostic, Report, rules};
 use crate::doc::Node;
 use crate::doc::yaml::Document;
+use crate::format::header;
 use crate::format::ignition::Config;
-use crate::format::template::Template;
-use crate::format::{header, secret};
-use crate::source::Origin;
+use crate::secret;
+use crate::template::Template;
+
 use crate::source::{Span, SpanId, Src};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -325,9 +326,8 @@ impl Layer {
 
     /// The values that hold a secret in a form that masking text would miss. Butane's files become data URLs.
     pub fn encoded_secrets(&self) -> Vec<SpanId> {
-        let is_encoded = |layer: &Layer, file: &Embedded| {
-            layer.kind == Kind::Butane || !matches!(file.content.origin, Origin::Mapped { .. })
-        };
+        let is_encoded =
+            |layer: &Layer, file: &Embedded| layer.kind == Kind::Butane || !file.content.is_built();
         let files = self.all().into_iter().flat_map(|layer| {
             layer
                 .files

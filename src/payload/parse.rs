@@ -275,10 +275,10 @@ fn to_plain_text(layer: &mut Layer) -> bool {
             );
             return false;
         }
-        (Some(_), Origin::Mapped { .. }) if raw.bytes().starts_with(text::BOM) => {
+        (Some(_), Origin::Built { .. }) if raw.bytes().starts_with(text::BOM) => {
             raw.span(text::BOM.len()..raw.len()).to_source()
         }
-        (Some(bytes), origin) => Source::new(origin.clone(), bytes),
+        (Some(bytes), _) => raw.transcoded(bytes),
     };
     true
 }

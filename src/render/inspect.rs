@@ -8,8 +8,8 @@ use super::{BOLD, DIM, MOST_ROWS, RED, paint, shown};
 use crate::codec::digest;
 use crate::doc::Node;
 use crate::doc::yaml::{self, Layout};
-use crate::format::secret::Secrets;
 use crate::payload::{self, Layer};
+use crate::secret::Secrets;
 use crate::source::{Source, Span};
 use crate::wording::{count, printable};
 

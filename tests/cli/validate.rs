@@ -12,7 +12,9 @@ fn the_json_report_has_the_contracts_keys() {
         .json();
     let finding = json!({
         "rule": "schema/unknown-key", "severity": "error", "message": "unknown key `runcmds`", "help": "did you mean `runcmd`?",
-        "file": "web.yaml", "line": 2, "column": 1, "path": "runcmds", "inside": [], "related": [],
+        "file": "web.yaml", "line": 2, "column": 1, "end_line": 2, "end_column": 8,
+        "path": "runcmds", "inside": [], "related": [],
+        "fix": {"safe": false, "edits": [{"line": 2, "column": 1, "end_line": 2, "end_column": 8, "text": "runcmd"}]},
     });
     assert_eq!(
         report,
@@ -320,4 +322,55 @@ fn colour_comes_only_when_asked_for() {
     Folder::new()
         .pipe("validate - --color always", TYPO)
         .says(1, &["\x1b["]);
+}
+
+#[test]
+fn a_finding_and_its_fix_lead_through_escapes_and_templates() {
+    for (text, start, end) in [
+        (
+            "config:\n  user.user-data: \"#cloud-config\\nruncmds: [a]\"\n",
+            (2, 35),
+            (2, 42),
+        ),
+        (
+            "#cloud-config-archive\n- '#cloud-config\n\n  runcmds: [a]'\n",
+            (4, 3),
+            (4, 10),
+        ),
+        (
+            "#cloud-config\n%{ if a ~}\n{fqdn: ${name}, runcmds: [a]}\n%{ endif ~}\n",
+            (3, 17),
+            (3, 24),
+        ),
+    ] {
+        let findings = Folder::with(&[("f", text)]).findings("f");
+        let found = findings
+            .iter()
+            .find(|found| found["severity"] == "error")
+            .unwrap();
+        for place in [found, &found["fix"]["edits"][0]] {
+            let ends = json!([
+                [place["line"], place["column"]],
+                [place["end_line"], place["end_column"]]
+            ]);
+            assert_eq!(ends, json!([start, end]), "{text}");
+        }
+    }
+    let encoded = Folder::with(&[("f", base64(TYPO))]).findings("f");
+    assert_eq!(
+        (&encoded[0]["end_column"], encoded[0].get("fix")),
+        (&json!(37), None)
+    );
+}
+
+#[test]
+fn every_document_of_a_kubernetes_manifest_is_read() {
+    let secret = |text: &str| {
+        format!(
+            "apiVersion: v1\nkind: Secret\ndata:\n  userdata: {}\n",
+            base64(text)
+        )
+    };
+    let folder = Folder::with(&[("f", format!("{}---\n{}", secret(CONFIG), secret(TYPO)))]);
+    assert_eq!(folder.brief("f"), ["schema/unknown-key@9"]);
 }

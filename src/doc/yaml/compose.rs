@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry as Slot;
 
 use super::tokens::{Kind, Token, Tokens};
 use super::{Dialect, Document, resolve};
+use crate::doc::node::Syntax;
 use crate::doc::{Entry, Node, Parsed, Style, Value, fault, over};
 use crate::limits::{Budget, Limit, NESTING};
 use crate::source::{Span, Src};
@@ -26,7 +27,7 @@ enum Place {
     BlockValue,
 }
 
-struct Composer<'a> {
+pub struct Composer<'a> {
     source: &'a Src,
     tokens: Tokens<'a>,
     dialect: Dialect,
@@ -40,32 +41,58 @@ struct Composer<'a> {
     end: usize,
 }
 
-pub fn document<'a>(
-    source: &'a Src,
-    text: &'a str,
-    dialect: Dialect,
-    budget: &'a mut Budget,
-) -> Parsed<Document> {
-    let mut composer = Composer {
-        source,
-        tokens: Tokens::new(text, dialect == Dialect::Go),
-        dialect,
-        budget,
-        anchors: HashMap::new(),
-        repeated_keys: Vec::new(),
-        weight: Weight::default(),
-        depth: 0,
-        end: 0,
-    };
-    let root = composer.root()?;
-    Ok(Document {
-        root,
-        repeated_keys: composer.repeated_keys,
-        lossy: composer.tokens.lossy,
-    })
-}
-
 impl<'a> Composer<'a> {
+    pub fn new(source: &'a Src, text: &'a str, dialect: Dialect, budget: &'a mut Budget) -> Self {
+        Self {
+            source,
+            tokens: Tokens::new(text, dialect),
+            dialect,
+            budget,
+            anchors: HashMap::new(),
+            repeated_keys: Vec::new(),
+            weight: Weight::default(),
+            depth: 0,
+            end: 0,
+        }
+    }
+
+    /// Reads the next document, up to the line that ends it.
+    pub fn document(&mut self) -> Parsed<Document> {
+        self.anchors.clear();
+        let root = self.root()?;
+        Ok(Document {
+            root,
+            repeated_keys: std::mem::take(&mut self.repeated_keys),
+            lossy: self.tokens.lossy,
+        })
+    }
+
+    /// Whether another document follows the one that was read.
+    pub fn has_more(&mut self) -> Parsed<bool> {
+        while self.skip(Kind::DocumentEnd)? {}
+        Ok(self.peek()? != Kind::End)
+    }
+
+    pub fn refuse_more(&mut self) -> Parsed<()> {
+        if !self.has_more()? {
+            return Ok(());
+        }
+        if self.peek()? != Kind::DocumentStart {
+            return self.stray();
+        }
+        self.unexpected(
+            "a second YAML document starts here",
+            "remove the `---`, or split the file",
+        )
+    }
+
+    fn stray<T>(&mut self) -> Parsed<T> {
+        self.unexpected(
+            "this does not belong to the document above",
+            "check the indentation and the quotes",
+        )
+    }
+
     fn peek(&mut self) -> Parsed<Kind> {
         Ok(self.tokens.peek()?.kind)
     }
@@ -114,33 +141,18 @@ impl<'a> Composer<'a> {
             }
             _ => self.node(Place::Item)?,
         };
-        let mut has_ended = false;
-        while !(has_ended && self.dialect == Dialect::Go) && self.skip(Kind::DocumentEnd)? {
-            has_ended = true;
-        }
-        if has_ended && self.dialect == Dialect::Go {
-            return Ok(root);
-        }
         match self.peek()? {
-            Kind::End => Ok(root),
-            Kind::DocumentStart if self.dialect == Dialect::Go => Ok(root),
-            Kind::DocumentStart => self.unexpected(
-                "a second YAML document starts here",
-                "remove the `---`, or split the file",
-            ),
-            _ => self.unexpected(
-                "this does not belong to the document above",
-                "check the indentation and the quotes",
-            ),
+            Kind::End | Kind::DocumentStart | Kind::DocumentEnd => Ok(root),
+            _ => self.stray(),
         }
     }
 
     fn empty(&self) -> Node {
-        Node {
-            span: self.source.span(self.end..self.end),
-            value: Value::Null,
-            style: Style::Plain,
-        }
+        Node::styled(
+            self.source.span(self.end..self.end),
+            Value::Null,
+            Style::Plain,
+        )
     }
 
     /// A node, or null if one of `closers` comes first.
@@ -158,7 +170,7 @@ impl<'a> Composer<'a> {
         }
         let mut tag = self.take_if(Kind::Tag)?;
         let Some(anchor) = self.take_if(Kind::Anchor)? else {
-            return self.content(place, tag, false);
+            return self.content(place, tag, None);
         };
         if tag.is_none() {
             tag = self.take_if(Kind::Tag)?;
@@ -174,7 +186,7 @@ impl<'a> Composer<'a> {
         }
         let before = self.weight;
         self.weight.depth = self.depth;
-        let node = self.content(place, tag, true)?;
+        let node = self.content(place, tag, Some(&anchor))?;
         let Weight {
             nodes,
             bytes,
@@ -222,63 +234,71 @@ impl<'a> Composer<'a> {
         } else {
             Node {
                 span: self.source.span(range),
-                value: node.value.clone(),
                 style: Style::Alias,
+                ..node.clone()
             }
         })
     }
 
-    fn content(&mut self, place: Place, tag: Option<Token>, anchored: bool) -> Parsed<Node> {
+    fn content(
+        &mut self,
+        place: Place,
+        tag: Option<Token>,
+        anchor: Option<&Token>,
+    ) -> Parsed<Node> {
         self.weight.nodes += 1;
         let (kind, start) = self.tokens.peek().map(|token| (token.kind, token.start))?;
         let is_collection = matches!(
             kind,
             Kind::BlockList | Kind::BlockMap | Kind::FlowList | Kind::FlowMap
         ) || (kind == Kind::Dash && place == Place::BlockValue);
-        if is_collection {
-            let node = self.nested(start, |composer| composer.collection(kind))?;
-            if let Some(tag) = tag.filter(|_| self.dialect == Dialect::PyYaml) {
-                self.tokens.lossy |= resolve::collection_tag(&tag, &node)?;
+        let mut node = match kind {
+            _ if is_collection => self.nested(start, |composer| composer.collection(kind))?,
+            Kind::Scalar(style) => {
+                let token = self.take()?;
+                self.scalar(&token, style, tag.as_ref(), place)?
             }
-            return Ok(node);
-        }
-        let (token, style) = match kind {
-            Kind::Scalar(style) => (self.take()?, style),
-            _ if tag.is_some() || anchored => (
-                Token {
-                    kind,
-                    start: self.end,
-                    end: self.end,
-                    text: "".into(),
-                },
-                Style::Plain,
-            ),
+            _ if tag.is_some() || anchor.is_some() => {
+                let nothing = Token::new(kind, self.end, self.end, "");
+                self.scalar(&nothing, Style::Plain, tag.as_ref(), place)?
+            }
             _ => {
-                return self.unexpected(
-                    "a value is missing here",
-                    "add it, or quote text that starts with punctuation",
-                );
+                let help = "add it, or quote text that starts with punctuation";
+                return self.unexpected("a value is missing here", help);
             }
         };
-        self.weight.bytes += token.text.len();
+        let Some(tag) = tag else { return Ok(node) };
+        if is_collection && self.dialect == Dialect::PyYaml {
+            self.tokens.lossy |= resolve::collection_tag(&tag, &node)?;
+        }
+        node.spelling.tag_offset = tag.start as u32 + 1;
+        Ok(node)
+    }
+
+    fn scalar(
+        &mut self,
+        token: &Token,
+        style: Style,
+        tag: Option<&Token>,
+        place: Place,
+    ) -> Parsed<Node> {
+        self.weight.bytes += token.text.len().max(token.end - token.start);
         let span = self.source.span(token.start..token.end);
-        let value = resolve::scalar(
-            &token.text,
-            &span,
-            style,
-            tag.as_ref(),
-            self.dialect,
-            place == Place::Key,
-        )?;
-        Ok(Node {
-            span,
-            value,
-            style: if tag.is_some() && style == Style::Plain {
-                Style::Quoted
-            } else {
-                style
-            },
-        })
+        let value = match token.text.as_ref() {
+            // These are reserved only as values.
+            text @ ("<<" | "=") if place == Place::Key && tag.is_none() => Value::Str(text.into()),
+            text => resolve::scalar(text, &span, style, tag, self.dialect)?,
+        };
+        // A tag, like quotes, keeps the text from being typed by its look.
+        let style = if tag.is_some() && style == Style::Plain {
+            Style::Quoted
+        } else {
+            style
+        };
+        let mut node = Node::styled(span, value, style);
+        node.spelling.syntax = Syntax::YamlScalar;
+        node.spelling.parent_indent = token.parent_indent.try_into().unwrap_or(i16::MAX);
+        Ok(node)
     }
 
     fn nested(
@@ -293,11 +313,11 @@ impl<'a> Composer<'a> {
         self.weight.depth = self.weight.depth.max(self.depth);
         let (value, style) = read(self)?;
         self.depth -= 1;
-        Ok(Node {
-            span: self.source.span(start..self.end),
+        Ok(Node::styled(
+            self.source.span(start..self.end),
             value,
             style,
-        })
+        ))
     }
 
     fn collection(&mut self, kind: Kind) -> Parsed<(Value, Style)> {
@@ -439,7 +459,7 @@ impl<'a> Composer<'a> {
                     .iter()
                     .all(|earlier| earlier.name() != entry.name())
         };
-        if self.dialect == Dialect::Go
+        if self.dialect != Dialect::PyYaml
             || (written.len() <= 16 && written.iter().enumerate().all(is_distinct))
         {
             written.shrink_to_fit();

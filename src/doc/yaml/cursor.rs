@@ -1,5 +1,11 @@
 //! A place in YAML text that knows its line and column.
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Blanks {
+    Spaces,
+    SpacesAndTabs,
+}
+
 pub struct Cursor<'a> {
     pub text: &'a str,
     pub at: usize,
@@ -73,7 +79,8 @@ impl<'a> Cursor<'a> {
         self.take_until(|cursor| !matches!(cursor.byte(0), b' '..=b'~') && cursor.break_len(0) > 0)
     }
 
-    pub fn take_blanks(&mut self, tabs: bool) -> &'a str {
-        self.take_until(|cursor| cursor.byte(0) != b' ' && !(tabs && cursor.byte(0) == b'\t'))
+    pub fn take_blanks(&mut self, blanks: Blanks) -> &'a str {
+        let takes_tabs = blanks == Blanks::SpacesAndTabs;
+        self.take_until(|cursor| cursor.byte(0) != b' ' && !(takes_tabs && cursor.byte(0) == b'\t'))
     }
 }

@@ -4,22 +4,38 @@ mod compose;
 mod cursor;
 mod resolve;
 mod scalars;
+mod sink;
 mod tokens;
 mod write;
 
 pub use resolve::is_date;
+pub(super) use scalars::retrace;
 pub use write::{Flow, Layout, write, write_annotated};
 
-use super::{Node, Parsed, fault};
+use super::{Fault, Node, Parsed, fault};
 use crate::limits::Budget;
 use crate::source::{Span, Src};
+use compose::Composer;
+use cursor::Blanks;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
     /// cloud-init: YAML 1.1 types, `<<` applied, the last of repeated keys kept.
     PyYaml,
-    /// Butane and LXD: the field's type decides, so scalars stay text and mappings stay as written.
+    /// LXD and other Go programs: the field's type decides, so scalars stay text and mappings stay as written.
     Go,
+    /// The same, from a library that does not know the escape `\/`.
+    Butane,
+}
+
+impl Dialect {
+    /// What may separate the tokens of a line.
+    fn blanks(self) -> Blanks {
+        match self {
+            Self::PyYaml => Blanks::Spaces,
+            Self::Go | Self::Butane => Blanks::SpacesAndTabs,
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -31,7 +47,37 @@ pub struct Document {
     pub lossy: bool,
 }
 
+/// Reads one document. PyYAML refuses a second, and Go's reader never looks at it.
 pub fn parse(source: &Src, dialect: Dialect, budget: &mut Budget) -> Parsed<Document> {
+    let mut composer = Composer::new(source, checked_text(source)?, dialect, budget);
+    let document = composer.document()?;
+    if dialect == Dialect::PyYaml {
+        composer.refuse_more()?;
+    }
+    Ok(document)
+}
+
+/// The documents of a text, as far as they can be read.
+#[derive(Default)]
+pub struct Stream {
+    pub documents: Vec<Document>,
+    pub fault: Option<Box<Fault>>,
+}
+
+pub fn parse_all(source: &Src, dialect: Dialect, budget: &mut Budget) -> Stream {
+    let mut documents = Vec::new();
+    let mut read_all = || -> Parsed<()> {
+        let mut composer = Composer::new(source, checked_text(source)?, dialect, budget);
+        while composer.has_more()? {
+            documents.push(composer.document()?);
+        }
+        Ok(())
+    };
+    let fault = read_all().err();
+    Stream { documents, fault }
+}
+
+fn checked_text(source: &Src) -> Parsed<&str> {
     let text = match str::from_utf8(source.bytes()) {
         Ok(text) => text,
         Err(error) => {
@@ -59,7 +105,7 @@ pub fn parse(source: &Src, dialect: Dialect, budget: &mut Budget) -> Parsed<Docu
             help,
         );
     }
-    compose::document(source, text, dialect, budget)
+    Ok(text)
 }
 
 fn is_printable(character: char) -> bool {
@@ -122,6 +168,22 @@ mod tests {
                 "{text:?}"
             );
         }
+    }
+
+    #[test]
+    fn a_stream_gives_each_document_with_its_tags() {
+        let text = "a: &x !Sub b\n---\n!If [c]\n...\n--- d\n---\n*x\n";
+        let stream = parse_all(
+            &Source::input("f", text),
+            Dialect::Go,
+            &mut Budget::default(),
+        );
+        let [first, second, third] = &stream.documents[..] else {
+            panic!("{} documents", stream.documents.len())
+        };
+        let tags = [first.root.get("a").unwrap(), &second.root, &third.root].map(Node::tag);
+        assert_eq!(tags, [Some("!Sub"), Some("!If"), None]);
+        assert!(stream.fault.unwrap().message.contains("anchor"));
     }
 
     #[test]

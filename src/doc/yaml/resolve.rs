@@ -21,15 +21,16 @@ pub fn scalar(
     style: Style,
     tag: Option<&Token>,
     dialect: Dialect,
-    is_key: bool,
 ) -> Parsed<Value> {
     let name = tag.map(|tag| standard_name(&tag.text));
     let resolved = match (name, dialect) {
         (Some(Some("binary")), _) => Some(binary(text, span)),
-        (None, Dialect::Go) if style == Style::Plain => is_null(text).then_some(Ok(Value::Null)),
-        (Some(Some("int" | "bool" | "null")), Dialect::Go) => implicit(text),
-        (_, Dialect::Go) | (Some(Some("str")), _) => None,
-        (None, _) if style != Style::Plain || (is_key && matches!(text, "<<" | "=")) => None,
+        (None, Dialect::Go | Dialect::Butane) if style == Style::Plain => {
+            is_null(text).then_some(Ok(Value::Null))
+        }
+        (Some(Some("int" | "bool" | "null")), Dialect::Go | Dialect::Butane) => implicit(text),
+        (_, Dialect::Go | Dialect::Butane) | (Some(Some("str")), _) => None,
+        (None, _) if style != Style::Plain => None,
         (None, _) => implicit(text),
         (Some(Some(name)), _) => Some(explicit(name, text)),
         (Some(None), _) if tag.is_some_and(|tag| tag.text == "!") => implicit(text),
@@ -74,7 +75,11 @@ fn standard_name(tag: &str) -> Option<&str> {
 }
 
 fn binary(text: &str, span: &Span) -> Resolved {
-    let bytes = base64::decode_like_python(text.as_bytes()).filter(|_| text.is_ascii());
+    let bytes = if text.is_ascii() {
+        base64::decode_like_python(text.as_bytes())
+    } else {
+        None
+    };
     Ok(Value::Bytes(Source::decoded(
         span,
         "base64",

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
-use super::cursor::Cursor;
-use super::scalars;
+use super::cursor::{Blanks, Cursor};
+use super::sink::Text;
+use super::{Dialect, scalars};
 use crate::doc::{Parsed, Style, fault, over};
 use crate::limits::{Limit, NESTING};
 
@@ -40,6 +41,20 @@ pub struct Token<'a> {
     pub start: usize,
     pub end: usize,
     pub text: Cow<'a, str>,
+    /// The indentation of the collection around a scalar.
+    pub parent_indent: isize,
+}
+
+impl<'a> Token<'a> {
+    pub fn new(kind: Kind, start: usize, end: usize, text: &'a str) -> Self {
+        Self {
+            kind,
+            start,
+            end,
+            text: text.into(),
+            parent_indent: 0,
+        }
+    }
 }
 
 /// A token that becomes a key if a colon follows on its line.
@@ -54,7 +69,7 @@ struct Candidate {
 
 pub struct Tokens<'a> {
     cursor: Cursor<'a>,
-    go: bool,
+    dialect: Dialect,
     queue: VecDeque<Token<'a>>,
     taken: usize,
     indents: Vec<isize>,
@@ -65,7 +80,7 @@ pub struct Tokens<'a> {
 }
 
 impl<'a> Tokens<'a> {
-    pub fn new(text: &'a str, go: bool) -> Self {
+    pub fn new(text: &'a str, dialect: Dialect) -> Self {
         let start = if text.starts_with('\u{feff}') { 3 } else { 0 };
         Self {
             cursor: Cursor {
@@ -73,7 +88,7 @@ impl<'a> Tokens<'a> {
                 at: start,
                 line_start: start,
             },
-            go,
+            dialect,
             queue: VecDeque::new(),
             taken: 0,
             indents: Vec::new(),
@@ -113,12 +128,8 @@ impl<'a> Tokens<'a> {
     fn push(&mut self, kind: Kind, length: usize) {
         let start = self.cursor.at;
         self.cursor.at += length;
-        self.queue.push_back(Token {
-            kind,
-            start,
-            end: self.cursor.at,
-            text: "".into(),
-        });
+        self.queue
+            .push_back(Token::new(kind, start, self.cursor.at, ""));
     }
 
     fn scan(&mut self) -> Parsed<()> {
@@ -140,9 +151,9 @@ impl<'a> Tokens<'a> {
             b'.' if self.cursor.at_document_marker() => self.boundary(Kind::DocumentEnd, 3),
             b'[' => self.open_flow(Kind::FlowList),
             b'{' => self.open_flow(Kind::FlowMap),
-            b']' => self.punctuation(Kind::FlowListEnd, false),
-            b'}' => self.punctuation(Kind::FlowMapEnd, false),
-            b',' => self.punctuation(Kind::Comma, true),
+            b']' => self.punctuation(Kind::FlowListEnd),
+            b'}' => self.punctuation(Kind::FlowMapEnd),
+            b',' => self.punctuation(Kind::Comma),
             b'-' if alone => self.indicator(Kind::Dash, Kind::BlockList),
             b'?' if alone || in_flow => self.indicator(Kind::Key, Kind::BlockMap),
             b':' if alone || in_flow => self.colon(),
@@ -170,8 +181,12 @@ impl<'a> Tokens<'a> {
 
     fn skip_filler(&mut self) {
         loop {
-            self.cursor
-                .take_blanks(self.go && (self.flow_depth > 0 || !self.key_may_start));
+            let is_indentation = self.flow_depth == 0 && self.key_may_start;
+            self.cursor.take_blanks(if is_indentation {
+                Blanks::Spaces
+            } else {
+                self.dialect.blanks()
+            });
             if self.cursor.byte(0) == b'#' {
                 self.cursor.take_line();
             }
@@ -271,12 +286,12 @@ impl<'a> Tokens<'a> {
         Ok(())
     }
 
-    fn punctuation(&mut self, kind: Kind, key_may_follow: bool) -> Parsed<()> {
+    fn punctuation(&mut self, kind: Kind) -> Parsed<()> {
         self.drop_candidate()?;
         if kind != Kind::Comma {
             self.flow_depth = self.flow_depth.saturating_sub(1);
         }
-        self.key_may_start = key_may_follow;
+        self.key_may_start = kind == Kind::Comma;
         self.push(kind, 1);
         Ok(())
     }
@@ -308,12 +323,7 @@ impl<'a> Tokens<'a> {
         let Some(key) = self.take_candidate() else {
             return self.indicator(Kind::Colon, Kind::BlockMap);
         };
-        let marker = |kind| Token {
-            kind,
-            start: key.start,
-            end: key.start,
-            text: "".into(),
-        };
+        let marker = |kind| Token::new(kind, key.start, key.start, "");
         self.queue.insert(key.token - self.taken, marker(Kind::Key));
         if self.opens_block((key.start - key.line_start) as isize) {
             self.queue
@@ -341,12 +351,8 @@ impl<'a> Tokens<'a> {
                 "put the value in quotes if it is text",
             );
         }
-        self.queue.push_back(Token {
-            kind,
-            start,
-            end: self.cursor.at,
-            text: name.into(),
-        });
+        self.queue
+            .push_back(Token::new(kind, start, self.cursor.at, name));
         Ok(())
     }
 
@@ -356,39 +362,40 @@ impl<'a> Tokens<'a> {
         let tag = self
             .cursor
             .take_until(|at| at.byte(0) == b' ' || at.ends_line(0));
-        self.queue.push_back(Token {
-            kind: Kind::Tag,
-            start,
-            end: self.cursor.at,
-            text: tag.into(),
-        });
+        self.queue
+            .push_back(Token::new(Kind::Tag, start, self.cursor.at, tag));
         Ok(())
     }
 
     fn scalar(&mut self, style: Style) -> Parsed<()> {
-        let (start, indent) = (self.cursor.at, self.indent());
-        let (text, end) = if matches!(style, Style::Literal | Style::Folded) {
-            self.drop_candidate()?;
-            self.key_may_start = true;
-            scalars::block(&mut self.cursor, indent, self.go)?
-        } else if style == Style::Quoted {
-            self.note_candidate()?;
-            scalars::quoted(&mut self.cursor, &mut self.lossy)?
-        } else {
-            self.note_candidate()?;
-            let scanned = scalars::plain(
-                &mut self.cursor,
-                (self.flow_depth == 0).then_some(indent),
-                self.go,
-            );
-            self.key_may_start = self.cursor.line_start > scanned.1;
-            scanned
+        let (start, parent_indent) = (self.cursor.at, self.indent());
+        let mut text = Text::new(self.cursor.text);
+        let end = match style {
+            Style::Literal | Style::Folded => {
+                self.drop_candidate()?;
+                self.key_may_start = true;
+                scalars::block(&mut self.cursor, parent_indent, self.dialect, &mut text)?
+            }
+            Style::Quoted => {
+                self.note_candidate()?;
+                let quoted = scalars::quoted(&mut self.cursor, self.dialect, &mut text)?;
+                self.lossy |= quoted.is_lossy;
+                quoted.end
+            }
+            _ => {
+                self.note_candidate()?;
+                let indent = (self.flow_depth == 0).then_some(parent_indent);
+                let end = scalars::plain(&mut self.cursor, indent, self.dialect, &mut text);
+                self.key_may_start = self.cursor.line_start > end;
+                end
+            }
         };
         self.queue.push_back(Token {
             kind: Kind::Scalar(style),
             start,
             end,
-            text,
+            text: text.finish(),
+            parent_indent,
         });
         Ok(())
     }

@@ -76,7 +76,7 @@ fn embed(translation: &mut Translation, resource: &mut Node, is_config: bool) {
     }
     let (node, content) = match (resource.remove("inline"), resource.remove("local")) {
         (Some(inline), _) => {
-            let content = inline.content();
+            let content = inline.known_content();
             content
                 .iter()
                 .filter(|_| is_config)

@@ -31,7 +31,7 @@ pub fn encoding(file: &Node) -> (bool, bool) {
 pub fn content(file: &Node, budget: &mut Budget) -> Result<Option<Src>, Error> {
     let Some((node, written)) = file
         .get("content")
-        .and_then(|node| Some((node, node.content()?)))
+        .and_then(|node| Some((node, node.known_content()?)))
     else {
         return Ok(None);
     };

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::Spec;
 use super::fields::{self, Field, ROOT, Since, Type};
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::doc::{Entry, Node, Style, Value};
 use crate::format::heat;
 use crate::wording::{self, either_quoted, quote};
@@ -278,12 +278,19 @@ impl Decoder<'_> {
                 quote(name),
                 field.name
             );
-            self.report.add(
-                &rules::KEY_CASE,
+            let fix = Fix::replace(
                 &entry.key.span,
-                message,
-                format!("write `{}`", field.name),
+                format!("\"{}\"", field.name),
+                Applicability::Safe,
             );
+            self.report
+                .add(
+                    &rules::KEY_CASE,
+                    &entry.key.span,
+                    message,
+                    format!("write `{}`", field.name),
+                )
+                .fix(fix);
             return Some(field);
         }
         if name == "filesystem" && dialect.is_json() && heat::is_metadata_file(object) {

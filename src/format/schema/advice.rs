@@ -4,7 +4,8 @@ use super::catalogue;
 use super::model::{Schema, Type};
 use super::walk::ITEM;
 use crate::doc::{Node, Style, Value};
-use crate::format::{mode, secret};
+use crate::format::mode;
+use crate::secret;
 use crate::wording::{self, either_quoted, quote};
 
 /// Keys that people carry over from other tools, with the cloud-config key that does the job.
@@ -45,6 +46,20 @@ pub fn replacement(schema: &Schema) -> String {
         })
 }
 
+/// The one of `siblings` that an unknown key is a misspelling of, or another tool's name for.
+pub fn meant_key<'a>(key: &str, siblings: &[&'a str]) -> Option<&'a str> {
+    let synonym = SYNONYMS
+        .iter()
+        .find(|(other, ours)| *other == key && siblings.contains(ours));
+    if let Some((_, ours)) = synonym {
+        return Some(ours);
+    }
+    wording::nearest(
+        key,
+        siblings.iter().copied().filter(|sibling| *sibling != key),
+    )
+}
+
 pub fn for_unknown_key(path: &[&str], siblings: &[&str], is_cloud_config: bool) -> String {
     let key = path.last().copied().unwrap_or_default();
     match (path, is_cloud_config) {
@@ -59,16 +74,7 @@ pub fn for_unknown_key(path: &[&str], siblings: &[&str], is_cloud_config: bool) 
         }
         _ => {}
     }
-    let synonym = SYNONYMS
-        .iter()
-        .find(|(other, ours)| *other == key && siblings.contains(ours))
-        .map(|(_, ours)| *ours);
-    let near = synonym.or_else(|| {
-        wording::nearest(
-            key,
-            siblings.iter().copied().filter(|sibling| *sibling != key),
-        )
-    });
+    let near = meant_key(key, siblings);
     let places = if is_cloud_config {
         catalogue::places_of(key)
     } else {

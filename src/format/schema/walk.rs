@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::model::{Others, Release, Schema, Type};
 use super::{advice, catalogue, tolerance};
-use crate::diagnostic::{Report, Rule, rules};
+use crate::diagnostic::{Applicability, Draft, Fix, Report, Rule, rules};
 use crate::doc::{Entry, Node, Value, yaml};
 use crate::source::Span;
 use crate::wording::{self, either, either_quoted, quote};
@@ -58,7 +58,7 @@ impl<'a> Walk<'a> {
         node: &Node,
         message: String,
         help: String,
-    ) {
+    ) -> Draft<'_> {
         match tolerance::reason(rule, &self.path, node) {
             Some(reason) => self.report.add(
                 &rules::TOLERATED,
@@ -67,7 +67,7 @@ impl<'a> Walk<'a> {
                 format!("{reason}; for a clean status, {help}"),
             ),
             None => self.report.add(rule, span, message, help),
-        };
+        }
     }
 
     fn invalid(&mut self, node: &Node, requirement: String, help: String) {
@@ -156,13 +156,17 @@ impl<'a> Walk<'a> {
             self.current_keys(parent)
         };
         let help = advice::for_unknown_key(&self.path, &siblings, self.is_cloud_config);
-        self.refuse(
+        let found = self.refuse(
             &rules::UNKNOWN_KEY,
             &entry.key.span,
             &entry.value,
             format!("unknown key {key}"),
             help,
         );
+        if let Some(meant) = advice::meant_key(entry.name(), &siblings) {
+            // A key that comes to life can open a login or wipe a disk.
+            found.fix(Fix::replace(&entry.key.span, meant, Applicability::Unsafe));
+        }
     }
 
     /// Where the schema allows any key, a near miss of a known one is still a typo.
@@ -333,13 +337,9 @@ impl<'a> Walk<'a> {
                 }
                 None => format!("use {}", either(&accepted)),
             };
-            return self.refuse(
-                &rules::INVALID_VALUE,
-                &node.span,
-                node,
-                format!("{} cannot be {}", self.subject(), quote(text)),
-                help,
-            );
+            let message = format!("{} cannot be {}", self.subject(), quote(text));
+            self.refuse(&rules::INVALID_VALUE, &node.span, node, message, help);
+            return;
         }
         let wants = |wanted: Type| {
             forms.iter().any(|form| form.types().contains(&wanted))
@@ -444,13 +444,16 @@ impl<'a> Walk<'a> {
 
     fn list(&mut self, schema: &'a Schema, node: &'a Node) {
         let length = node.items().len();
+        let is_open = node.items().iter().any(Node::is_unknown);
         if length == 0 && schema.min_items > 0 {
             self.invalid(
                 node,
                 "not be empty".into(),
                 "add an item, or remove the key".into(),
             );
-        } else if length < schema.min_items || schema.max_items.is_some_and(|most| length > most) {
+        } else if !is_open
+            && (length < schema.min_items || schema.max_items.is_some_and(|most| length > most))
+        {
             let most = schema.max_items.unwrap_or(usize::MAX);
             let wanted = if most == schema.min_items {
                 most.to_string()

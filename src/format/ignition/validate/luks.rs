@@ -90,7 +90,7 @@ fn clevis(check: &mut Check, clevis: &Node) {
             );
         }
         check.required(server, "thumbprint", "a Tang server");
-        let advertisement = server.filled("advertisement").and_then(Node::content);
+        let advertisement = server.filled("advertisement").and_then(Node::known_content);
         if advertisement.is_some_and(|text| json::parse(&text).is_err()) {
             check.invalid(
                 server,

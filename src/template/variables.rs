@@ -47,7 +47,7 @@ const OTHERS: [&str; 14] = [
 /// Each plain `{{ name }}` or `{{ v1.name }}` that nothing defines, with the standard key that it resembles.
 pub fn undefined(text: &str) -> Vec<(Range<usize>, Option<&'static str>)> {
     let is_word = |character: char| character.is_ascii_alphanumeric() || character == '_';
-    let (values, tags): (Vec<_>, Vec<_>) = markers::scan(text, true)
+    let (values, tags): (Vec<_>, Vec<_>) = markers::scan_jinja(text)
         .into_iter()
         .partition(|marker| marker.role == Role::Value);
     // Any word of a tag may be a name that it sets or tests.
@@ -65,12 +65,16 @@ pub fn undefined(text: &str) -> Vec<(Range<usize>, Option<&'static str>)> {
         let is_plain = expression.chars().all(|c| is_word(c) || c == '.')
             && name.starts_with(|c: char| c.is_ascii_alphabetic());
         let is_defined = STANDARD.contains(&name) || OTHERS.contains(&name) || own.contains(name);
-        (is_plain && !is_defined).then(|| {
-            (
-                range,
-                wording::nearest(name, STANDARD).filter(|_| name.len() > 5),
-            )
-        })
+        if !is_plain || is_defined {
+            return None;
+        }
+        // A short name is near to too much.
+        let near = if name.len() > 5 {
+            wording::nearest(name, STANDARD)
+        } else {
+            None
+        };
+        Some((range, near))
     };
     values
         .into_iter()

@@ -51,14 +51,36 @@ pub struct Marker {
     pub is_conclusive: bool,
 }
 
-pub fn scan(text: &str, only_jinja: bool) -> Vec<Marker> {
+impl Marker {
+    /// What stands between its delimiters.
+    pub fn expression<'a>(&self, text: &'a str) -> &'a str {
+        inside(&text[self.range.clone()]).trim_end_matches(['}', '%', '-', '~', '+', ' '])
+    }
+}
+
+/// Whose markers are looked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sought {
+    AnyEngine,
+    CloudInit,
+}
+
+pub fn scan(text: &str) -> Vec<Marker> {
+    scan_for(text, Sought::AnyEngine)
+}
+
+/// The markers of a text that cloud-init will render.
+pub fn scan_jinja(text: &str) -> Vec<Marker> {
+    scan_for(text, Sought::CloudInit)
+}
+
+fn scan_for(text: &str, sought: Sought) -> Vec<Marker> {
     let (mut markers, mut at) = (Vec::new(), 0);
     while let Some(next) = memchr::memchr3(b'$', b'{', b'_', &text.as_bytes()[at..]) {
         at += next;
-        let marker = if only_jinja {
-            braces(text, at, true)
-        } else {
-            marker_at(text, at)
+        let marker = match sought {
+            Sought::CloudInit => braces(text, at, sought),
+            Sought::AnyEngine => marker_at(text, at),
         };
         at = match &marker {
             Some(marker)
@@ -83,7 +105,7 @@ pub fn around_jinja(text: &str, jinja: &[Marker]) -> Vec<Marker> {
         let next = jinja.get(jinja.partition_point(|own| own.range.end <= range.start));
         next.is_none_or(|own| own.range.start >= range.end)
     };
-    let mut markers = scan(text, false);
+    let mut markers = scan(text);
     markers.retain(|marker| {
         matches!(marker.engine, Engine::Terraform | Engine::Substitution) && is_apart(&marker.range)
     });
@@ -134,7 +156,7 @@ fn marker_at(text: &str, at: usize) -> Option<Marker> {
                 is_conclusive: true,
             })
         }
-        _ => braces(text, at, false),
+        _ => braces(text, at, Sought::AnyEngine),
     }
 }
 
@@ -174,7 +196,8 @@ fn role_of(keyword: &str) -> Option<Role> {
     }
 }
 
-fn braces(text: &str, at: usize, is_jinja: bool) -> Option<Marker> {
+fn braces(text: &str, at: usize, sought: Sought) -> Option<Marker> {
+    let is_jinja = sought == Sought::CloudInit;
     let rest = &text.as_bytes()[at..text.len().min(at + LONGEST_MARKER)];
     let close: &[u8] = match rest {
         [b'{', b'{', ..] => b"}}",
@@ -198,9 +221,8 @@ fn braces(text: &str, at: usize, is_jinja: bool) -> Option<Marker> {
         {
             Role::Silent
         }
-        _ => role_of(keyword(marker))
-            .filter(|_| is_go)
-            .unwrap_or(Role::Value),
+        _ if is_go => role_of(keyword(marker)).unwrap_or(Role::Value),
+        _ => Role::Value,
     };
     let engine = match is_jinja || reads_instance_data(marker) {
         true => Engine::CloudInit,
@@ -233,8 +255,9 @@ fn reads_instance_data(marker: &str) -> bool {
 
 /// The first expression that only cloud-init's jinja could fill in.
 pub fn instance_data_marker(text: &str) -> Option<Range<usize>> {
-    let is_jinja =
-        |at: usize| braces(text, at, false).filter(|marker| marker.engine == Engine::CloudInit);
+    let is_jinja = |at: usize| {
+        braces(text, at, Sought::AnyEngine).filter(|marker| marker.engine == Engine::CloudInit)
+    };
     memchr::memchr_iter(b'{', text.as_bytes())
         .find_map(is_jinja)
         .map(|marker| marker.range)
@@ -243,7 +266,7 @@ pub fn instance_data_marker(text: &str) -> Option<Range<usize>> {
 /// What stops jinja from compiling a template, with the fix.
 pub fn jinja_syntax_error(text: &str) -> Option<(Range<usize>, &'static str, &'static str)> {
     const RAW: &str = "wrap text that is not jinja in `{% raw %}` and `{% endraw %}`";
-    let markers = scan(text, true);
+    let markers = scan_jinja(text);
     let (mut open, mut from) = (Vec::new(), 0);
     let end = Marker {
         range: text.len()..text.len(),
@@ -260,7 +283,9 @@ pub fn jinja_syntax_error(text: &str) -> Option<(Range<usize>, &'static str, &'s
                     .map(|at| from + at)
                     .filter(|&at| !text[at..].contains(closer))
             });
-        if let Some(at) = unclosed.filter(|_| keyword(written) != "endraw") {
+        if let Some(at) = unclosed
+            && keyword(written) != "endraw"
+        {
             return Some((
                 at..at + 2,
                 "this opens a jinja tag that is never closed",

@@ -1,9 +1,9 @@
 //! Decides whether markers make a template. In a command or a file's content they usually belong to the guest.
 
+use super::Engine;
 use super::markers::{Marker, Role};
-use super::{Engine, Template};
 use crate::doc::Node;
-use crate::format::secret;
+use crate::secret;
 use crate::source::Src;
 
 const COMMAND_KEYS: [&str; 8] = [
@@ -55,45 +55,30 @@ enum Place {
     Command,
 }
 
-/// `root` is the document as written or, if that is `broken`, its outline; `None` if neither can be read.
-pub fn find(
-    source: &Src,
-    markers: &[Marker],
-    root: Option<&Node>,
-    broken: bool,
-) -> Option<Template> {
+/// How far a text can be read as a document.
+#[derive(Clone, Copy)]
+pub enum Readable<'a> {
+    AsWritten(&'a Node),
+    /// Only with its markers taken out.
+    AsOutline(&'a Node),
+    No,
+}
+
+/// The marker that shows `source` to be a template, if one does.
+pub fn find<'a>(source: &'a Src, markers: &'a [Marker], readable: Readable) -> Option<&'a Marker> {
+    if let Some(marker) = markers.iter().find(|marker| marker.is_conclusive) {
+        return Some(marker);
+    }
     let search = Search { source, markers };
-    let stands_alone = |marker: &&Marker| {
-        let line = &source.bytes()[source.line(source.position(marker.range.start).0)];
-        marker.engine != Engine::CloudInit && line.trim_ascii().len() == marker.range.len()
-    };
-    let marker = markers
-        .iter()
-        .find(|marker| marker.is_conclusive)
-        .or_else(|| search.within(root?, Place::Setting))
+    let mut alone = markers.iter().filter(|marker| search.stands_alone(marker));
+    match readable {
+        Readable::AsWritten(root) => search.within(root, Place::Setting),
         // Leaving out the lines that hold only a marker is what made the document readable.
-        .or_else(|| {
-            markers
-                .iter()
-                .filter(|_| broken && root.is_some())
-                .find(stands_alone)
-        })
-        .or_else(|| {
-            markers
-                .iter()
-                .filter(|_| root.is_none())
-                .find(|marker| marker.role != Role::Value && stands_alone(marker))
-        })
-        .or_else(|| {
-            markers
-                .iter()
-                .filter(|_| root.is_none())
-                .find(|marker| search.starts_value(marker))
-        })?;
-    Some(Template::new(
-        marker.engine,
-        source.span(marker.range.clone()),
-    ))
+        Readable::AsOutline(root) => search.within(root, Place::Setting).or_else(|| alone.next()),
+        Readable::No => alone
+            .find(|marker| marker.role != Role::Value)
+            .or_else(|| markers.iter().find(|marker| search.starts_value(marker))),
+    }
 }
 
 struct Search<'a> {
@@ -102,6 +87,12 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
+    fn stands_alone(&self, marker: &Marker) -> bool {
+        let (number, _) = self.source.position(marker.range.start);
+        let line = &self.source.bytes()[self.source.line(number)];
+        marker.engine != Engine::CloudInit && line.trim_ascii().len() == marker.range.len()
+    }
+
     /// `key: ${name}`, in a document too broken to say more about.
     fn starts_value(&self, marker: &Marker) -> bool {
         let before = &self.source.bytes()[..marker.range.start];

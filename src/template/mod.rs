@@ -1,0 +1,218 @@
+//! Templates, read without rendering: a placeholder is a value of any type, and each branch is a document.
+
+mod arms;
+mod evidence;
+mod markers;
+mod outline;
+mod unknowns;
+mod variables;
+
+pub use markers::{instance_data_marker, jinja_syntax_error};
+pub use outline::Language;
+pub use variables::undefined as undefined_variables;
+
+use crate::doc::Fault;
+use crate::doc::yaml::Document;
+use crate::source::{Span, Src};
+use evidence::Readable;
+use markers::{Marker, Role};
+use outline::outline;
+
+/// More branches than this are not all checked, so that time stays in proportion to size.
+const MOST_OUTLINES: usize = 64;
+const MOST_OUTLINE_BYTES: usize = 16 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Engine {
+    /// `## template: jinja`, which cloud-init renders at boot.
+    CloudInit,
+    Terraform,
+    Go,
+    /// Jinja for Ansible, Salt and the like.
+    Jinja,
+    /// `$NAME` and `__NAME__`, which Heat's `str_replace`, `envsubst` or `sed` fill in.
+    Substitution,
+}
+
+impl Engine {
+    pub fn name(self) -> &'static str {
+        [
+            "cloud-init jinja",
+            "Terraform",
+            "Go",
+            "Jinja",
+            "`$NAME` or `__NAME__`",
+        ][self as usize]
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Template {
+    pub engine: Engine,
+    /// What shows it to be one.
+    pub evidence: Span,
+    pub has_branches: bool,
+    /// A place that could not be checked, and why.
+    pub undecided: Option<(Span, String)>,
+}
+
+impl Template {
+    fn new(engine: Engine, evidence: Span) -> Self {
+        Self {
+            engine,
+            evidence,
+            has_branches: false,
+            undecided: None,
+        }
+    }
+}
+
+pub type Read<'a> = &'a mut dyn FnMut(&Src) -> Result<Document, Box<Fault>>;
+
+#[derive(Default)]
+pub struct Reading {
+    /// The document, or one for each branch of a template.
+    pub documents: Vec<Document>,
+    pub template: Option<Template>,
+    pub fault: Option<(Span, Box<Fault>)>,
+}
+
+/// A script is a template only on evidence that no shell would produce.
+pub fn of_script(source: &Src) -> Option<Template> {
+    let markers = markers::scan(source.text()?);
+    let marker = markers.iter().find(|marker| marker.is_conclusive)?;
+    Some(Template::new(
+        marker.engine,
+        source.span(marker.range.clone()),
+    ))
+}
+
+pub fn rendered_at_boot(source: &Src) -> Template {
+    Template::new(Engine::CloudInit, source.first_line())
+}
+
+/// Reads `source` with `read`, as a template if it is one.
+pub fn read(source: &Src, language: Language, read: Read) -> Reading {
+    let markers = markers::scan(source.text().unwrap_or_default());
+    let mut reader = Reader {
+        source,
+        language,
+        read,
+    };
+    let as_written = (reader.read)(source);
+    if let Some(template) = reader.find_engine(&markers, &markers, &as_written) {
+        return reader.read_branches(&markers, template);
+    }
+    match as_written {
+        Ok(document) => Reading {
+            documents: vec![document],
+            ..Reading::default()
+        },
+        Err(fault) => Reading {
+            fault: Some((source.span(fault.range.clone()), fault)),
+            ..Reading::default()
+        },
+    }
+}
+
+/// Reads a template for cloud-init. It may be Terraform's or Heat's as well, which fill in their part first.
+pub fn read_jinja(source: &Src, read: Read) -> Reading {
+    let text = source.text().unwrap_or_default();
+    let own = markers::scan_jinja(text);
+    let outer = markers::around_jinja(text, &own);
+    let mut reader = Reader {
+        source,
+        language: Language::Lines,
+        read,
+    };
+    if !outer.is_empty() {
+        let mut all = [own.as_slice(), &outer].concat();
+        all.sort_by_key(|marker| marker.range.start);
+        let as_jinja = reader.read_first_branch(&own);
+        if let Some(template) = reader.find_engine(&outer, &all, &as_jinja) {
+            return reader.read_branches(&all, template);
+        }
+    }
+    reader.read_branches(&own, rendered_at_boot(source))
+}
+
+struct Reader<'a> {
+    source: &'a Src,
+    language: Language,
+    read: Read<'a>,
+}
+
+impl Reader<'_> {
+    fn read_first_branch(&mut self, markers: &[Marker]) -> Result<Document, Box<Fault>> {
+        (self.read)(&outline(self.source, markers, None, self.language))
+    }
+
+    /// Whether `candidates`, among `all` markers, make a template of what reads `as_written` without them.
+    fn find_engine(
+        &mut self,
+        candidates: &[Marker],
+        all: &[Marker],
+        as_written: &Result<Document, Box<Fault>>,
+    ) -> Option<Template> {
+        if candidates.is_empty() {
+            return None;
+        }
+        let outlined;
+        let readable = match as_written {
+            Ok(document) => Readable::AsWritten(&document.root),
+            Err(fault) if fault.limit.is_some() => return None,
+            Err(_) => {
+                outlined = self.read_first_branch(all);
+                match &outlined {
+                    Ok(document) => Readable::AsOutline(&document.root),
+                    Err(_) => Readable::No,
+                }
+            }
+        };
+        let marker = evidence::find(self.source, candidates, readable)?;
+        Some(Template::new(
+            marker.engine,
+            self.source.span(marker.range.clone()),
+        ))
+    }
+
+    fn read_branches(&mut self, markers: &[Marker], mut template: Template) -> Reading {
+        let source = self.source;
+        let mut reading = Reading::default();
+        template.has_branches = markers.iter().any(|marker| marker.role == Role::Open);
+        let alternatives = (0..markers.len()).filter(|&index| markers[index].role == Role::Else);
+        let mut branches = [None].into_iter().chain(alternatives.map(Some));
+        let most = (MOST_OUTLINE_BYTES / source.len().max(1)).clamp(1, MOST_OUTLINES);
+        for branch in branches.by_ref().take(most) {
+            let text = outline(source, markers, branch, self.language);
+            match (self.read)(&text) {
+                Ok(mut document) => {
+                    unknowns::mark(&mut document.root);
+                    reading.documents.push(document);
+                }
+                Err(fault) => {
+                    let span = text.span(fault.range.clone());
+                    if self.is_certain(&fault, &span, &template) {
+                        reading.fault.get_or_insert((span, fault));
+                    } else {
+                        template.undecided.get_or_insert((span, fault.message));
+                    }
+                }
+            }
+        }
+        if let Some(Some(index)) = branches.next() {
+            let marker = source.span(markers[index].range.clone());
+            template.undecided = Some((marker, "it has too many branches".into()));
+        }
+        reading.template = Some(template);
+        reading
+    }
+
+    /// Whether a syntax error stays, whatever the template's values are.
+    fn is_certain(&self, fault: &Fault, span: &Span, template: &Template) -> bool {
+        if fault.limit.is_some() || span.bytes() == b"\t" {
+            return true;
+        }
+        !template.has_branches && self.language == Language::Lines && !unknowns::is_near_hole(span)
+    }
+}
