@@ -375,7 +375,7 @@ _userdata() {
                     return 0
                     ;;
                 --provider)
-                    COMPREPLY=($(compgen -W "aws gcp azure" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "aws azure gcp" -- "${cur}"))
                     return 0
                     ;;
                 --model)

@@ -262,8 +262,8 @@ complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_s
 cloud-config\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l mount -d 'Where to mount the disks' -r
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l provider -d 'Find this cloud\'s local NVMe disks at every boot' -r -f -a "aws\t''
-gcp\t''
-azure\t''"
+azure\t''
+gcp\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l model -d 'Find the disks of exactly this model at every boot' -r
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l device -d 'Use the disks behind these stable links' -r
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l filesystem -d 'The filesystem to make [default: xfs for Ignition, ext4 for cloud-config]' -r -f -a "xfs\t''

@@ -8,7 +8,7 @@ use crate::finding::{Done, Messages, with_messages};
 use crate::input::{Input, Selection};
 use crate::payload::{Kind, Layer};
 use crate::provider::{PROVIDERS, Provider};
-use crate::size::{self, Asker, Cost, Measure, Status};
+use crate::size::{self, Asker, Cost, Measure, Sent, Status};
 use crate::source::Files;
 
 pub struct Request {
@@ -76,14 +76,14 @@ fn measure_one(request: &Request, root: &Layer, messages: &mut Messages) -> Resu
     } else {
         request.selection.choose(root, messages)?
     };
-    let is_translated = payload.kind == Kind::Butane && !request.raw;
+    let is_translated = payload.kind() == Kind::Butane && !request.raw;
     let translated = is_translated.then(|| Content::of(payload).plain(&Target::default()));
 
     let mut verdicts = Vec::new();
     for provider in request.platforms() {
         let measure = match &translated {
             Some(form) => Measure::of_form(form, provider),
-            None if request.raw => Measure::new(root.raw.bytes(), false, provider),
+            None if request.raw => Measure::new(root.raw().bytes(), Sent::AsText, provider),
             None => Measure::of_layer(payload, provider),
         };
         let is_over = request.names_a_limit() && !measure.fits();
@@ -104,8 +104,8 @@ fn measure_one(request: &Request, root: &Layer, messages: &mut Messages) -> Resu
     let was_base64 = !request.raw && !std::ptr::eq(payload, payload.shipped());
     let shipped = if was_base64 { payload.shipped() } else { root };
     Ok(Sized {
-        file: root.raw.file().into(),
-        payload: shipped.raw.bytes().to_vec(),
+        file: root.raw().file().into(),
+        payload: shipped.raw().bytes().to_vec(),
         was_base64,
         verdicts,
         costs,

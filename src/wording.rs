@@ -60,6 +60,14 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+/// How to mend a name that is not among `names`.
+pub fn suggestion<'a>(name: &str, names: impl Iterator<Item = &'a str> + Clone) -> String {
+    match nearest(name, names.clone()) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!("use {}", either(names)),
+    }
+}
+
 /// Text that a terminal or a CI log shows as it is: control and direction characters become escapes.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());

@@ -13,12 +13,9 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
         let mut found = Report::default();
         schema::check_cloud_config(root, context.options.release, &mut found);
         // A part that merges into earlier ones may leave a required key to them, or delete a key with null.
-        let has_header = layer
-            .part
-            .as_ref()
-            .is_some_and(|part| part.merge_type().is_some());
+        let has_header = layer.part().is_some_and(|part| part.merge_type().is_some());
         let has_setting = mergers::KEYS.iter().any(|key| root.get(key).is_some())
-            && (context.are_fragments || layer.part.is_some());
+            && (context.are_fragments || layer.part().is_some());
         if has_header || has_setting || !matches!(context.options.strategy, Strategy::CloudInit) {
             found.retain(|found| !may_be_mended_by_merging(found));
         }
@@ -71,7 +68,7 @@ pub fn after_merging(config: &Node, context: &Context, report: &mut Report) {
 pub fn mappings<'a>(layer: &'a Layer, report: &mut Report) -> Vec<&'a Node> {
     // Separate `if` blocks may each set the same key.
     let may_repeat = layer.has_branches();
-    for document in &layer.documents {
+    for document in layer.documents() {
         for (earlier, later) in document.repeated_keys.iter().filter(|_| !may_repeat) {
             let message = format!(
                 "{} is set again, which silently discards its first value",
@@ -87,7 +84,7 @@ pub fn mappings<'a>(layer: &'a Layer, report: &mut Report) -> Vec<&'a Node> {
                 .related(&earlier.span, "first set here");
         }
         let root = &document.root;
-        if root.is_null() && layer.template.is_none() {
+        if root.is_null() && layer.template().is_none() {
             report.add(
                 &rules::EMPTY,
                 &layer.source.first_line(),
@@ -112,7 +109,7 @@ pub fn mappings<'a>(layer: &'a Layer, report: &mut Report) -> Vec<&'a Node> {
         }
     }
     layer
-        .documents
+        .documents()
         .iter()
         .map(|document| &document.root)
         .filter(|root| root.is_map())

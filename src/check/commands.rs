@@ -135,7 +135,7 @@ pub fn written_programs(config: &Node, parts: &[Delivered], report: &mut Report)
     let may_chmod = |part: &Delivered| {
         let mut texts = part
             .layer
-            .files
+            .files()
             .iter()
             .map(|file| &file.content)
             .chain([&part.layer.source]);

@@ -3,22 +3,21 @@
 use super::Context;
 use crate::codec::base64;
 use crate::diagnostic::{Report, Severity, rules};
-use crate::payload::{Carrier, Kind, Layer};
+use crate::payload::{Carrier, Header, Kind, Layer};
 use crate::provider::{Carries, Provider};
 
 pub fn check(payload: &Layer, context: &Context, report: &mut Report) {
     let provider = context.options.provider;
-    let span = payload.raw.span(0..0);
+    let span = payload.raw().span(0..0);
     let (shipped, inner) = (payload.shipped(), payload.opened());
     let stack: Vec<Kind> = shipped
         .all()
         .iter()
-        .map(|layer| layer.kind)
+        .map(|layer| layer.kind())
         .take_while(|kind| kind.is_encoding())
         .collect();
-    let undoes_base64 = provider
-        .is_none_or(|known| known.name.starts_with("aws") || known.name == "akamai")
-        && !inner.kind.is_ignition();
+    let undoes_base64 =
+        provider.is_none_or(|known| known.undoes_second_base64) && !inner.kind().is_ignition();
     match stack[..] {
         [] | [Kind::Gzip] => {}
         [Kind::Base64] | [Kind::Base64, Kind::Gzip] if undoes_base64 => {
@@ -44,7 +43,7 @@ pub fn check(payload: &Layer, context: &Context, report: &mut Report) {
         }
     }
     if stack == [Kind::Gzip]
-        && inner.kind == Kind::Ignition
+        && inner.kind() == Kind::Ignition
         && !provider.is_some_and(|known| known.ignition_reads_gzip())
     {
         let message = "Ignition reads gzip only on Akamai and VMware; elsewhere the boot stops";
@@ -60,7 +59,7 @@ pub fn check(payload: &Layer, context: &Context, report: &mut Report) {
             Severity::Warning
         });
     }
-    if payload.kind == Kind::Base64 && !payload.children.is_empty() {
+    if payload.kind() == Kind::Base64 && !payload.children().is_empty() {
         base64_spelling(payload, provider, report);
     }
     if let Some(provider) = provider {
@@ -72,59 +71,62 @@ pub fn check(payload: &Layer, context: &Context, report: &mut Report) {
                 help,
             );
         }
-        if provider.is_heat() {
+        if provider.is_through_heat {
             heat_parts(inner, report);
         }
     }
 }
 
 fn base64_spelling(payload: &Layer, provider: Option<Provider>, report: &mut Report) {
-    let bytes = payload.raw.bytes();
-    let flaw = match payload.saved_as {
-        Some(form) => form,
+    let bytes = payload.raw().bytes();
+    let (flaw, usual_severity) = match payload.label.saved_as {
+        Some(form) => (form.to_string(), Severity::Warning),
         None if base64::decode_strict(bytes).is_some() => return,
-        None if bytes.trim_ascii_start().starts_with(b"\"")
-            || bytes.trim_ascii_start().starts_with(b"'") =>
-        {
-            "in quotes"
+        None if matches!(bytes.trim_ascii_start(), [b'"' | b'\'', ..]) => {
+            ("in quotes".into(), Severity::Warning)
         }
-        None if base64::decode_like_python(bytes).is_none() => "without its padding",
-        None => "broken by a newline",
+        None if base64::decode_like_python(bytes).is_none() => {
+            ("without its padding".into(), Severity::Warning)
+        }
+        None => ("broken by a newline".into(), Severity::Note),
     };
-    let severity = match provider.map(|known| known.name) {
-        Some("hetzner") => Severity::Error,
-        _ if flaw == "broken by a newline" => Severity::Note,
-        _ => Severity::Warning,
-    };
+    let is_fatal = provider.is_some_and(|known| known.needs_strict_base64);
     let message = format!(
         "this base64 is {flaw}; strict APIs refuse that, and cloud-init leaves it undecoded"
     );
+    let help = "write it as one padded line, as `--base64` does";
     report
         .add(
             &rules::ENCODING_LAYERS,
             &payload.source.span(0..0),
             message,
-            "write it as one padded line, as `--base64` does",
+            help,
         )
-        .severity(severity);
+        .severity(if is_fatal {
+            Severity::Error
+        } else {
+            usual_severity
+        });
 }
 
 fn undeliverable(payload: &Layer, provider: Provider) -> Option<(&'static str, String)> {
-    let (inner, is_gzip) = (payload.opened(), payload.shipped().kind == Kind::Gzip);
+    let (inner, is_gzip) = (payload.opened(), payload.shipped().kind() == Kind::Gzip);
     let remedy = format!(
         "`userdata compress --provider {}` makes a form that it can deliver",
         provider.name
     );
     let problem = match provider.carries {
-        _ if inner.kind.is_ignition() && !provider.runs_ignition() => {
+        _ if inner.kind().is_ignition() && !provider.runs_ignition() => {
             return Some(("cannot boot from Ignition", "use cloud-config".into()));
         }
         Carries::GzipParts | Carries::PlainText if is_gzip => "cannot deliver gzip to the guest",
-        Carries::Base64Gzip if payload.kind == Kind::Gzip => "takes only text, and this is binary",
-        _ if payload.kind == Kind::Base64 && provider.keeps_base64(inner.kind.is_ignition()) => {
+        Carries::Base64Gzip if payload.kind() == Kind::Gzip => {
+            "takes only text, and this is binary"
+        }
+        _ if payload.kind() == Kind::Base64 && provider.keeps_base64(inner.kind().agent()) => {
             "does not undo base64 for this guest"
         }
-        _ if provider.needs_mime() && inner.kind != Kind::Mime => {
+        _ if provider.needs_mime && inner.kind() != Kind::Mime => {
             return Some((
                 "takes only MIME multipart",
                 "`userdata pack --provider eks` wraps it".into(),
@@ -138,10 +140,10 @@ fn undeliverable(payload: &Layer, provider: Provider) -> Option<(&'static str, S
 /// Heat rebuilds each part of a message: it keeps the encoded text, relabels it 7bit, and drops other headers.
 fn heat_parts(message: &Layer, report: &mut Report) {
     let parts = message.parts();
-    if parts.iter().any(|layer| layer.kind == Kind::HeatData) {
+    if parts.iter().any(|layer| layer.kind() == Kind::HeatData) {
         return;
     }
-    for part in parts.iter().filter_map(|layer| layer.part.as_ref()) {
+    for part in parts.iter().filter_map(|layer| layer.part()) {
         if matches!(
             part.carrier,
             Carrier::Mime {
@@ -157,7 +159,7 @@ fn heat_parts(message: &Layer, report: &mut Report) {
                 help,
             );
         }
-        if let Some((_, span)) = part.merge_type() {
+        if let Some(Header { span, .. }) = part.merge_type() {
             report.add(
                 &rules::UNDELIVERABLE,
                 span,

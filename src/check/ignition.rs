@@ -20,12 +20,12 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
     let is_flatcar = layer
         .document()
         .is_some_and(|root| root.str_at("variant") == Some("flatcar"));
-    let validator = if layer.kind == Kind::Butane {
+    let validator = if layer.kind() == Kind::Butane {
         Validator::Butane
     } else {
         Validator::Ignition
     };
-    for config in &layer.configs {
+    for config in layer.configs() {
         validate(config, validator, report);
         storage::ignition(&config.root, report);
         references(&config.root, context, report);
@@ -72,15 +72,15 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
             });
         }
     }
-    if layer.kind == Kind::Butane {
+    if layer.kind() == Kind::Butane {
         layer
-            .documents
+            .documents()
             .iter()
             .for_each(|document| line_breaks::check(&document.root, report));
     }
 
     layer
-        .children
+        .children()
         .iter()
         .for_each(|child| child_config(child, report));
     write_files::contents(layer, report);
@@ -165,7 +165,7 @@ fn references(root: &Node, context: &Context, report: &mut Report) {
         || context
             .options
             .provider
-            .is_some_and(|provider| provider.is_heat())
+            .is_some_and(|provider| provider.is_through_heat)
     {
         let is_heats = !has_more || heat::has_metadata(root);
         let lost = if is_heats {
@@ -212,14 +212,19 @@ fn remote_hash(node: &Node, role: Role, report: &mut Report) {
 
 fn child_config(child: &Layer, report: &mut Report) {
     let holder = child
-        .raw
+        .raw()
         .origin
         .parent()
         .cloned()
-        .unwrap_or_else(|| child.raw.whole());
-    let (what, help) = match (child.kind, child.saved_as) {
+        .unwrap_or_else(|| child.raw().whole());
+    let saved_as = child
+        .label
+        .saved_as
+        .map(|form| form.to_string())
+        .unwrap_or_default();
+    let (what, help) = match (child.kind(), child.label.saved_as) {
         _ if child.problems.has(&rules::INPUT_LIMIT) => return,
-        (Kind::Empty, _) if child.raw.len() == 0 => {
+        (Kind::Empty, _) if child.raw().len() == 0 => {
             report.add(
                 &rules::EMPTY_CHILD,
                 &holder,
@@ -229,7 +234,7 @@ fn child_config(child: &Layer, report: &mut Report) {
             return;
         }
         (Kind::Ignition, None) => return,
-        (Kind::Ignition, Some(form)) => (form, "save it as UTF-8 without a BOM"),
+        (Kind::Ignition, Some(_)) => (saved_as.as_str(), "save it as UTF-8 without a BOM"),
         (Kind::Butane | Kind::OTHER_BUTANE, _) => (
             "Butane",
             "translate it first, or give both files to `userdata pack`",

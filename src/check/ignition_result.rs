@@ -46,7 +46,7 @@ pub fn check(layers: &[&Layer], report: &mut Report) {
     let contributors: Vec<&Config> = layers
         .iter()
         .flat_map(|layer| layer.all())
-        .filter_map(|layer| layer.configs.first())
+        .filter_map(|layer| layer.configs().first())
         .collect();
     if contributors.len() > 1 {
         inherited(config, &contributors, report);

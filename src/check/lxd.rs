@@ -40,7 +40,7 @@ pub fn profile(layer: &Layer, report: &mut Report) {
         }
     }
     layer
-        .children
+        .children()
         .iter()
         .for_each(|child| content(child, config, report));
 }
@@ -170,13 +170,13 @@ fn other_key(entry: &Entry, report: &mut Report) {
 }
 
 fn content(value: &Layer, config: &Node, report: &mut Report) {
-    let name = value.name.as_deref().unwrap_or_default();
+    let name = value.name().unwrap_or_default();
     let span = config
         .entry(name)
         .map_or(&config.span, |entry| &entry.key.span);
     let is_network_key = Data::of_key(name) == Some(Data::Network);
     let keys = value.document().map_or(&[][..], Node::entries);
-    if value.kind.is_encoding() {
+    if value.kind().is_encoding() {
         let help = "paste the plain text; in Terraform's `cloudinit_config`, set `gzip` and `base64_encode` to false";
         report.add(
             &rules::ENCODED,
@@ -184,7 +184,7 @@ fn content(value: &Layer, config: &Node, report: &mut Report) {
             format!(
                 "LXD hands {} to the guest as text, and nothing undoes this {}",
                 quote(name),
-                value.kind.name()
+                value.kind().name()
             ),
             help,
         );
@@ -200,7 +200,8 @@ fn content(value: &Layer, config: &Node, report: &mut Report) {
             "move it to `cloud-init.user-data`",
         );
     } else if !is_network_key
-        && (value.kind == Kind::NetworkConfig || keys.iter().any(|entry| entry.name() == "network"))
+        && (value.kind() == Kind::NetworkConfig
+            || keys.iter().any(|entry| entry.name() == "network"))
     {
         report.add(
             &rules::WRONG_CONTENT,
@@ -208,7 +209,7 @@ fn content(value: &Layer, config: &Node, report: &mut Report) {
             format!("network settings in {} are ignored", quote(name)),
             "move them to `cloud-init.network-config`",
         );
-    } else if value.kind.is_ignition() {
+    } else if value.kind().is_ignition() {
         report.add(
             &rules::WRONG_CONTENT,
             span,
@@ -277,9 +278,9 @@ pub fn profiles(profiles: &[&Layer], report: &mut Report) {
 /// The values of a profile that are checked as payloads. What else is wrong with a folded one only echoes the fold.
 pub fn values(profile: &Layer) -> impl Iterator<Item = &Layer> {
     let config = profile.document().and_then(lxd::config);
-    profile.children.iter().filter(move |value| {
+    profile.children().iter().filter(move |value| {
         let written = config
-            .zip(value.name.as_deref())
+            .zip(value.name())
             .and_then(|(config, key)| config.get(key));
         !written.is_some_and(lxd::is_folded)
     })

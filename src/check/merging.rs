@@ -56,7 +56,7 @@ pub fn check(parts: &[Delivered], merged: &Merged, context: &Context, report: &m
     ) in &merged.clashes
     {
         let key = quote(&later.key.label());
-        let is_template = parts[*index].layer.template.is_some();
+        let is_template = parts[*index].layer.template().is_some();
         let is_folded = matches!(context.options.strategy, Strategy::Fold) && !is_template;
         // Heat's stock part sets only defaults.
         let is_stock = || {
@@ -120,24 +120,25 @@ pub fn check(parts: &[Delivered], merged: &Merged, context: &Context, report: &m
 }
 
 fn ignored_headers(part: &Delivered, report: &mut Report) {
-    let headers = part.part.iter().flat_map(|carrier| &carrier.headers);
-    for (name, _, span) in headers.filter(|(name, ..)| {
-        wording::nearest(name, ["Merge-Type", "X-Merge-Type", "Merge-How"]).is_some()
-    }) {
-        let (message, help) = match name.as_str() {
-            _ if part.handler() != header::CLOUD_CONFIG => continue,
+    if part.handler() != header::CLOUD_CONFIG {
+        return;
+    }
+    let near_misses = ["Merge-Type", "X-Merge-Type", "Merge-How"];
+    for header in part.part.iter().flat_map(|carrier| &carrier.headers) {
+        let (message, help) = match header.name.as_str() {
             "Merge-Type" | "X-Merge-Type" if part.in_gzip_part => (
                 "a gzip part loses this header".into(),
                 "put `merge_how` in the part",
             ),
             "Merge-Type" | "X-Merge-Type" => continue,
-            _ => (
+            name if wording::nearest(name, near_misses).is_none() => continue,
+            name => (
                 format!("cloud-init ignores the header {}", quote(name)),
                 "write exactly `Merge-Type`",
             ),
         };
         report
-            .add(&rules::MERGE_SETTING, span, message, help)
+            .add(&rules::MERGE_SETTING, &header.span, message, help)
             .severity(Severity::Warning);
     }
 }

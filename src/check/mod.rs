@@ -66,18 +66,22 @@ pub fn payload(root: &Layer, options: &Options) -> Report {
     );
     layers(root, &context, &mut report);
     for payload in root.payloads() {
-        if payload.kind == Kind::Profile {
+        if payload.kind() == Kind::Profile {
             lxd::profiles(&[payload], &mut report);
             lxd::values(payload).for_each(|value| whole(&[value], &context, &mut report));
             continue;
         }
         encodings::check(payload, &context, &mut report);
         whole(&[payload], &context, &mut report);
-        let is_shipped_as_is = !matches!(payload.kind, Kind::Butane | Kind::NetworkConfig)
+        let is_shipped_as_is = !matches!(payload.kind(), Kind::Butane | Kind::NetworkConfig)
             && payload.damage().is_empty();
         if let Some(provider) = options.provider.filter(|_| is_shipped_as_is) {
             let help = || size::advise(&Content::of(payload), &[payload], provider, Asker::Checker);
-            Measure::of_layer(payload, provider).report(&payload.raw.span(0..0), help, &mut report);
+            Measure::of_layer(payload, provider).report(
+                &payload.raw().span(0..0),
+                help,
+                &mut report,
+            );
         }
     }
     finish(&[root], options, report)
@@ -98,7 +102,7 @@ pub fn together(roots: &[&Layer], options: &Options) -> Report {
     let (profiles, payloads): (Vec<&Layer>, _) = roots
         .iter()
         .flat_map(|root| root.payloads())
-        .partition(|layer| layer.kind == Kind::Profile);
+        .partition(|layer| layer.kind() == Kind::Profile);
     lxd::profiles(&profiles, &mut report);
     profiles
         .iter()
@@ -127,7 +131,7 @@ fn layers(layer: &Layer, context: &Context, report: &mut Report) {
     let mut own = layer.problems.clone();
     recognition::templates(layer, &mut own);
     secrets::check(layer, &mut own);
-    match layer.kind {
+    match layer.kind() {
         Kind::CloudConfig => cloud_config::check(layer, context, &mut own),
         Kind::NetworkConfig => network::check(layer, context, &mut own),
         Kind::Ignition | Kind::Butane => ignition::check(layer, context, &mut own),
@@ -137,13 +141,13 @@ fn layers(layer: &Layer, context: &Context, report: &mut Report) {
         _ => {}
     }
     report.append(own);
-    if layer.kind == Kind::Profile {
+    if layer.kind() == Kind::Profile {
         return lxd::values(layer).for_each(|value| layers(value, context, report));
     }
-    for child in &layer.children {
+    for child in layer.children() {
         // A child that is not a config has one message, from its parent.
-        if !layer.kind.is_ignition()
-            || child.kind == Kind::Ignition
+        if !layer.kind().is_ignition()
+            || child.kind() == Kind::Ignition
             || child.damage().has(&INPUT_LIMIT)
         {
             layers(child, context, report);
@@ -188,8 +192,8 @@ fn one_instance(parts: &[payload::Delivered], context: &Context, report: &mut Re
 
 /// For rules about a merged config, any piece of which may have been written in Butane.
 fn in_authors_words(configs: &[&Layer]) -> Setting {
-    let in_butane = configs.iter().filter(|layer| layer.kind == Kind::Butane);
-    let documents = in_butane.flat_map(|layer| &layer.documents);
+    let in_butane = configs.iter().filter(|layer| layer.kind() == Kind::Butane);
+    let documents = in_butane.flat_map(|layer| layer.documents());
     let sources = documents.map(|document| document.root.span.source.id());
     Setting {
         words: Words::RespelledIn(Rc::new(sources.collect()), fields::in_butane_words),
@@ -203,7 +207,7 @@ fn finish(roots: &[&Layer], options: &Options, mut report: Report) -> Report {
     remove_allowed(&mut report, &options.allow);
     let mut file_order = HashMap::new();
     for (index, root) in roots.iter().enumerate() {
-        file_order.entry(root.raw.file()).or_insert(index);
+        file_order.entry(root.raw().file()).or_insert(index);
     }
     report.sort_by_key(|found| {
         let offsets: Vec<usize> = found.span.trail().iter().map(Span::start).collect();

@@ -4,14 +4,14 @@ use super::Context;
 use crate::codec::text;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::format::{header, heat};
-use crate::payload::{Carrier, Delivered, Kind, Layer};
+use crate::payload::{Carrier, Delivered, Kind, Layer, Remote};
 use crate::wording;
 use crate::wording::quote;
 
 pub fn check(parts: &[Delivered], context: &Context, report: &mut Report) {
     let handlers: Vec<_> = parts
         .iter()
-        .filter(|part| part.layer.kind == Kind::PartHandler)
+        .filter(|part| part.layer.kind() == Kind::PartHandler)
         .collect();
     for part in parts {
         if !context.are_fragments {
@@ -29,7 +29,7 @@ pub fn check(parts: &[Delivered], context: &Context, report: &mut Report) {
         }
         if matches!(carrier.carrier, Carrier::Mime { .. })
             && !context.are_fragments
-            && part.layer.kind == Kind::Ignition
+            && part.layer.kind() == Kind::Ignition
         {
             let message = "Ignition cannot boot from MIME, and cloud-init ignores this part";
             report.add(
@@ -39,12 +39,12 @@ pub fn check(parts: &[Delivered], context: &Context, report: &mut Report) {
                 "ship the config alone; `userdata unpack --ignition` takes it out",
             );
         }
-        for (_, _, span) in carrier.headers.iter().filter(|(name, value, _)| {
-            name.eq_ignore_ascii_case("Launch-Index") && value.trim().parse::<i64>().is_err()
-        }) {
+        if let Some(header) = carrier.launch_index()
+            && header.value.trim().parse::<i64>().is_err()
+        {
             report.add(
                 &rules::LAUNCH_INDEX,
-                span,
+                &header.span,
                 "`Launch-Index` is not a number, so an instance with an index drops this part",
                 "write an integer, or remove the header",
             );
@@ -69,11 +69,11 @@ fn content_type(part: &Delivered, report: &mut Report) {
             || (prefix.starts_with("text/x-include") && content_type.starts_with("text/x-include"))
     };
     let retype = |prefix: &str| format!("declare it as `{prefix}`");
-    match (layer.kind, by_content) {
+    match (layer.kind(), by_content) {
         (Kind::Base64 | Kind::Gzip | Kind::Mime, _) if !layer.is_gzip_part() => {
             let message = format!(
                 "this part holds {}, which nothing declares, so cloud-init does not open it",
-                layer.kind.name()
+                layer.kind().name()
             );
             let help = "label or flatten it; where Heat rebuilt the message, give Heat what `userdata pack --provider heat` makes";
             // `pack DIR` rebuilds a payload as it was, flaws included.
@@ -92,7 +92,7 @@ fn content_type(part: &Delivered, report: &mut Report) {
                 span,
                 format!(
                     "cloud-init drops an {} inside an archive",
-                    layer.kind.name()
+                    layer.kind().name()
                 ),
                 "make it a MIME part of its own",
             );
@@ -172,7 +172,7 @@ fn non_ascii(part: &Delivered, context: &Context, report: &mut Report) {
     let is_for_heat = context
         .options
         .provider
-        .is_some_and(|provider| provider.is_heat())
+        .is_some_and(|provider| provider.is_through_heat)
         && part.part.is_some()
         && !part.in_gzip_part;
     let Some(place) = part
@@ -221,7 +221,7 @@ fn non_ascii(part: &Delivered, context: &Context, report: &mut Report) {
 }
 
 pub fn includes(layer: &Layer, report: &mut Report) {
-    for (url, span) in &layer.remotes {
+    for Remote { url, span } in layer.remotes() {
         let scheme = url
             .split_once("://")
             .map(|(scheme, _)| scheme.to_lowercase());
@@ -245,7 +245,7 @@ pub fn includes(layer: &Layer, report: &mut Report) {
             );
         }
     }
-    if layer.remotes.is_empty() {
+    if layer.remotes().is_empty() {
         report
             .add(
                 &rules::INCLUDE,

@@ -5,7 +5,7 @@ use crate::codec::text;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::format::schema::Release;
 use crate::format::{header, heat};
-use crate::payload::{Carrier, Delivered, Kind, Layer};
+use crate::payload::{Carrier, Delivered, Foreign, Kind, Layer};
 use crate::template::{self, Engine};
 use crate::wording::quote;
 
@@ -13,33 +13,31 @@ pub fn check(part: &Delivered, context: &Context, report: &mut Report) {
     let layer = part.layer;
     text_encoding(part, context, report);
     let is_typed = layer
-        .content_type
-        .as_deref()
+        .content_type()
         .is_some_and(|name| name != header::PLAIN)
         || header::type_of(layer.source.bytes()).is_some();
     let span = layer.source.first_line();
-    match layer.kind {
+    match layer.kind() {
         _ if layer.problems.has(&rules::INPUT_LIMIT)
             || layer.problems.has(&rules::TEXT_ENCODING) => {}
-        Kind::Foreign(name) => {
-            let help = if layer.kind == Kind::OTHER_BUTANE {
-                "check it with `butane --check`"
-            } else {
-                "check it with its own agent's tools"
-            };
-            let what = if layer.kind == Kind::OTHER_BUTANE {
-                "Butane variant or version".into()
-            } else {
-                format!("is {name}, whose content")
-            };
+        Kind::OTHER_BUTANE => {
             report.add(
                 &rules::NOT_CHECKED,
                 &span,
-                format!("this {what} was not checked"),
-                help,
+                "this Butane variant or version was not checked",
+                "check it with `butane --check`",
             );
         }
-        Kind::Empty if layer.part.is_none() => {
+        kind @ Kind::Foreign(_) => {
+            let message = format!("this is {}, whose content was not checked", kind.name());
+            report.add(
+                &rules::NOT_CHECKED,
+                &span,
+                message,
+                "check it with its own agent's tools",
+            );
+        }
+        Kind::Empty if layer.part().is_none() => {
             let found = report.add(
                 &rules::EMPTY,
                 &span,
@@ -62,7 +60,7 @@ pub fn check(part: &Delivered, context: &Context, report: &mut Report) {
                 "use a script, or a newer image",
             );
         }
-        _ if (layer.kind == Kind::Unknown && layer.template.is_some())
+        _ if (layer.kind() == Kind::Unknown && layer.template().is_some())
             || renders_no_header(part) =>
         {
             report.add(
@@ -109,12 +107,12 @@ fn renders_no_header(part: &Delivered) -> bool {
 
 fn missing_header(layer: &Layer, report: &mut Report) {
     let (span, bytes) = (layer.source.first_line(), layer.source.bytes());
-    let wanted = if layer.kind == Kind::Script {
+    let wanted = if layer.kind() == Kind::Script {
         "a `#!` line"
     } else {
         "`#cloud-config`"
     };
-    let (message, help) = match (header::intended_by(&span.text()), layer.kind) {
+    let (message, help) = match (header::intended_by(&span.text()), layer.kind()) {
         (Some(prefix), _) => (
             format!("cloud-init does not recognise {}, and ignores the whole text", quote(&span.text())),
             format!("write exactly `{prefix}`"),
@@ -142,21 +140,25 @@ fn missing_header(layer: &Layer, report: &mut Report) {
 fn text_encoding(part: &Delivered, context: &Context, report: &mut Report) {
     let layer = part.layer;
     let Some(form) = layer
+        .label
         .saved_as
         .filter(|_| !layer.problems.has(&rules::TEXT_ENCODING))
     else {
         return;
     };
     let span = layer.source.first_line();
-    let is_bom = layer.raw.bytes().starts_with(text::BOM);
+    let is_bom = layer.raw().bytes().starts_with(text::BOM);
     let is_verbatim = part
         .part
         .is_some_and(|part| part.carrier == Carrier::Manifest { verbatim: true });
-    let is_tolerated = layer.kind == Kind::Butane
-        || matches!(layer.kind, Kind::Foreign("windows-script" | "butane"))
+    let is_tolerated = layer.kind() == Kind::Butane
+        || matches!(
+            layer.kind(),
+            Kind::Foreign(Foreign::WindowsScript | Foreign::Butane)
+        )
         || layer.declared() == Some(heat::DATA_TYPE)
         || (is_bom
-            && (layer.kind == Kind::NetworkConfig
+            && (layer.kind() == Kind::NetworkConfig
                 || layer.declared() == Some(header::CLOUD_CONFIG)));
     if context.are_fragments && !is_verbatim {
         report.add(
@@ -178,14 +180,14 @@ fn text_encoding(part: &Delivered, context: &Context, report: &mut Report) {
 pub fn templates(layer: &Layer, report: &mut Report) {
     let content = layer.source.text().unwrap_or_default();
     let is_renderable = matches!(
-        layer.kind,
+        layer.kind(),
         Kind::CloudConfig | Kind::Script | Kind::Boothook
     );
-    let Some(template) = &layer.template else {
+    let Some(template) = layer.template() else {
         if is_renderable {
             unrendered_jinja(layer, content, report);
-        } else if layer.kind == Kind::Wrapper
-            && layer.children.is_empty()
+        } else if layer.kind() == Kind::Wrapper
+            && layer.children().is_empty()
             && layer.problems.is_empty()
         {
             report.add(
@@ -253,13 +255,13 @@ pub fn templates(layer: &Layer, report: &mut Report) {
             "`## template: jinja` must be line 1, or cloud-init drops the part",
             "remove the blank lines before it",
         );
-    } else if !is_renderable && layer.kind != Kind::Unknown {
+    } else if !is_renderable && layer.kind() != Kind::Unknown {
         report.add(
             &rules::JINJA,
             &span,
             format!(
                 "cloud-init cannot render a {} from jinja",
-                layer.kind.name()
+                layer.kind().name()
             ),
             "make each entry a template of its own",
         );

@@ -26,8 +26,7 @@ pub fn check(layer: &Layer, report: &mut Report) {
         }
     };
     if layer
-        .content_type
-        .as_deref()
+        .content_type()
         .is_none_or(|name| !header::is_handled(name))
     {
         return;
@@ -38,7 +37,7 @@ pub fn check(layer: &Layer, report: &mut Report) {
         .skip(usize::from(is_jinja))
         .skip_while(|(_, line)| is_jinja && line.starts_with('{'))
         .peekable();
-    if layer.kind == Kind::Boothook
+    if layer.kind() == Kind::Boothook
         && lines
             .next_if(|(_, line)| line.starts_with("#cloud-boothook"))
             .is_some()
@@ -63,7 +62,7 @@ pub fn check(layer: &Layer, report: &mut Report) {
         None => {
             let help = match content[start..].trim_start().starts_with("#!") {
                 true => "remove the blanks and empty lines before `#!`",
-                false if layer.kind == Kind::Boothook => {
+                false if layer.kind() == Kind::Boothook => {
                     "write `#cloud-boothook` at the first byte, and `#!/bin/sh` on the next line"
                 }
                 false => "make `#!/bin/sh` the first line",
@@ -164,7 +163,7 @@ pub fn names(parts: &[Delivered], context: &Context, report: &mut Report) {
     let mut seen: HashMap<(usize, String), &Delivered> = HashMap::new();
     let mut previous: Option<(String, &Delivered)> = None;
     let mut is_in_order = true;
-    let is_from_heat = parts.iter().any(|part| part.layer.kind == Kind::HeatData);
+    let is_from_heat = parts.iter().any(|part| part.layer.kind() == Kind::HeatData);
     for part in parts {
         // `pack` renames what would collide, unless `parts.yaml` gives the name.
         let is_final = !context.are_fragments

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::diagnostic::{Report, rules};
 use crate::format::heat;
-use crate::payload::{Kind, Layer};
+use crate::payload::{Kind, Layer, Purpose};
 use crate::secret::{self, Kind as Secret};
 use crate::source::{Span, Src};
 
@@ -22,9 +22,9 @@ fn find(layer: &Layer) -> Vec<(Span, Secret, bool)> {
     let mut found = Vec::new();
     let mut placed = Vec::new();
     layer
-        .documents
+        .documents()
         .iter()
-        .filter(|_| layer.children.is_empty() || layer.kind.is_ignition())
+        .filter(|_| layer.children().is_empty() || layer.kind().is_ignition())
         .for_each(|document| secret::by_place(&document.root, &mut placed));
     for (node, kind) in placed {
         let text = node.label();
@@ -44,21 +44,25 @@ fn find(layer: &Layer) -> Vec<(Span, Secret, bool)> {
         .map(|(span, ..)| span.written().position().0)
         .collect();
     // A container's text is scanned as its parts, and a config's data URLs as its files.
-    if layer.kind.is_ignition() || (layer.children.is_empty() && !layer.kind.is_encoding()) {
-        let mut holders: Vec<_> = layer.files.iter().map(|file| file.holder.range()).collect();
+    if layer.kind().is_ignition() || (layer.children().is_empty() && !layer.kind().is_encoding()) {
+        let mut holders: Vec<_> = layer
+            .files()
+            .iter()
+            .map(|file| file.holder.range())
+            .collect();
         holders.extend(
             layer
-                .children
+                .children()
                 .iter()
-                .filter_map(|child| child.raw.origin.parent())
+                .filter_map(|child| child.raw().origin.parent())
                 .map(Span::range),
         );
         holders.sort_by_key(|holder| holder.start);
         let is_held = |span: &Span| {
             let before = holders.partition_point(|holder| holder.start <= span.start());
-            layer.template.is_none() && before > 0 && holders[before - 1].contains(&span.start())
+            layer.template().is_none() && before > 0 && holders[before - 1].contains(&span.start())
         };
-        for (span, kind, is_heats) in scan(&layer.source, layer.kind == Kind::HeatData) {
+        for (span, kind, is_heats) in scan(&layer.source, layer.kind() == Kind::HeatData) {
             let is_comment = || {
                 layer.source.bytes()[layer.source.line(span.position().0)]
                     .trim_ascii_start()
@@ -79,13 +83,13 @@ fn find(layer: &Layer) -> Vec<(Span, Secret, bool)> {
         }
     }
     for file in layer
-        .files
+        .files()
         .iter()
-        .filter(|file| layer.template.is_none() || !file.content.is_built())
+        .filter(|file| layer.template().is_none() || !file.content.is_built())
     {
         found.extend(scan(&file.content, heat::is_metadata_path(&file.name)));
         found.extend(
-            file.is_key
+            (file.purpose == Purpose::VolumeKey)
                 .then(|| (file.holder.clone(), Secret::Credential, false)),
         );
     }

@@ -7,7 +7,7 @@ use crate::diagnostic::{Report, Severity, rules};
 use crate::doc::Node;
 use crate::format::cloud_config::files;
 use crate::format::{mode, unix_path};
-use crate::payload::Layer;
+use crate::payload::{Layer, Purpose};
 use crate::wording::quote;
 
 pub fn check(root: &Node, report: &mut Report) {
@@ -38,10 +38,9 @@ pub fn check(root: &Node, report: &mut Report) {
                 Some(_) => {}
             }
         }
-        if file
-            .str_at("content")
-            .is_some_and(|text| files::encoding(file) == (true, false) && decodes_to_garbage(text))
-        {
+        if file.str_at("content").is_some_and(|text| {
+            files::Encoding::of(file) == files::Encoding::Base64 && decodes_to_garbage(text)
+        }) {
             let message = "the content is not base64, so the file is written as garbage";
             report.add(
                 &rules::CONTENT_ENCODING,
@@ -113,11 +112,9 @@ fn decodes_to_garbage(text: &str) -> bool {
 
 /// Content that is still compressed when it reaches the disk.
 pub fn contents(layer: &Layer, report: &mut Report) {
-    for file in layer
-        .files
-        .iter()
-        .filter(|file| !file.name.contains("gz") && file.path.is_some())
-    {
+    for file in layer.files().iter().filter(|file| {
+        !file.name.contains("gz") && matches!(file.purpose, Purpose::File | Purpose::Addition)
+    }) {
         let bytes = file.content.bytes();
         let is_text_file = file.name.rsplit_once('.').is_some_and(|(_, extension)| {
             matches!(
@@ -139,7 +136,7 @@ pub fn contents(layer: &Layer, report: &mut Report) {
             )
         });
         if is_text_file && (gzip::has_magic(bytes) || bytes.starts_with(b"H4sI")) {
-            let help = if layer.kind.is_ignition() {
+            let help = if layer.kind().is_ignition() {
                 "set `compression` to `gzip`"
             } else {
                 "set `encoding: gz+b64`"

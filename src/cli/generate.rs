@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::builder::PossibleValuesParser;
 use clap::{ArgGroup, Subcommand, ValueEnum};
 
 use super::io::{self, LocalFiles};
 use super::{Outcome, options};
 use crate::format::lxd::Data;
-use crate::generate::instance_storage::{self, Disks, Reader};
+use crate::generate::instance_storage::{self, Disks};
 use crate::generate::lxd_profile::{self, Keys};
 use crate::generate::pointer;
+use crate::provider::{Agent, PROVIDERS};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -80,7 +82,7 @@ struct StorageArgs {
     #[arg(long, value_name = "PATH")]
     mount: String,
     /// Find this cloud's local NVMe disks at every boot
-    #[arg(long, value_name = "NAME", value_parser = ["aws", "gcp", "azure"])]
+    #[arg(long, value_name = "NAME", value_parser = providers_with_local_disks())]
     provider: Option<String>,
     /// Find the disks of exactly this model at every boot
     #[arg(long, value_name = "STRING")]
@@ -155,10 +157,10 @@ impl StorageArgs {
         let cloud = self.provider.as_deref().and_then(Disks::of_provider);
         let model = self.model.clone().map(Disks::Model);
         instance_storage::Request {
-            reader: if self.reader == "ignition" {
-                Reader::Ignition
+            agent: if self.reader == "ignition" {
+                Agent::Ignition
             } else {
-                Reader::CloudInit
+                Agent::CloudInit
             },
             mount: self.mount.clone(),
             disks: cloud
@@ -168,4 +170,11 @@ impl StorageArgs {
             force: self.force,
         }
     }
+}
+
+fn providers_with_local_disks() -> PossibleValuesParser {
+    let known = PROVIDERS
+        .iter()
+        .filter(|provider| provider.local_disks.is_some());
+    PossibleValuesParser::new(known.map(|provider| provider.name))
 }

@@ -1,28 +1,53 @@
 //! Text as editors and shells save it.
 
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+
 pub const BOM: &[u8] = b"\xef\xbb\xbf";
 
-/// Names the form of text that is UTF-16 or starts with a byte order mark, and gives it as plain UTF-8 if it is sound.
-pub fn to_plain_utf8(bytes: &[u8]) -> Option<(&'static str, Option<Vec<u8>>)> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let (pairs, odd) = bytes.as_chunks::<2>();
-        let text: Result<String, _> =
-            char::decode_utf16(pairs.iter().map(|&pair| unit(pair))).collect();
-        Some((
-            "UTF-16",
-            text.ok().filter(|_| odd.is_empty()).map(String::into_bytes),
-        ))
-    };
-    match bytes {
-        [0xef, 0xbb, 0xbf, rest @ ..] => {
-            Some(("UTF-8 with a byte order mark (BOM)", Some(rest.to_vec())))
+/// A form of text other than plain UTF-8.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SavedAs {
+    Utf8WithBom,
+    Utf16(&'static Encoding),
+    Utf32,
+}
+
+impl SavedAs {
+    pub fn of(bytes: &[u8]) -> Option<Self> {
+        match bytes {
+            [0xef, 0xbb, 0xbf, ..] => Some(Self::Utf8WithBom),
+            [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Some(Self::Utf32),
+            // Without a mark, UTF-16 is known by three ASCII characters at its start.
+            [0xff, 0xfe, ..] | [9..=126, 0, 9..=126, 0, 9..=126, 0, ..] => {
+                Some(Self::Utf16(UTF_16LE))
+            }
+            [0xfe, 0xff, ..] | [0, 9..=126, 0, 9..=126, 0, 9..=126, ..] => {
+                Some(Self::Utf16(UTF_16BE))
+            }
+            _ => None,
         }
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Some(("UTF-32", None)),
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [9..=126, 0, 9..=126, 0, 9..=126, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 9..=126, 0, 9..=126, 0, 9..=126, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => None,
+    }
+
+    /// `None` for text that is damaged, or in a form that we do not convert.
+    pub fn to_plain_utf8(self, bytes: &[u8]) -> Option<Vec<u8>> {
+        match self {
+            Self::Utf8WithBom => bytes.strip_prefix(BOM).map(<[u8]>::to_vec),
+            Self::Utf16(encoding) => {
+                let (text, is_damaged) = encoding.decode_with_bom_removal(bytes);
+                (!is_damaged).then(|| text.into_owned().into_bytes())
+            }
+            Self::Utf32 => None,
+        }
+    }
+}
+
+impl std::fmt::Display for SavedAs {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(match self {
+            Self::Utf8WithBom => "UTF-8 with a byte order mark (BOM)",
+            Self::Utf16(_) => "UTF-16",
+            Self::Utf32 => "UTF-32",
+        })
     }
 }
 

@@ -11,7 +11,7 @@ use crate::doc::Node;
 use crate::doc::yaml::{self, Layout};
 use crate::format::cloud_config::minify;
 use crate::format::header;
-use crate::payload::{self, Delivered, Kind, Layer};
+use crate::payload::{self, Delivered, Header, Kind, Layer};
 use crate::source::Source;
 
 #[derive(Debug, Clone)]
@@ -27,16 +27,16 @@ pub struct Part {
 impl Part {
     pub fn of(delivered: &Delivered) -> Self {
         let layer = delivered.layer;
-        let usual = match layer.kind {
+        let usual = match layer.kind() {
             Kind::NODE_CONFIG => header::NODE_CONFIG,
             Kind::Ignition | Kind::IGNITION_2 => header::IGNITION,
             _ => delivered.content_type(),
         };
         let is_plain_config =
-            delivered.content_type() == header::CLOUD_CONFIG && layer.template.is_none();
+            delivered.content_type() == header::CLOUD_CONFIG && layer.template().is_none();
         let headers = delivered.part.iter().flat_map(|part| &part.headers);
         // A gzip part's `Merge-Type` has no effect, and must not gain one.
-        let headers = headers.filter(|(name, ..)| {
+        let headers = headers.filter(|Header { name, .. }| {
             mime::is_token(name) && !(delivered.in_gzip_part && name.ends_with("Merge-Type"))
         });
         Self {
@@ -47,11 +47,11 @@ impl Part {
                 .to_owned(),
             filename: delivered.filename().map(str::to_owned),
             headers: headers
-                .map(|(name, value, _)| (name.clone(), value.replace(['\r', '\n'], "")))
+                .map(|Header { name, value, .. }| (name.clone(), value.replace(['\r', '\n'], "")))
                 .collect(),
             body: layer.source.bytes().to_vec(),
             document: layer
-                .documents
+                .documents()
                 .first()
                 .filter(|doc| is_plain_config && !doc.lossy && doc.root.is_map())
                 .map(|doc| doc.root.clone()),
@@ -89,7 +89,10 @@ impl Part {
     fn encoding(&self, target: &Target, will_gzip: bool) -> Encoding {
         let is_text = text::is_text(&self.body);
         if is_text
-            && (self.body.is_ascii() || target.provider.is_some_and(|provider| provider.is_heat()))
+            && (self.body.is_ascii()
+                || target
+                    .provider
+                    .is_some_and(|provider| provider.is_through_heat))
         {
             Encoding::None
         } else if is_text
@@ -112,14 +115,14 @@ pub struct Message {
 
 impl Message {
     pub fn of(layer: &Layer) -> Self {
-        let parts = if layer.kind == Kind::Mime {
+        let parts = if layer.kind() == Kind::Mime {
             payload::delivered(&[layer])
         } else {
             vec![Delivered::bare(layer)]
         };
         Self {
             parts: parts.iter().map(Part::of).collect(),
-            may_be_bare: layer.kind != Kind::Mime,
+            may_be_bare: layer.kind() != Kind::Mime,
         }
     }
 
@@ -135,10 +138,8 @@ impl Message {
     }
 
     pub fn write(&self, target: &Target, will_gzip: bool) -> Vec<u8> {
-        let may_be_bare = self.may_be_bare
-            && !target
-                .provider
-                .is_some_and(|provider| provider.needs_mime());
+        let may_be_bare =
+            self.may_be_bare && !target.provider.is_some_and(|provider| provider.needs_mime);
         let is_untyped =
             |part: &Part| part.content_type == header::PLAIN && part.headers.is_empty();
         match &self.parts(target, will_gzip)[..] {

@@ -75,16 +75,16 @@ impl Content {
     pub fn of(payload: &Layer) -> Self {
         let inner = payload.opened();
         let is_sound = !inner.all().iter().any(|layer| layer.problems.has_errors())
-            && inner.template.is_none();
-        let body = match (inner.kind, payload::resolve(inner)) {
+            && inner.template().is_none();
+        let body = match (inner.kind(), payload::resolve(inner)) {
             (_, Some(resolved)) if is_sound && !resolved.is_sealed => {
                 Body::Ignition(resolved.config)
             }
-            (_, Some(_)) if is_sound => Body::Ignition(inner.configs[0].clone()),
+            (_, Some(_)) if is_sound => Body::Ignition(inner.configs()[0].clone()),
             (Kind::Ignition | Kind::Butane | Kind::Foreign(_) | Kind::Empty, _) => Body::Opaque,
             _ => Body::CloudInit(Message::of(inner)),
         };
-        let is_translated = inner.kind == Kind::Butane && is_sound;
+        let is_translated = inner.kind() == Kind::Butane && is_sound;
         Self {
             body,
             as_found: (!is_translated).then(|| inner.source.bytes().to_vec()),

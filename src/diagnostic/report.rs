@@ -63,6 +63,11 @@ impl Report {
         &self.setting
     }
 
+    /// Sets the setting of the findings that follow.
+    pub fn move_to(&mut self, setting: Setting) {
+        self.setting = setting;
+    }
+
     /// Runs `check` on this report under another setting.
     pub fn within(&mut self, setting: impl Into<Setting>, check: impl FnOnce(&mut Self)) {
         let outer = std::mem::replace(&mut self.setting, setting.into());

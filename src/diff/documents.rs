@@ -37,7 +37,7 @@ fn describe(bytes: &[u8]) -> String {
 /// The config without its encodings, or `None` for what is compared as text.
 pub fn view(layer: &Layer) -> Option<Node> {
     let mut budget = Budget::default();
-    if layer.template.is_some() {
+    if layer.template().is_some() {
         return None;
     }
     if let Some(mut config) = payload::resolve(layer).map(|resolved| resolved.config) {
@@ -57,7 +57,7 @@ pub fn view(layer: &Layer) -> Option<Node> {
     }
     let root = layer.document().filter(|_| {
         matches!(
-            layer.kind,
+            layer.kind(),
             Kind::CloudConfig | Kind::NetworkConfig | Kind::IGNITION_2
         )
     })?;

@@ -187,9 +187,13 @@ pub fn compare(old: &Layer, new: &Layer, secrets: Secrets) -> Difference {
         changes: Vec::new(),
     };
     parts::compare(&mut differ, old, new);
-    let bytes = |payload: &Layer| match payload.kind {
-        Kind::Profile => payload.children.iter().map(|value| value.raw.len()).sum(),
-        _ => payload.shipped().raw.len(),
+    let bytes = |payload: &Layer| match payload.kind() {
+        Kind::Profile => payload
+            .children()
+            .iter()
+            .map(|value| value.raw().len())
+            .sum(),
+        _ => payload.shipped().raw().len(),
     };
     Difference {
         old_bytes: bytes(old),

@@ -14,18 +14,17 @@ use crate::wording::count;
 type Pairs = Vec<Option<usize>>;
 
 fn family(part: &Delivered) -> &'static str {
-    if part.layer.kind.is_ignition() {
+    if part.layer.kind().is_ignition() {
         "ignition"
     } else {
-        part.layer.kind.name()
+        part.layer.kind().name()
     }
 }
 
 fn name<'a>(part: &Delivered<'a>) -> Option<&'a str> {
     part.filename().or(part
         .layer
-        .name
-        .as_deref()
+        .name()
         .filter(|name| Data::of_key(name).is_some()))
 }
 
@@ -54,7 +53,7 @@ fn pair_by<'a, K: Eq + Hash>(
 
 fn contents(payload: &Layer) -> Vec<Delivered<'_>> {
     let mut parts = payload::delivered(&[payload]);
-    parts.retain(|part| part.layer.kind != Kind::Empty);
+    parts.retain(|part| part.layer.kind() != Kind::Empty);
     parts
 }
 
@@ -148,7 +147,7 @@ fn whole(differ: &mut Differ, action: Action, part: &Delivered) {
     differ.part = label(part);
     let summary = Some(format!(
         "{}, {}",
-        part.layer.kind.name(),
+        part.layer.kind().name(),
         count(part.layer.source.len(), "byte")
     ));
     let text = match documents::view(part.layer) {
@@ -179,8 +178,8 @@ fn pair_up(differ: &mut Differ, old: &Delivered, new: &Delivered) {
         let launch_index = part
             .part
             .and_then(|carrier| carrier.launch_index())
-            .map(str::to_owned);
-        let merge_type = part.merge_type().map(|(value, _)| value.to_owned());
+            .map(|header| header.value.clone());
+        let merge_type = part.merge_type().map(|header| header.value.clone());
         let handled = Some(part.content_type())
             .filter(|name| header::is_handled(name))
             .map(str::to_owned);
@@ -206,7 +205,7 @@ fn pair_up(differ: &mut Differ, old: &Delivered, new: &Delivered) {
     }
     match (documents::view(old.layer), documents::view(new.layer)) {
         (Some(before), Some(after)) => {
-            documents::compare(differ, "", &before, &after, old.layer.kind.is_ignition())
+            documents::compare(differ, "", &before, &after, old.layer.kind().is_ignition())
         }
         _ => documents::compare_bytes(
             differ,

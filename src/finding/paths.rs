@@ -12,7 +12,7 @@ impl<'a> Documents<'a> {
     pub fn of(roots: &[&'a Layer]) -> Self {
         let mut by_source = HashMap::new();
         for layer in roots.iter().flat_map(|root| root.all()) {
-            for document in &layer.documents {
+            for document in layer.documents() {
                 by_source
                     .entry(document.root.span.source.id())
                     .or_insert(&document.root);

@@ -41,8 +41,7 @@ impl Snippet {
 fn line_of(span: &Span, masks: &mut Masks) -> Option<Line> {
     let written = span.written();
     let head = &written.source.bytes()[..written.source.len().min(HEAD_BYTES)];
-    let is_binary =
-        head.contains(&0) || gzip::has_magic(head) || text::to_plain_utf8(head).is_some();
+    let is_binary = head.contains(&0) || gzip::has_magic(head) || text::SavedAs::of(head).is_some();
     if is_binary || span.range() == (0..0) {
         return None;
     }

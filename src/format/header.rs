@@ -12,6 +12,7 @@ pub const BOOTHOOK: &str = "text/cloud-boothook";
 pub const JINJA: &str = "text/jinja2";
 pub const PART_HANDLER: &str = "text/part-handler";
 pub const PLAIN: &str = "text/plain";
+pub const MESSAGE: &str = "message/rfc822";
 pub const GZIP: &str = "application/gzip";
 pub const IGNITION: &str = "application/vnd.coreos.ignition+json";
 pub const NODE_CONFIG: &str = "application/node.eks.aws";
@@ -58,6 +59,11 @@ pub fn is_handled(content_type: &str) -> bool {
 
 pub fn is_script(content_type: &str) -> bool {
     content_type == SCRIPT || SCRIPTS_BY_FREQUENCY.contains(&content_type)
+}
+
+/// Whether a part of this type holds other parts.
+pub fn is_container(content_type: &str) -> bool {
+    content_type.starts_with("multipart/") || content_type == MESSAGE
 }
 
 pub fn is_gzip(content_type: &str) -> bool {

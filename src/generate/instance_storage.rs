@@ -9,6 +9,7 @@ use crate::doc::yaml::{self, Layout};
 use crate::finding::{Done, Messages, with_messages};
 use crate::format::cloud_config::{mergers, minify};
 use crate::format::{systemd, unix_path};
+use crate::provider::{Agent, Provider};
 use crate::source::Source;
 use crate::{check, input, payload};
 
@@ -26,25 +27,12 @@ pub enum Disks {
 
 impl Disks {
     pub fn of_provider(name: &str) -> Option<Self> {
-        Some(Self::Cloud(match name {
-            "aws" => "'Amazon EC2 NVMe Instance Storage'",
-            // Not a prefix match: `nvme_card-pd` is a persistent disk.
-            "gcp" => "nvme_card | nvme_card[0-9] | nvme_card[0-9][0-9]",
-            "azure" => "'Microsoft NVMe Direct Disk' | 'Microsoft NVMe Direct Disk v2'",
-            _ => return None,
-        }))
+        Provider::named(name).ok()?.local_disks.map(Self::Cloud)
     }
 }
 
-/// What reads the fragment.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Reader {
-    Ignition,
-    CloudInit,
-}
-
 pub struct Request {
-    pub reader: Reader,
+    pub agent: Agent,
     pub mount: String,
     pub disks: Disks,
     /// `xfs` for Ignition and `ext4` for cloud-config unless given: what each kind of image always has.
@@ -59,7 +47,7 @@ pub fn generate(request: &Request) -> anyhow::Result<Done<String>> {
             vet(devices, request, messages)?;
         }
         let fragment = fragment(request).map_err(|cause| anyhow!(cause))?;
-        if request.reader == Reader::Ignition && !unix_path::is_within(&request.mount, "/var") {
+        if request.agent == Agent::Ignition && !unix_path::is_within(&request.mount, "/var") {
             messages.notes.push(
                 "Fedora CoreOS can only mount under `/var`, where `/mnt` and `/srv` also lead"
                     .into(),
@@ -114,19 +102,19 @@ fn fragment(request: &Request) -> Result<String, String> {
     let format = request
         .filesystem
         .as_deref()
-        .unwrap_or(if request.reader == Reader::Ignition {
+        .unwrap_or(if request.agent == Agent::Ignition {
             "xfs"
         } else {
             "ext4"
         });
     let config = match &request.disks {
-        Disks::Devices(devices) if request.reader == Reader::Ignition => {
+        Disks::Devices(devices) if request.agent == Agent::Ignition => {
             declared(devices, &mount, &label, format)?
         }
         _ if mount == "/var" => {
             return Err("disks found at boot are mounted after `/var` is in use, so they cannot hold all of it; mount below it, such as `/var/lib/containers`, or use `--for ignition` with `--device`".into());
         }
-        disks if request.reader == Reader::Ignition => {
+        disks if request.agent == Agent::Ignition => {
             unit(&script(disks, &mount, &label, format), &label)
         }
         disks => {

@@ -53,7 +53,7 @@ pub fn generate(request: &Request, files: &dyn Files) -> anyhow::Result<Done<Pro
         if let Some(layer) = &from
             && (layer.document().is_none() || layer.damage().has(&INPUT_LIMIT))
         {
-            let reason = format!("{} cannot be read", layer.raw.file());
+            let reason = format!("{} cannot be read", layer.raw().file());
             return Err(input::refuse(layer, layer.damage(), reason, messages));
         }
         let mut roots = Vec::new();
@@ -86,7 +86,7 @@ fn profile(from: Option<&Layer>, values: &[(Data, &Layer)], keys: Keys) -> Resul
     let mut root = match from {
         Some(layer) => layer
             .document()
-            .filter(|_| layer.template.is_none())
+            .filter(|_| layer.template().is_none())
             .ok_or("`--from` takes a profile, not a template")?
             .clone(),
         None => super::tree(&json!({"config": {}})),
@@ -96,15 +96,15 @@ fn profile(from: Option<&Layer>, values: &[(Data, &Layer)], keys: Keys) -> Resul
         let inner = layer.opened();
 
         let text = String::from_utf8(inner.repaired()).ok().filter(|_| {
-            !inner.kind.is_ignition()
-                && (inner.kind == Kind::NetworkConfig) == (*data == Data::Network)
+            !inner.kind().is_ignition()
+                && (inner.kind() == Kind::NetworkConfig) == (*data == Data::Network)
         });
         texts.push((
             *data,
             text.ok_or_else(|| {
                 format!(
                     "{} is not text that `{}` can hold",
-                    layer.raw.file(),
+                    layer.raw().file(),
                     data.key()
                 )
             })?,

@@ -25,7 +25,7 @@ pub fn generate(request: &Request, files: &dyn Files) -> anyhow::Result<Done<Str
         let root = Parsing::new(files).load(&request.payload)?;
         let payload = Selection::default().choose_sound(&root, OnDamage::Refuse, messages)?;
         let pointer = pointer(&request.url, payload)
-            .map_err(|cause| refusal(format!("{}: {cause}", root.raw.file())))?;
+            .map_err(|cause| refusal(format!("{}: {cause}", root.raw().file())))?;
         messages.notes.push(pointer.note.into());
         Ok(pointer.text)
     })
@@ -39,23 +39,23 @@ struct Pointer {
 
 fn pointer(address: &str, payload: &Layer) -> Result<Pointer, String> {
     let inner = payload.opened();
-    let is_gzip = payload.kind == Kind::Gzip
+    let is_gzip = payload.kind() == Kind::Gzip
         && payload
-            .children
+            .children()
             .iter()
-            .all(|child| !child.kind.is_encoding());
-    if (payload.kind.is_encoding() && !is_gzip)
-        || payload.name.is_some()
-        || inner.saved_as.is_some()
+            .all(|child| !child.kind().is_encoding());
+    if (payload.kind().is_encoding() && !is_gzip)
+        || payload.name().is_some()
+        || inner.label.saved_as.is_some()
     {
         return Err("the guest reads a fetched file as plain UTF-8 or gzip; host and name what `userdata compress` makes of this one".into());
     }
-    match inner.kind {
+    match inner.kind() {
         Kind::Ignition => ignition(address, inner, is_gzip),
         Kind::Butane => Err(
             "Ignition cannot fetch Butane; host and name what `userdata pack` makes of it".into(),
         ),
-        _ if inner.kind != Kind::Mime && inner.content_type.is_none() => {
+        _ if inner.kind() != Kind::Mime && inner.content_type().is_none() => {
             Err("this is neither cloud-init user-data nor an Ignition config".into())
         }
         _ if !url::is_http(address) || address.contains(char::is_whitespace) => {
@@ -81,7 +81,7 @@ fn ignition(address: &str, config: &Layer, is_gzip: bool) -> Result<Pointer, Str
     if is_gzip && matches!(scheme.as_str(), "s3" | "arn") {
         return Err("Ignition cannot decompress from S3; host the config uncompressed".into());
     }
-    let mut child = json!({"source": address, "verification": {"hash": format!("sha512-{}", digest::sha512(config.raw.bytes()))}});
+    let mut child = json!({"source": address, "verification": {"hash": format!("sha512-{}", digest::sha512(config.raw().bytes()))}});
     if is_gzip {
         child["compression"] = json!("gzip");
     }

@@ -12,7 +12,7 @@ use crate::format::cloud_config::mergers::{APPENDING, Mergers};
 use crate::format::header;
 use crate::limits::{DECODED_BYTES, Limit, PARTS};
 use crate::manifest::{self, Compression, Manifest};
-use crate::payload::{Carrier, Layer, Part};
+use crate::payload::{Carrier, Header, Layer, Part};
 use crate::source::{Files, Source, Src, is_stream};
 use crate::wording::{self, quote};
 
@@ -158,9 +158,11 @@ impl Description {
             return None;
         }
         let span = source.first_line();
-        let headers = headers
-            .into_iter()
-            .map(|(name, value)| (name, value, span.clone()));
+        let headers = headers.into_iter().map(|(name, value)| Header {
+            name,
+            value,
+            span: span.clone(),
+        });
         Some(Part {
             carrier,
             declared,
@@ -332,8 +334,8 @@ impl Gathering<'_> {
         let leaves = fragment
             .all()
             .into_iter()
-            .filter(|layer| layer.children.is_empty());
-        self.decoded_bytes += leaves.map(|layer| layer.raw.len()).sum::<usize>();
+            .filter(|layer| layer.children().is_empty());
+        self.decoded_bytes += leaves.map(|layer| layer.raw().len()).sum::<usize>();
         self.parts += fragment.parts().len();
         if self.decoded_bytes > DECODED_BYTES {
             return Err(Limit::Decoded);

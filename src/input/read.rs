@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::confined::Confined;
-use crate::codec::text;
+use crate::codec::text::SavedAs;
 use crate::doc::{Node, json};
 use crate::finding::refusal;
 use crate::limits::{INPUT_BYTES, Limit};
@@ -44,9 +44,9 @@ pub fn read_text(path: &Path, files: &dyn Files) -> Result<Src> {
             Limit::Input.message()
         )));
     }
-    match text::to_plain_utf8(source.bytes()) {
-        Some((_, Some(plain))) => Ok(Source::input(source.file(), plain)),
-        _ => Ok(source),
+    match SavedAs::of(source.bytes()).and_then(|form| form.to_plain_utf8(source.bytes())) {
+        Some(plain) => Ok(source.transcoded(plain)),
+        None => Ok(source),
     }
 }
 

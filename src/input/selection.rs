@@ -73,7 +73,7 @@ impl Selection {
     /// The chosen payload. One past a limit is refused here, whatever the operation and its options.
     pub fn choose<'a>(&self, root: &'a Layer, messages: &mut Messages) -> Result<&'a Layer> {
         let payloads = root.payloads();
-        let file = root.raw.file();
+        let file = root.raw().file();
         let mut damage = root.damage();
         if damage.has(&rules::INPUT_LIMIT) || (payloads.is_empty() && damage.has_errors()) {
             damage.retain(|found| payloads.is_empty() || found.rule == &rules::INPUT_LIMIT);
@@ -95,8 +95,7 @@ impl Selection {
         };
         if payloads.len() > 1 && self.number.is_none() {
             let name = chosen
-                .name
-                .as_ref()
+                .name()
                 .map(|name| format!(" ({name})"))
                 .unwrap_or_default();
             messages.notes.push(format!(
@@ -120,7 +119,7 @@ impl Selection {
             return Ok(chosen);
         }
         show(root, damage, messages);
-        let file = root.raw.file();
+        let file = root.raw().file();
         match on_damage {
             OnDamage::GoOn => Ok(chosen),
             OnDamage::OfferForce => Err(refusal(format!(

@@ -3,7 +3,7 @@
 use crate::check;
 use crate::diagnostic::{Report, Rule, rules};
 use crate::doc::Node;
-use crate::payload::{self, Kind, Layer, Strategy};
+use crate::payload::{self, Kind, Layer, Remote, Strategy};
 use crate::secret::{self, Secrets};
 
 const MOST_URL_NOTES: usize = 20;
@@ -23,7 +23,7 @@ pub fn config(payload: &Layer, secrets: Secrets, report: &mut Report) -> Node {
     explain_lost_parts(payload, report);
     let config = cloud_config(payload)
         .or_else(|| ignition(payload))
-        .unwrap_or_else(|| Node::map(&payload.raw.span(0..0), Vec::new()));
+        .unwrap_or_else(|| Node::map(&payload.raw().span(0..0), Vec::new()));
     for layer in payload.all() {
         explain_gaps(layer, &config, report);
     }
@@ -42,7 +42,7 @@ pub fn explain_lost_parts(payload: &Layer, report: &mut Report) {
 
 fn cloud_config(payload: &Layer) -> Option<Node> {
     let inner = payload.opened();
-    if inner.kind == Kind::Profile {
+    if inner.kind() == Kind::Profile {
         return payload::merge_profile(&[inner]).config;
     }
     if inner.problems.has(&rules::HEADER) {
@@ -57,7 +57,7 @@ fn ignition(payload: &Layer) -> Option<Node> {
 }
 
 fn explain_gaps(layer: &Layer, config: &Node, report: &mut Report) {
-    if let Some(template) = &layer.template {
+    if let Some(template) = layer.template() {
         report.add(
             &rules::TEMPLATE,
             &template.evidence,
@@ -65,11 +65,11 @@ fn explain_gaps(layer: &Layer, config: &Node, report: &mut Report) {
             "render it to see its values",
         );
     }
-    for (_, span) in layer.remotes.iter().take(MOST_URL_NOTES) {
+    for Remote { span, .. } in layer.remotes().iter().take(MOST_URL_NOTES) {
         let is_child_config = config
             .at("ignition.config")
             .is_some_and(|children| children.any(&|node| node.span.id() == span.id()));
-        if layer.kind == Kind::Include || is_child_config {
+        if layer.kind() == Kind::Include || is_child_config {
             report.add(
                 &rules::NOT_CHECKED,
                 span,

@@ -24,7 +24,7 @@ impl Options {
                 .shipping
                 .target
                 .provider
-                .is_some_and(|provider| provider.needs_mime())
+                .is_some_and(|provider| provider.needs_mime)
     }
 
     fn refuses(&self, report: &mut Report) -> bool {
@@ -46,7 +46,7 @@ pub fn assemble(fragments: &[&Layer], options: &Options) -> (Option<Packed>, Rep
 fn build(fragments: &[&Layer], options: &Options, report: &mut Report) -> Option<Packed> {
     let delivered = match fragments {
         // A lone archive stays the one document that it is.
-        [only] if only.opened().kind == Kind::Archive => vec![Delivered::bare(only.opened())],
+        [only] if only.opened().kind() == Kind::Archive => vec![Delivered::bare(only.opened())],
         _ => payload::delivered(fragments),
     };
     let mut can_build = !report.has(&rules::INPUT_LIMIT);
@@ -61,15 +61,15 @@ fn build(fragments: &[&Layer], options: &Options, report: &mut Report) -> Option
 }
 
 fn is_mergeable_config(part: &Delivered) -> bool {
-    part.layer.kind.is_ignition() && !part.is_verbatim()
+    part.layer.kind().is_ignition() && !part.is_verbatim()
 }
 
 /// Whether a lone fragment is shipped exactly as it is.
 fn stays_as_found(part: &Delivered) -> bool {
     let layer = part.layer;
-    match layer.kind {
+    match layer.kind() {
         Kind::Ignition | Kind::Butane => {
-            part.is_verbatim() || layer.problems.has_errors() || layer.template.is_some()
+            part.is_verbatim() || layer.problems.has_errors() || layer.template().is_some()
         }
         Kind::NODE_CONFIG => false,
         Kind::Foreign(_) => layer.declared().is_none(),
@@ -83,7 +83,9 @@ fn content(
     options: &Options,
     report: &mut Report,
 ) -> Option<Content> {
-    let first_config = delivered.iter().find(|part| part.layer.kind.is_ignition());
+    let first_config = delivered
+        .iter()
+        .find(|part| part.layer.kind().is_ignition());
     if let Some(part) = first_config
         && let Some(provider) = options.shipping.target.provider
         && !provider.runs_ignition()
@@ -137,7 +139,7 @@ fn content(
 fn ignition_content(config: Config, layers: &[&Layer]) -> Content {
     // A lone config keeps its children as written, until compression needs to see inside them.
     let as_found = match layers {
-        [only] => only.configs.first().map(compress::minified),
+        [only] => only.configs().first().map(compress::minified),
         _ => None,
     };
     Content {
@@ -171,9 +173,9 @@ fn message(
         .shipping
         .target
         .provider
-        .is_some_and(|provider| provider.is_heat())
+        .is_some_and(|provider| provider.is_through_heat)
     {
-        parts::for_heat(&message, &fragments[0].raw.span(0..0), report);
+        parts::for_heat(&message, &fragments[0].raw().span(0..0), report);
     }
     Some(message)
 }

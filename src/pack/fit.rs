@@ -6,9 +6,9 @@ use crate::codec::base64;
 use crate::compress::{Content, Form, Target};
 use crate::diagnostic::{Report, Severity, rules};
 use crate::payload::{Kind, Layer};
-use crate::provider::{AWS, Carries, NOVA};
-use crate::size::{self, Asker, Measure};
-use crate::source::Source;
+use crate::provider::{AWS, Agent, Carries, NOVA};
+use crate::size::{self, Asker, Measure, Sent};
+use crate::source::{Source, Span};
 use crate::wording::{count, grouped};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -53,7 +53,7 @@ pub fn fit(
     let excess = |form: &Form| {
         let is_base64 = shipping.base64 || form.needs_base64;
         target.provider.map_or(0, |provider| {
-            Measure::new(&form.bytes, is_base64, provider).excess()
+            Measure::new(&form.bytes, Sent::as_base64_if(is_base64), provider).excess()
         })
     };
     let form = match (shipping.compress != Compress::Always).then(|| content.plain(target)) {
@@ -72,7 +72,7 @@ pub fn recompress(payload: &Layer, shipping: &Shipping, report: &mut Report) -> 
     }
     report.append(check::recognition(payload));
     // An Ignition config is written anew, which takes understanding all of it.
-    if inner.kind == Kind::Ignition {
+    if inner.kind() == Kind::Ignition {
         for layer in inner.all() {
             report.copy_from(&layer.problems, |found| found.severity == Severity::Error);
         }
@@ -82,22 +82,22 @@ pub fn recompress(payload: &Layer, shipping: &Shipping, report: &mut Report) -> 
     let is_over = target
         .provider
         .is_some_and(|provider| !Measure::of_form(&form, provider).fits());
-    if is_over && payload.opened().kind == Kind::Mime {
+    if is_over && payload.opened().kind() == Kind::Mime {
         form = [form, content.compressed(target, true)]
             .into_iter()
             .min_by_key(|form| form.bytes.len())
             .expect("two forms");
     }
     let shipped = payload.shipped();
-    let is_gzip_once = shipped.kind == Kind::Gzip
+    let is_gzip_once = shipped.kind() == Kind::Gzip
         && shipped
-            .children
+            .children()
             .first()
             .is_some_and(|child| std::ptr::eq(child, inner))
-        && inner.saved_as.is_none()
+        && inner.label.saved_as.is_none()
         && !shipped.problems.has_errors();
-    if form.is_gzip() && is_gzip_once && shipped.raw.len() < form.bytes.len() {
-        form.bytes = shipped.raw.bytes().to_vec();
+    if form.is_gzip() && is_gzip_once && shipped.raw().len() < form.bytes.len() {
+        form.bytes = shipped.raw().bytes().to_vec();
     }
     Some(finish(form, &content, &[payload], shipping, report))
 }
@@ -109,96 +109,117 @@ fn finish(
     shipping: &Shipping,
     report: &mut Report,
 ) -> Packed {
-    let (provider, is_base64) = (
-        shipping.target.provider,
-        shipping.base64 || form.needs_base64,
-    );
-    let span = Source::input("", "").whole();
-    let measure = provider.map(|provider| Measure::new(&form.bytes, is_base64, provider));
-    let is_ignition =
-        content.is_ignition() || inputs.iter().all(|input| input.opened().kind.is_ignition());
-    if let Some(measure) = measure {
-        measure.report(
-            &span,
-            || size::advise(content, inputs, measure.provider, Asker::Packer),
-            report,
-        );
-    } else if let Some(over) = [NOVA, AWS]
-        .map(|known| Measure::of_form(&form, known))
-        .into_iter()
-        .find(|measure| !measure.fits())
-    {
-        let also = if over.provider == NOVA {
-            ", and over aws's too"
-        } else {
-            ""
-        };
-        let message = format!(
-            "the payload is {}, {} over {}{also}",
-            count(over.bytes, "byte"),
-            grouped(over.excess()),
-            over.limit_in_words()
-        );
-        let help = "name the platform with `--provider`, which compresses as far as needed";
-        report
-            .add(&rules::OVER_LIMIT, &span, message, help)
-            .severity(Severity::Warning);
+    let is_base64 = shipping.base64 || form.needs_base64;
+    let measure = shipping
+        .target
+        .provider
+        .map(|provider| Measure::new(&form.bytes, Sent::as_base64_if(is_base64), provider));
+    let packed = Packed {
+        form,
+        is_base64,
+        measure,
+    };
+    // These findings are about the output, which has no place in any file.
+    let nowhere = Source::input("", "").whole();
+    match measure {
+        Some(measure) => {
+            let help = || size::advise(content, inputs, measure.provider, Asker::Packer);
+            measure.report(&nowhere, help, report);
+        }
+        None => usual_limits(&packed.form, &nowhere, report),
     }
-    if form.is_gzip()
-        && is_ignition
+    let is_ignition = content.is_ignition()
+        || inputs
+            .iter()
+            .all(|input| input.opened().kind().is_ignition());
+    let agent = if is_ignition {
+        Agent::Ignition
+    } else {
+        Agent::CloudInit
+    };
+    delivery(&packed, agent, shipping, &nowhere, report);
+    packed
+}
+
+/// With no platform named, the two commonest limits are worth a warning.
+fn usual_limits(form: &Form, span: &Span, report: &mut Report) {
+    let (over, also) = match [NOVA, AWS].map(|provider| Measure::of_form(form, provider)) {
+        [nova, _] if !nova.fits() => (nova, ", and over aws's too"),
+        [_, aws] if !aws.fits() => (aws, ""),
+        _ => return,
+    };
+    let message = format!(
+        "the payload is {}, {} over {}{also}",
+        count(over.bytes, "byte"),
+        grouped(over.excess()),
+        over.limit_in_words()
+    );
+    let help = "name the platform with `--provider`, which compresses as far as needed";
+    report
+        .add(&rules::OVER_LIMIT, span, message, help)
+        .severity(Severity::Warning);
+}
+
+/// What stands between this form and the guest.
+fn delivery(packed: &Packed, agent: Agent, shipping: &Shipping, span: &Span, report: &mut Report) {
+    let provider = shipping.target.provider;
+    let is_gzip = packed.form.is_gzip();
+    if is_gzip
+        && agent == Agent::Ignition
         && !provider.is_some_and(|provider| provider.ignition_reads_gzip())
     {
         let message = "stock Ignition reads gzip only on Akamai and VMware";
         report
             .add(
                 &rules::ENCODING_LAYERS,
-                &span,
+                span,
                 message,
                 "leave out `--raw-gzip` unless your image opens it",
             )
             .severity(Severity::Warning);
     }
-    if let Some(provider) =
-        provider.filter(|provider| shipping.base64 && provider.keeps_base64(is_ignition))
-    {
+    let Some(provider) = provider else { return };
+    if shipping.base64 && provider.keeps_base64(agent) {
         let message = format!(
             "{} hands base64 to the guest as it is, and the guest cannot read it",
             provider.name
         );
         let help = "leave out `--base64`, unless something of yours decodes it before the launch";
         report
-            .add(&rules::UNDELIVERABLE, &span, message, help)
+            .add(&rules::UNDELIVERABLE, span, message, help)
             .severity(Severity::Warning);
     }
-    let setting =
-        provider.and_then(|provider| provider.encoding_setting(is_ignition, form.is_gzip()));
-    if let Some(setting) = setting.filter(|_| form.is_gzip() || is_base64) {
+    if let Some(keys) = provider.encoding_keys
+        && let Some(key) = keys.key(agent)
+        && (is_gzip || packed.is_base64)
+    {
+        let value = if is_gzip {
+            keys.value_for_gzip()
+        } else {
+            "base64"
+        };
+        let message = "the guest opens this payload only when told to";
         report
             .add(
                 &rules::UNDELIVERABLE,
-                &span,
-                "the guest opens this payload only when told to",
-                format!("set {setting}"),
+                span,
+                message,
+                format!("set {key} to `{value}`"),
             )
             .severity(Severity::Note);
     }
     if shipping.compress == Compress::Always
-        && !is_ignition
-        && shipping.target.carries() == Carries::PlainText
+        && agent == Agent::CloudInit
+        && provider.carries == Carries::PlainText
     {
         let message = "Heat cannot carry compressed cloud-init data, so this is plain";
         report
             .add(
                 &rules::UNDELIVERABLE,
-                &span,
+                span,
                 message,
                 "use `--minify` to make it smaller",
             )
             .severity(Severity::Note);
-    }
-    Packed {
-        form,
-        is_base64,
-        measure,
     }
 }

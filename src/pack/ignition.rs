@@ -22,7 +22,7 @@ pub fn combine(layers: &[&Layer]) -> Option<Config> {
         .zip(layers)
         .map(|(resolved, layer)| {
             if resolved.is_sealed {
-                &layer.configs[0]
+                &layer.configs()[0]
             } else {
                 &resolved.config
             }

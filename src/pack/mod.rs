@@ -124,7 +124,7 @@ fn choose_payloads<'a>(
         number: request.select,
         files_dir: None,
     };
-    let choose = |layer: &'a Layer| match layer.opened().kind {
+    let choose = |layer: &'a Layer| match layer.opened().kind() {
         Kind::Wrapper => selection.choose(layer, messages),
         _ => Ok(layer),
     };
@@ -193,7 +193,7 @@ pub fn compress(request: &CompressRequest, files: &dyn Files) -> Result<Done<Com
             }
             Some(packed) => Ok(Compressed {
                 packed,
-                bytes_before: payload.shipped().raw.len(),
+                bytes_before: payload.shipped().raw().len(),
             }),
         }
     })

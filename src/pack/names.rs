@@ -9,8 +9,7 @@ pub fn assign(parts: &[Delivered], fragments: &[&Layer]) -> Vec<Option<String>> 
     let base_name = |part: &Delivered| {
         part.filename()
             .or(fragments[part.payload]
-                .name
-                .as_deref()
+                .name()
                 .filter(|_| part.part.is_none()))
             .map(str::to_owned)
     };

@@ -7,7 +7,7 @@ use crate::template::Engine;
 /// Reports what should not be packed, and tells whether it can be at all.
 pub fn is_packable(layer: &Layer, report: &mut Report) -> bool {
     unrendered(layer, report);
-    let (message, help) = match layer.kind {
+    let (message, help) = match layer.kind() {
         Kind::OTHER_BUTANE => (
             "only the `butane` program translates this variant or version",
             format!(
@@ -24,8 +24,8 @@ pub fn is_packable(layer: &Layer, report: &mut Report) -> bool {
             "take a key out with `userdata unpack --part`".into(),
         ),
         Kind::Butane => {
-            return layer.template.is_none()
-                && !layer.configs.is_empty()
+            return layer.template().is_none()
+                && !layer.configs().is_empty()
                 && !layer.problems.has_errors();
         }
         _ => return true,
@@ -40,13 +40,13 @@ pub fn is_packable(layer: &Layer, report: &mut Report) -> bool {
 }
 
 fn unrendered(layer: &Layer, report: &mut Report) {
-    let Some(template) = &layer.template else {
+    let Some(template) = layer.template() else {
         return;
     };
     let severity = match template.engine {
         Engine::CloudInit => return,
         // Heat's `str_replace` works on the packed text.
-        Engine::Substitution if !layer.kind.is_ignition() => Severity::Warning,
+        Engine::Substitution if !layer.kind().is_ignition() => Severity::Warning,
         _ => Severity::Error,
     };
     let message = format!(

@@ -22,7 +22,7 @@ pub fn assemble(delivered: &[Delivered], fragments: &[&Layer], report: &mut Repo
             ..Part::of(found)
         };
         if found.is_verbatim() {
-            part.body = found.layer.raw.bytes().to_vec();
+            part.body = found.layer.raw().bytes().to_vec();
         } else if let Some(at) = found.layer.repairable_crlf() {
             part.body = found.layer.repaired();
             report.add(
@@ -85,17 +85,17 @@ pub fn set_merge_type(parts: &mut Parts, delivered: &[Delivered], value: &str) {
 pub fn fold(parts: &mut Parts, delivered: &[Delivered], report: &mut Report) -> Option<()> {
     let is_foldable = |part: &Delivered| {
         part.content_type() == header::CLOUD_CONFIG
-            && part.layer.template.is_none()
+            && part.layer.template().is_none()
             && part.launch_index().is_none()
             && part
                 .layer
-                .documents
+                .documents()
                 .first()
                 .is_some_and(|document| document.root.is_map() && !document.lossy)
     };
     let takes_part = |index: &usize| {
         matches!(
-            delivered[*index].layer.kind,
+            delivered[*index].layer.kind(),
             Kind::CloudConfig | Kind::Jsonp | Kind::Include
         )
     };

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::layer::{Carrier, Kind, Layer, Part};
+use super::kind::Kind;
+use super::layer::Layer;
+use super::part::{Carrier, Header, Part};
 use crate::codec::mime;
 use crate::format::{header, script};
-use crate::source::Span;
 
 /// More launch indexes than this are not all followed, so that time stays in proportion to size.
 const MOST_INSTANCES: usize = 16;
@@ -29,7 +30,7 @@ impl<'a> Delivered<'a> {
     pub fn bare(layer: &'a Layer) -> Self {
         Self {
             layer,
-            part: layer.part.as_ref(),
+            part: layer.part(),
             payload: 0,
             name: script::default_name(1),
             in_gzip_part: false,
@@ -42,13 +43,16 @@ impl<'a> Delivered<'a> {
         let key = || Some(self.layer.document()?.get("launch-index")?.label());
         self.part
             .and_then(Part::launch_index)
-            .map(|index| index.trim().to_owned())
+            .map(|header| header.value.trim().to_owned())
             .or_else(key)
     }
 
     /// The `Merge-Type` that counts: a gzip part loses its own.
-    pub fn merge_type(&self) -> Option<(&'a str, &'a Span)> {
-        self.part.filter(|_| !self.in_gzip_part)?.merge_type()
+    pub fn merge_type(&self) -> Option<&'a Header> {
+        if self.in_gzip_part {
+            return None;
+        }
+        self.part?.merge_type()
     }
 
     /// Whether `parts.yaml` exempts it from repairs and merging.
@@ -58,12 +62,12 @@ impl<'a> Delivered<'a> {
     }
 
     pub fn content_type(&self) -> &'a str {
-        self.layer.content_type.as_deref().unwrap_or(header::PLAIN)
+        self.layer.content_type().unwrap_or(header::PLAIN)
     }
 
     /// The type of the handler that ends up with it; a template's output is typed again.
     pub fn handler(&self) -> &'a str {
-        match (self.content_type(), self.layer.kind) {
+        match (self.content_type(), self.layer.kind()) {
             (header::JINJA, Kind::CloudConfig) => header::CLOUD_CONFIG,
             (header::JINJA, Kind::Script) => header::SCRIPT,
             (header::JINJA, Kind::Boothook) => header::BOOTHOOK,
@@ -97,8 +101,7 @@ impl<'a> Delivered<'a> {
     /// What to call it in a message.
     pub fn label(&self) -> &str {
         self.layer
-            .name
-            .as_deref()
+            .name()
             .filter(|_| self.part.is_none())
             .unwrap_or(&self.name)
     }
@@ -114,8 +117,7 @@ impl<'a> Delivered<'a> {
 
 /// A name in `Content-Type` is lost when cloud-init gives the part another type.
 fn surviving_name<'a>(part: &'a Part, content: &Layer) -> Option<&'a str> {
-    let is_retyped =
-        content.part.is_some() && content.declared() != content.content_type.as_deref();
+    let is_retyped = content.part().is_some() && content.declared() != content.content_type();
     part.filename.as_deref().filter(|_| {
         !(is_retyped
             && matches!(
@@ -137,17 +139,17 @@ pub fn delivered<'a>(payloads: &[&'a Layer]) -> Vec<Delivered<'a>> {
         .enumerate()
         .flat_map(|(index, root)| root.parts().into_iter().map(move |leaf| (index, leaf)))
     {
-        let inner = leaf.children.first().filter(|_| leaf.is_gzip_part());
+        let inner = leaf.children().first().filter(|_| leaf.is_gzip_part());
         let content = inner.unwrap_or(leaf);
-        let is_archive = content.content_type.as_deref() == Some(header::ARCHIVE)
-            && !content.children.is_empty();
+        let is_archive =
+            content.content_type() == Some(header::ARCHIVE) && !content.children().is_empty();
         for layer in if is_archive {
-            content.children.iter().collect()
+            content.children().iter().collect()
         } else {
             vec![content]
         } {
-            let part = layer.part.as_ref().or(leaf.part.as_ref());
-            number += usize::from(layer.kind != Kind::Include);
+            let part = layer.part().or(leaf.part());
+            number += usize::from(layer.kind() != Kind::Include);
             let name = part
                 .and_then(|part| surviving_name(part, layer))
                 .map_or_else(|| script::default_name(number), str::to_owned);
@@ -157,7 +159,7 @@ pub fn delivered<'a>(payloads: &[&'a Layer]) -> Vec<Delivered<'a>> {
                 payload,
                 name,
                 in_gzip_part: inner.is_some() && !is_archive,
-                is_outside_mime: leaf.part.is_none(),
+                is_outside_mime: leaf.part().is_none(),
             });
         }
     }

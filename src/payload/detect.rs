@@ -1,6 +1,7 @@
 //! Tells what bytes are from their content.
 
-use super::layer::{Kind, Layer};
+use super::kind::{Foreign, Kind};
+use super::layer::Layer;
 use crate::codec::{gzip, mime, text};
 use crate::doc::Entry;
 use crate::doc::{Node, json};
@@ -59,8 +60,13 @@ pub fn of_type(content_type: &str, bytes: &[u8]) -> Option<Kind> {
     })
 }
 
-/// The kind, and the JSON document if telling the kind took parsing it.
-pub fn sniff(source: &Src) -> (Kind, Option<Node>) {
+pub struct Sniffed {
+    pub kind: Kind,
+    /// The document, if telling the kind took parsing it.
+    pub json: Option<Node>,
+}
+
+pub fn sniff(source: &Src) -> Sniffed {
     let bytes = source.bytes();
     let start = bytes.trim_ascii_start();
     let starts = |prefixes: &[&str]| {
@@ -76,10 +82,15 @@ pub fn sniff(source: &Src) -> (Kind, Option<Node>) {
         }
         None if is_mime(start) => Kind::Mime,
         None if starts(&["<powershell>", "<script>", "<persist>", "#ps1", "rem cmd"]) => {
-            Kind::Foreign("windows-script")
+            Kind::Foreign(Foreign::WindowsScript)
         }
         None if starts(&["{", "["]) => match json::parse(source) {
-            Ok(document) => return (by_document(&document, bytes), Some(document)),
+            Ok(document) => {
+                return Sniffed {
+                    kind: by_document(&document, bytes),
+                    json: Some(document),
+                };
+            }
             Err(_) if starts(&["{"]) && text::contains(bytes, "\"ignition\"") => Kind::Ignition,
             Err(_)
                 if wrapper::MARKS
@@ -92,7 +103,7 @@ pub fn sniff(source: &Src) -> (Kind, Option<Node>) {
         },
         None => by_lines(source, false),
     };
-    (kind, None)
+    Sniffed { kind, json: None }
 }
 
 fn is_mime(start: &[u8]) -> bool {
@@ -130,7 +141,7 @@ fn by_lines(source: &Src, is_jinja: bool) -> Kind {
         return by_header(&content, Kind::Unknown);
     };
     if first.starts_with("[settings") {
-        return Kind::Foreign("bottlerocket");
+        return Kind::Foreign(Foreign::Bottlerocket);
     }
     // The keys of a list's items, or of a document that is indented as a whole, start further in.
     let margin = first.len() - first.trim_start_matches([' ', '-']).len();
@@ -237,17 +248,17 @@ fn by_keys(keys: &[&str], bytes: &[u8]) -> Kind {
 /// Whether a file met in a directory is user-data, as opposed to a file that only starts like it.
 pub fn is_user_data(layer: &Layer) -> bool {
     let first_line = || layer.source.first_line().text().trim().to_owned();
-    match layer.kind {
+    match layer.kind() {
         Kind::Unknown | Kind::Empty => false,
-        Kind::Base64 | Kind::Gzip | Kind::Wrapper => layer.children.iter().any(is_user_data),
+        Kind::Base64 | Kind::Gzip | Kind::Wrapper => layer.children().iter().any(is_user_data),
         Kind::Mime => {
-            layer.children.iter().any(is_user_data)
+            layer.children().iter().any(is_user_data)
                 || text::contains(layer.source.bytes(), "#cloud-config")
         }
         // C's `#include <…>` and Rust's `#![…]`.
         Kind::Include => !first_line().contains(['<', '"']),
-        Kind::Script => layer.content_type.is_some() && !first_line().starts_with("#!["),
-        Kind::CloudConfig if layer.content_type.is_none() => {
+        Kind::Script => layer.content_type().is_some() && !first_line().starts_with("#!["),
+        Kind::CloudConfig if layer.content_type().is_none() => {
             let content = layer.source.whole().text().into_owned();
             let is_telling = content
                 .lines()

@@ -41,7 +41,7 @@ pub fn merge_cloud_configs(parts: &[Delivered], strategy: &Strategy) -> Merged {
     let mut merged = Merged::default();
     let (mut is_complete, mut budget) = (true, Budget::default());
     for (index, part) in parts.iter().enumerate() {
-        is_complete &= part.layer.remotes.is_empty() || part.layer.kind != super::Kind::Include;
+        is_complete &= part.layer.remotes().is_empty() || part.layer.kind() != super::Kind::Include;
         let is_config = matches!(part.handler(), header::CLOUD_CONFIG | header::JSONP);
         let document = if matches!(strategy, Strategy::AsShipped) {
             as_it_arrives(part)
@@ -70,20 +70,20 @@ pub fn merge_cloud_configs(parts: &[Delivered], strategy: &Strategy) -> Merged {
         } else if document.is_map() {
             merged.add(index, part, document, strategy);
         }
-        is_complete &= part.layer.template.is_none();
+        is_complete &= part.layer.template().is_none();
     }
     merged
 }
 
 fn as_it_arrives(part: &Delivered) -> Option<Node> {
     let layer = part.layer;
-    let is_unreadable = layer.saved_as.is_some()
-        && !(layer.raw.bytes().starts_with(text::BOM)
+    let is_unreadable = layer.label.saved_as.is_some()
+        && !(layer.raw().bytes().starts_with(text::BOM)
             && layer.declared() == Some(header::CLOUD_CONFIG));
     let Some(content) = layer
         .source
         .text()
-        .filter(|_| part.unsafe_place().is_some() && layer.template.is_none())
+        .filter(|_| part.unsafe_place().is_some() && layer.template().is_none())
     else {
         return layer.document().filter(|_| !is_unreadable).cloned();
     };
@@ -98,7 +98,7 @@ fn as_it_arrives(part: &Delivered) -> Option<Node> {
     parse(
         &source,
         Options {
-            kind: Some(layer.kind),
+            kind: Some(layer.kind()),
             ..Options::default()
         },
     )
@@ -114,7 +114,9 @@ impl Merged {
             .find_map(|key| document.remove(key).filter(|setting| !setting.is_null()));
         let header = match strategy {
             Strategy::Header(value) => Some((value.as_str(), part.layer.source.first_line())),
-            _ => part.merge_type().map(|(value, span)| (value, span.clone())),
+            _ => part
+                .merge_type()
+                .map(|header| (header.value.as_str(), header.span.clone())),
         };
         let settings = own
             .iter()
@@ -126,7 +128,7 @@ impl Merged {
             return;
         };
         let mut clashes = Vec::new();
-        if matches!(strategy, Strategy::Fold) && part.layer.template.is_none() {
+        if matches!(strategy, Strategy::Fold) && part.layer.template().is_none() {
             fold::fold(config, &document, &mut clashes);
         } else if let Some(mergers) = combine(&settings, &mut self.problems) {
             match merge::merge(config, &document, &mergers) {
@@ -205,8 +207,8 @@ pub fn merge_profile(profiles: &[&Layer]) -> Merged {
             profiles
                 .iter()
                 .rev()
-                .flat_map(|profile| &profile.children)
-                .find(|value| value.name.as_deref() == Some(key))
+                .flat_map(|profile| profile.children())
+                .find(|value| value.name() == Some(key))
         };
         merge_cloud_configs(
             &delivered(&[named(data.key()).or_else(|| named(data.legacy_key()))?]),

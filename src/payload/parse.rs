@@ -1,17 +1,25 @@
 //! The only recursive decoder. All of its work draws on one budget.
 
-use super::detect;
-use super::layer::{Carrier, Kind, Layer, Part};
-use crate::codec::{base64, gzip, text};
-use crate::diagnostic::{Report, Standing, rules};
+use super::detect::{self, Sniffed};
+use super::kind::{Foreign, Kind};
+use super::layer::{Body, Label, Layer};
+use super::opening::{Form, Nested, Opened, Opening};
+use super::part::{Carrier, Part};
+use super::readers::encodings::{self, Decoded};
+use super::readers::{archive, cloud_init, holders, ignition, multipart};
+use crate::codec::mime;
+use crate::codec::text::{self, SavedAs};
+use crate::diagnostic::rules;
 use crate::doc::Node;
+use crate::doc::yaml::Dialect;
 use crate::format::butane::{LocalFiles, TreeEntry};
 use crate::format::{header, heat};
 use crate::limits::{self, Budget, Limit};
-use crate::source::{Origin, Source, Src};
+use crate::source::Src;
+use crate::template::Reading;
 
 /// For input that has no directory of its own.
-pub struct NoFiles;
+struct NoFiles;
 
 impl LocalFiles for NoFiles {
     fn read(&self, _: &str) -> Result<Vec<u8>, String> {
@@ -42,24 +50,27 @@ impl Default for Options<'_> {
 }
 
 pub fn parse(source: &Src, options: Options) -> Layer {
+    let input = |kind| Nested {
+        part: options.part.clone(),
+        ..Nested::new(source.clone(), Form::Content(kind))
+    };
     let mut parser = Parser {
         budget: Budget::default(),
         files: options.files,
         depth: 0,
         is_over: false,
     };
+    let mut whole = input(options.kind);
     if source.len() > limits::INPUT_BYTES {
-        let mut layer = blank(source);
-        layer.problems.over(Limit::Input, &source.span(0..0));
-        return layer;
+        whole.problems.over(Limit::Input, &source.span(0..0));
     }
-    let mut layer = parser.layer(source, options.part, options.kind);
-    if layer.kind == Kind::Unknown
-        && let Some(kind) = kind_of_extension(source.file())
-    {
-        layer = parser.layer(source, layer.part, Some(kind));
+    let layer = parser.layer(whole);
+    match kind_of_extension(source.file()) {
+        Some(kind) if layer.kind() == Kind::Unknown && !parser.is_over => {
+            parser.layer(input(Some(kind)))
+        }
+        _ => layer,
     }
-    layer
 }
 
 /// A last resort for a file too damaged to recognise.
@@ -71,224 +82,207 @@ fn kind_of_extension(file: &str) -> Option<Kind> {
     }
 }
 
-pub(super) struct Parser<'a> {
-    pub budget: Budget,
-    pub files: &'a dyn LocalFiles,
+struct Parser<'a> {
+    budget: Budget,
+    files: &'a dyn LocalFiles,
     depth: usize,
     /// A limit was passed, so nothing more is decoded.
-    pub is_over: bool,
-}
-
-pub(super) fn blank(source: &Src) -> Layer {
-    Layer {
-        name: None,
-        kind: Kind::Unknown,
-        raw: source.clone(),
-        source: source.clone(),
-        saved_as: None,
-        part: None,
-        content_type: None,
-        documents: Vec::new(),
-        configs: Vec::new(),
-        template: None,
-        files: Vec::new(),
-        remotes: Vec::new(),
-        children: Vec::new(),
-        problems: Report::default(),
-    }
+    is_over: bool,
 }
 
 impl Parser<'_> {
-    pub fn over(&mut self, layer: &mut Layer, limit: Limit) {
-        if !std::mem::replace(&mut self.is_over, true) {
-            layer.problems.over(limit, &layer.source.span(0..0));
+    fn layer(&mut self, nested: Nested) -> Layer {
+        let Nested {
+            raw,
+            form,
+            name,
+            part,
+            problems,
+            ..
+        } = nested;
+        let mut layer = Layer {
+            source: raw.clone(),
+            label: Label {
+                name,
+                part,
+                content_type: None,
+                raw,
+                saved_as: None,
+            },
+            body: Body::Unknown(None),
+            problems,
+        };
+        if self.depth > limits::LAYERS {
+            self.opening(&mut layer).over(Limit::Layers);
+        }
+        if self.has_passed_a_limit(&layer) {
+            return layer;
+        }
+        self.depth += 1;
+        let Opened { body, nested } = self.open(&mut layer, form);
+        layer.body = body;
+        for nested in nested {
+            if self.has_passed_a_limit(&layer) {
+                break;
+            }
+            let is_tentative = nested.is_tentative;
+            let child = self.layer(nested);
+            if !is_tentative || self.is_over || detect::is_user_data(&child) {
+                layer.body.adopt(child);
+            }
+        }
+        self.has_passed_a_limit(&layer);
+        self.depth -= 1;
+        layer
+    }
+
+    fn has_passed_a_limit(&mut self, layer: &Layer) -> bool {
+        self.is_over = self.is_over || layer.problems.has(&rules::INPUT_LIMIT);
+        self.is_over
+    }
+
+    fn opening<'a>(&'a mut self, layer: &'a mut Layer) -> Opening<'a> {
+        Opening {
+            source: &layer.source,
+            budget: &mut self.budget,
+            problems: &mut layer.problems,
+        }
+    }
+
+    fn open(&mut self, layer: &mut Layer, form: Form) -> Opened {
+        match form {
+            Form::Content(expected) => self.open_by_content(layer, expected),
+            Form::Base64 => encodings::declared_base64(&mut self.opening(layer)),
+            Form::Multipart { boundary } => {
+                let declared = layer
+                    .part()
+                    .map_or(layer.source.span(0..0), |part| part.span.clone());
+                multipart::members(
+                    &mut self.opening(layer),
+                    boundary.as_deref(),
+                    &declared,
+                    mime::Level::Nested,
+                )
+            }
+            Form::Message => multipart::enclosed_message(&mut self.opening(layer)),
+            Form::Profile(profile) => holders::profile(&mut self.opening(layer), profile),
         }
     }
 
     /// `expected` is what the layer's place says that it is.
-    pub fn layer(&mut self, raw: &Src, part: Option<Part>, expected: Option<Kind>) -> Layer {
-        self.layer_in(Standing::Alone, raw, part, expected)
-    }
-
-    pub fn layer_in(
-        &mut self,
-        standing: Standing,
-        raw: &Src,
-        part: Option<Part>,
-        expected: Option<Kind>,
-    ) -> Layer {
-        let mut layer = Layer {
-            part,
-            problems: Report::new(standing),
-            ..blank(raw)
-        };
-        if self.is_over || self.depth > limits::LAYERS {
-            self.over(&mut layer, Limit::Layers);
-            return layer;
+    fn open_by_content(&mut self, layer: &mut Layer, expected: Option<Kind>) -> Opened {
+        if !to_plain_text(layer) {
+            return Body::Unknown(None).into();
         }
-        if !to_plain_text(&mut layer) {
-            return layer;
-        }
-        layer.content_type = content_type(&layer);
-        let (sniffed, json) = detect::sniff(&layer.source);
-        layer.kind = decide(&layer, sniffed, expected);
-        self.depth += 1;
+        layer.label.content_type = content_type(layer);
+        let Sniffed {
+            kind: sniffed,
+            json,
+        } = detect::sniff(&layer.source);
+        let kind = decide(layer, sniffed, expected);
         // Base64 is recognised by what it holds, so it is tried on whatever looks like nothing else.
-        let was_base64 = sniffed == Kind::Unknown
-            && layer.kind != Kind::HeatData
-            && self.base64(&mut layer, expected);
-        if !was_base64 {
-            self.open(&mut layer, json, expected);
+        if sniffed == Kind::Unknown
+            && kind != Kind::HeatData
+            && let Some(body) = self.try_base64(layer, expected)
+        {
+            return body.into();
         }
-        self.depth -= 1;
-        self.is_over |= layer.problems.has(&rules::INPUT_LIMIT);
-        layer
+        if kind == Kind::Mime && layer.part().is_none() {
+            multipart::check_payload(&layer.source, &mut layer.problems);
+        }
+        let files = self.files;
+        read(kind, &mut self.opening(layer), json, expected, files)
     }
 
-    fn open(&mut self, layer: &mut Layer, json: Option<Node>, expected: Option<Kind>) {
-        match layer.kind {
-            Kind::Gzip => self.gzip(layer, expected),
-            Kind::Mime => self.mime(layer),
-            Kind::Archive => self.archive(layer),
-            Kind::Wrapper => self.wrapper(layer, json),
-            Kind::Lxd => self.lxd(layer),
-            Kind::Ignition => self.ignition(layer, json),
-            Kind::Butane => self.butane(layer),
-            Kind::IGNITION_2 => layer.documents.extend(json.map(super::documents::plain)),
-            _ => self.leaf(layer),
-        }
-    }
-
-    fn gzip(&mut self, layer: &mut Layer, expected: Option<Kind>) {
-        let span = layer.source.whole();
-        match gzip::decompress(span.bytes(), gzip::Reader::Python, &mut self.budget) {
-            Ok(bytes) => layer.children.push(self.layer(
-                &Source::decoded(&span, "gzip", bytes),
-                None,
-                expected,
-            )),
-            Err(gzip::Error::Over(limit)) => self.over(layer, limit),
-            Err(gzip::Error::Damaged(cause)) => {
-                let help = "compress it again, and copy it as binary: editors and shell variables damage gzip";
-                layer.problems.add(
-                    &rules::DAMAGED_LAYER,
-                    &layer.source.span(0..0),
-                    format!("the gzip layer cannot be read: {cause}"),
-                    help,
-                );
-                let start = Some(gzip::salvage(span.bytes(), &mut self.budget))
-                    .filter(|bytes| !bytes.is_empty());
-                layer.children.extend(start.map(|bytes| {
-                    self.layer(&Source::decoded(&span, "gzip", bytes), None, expected)
-                }));
+    /// The body of a layer that holds, or starts like, the base64 of user-data.
+    fn try_base64(&mut self, layer: &mut Layer, expected: Option<Kind>) -> Option<Body> {
+        let mut opening = self.opening(layer);
+        let decoded = match encodings::decode_base64(&mut opening) {
+            Decoded::Whole(decoded) => decoded,
+            Decoded::OverLimit => return Some(Body::Base64(None)),
+            Decoded::NotBase64 if encodings::starts_like_base64(opening.source) => {
+                encodings::report_damaged_base64(&mut opening);
+                return Some(Body::Base64(None));
             }
-        }
-    }
-
-    /// Makes `layer` a base64 layer if it holds, or starts like, user-data.
-    fn base64(&mut self, layer: &mut Layer, expected: Option<Kind>) -> bool {
-        let span = layer.source.whole();
-        let Some(bytes) = base64::decode_pasted(span.bytes()) else {
-            let start = base64::decode_start(span.bytes());
-            let was_user_data = gzip::has_magic(&start)
-                || (start.len() > 8 && header::type_of(&start).is_some())
-                || ["{\"ignition\"", "Content-Type:", "MIME-Version:"]
-                    .iter()
-                    .any(|prefix| start.starts_with(prefix.as_bytes()));
-            if was_user_data {
-                layer.kind = Kind::Base64;
-                damaged_base64(layer);
-            }
-            return was_user_data;
+            Decoded::NotBase64 => return None,
         };
-        if let Err(limit) = self.budget.spend_bytes(bytes.len()) {
-            self.over(layer, limit);
-            return true;
-        }
-        let decoded = Source::decoded(&span, "base64", bytes);
-        let is_known = !matches!(detect::sniff(&decoded).0, Kind::Unknown | Kind::Empty);
-        let child = self.layer(&decoded, None, expected.filter(|_| is_known));
-        let holds_user_data = self.is_over || !matches!(child.kind, Kind::Unknown | Kind::Empty);
-        if holds_user_data {
-            layer.kind = Kind::Base64;
-            layer.children.push(child);
-        }
-        holds_user_data
-    }
-
-    /// A value that an API says is base64, whatever it holds.
-    pub fn declared_base64(&mut self, source: &Src) -> Layer {
-        let mut layer = Layer {
-            kind: Kind::Base64,
-            ..blank(source)
+        let is_nothing = |kind| matches!(kind, Kind::Unknown | Kind::Empty);
+        let expected = match expected {
+            Some(_) if is_nothing(detect::sniff(&decoded).kind) => None,
+            given => given,
         };
-        match base64::decode_pasted(source.bytes()) {
-            Some(bytes) => match self.budget.spend_bytes(bytes.len()) {
-                Ok(()) => layer.children.push(self.layer(
-                    &Source::decoded(&source.whole(), "base64", bytes),
-                    None,
-                    None,
-                )),
-                Err(limit) => self.over(&mut layer, limit),
-            },
-            None => damaged_base64(&mut layer),
-        }
-        layer
+        let inner = self.layer(Nested::new(decoded, Form::Content(expected)));
+        (self.is_over || !is_nothing(inner.kind())).then(|| Body::Base64(Some(Box::new(inner))))
     }
 }
 
-fn damaged_base64(layer: &mut Layer) {
-    let bytes = layer.source.bytes();
-    let stray = bytes
-        .iter()
-        .position(|byte| !base64::is_digit(*byte) && !b"=\"' \t\r\n".contains(byte));
-    let cause = if stray.is_some() {
-        "this character is not in its alphabet"
-    } else {
-        "it is truncated or has padding inside"
-    };
-    let at = stray.unwrap_or(bytes.trim_ascii_end().len().saturating_sub(1));
-    let message = format!("the base64 layer cannot be read: {cause}");
-    layer.problems.add(
-        &rules::DAMAGED_LAYER,
-        &layer.source.span(at..at + 1),
-        message,
-        "copy the whole value again, and nothing else",
-    );
+/// `json` is the document, where telling the kind took parsing it.
+fn read(
+    kind: Kind,
+    opening: &mut Opening,
+    json: Option<Node>,
+    expected: Option<Kind>,
+    files: &dyn LocalFiles,
+) -> Opened {
+    match kind {
+        Kind::Base64 => encodings::declared_base64(opening),
+        Kind::Gzip => encodings::gzip(opening, expected),
+        Kind::Mime => multipart::message(opening),
+        Kind::Archive => archive::archive(opening),
+        Kind::Wrapper => holders::wrapper(opening, json),
+        Kind::Lxd | Kind::Profile => holders::lxd(opening),
+        Kind::Ignition => ignition::ignition(opening, json),
+        Kind::Butane => ignition::butane(opening, files),
+        Kind::CloudConfig => cloud_init::cloud_config(opening).into(),
+        Kind::NetworkConfig => Body::NetworkConfig(opening.read_yaml(Dialect::PyYaml)).into(),
+        Kind::Jsonp => cloud_init::jsonp(opening).into(),
+        Kind::Include => cloud_init::include(opening.source).into(),
+        Kind::Script => Body::Script(cloud_init::script_template(opening)).into(),
+        Kind::Boothook => Body::Boothook(cloud_init::script_template(opening)).into(),
+        Kind::PartHandler => Body::PartHandler.into(),
+        Kind::HeatData => Body::HeatData.into(),
+        Kind::IGNITION_2 => Body::Foreign(
+            Foreign::IgnitionSpec2,
+            json.map(Reading::of).unwrap_or_default(),
+        )
+        .into(),
+        Kind::Foreign(format) => Body::Foreign(format, Reading::default()).into(),
+        Kind::Empty => Body::Empty.into(),
+        Kind::Unknown if opening.is_jinja() => {
+            Body::Unknown(cloud_init::script_template(opening)).into()
+        }
+        Kind::Unknown => Body::Unknown(None).into(),
+    }
 }
 
-/// Undoes a byte order mark or UTF-16. Lines and columns stay as an editor shows them.
+/// Undoes a byte order mark or UTF-16, and tells whether the text is sound.
 fn to_plain_text(layer: &mut Layer) -> bool {
-    let Some((form, plain)) = text::to_plain_utf8(layer.raw.bytes()) else {
+    let raw = &layer.label.raw;
+    let Some(form) = SavedAs::of(raw.bytes()) else {
         return true;
     };
-    let raw = &layer.raw;
-    layer.saved_as = Some(form);
-    layer.source = match (plain, &raw.origin) {
-        (None, _) => {
-            let help = "save it as UTF-8; if it is gzip, a PowerShell `>` has damaged it, so write it with `-o`";
+    layer.label.saved_as = Some(form);
+    layer.source = match form.to_plain_utf8(raw.bytes()) {
+        Some(_) if form == SavedAs::Utf8WithBom && raw.is_built() => {
+            raw.span(text::BOM.len()..raw.len()).to_source()
+        }
+        Some(bytes) => raw.transcoded(bytes),
+        None => {
             layer.problems.add(
                 &rules::TEXT_ENCODING,
                 &raw.span(0..0),
                 format!("this is {form}, and cannot be converted"),
-                help,
+                "save it as UTF-8; if it is gzip, a PowerShell `>` has damaged it, so write it with `-o`",
             );
             return false;
         }
-        (Some(_), Origin::Built { .. }) if raw.bytes().starts_with(text::BOM) => {
-            raw.span(text::BOM.len()..raw.len()).to_source()
-        }
-        (Some(bytes), _) => raw.transcoded(bytes),
     };
     true
 }
 
 fn content_type(layer: &Layer) -> Option<String> {
     let by_prefix = header::type_of(layer.source.bytes());
-    match (
-        layer.part.as_ref().map(|part| part.carrier),
-        layer.declared(),
-    ) {
+    match (layer.part().map(|part| part.carrier), layer.declared()) {
         (Some(Carrier::Archive), declared) => Some(
             declared
                 .or(by_prefix)
@@ -304,23 +298,22 @@ fn content_type(layer: &Layer) -> Option<String> {
 
 /// The content decides where it is unmistakable; a declared type that contradicts it is for the checks to report.
 fn decide(layer: &Layer, sniffed: Kind, expected: Option<Kind>) -> Kind {
+    let bytes = layer.source.bytes();
     let declared = layer
-        .content_type
-        .as_deref()
-        .and_then(|content_type| detect::of_type(content_type, layer.source.bytes()));
-    let is_unmistakable = header::type_of(layer.source.bytes())
-        .is_some_and(|prefix| prefix != header::SCRIPT || declared != Some(Kind::Boothook))
+        .content_type()
+        .and_then(|content_type| detect::of_type(content_type, bytes));
+    let has_telling_header = header::type_of(bytes)
+        .is_some_and(|prefix| prefix != header::SCRIPT || declared != Some(Kind::Boothook));
+    let is_unmistakable = has_telling_header
         || matches!(
             sniffed,
             Kind::Gzip | Kind::Mime | Kind::Ignition | Kind::Butane | Kind::Foreign(_)
         );
+    let is_heats_own =
+        layer.declared() == Some(heat::DATA_TYPE) && layer.filename() != Some(heat::USER_PART);
     match (expected, declared) {
         (Some(kind), _) if !matches!(sniffed, Kind::Gzip | Kind::Mime | Kind::Wrapper) => kind,
-        _ if layer.declared() == Some(heat::DATA_TYPE)
-            && layer.filename() != Some(heat::USER_PART) =>
-        {
-            Kind::HeatData
-        }
+        _ if is_heats_own => Kind::HeatData,
         (_, Some(kind @ (Kind::Gzip | Kind::PartHandler))) => kind,
         (_, Some(kind))
             if !is_unmistakable && (sniffed != Kind::Empty || kind == Kind::CloudConfig) =>

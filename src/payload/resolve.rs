@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::layer::{Kind, Layer};
+use super::kind::Kind;
+use super::layer::Layer;
 use crate::doc::Node;
 use crate::format::ignition::resource::Role;
 use crate::format::ignition::{Config, merge, resource};
@@ -17,7 +18,7 @@ pub struct Resolved {
 }
 
 pub fn resolve(layer: &Layer) -> Option<Resolved> {
-    let own = layer.configs.first()?;
+    let own = layer.configs().first()?;
     if own
         .root
         .get("ignition")
@@ -30,14 +31,14 @@ pub fn resolve(layer: &Layer) -> Option<Resolved> {
         });
     }
     let children: HashMap<_, _> = layer
-        .children
+        .children()
         .iter()
-        .filter_map(|child| Some((child.name.as_deref()?, child)))
+        .filter_map(|child| Some((child.name()?, child)))
         .collect();
     let follow = |name: &str| {
         children
             .get(name)
-            .filter(|child| child.kind == Kind::Ignition && child.saved_as.is_none())
+            .filter(|child| child.kind() == Kind::Ignition && child.label.saved_as.is_none())
             .and_then(|child| resolve(child))
     };
     let is_pinned = |role: Role| {
@@ -119,10 +120,10 @@ fn fold(steps: &[Resolved]) -> Option<Resolved> {
 
 /// The Ignition configs in a payload, by content: also where Heat left one in base64 or in a message within a part.
 pub fn ignition_layers(layer: &Layer) -> Vec<&Layer> {
-    if layer.kind.is_ignition()
-        || (layer.kind == Kind::IGNITION_2 && layer.document().is_some_and(Node::is_map))
+    if layer.kind().is_ignition()
+        || (layer.kind() == Kind::IGNITION_2 && layer.document().is_some_and(Node::is_map))
     {
         return vec![layer];
     }
-    layer.children.iter().flat_map(ignition_layers).collect()
+    layer.children().iter().flat_map(ignition_layers).collect()
 }

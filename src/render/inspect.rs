@@ -27,7 +27,7 @@ pub fn tree(root: &Layer, payload: &Layer, secrets: Secrets) -> String {
         .collect();
     let mut rows = vec![format!(
         "{}: {}",
-        paint(BOLD, &shown(root.raw.file())),
+        paint(BOLD, &shown(root.raw().file())),
         describe(root, None)
     )];
     branches(root, "", &numbers, secrets, &mut rows);
@@ -48,25 +48,23 @@ pub fn tree(root: &Layer, payload: &Layer, secrets: Secrets) -> String {
 
 fn describe(layer: &Layer, number: Option<&usize>) -> String {
     let number = number
-        .filter(|_| layer.part.is_some() || layer.name.is_some())
+        .filter(|_| layer.part().is_some() || layer.name().is_some())
         .map(|number| format!("{number}. "))
         .unwrap_or_default();
     let name = layer
-        .name
-        .as_ref()
+        .name()
         .map(|name| paint(BOLD, &shown(name)) + "  ")
         .unwrap_or_default();
-    let mut facts = vec![layer.kind.name().to_owned()];
+    let mut facts = vec![layer.kind().name().to_owned()];
     facts.extend(
         layer
-            .configs
+            .configs()
             .first()
             .map(|config| format!("spec {}", config.spec)),
     );
     facts.extend(
         layer
-            .template
-            .as_ref()
+            .template()
             .map(|template| format!("{} template", template.engine.name())),
     );
     facts.extend(
@@ -74,18 +72,17 @@ fn describe(layer: &Layer, number: Option<&usize>) -> String {
             .declared()
             .map(shown)
             .into_iter()
-            .chain(layer.saved_as.map(str::to_owned)),
+            .chain(layer.label.saved_as.map(|form| form.to_string())),
     );
     facts.extend(
         layer
-            .part
-            .as_ref()
+            .part()
             .and_then(|part| part.merge_type())
-            .map(|(value, _)| shown(value)),
+            .map(|header| shown(&header.value)),
     );
-    facts.push(count(layer.raw.len(), "byte"));
+    facts.push(count(layer.raw().len(), "byte"));
     facts.extend(
-        matches!(layer.kind, payload::Kind::Foreign(_)).then(|| "content not checked".into()),
+        matches!(layer.kind(), payload::Kind::Foreign(_)).then(|| "content not checked".into()),
     );
     facts.extend(
         layer
@@ -103,7 +100,7 @@ fn branches(
     secrets: Secrets,
     rows: &mut Vec<String>,
 ) {
-    let files = layer.files.iter().map(|file| {
+    let files = layer.files().iter().map(|file| {
         (
             format!(
                 "{}  {}",
@@ -113,23 +110,23 @@ fn branches(
             None,
         )
     });
-    let remotes = layer.remotes.iter().map(|(address, _)| {
+    let remotes = layer.remotes().iter().map(|remote| {
         (
             format!(
                 "{}  {}",
-                shown(&secrets.in_text(address)),
+                shown(&secrets.in_text(&remote.url)),
                 paint(DIM, "not followed")
             ),
             None,
         )
     });
-    let children = layer.children.iter().map(|child| {
+    let children = layer.children().iter().map(|child| {
         (
             describe(child, numbers.get(&std::ptr::from_ref(child))),
             Some(child),
         )
     });
-    let total = layer.files.len() + layer.remotes.len() + layer.children.len();
+    let total = layer.files().len() + layer.remotes().len() + layer.children().len();
     for (index, (row, child)) in files.chain(remotes).chain(children).enumerate() {
         if index >= MOST_ROWS || rows.len() >= 5 * MOST_ROWS {
             rows.push(format!(
@@ -158,28 +155,27 @@ fn branches(
 pub fn to_json(root: &Layer, payload: Option<&Layer>, secrets: Secrets) -> Json {
     fn layer_json(layer: &Layer, secrets: Secrets) -> Json {
         let files = layer
-            .files
+            .files()
             .iter()
             .map(|file| json!({"name": file.name, "bytes": file.content.len()}));
         json!({
-            "kind": layer.kind.name(), "name": layer.name, "bytes": layer.raw.len(), "files": files.collect::<Json>(),
-            "not_followed": layer.remotes.iter().map(|(address, _)| secrets.in_text(address)).collect::<Json>(),
-            "children": layer.children.iter().map(|child| layer_json(child, secrets)).collect::<Json>(),
+            "kind": layer.kind().name(), "name": layer.name(), "bytes": layer.raw().len(), "files": files.collect::<Json>(),
+            "not_followed": layer.remotes().iter().map(|remote| secrets.in_text(&remote.url)).collect::<Json>(),
+            "children": layer.children().iter().map(|child| layer_json(child, secrets)).collect::<Json>(),
         })
     }
     let part = |(index, layer): (usize, &Layer)| {
         let name = layer.filename().or(layer
-            .name
-            .as_deref()
-            .filter(|_| payload.is_some_and(|held| held.kind == payload::Kind::Profile)));
+            .name()
+            .filter(|_| payload.is_some_and(|held| held.kind() == payload::Kind::Profile)));
         json!({
-            "index": index, "filename": name, "content_type": layer.declared(), "kind": layer.kind.name(),
-            "bytes": layer.raw.len(), "sha256": digest::sha256(layer.raw.bytes()),
+            "index": index, "filename": name, "content_type": layer.declared(), "kind": layer.kind().name(),
+            "bytes": layer.raw().len(), "sha256": digest::sha256(layer.raw().bytes()),
         })
     };
     let delivered = payload::delivered(payload.as_slice());
     json!({
-        "file": root.raw.file(),
+        "file": root.raw().file(),
         "parts": (1..).zip(payload.map(Layer::parts).unwrap_or_default()).map(part).collect::<Json>(),
         "script_order": payload::run_order(&delivered).into_iter().map(|index| delivered[index].name.clone()).collect::<Json>(),
         "layers": layer_json(root, secrets),
@@ -190,15 +186,14 @@ pub fn to_json(root: &Layer, payload: Option<&Layer>, secrets: Secrets) -> Json 
 pub fn merged(config: &Node, payload: &Layer) -> String {
     let mut names: HashMap<*const Source, String> = HashMap::new();
     for part in payload::delivered(&[payload]) {
-        let own = if part.part.is_none() && part.layer.name.is_none() {
-            payload.raw.file()
+        let own = if part.part.is_none() && part.layer.name().is_none() {
+            payload.raw().file()
         } else {
             part.label()
         };
         for layer in part.layer.all() {
             let name = layer
-                .name
-                .as_deref()
+                .name()
                 .filter(|_| !std::ptr::eq(layer, part.layer))
                 .unwrap_or(own);
             names.insert(layer.source.whole().id().0, shown(name));

@@ -28,17 +28,17 @@ pub fn breakdown(payloads: &[&Layer], total: usize) -> Vec<Cost> {
             .layer
             .all()
             .into_iter()
-            .filter(|layer| !layer.kind.is_encoding())
+            .filter(|layer| !layer.kind().is_encoding())
         {
             let name = if std::ptr::eq(layer, part.layer) {
                 part.label()
             } else {
-                layer.name.as_deref().unwrap_or(part.label())
+                layer.name().unwrap_or(part.label())
             };
-            costs.push(cost(name, layer.kind.name(), &own_text(layer)));
+            costs.push(cost(name, layer.kind().name(), &own_text(layer)));
             costs.extend(
                 layer
-                    .files
+                    .files()
                     .iter()
                     .map(|file| cost(&file.name, "file", file.content.bytes())),
             );
@@ -55,10 +55,14 @@ pub fn breakdown(payloads: &[&Layer], total: usize) -> Vec<Cost> {
 /// A layer's text without the values that hold its files and children.
 fn own_text(layer: &Layer) -> Vec<u8> {
     let children = layer
-        .children
+        .children()
         .iter()
-        .filter_map(|child| child.raw.origin.parent());
-    let holders = layer.files.iter().map(|file| &file.holder).chain(children);
+        .filter_map(|child| child.raw().origin.parent());
+    let holders = layer
+        .files()
+        .iter()
+        .map(|file| &file.holder)
+        .chain(children);
     let mut holes: Vec<_> = holders
         .filter(|span| std::rc::Rc::ptr_eq(&span.source, &layer.source))
         .map(|span| span.range())

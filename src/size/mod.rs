@@ -42,10 +42,26 @@ pub struct Measure {
     pub headroom: Option<i64>,
 }
 
+/// How a payload is handed to a platform that takes both text and base64.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sent {
+    AsText,
+    AsBase64,
+}
+
+impl Sent {
+    pub fn as_base64_if(is_base64: bool) -> Self {
+        if is_base64 {
+            Self::AsBase64
+        } else {
+            Self::AsText
+        }
+    }
+}
+
 impl Measure {
-    /// `as_base64` says that the payload is sent as base64 even where the platform would take text.
-    pub fn new(bytes: &[u8], as_base64: bool, provider: Provider) -> Self {
-        let added = if provider.is_heat() && provider.unit == Unit::Base64 {
+    pub fn new(bytes: &[u8], sent: Sent, provider: Provider) -> Self {
+        let added = if provider.is_through_heat && provider.unit == Unit::Base64 {
             heat_additions(bytes)
         } else {
             0
@@ -53,7 +69,7 @@ impl Measure {
         let counts_base64 = match provider.unit {
             Unit::Payload => false,
             Unit::Base64 => true,
-            Unit::StringSent => as_base64 || !text::is_text(bytes),
+            Unit::StringSent => sent == Sent::AsBase64 || !text::is_text(bytes),
         };
         let total = bytes.len() + added;
         let room = provider
@@ -74,14 +90,14 @@ impl Measure {
     }
 
     pub fn of_form(form: &Form, provider: Provider) -> Self {
-        Self::new(&form.bytes, form.needs_base64, provider)
+        Self::new(&form.bytes, Sent::as_base64_if(form.needs_base64), provider)
     }
 
     /// An existing payload, whose outer base64 is the API's own.
     pub fn of_layer(payload: &Layer, provider: Provider) -> Self {
         Self::new(
-            payload.shipped().raw.bytes(),
-            payload.kind == Kind::Base64,
+            payload.shipped().raw().bytes(),
+            Sent::as_base64_if(payload.kind() == Kind::Base64),
             provider,
         )
     }
@@ -180,9 +196,9 @@ fn heat_additions(bytes: &[u8]) -> usize {
         }
     };
     let is_from_heat = layer.all().iter().any(|layer| {
-        layer.kind == Kind::HeatData || layer.document().is_some_and(heat::has_metadata)
+        layer.kind() == Kind::HeatData || layer.document().is_some_and(heat::has_metadata)
     });
-    let total = match (layer.kind, layer.document()) {
+    let total = match (layer.kind(), layer.document()) {
         _ if is_from_heat => 0,
         (Kind::Ignition | Kind::IGNITION_2, Some(root)) => {
             heat::IGNITION_BYTES + heat::rewritten_len(root)
@@ -195,7 +211,7 @@ fn heat_additions(bytes: &[u8]) -> usize {
             let parts = layer
                 .parts()
                 .into_iter()
-                .map(|part| heat::REBUILT_PART_BYTES + labels(part) + rebuilt(part.raw.bytes()));
+                .map(|part| heat::REBUILT_PART_BYTES + labels(part) + rebuilt(part.raw().bytes()));
             heat::SOFTWARE_CONFIG_BYTES + parts.sum::<usize>()
         }
         _ => heat::CFNTOOLS_BYTES + rebuilt(bytes),

@@ -1,6 +1,7 @@
 //! Which arm of each conditional one variant of a template takes.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use super::markers::{Marker, Role};
 
@@ -64,4 +65,23 @@ fn way_to(markers: &[Marker], wanted: Option<usize>) -> HashMap<usize, usize> {
         }
     }
     open.into_iter().collect()
+}
+
+/// From each directive that is inside no other to its end, or to the end of the text.
+pub fn outermost_blocks(markers: &[Marker]) -> Vec<Range<usize>> {
+    let mut blocks: Vec<Range<usize>> = Vec::new();
+    let mut depth = 0_usize;
+    for marker in markers {
+        match (marker.role, depth, blocks.last_mut()) {
+            (Role::Open, 0, _) => blocks.push(marker.range.start..usize::MAX),
+            (Role::Close, 1, Some(block)) => block.end = marker.range.end,
+            _ => {}
+        }
+        depth = match marker.role {
+            Role::Open => depth + 1,
+            Role::Close => depth.saturating_sub(1),
+            _ => depth,
+        };
+    }
+    blocks
 }

@@ -11,8 +11,8 @@ pub use markers::{instance_data_marker, jinja_syntax_error};
 pub use outline::Language;
 pub use variables::undefined as undefined_variables;
 
-use crate::doc::Fault;
 use crate::doc::yaml::Document;
+use crate::doc::{Fault, Node};
 use crate::source::{Span, Src};
 use evidence::Readable;
 use markers::{Marker, Role};
@@ -51,48 +51,112 @@ pub struct Template {
     pub engine: Engine,
     /// What shows it to be one.
     pub evidence: Span,
-    pub has_branches: bool,
+    /// Its text for each variant, with holes for the placeholders.
+    pub variants: Vec<Src>,
+    /// The text between each outermost directive and its end.
+    blocks: Vec<Span>,
     /// A place that could not be checked, and why.
     pub undecided: Option<(Span, String)>,
 }
 
 impl Template {
-    fn new(engine: Engine, evidence: Span) -> Self {
+    fn new(engine: Engine, evidence: Span, markers: &[Marker]) -> Self {
+        let blocks = arms::outermost_blocks(markers)
+            .into_iter()
+            .map(|range| evidence.source.span(range));
         Self {
             engine,
+            variants: Vec::new(),
+            blocks: blocks.collect(),
             evidence,
-            has_branches: false,
             undecided: None,
         }
+    }
+
+    pub fn has_branches(&self) -> bool {
+        !self.blocks.is_empty()
+    }
+
+    /// The text of each variant, up to the limit.
+    fn outlines(&mut self, markers: &[Marker], language: Language) -> Vec<Src> {
+        let source = self.evidence.source.clone();
+        let alternatives = (0..markers.len()).filter(|&index| markers[index].role == Role::Else);
+        let mut branches = [None].into_iter().chain(alternatives.map(Some));
+        let most = (MOST_OUTLINE_BYTES / source.len().max(1)).clamp(1, MOST_OUTLINES);
+        let texts = branches
+            .by_ref()
+            .take(most)
+            .map(|branch| outline(&source, markers, branch, language))
+            .collect();
+        if let Some(Some(index)) = branches.next() {
+            let marker = source.span(markers[index].range.clone());
+            self.undecided = Some((marker, "it has too many branches".into()));
+        }
+        texts
     }
 }
 
 pub type Read<'a> = &'a mut dyn FnMut(&Src) -> Result<Document, Box<Fault>>;
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Reading {
-    /// The document, or one for each branch of a template.
+    /// The document, or one for each variant of a template.
     pub documents: Vec<Document>,
     pub template: Option<Template>,
+}
+
+impl Reading {
+    pub fn of(root: Node) -> Self {
+        Document::from(root).into()
+    }
+}
+
+impl From<Document> for Reading {
+    fn from(document: Document) -> Self {
+        Self {
+            documents: vec![document],
+            template: None,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Attempt {
+    pub reading: Reading,
+    /// A syntax error that stays, whatever a template's values are.
     pub fault: Option<(Span, Box<Fault>)>,
 }
 
 /// A script is a template only on evidence that no shell would produce.
 pub fn of_script(source: &Src) -> Option<Template> {
-    let markers = markers::scan(source.text()?);
-    let marker = markers.iter().find(|marker| marker.is_conclusive)?;
-    Some(Template::new(
-        marker.engine,
-        source.span(marker.range.clone()),
+    let mut markers = markers::scan(source.text()?);
+    let evidence = markers.iter().find(|marker| marker.is_conclusive)?.clone();
+    markers.retain(|marker| marker.engine == evidence.engine || marker.engine == Engine::CloudInit);
+    Some(with_variants(
+        Template::new(evidence.engine, source.span(evidence.range), &markers),
+        &markers,
     ))
 }
 
-pub fn rendered_at_boot(source: &Src) -> Template {
-    Template::new(Engine::CloudInit, source.first_line())
+/// A script that starts with cloud-init's template line. It may be Terraform's as well.
+pub fn of_jinja_script(source: &Src) -> Template {
+    of_script(source).unwrap_or_else(|| {
+        let markers = markers::scan_jinja(source.text().unwrap_or_default());
+        with_variants(rendered_at_boot(source, &markers), &markers)
+    })
+}
+
+fn with_variants(mut template: Template, markers: &[Marker]) -> Template {
+    template.variants = template.outlines(markers, Language::Lines);
+    template
+}
+
+fn rendered_at_boot(source: &Src, markers: &[Marker]) -> Template {
+    Template::new(Engine::CloudInit, source.first_line(), markers)
 }
 
 /// Reads `source` with `read`, as a template if it is one.
-pub fn read(source: &Src, language: Language, read: Read) -> Reading {
+pub fn read(source: &Src, language: Language, read: Read) -> Attempt {
     let markers = markers::scan(source.text().unwrap_or_default());
     let mut reader = Reader {
         source,
@@ -104,19 +168,19 @@ pub fn read(source: &Src, language: Language, read: Read) -> Reading {
         return reader.read_branches(&markers, template);
     }
     match as_written {
-        Ok(document) => Reading {
-            documents: vec![document],
-            ..Reading::default()
+        Ok(document) => Attempt {
+            reading: document.into(),
+            fault: None,
         },
-        Err(fault) => Reading {
+        Err(fault) => Attempt {
+            reading: Reading::default(),
             fault: Some((source.span(fault.range.clone()), fault)),
-            ..Reading::default()
         },
     }
 }
 
 /// Reads a template for cloud-init. It may be Terraform's or Heat's as well, which fill in their part first.
-pub fn read_jinja(source: &Src, read: Read) -> Reading {
+pub fn read_jinja(source: &Src, read: Read) -> Attempt {
     let text = source.text().unwrap_or_default();
     let own = markers::scan_jinja(text);
     let outer = markers::around_jinja(text, &own);
@@ -133,7 +197,7 @@ pub fn read_jinja(source: &Src, read: Read) -> Reading {
             return reader.read_branches(&all, template);
         }
     }
-    reader.read_branches(&own, rendered_at_boot(source))
+    reader.read_branches(&own, rendered_at_boot(source, &own))
 }
 
 struct Reader<'a> {
@@ -173,39 +237,31 @@ impl Reader<'_> {
         Some(Template::new(
             marker.engine,
             self.source.span(marker.range.clone()),
+            all,
         ))
     }
 
-    fn read_branches(&mut self, markers: &[Marker], mut template: Template) -> Reading {
-        let source = self.source;
-        let mut reading = Reading::default();
-        template.has_branches = markers.iter().any(|marker| marker.role == Role::Open);
-        let alternatives = (0..markers.len()).filter(|&index| markers[index].role == Role::Else);
-        let mut branches = [None].into_iter().chain(alternatives.map(Some));
-        let most = (MOST_OUTLINE_BYTES / source.len().max(1)).clamp(1, MOST_OUTLINES);
-        for branch in branches.by_ref().take(most) {
-            let text = outline(source, markers, branch, self.language);
+    fn read_branches(&mut self, markers: &[Marker], mut template: Template) -> Attempt {
+        let mut attempt = Attempt::default();
+        for text in template.outlines(markers, self.language) {
             match (self.read)(&text) {
                 Ok(mut document) => {
                     unknowns::mark(&mut document.root);
-                    reading.documents.push(document);
+                    attempt.reading.documents.push(document);
+                    template.variants.push(text);
                 }
                 Err(fault) => {
                     let span = text.span(fault.range.clone());
                     if self.is_certain(&fault, &span, &template) {
-                        reading.fault.get_or_insert((span, fault));
+                        attempt.fault.get_or_insert((span, fault));
                     } else {
                         template.undecided.get_or_insert((span, fault.message));
                     }
                 }
             }
         }
-        if let Some(Some(index)) = branches.next() {
-            let marker = source.span(markers[index].range.clone());
-            template.undecided = Some((marker, "it has too many branches".into()));
-        }
-        reading.template = Some(template);
-        reading
+        attempt.reading.template = Some(template);
+        attempt
     }
 
     /// Whether a syntax error stays, whatever the template's values are.
@@ -213,6 +269,8 @@ impl Reader<'_> {
         if fault.limit.is_some() || span.bytes() == b"\t" {
             return true;
         }
-        !template.has_branches && self.language == Language::Lines && !unknowns::is_near_hole(span)
+        !template.has_branches()
+            && self.language == Language::Lines
+            && !unknowns::is_near_hole(span)
     }
 }

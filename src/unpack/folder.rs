@@ -6,7 +6,7 @@ use crate::codec::mime;
 use crate::compress::Part;
 use crate::format::{header, unix_path};
 use crate::manifest::{self, Compression, Entry, Manifest};
-use crate::payload::{self, Delivered, Embedded, Kind, Layer};
+use crate::payload::{self, Delivered, Embedded, Kind, Layer, Purpose};
 
 const FILES: &str = "files";
 const LONGEST_NAME: usize = 120;
@@ -36,20 +36,20 @@ pub fn folder(payload: &Layer, contents: Contents) -> Folder {
     let (mut folder, mut entries) = (Folder::new(), Vec::new());
     for (number, part) in (1..).zip(&opened) {
         let file = taken.claim(&file_name(part, number, opened.len()));
-        folder.push((file.clone(), part.layer.raw.bytes().to_vec()));
+        folder.push((file.clone(), part.layer.raw().bytes().to_vec()));
         entries.push(entry(part, file));
     }
     if contents == Contents::PartsAndFiles {
         folder.extend(guest_files(payload));
     }
     let mut manifest = Manifest::new(entries);
-    manifest.mime = payload.opened().kind == Kind::Mime && !(has_gzip_parts && opened.len() == 1);
+    manifest.mime = payload.opened().kind() == Kind::Mime && !(has_gzip_parts && opened.len() == 1);
     // Gzip around Ignition is a choice that `pack` does not make by itself.
-    let is_gzip = payload.shipped().kind == Kind::Gzip && !payload.opened().kind.is_ignition();
+    let is_gzip = payload.shipped().kind() == Kind::Gzip && !payload.opened().kind().is_ignition();
     manifest.compression = is_gzip
         .then_some(Compression::Gzip)
         .or(has_gzip_parts.then_some(Compression::GzipParts));
-    manifest.base64 = payload.kind == Kind::Base64 && payload.name.is_none();
+    manifest.base64 = payload.kind() == Kind::Base64 && payload.name().is_none();
     folder.push((manifest::FILE_NAME.into(), manifest.to_yaml().into_bytes()));
     folder
 }
@@ -67,14 +67,13 @@ fn entry(part: &Delivered, file: String) -> Entry {
         file,
         content_type: declared
             .or(layer
-                .content_type
-                .as_deref()
+                .content_type()
                 .filter(|name| mime::is_content_type(name)))
             .map(str::to_owned),
         filename: part.filename().map(str::to_owned),
         headers: headers.collect(),
-        verbatim: layer.kind == Kind::Ignition
-            || layer.saved_as.is_some()
+        verbatim: layer.kind() == Kind::Ignition
+            || layer.label.saved_as.is_some()
             || layer.repairable_crlf().is_some(),
     }
 }
@@ -82,9 +81,9 @@ fn entry(part: &Delivered, file: String) -> Entry {
 fn file_name(part: &Delivered, number: usize, total: usize) -> String {
     let given = part
         .filename()
-        .or(part.layer.name.as_deref())
+        .or(part.layer.name())
         .and_then(|name| name.rsplit(['/', '\\']).next());
-    let extension = match part.layer.kind {
+    let extension = match part.layer.kind() {
         Kind::CloudConfig | Kind::Archive | Kind::NetworkConfig | Kind::NODE_CONFIG => ".yaml",
         Kind::Script | Kind::Boothook => ".sh",
         Kind::Ignition | Kind::IGNITION_2 => ".ign",
@@ -166,18 +165,16 @@ impl Names {
 fn guest_files(payload: &Layer) -> Folder {
     let (mut files, mut places, mut taken) = (Folder::new(), HashMap::new(), Names::default());
     for Embedded {
-        path,
+        name,
+        purpose,
         content,
-        appends,
         ..
-    } in payload.all().into_iter().flat_map(|layer| &layer.files)
+    } in payload.all().into_iter().flat_map(|layer| layer.files())
     {
-        let Some(path) = path
-            .as_ref()
-            .map(|path| unix_path::clean(&format!("/{path}")))
-        else {
+        if !matches!(purpose, Purpose::File | Purpose::Addition) {
             continue;
-        };
+        }
+        let path = unix_path::clean(&format!("/{name}"));
         let index = *places.entry(path.clone()).or_insert_with(|| {
             let segments: Vec<String> = path[1..].split('/').take(30).map(safe_name).collect();
             files.push((
@@ -186,7 +183,7 @@ fn guest_files(payload: &Layer) -> Folder {
             ));
             files.len() - 1
         });
-        if !appends {
+        if *purpose == Purpose::File {
             files[index].1.clear();
         }
         files[index].1.extend(content.bytes());

@@ -28,7 +28,7 @@ pub fn ignition(payload: &Layer, metadata: Option<HeatMetadata>) -> Result<Extra
                 "the payload holds no Ignition config; `userdata inspect` shows what it does hold"
                     .into(),
             ),
-            [only] if only.kind != Kind::Butane && !is_wrapper(only) => (
+            [only] if only.kind() != Kind::Butane && !is_wrapper(only) => (
                 only.document().ok_or(unreadable)?.clone(),
                 Some(only.source.bytes().to_vec()),
             ),
@@ -38,11 +38,13 @@ pub fn ignition(payload: &Layer, metadata: Option<HeatMetadata>) -> Result<Extra
     let all = payload.all();
     let in_part = all
         .iter()
-        .find(|layer| layer.kind == Kind::HeatData && layer.filename() == Some(heat::METADATA_PART))
+        .find(|layer| {
+            layer.kind() == Kind::HeatData && layer.filename() == Some(heat::METADATA_PART)
+        })
         .map(|layer| &layer.source);
     let in_config = all
         .iter()
-        .flat_map(|layer| &layer.files)
+        .flat_map(|layer| layer.files())
         .find(|file| heat::is_metadata_path(&file.name))
         .map(|file| &file.content);
     let has_files = heat::has_metadata(&root);
@@ -70,7 +72,7 @@ pub fn ignition(payload: &Layer, metadata: Option<HeatMetadata>) -> Result<Extra
 
 /// Whether `compress` made this config: a gzipped first child, and around it nothing but files.
 fn is_wrapper(layer: &Layer) -> bool {
-    layer.configs.first().is_some_and(|config| {
+    layer.configs().first().is_some_and(|config| {
         let (tree, children) = (config.tree(), config.root.items_at("ignition.config.merge"));
         let keys = |path: &str| tree.at(path).map_or(0, |node| node.entries().len());
         children.first().is_some_and(resource::is_gzipped)
@@ -79,9 +81,9 @@ fn is_wrapper(layer: &Layer) -> bool {
                 .all(|child| child.get("verification").is_none())
             && children.len()
                 == layer
-                    .children
+                    .children()
                     .iter()
-                    .filter(|child| !child.configs.is_empty())
+                    .filter(|child| !child.configs().is_empty())
                     .count()
             && (keys("ignition"), keys("ignition.config")) == (2, 1)
             && tree.entries().len()
@@ -91,7 +93,7 @@ fn is_wrapper(layer: &Layer) -> bool {
 
 /// The config inside our wrapper, with its own references as they were.
 fn open(layer: &Layer) -> Option<Config> {
-    let mut outer = layer.configs.first()?.clone();
+    let mut outer = layer.configs().first()?.clone();
     if !is_wrapper(layer) {
         return Some(outer);
     }
@@ -100,7 +102,7 @@ fn open(layer: &Layer) -> Option<Config> {
     merge::merge(
         &around
             .into_iter()
-            .chain(layer.children.iter().flat_map(|child| &child.configs))
+            .chain(layer.children().iter().flat_map(|child| child.configs()))
             .collect::<Vec<_>>(),
     )
 }

@@ -45,7 +45,7 @@ pub fn unpack(request: &Request, files: &dyn Files) -> Result<Done<Unpacked>> {
                 .selection
                 .choose_sound(&root, OnDamage::with_force(request.force), messages)?;
         extract(payload, &request.wanted)
-            .map_err(|cause| refusal(format!("{}: {cause}", root.raw.file())))
+            .map_err(|cause| refusal(format!("{}: {cause}", root.raw().file())))
     })
 }
 
@@ -79,9 +79,11 @@ fn extract(payload: &Layer, wanted: &Wanted) -> Result<Unpacked, String> {
             });
         }
         Wanted::Part(wanted) => part(payload, wanted)?,
-        Wanted::Payload if payload.kind == Kind::Profile => part(payload, "1")?,
-        Wanted::Payload if payload.opened().kind == Kind::Empty => return Err("it is empty".into()),
-        Wanted::Payload => payload.opened().raw.bytes(),
+        Wanted::Payload if payload.kind() == Kind::Profile => part(payload, "1")?,
+        Wanted::Payload if payload.opened().kind() == Kind::Empty => {
+            return Err("it is empty".into());
+        }
+        Wanted::Payload => payload.opened().raw().bytes(),
     };
     Ok(Unpacked {
         bytes: bytes.to_vec(),
@@ -100,7 +102,7 @@ fn part<'a>(payload: &'a Layer, wanted: &str) -> Result<&'a [u8], String> {
         parts
             .iter()
             .copied()
-            .find(|part| part.name.as_deref() == Some(wanted))
+            .find(|part| part.name() == Some(wanted))
     };
     let as_delivered = || {
         payload::delivered(&[payload])
@@ -120,6 +122,6 @@ fn part<'a>(payload: &'a Layer, wanted: &str) -> Result<&'a [u8], String> {
     } else {
         found
     }
-    .raw
+    .raw()
     .bytes())
 }

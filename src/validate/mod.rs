@@ -161,7 +161,7 @@ fn run_job(request: &Request, job: &Job, files: &dyn Files) -> Result<Option<Che
     .load(&job.path)?;
     let is_wanted = match (job.met, request.kind) {
         (Met::ByName, _) => true,
-        (Met::InFolder, Some(kind)) => layer.opened().kind == kind,
+        (Met::InFolder, Some(kind)) => layer.opened().kind() == kind,
         (Met::InFolder, None) => payload::is_user_data(&layer),
     };
     Ok(is_wanted.then(|| check_alone(request, &layer, &job.checking)))
@@ -191,7 +191,7 @@ fn check_fragments(
         }
     }
     if let [only] = layers[..] {
-        validation.payload = Some(only.shipped().raw.bytes().to_vec());
+        validation.payload = Some(only.shipped().raw().bytes().to_vec());
     }
     Ok(validation)
 }
@@ -210,8 +210,8 @@ fn options(request: &Request, checking: &Checking) -> check::Options {
 
 fn conclude(request: &Request, layers: &[&Layer], report: &Report, checking: &Checking) -> Checked {
     let file = |layer: &&Layer| CheckedFile {
-        file: layer.raw.file().into(),
-        kind: layer.kind.name(),
+        file: layer.raw().file().into(),
+        kind: layer.kind().name(),
     };
     Checked {
         files: layers.iter().map(file).collect(),

@@ -141,10 +141,7 @@ impl<'a> Query<'a> {
     pub fn finish(&self, command: &str, fragments: &[Fragment]) -> Result<()> {
         let mut keys = self.object.entries().iter().map(|entry| entry.name());
         if let Some(key) = keys.find(|key| !self.asked.contains(key)) {
-            let hint = match wording::nearest(key, self.asked.iter().copied()) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => format!("use {}", wording::either(&self.asked)),
-            };
+            let hint = wording::suggestion(key, self.asked.iter().copied());
             bail!("unknown query key {} for `{command}`; {hint}", quote(key));
         }
         if fragments.is_empty() {

@@ -3,7 +3,7 @@
 mod read;
 mod write;
 
-pub use read::{Entity, split};
+pub use read::{Entity, Level, Multipart, split};
 pub use write::{Encoding, OutgoingPart, write};
 
 /// cloud-init's `convert_string` takes any text with this in its first 4096 bytes for MIME.

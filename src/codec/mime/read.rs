@@ -161,12 +161,18 @@ fn plain_parameter(header: &str, name: &str) -> Option<String> {
     )
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Level {
+    Outermost,
+    /// Inside another multipart, whose delimiter has already taken the last line break.
+    Nested,
+}
+
 /// Finds the parts of a multipart body. The line break before a delimiter belongs to the delimiter.
-/// In a message that `is_nested`, the outer delimiter has already taken the last one.
 pub fn split(
     body: &[u8],
     boundary: &str,
-    is_nested: bool,
+    level: Level,
     budget: &mut Budget,
 ) -> Result<Multipart, Limit> {
     let mut found = Multipart::default();
@@ -217,7 +223,7 @@ pub fn split(
     }
     if let Some(start) = open {
         budget.spend_parts(1)?;
-        found.parts.push(if is_nested {
+        found.parts.push(if level == Level::Nested {
             start..body.len()
         } else {
             without_break(start..body.len())
@@ -233,7 +239,7 @@ mod tests {
     #[test]
     fn only_a_whole_line_is_a_delimiter() {
         let body = b"skip\n--B \r\n\necho --B\n--Bx\n\r\n--B\n\nlast\n--B--\nafter";
-        let found = split(body, "B", false, &mut Budget::default()).unwrap();
+        let found = split(body, "B", Level::Outermost, &mut Budget::default()).unwrap();
         let parts: Vec<_> = found
             .parts
             .iter()

@@ -47,6 +47,16 @@ pub struct Document {
     pub lossy: bool,
 }
 
+impl From<Node> for Document {
+    fn from(root: Node) -> Self {
+        Self {
+            root,
+            repeated_keys: Vec::new(),
+            lossy: false,
+        }
+    }
+}
+
 /// Reads one document. PyYAML refuses a second, and Go's reader never looks at it.
 pub fn parse(source: &Src, dialect: Dialect, budget: &mut Budget) -> Parsed<Document> {
     let mut composer = Composer::new(source, checked_text(source)?, dialect, budget);

@@ -11,19 +11,34 @@ pub enum Error {
     Undecodable(String, &'static str),
 }
 
-/// Whether the entry's `encoding` has base64, and gzip.
-pub fn encoding(file: &Node) -> (bool, bool) {
-    match file
-        .str_at("encoding")
-        .unwrap_or_default()
-        .trim()
-        .to_lowercase()
-        .as_str()
-    {
-        "b64" | "base64" => (true, false),
-        "gz" | "gzip" => (false, true),
-        "gz+base64" | "gzip+base64" | "gz+b64" | "gzip+b64" => (true, true),
-        _ => (false, false),
+/// How an entry's content is stored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Encoding {
+    Plain,
+    Base64,
+    Gzip,
+    Base64OfGzip,
+}
+
+impl Encoding {
+    pub fn of(file: &Node) -> Self {
+        let Some(name) = file.str_at("encoding") else {
+            return Self::Plain;
+        };
+        match name.trim().to_lowercase().as_str() {
+            "b64" | "base64" => Self::Base64,
+            "gz" | "gzip" => Self::Gzip,
+            "gz+base64" | "gzip+base64" | "gz+b64" | "gzip+b64" => Self::Base64OfGzip,
+            _ => Self::Plain,
+        }
+    }
+
+    fn has_base64(self) -> bool {
+        matches!(self, Self::Base64 | Self::Base64OfGzip)
+    }
+
+    fn has_gzip(self) -> bool {
+        matches!(self, Self::Gzip | Self::Base64OfGzip)
     }
 }
 
@@ -35,7 +50,11 @@ pub fn content(file: &Node, budget: &mut Budget) -> Result<Option<Src>, Error> {
     else {
         return Ok(None);
     };
-    let (is_base64, is_gzip) = encoding(file);
+    if file.get("encoding").is_some_and(Node::is_unknown) {
+        return Ok(None);
+    }
+    let encoding = Encoding::of(file);
+    let (is_base64, is_gzip) = (encoding.has_base64(), encoding.has_gzip());
     let mut content = written.clone();
     if is_base64 {
         let bytes = base64::decode_like_python(written.bytes())

@@ -1,8 +1,7 @@
 //! The fix that a schema message suggests.
 
 use super::catalogue;
-use super::model::{Schema, Type};
-use super::walk::ITEM;
+use super::model::{ITEM, Schema, Type};
 use crate::doc::{Node, Style, Value};
 use crate::format::mode;
 use crate::secret;

@@ -10,6 +10,9 @@ use serde_json::Value as Json;
 use crate::doc::{Node, Value};
 use crate::wording;
 
+/// The step of a path that stands for a list's item.
+pub const ITEM: &str = "[]";
+
 /// A cloud-init release, such as 24.4.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]

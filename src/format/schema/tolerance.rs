@@ -1,6 +1,6 @@
 //! What cloud-init's schema refuses although boot does what was meant.
 
-use super::walk::ITEM;
+use super::model::ITEM;
 use crate::diagnostic::{Rule, rules};
 use crate::doc::{Entry, Node, Value};
 use crate::format::mode;

@@ -2,15 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::model::{Others, Release, Schema, Type};
+use super::model::{ITEM, Others, Release, Schema, Type};
 use super::{advice, catalogue, tolerance};
 use crate::diagnostic::{Applicability, Draft, Fix, Report, Rule, rules};
 use crate::doc::{Entry, Node, Value, yaml};
 use crate::source::Span;
 use crate::wording::{self, either, either_quoted, quote};
-
-/// The step of a path that stands for a list's item.
-pub const ITEM: &str = "[]";
 
 pub struct Walk<'a> {
     file: &'a Schema,

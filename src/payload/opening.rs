@@ -1,0 +1,143 @@
+//! What the reader of one layer is given, and what it hands back. It never reads a nested layer itself.
+
+use super::kind::Kind;
+use super::layer::Body;
+use super::part::Part;
+use crate::diagnostic::{Report, Rule, Standing, rules};
+use crate::doc::yaml::{self, Dialect};
+use crate::doc::{Fault, Node};
+use crate::format::header;
+use crate::limits::{Budget, Limit};
+use crate::source::{Span, Src};
+use crate::template::{self, Language, Reading};
+
+pub struct Opening<'a> {
+    pub source: &'a Src,
+    pub budget: &'a mut Budget,
+    pub problems: &'a mut Report,
+}
+
+pub struct Opened {
+    /// Still without its children.
+    pub body: Body,
+    pub nested: Vec<Nested>,
+}
+
+impl From<Body> for Opened {
+    fn from(body: Body) -> Self {
+        Self {
+            body,
+            nested: Vec::new(),
+        }
+    }
+}
+
+/// Bytes that are a layer of their own.
+pub struct Nested {
+    pub raw: Src,
+    pub form: Form,
+    pub name: Option<String>,
+    pub part: Option<Part>,
+    /// What its framing has shown already. The report's setting says where it stands.
+    pub problems: Report,
+    /// It is left out unless it turns out to be user-data.
+    pub is_tentative: bool,
+}
+
+/// What a layer's place says about it.
+pub enum Form {
+    /// Its content decides, or the kind does if one is given.
+    Content(Option<Kind>),
+    /// An API says that it is base64, whatever it holds.
+    Base64,
+    /// The body of a `multipart/*` part.
+    Multipart {
+        boundary: Option<String>,
+    },
+    /// The body of a `message/rfc822` part.
+    Message,
+    Profile(Node),
+}
+
+impl Nested {
+    pub fn new(raw: Src, form: Form) -> Self {
+        Self {
+            raw,
+            form,
+            name: None,
+            part: None,
+            problems: Report::default(),
+            is_tentative: false,
+        }
+    }
+
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self {
+            name: Some(name.into()),
+            ..self
+        }
+    }
+
+    pub fn as_part(self, part: Part) -> Self {
+        Self {
+            name: part.filename.clone(),
+            part: Some(part),
+            ..self
+        }
+    }
+
+    pub fn standing(self, standing: Standing) -> Self {
+        Self {
+            problems: Report::new(standing),
+            ..self
+        }
+    }
+}
+
+impl Opening<'_> {
+    pub fn over(&mut self, limit: Limit) {
+        self.problems.over(limit, &self.source.span(0..0));
+    }
+
+    /// Whether the budget has room for this many parts. If not, that is reported.
+    pub fn admits_parts(&mut self, count: usize) -> bool {
+        self.budget
+            .spend_parts(count)
+            .map_err(|limit| self.over(limit))
+            .is_ok()
+    }
+
+    pub fn report_fault(&mut self, rule: &'static Rule, span: &Span, fault: Fault) {
+        let rule = if fault.limit.is_some() {
+            &rules::INPUT_LIMIT
+        } else {
+            rule
+        };
+        self.problems.add(rule, span, fault.message, fault.help);
+    }
+
+    /// Whether it starts with cloud-init's template line, or with a damaged one.
+    pub fn is_jinja(&self) -> bool {
+        header::type_of(self.source.bytes()) == Some(header::JINJA)
+            || header::intended_by(&self.source.first_line().text()) == Some("## template: jinja")
+    }
+
+    pub fn read_yaml(&mut self, dialect: Dialect) -> Reading {
+        let is_jinja = self.is_jinja();
+        let read = &mut |source: &Src| yaml::parse(source, dialect, self.budget);
+        let attempt = if is_jinja {
+            template::read_jinja(self.source, read)
+        } else {
+            template::read(self.source, Language::Lines, read)
+        };
+        self.accept(attempt, &rules::YAML)
+    }
+
+    /// Reports an attempt's syntax error under `rule`, and gives what could be read.
+    pub fn accept(&mut self, attempt: template::Attempt, rule: &'static Rule) -> Reading {
+        if let Some((span, fault)) = attempt.fault {
+            self.report_fault(rule, &span, *fault);
+        }
+        attempt.reading
+    }
+}

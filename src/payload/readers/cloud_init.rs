@@ -1,0 +1,126 @@
+//! The documents that cloud-init reads.
+
+use crate::codec::text;
+use crate::diagnostic::rules;
+use crate::doc::yaml::Dialect;
+use crate::doc::{Node, json};
+use crate::format::cloud_config::files;
+use crate::format::header;
+use crate::limits::Limit;
+use crate::payload::layer::{Body, Carried, Embedded, Purpose, Remote};
+use crate::payload::opening::Opening;
+use crate::source::Src;
+use crate::template::{self, Reading, Template};
+
+pub fn cloud_config(opening: &mut Opening) -> Body {
+    let reading = opening.read_yaml(Dialect::PyYaml);
+    let mut first = None;
+    // Every variant's content is decoded, for its faults. The first one's is kept.
+    for document in &reading.documents {
+        match carried(&document.root, opening) {
+            Ok(carried) => _ = first.get_or_insert(carried),
+            Err(limit) => {
+                opening.over(limit);
+                break;
+            }
+        }
+    }
+    Body::CloudConfig {
+        reading,
+        carried: first.unwrap_or_default(),
+    }
+}
+
+fn carried(config: &Node, opening: &mut Opening) -> Result<Carried, Limit> {
+    let mut carried = Carried::default();
+    for file in config.items_at("write_files") {
+        if let Some(url) = file.str_at("source.uri") {
+            carried.remotes.push(Remote {
+                url: url.into(),
+                span: file.span_of("source.uri").clone(),
+            });
+        }
+        match files::content(file, opening.budget) {
+            Ok(content) => carried
+                .files
+                .extend(content.map(|content| embedded(file, content))),
+            Err(files::Error::Over(limit)) => return Err(limit),
+            Err(files::Error::Undecodable(cause, help)) => {
+                let message = format!(
+                    "the content does not match its `encoding`: {cause}; this and later files are not written"
+                );
+                opening
+                    .problems
+                    .add(
+                        &rules::CONTENT_ENCODING,
+                        file.span_of("content"),
+                        message,
+                        help,
+                    )
+                    .related(file.span_of("encoding"), "declared here");
+            }
+        }
+    }
+    Ok(carried)
+}
+
+fn embedded(file: &Node, content: Src) -> Embedded {
+    let (name, purpose) = match file.str_at("path") {
+        Some(path) if file.is_true("append") => (path, Purpose::Addition),
+        Some(path) => (path, Purpose::File),
+        None => ("(no path)", Purpose::Other),
+    };
+    Embedded {
+        name: name.into(),
+        purpose,
+        content,
+        holder: file.span_of("content").clone(),
+    }
+}
+
+pub fn jsonp(opening: &mut Opening) -> Body {
+    if opening.is_jinja() {
+        return Body::Jsonp(Reading {
+            documents: Vec::new(),
+            template: script_template(opening),
+        });
+    }
+    let source = opening.source;
+    let start = match header::type_of(source.bytes()) {
+        Some(_) => source.first_line().start() + "#cloud-config-jsonp".len(),
+        None => 0,
+    };
+    let text = source.span(start..source.len()).to_source();
+    match json::parse(&text) {
+        Ok(patch) => Body::Jsonp(Reading::of(patch)),
+        Err(fault) => {
+            opening.report_fault(&rules::JSON, &text.span(fault.range.clone()), *fault);
+            Body::Jsonp(Reading::default())
+        }
+    }
+}
+
+pub fn include(source: &Src) -> Body {
+    let mut remotes = Vec::new();
+    for (start, line) in text::lines(source.text().unwrap_or_default()) {
+        let mut markers = ["#include-once", "#include"].into_iter();
+        let marker =
+            markers.find(|marker| text::starts_with_ignoring_case(line.as_bytes(), marker));
+        let url = line[marker.map_or(0, str::len)..].trim();
+        if !url.is_empty() && !url.starts_with('#') {
+            remotes.push(Remote {
+                url: url.into(),
+                span: source.span(start..start + line.len()),
+            });
+        }
+    }
+    Body::Include(remotes)
+}
+
+pub fn script_template(opening: &Opening) -> Option<Template> {
+    if opening.is_jinja() {
+        Some(template::of_jinja_script(opening.source))
+    } else {
+        template::of_script(opening.source)
+    }
+}

@@ -1,0 +1,8 @@
+//! The reader of each kind of layer.
+
+pub mod archive;
+pub mod cloud_init;
+pub mod encodings;
+pub mod holders;
+pub mod ignition;
+pub mod multipart;
