@@ -6,6 +6,7 @@ mod check;
 mod cli;
 mod codec;
 mod compress;
+mod content;
 mod diagnostic;
 mod diff;
 mod doc;

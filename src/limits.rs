@@ -6,6 +6,9 @@ pub const LAYERS: usize = 16;
 pub const NESTING: usize = 128;
 pub const PARTS: usize = 10_000;
 pub const ALIAS_NODES: usize = 1_000_000;
+/// Past these two a script is not checked, and the payload is still sound.
+pub const SHELL_NESTING: usize = 64;
+pub const SHELL_WORDS: usize = 500_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Limit {
@@ -15,6 +18,8 @@ pub enum Limit {
     Nesting,
     Parts,
     Aliases,
+    ShellNesting,
+    ShellWords,
 }
 
 impl Limit {
@@ -26,6 +31,8 @@ impl Limit {
             Self::Nesting => "the document is nested deeper than the limit of 128 levels",
             Self::Parts => "the payload is over the limit of 10,000 parts",
             Self::Aliases => "YAML aliases add more than the limit of 1,000,000 nodes",
+            Self::ShellNesting => "the script is nested deeper than the limit of 64 levels",
+            Self::ShellWords => "the scripts are over the limit of 500,000 words",
         }
     }
 
@@ -38,6 +45,8 @@ impl Limit {
             Self::Nesting => "flatten the document",
             Self::Parts => "combine the parts",
             Self::Aliases => "remove the aliases that refer to other aliases",
+            Self::ShellNesting => "move the inner commands into functions",
+            Self::ShellWords => "fetch large scripts at boot instead",
         }
     }
 }
@@ -48,6 +57,7 @@ pub struct Budget {
     bytes: usize,
     parts: usize,
     alias_nodes: usize,
+    shell_words: usize,
 }
 
 impl Default for Budget {
@@ -56,6 +66,7 @@ impl Default for Budget {
             bytes: DECODED_BYTES,
             parts: PARTS,
             alias_nodes: ALIAS_NODES,
+            shell_words: SHELL_WORDS,
         }
     }
 }
@@ -71,6 +82,10 @@ impl Budget {
 
     pub fn spend_parts(&mut self, count: usize) -> Result<(), Limit> {
         spend(&mut self.parts, count, Limit::Parts)
+    }
+
+    pub fn spend_shell_word(&mut self) -> Result<(), Limit> {
+        spend(&mut self.shell_words, 1, Limit::ShellWords)
     }
 
     pub fn spend_alias_nodes(&mut self, count: usize) -> Result<(), Limit> {

@@ -1,5 +1,6 @@
 //! Ways in for the fuzzers and property tests. Each panics if an invariant breaks.
 
+use crate::content::shell;
 use crate::doc::yaml::{self, Dialect, Layout};
 use crate::doc::{Node, json};
 use crate::finding::{self, Detail};
@@ -83,4 +84,21 @@ pub fn payload(bytes: &[u8]) {
         }
         drop(unpack::ignition(payload, Some(unpack::HeatMetadata::Strip)));
     }
+}
+
+/// Whether a script is sound, for dash and for bash. Each word must lie inside its command.
+pub fn shell(bytes: &[u8]) -> [bool; 2] {
+    [shell::Dialect::Sh, shell::Dialect::Bash].map(|dialect| {
+        let script = shell::parse(&Source::input("f", bytes), dialect, &mut Budget::default());
+        for command in script.commands() {
+            for word in command.words() {
+                assert!(
+                    command.span.start() <= word.span.start()
+                        && word.span.end() <= command.span.end()
+                );
+                assert!(word.text().whole().written().end() <= bytes.len());
+            }
+        }
+        script.stop.is_none()
+    })
 }

@@ -1,0 +1,3 @@
+//! Readers of what stands inside a config.
+
+pub mod shell;
