@@ -724,12 +724,16 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__inspect)
-            opts="-h --merged --format --show-secrets --select --files-dir --color --help"
+            opts="-h --merged --boot --image --format --show-secrets --select --files-dir --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --image)
+                    COMPREPLY=($(compgen -W "ubuntu debian amazon-linux amazon-linux-2 amazon-linux-2023 rhel fedora suse alpine fcos rhcos flatcar bottlerocket windows" -- "${cur}"))
+                    return 0
+                    ;;
                 --format)
                     COMPREPLY=($(compgen -W "human json" -- "${cur}"))
                     return 0
@@ -754,7 +758,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__pack)
-            opts="-o -h --provider --limit --minify --raw-gzip --base64 --force --output --gzip --no-gzip --mime --merge --merge-type --select --strict --allow --cloud-init-version --schema --files-dir --show-secrets --color --help"
+            opts="-o -h --provider --limit --minify --raw-gzip --base64 --force --output --gzip --no-gzip --mime --merge --merge-type --select --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -786,6 +790,10 @@ _userdata() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --image)
+                    COMPREPLY=($(compgen -W "ubuntu debian amazon-linux amazon-linux-2 amazon-linux-2023 rhel fedora suse alpine fcos rhcos flatcar bottlerocket windows" -- "${cur}"))
                     return 0
                     ;;
                 --cloud-init-version)
@@ -932,7 +940,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__validate)
-            opts="-h --type --together --provider --format --strict --allow --cloud-init-version --schema --files-dir --show-secrets --color --help"
+            opts="-h --type --together --provider --format --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -952,6 +960,10 @@ _userdata() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --image)
+                    COMPREPLY=($(compgen -W "ubuntu debian amazon-linux amazon-linux-2 amazon-linux-2023 rhel fedora suse alpine fcos rhcos flatcar bottlerocket windows" -- "${cur}"))
                     return 0
                     ;;
                 --cloud-init-version)

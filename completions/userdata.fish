@@ -34,7 +34,7 @@ complete -c userdata -n "__fish_userdata_needs_command" -f -a "compress" -d 'Mak
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "size-check" -d 'Measure payloads the way each platform counts them'
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "unpack" -d 'Take a payload apart'
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "validate" -d 'Find what would stop a payload from booting as written'
-complete -c userdata -n "__fish_userdata_needs_command" -f -a "inspect" -d 'Show a payload\'s layers, parts and files, or the config that the guest ends up with'
+complete -c userdata -n "__fish_userdata_needs_command" -f -a "inspect" -d 'Show a payload\'s layers, the config that the guest ends up with, or what it does at boot'
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "diff" -d 'Compare what two payloads hold, however they are encoded'
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "terraform" -d 'Answer a query of Terraform\'s `external` data source, on stdin and stdout'
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "generate" -d 'Write a pointer payload, an LXD profile or an instance storage fragment'
@@ -68,6 +68,20 @@ complete -c userdata -n "__fish_userdata_using_subcommand pack" -s o -l output -
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l merge-type -d 'Leave merging to cloud-init, with this Merge-Type on each cloud-config' -r
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l select -d 'Which payload to take from a fragment that holds several, from 1' -r
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l allow -d 'Do not report this rule or group (repeatable)' -r
+complete -c userdata -n "__fish_userdata_using_subcommand pack" -l image -d 'The guest\'s image [default: any that the config could be meant for]' -r -f -a "ubuntu\t''
+debian\t''
+amazon-linux\t''
+amazon-linux-2\t''
+amazon-linux-2023\t''
+rhel\t''
+fedora\t''
+suse\t''
+alpine\t''
+fcos\t''
+rhcos\t''
+flatcar\t''
+bottlerocket\t''
+windows\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l cloud-init-version -d 'The image\'s cloud-init release [default: the newest known]' -r
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l schema -d 'A JSON Schema of your own that each cloud-config must also meet' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
@@ -196,6 +210,20 @@ json\t''
 github\t''
 sarif\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l allow -d 'Do not report this rule or group (repeatable)' -r
+complete -c userdata -n "__fish_userdata_using_subcommand validate" -l image -d 'The guest\'s image [default: any that the config could be meant for]' -r -f -a "ubuntu\t''
+debian\t''
+amazon-linux\t''
+amazon-linux-2\t''
+amazon-linux-2023\t''
+rhel\t''
+fedora\t''
+suse\t''
+alpine\t''
+fcos\t''
+rhcos\t''
+flatcar\t''
+bottlerocket\t''
+windows\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l cloud-init-version -d 'The image\'s cloud-init release [default: the newest known]' -r
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l schema -d 'A JSON Schema of your own that each cloud-config must also meet' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
@@ -206,6 +234,20 @@ complete -c userdata -n "__fish_userdata_using_subcommand validate" -l together 
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l strict -d 'Fail on warnings too'
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l show-secrets -d 'Do not mask secrets in messages'
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l image -d 'The guest\'s image [default: any that the config could be meant for]' -r -f -a "ubuntu\t''
+debian\t''
+amazon-linux\t''
+amazon-linux-2\t''
+amazon-linux-2023\t''
+rhel\t''
+fedora\t''
+suse\t''
+alpine\t''
+fcos\t''
+rhcos\t''
+flatcar\t''
+bottlerocket\t''
+windows\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l format -d 'How to print the report' -r -f -a "human\t''
 json\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l select -d 'Which payload to take from a document that holds several, from 1' -r
@@ -214,6 +256,7 @@ complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l color -d '
 always\t''
 never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l merged -d 'Print only the config that the guest ends up with'
+complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l boot -d 'Print what the guest does, stage by stage and in order'
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l show-secrets -d 'Do not mask secrets'
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c userdata -n "__fish_userdata_using_subcommand diff" -l plan -d 'Compare each user-data change in the output of `terraform show -json`' -r -F
@@ -297,7 +340,7 @@ complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_s
 complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate explain schema completions help" -f -a "size-check" -d 'Measure payloads the way each platform counts them'
 complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate explain schema completions help" -f -a "unpack" -d 'Take a payload apart'
 complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate explain schema completions help" -f -a "validate" -d 'Find what would stop a payload from booting as written'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate explain schema completions help" -f -a "inspect" -d 'Show a payload\'s layers, parts and files, or the config that the guest ends up with'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate explain schema completions help" -f -a "inspect" -d 'Show a payload\'s layers, the config that the guest ends up with, or what it does at boot'
 complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate explain schema completions help" -f -a "diff" -d 'Compare what two payloads hold, however they are encoded'
 complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate explain schema completions help" -f -a "terraform" -d 'Answer a query of Terraform\'s `external` data source, on stdin and stdout'
 complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate explain schema completions help" -f -a "generate" -d 'Write a pointer payload, an LXD profile or an instance storage fragment'

@@ -2,6 +2,7 @@
 //!
 //! `docs/architecture.md` gives the layers that these modules form, and a test holds them to it.
 
+mod boot;
 mod check;
 mod cli;
 mod codec;
@@ -18,6 +19,7 @@ mod inspect;
 mod limits;
 mod manifest;
 mod measure;
+mod model;
 mod pack;
 mod payload;
 mod provider;

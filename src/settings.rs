@@ -19,6 +19,7 @@ pub struct Settings {
     pub strict: bool,
     pub allow: Vec<String>,
     pub provider: Option<String>,
+    pub image: Option<String>,
     #[serde(alias = "cloud_init_version")]
     pub cloud_init_version: Option<String>,
     pub schema: Option<String>,

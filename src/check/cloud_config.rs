@@ -1,44 +1,48 @@
 //! One cloud-config by itself: its shape, its schema, and its certificates.
 
-use super::{Context, commands, line_breaks, storage, write_files};
+use super::context::Context;
+use super::{accounts, commands, files};
 use crate::diagnostic::{Diagnostic, Report, Severity, rules};
 use crate::doc::Node;
 use crate::format::cloud_config::mergers;
 use crate::format::schema;
 use crate::payload::{Layer, Strategy};
+use crate::template;
 use crate::wording::quote;
 
 pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
-    for root in mappings(layer, report) {
+    for config in mappings(layer, report) {
         let mut found = Report::default();
-        schema::check_cloud_config(root, context.options.release, &mut found);
-        // A part that merges into earlier ones may leave a required key to them, or delete a key with null.
-        let has_header = layer.part().is_some_and(|part| part.merge_type().is_some());
-        let has_setting = mergers::KEYS.iter().any(|key| root.get(key).is_some())
-            && (context.are_fragments || layer.part().is_some());
-        if has_header || has_setting || !matches!(context.options.strategy, Strategy::CloudInit) {
+        schema::check_cloud_config(config, context.options.release, &mut found);
+        if merges_into_others(layer, config, context) {
             found.retain(|found| !may_be_mended_by_merging(found));
         }
         report.append(found);
-        context
-            .options
-            .schema
-            .iter()
-            .for_each(|schema| schema.check(root, report));
-        write_files::check(root, report);
-        write_files::paths(root, !layer.has_branches(), report);
-        storage::cloud_config(root, report);
-        commands::spelling(root, report);
-        line_breaks::check(root, report);
-        authorities(root, report);
+        if let Some(schema) = &context.options.schema {
+            schema.check(config, report);
+        }
+        files::write_files(config, report);
+        files::joined_lines(config, report);
+        commands::spelling(config, report);
+        accounts::chpasswd_lines(config, report);
+        authorities(config, report);
     }
-    write_files::contents(layer, report);
+    files::still_compressed(layer, report);
+}
+
+/// Such a part may leave a required key to the earlier ones, or delete a key with null.
+fn merges_into_others(layer: &Layer, config: &Node, context: &Context) -> bool {
+    let has_header = layer.part().is_some_and(|part| part.merge_type().is_some());
+    let has_setting = mergers::KEYS.iter().any(|key| config.get(key).is_some());
+    let has_others = context.has_fragments() || layer.part().is_some();
+    has_header
+        || (has_setting && has_others)
+        || !matches!(context.options.strategy, Strategy::CloudInit)
 }
 
 fn authorities(root: &Node, report: &mut Report) {
-    // A short word is a placeholder that its author knows about.
     let is_not_pem =
-        |text: &str| !text.contains("-----BEGIN ") && (text.len() > 60 || text.starts_with('/'));
+        |text: &str| !text.contains("-----BEGIN ") && !template::is_placeholder_for_data(text);
     let trusted = ["ca_certs.trusted", "ca-certs.trusted"]
         .into_iter()
         .flat_map(|path| root.items_at(path));
@@ -69,7 +73,12 @@ pub fn mappings<'a>(layer: &'a Layer, report: &mut Report) -> Vec<&'a Node> {
     // Separate `if` blocks may each set the same key.
     let may_repeat = layer.has_branches();
     for document in layer.documents() {
-        for (earlier, later) in document.repeated_keys.iter().filter(|_| !may_repeat) {
+        let repeated = if may_repeat {
+            &[][..]
+        } else {
+            &document.repeated_keys
+        };
+        for (earlier, later) in repeated {
             let message = format!(
                 "{} is set again, which silently discards its first value",
                 quote(&earlier.label())

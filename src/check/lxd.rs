@@ -1,6 +1,6 @@
 //! The cloud-init keys of LXD and Incus profiles.
 
-use super::merging;
+use super::parts;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::doc::{Entry, Node};
 use crate::format::lxd::{self, Data};
@@ -150,8 +150,8 @@ fn other_key(entry: &Entry, report: &mut Report) {
             );
         }
         _ => {
-            if let Some(near) =
-                near().filter(|_| name.starts_with("user") || name.starts_with("cloud"))
+            if (name.starts_with("user") || name.starts_with("cloud"))
+                && let Some(near) = near()
             {
                 let found = report.add(
                     &rules::LXD_UNKNOWN_KEY,
@@ -259,7 +259,7 @@ pub fn profiles(profiles: &[&Layer], report: &mut Report) {
         }
     }
     for (_, clash) in payload::merge_profile(profiles).clashes {
-        if let Some(lost) = merging::losses(&clash.later.value, &clash.earlier.value) {
+        if let Some(lost) = parts::losses(&clash.later.value, &clash.earlier.value) {
             let message = format!(
                 "user-data's {} replaces vendor-data's, which loses {lost}",
                 quote(clash.later.name())

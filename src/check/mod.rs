@@ -1,208 +1,191 @@
-//! The checks. Each rule is a plain function over the tree; this file decides which of them see what.
+//! The checks. Each rule is a plain function; this file decides which of them see what.
 
 mod accounts;
 mod cloud_config;
 mod commands;
+mod context;
 mod custom;
-mod encodings;
+mod disks;
+mod files;
+mod guest;
 mod ignition;
-mod ignition_result;
-mod line_breaks;
 mod lxd;
-mod merging;
 mod network;
-mod owners;
 mod parts;
-mod recognition;
-mod scripts;
 mod secrets;
 mod silence;
-pub mod storage;
-mod write_files;
+mod units;
 
+pub use context::Options;
 pub use custom::CustomSchema;
 pub use secrets::hide_secrets;
 pub use silence::remove_allowed;
 
 use std::collections::HashMap;
-use std::rc::Rc;
-use std::sync::Arc;
 
 use crate::compress::Content;
+use crate::diagnostic::Report;
 use crate::diagnostic::rules::INPUT_LIMIT;
-use crate::diagnostic::{Report, Setting, Words};
-use crate::format::ignition::fields;
-use crate::format::schema::Release;
-use crate::payload::{self, Kind, Layer, Strategy};
-use crate::provider::Provider;
+use crate::payload::{self, Delivered, Kind, Layer, Strategy};
 use crate::size::{self, Asker, Measure};
 use crate::source::Span;
-
-#[derive(Clone, Default)]
-pub struct Options {
-    pub provider: Option<Provider>,
-    /// The image's cloud-init.
-    pub release: Release,
-    pub schema: Option<Arc<CustomSchema>>,
-    pub allow: Vec<String>,
-    pub strategy: Strategy,
-}
-
-/// What the rules need to know beyond the layer in hand.
-struct Context<'a> {
-    options: &'a Options,
-    /// The inputs are fragments that `pack` will repair, name and frame, not a payload as shipped.
-    are_fragments: bool,
-}
+use context::{Context, Inputs};
 
 /// Checks an input as it would be shipped, and each payload if it holds several.
 pub fn payload(root: &Layer, options: &Options) -> Report {
-    let (context, mut report) = (
-        Context {
-            options,
-            are_fragments: false,
-        },
-        Report::default(),
-    );
-    layers(root, &context, &mut report);
+    let context = &Context {
+        options,
+        inputs: Inputs::Shipped,
+    };
+    let mut report = Report::default();
+    each_layer(root, context, &mut report);
     for payload in root.payloads() {
         if payload.kind() == Kind::Profile {
-            lxd::profiles(&[payload], &mut report);
-            lxd::values(payload).for_each(|value| whole(&[value], &context, &mut report));
+            profiles(&[payload], context, &mut report);
             continue;
         }
-        encodings::check(payload, &context, &mut report);
-        whole(&[payload], &context, &mut report);
-        let is_shipped_as_is = !matches!(payload.kind(), Kind::Butane | Kind::NetworkConfig)
-            && payload.damage().is_empty();
-        if let Some(provider) = options.provider.filter(|_| is_shipped_as_is) {
-            let help = || size::advise(&Content::of(payload), &[payload], provider, Asker::Checker);
-            Measure::of_layer(payload, provider).report(
-                &payload.raw().span(0..0),
-                help,
-                &mut report,
-            );
-        }
+        parts::encodings(payload, context, &mut report);
+        whole(&[payload], context, &mut report);
+        size(payload, context, &mut report);
     }
     finish(&[root], options, report)
 }
 
 /// Checks the fragments of one payload, or the LXD profiles of one instance, in order.
 pub fn together(roots: &[&Layer], options: &Options) -> Report {
-    let (context, mut report) = (
-        Context {
-            options,
-            are_fragments: true,
-        },
-        Report::default(),
-    );
-    roots
-        .iter()
-        .for_each(|root| layers(root, &context, &mut report));
-    let (profiles, payloads): (Vec<&Layer>, _) = roots
-        .iter()
-        .flat_map(|root| root.payloads())
-        .partition(|layer| layer.kind() == Kind::Profile);
-    lxd::profiles(&profiles, &mut report);
-    profiles
-        .iter()
-        .flat_map(|profile| lxd::values(profile))
-        .for_each(|value| whole(&[value], &context, &mut report));
-    whole(&payloads, &context, &mut report);
+    let context = &Context {
+        options,
+        inputs: Inputs::Fragments,
+    };
+    let mut report = Report::default();
+    for root in roots {
+        each_layer(root, context, &mut report);
+    }
+    let payloads = roots.iter().flat_map(|root| root.payloads());
+    let (lxd_profiles, fragments): (Vec<&Layer>, Vec<&Layer>) =
+        payloads.partition(|layer| layer.kind() == Kind::Profile);
+    profiles(&lxd_profiles, context, &mut report);
+    whole(&fragments, context, &mut report);
     finish(roots, options, report)
 }
 
 /// Only whether the guest would recognise a bare document, once its text encoding is repaired.
 pub fn recognition(payload: &Layer) -> Report {
+    let context = &Context {
+        options: &Options::default(),
+        inputs: Inputs::Fragments,
+    };
     let mut report = Report::default();
-    recognition::check(
-        &payload::Delivered::bare(payload.opened()),
-        &Context {
-            options: &Options::default(),
-            are_fragments: true,
-        },
-        &mut report,
-    );
+    parts::recognition(&Delivered::bare(payload.opened()), context, &mut report);
     report
 }
 
 /// The rules that need only one layer.
-fn layers(layer: &Layer, context: &Context, report: &mut Report) {
+fn each_layer(layer: &Layer, context: &Context, report: &mut Report) {
     let mut own = layer.problems.clone();
-    recognition::templates(layer, &mut own);
+    parts::templates(layer, &mut own);
     secrets::check(layer, &mut own);
     match layer.kind() {
         Kind::CloudConfig => cloud_config::check(layer, context, &mut own),
         Kind::NetworkConfig => network::check(layer, context, &mut own),
         Kind::Ignition | Kind::Butane => ignition::check(layer, context, &mut own),
-        Kind::Script | Kind::Boothook => scripts::check(layer, &mut own),
+        Kind::Script | Kind::Boothook => commands::executable(layer, &mut own),
         Kind::Include => parts::includes(layer, &mut own),
         Kind::Profile => lxd::profile(layer, &mut own),
         _ => {}
     }
     report.append(own);
-    if layer.kind() == Kind::Profile {
-        return lxd::values(layer).for_each(|value| layers(value, context, report));
+    for child in checked_children(layer) {
+        each_layer(child, context, report);
     }
-    for child in layer.children() {
-        // A child that is not a config has one message, from its parent.
-        if !layer.kind().is_ignition()
-            || child.kind() == Kind::Ignition
-            || child.damage().has(&INPUT_LIMIT)
-        {
-            layers(child, context, report);
-        }
+}
+
+fn checked_children(layer: &Layer) -> Vec<&Layer> {
+    // A child that is not a config has one message, from its parent.
+    let is_config =
+        |child: &&Layer| child.kind() == Kind::Ignition || child.damage().has(&INPUT_LIMIT);
+    match layer.kind() {
+        Kind::Profile => lxd::values(layer).collect(),
+        Kind::Ignition | Kind::Butane => layer.children().iter().filter(is_config).collect(),
+        _ => layer.children().iter().collect(),
+    }
+}
+
+fn profiles(profiles: &[&Layer], context: &Context, report: &mut Report) {
+    if profiles.is_empty() {
+        return;
+    }
+    lxd::profiles(profiles, report);
+    for value in profiles.iter().flat_map(|profile| lxd::values(profile)) {
+        whole(&[value], context, report);
     }
 }
 
 /// The rules about what the guest makes of all the parts.
 fn whole(payloads: &[&Layer], context: &Context, report: &mut Report) {
-    let delivered = payload::delivered(payloads);
+    let mut delivered = payload::delivered(payloads);
     for part in &delivered {
         let setting = part.layer.problems.setting().clone();
-        report.within(setting, |report| recognition::check(part, context, report));
+        report.within(setting, |report| parts::recognition(part, context, report));
     }
-    parts::check(&delivered, context, report);
-    payload::by_instance(&delivered)
-        .iter()
-        .for_each(|parts| one_instance(parts, context, report));
-    let configs: Vec<_> = payloads
-        .iter()
-        .flat_map(|payload| payload::ignition_layers(payload))
-        .collect();
-    report.within(in_authors_words(&configs), |report| {
-        ignition_result::check(&configs, report)
-    });
+    parts::content_types(&delivered, context, report);
+    for instance in payload::by_instance(&delivered) {
+        parts::script_names(&instance, context, report);
+    }
+    if context.has_fragments() {
+        payload::name_as_packed(&mut delivered, payloads);
+    }
+    for instance in payload::by_instance(&delivered) {
+        one_instance(&instance, context, report);
+    }
+    ignition_result(payloads, context, report);
 }
 
-fn one_instance(parts: &[payload::Delivered], context: &Context, report: &mut Report) {
-    scripts::names(parts, context, report);
-    let merged = payload::merge_cloud_configs(parts, &context.options.strategy);
-    merging::check(parts, &merged, context, report);
-    if let Some(config) = &merged.config {
-        if !merged.settings.is_empty() || matches!(context.options.strategy, Strategy::Fold) {
-            cloud_config::after_merging(config, context, report);
-        }
-        accounts::check(config, report);
-        owners::check(config, report);
-        commands::written_programs(config, parts, report);
+fn one_instance(parts: &[Delivered], context: &Context, report: &mut Report) {
+    let strategy = &context.options.strategy;
+    let merged = payload::merge_cloud_configs(parts, strategy);
+    parts::merging(parts, &merged, context, report);
+    if let Some(config) = &merged.config
+        && (!merged.settings.is_empty() || matches!(strategy, Strategy::Fold))
+    {
+        cloud_config::after_merging(config, context, report);
     }
+    guest::cloud_init(parts, merged.config.as_ref(), context, report);
     report.append(merged.problems);
 }
 
-/// For rules about a merged config, any piece of which may have been written in Butane.
-fn in_authors_words(configs: &[&Layer]) -> Setting {
-    let in_butane = configs.iter().filter(|layer| layer.kind() == Kind::Butane);
-    let documents = in_butane.flat_map(|layer| layer.documents());
-    let sources = documents.map(|document| document.root.span.source.id());
-    Setting {
-        words: Words::RespelledIn(Rc::new(sources.collect()), fields::in_butane_words),
-        ..Setting::default()
+fn ignition_result(payloads: &[&Layer], context: &Context, report: &mut Report) {
+    let layers: Vec<_> = payloads
+        .iter()
+        .flat_map(|payload| payload::ignition_layers(payload))
+        .collect();
+    let Some(resolved) = payload::resolve_all(&layers) else {
+        return;
+    };
+    report.within(ignition::in_authors_words(&layers), |report| {
+        ignition::check_merged(&layers, &resolved, report);
+        guest::ignition(&layers, &resolved, context, report);
+    });
+}
+
+fn size(payload: &Layer, context: &Context, report: &mut Report) {
+    let Some(provider) = context.options.provider else {
+        return;
+    };
+    // These are not what the platform is given.
+    if matches!(payload.kind(), Kind::Butane | Kind::NetworkConfig) || !payload.damage().is_empty()
+    {
+        return;
     }
+    let help = || size::advise(&Content::of(payload), &[payload], provider, Asker::Checker);
+    Measure::of_layer(payload, provider).report(&payload.raw().span(0..0), help, report);
 }
 
 /// Drops what is allowed or silenced, and puts the rest in reading order.
 fn finish(roots: &[&Layer], options: &Options, mut report: Report) -> Report {
+    if report.is_empty() {
+        return report;
+    }
     report.remove_repeats();
     remove_allowed(&mut report, &options.allow);
     let mut file_order = HashMap::new();

@@ -2,7 +2,8 @@
 
 use std::net::IpAddr;
 
-use super::{Context, cloud_config};
+use super::cloud_config;
+use super::context::Context;
 use crate::diagnostic::Severity;
 use crate::diagnostic::{Report, rules};
 use crate::doc::Node;

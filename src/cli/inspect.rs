@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::Outcome;
 use super::io::{self, LocalFiles};
 use super::options::{self, Format, SelectionFlags};
+use crate::boot::Image;
 use crate::doc::json;
 use crate::finding::Done;
 use crate::inspect::{self, Inspection, Question, Request, View};
@@ -20,6 +21,13 @@ pub struct Args {
     /// Print only the config that the guest ends up with
     #[arg(long)]
     merged: bool,
+    /// Print what the guest does, stage by stage and in order
+    #[arg(long, conflicts_with = "merged")]
+    boot: bool,
+    /// The guest's image [default: any that the config could be meant for]
+    #[arg(long, value_name = "NAME", value_parser = options::image_parser())]
+    image: Option<&'static Image>,
+
     /// How to print the report
     #[arg(long, default_value = "human")]
     format: Format,
@@ -53,6 +61,8 @@ fn report(inspection: &Inspection, format: Format, secrets: Secrets) -> String {
         (View::Merged(config), Format::Human) => {
             render::inspect::merged(config, payload.unwrap_or(root))
         }
+        (View::Boot(timeline), Format::Json) => render::timeline::json(timeline),
+        (View::Boot(timeline), Format::Human) => render::timeline::human(timeline),
         (View::Nothing, _) => String::new(),
     }
 }
@@ -61,6 +71,8 @@ impl Args {
     fn to_request(&self) -> Result<Request> {
         let question = if self.merged {
             Question::Merged
+        } else if self.boot {
+            Question::Boot
         } else {
             Question::Layers
         };
@@ -68,6 +80,7 @@ impl Args {
             input: options::input(self.payload.as_ref())?,
             selection: self.selection.selection(),
             question,
+            image: self.image,
             secrets: Secrets::shown_if(self.show_secrets),
         })
     }

@@ -76,8 +76,8 @@ enum Command {
         "lxc profile show web | userdata validate -"
     ))]
     Validate(validate::Args),
-    /// Show a payload's layers, parts and files, or the config that the guest ends up with
-    #[command(after_long_help = examples!("userdata inspect user-data", "userdata inspect --merged --format json user-data"))]
+    /// Show a payload's layers, the config that the guest ends up with, or what it does at boot
+    #[command(after_long_help = examples!("userdata inspect user-data", "userdata inspect --boot user-data", "userdata inspect --merged --format json user-data"))]
     Inspect(inspect::Args),
     /// Compare what two payloads hold, however they are encoded
     #[command(after_long_help = examples!("userdata diff old.b64 new.mime", "terraform show -json plan | userdata diff --plan -"))]

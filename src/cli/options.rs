@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{io, values};
+use crate::boot::Image;
 use crate::diagnostic::rules;
 use crate::format::schema::Release;
 use crate::input::{CheckSettings, Input, Selection};
@@ -16,6 +17,10 @@ use crate::secret::Secrets;
 
 pub fn provider_parser() -> impl TypedValueParser<Value = Provider> {
     PossibleValuesParser::new(Provider::names()).try_map(|name| Provider::named(&name))
+}
+
+pub fn image_parser() -> impl TypedValueParser<Value = &'static Image> {
+    PossibleValuesParser::new(Image::names()).try_map(|name| Image::named(&name))
 }
 
 /// `path`, or stdin where none is given and stdin is not a terminal.
@@ -104,6 +109,9 @@ pub struct CheckFlags {
     /// Do not report this rule or group (repeatable)
     #[arg(long, value_name = "RULE|GROUP", value_delimiter = ',', value_parser = rules::known_name)]
     allow: Vec<String>,
+    /// The guest's image [default: any that the config could be meant for]
+    #[arg(long, value_name = "NAME", value_parser = image_parser())]
+    image: Option<&'static Image>,
     /// The image's cloud-init release [default: the newest known]
     #[arg(long, value_name = "X.Y")]
     cloud_init_version: Option<Release>,
@@ -123,6 +131,7 @@ impl CheckFlags {
         CheckSettings {
             strict: self.strict,
             allow: self.allow.clone(),
+            image: self.image,
             cloud_init_version: self.cloud_init_version,
             schema: self.schema.clone(),
             files_dir: self.files_dir.clone(),

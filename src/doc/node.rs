@@ -283,12 +283,6 @@ impl Node {
         self.at(path).and_then(Node::as_bool) == Some(true)
     }
 
-    /// Absent or `false`, and so neither `true` nor a placeholder.
-    pub fn is_off(&self, key: &str) -> bool {
-        self.get(key)
-            .is_none_or(|flag| flag.as_bool() == Some(false))
-    }
-
     pub fn items_at(&self, path: &str) -> &[Node] {
         self.at(path).map_or(&[], Node::items)
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 
 use super::read::{json_document, read_text};
+use crate::boot::Image;
 use crate::check::{self, CustomSchema};
 use crate::diagnostic::{Severity, rules};
 use crate::doc::Node;
@@ -26,6 +27,7 @@ pub struct CheckSettings {
     pub strict: bool,
     /// Rules and groups that are not reported.
     pub allow: Vec<String>,
+    pub image: Option<&'static Image>,
     pub cloud_init_version: Option<Release>,
     /// A JSON Schema that each cloud-config must also meet.
     pub schema: Option<PathBuf>,
@@ -121,12 +123,14 @@ impl<'a> Defaults<'a> {
             ));
         }
         let provider = settings.provider.as_deref().map(Provider::named);
+        let image = settings.image.as_deref().map(Image::named);
         let in_folder = |path: String| folder.join(path);
         let schema = given.schema.clone().or(settings.schema.map(in_folder));
 
         Ok(Checking {
             options: check::Options {
                 provider: provider.transpose().map_err(blame)?,
+                image: given.image.or(image.transpose().map_err(blame)?),
                 release,
                 schema: schema.map(|path| self.load_schema(&path)).transpose()?,
                 allow,

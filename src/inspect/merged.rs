@@ -20,12 +20,12 @@ const LOST_PARTS: [&Rule; 7] = [
 ];
 
 pub fn config(payload: &Layer, secrets: Secrets, report: &mut Report) -> Node {
-    explain_lost_parts(payload, report);
+    explain_omissions(payload, report);
     let config = cloud_config(payload)
         .or_else(|| ignition(payload))
         .unwrap_or_else(|| Node::map(&payload.raw().span(0..0), Vec::new()));
     for layer in payload.all() {
-        explain_gaps(layer, &config, report);
+        explain_urls(layer, &config, report);
     }
     match secrets {
         Secrets::Masked => masked(&config, payload),
@@ -33,11 +33,20 @@ pub fn config(payload: &Layer, secrets: Secrets, report: &mut Report) -> Node {
     }
 }
 
-pub fn explain_lost_parts(payload: &Layer, report: &mut Report) {
+/// Says which parts never arrive, and which are shown only in part.
+pub fn explain_omissions(payload: &Layer, report: &mut Report) {
     let mut checked = check::payload(payload, &check::Options::default());
     checked.retain(|found| LOST_PARTS.contains(&found.rule));
     report.append(checked);
     report.remove_repeats();
+    for template in payload.all().into_iter().filter_map(Layer::template) {
+        report.add(
+            &rules::TEMPLATE,
+            &template.evidence,
+            "this template is shown unrendered, with its first branches",
+            "render it to see its values",
+        );
+    }
 }
 
 fn cloud_config(payload: &Layer) -> Option<Node> {
@@ -56,15 +65,7 @@ fn ignition(payload: &Layer) -> Option<Node> {
     Some(resolved.config.tree())
 }
 
-fn explain_gaps(layer: &Layer, config: &Node, report: &mut Report) {
-    if let Some(template) = layer.template() {
-        report.add(
-            &rules::TEMPLATE,
-            &template.evidence,
-            "this template is shown unrendered, with its first branches",
-            "render it to see its values",
-        );
-    }
+fn explain_urls(layer: &Layer, config: &Node, report: &mut Report) {
     for Remote { span, .. } in layer.remotes().iter().take(MOST_URL_NOTES) {
         let is_child_config = config
             .at("ignition.config")

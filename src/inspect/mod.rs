@@ -1,9 +1,13 @@
-//! `inspect`: one payload as its layers, or as the config that the guest ends up with.
+//! `inspect`: one payload as its layers, as the config that the guest ends up with, or as its boot.
 
 mod merged;
+mod timeline;
+
+pub use timeline::{Event, Timeline};
 
 use anyhow::Result;
 
+use crate::boot::Image;
 use crate::doc::Node;
 use crate::finding::{Done, with_messages};
 use crate::input::{self, Input, Selection};
@@ -15,6 +19,7 @@ pub struct Request {
     pub input: Input,
     pub selection: Selection,
     pub question: Question,
+    pub image: Option<&'static Image>,
     pub secrets: Secrets,
 }
 
@@ -22,11 +27,13 @@ pub struct Request {
 pub enum Question {
     Layers,
     Merged,
+    Boot,
 }
 
 pub enum View {
     Layers,
     Merged(Node),
+    Boot(Timeline),
     /// No payload could be chosen, and the question needs one.
     Nothing,
 }
@@ -69,6 +76,16 @@ pub fn inspect(request: &Request, files: &dyn Files) -> Result<Done<Inspection>>
         let is_damaged = report.has_errors();
         let view = match request.question {
             Question::Layers => View::Layers,
+            Question::Boot => {
+                merged::explain_omissions(payload, &mut report);
+                let notes = &mut messages.notes;
+                View::Boot(timeline::timeline(
+                    payload,
+                    request.image,
+                    request.secrets,
+                    notes,
+                ))
+            }
             Question::Merged => View::Merged(merged::config(payload, request.secrets, &mut report)),
         };
         input::show(&root, report, messages);

@@ -3,7 +3,7 @@
 mod assembly;
 mod fit;
 mod ignition;
-mod names;
+
 mod packable;
 mod parts;
 

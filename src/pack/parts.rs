@@ -1,6 +1,5 @@
 //! Turns fragments into parts: repaired, named, and with the merge settings asked for.
 
-use super::names;
 use crate::codec::text;
 use crate::compress::{self, Message, Part};
 use crate::diagnostic::{Report, Severity, rules};
@@ -36,7 +35,7 @@ pub fn assemble(delivered: &[Delivered], fragments: &[&Layer], report: &mut Repo
     };
     delivered
         .iter()
-        .zip(names::assign(delivered, fragments))
+        .zip(payload::names_for_packing(delivered, fragments))
         .map(part)
         .enumerate()
         .collect()

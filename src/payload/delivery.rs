@@ -6,7 +6,11 @@ use super::kind::Kind;
 use super::layer::Layer;
 use super::part::{Carrier, Header, Part};
 use crate::codec::mime;
+use crate::codec::text::SavedAs;
+use crate::diagnostic::rules;
+use crate::doc::Node;
 use crate::format::{header, script};
+use crate::source::Src;
 
 /// More launch indexes than this are not all followed, so that time stays in proportion to size.
 const MOST_INSTANCES: usize = 16;
@@ -23,6 +27,8 @@ pub struct Delivered<'a> {
     pub in_gzip_part: bool,
     /// It is a bare document, or an entry of a bare archive.
     is_outside_mime: bool,
+    /// Which variant of a template is meant.
+    variant: usize,
 }
 
 impl<'a> Delivered<'a> {
@@ -35,12 +41,55 @@ impl<'a> Delivered<'a> {
             name: script::default_name(1),
             in_gzip_part: false,
             is_outside_mime: true,
+            variant: 0,
         }
+    }
+
+    pub fn in_variant(&self, variant: usize) -> Self {
+        Self {
+            variant,
+            ..self.clone()
+        }
+    }
+
+    pub fn document(&self) -> Option<&'a Node> {
+        let documents = self.layer.documents();
+        documents
+            .get(self.variant)
+            .or(documents.first())
+            .map(|document| &document.root)
+    }
+
+    /// Its text, with holes if it is a template.
+    pub fn text(&self) -> &'a Src {
+        let outline = self
+            .layer
+            .template()
+            .and_then(|template| template.variant(self.variant));
+        outline.unwrap_or(&self.layer.source)
+    }
+
+    pub fn is_for_cloud_init(&self) -> bool {
+        header::is_handled(self.content_type())
+    }
+
+    /// Whether its framing, or the form that it was saved in, keeps it from its handler.
+    pub fn is_lost(&self) -> bool {
+        let is_read_despite_mark = self.layer.label.saved_as == Some(SavedAs::Utf8WithBom)
+            && self.layer.declared() == Some(header::CLOUD_CONFIG);
+        if self.layer.label.saved_as.is_some() && !is_read_despite_mark {
+            return true;
+        }
+        let Some(text) = self.layer.source.text() else {
+            return self.is_for_cloud_init();
+        };
+        self.unsafe_place().is_some()
+            && text.contains(|character| ('\u{80}'..='\u{ff}').contains(&character))
     }
 
     /// The instance of a launch that this part is for, as written; `None` if it is for all.
     pub fn launch_index(&self) -> Option<String> {
-        let key = || Some(self.layer.document()?.get("launch-index")?.label());
+        let key = || Some(self.document()?.get("launch-index")?.label());
         self.part
             .and_then(Part::launch_index)
             .map(|header| header.value.trim().to_owned())
@@ -100,10 +149,10 @@ impl<'a> Delivered<'a> {
 
     /// What to call it in a message.
     pub fn label(&self) -> &str {
-        self.layer
-            .name()
-            .filter(|_| self.part.is_none())
-            .unwrap_or(&self.name)
+        match (self.part, self.layer.name()) {
+            (None, Some(name)) => name,
+            _ => &self.name,
+        }
     }
 
     /// For a script, its directory's turn and its name there.
@@ -118,16 +167,13 @@ impl<'a> Delivered<'a> {
 /// A name in `Content-Type` is lost when cloud-init gives the part another type.
 fn surviving_name<'a>(part: &'a Part, content: &Layer) -> Option<&'a str> {
     let is_retyped = content.part().is_some() && content.declared() != content.content_type();
-    part.filename.as_deref().filter(|_| {
-        !(is_retyped
-            && matches!(
-                part.carrier,
-                Carrier::Mime {
-                    is_named_by_type: true,
-                    ..
-                }
-            ))
-    })
+    match part.carrier {
+        Carrier::Mime {
+            is_named_by_type: true,
+            ..
+        } if is_retyped => None,
+        _ => part.filename.as_deref(),
+    }
 }
 
 pub fn delivered<'a>(payloads: &[&'a Layer]) -> Vec<Delivered<'a>> {
@@ -139,7 +185,11 @@ pub fn delivered<'a>(payloads: &[&'a Layer]) -> Vec<Delivered<'a>> {
         .enumerate()
         .flat_map(|(index, root)| root.parts().into_iter().map(move |leaf| (index, leaf)))
     {
-        let inner = leaf.children().first().filter(|_| leaf.is_gzip_part());
+        let inner = if leaf.is_gzip_part() {
+            leaf.children().first()
+        } else {
+            None
+        };
         let content = inner.unwrap_or(leaf);
         let is_archive =
             content.content_type() == Some(header::ARCHIVE) && !content.children().is_empty();
@@ -160,10 +210,21 @@ pub fn delivered<'a>(payloads: &[&'a Layer]) -> Vec<Delivered<'a>> {
                 name,
                 in_gzip_part: inner.is_some() && !is_archive,
                 is_outside_mime: leaf.part().is_none(),
+                variant: 0,
             });
         }
     }
     found
+}
+
+/// The parts that reach their handlers from a payload that is shipped exactly as it is.
+pub fn delivered_intact(payload: &Layer) -> Vec<Delivered<'_>> {
+    if payload.opened().problems.has(&rules::HEADER) {
+        return Vec::new();
+    }
+    let mut parts = delivered(&[payload]);
+    parts.retain(|part| !part.is_lost());
+    parts
 }
 
 /// The indexes of the scripts, in the order in which they run.

@@ -1,9 +1,10 @@
 //! The cloud-config that the guest ends up with.
 
 use super::delivery::{Delivered, delivered};
+use super::kind::Kind;
 use super::layer::Layer;
 use super::parse::{Options, parse};
-use crate::codec::text;
+
 use crate::diagnostic::{Report, Severity, rules};
 use crate::doc::{Node, Value};
 use crate::format::cloud_config::merge::{self, Clash};
@@ -39,61 +40,56 @@ pub struct Merged {
 
 pub fn merge_cloud_configs(parts: &[Delivered], strategy: &Strategy) -> Merged {
     let mut merged = Merged::default();
-    let (mut is_complete, mut budget) = (true, Budget::default());
+    let mut budget = Budget::default();
+    // Until something that we cannot see may have added keys, a patch that misses one is known to fail.
+    let mut is_complete = true;
     for (index, part) in parts.iter().enumerate() {
-        is_complete &= part.layer.remotes().is_empty() || part.layer.kind() != super::Kind::Include;
-        let is_config = matches!(part.handler(), header::CLOUD_CONFIG | header::JSONP);
-        let document = if matches!(strategy, Strategy::AsShipped) {
-            as_it_arrives(part)
-        } else {
-            part.layer.document().cloned()
-        };
-        let Some(document) = &document.filter(|_| is_config) else {
+        is_complete &= part.layer.kind() != Kind::Include || part.layer.remotes().is_empty();
+        if !matches!(part.handler(), header::CLOUD_CONFIG | header::JSONP) {
             continue;
+        }
+        let document = match strategy {
+            Strategy::AsShipped => as_it_arrives(part),
+            _ => part.document().cloned(),
         };
+        let Some(document) = document else { continue };
         let config = merged
             .config
             .get_or_insert_with(|| Node::map(&document.span, Vec::new()));
         if part.handler() == header::JSONP {
-            match patch::apply(config, document, &mut budget) {
+            match patch::apply(config, &document, &mut budget) {
                 Ok(patched) => *config = patched,
-                Err((span, cause)) if is_complete || patch::check(document).is_err() => {
-                    merged.problems.add(
-                        &rules::JSONP,
-                        &span,
-                        format!("{cause}, so cloud-init skips the whole patch"),
-                        "correct the operation, or put the patch after the part that sets the key",
-                    );
+                Err((span, cause)) if is_complete || patch::check(&document).is_err() => {
+                    let message = format!("{cause}, so cloud-init skips the whole patch");
+                    let help =
+                        "correct the operation, or put the patch after the part that sets the key";
+                    merged.problems.add(&rules::JSONP, &span, message, help);
                 }
                 Err(_) => {}
             }
         } else if document.is_map() {
-            merged.add(index, part, document, strategy);
+            merged.add(index, part, &document, strategy);
         }
         is_complete &= part.layer.template().is_none();
     }
     merged
 }
 
+/// A part's document, with what Python's `email` package does to its text.
 fn as_it_arrives(part: &Delivered) -> Option<Node> {
     let layer = part.layer;
-    let is_unreadable = layer.label.saved_as.is_some()
-        && !(layer.raw().bytes().starts_with(text::BOM)
-            && layer.declared() == Some(header::CLOUD_CONFIG));
-    let Some(content) = layer
-        .source
-        .text()
-        .filter(|_| part.unsafe_place().is_some() && layer.template().is_none())
-    else {
-        return layer.document().filter(|_| !is_unreadable).cloned();
-    };
+    if part.is_lost() {
+        return None;
+    }
+    if part.unsafe_place().is_none() || layer.template().is_some() {
+        return part.document().cloned();
+    }
     let escape = |character: char| match u32::from(character) {
-        ..=0x7f => Some(character.to_string()),
-        0x80..=0xff => None,
-        code @ ..=0xffff => Some(format!("\\u{code:04x}")),
-        code => Some(format!("\\U{code:08x}")),
+        ..=0x7f => character.to_string(),
+        code @ ..=0xffff => format!("\\u{code:04x}"),
+        code => format!("\\U{code:08x}"),
     };
-    let escaped: String = content.chars().map(escape).collect::<Option<_>>()?;
+    let escaped: String = layer.source.text()?.chars().map(escape).collect();
     let source = Source::decoded(&layer.source.whole(), "escapes", escaped.into_bytes());
     parse(
         &source,

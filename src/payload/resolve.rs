@@ -96,6 +96,22 @@ pub fn resolve(layer: &Layer) -> Option<Resolved> {
     })
 }
 
+/// The same for another variant of the templates among them, whose children are not followed.
+pub fn resolve_variant(layers: &[&Layer], variant: usize) -> Option<Resolved> {
+    let resolve_one = |layer: &&Layer| match layer.configs().get(variant) {
+        Some(config) => {
+            let is_complete = config.root.filled("ignition.config").is_none();
+            Some(Resolved {
+                config: config.clone(),
+                is_sealed: !is_complete,
+                is_complete,
+            })
+        }
+        None => resolve(layer),
+    };
+    fold(&layers.iter().filter_map(resolve_one).collect::<Vec<_>>())
+}
+
 /// Resolves each layer, and merges them in order.
 pub fn resolve_all(layers: &[&Layer]) -> Option<Resolved> {
     fold(

@@ -10,6 +10,7 @@ pub mod human;
 pub mod inspect;
 mod sarif;
 pub mod size;
+pub mod timeline;
 pub mod validation;
 
 use anstream::adapter::strip_str;

@@ -65,8 +65,8 @@ impl TextBuilder {
     }
 
     /// Notes that any number of lines may stand here.
-    pub fn missing_lines(&mut self, marker: &Span) {
-        self.holes.add_line(self.bytes.len());
+    pub fn missing_lines(&mut self, marker: &Span, indent: usize) {
+        self.holes.add_lines(self.bytes.len(), indent);
         self.push(b"", marker, PieceKind::Hole);
     }
 
@@ -103,7 +103,7 @@ impl TextBuilder {
                 .lines_in(self.read_to..offset)
                 .is_empty()
         {
-            self.holes.add_line(self.bytes.len());
+            self.holes.add_lines(self.bytes.len(), 0);
         }
         self.read_to = from.end();
     }

@@ -43,6 +43,18 @@ impl Span {
         span
     }
 
+    /// Its text, with the placeholder that the author wrote in place of each stand-in.
+    pub fn with_placeholders(&self) -> String {
+        let mut text = String::new();
+        let mut from = self.start();
+        for hole in self.source.holes().words_in(self.range()) {
+            text += &self.source.span(from..hole.start).text();
+            text += &self.source.span(hole.clone()).written().text();
+            from = hole.end;
+        }
+        text + &self.source.span(from..self.end()).text()
+    }
+
     /// The way to this span: its place in the input, then its place after each decoding.
     pub fn trail(&self) -> Vec<Span> {
         let written = self.written();

@@ -7,8 +7,15 @@ use std::ops::Range;
 pub struct Holes {
     /// Stand-ins for a value or a word.
     pub(super) words: Vec<Range<usize>>,
-    /// Where any number of lines may be missing.
-    pub(super) lines: Vec<usize>,
+    pub(super) lines: Vec<MissingLines>,
+}
+
+/// A place where any number of lines may be missing.
+#[derive(Debug, Clone, Copy)]
+pub struct MissingLines {
+    pub at: usize,
+    /// They are indented at least this far.
+    pub indent: usize,
 }
 
 impl Holes {
@@ -24,9 +31,9 @@ impl Holes {
     }
 
     /// The places of missing lines in `range`, or at its end.
-    pub fn lines_in(&self, range: Range<usize>) -> &[usize] {
-        let first = self.lines.partition_point(|&at| at < range.start);
-        let count = self.lines[first..].partition_point(|&at| at <= range.end);
+    pub fn lines_in(&self, range: Range<usize>) -> &[MissingLines] {
+        let first = self.lines.partition_point(|lines| lines.at < range.start);
+        let count = self.lines[first..].partition_point(|lines| lines.at <= range.end);
         &self.lines[first..first + count]
     }
 
@@ -40,14 +47,15 @@ impl Holes {
         let words = other.words_in(range.clone()).iter();
         self.words
             .extend(words.map(|word| moved(word.start)..moved(word.end)));
-        for &at in other.lines_in(range.clone()) {
-            self.add_line(moved(at));
+        for lines in other.lines_in(range.clone()) {
+            self.add_lines(moved(lines.at), lines.indent);
         }
     }
 
-    pub(super) fn add_line(&mut self, at: usize) {
-        if self.lines.last() != Some(&at) {
-            self.lines.push(at);
+    pub(super) fn add_lines(&mut self, at: usize, indent: usize) {
+        match self.lines.last_mut() {
+            Some(last) if last.at == at => last.indent = last.indent.min(indent),
+            _ => self.lines.push(MissingLines { at, indent }),
         }
     }
 }

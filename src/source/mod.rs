@@ -9,6 +9,7 @@ mod quoting;
 
 pub use builder::TextBuilder;
 pub use files::{FileKind, Files, FolderEntry, is_stream};
+pub use holes::MissingLines;
 pub use quoting::Quoting;
 
 use std::borrow::Cow;
@@ -134,6 +135,17 @@ impl Source {
     /// Whether its text stands in its parent to be read, as opposed to being encoded there.
     pub fn is_built(&self) -> bool {
         matches!(self.origin, Origin::Built { .. })
+    }
+
+    /// Whether it was built in order from one text, and has the piece of that text at `offset`.
+    pub fn is_built_from(&self, offset: usize) -> bool {
+        let Origin::Built { pieces, .. } = &self.origin else {
+            return false;
+        };
+        let before = pieces.partition_point(|piece| piece.from.start() <= offset);
+        pieces[..before]
+            .last()
+            .is_some_and(|piece| offset < piece.from.end())
     }
 
     /// The name of the input that these bytes were found in.

@@ -4,12 +4,18 @@ mod arms;
 mod evidence;
 mod markers;
 mod outline;
+mod placeholder;
 mod unknowns;
 mod variables;
+mod variants;
 
 pub use markers::{instance_data_marker, jinja_syntax_error};
 pub use outline::Language;
+pub use placeholder::{
+    holds_marker, is_placeholder, is_placeholder_for_data, stands_for_encoded_data,
+};
 pub use variables::undefined as undefined_variables;
+pub use variants::Variants;
 
 use crate::doc::yaml::Document;
 use crate::doc::{Fault, Node};
@@ -52,7 +58,7 @@ pub struct Template {
     /// What shows it to be one.
     pub evidence: Span,
     /// Its text for each variant, with holes for the placeholders.
-    pub variants: Vec<Src>,
+    variants: Vec<Src>,
     /// The text between each outermost directive and its end.
     blocks: Vec<Span>,
     /// A place that could not be checked, and why.
@@ -75,6 +81,11 @@ impl Template {
 
     pub fn has_branches(&self) -> bool {
         !self.blocks.is_empty()
+    }
+
+    /// Variant `number`, or the first if it has fewer.
+    pub fn variant(&self, number: usize) -> Option<&Src> {
+        self.variants.get(number).or(self.variants.first())
     }
 
     /// The text of each variant, up to the limit.

@@ -39,7 +39,11 @@ pub fn outline(source: &Src, markers: &[Marker], branch: Option<usize>, language
         if is_kept && marker.role == Role::Value {
             let span = source.span(marker.range.clone());
             match (line, language) {
-                (Some(_), _) => builder.missing_lines(&span),
+                // A marker that trims white space does not keep its indentation.
+                (Some(_), _) if matches!(span.bytes().get(2), Some(b'-' | b'~')) => {
+                    builder.missing_lines(&span, 0)
+                }
+                (Some(line), _) => builder.missing_lines(&span, span.start() - line.start),
                 (None, Language::Json) if !json.is_in_string => builder.hole("10", &span),
                 // Distinct words keep placeholder keys apart.
                 (None, _) => builder.hole(&format!("p{index}_"), &span),

@@ -1,7 +1,7 @@
 //! What the holes of a text leave unknown in the document that is read from it.
 
 use crate::doc::{Entry, Node, Value};
-use crate::source::Span;
+use crate::source::{MissingLines, Span};
 
 /// A mapping's indentation is looked for no further than this, which keeps a very long line cheap.
 const DEEPEST_INDENT: usize = 256;
@@ -23,19 +23,26 @@ pub fn mark(node: &mut Node) {
     if !holes.any_in(start - indent..reach) {
         return;
     }
-    let missing_lines = holes.lines_in(start - indent..reach);
+    // Lines that are indented further belong to something inside.
+    let (_, column) = node.span.position();
+    let nearby = holes.lines_in(start - indent..reach).iter();
+    let missing_lines: Vec<MissingLines> = nearby
+        .filter(|lines| lines.indent < column)
+        .copied()
+        .collect();
     let end = source.span(node.span.end()..node.span.end());
 
     if let Some(items) = node.items_mut() {
         items.iter_mut().for_each(mark);
-        *items = with_missing_items(std::mem::take(items), missing_lines, &end);
+        *items = with_missing_items(std::mem::take(items), &missing_lines, &end);
     } else if let Some(entries) = node.entries_mut() {
         for entry in entries.iter_mut() {
             mark(&mut entry.key);
             mark(&mut entry.value);
         }
         if !missing_lines.is_empty() {
-            let unknown = Node::new(&end, Value::Unknown);
+            let at = missing_lines[0].at.max(end.start());
+            let unknown = Node::new(&source.span(at..at), Value::Unknown);
             entries.push(Entry {
                 key: unknown.clone(),
                 value: unknown,
@@ -50,9 +57,9 @@ pub fn mark(node: &mut Node) {
 }
 
 /// Puts an unknown item wherever lines are missing between the others.
-fn with_missing_items(items: Vec<Node>, missing_lines: &[usize], list: &Span) -> Vec<Node> {
+fn with_missing_items(items: Vec<Node>, missing_lines: &[MissingLines], list: &Span) -> Vec<Node> {
     let unknown = |at: usize| Node::new(&list.source.span(at..at), Value::Unknown);
-    let mut missing = missing_lines.iter().copied().peekable();
+    let mut missing = missing_lines.iter().map(|lines| lines.at).peekable();
     let mut all = Vec::new();
     for item in items {
         while let Some(at) = missing.next_if(|&at| at < item.span.end()) {

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::query::Query;
+use crate::boot::Image;
 use crate::cli::values::{self, Metadata, Type};
 use crate::diagnostic::rules;
 use crate::finding::Detail;
@@ -155,6 +156,7 @@ fn check_settings(query: &mut Query) -> Result<CheckSettings> {
     Ok(CheckSettings {
         strict: query.is_on("strict")?,
         allow: query.list("allow", rules::known_name)?,
+        image: query.value("image", Image::named)?,
         cloud_init_version: query.value("cloud_init_version", str::parse)?,
         schema: query.path("schema"),
         files_dir: query.path("files_dir"),

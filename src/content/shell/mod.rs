@@ -5,6 +5,7 @@
 mod parse;
 mod tree;
 
+pub use parse::is_reserved;
 pub use tree::{Arm, Chain, Command, Kind, List, Operator, Part, Redirection, Word};
 
 use crate::limits::{Budget, Limit};

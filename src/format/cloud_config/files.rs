@@ -92,16 +92,14 @@ pub fn content(file: &Node, budget: &mut Budget) -> Result<Option<Src>, Error> {
     Ok(Some(content))
 }
 
-/// The mode that the file gets, unless `permissions` is unreadable.
-pub fn mode(file: &Node) -> Option<i64> {
-    let Some(given) = file.get("permissions") else {
-        return Some(0o644);
+/// The mode that a value of `permissions` gives, unless it is unreadable.
+pub fn mode(permissions: &Node) -> Option<u32> {
+    let mode = match &permissions.value {
+        Value::Int(number) => u32::try_from(*number).ok()?,
+        Value::Str(text) => u32::from_str_radix(text.trim().trim_start_matches("0o"), 8).ok()?,
+        _ => return None,
     };
-    let octal = || i64::from_str_radix(given.as_str()?.trim().trim_start_matches("0o"), 8).ok();
-    given
-        .as_int()
-        .or_else(octal)
-        .filter(|mode| (0..=0o7777).contains(mode))
+    (mode <= 0o7777).then_some(mode)
 }
 
 /// `root` with each file that can be decoded spelled as `value` of its content, and without its `encoding`.

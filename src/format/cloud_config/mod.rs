@@ -9,7 +9,7 @@ pub mod patch;
 
 use std::collections::HashMap;
 
-use crate::doc::{Entry, Node};
+use crate::doc::{Entry, Node, Value};
 
 /// For each of `new`'s entries, the index of the entry in `old` with the same key.
 fn shared_keys(old: &[Entry], new: &[Entry]) -> Vec<Option<usize>> {
@@ -29,12 +29,14 @@ fn shared_keys(old: &[Entry], new: &[Entry]) -> Vec<Option<usize>> {
         .collect()
 }
 
-/// A user's setting under its name or its older spelling with dashes.
-pub fn setting<'a>(user: &'a Node, key: &str) -> Option<&'a Node> {
-    user.get(key).or_else(|| user.get(&key.replace('_', "-")))
-}
-
-/// The entries of `users`, then the default user's.
-pub fn accounts(config: &Node) -> impl Iterator<Item = &Node> {
-    config.items_at("users").iter().chain(config.get("user"))
+/// A switch as cloud-init's `get_cfg_option_bool` reads it; `None` for a placeholder.
+pub fn is_truthy(value: &Node) -> Option<bool> {
+    match &value.value {
+        Value::Unknown => None,
+        Value::Bool(flag) => Some(*flag),
+        _ => Some(matches!(
+            value.label().trim().to_lowercase().as_str(),
+            "true" | "1" | "on" | "yes"
+        )),
+    }
 }

@@ -75,6 +75,13 @@ pub fn script(source: &Src, dialect: Dialect, budget: &mut Budget) -> Script {
     }
 }
 
+pub fn is_reserved(word: &[u8]) -> bool {
+    RESERVED
+        .iter()
+        .chain(&RESERVED_IN_BASH)
+        .any(|reserved| reserved.as_bytes() == word)
+}
+
 fn ends_word(byte: u8) -> bool {
     matches!(
         byte,

@@ -4,62 +4,36 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use crate::codec::gzip;
-use crate::diagnostic::{Report, Setting, Severity, Standing, rules};
+use crate::diagnostic::{Report, Setting, Severity, Standing, Words, rules};
 use crate::doc::Node;
 use crate::format::ignition::resource::{self, Resource};
 use crate::format::ignition::validate::{Validator, validate};
-use crate::format::ignition::{Config, Spec, url};
-use crate::format::{systemd, unix_path};
+use crate::format::ignition::{Config, fields, url};
 use crate::limits::Budget;
-use crate::payload::{self, Layer};
-use crate::wording::quote;
+use crate::payload::{Kind, Layer, Resolved};
 
-/// Files that Fedora CoreOS or Flatcar ship.
-const SHIPPED: [&str; 20] = [
-    "/etc/resolv.conf",
-    "/etc/hosts",
-    "/etc/motd",
-    "/etc/issue",
-    "/etc/passwd",
-    "/etc/group",
-    "/etc/shadow",
-    "/etc/sudoers",
-    "/etc/nsswitch.conf",
-    "/etc/os-release",
-    "/etc/profile",
-    "/etc/bashrc",
-    "/etc/chrony.conf",
-    "/etc/ssh/sshd_config",
-    "/etc/ssh/ssh_config",
-    "/etc/selinux/config",
-    "/etc/containers/policy.json",
-    "/etc/containers/registries.conf",
-    "/etc/flatcar/update.conf",
-    "/etc/NetworkManager/NetworkManager.conf",
-];
+/// For rules about a merged config, any piece of which may have been written in Butane.
+pub fn in_authors_words(layers: &[&Layer]) -> Setting {
+    let in_butane = layers.iter().filter(|layer| layer.kind() == Kind::Butane);
+    let documents = in_butane.flat_map(|layer| layer.documents());
+    let sources = documents.map(|document| document.root.span.source.id());
+    Setting {
+        words: Words::RespelledIn(Rc::new(sources.collect()), fields::in_butane_words),
+        ..Setting::default()
+    }
+}
 
-pub fn check(layers: &[&Layer], report: &mut Report) {
-    let Some(resolved) = payload::resolve_all(layers) else {
-        return;
-    };
+pub fn check_merged(layers: &[&Layer], resolved: &Resolved, report: &mut Report) {
     let config = &resolved.config;
-    let contributors: Vec<&Config> = layers
-        .iter()
-        .flat_map(|layer| layer.all())
-        .filter_map(|layer| layer.configs().first())
-        .collect();
+    let all = layers.iter().flat_map(|layer| layer.all());
+    let contributors: Vec<&Config> = all.filter_map(|layer| layer.configs().first()).collect();
     if contributors.len() > 1 {
         inherited(config, &contributors, report);
         invalid_result(config, report);
     }
     // A child that we cannot see may still complete what is missing.
     if resolved.is_complete {
-        unfinished(config, report);
-        config
-            .root
-            .items_at("systemd.units")
-            .iter()
-            .for_each(|unit| mount_name(unit, report));
+        fetches(&config.root, report);
     }
 }
 
@@ -141,44 +115,7 @@ fn inherited(config: &Config, contributors: &[&Config], report: &mut Report) {
     }
 }
 
-fn unfinished(config: &Config, report: &mut Report) {
-    let root = &config.root;
-    for node in root
-        .items_at("storage.files")
-        .iter()
-        .chain(root.items_at("storage.links"))
-        .filter(|node| !node.is_open())
-    {
-        let replaces =
-            node.at("contents.source").or(node.get("target")).is_some() && node.is_off("overwrite");
-        if let Some(path) = node
-            .str_at("path")
-            .filter(|path| replaces && SHIPPED.contains(path))
-        {
-            let message = format!(
-                "the image already has {}, and without `overwrite` the boot stops",
-                quote(path)
-            );
-            report.add(
-                &rules::EXISTING_FILE,
-                node.span_of("path"),
-                message,
-                "set `overwrite` to true, or use `append`",
-            );
-        }
-    }
-    for link in root
-        .items_at("storage.links")
-        .iter()
-        .filter(|link| config.spec <= Spec(2) && link.filled("target").is_none() && !link.is_open())
-    {
-        report.add(
-            &rules::LINK_TARGET,
-            link.span_of("path"),
-            "this link has no `target`, which the engine refuses at boot",
-            "set `target`",
-        );
-    }
+fn fetches(root: &Node, report: &mut Report) {
     for Resource { node, .. } in resource::all(root) {
         let scheme = resource::remote_url(node).and_then(|source| url::scheme(source).ok());
         if resource::is_gzipped(node) && matches!(scheme.as_deref(), Some("s3" | "arn")) {
@@ -201,36 +138,5 @@ fn unfinished(config: &Config, report: &mut Report) {
                 "give it a `value`, or remove it",
             );
         }
-    }
-}
-
-/// systemd loads a mount unit only under the name that its `Where=` gives.
-fn mount_name(unit: &Node, report: &mut Report) {
-    let Some((stem, suffix @ ("mount" | "automount"))) =
-        unit.str_at("name").and_then(|name| name.rsplit_once('.'))
-    else {
-        return;
-    };
-    let place = unit
-        .str_at("contents")
-        .and_then(|text| systemd::last_value(text, "Where"));
-    // Specifiers, escapes, placeholders and drop-ins may change the path.
-    let is_final = |path: &&str| {
-        path.starts_with('/')
-            && !path.contains(['%', '\\', '$', '{'])
-            && unit.filled("dropins").is_none()
-    };
-    if let Some(wanted) = place
-        .filter(is_final)
-        .map(|path| systemd::escape_path(&unix_path::clean(path)))
-        .filter(|wanted| wanted != stem)
-    {
-        let message = "this name does not match the unit's `Where=`, so systemd refuses it and mounts nothing";
-        report.add(
-            &rules::MOUNT_NAME,
-            unit.span_of("name"),
-            message,
-            format!("name it `{wanted}.{suffix}`"),
-        );
     }
 }

@@ -1,20 +1,21 @@
 //! How a part's type, encoding and headers decide what cloud-init does with it.
 
-use super::Context;
+use crate::check::context::Context;
 use crate::codec::text;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::format::{header, heat};
 use crate::payload::{Carrier, Delivered, Kind, Layer, Remote};
+use crate::template;
 use crate::wording;
 use crate::wording::quote;
 
-pub fn check(parts: &[Delivered], context: &Context, report: &mut Report) {
+pub fn content_types(parts: &[Delivered], context: &Context, report: &mut Report) {
     let handlers: Vec<_> = parts
         .iter()
         .filter(|part| part.layer.kind() == Kind::PartHandler)
         .collect();
     for part in parts {
-        if !context.are_fragments {
+        if !context.has_fragments() {
             non_ascii(part, context, report);
         }
         let Some(carrier) = part.part else { continue };
@@ -28,7 +29,7 @@ pub fn check(parts: &[Delivered], context: &Context, report: &mut Report) {
             content_type(part, report);
         }
         if matches!(carrier.carrier, Carrier::Mime { .. })
-            && !context.are_fragments
+            && !context.has_fragments()
             && part.layer.kind() == Kind::Ignition
         {
             let message = "Ignition cannot boot from MIME, and cloud-init ignores this part";
@@ -169,16 +170,10 @@ fn content_type(part: &Delivered, report: &mut Report) {
 
 fn non_ascii(part: &Delivered, context: &Context, report: &mut Report) {
     // Heat encodes such a part when it rebuilds the message.
-    let is_for_heat = context
-        .options
-        .provider
-        .is_some_and(|provider| provider.is_through_heat)
-        && part.part.is_some()
-        && !part.in_gzip_part;
-    let Some(place) = part
-        .unsafe_place()
-        .filter(|_| header::is_handled(part.content_type()) && !is_for_heat)
-    else {
+    if context.is_through_heat() && part.part.is_some() && !part.in_gzip_part {
+        return;
+    }
+    let (Some(place), true) = (part.unsafe_place(), part.is_for_cloud_init()) else {
         return;
     };
     let (source, help) = (
@@ -236,7 +231,7 @@ pub fn includes(layer: &Layer, report: &mut Report) {
                 "this include was not followed",
                 "check what it serves by itself; a failed fetch stops cloud-init",
             );
-        } else if !url.contains(['$', '{']) {
+        } else if !template::is_placeholder(url) {
             report.add(
                 &rules::INCLUDE,
                 span,

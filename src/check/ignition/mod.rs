@@ -1,116 +1,77 @@
 //! One Ignition config by itself: its validator's rules, then what passes them and still stops the boot.
 
+mod merged;
+
+pub use merged::{check_merged, in_authors_words};
+
 use std::collections::HashSet;
 
-use super::{Context, accounts, line_breaks, storage, write_files};
+use super::context::Context;
+use super::files;
 use crate::codec::text;
 use crate::diagnostic::{Report, rules};
 use crate::doc::Node;
+use crate::format::heat;
 use crate::format::ignition::resource::{self, Resource, Role};
 use crate::format::ignition::validate::{Validator, validate};
-use crate::format::{heat, mode, unix_path};
+use crate::format::mode::{self, Subject};
 use crate::limits::Budget;
 use crate::payload::{Kind, Layer};
 
-use crate::wording::quote;
-
-const READ_ONLY: [&str; 5] = ["/usr", "/bin", "/sbin", "/lib", "/lib64"];
-
 pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
-    let is_flatcar = layer
-        .document()
-        .is_some_and(|root| root.str_at("variant") == Some("flatcar"));
-    let validator = if layer.kind() == Kind::Butane {
+    let is_butane = layer.kind() == Kind::Butane;
+    let validator = if is_butane {
         Validator::Butane
     } else {
         Validator::Ignition
     };
     for config in layer.configs() {
         validate(config, validator, report);
-        storage::ignition(&config.root, report);
         references(&config.root, context, report);
-        let reported: HashSet<_> = report
-            .diagnostics()
-            .iter()
-            .map(|found| found.span.id())
-            .collect();
-        for list in ["storage.files", "storage.directories", "storage.links"] {
-            for node in config.root.items_at(list) {
-                read_only(node, is_flatcar, report);
-                let meant = node.int_at("mode").and_then(|number| {
-                    Some((
-                        number,
-                        mode::intended(
-                            number,
-                            if list == "storage.directories" {
-                                mode::Subject::Directory
-                            } else {
-                                mode::Subject::File
-                            },
-                        )?,
-                    ))
-                });
-                if let Some((number, octal)) =
-                    meant.filter(|_| !reported.contains(&node.span_of("mode").id()))
-                {
-                    let message = format!("mode {number} is decimal, which is octal 0{number:o}");
-                    report.add(
-                        &rules::MODE,
-                        node.span_of("mode"),
-                        message,
-                        format!("write `{octal}` for 0{number}"),
-                    );
-                }
-            }
-        }
-        for user in config.root.items_at("passwd.users") {
-            user.items_at("sshAuthorizedKeys")
-                .iter()
-                .for_each(|key| accounts::public_key(key, report));
-            user.get("passwordHash").into_iter().for_each(|value| {
-                accounts::hash(value, "passwordHash", "hash it with `mkpasswd`", report)
-            });
+        decimal_modes(&config.root, report);
+    }
+    if is_butane {
+        for document in layer.documents() {
+            files::joined_lines(&document.root, report);
         }
     }
-    if layer.kind() == Kind::Butane {
-        layer
-            .documents()
-            .iter()
-            .for_each(|document| line_breaks::check(&document.root, report));
+    for child in layer.children() {
+        child_config(child, report);
     }
-
-    layer
-        .children()
-        .iter()
-        .for_each(|child| child_config(child, report));
-    write_files::contents(layer, report);
+    files::still_compressed(layer, report);
 }
 
-fn read_only(node: &Node, is_flatcar: bool, report: &mut Report) {
-    let Some(path) = node.str_at("path").filter(|path| {
-        READ_ONLY
+/// Those that the validator has not objected to.
+fn decimal_modes(root: &Node, report: &mut Report) {
+    let reported: HashSet<_> = report
+        .diagnostics()
+        .iter()
+        .map(|found| found.span.id())
+        .collect();
+    for (list, subject) in [
+        ("storage.files", Subject::File),
+        ("storage.directories", Subject::Directory),
+    ] {
+        for mode in root
+            .items_at(list)
             .iter()
-            .any(|root| unix_path::is_within(path, root))
-    }) else {
-        return;
-    };
-    if !unix_path::is_within(path, "/usr/share/oem")
-        && (is_flatcar || !unix_path::is_within(path, "/usr/local"))
-    {
-        let help = if is_flatcar {
-            "use `/opt/bin` or `/etc`"
-        } else {
-            "use `/usr/local`, `/opt` or `/etc`"
-        };
-        report.add(
-            &rules::READ_ONLY_PATH,
-            node.span_of("path"),
-            format!(
-                "{} is on a read-only filesystem, so the boot stops",
-                quote(path)
-            ),
-            help,
-        );
+            .filter_map(|node| node.get("mode"))
+        {
+            let Some(number) = mode.as_int() else {
+                continue;
+            };
+            if let Some(octal) = mode::intended(number, subject)
+                && !reported.contains(&mode.span.id())
+            {
+                let message = format!("mode {number} is decimal, which is octal 0{number:o}");
+                report.add(
+                    &rules::MODE,
+                    &mode.span,
+                    message,
+                    format!("write `{octal}` for 0{number}"),
+                );
+            }
+        }
     }
 }
 
@@ -161,12 +122,7 @@ fn references(root: &Node, context: &Context, report: &mut Report) {
             .entries()
             .iter()
             .any(|entry| entry.name() != "ignition" && !entry.value.is_hollow());
-    if has_more
-        || context
-            .options
-            .provider
-            .is_some_and(|provider| provider.is_through_heat)
-    {
+    if has_more || context.is_through_heat() {
         let is_heats = !has_more || heat::has_metadata(root);
         let lost = if is_heats {
             "the credentials that Heat adds"

@@ -1,12 +1,12 @@
 //! Whether the guest, on its platform, can open a payload's outer encodings.
 
-use super::Context;
+use crate::check::context::Context;
 use crate::codec::base64;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::payload::{Carrier, Header, Kind, Layer};
 use crate::provider::{Carries, Provider};
 
-pub fn check(payload: &Layer, context: &Context, report: &mut Report) {
+pub fn encodings(payload: &Layer, context: &Context, report: &mut Report) {
     let provider = context.options.provider;
     let span = payload.raw().span(0..0);
     let (shipped, inner) = (payload.shipped(), payload.opened());

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::Context;
+use crate::check::context::Context;
 use crate::diagnostic::Severity;
 use crate::diagnostic::{Report, rules};
 use crate::doc::{Node, json};
@@ -44,7 +44,7 @@ pub fn losses(loser: &Node, winner: &Node) -> Option<String> {
         .or_else(deeper)
 }
 
-pub fn check(parts: &[Delivered], merged: &Merged, context: &Context, report: &mut Report) {
+pub fn merging(parts: &[Delivered], merged: &Merged, context: &Context, report: &mut Report) {
     let with_settings: HashSet<usize> = merged.settings.iter().map(|(index, _)| *index).collect();
     for (
         index,

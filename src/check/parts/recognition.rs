@@ -1,15 +1,15 @@
-//! Whether the guest recognises a document at all: its first line, its text encoding, and templates.
+//! Whether the guest recognises a document at all: its first line and its text encoding.
 
-use super::Context;
+use crate::check::context::Context;
 use crate::codec::text;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::format::schema::Release;
 use crate::format::{header, heat};
-use crate::payload::{Carrier, Delivered, Foreign, Kind, Layer};
-use crate::template::{self, Engine};
+use crate::payload::{Delivered, Foreign, Kind, Layer};
+
 use crate::wording::quote;
 
-pub fn check(part: &Delivered, context: &Context, report: &mut Report) {
+pub fn recognition(part: &Delivered, context: &Context, report: &mut Report) {
     let layer = part.layer;
     text_encoding(part, context, report);
     let is_typed = layer
@@ -44,7 +44,7 @@ pub fn check(part: &Delivered, context: &Context, report: &mut Report) {
                 "this is empty, so it does nothing at boot",
                 "fill it in, or leave it out",
             );
-            found.severity(if context.are_fragments {
+            found.severity(if context.has_fragments() {
                 Severity::Error
             } else {
                 Severity::Warning
@@ -139,18 +139,14 @@ fn missing_header(layer: &Layer, report: &mut Report) {
 
 fn text_encoding(part: &Delivered, context: &Context, report: &mut Report) {
     let layer = part.layer;
-    let Some(form) = layer
-        .label
-        .saved_as
-        .filter(|_| !layer.problems.has(&rules::TEXT_ENCODING))
-    else {
+    let Some(form) = layer.label.saved_as else {
         return;
     };
+    if layer.problems.has(&rules::TEXT_ENCODING) {
+        return;
+    }
     let span = layer.source.first_line();
     let is_bom = layer.raw().bytes().starts_with(text::BOM);
-    let is_verbatim = part
-        .part
-        .is_some_and(|part| part.carrier == Carrier::Manifest { verbatim: true });
     let is_tolerated = layer.kind() == Kind::Butane
         || matches!(
             layer.kind(),
@@ -160,7 +156,7 @@ fn text_encoding(part: &Delivered, context: &Context, report: &mut Report) {
         || (is_bom
             && (layer.kind() == Kind::NetworkConfig
                 || layer.declared() == Some(header::CLOUD_CONFIG)));
-    if context.are_fragments && !is_verbatim {
+    if context.has_fragments() && !part.is_verbatim() {
         report.add(
             &rules::REPAIRED,
             &span,
@@ -173,128 +169,6 @@ fn text_encoding(part: &Delivered, context: &Context, report: &mut Report) {
             &span,
             format!("this is {form}, which the guest cannot read"),
             "save it as UTF-8 without a BOM, or let `userdata pack` convert it",
-        );
-    }
-}
-
-pub fn templates(layer: &Layer, report: &mut Report) {
-    let content = layer.source.text().unwrap_or_default();
-    let is_renderable = matches!(
-        layer.kind(),
-        Kind::CloudConfig | Kind::Script | Kind::Boothook
-    );
-    let Some(template) = layer.template() else {
-        if is_renderable {
-            unrendered_jinja(layer, content, report);
-        } else if layer.kind() == Kind::Wrapper
-            && layer.children().is_empty()
-            && layer.problems.is_empty()
-        {
-            report.add(
-                &rules::NO_PAYLOAD,
-                &layer.source.first_line(),
-                "this output holds no user-data",
-                "check the instance, version or secret that you asked for",
-            );
-        }
-        return;
-    };
-    let message = format!(
-        "read as a {} template: placeholders may hold anything, and each branch is checked",
-        template.engine.name()
-    );
-    report.add(
-        &rules::TEMPLATE,
-        &template.evidence,
-        message,
-        "check the rendered result too, to cover the values",
-    );
-    let has_jinja_header = header::type_of(content.as_bytes()) == Some(header::JINJA);
-    let is_jinja = has_jinja_header || template.engine == Engine::CloudInit;
-    let syntax_error = is_jinja
-        .then(|| template::jinja_syntax_error(content))
-        .flatten();
-    if let Some((range, cause, help)) = syntax_error {
-        report.add(
-            &rules::JINJA,
-            &layer.source.span(range),
-            format!("{cause}, so cloud-init drops this part"),
-            help,
-        );
-    } else if let Some((span, cause)) = &template.undecided {
-        report.add(
-            &rules::UNDECIDED,
-            span,
-            format!("this template cannot be checked in full without rendering: {cause}"),
-            "render it, and check the result",
-        );
-    }
-    if !is_jinja || header::type_of(content.as_bytes()).is_none() {
-        return;
-    }
-    for (range, near) in template::undefined_variables(content) {
-        let message = "cloud-init's instance data has no such variable, so this renders as `CI_MISSING_JINJA_VAR` or drops the part";
-        let help = near.map_or(
-            "use a key of `v1` or `ds`, or set it in the template".into(),
-            |near| format!("did you mean `v1.{near}`?"),
-        );
-        // Another program may fill it in before launch.
-        report
-            .add(&rules::JINJA, &layer.source.span(range), message, help)
-            .severity(if near.is_some() {
-                Severity::Warning
-            } else {
-                Severity::Note
-            });
-    }
-    let span = layer.source.first_line();
-    if content[..span.start()].contains('\n') {
-        report.add(
-            &rules::JINJA,
-            &span,
-            "`## template: jinja` must be line 1, or cloud-init drops the part",
-            "remove the blank lines before it",
-        );
-    } else if !is_renderable && layer.kind() != Kind::Unknown {
-        report.add(
-            &rules::JINJA,
-            &span,
-            format!(
-                "cloud-init cannot render a {} from jinja",
-                layer.kind().name()
-            ),
-            "make each entry a template of its own",
-        );
-    }
-}
-
-fn unrendered_jinja(layer: &Layer, content: &str, report: &mut Report) {
-    const MARKER: &str = "## template: jinja";
-    let late_header = text::lines(content)
-        .take(4)
-        .find(|(_, line)| line.trim_end().eq_ignore_ascii_case(MARKER));
-    let range = late_header
-        .map(|(start, line)| start..start + line.len())
-        .or_else(|| template::instance_data_marker(content));
-    let Some(span) = range.map(|range| layer.source.span(range)) else {
-        return;
-    };
-    // A value that is a template of its own, such as `final_message`, or a query, is rendered later.
-    let line = layer
-        .source
-        .span(layer.source.line(span.position().0))
-        .text()
-        .into_owned();
-    if !content[..span.start()].contains(MARKER)
-        && !line.contains("cloud-init query")
-        && !line.trim_start().starts_with("# ")
-    {
-        let message = "this jinja is never rendered, so the braces reach the guest as they are";
-        report.add(
-            &rules::JINJA_NOT_RENDERED,
-            &span,
-            message,
-            "make `## template: jinja` the very first line, above the other header",
         );
     }
 }

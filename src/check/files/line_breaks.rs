@@ -7,19 +7,21 @@ const HELP: &str = "write `|` after the key, which keeps each line as it is";
 /// Room for a colon, a line break and indentation.
 const LONGEST_GAP: usize = 200;
 
-pub fn check(node: &Node, report: &mut Report) {
+pub fn joined_lines(node: &Node, report: &mut Report) {
     // What an alias stands for is looked at where it is written.
     if node.style == Style::Alias {
         return;
     }
-    node.items().iter().for_each(|item| check(item, report));
+    node.items()
+        .iter()
+        .for_each(|item| joined_lines(item, report));
     for entry in node.entries() {
         if drops_shebang(entry) {
             let message =
                 "YAML drops this script's `#!` line as a comment, and joins the other lines";
             report.add(&rules::JOINED_LINES, &entry.key.span, message, HELP);
         }
-        check(&entry.value, report);
+        joined_lines(&entry.value, report);
     }
     if let Some(what) = joined(node) {
         let start = node
@@ -51,7 +53,10 @@ fn drops_shebang(Entry { key, value }: &Entry) -> bool {
 /// A line was joined if only its start stands on a line of the file. YAML writers also wrap inside a line, at any
 /// blank, so that start must be a whole `#!` line or PEM header.
 fn joined(node: &Node) -> Option<&'static str> {
-    let text = node.as_str().filter(|_| node.style != Style::Literal)?;
+    if node.style == Style::Literal {
+        return None;
+    }
+    let text = node.as_str()?;
     let is_script = text.starts_with("#!/");
     let line = text
         .lines()
@@ -71,9 +76,10 @@ fn joined(node: &Node) -> Option<&'static str> {
             start.ends_with("-----")
         }
     };
-    let what = match is_script {
-        true => "this script, so its commands end up on the `#!` line",
-        false => "this key or certificate, so no program can read it",
+    let what = if is_script {
+        "this script, so its commands end up on the `#!` line"
+    } else {
+        "this key or certificate, so no program can read it"
     };
     node.span.text().lines().any(is_cut).then_some(what)
 }

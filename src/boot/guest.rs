@@ -1,0 +1,215 @@
+//! The guest at one point of its boot.
+
+use super::images::{Image, Names};
+use super::index::{Index, Makers, Numbers};
+use super::step::Step;
+use crate::model::{Action, Change, File, GuestPath};
+
+/// Rules match on `Yes` or `No`. It is never a `bool`, so that none can forget `Maybe`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Answer {
+    Yes,
+    No,
+    Maybe,
+}
+
+impl Answer {
+    fn known(is_so: bool) -> Self {
+        if is_so { Self::Yes } else { Self::No }
+    }
+
+    fn maybe_if(is_possible: bool) -> Self {
+        if is_possible { Self::Maybe } else { Self::No }
+    }
+
+    fn or(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Yes, _) | (_, Self::Yes) => Self::Yes,
+            (Self::No, Self::No) => Self::No,
+            _ => Self::Maybe,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Guest<'a> {
+    pub(super) steps: &'a [Step],
+    pub(super) index: &'a Index,
+    /// The number of the first step that has not run.
+    pub(super) now: usize,
+    pub(super) images: &'a [&'static Image],
+    /// The images are as their makers ship them. Otherwise they may hold anything more.
+    pub(super) are_usual: bool,
+}
+
+/// What the image brings.
+impl<'a> Guest<'a> {
+    /// The narrower question, whose answers support a warning and no more.
+    pub fn on_usual_images(self) -> Self {
+        Self {
+            are_usual: true,
+            ..self
+        }
+    }
+
+    /// The usual build of one image.
+    pub fn on(self, image: &'a &'static Image) -> Self {
+        Self {
+            images: std::slice::from_ref(image),
+            ..self.on_usual_images()
+        }
+    }
+
+    /// `Maybe` where the images differ.
+    fn by_images(self, ask: impl Fn(&Image) -> Answer) -> Answer {
+        let mut answers = self.images.iter().map(|image| ask(image));
+        match answers.next() {
+            Some(Answer::No) if !self.are_usual => Answer::Maybe,
+            Some(first) if answers.all(|answer| answer == first) => first,
+            _ => Answer::Maybe,
+        }
+    }
+
+    fn has_run(self, steps: &Numbers) -> bool {
+        steps.last_before(self.now).is_some()
+    }
+
+    fn last(self, steps: &Numbers) -> Option<&'a Step> {
+        steps
+            .last_before(self.now)
+            .map(|number| &self.steps[number])
+    }
+
+    /// Whether what `step` did still holds, given the `others` that could have undone it.
+    fn still_holds(self, step: &Step, others: &Numbers) -> bool {
+        step.is_certain() && others.last_before(self.now) < Some(step.number)
+    }
+}
+
+/// Accounts and groups.
+impl<'a> Guest<'a> {
+    pub fn has_account(self, name: &str) -> Answer {
+        self.has_name(name, &self.index.accounts, |image| image.accounts)
+    }
+
+    pub fn has_group(self, name: &str) -> Answer {
+        self.has_name(name, &self.index.groups, |image| image.groups)
+    }
+
+    fn has_name(self, name: &str, makers: &Makers, shipped: fn(&Image) -> Names) -> Answer {
+        let made = match self.last(makers.by_name.get(name)) {
+            Some(step) if self.still_holds(step, &self.index.unknown) => return Answer::Yes,
+            last => Answer::maybe_if(last.is_some() || self.has_run(&makers.any)),
+        };
+        let has_default_user = self.has_run(&self.index.images_user);
+        made.or(self.by_images(|image| {
+            if shipped(image).has(name) && !self.has_run(&self.index.unknown) {
+                return Answer::Yes;
+            }
+            Answer::maybe_if(
+                image.occasional.has(name) || (has_default_user && image.default_users.has(name)),
+            )
+        }))
+    }
+
+    /// Whether cloud-init has a default user to give the top-level keys and password to. No command changes that.
+    pub fn has_default_user(self) -> Answer {
+        let index = self.index;
+        let may_be_asked_for = [&index.unknown_configs, &index.unnamed_accounts]
+            .iter()
+            .any(|steps| steps.first_from(0).is_some());
+        match index.default_user.first_from(0) {
+            Some(number) if self.steps[number].is_certain() && !may_be_asked_for => Answer::Yes,
+            made => Answer::maybe_if(made.is_some() || may_be_asked_for),
+        }
+    }
+
+    /// Whether a step other than the one that makes the account has given it a password or a key.
+    pub fn has_given_login_to(self, name: &str) -> Answer {
+        match self.last(self.index.logins.get(name)) {
+            Some(step) if step.is_certain() => Answer::Yes,
+            last => Answer::maybe_if(
+                last.is_some()
+                    || self.has_run(&self.index.unnamed_logins)
+                    || self.has_run(&self.index.unknown_configs),
+            ),
+        }
+    }
+}
+
+/// Files.
+impl<'a> Guest<'a> {
+    /// The last step that reached `path` from a directory above it, or may have.
+    fn last_from_above(self, path: &GuestPath) -> Option<usize> {
+        let above = path
+            .parents()
+            .chain(["/"])
+            .map(|parent| self.index.trees.get(parent));
+        above.filter_map(|steps| steps.last_before(self.now)).max()
+    }
+
+    fn is_undisturbed(self, step: &Step, path: &GuestPath) -> bool {
+        self.still_holds(step, &self.index.any_change)
+            && self.last_from_above(path) < Some(step.number)
+    }
+
+    /// The last step that names `path`, if nothing else can have changed the file since.
+    pub fn last_change(self, path: &GuestPath) -> Option<(&'a Step, &'a File)> {
+        let step = self.last(self.index.paths.get(path.as_str()))?;
+        let Action::File(file) = &step.action else {
+            return None;
+        };
+        self.is_undisturbed(step, path).then_some((step, file))
+    }
+
+    /// Whether the payload has put something at `path`.
+    pub fn has_made(self, path: &GuestPath) -> Answer {
+        if let Some((_, file)) = self.last_change(path) {
+            return Answer::known(!matches!(file.change, Change::Remove));
+        }
+        let is_named = self.has_run(self.index.paths.get(path.as_str()));
+        Answer::maybe_if(
+            is_named || self.has_run(&self.index.any_file) || self.last_from_above(path).is_some(),
+        )
+    }
+
+    /// Whether the file that the image ships at `path` is still there. Few of an image's files are listed.
+    pub fn has_shipped_file(self, path: &GuestPath) -> Answer {
+        let is_touched = self.has_run(self.index.paths.get(path.as_str()))
+            || self.has_run(&self.index.unknown)
+            || self.last_from_above(path).is_some();
+        self.by_images(|image| {
+            match image.files.has(path.as_str()) || image.links.has(path.as_str()) {
+                true if !is_touched => Answer::Yes,
+                _ => Answer::Maybe,
+            }
+        })
+    }
+
+    /// The step that gave `path` the mode that it has now.
+    pub fn mode_setter(self, path: &GuestPath) -> Option<(&'a Step, &'a File)> {
+        let step = self.last(self.index.modes.get(path.as_str()))?;
+        let Action::File(file) = &step.action else {
+            return None;
+        };
+        self.is_undisturbed(step, path).then_some((step, file))
+    }
+
+    pub fn is_executable(self, path: &GuestPath) -> Answer {
+        match self
+            .mode_setter(path)
+            .and_then(|(_, file)| file.mode.as_ref()?.known())
+        {
+            Some(mode) => Answer::known(mode & 0o111 != 0),
+            None => Answer::Maybe,
+        }
+    }
+
+    pub fn is_read_only(self, path: &GuestPath) -> Answer {
+        let mut places = path.parents().chain([path.as_str()]);
+        if places.any(|place| self.has_run(self.index.mounts.get(place))) {
+            return Answer::Maybe;
+        }
+        self.by_images(|image| Answer::known(image.is_read_only(path.as_str())))
+    }
+}

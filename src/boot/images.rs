@@ -1,0 +1,319 @@
+//! What each image is known to have. Vendors change their images, so these are the usual ones.
+
+use crate::content::shell::Dialect;
+use crate::format::unix_path;
+use crate::provider::Agent;
+use crate::wording;
+
+/// Lists of names, each with blanks between its names.
+#[derive(Debug, Clone, Copy)]
+pub struct Names(&'static [&'static str]);
+
+impl Names {
+    pub fn iter(self) -> impl Iterator<Item = &'static str> {
+        self.0.iter().flat_map(|list| list.split_ascii_whitespace())
+    }
+
+    pub fn has(self, name: &str) -> bool {
+        self.iter().any(|listed| listed == name)
+    }
+}
+
+#[derive(Debug)]
+pub struct Image {
+    pub name: &'static str,
+    aliases: Names,
+    pub title: &'static str,
+    /// `None` for an image whose own agent reads its user-data.
+    pub agent: Option<Agent>,
+    /// The Butane variants or top-level cloud-config keys that are meant for it.
+    evidence: Names,
+    pub sh: Dialect,
+    /// The names that its default user has, on one platform or another.
+    pub default_users: Names,
+    pub accounts: Names,
+    pub groups: Names,
+    /// Accounts and groups that some of its builds have.
+    pub occasional: Names,
+    /// Files that it ships, of those that configs often write.
+    pub files: Names,
+    /// The same, where they are symbolic links.
+    pub links: Names,
+    read_only: Names,
+    /// Below a read-only directory, and yet not read-only.
+    writable: Names,
+    /// Where to put what cannot go under `/usr`.
+    pub places_for_programs: &'static str,
+}
+
+const NONE: Names = Names(&[]);
+
+const BLANK: Image = Image {
+    name: "",
+    aliases: NONE,
+    title: "",
+    agent: Some(Agent::CloudInit),
+    evidence: NONE,
+    sh: Dialect::Bash,
+    default_users: NONE,
+    accounts: NONE,
+    groups: NONE,
+    occasional: NONE,
+    files: NONE,
+    links: NONE,
+    read_only: NONE,
+    writable: NONE,
+    places_for_programs: "`/opt/bin` or `/etc`",
+};
+
+const SYSTEMD_NAMES: &str =
+    "systemd-journal systemd-network systemd-resolve systemd-timesync systemd-coredump";
+const DEBIAN_ACCOUNTS: &str = "root daemon bin sys sync games man lp mail news uucp proxy www-data backup list irc \
+    _apt nobody sshd";
+const DEBIAN_GROUPS: &str = "root daemon bin sys adm tty disk lp mail news uucp man proxy kmem dialout fax voice \
+    cdrom floppy tape sudo audio dip www-data backup operator list irc src shadow utmp video sasl plugdev staff games \
+    users nogroup systemd-journal";
+const RED_HAT_ACCOUNTS: &str =
+    "root bin daemon adm lp sync shutdown halt mail operator games ftp nobody dbus sshd";
+const RED_HAT_GROUPS: &str = "root bin daemon sys adm tty disk lp mem kmem wheel cdrom mail man dialout floppy games \
+    tape video ftp lock audio users nobody utmp input sshd systemd-journal";
+/// The default users that a platform, not the image, names.
+const PLATFORM_USERS: &str = "azureuser opc";
+const COREOS_FILES: &str = "/etc/resolv.conf /etc/hosts /etc/issue /etc/passwd /etc/group /etc/shadow /etc/sudoers \
+    /etc/ssh/sshd_config /etc/ssh/ssh_config /etc/selinux/config";
+const UNDER_USR: &str = "/usr /bin /sbin /lib /lib64";
+
+const DEBIAN: Image = Image {
+    name: "debian",
+    title: "Debian",
+    evidence: Names(&["apt apt_pipelining grub_dpkg"]),
+    sh: Dialect::Sh,
+    default_users: Names(&["debian admin", PLATFORM_USERS]),
+    accounts: Names(&[DEBIAN_ACCOUNTS]),
+    groups: Names(&[DEBIAN_GROUPS]),
+    occasional: Names(&[
+        "netdev crontab messagebus uuidd polkitd _chrony _ssh input render kvm",
+        SYSTEMD_NAMES,
+    ]),
+    ..BLANK
+};
+
+const RHEL: Image = Image {
+    name: "rhel",
+    title: "Red Hat Enterprise Linux",
+    evidence: Names(&["yum_repos yum_repo_dir rh_subscription spacewalk"]),
+    default_users: Names(&["cloud-user ec2-user centos rocky almalinux", PLATFORM_USERS]),
+    accounts: Names(&[RED_HAT_ACCOUNTS]),
+    groups: Names(&[RED_HAT_GROUPS]),
+    occasional: Names(&[
+        "chrony polkitd rpc rpcuser sssd tss ssh_keys render kvm",
+        SYSTEMD_NAMES,
+    ]),
+    ..BLANK
+};
+
+const FCOS: Image = Image {
+    name: "fcos",
+    title: "Fedora CoreOS",
+    agent: Some(Agent::Ignition),
+    evidence: Names(&["fcos"]),
+    accounts: Names(&["core root bin daemon adm lp mail operator nobody dbus sshd chrony polkitd"]),
+    groups: Names(&["core sudo chrony polkitd", RED_HAT_GROUPS]),
+    occasional: Names(&[
+        "docker sssd etcd kube ceph rpc tcpdump render ssh_keys",
+        SYSTEMD_NAMES,
+    ]),
+    files: Names(&[
+        COREOS_FILES,
+        "/etc/motd /etc/nsswitch.conf /etc/profile /etc/bashrc /etc/chrony.conf /etc/containers/policy.json \
+         /etc/containers/registries.conf /etc/NetworkManager/NetworkManager.conf",
+    ]),
+    links: Names(&["/etc/os-release"]),
+    read_only: Names(&[UNDER_USR]),
+    writable: Names(&["/usr/local"]),
+    places_for_programs: "`/usr/local`, `/opt` or `/etc`",
+    ..BLANK
+};
+
+pub static IMAGES: [Image; 12] = [
+    Image {
+        name: "ubuntu",
+        title: "Ubuntu",
+        evidence: Names(&[
+            "apt apt_pipelining grub_dpkg ubuntu_pro ubuntu_advantage drivers autoinstall",
+        ]),
+        default_users: Names(&["ubuntu", PLATFORM_USERS]),
+        occasional: Names(&[
+            "admin lxd netdev syslog crontab messagebus uuidd polkitd _chrony _ssh input render kvm landscape",
+            SYSTEMD_NAMES,
+        ]),
+        ..DEBIAN
+    },
+    DEBIAN,
+    Image {
+        name: "amazon-linux",
+        aliases: Names(&["amazon-linux-2 amazon-linux-2023"]),
+        title: "Amazon Linux",
+        evidence: Names(&["yum_repos yum_repo_dir repo_update repo_upgrade"]),
+        default_users: Names(&["ec2-user"]),
+        ..RHEL
+    },
+    RHEL,
+    Image {
+        name: "fedora",
+        title: "Fedora",
+        evidence: Names(&["yum_repos yum_repo_dir"]),
+        default_users: Names(&["fedora", PLATFORM_USERS]),
+        ..RHEL
+    },
+    Image {
+        name: "suse",
+        title: "SUSE",
+        evidence: Names(&["zypper"]),
+        default_users: Names(&["ec2-user opensuse sles", PLATFORM_USERS]),
+        accounts: Names(&["root"]),
+        groups: Names(&["root users systemd-journal"]),
+        occasional: Names(&[RED_HAT_ACCOUNTS, RED_HAT_GROUPS, SYSTEMD_NAMES]),
+        ..BLANK
+    },
+    Image {
+        name: "alpine",
+        title: "Alpine",
+        evidence: Names(&["apk_repos"]),
+        default_users: Names(&["alpine"]),
+        accounts: Names(&[
+            "root bin daemon lp sync shutdown halt mail news uucp cron ftp sshd games ntp nobody",
+        ]),
+        groups: Names(&[
+            "root bin daemon sys adm tty disk lp kmem wheel floppy mail news uucp cron audio cdrom \
+            dialout ftp sshd input tape video netdev kvm games shadow www-data users ntp nogroup nobody",
+        ]),
+        ..BLANK
+    },
+    FCOS,
+    Image {
+        name: "rhcos",
+        title: "Red Hat Enterprise Linux CoreOS",
+        evidence: Names(&["openshift"]),
+        ..FCOS
+    },
+    Image {
+        name: "flatcar",
+        title: "Flatcar",
+        agent: Some(Agent::Ignition),
+        evidence: Names(&["flatcar"]),
+        accounts: Names(&[
+            "core root bin daemon adm lp operator ntp sshd etcd docker polkitd tss nobody",
+        ]),
+        groups: Names(&[
+            "core root docker sudo wheel bin daemon sys adm tty disk lp audio cdrom video input render \
+            kvm users dialout etcd tss utmp nogroup nobody systemd-journal",
+        ]),
+        occasional: Names(&[SYSTEMD_NAMES]),
+        files: Names(&[COREOS_FILES, "/etc/flatcar/update.conf"]),
+        links: Names(&[
+            "/etc/os-release /etc/motd /etc/profile /etc/nsswitch.conf /etc/shells /etc/services \
+            /etc/protocols /etc/inputrc /etc/lsb-release /etc/sudo.conf",
+        ]),
+        read_only: Names(&[UNDER_USR]),
+        writable: Names(&["/usr/share/oem"]),
+        ..BLANK
+    },
+    Image {
+        name: "bottlerocket",
+        title: "Bottlerocket",
+        agent: None,
+        ..BLANK
+    },
+    Image {
+        name: "windows",
+        title: "Windows",
+        agent: None,
+        ..BLANK
+    },
+];
+
+impl Image {
+    pub fn names() -> impl Iterator<Item = &'static str> + Clone {
+        let all = IMAGES
+            .iter()
+            .flat_map(|image| std::iter::once(image.name).chain(image.aliases.iter()));
+        all.collect::<Vec<_>>().into_iter()
+    }
+
+    pub fn named(name: &str) -> Result<&'static Self, String> {
+        let found = IMAGES
+            .iter()
+            .find(|image| image.name == name || image.aliases.has(name));
+        found.ok_or_else(|| {
+            format!(
+                "unknown image {}; {}",
+                wording::quote(name),
+                wording::suggestion(name, Self::names())
+            )
+        })
+    }
+
+    /// The images that a payload could be meant for: the one named, if it runs this agent, or else
+    /// those that all of the payload's `evidence` points to.
+    pub fn candidates<'a>(
+        agent: Agent,
+        named: Option<&'static Self>,
+        evidence: impl Iterator<Item = &'a str>,
+    ) -> Vec<&'static Self> {
+        if let Some(image) = named.filter(|image| image.agent == Some(agent)) {
+            return vec![image];
+        }
+        let all: Vec<&Self> = IMAGES
+            .iter()
+            .filter(|image| image.agent == Some(agent))
+            .collect();
+        let mut left = all.clone();
+        for word in evidence.filter(|word| is_evidence(word)) {
+            left.retain(|image| image.evidence.has(word));
+        }
+        // A config for several families has keys of each.
+        if left.is_empty() { all } else { left }
+    }
+
+    pub fn is_read_only(&self, path: &str) -> bool {
+        let covers = |directories: Names| {
+            directories
+                .iter()
+                .any(|directory| unix_path::is_within(path, directory))
+        };
+        covers(self.read_only) && !covers(self.writable)
+    }
+}
+
+fn is_evidence(word: &str) -> bool {
+    static ALL: std::sync::LazyLock<Vec<&str>> = std::sync::LazyLock::new(|| {
+        IMAGES
+            .iter()
+            .flat_map(|image| image.evidence.iter())
+            .collect()
+    });
+    ALL.contains(&word)
+}
+
+/// Whether an image may well ship a program of this path.
+pub fn is_among_system_programs(path: &str) -> bool {
+    let is_within = |directory| unix_path::is_within(path, directory);
+    Names(&[UNDER_USR]).iter().any(is_within) && !is_within("/usr/local")
+}
+
+/// A link that exists only while Ignition runs.
+pub const PROVISIONING_LINK: &str = "/dev/disk/by-id/coreos-boot-disk";
+/// Links that always lead to the boot disk.
+pub const BOOT_LINKS: [&str; 4] = [
+    PROVISIONING_LINK,
+    "/dev/disk/azure/root",
+    "/dev/disk/azure/os",
+    "/dev/disk/cloud/azure_root",
+];
+/// The boot disk's link, unless the launch gives the disk another name.
+pub const USUAL_BOOT_LINK: &str = "/dev/disk/by-id/google-persistent-disk-0";
+/// The kernel's names for the first disk of each kind, which is as a rule the boot disk.
+pub const FIRST_DISKS: [&str; 4] = ["sda", "vda", "xvda", "nvme0n1"];
+/// The labels of the partitions that an image boots from.
+pub const SYSTEM_LABELS: [&str; 3] = ["root", "boot", "EFI-SYSTEM"];

@@ -1,0 +1,214 @@
+//! From each name to the steps that touch it, so that no question has to go through the boot.
+
+use std::collections::HashMap;
+
+use super::step::Step;
+use crate::model::{Account, Action, Change, Depth, Fact, File, Home, UnitChange, Unknown, User};
+
+/// Writing to these makes accounts or groups.
+const ACCOUNT_FILES: [&str; 2] = ["/etc/passwd", "/etc/group"];
+
+/// Step numbers, ascending.
+#[derive(Default)]
+pub struct Numbers(Vec<usize>);
+
+impl Numbers {
+    pub fn before(&self, end: usize) -> &[usize] {
+        &self.0[..self.0.partition_point(|&number| number < end)]
+    }
+
+    pub fn last_before(&self, end: usize) -> Option<usize> {
+        self.before(end).last().copied()
+    }
+
+    pub fn first_from(&self, start: usize) -> Option<usize> {
+        self.0.get(self.before(start).len()).copied()
+    }
+
+    fn add(&mut self, step: &Step) {
+        self.0.push(step.number);
+    }
+}
+
+#[derive(Default)]
+pub struct ByName(HashMap<String, Numbers>);
+
+impl ByName {
+    pub fn get(&self, name: &str) -> &Numbers {
+        static NONE: Numbers = Numbers(Vec::new());
+        self.0.get(name).unwrap_or(&NONE)
+    }
+
+    fn add(&mut self, name: &str, step: &Step) {
+        self.0.entry(name.to_owned()).or_default().add(step);
+    }
+}
+
+/// The steps that make accounts, or those that make groups.
+#[derive(Default)]
+pub struct Makers {
+    pub by_name: ByName,
+    /// Those that may make one of any name.
+    pub any: Numbers,
+}
+
+#[derive(Default)]
+pub struct Index {
+    pub accounts: Makers,
+    pub groups: Makers,
+    /// The step that makes the default user, under whichever name.
+    pub default_user: Numbers,
+    /// The same, where the image gives the name.
+    pub images_user: Numbers,
+    /// Accounts whose names are not known, any of which may be the default user.
+    pub unnamed_accounts: Numbers,
+    /// Steps that give credentials to an account that another step makes.
+    pub logins: ByName,
+    pub unnamed_logins: Numbers,
+    /// By the home that each makes, where the payload names the account.
+    pub homes: ByName,
+    pub packages: ByName,
+    /// What happens to each path.
+    pub paths: ByName,
+    /// The steps among those that make something at it, set its mode, or set its owner.
+    pub made: ByName,
+    pub modes: ByName,
+    pub owners: ByName,
+    /// Steps that reach everything below a path: they may make, remove or change any file there.
+    pub trees: ByName,
+    pub mounts: ByName,
+    /// Steps that may make a file of any path.
+    pub any_file: Numbers,
+    /// Commands that give an owner to a path that is not known.
+    pub any_owner: Numbers,
+    /// Steps that may remove any file, or change its mode.
+    pub any_change: Numbers,
+    /// Steps that may do anything.
+    pub unknown: Numbers,
+    /// Those among them that are more config.
+    pub unknown_configs: Numbers,
+}
+
+impl Index {
+    pub fn of(steps: &[Step]) -> Self {
+        let mut index = Self::default();
+        for step in steps {
+            index.add(step);
+        }
+        index
+    }
+
+    fn add(&mut self, step: &Step) {
+        match &step.action {
+            Action::File(file) => self.add_file(file, step),
+            Action::Account(account) => self.add_account(account, step),
+            Action::Group(group) => self.groups.add(group.name.as_str(), step),
+            Action::Login(login) => match login.user.known() {
+                Some(user) => self.logins.add(user.name(), step),
+                None => self.unnamed_logins.add(step),
+            },
+            Action::Package(name) => {
+                self.may_bring_anything(step);
+                if let Some(name) = name.as_str() {
+                    self.packages.add(name, step);
+                }
+            }
+            Action::Setting(setting) if setting.may_install => self.may_bring_anything(step),
+            Action::Unit(unit) if matches!(unit.change, UnitChange::Start) => {
+                self.may_bring_anything(step)
+            }
+            Action::Mount(mount) => match &mount.point {
+                Some(Fact::Known(point, _)) => {
+                    self.mounts.add(point.as_str(), step);
+                    self.trees.add(point.as_str(), step);
+                }
+                Some(Fact::Unknown(_)) => self.may_change_any_file(step),
+                None => {}
+            },
+            Action::Unknown(what) => {
+                self.unknown.add(step);
+                self.may_bring_anything(step);
+                self.any_change.add(step);
+                if *what == Unknown::Config {
+                    self.unknown_configs.add(step);
+                }
+            }
+            Action::Setting(_) | Action::Unit(_) | Action::Command(_) | Action::Disk(_) => {}
+        }
+    }
+
+    /// A package or a service adds what it needs, and leaves the payload's own files and accounts alone.
+    fn may_bring_anything(&mut self, step: &Step) {
+        self.accounts.any.add(step);
+        self.groups.any.add(step);
+        self.any_file.add(step);
+    }
+
+    fn may_change_any_file(&mut self, step: &Step) {
+        self.any_file.add(step);
+        self.any_change.add(step);
+    }
+
+    fn add_file(&mut self, file: &File, step: &Step) {
+        let changes_mode = file.mode.is_some() || matches!(file.change, Change::Remove);
+        let sets_owner = file.owner.is_some() && !step.is_declared();
+        let Some(path) = file.path.known().map(|path| path.as_str()) else {
+            if sets_owner {
+                self.any_owner.add(step);
+            }
+            return if changes_mode {
+                self.may_change_any_file(step)
+            } else {
+                self.any_file.add(step)
+            };
+        };
+        self.paths.add(path, step);
+        for (applies, steps) in [
+            (file.is_made(), &mut self.made),
+            (changes_mode, &mut self.modes),
+            (sets_owner, &mut self.owners),
+            (
+                file.depth == Depth::AllBelow && (changes_mode || file.is_made()),
+                &mut self.trees,
+            ),
+        ] {
+            if applies {
+                steps.add(path, step);
+            }
+        }
+        if ACCOUNT_FILES.contains(&path) {
+            self.accounts.any.add(step);
+            self.groups.any.add(step);
+        }
+    }
+
+    fn add_account(&mut self, account: &Account, step: &Step) {
+        if account.is_default {
+            self.default_user.add(step);
+        }
+        let name = match account.user.known() {
+            Some(User::Named(name)) => Some(name.as_str()),
+            Some(User::Default) => return self.images_user.add(step),
+            None => None,
+        };
+        self.accounts.add(name, step);
+        if account.primary_group.is_none() {
+            self.groups.add(name, step);
+        }
+        match (name, account.home.known()) {
+            (None, _) if step.is_declared() => self.unnamed_accounts.add(step),
+            (Some(name), Some(Home::Usual)) => self.homes.add(&format!("/home/{name}"), step),
+            (Some(_), Some(Home::At(path))) => self.homes.add(path.as_str(), step),
+            _ => {}
+        }
+    }
+}
+
+impl Makers {
+    fn add(&mut self, name: Option<&str>, step: &Step) {
+        match name {
+            Some(name) => self.by_name.add(name, step),
+            None => self.any.add(step),
+        }
+    }
+}

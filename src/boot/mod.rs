@@ -1,0 +1,160 @@
+//! A boot replayed: what a payload asks for, in the order in which the guest does it.
+
+mod ahead;
+mod cloud_init;
+mod guest;
+mod ignition;
+pub mod images;
+mod index;
+mod modules;
+mod step;
+
+pub use guest::{Answer, Guest};
+pub use images::Image;
+pub use modules::WRITE_FILES;
+pub use step::{Stage, Step};
+
+use std::cell::OnceCell;
+
+use crate::doc::Node;
+use crate::model::{self, Account, Action, Certainty, Credential, File, Login, Unknown};
+use crate::payload::{self, Delivered, Layer};
+use crate::provider::Agent;
+use crate::template::Variants;
+use index::Index;
+
+pub struct Boot {
+    pub agent: Agent,
+    /// Those that the payload could be meant for.
+    pub images: Vec<&'static Image>,
+    pub steps: Vec<Step>,
+    index: OnceCell<Index>,
+}
+
+impl Boot {
+    /// `parts` are those of one instance, and `config` is what their cloud-configs merge to.
+    pub fn of_cloud_init(
+        parts: &[Delivered],
+        config: Option<&Node>,
+        image: Option<&'static Image>,
+    ) -> Option<Self> {
+        let first = parts.iter().find(|part| part.is_for_cloud_init())?;
+        let nothing = Node::map(&first.layer.source.span(0..0), Vec::new());
+        let config = config.filter(|config| config.is_map()).unwrap_or(&nothing);
+        let keys = config.entries().iter().map(|entry| entry.name());
+        let images = Image::candidates(Agent::CloudInit, image, keys);
+        let steps = cloud_init::steps(parts, config, &images);
+        Some(Self::new(
+            Agent::CloudInit,
+            images,
+            steps,
+            parts.iter().map(|part| part.layer),
+        ))
+    }
+
+    /// `resolved` is what the configs in `layers` merge to.
+    pub fn of_ignition(
+        layers: &[&Layer],
+        resolved: &payload::Resolved,
+        image: Option<&'static Image>,
+    ) -> Self {
+        let variants = layers
+            .iter()
+            .filter_map(|layer| layer.document()?.str_at("variant"));
+        let images = Image::candidates(Agent::Ignition, image, variants);
+        let steps = ignition::steps(model::ignition::Resolved {
+            config: &resolved.config,
+            is_complete: resolved.is_complete,
+        });
+        Self::new(Agent::Ignition, images, steps, layers.iter().copied())
+    }
+
+    fn new<'a>(
+        agent: Agent,
+        images: Vec<&'static Image>,
+        mut steps: Vec<Step>,
+        layers: impl Iterator<Item = &'a Layer>,
+    ) -> Self {
+        let variants = Variants::of(layers.filter_map(Layer::template));
+        for step in &mut steps {
+            if step.is_certain() && variants.is_conditional(&step.span) {
+                step.certainty = Certainty::InThisVariant;
+            }
+        }
+        Self {
+            agent,
+            images,
+            steps,
+            index: OnceCell::new(),
+        }
+    }
+
+    /// The guest just before `step` runs.
+    pub fn before(&self, step: &Step) -> Guest<'_> {
+        self.at(step.number)
+    }
+
+    pub fn at_end(&self) -> Guest<'_> {
+        self.at(self.steps.len())
+    }
+
+    fn at(&self, now: usize) -> Guest<'_> {
+        Guest {
+            steps: &self.steps,
+            index: self.index.get_or_init(|| Index::of(&self.steps)),
+            now,
+            images: &self.images,
+            are_usual: false,
+        }
+    }
+
+    /// Each step of which `pick` takes the action.
+    pub fn each<'a, T>(
+        &'a self,
+        pick: impl Fn(&'a Action) -> Option<T>,
+    ) -> impl Iterator<Item = (&'a Step, T)> {
+        self.steps
+            .iter()
+            .filter_map(move |step| Some((step, pick(&step.action)?)))
+    }
+
+    /// The files that a config states, without those that commands make.
+    pub fn files(&self) -> impl Iterator<Item = (&Step, &File)> {
+        let files = self.each(|action| match action {
+            Action::File(file) => Some(&**file),
+            _ => None,
+        });
+        files.filter(|(step, _)| step.is_declared())
+    }
+
+    pub fn accounts(&self) -> impl Iterator<Item = (&Step, &Account)> {
+        self.each(|action| match action {
+            Action::Account(account) => Some(&**account),
+            _ => None,
+        })
+    }
+
+    pub fn logins(&self) -> impl Iterator<Item = (&Step, &Login)> {
+        self.each(|action| match action {
+            Action::Login(login) => Some(login),
+            _ => None,
+        })
+    }
+
+    /// Every password and key, whichever account it is for.
+    pub fn credentials(&self) -> impl Iterator<Item = (&Step, &Credential)> {
+        let lists = self.each(|action| match action {
+            Action::Account(account) => Some(&account.credentials),
+            Action::Login(login) => Some(&login.credentials),
+            _ => None,
+        });
+        lists.flat_map(|(step, list)| list.iter().map(move |credential| (step, credential)))
+    }
+
+    pub fn unknowns(&self) -> impl Iterator<Item = (&Step, &Unknown)> {
+        self.each(|action| match action {
+            Action::Unknown(what) => Some(what),
+            _ => None,
+        })
+    }
+}

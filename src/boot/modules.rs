@@ -1,0 +1,176 @@
+//! cloud-init's modules, in the order of upstream's `cloud.cfg`. The order of a config's keys means nothing.
+
+use super::step::Stage;
+use crate::doc::Node;
+use crate::format::header;
+use crate::model::{Certainty, Fields, Task, cloud_config};
+
+#[derive(Clone, Copy)]
+pub enum Work {
+    Lowers(fn(Fields, &mut Vec<Task>)),
+    /// It applies these keys, whose effects are not followed.
+    Applies(&'static [&'static str]),
+    /// The same, and it may install a package to do so.
+    Installs(&'static [&'static str]),
+    /// This key has another program run, which may do anything.
+    Delegates(&'static str),
+    Bootcmd,
+    /// It runs the scripts of this type. Among the user's own is `runcmd`.
+    Scripts(&'static str),
+}
+
+pub struct Module {
+    pub name: &'static str,
+    pub stage: Stage,
+    pub work: Work,
+}
+
+const fn row(stage: Stage, name: &'static str, work: Work) -> Module {
+    Module { name, stage, work }
+}
+
+pub const WRITE_FILES: &str = "write_files";
+
+const MODULES: &[Module] = {
+    use {Stage::*, Work::*};
+    &[
+        row(Network, "seed_random", Applies(&["random_seed"])),
+        row(Network, "bootcmd", Bootcmd),
+        row(Network, WRITE_FILES, Lowers(cloud_config::files)),
+        row(Network, "growpart", Applies(&["growpart"])),
+        row(Network, "resizefs", Applies(&["resize_rootfs"])),
+        row(Network, "disk_setup", Lowers(cloud_config::disks)),
+        row(Network, "mounts", Lowers(cloud_config::mounts)),
+        row(Network, "set_hostname", Applies(&["hostname", "fqdn"])),
+        row(Network, "update_etc_hosts", Applies(&["manage_etc_hosts"])),
+        row(Network, "resolv_conf", Applies(&["resolv_conf"])),
+        row(Network, "ca_certs", Applies(&["ca_certs", "ca-certs"])),
+        row(Network, "rsyslog", Installs(&["rsyslog"])),
+        row(
+            Network,
+            "users_groups",
+            Lowers(cloud_config::users_and_groups),
+        ),
+        row(Network, "ssh", Applies(&["ssh_keys"])),
+        row(Network, "ssh", Lowers(cloud_config::public_keys)),
+        row(Network, "set_passwords", Lowers(cloud_config::passwords)),
+        row(Network, "set_passwords", Applies(&["ssh_pwauth"])),
+        row(Config, "wireguard", Installs(&["wireguard"])),
+        row(Config, "snap", Delegates("snap")),
+        row(Config, "ssh_import_id", Lowers(cloud_config::imported_keys)),
+        row(Config, "keyboard", Applies(&["keyboard"])),
+        row(Config, "locale", Applies(&["locale"])),
+        row(Config, "apk_configure", Applies(&["apk_repos"])),
+        row(Config, "apt_configure", Installs(&["apt"])),
+        row(
+            Config,
+            "ubuntu_pro",
+            Installs(&["ubuntu_pro", "ubuntu_advantage"]),
+        ),
+        row(Config, "rh_subscription", Applies(&["rh_subscription"])),
+        row(Config, "yum_add_repo", Applies(&["yum_repos"])),
+        row(Config, "zypper_add_repo", Applies(&["zypper"])),
+        row(Config, "ntp", Installs(&["ntp"])),
+        row(Config, "timezone", Applies(&["timezone"])),
+        row(
+            Final,
+            "package_update_upgrade_install",
+            Lowers(cloud_config::packages),
+        ),
+        row(Final, "landscape", Installs(&["landscape"])),
+        row(Final, "lxd", Installs(&["lxd"])),
+        row(Final, "ubuntu_drivers", Installs(&["drivers"])),
+        row(
+            Final,
+            "write_files_deferred",
+            Lowers(cloud_config::deferred_files),
+        ),
+        row(Final, "puppet", Delegates("puppet")),
+        row(Final, "chef", Delegates("chef")),
+        row(Final, "ansible", Delegates("ansible")),
+        row(Final, "mcollective", Installs(&["mcollective"])),
+        row(Final, "salt_minion", Delegates("salt_minion")),
+        row(
+            Final,
+            "scripts_per_once",
+            Scripts(header::SCRIPTS_BY_FREQUENCY[0]),
+        ),
+        row(
+            Final,
+            "scripts_per_boot",
+            Scripts(header::SCRIPTS_BY_FREQUENCY[1]),
+        ),
+        row(
+            Final,
+            "scripts_per_instance",
+            Scripts(header::SCRIPTS_BY_FREQUENCY[2]),
+        ),
+        row(Final, "scripts_user", Scripts(header::SCRIPT)),
+        row(Final, "phone_home", Applies(&["phone_home"])),
+        row(Final, "final_message", Applies(&["final_message"])),
+        row(Final, "power_state_change", Applies(&["power_state"])),
+    ]
+};
+
+/// The key with which a config replaces each stage's list of modules.
+const LISTS: [(Stage, &str); 3] = [
+    (Stage::Network, "cloud_init_modules"),
+    (Stage::Config, "cloud_config_modules"),
+    (Stage::Final, "cloud_final_modules"),
+];
+
+pub struct Turn {
+    pub stage: Stage,
+    pub module: &'static Module,
+    pub certainty: Certainty,
+}
+
+/// The modules in the order in which they run under this config.
+pub fn order(config: Fields) -> Vec<Turn> {
+    let mut turns = Vec::with_capacity(MODULES.len());
+    let own_lists = LISTS.map(|(_, key)| config.get(key).map(listed));
+    let is_listed = |module: &Module| {
+        own_lists
+            .iter()
+            .flatten()
+            .flatten()
+            .any(|listed| listed.name == module.name)
+    };
+    for ((stage, _), own) in LISTS.into_iter().zip(&own_lists) {
+        let turn = |certainty| {
+            move |module| Turn {
+                stage,
+                module,
+                certainty,
+            }
+        };
+        turns.extend(own.iter().flatten().copied().map(turn(Certainty::Always)));
+        // What a list leaves out does not run, unless the image has it in another stage.
+        let certainty = if own.is_some() {
+            Certainty::Sometimes
+        } else {
+            Certainty::Always
+        };
+        let usual = MODULES
+            .iter()
+            .filter(|module| module.stage == stage && !is_listed(module));
+        turns.extend(usual.map(turn(certainty)));
+    }
+    turns
+}
+
+/// The modules that we know in a list of names, each perhaps with its frequency.
+fn listed(list: &Node) -> Vec<&'static Module> {
+    let mut modules: Vec<&Module> = Vec::new();
+    for item in list.items() {
+        let Some(name) = item.items().first().unwrap_or(item).as_str() else {
+            continue;
+        };
+        let name = name.replace('-', "_");
+        let name = name.strip_prefix("cc_").unwrap_or(&name);
+        if modules.iter().all(|module| module.name != name) {
+            modules.extend(MODULES.iter().filter(|module| module.name == name));
+        }
+    }
+    modules
+}

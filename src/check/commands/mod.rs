@@ -1,0 +1,9 @@
+//! Commands and scripts.
+
+mod programs;
+mod shebang;
+mod spelling;
+
+pub use programs::{not_executable, too_early, unread_scripts};
+pub use shebang::executable;
+pub use spelling::spelling;

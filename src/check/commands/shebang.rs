@@ -1,0 +1,141 @@
+//! Whether a script can be executed at all.
+
+use crate::codec::text;
+use crate::diagnostic::{Report, Severity, rules};
+use crate::format::header;
+use crate::payload::{Kind, Layer};
+use crate::source::{Span, Src};
+use crate::template;
+use crate::wording::quote;
+
+pub fn executable(layer: &Layer, report: &mut Report) {
+    let source = &layer.source;
+    let content = match str::from_utf8(source.bytes()) {
+        Ok(content) => content,
+        Err(error) => {
+            let span = source.span(error.valid_up_to()..error.valid_up_to() + 1);
+            let message = "cloud-init never writes a script that is not UTF-8; this may be Latin-1";
+            report.add(&rules::SCRIPT_ENCODING, &span, message, "save it as UTF-8");
+            return;
+        }
+    };
+    if !layer.content_type().is_some_and(header::is_handled) {
+        return;
+    }
+    let mut lines = as_saved(layer, content);
+    let (start, line) = lines.next().unwrap_or_default();
+    let span = source.span(start..start + line.len());
+    match line.strip_prefix("#!").map(str::trim_start) {
+        Some(command) if template::holds_marker(command) => {}
+        Some(command) if command.starts_with('/') => {
+            arguments(command, &span, report);
+            config_under_shebang(lines, source, report);
+        }
+        Some(_) => {
+            let message = "the `#!` line does not name its interpreter by an absolute path";
+            report.add(&rules::SHEBANG, &span, message, "write it like `#!/bin/sh`");
+        }
+        None => no_shebang(layer, &span, report),
+    }
+    mixed_line_ends(content, source, report);
+}
+
+/// The lines that the kernel sees, once cloud-init has taken off the template line and the boothook marker.
+fn as_saved<'a>(layer: &Layer, content: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
+    let mut lines = text::lines(content).peekable();
+    if header::type_of(content.as_bytes()) == Some(header::JINJA) {
+        lines.next();
+        while lines.next_if(|(_, line)| line.starts_with('{')).is_some() {}
+    }
+    if layer.kind() == Kind::Boothook
+        && lines
+            .next_if(|(_, line)| line.starts_with("#cloud-boothook"))
+            .is_some()
+    {
+        while lines.next_if(|(_, line)| line.trim().is_empty()).is_some() {}
+    }
+    lines
+}
+
+fn no_shebang(layer: &Layer, first_line: &Span, report: &mut Report) {
+    let rest = &layer.source.bytes()[first_line.start()..];
+    let help = if rest.trim_ascii_start().starts_with(b"#!") {
+        "remove the blanks and empty lines before `#!`"
+    } else if layer.kind() == Kind::Boothook {
+        "write `#cloud-boothook` at the first byte, and `#!/bin/sh` on the next line"
+    } else {
+        "make `#!/bin/sh` the first line"
+    };
+    let message = "the script does not start with `#!` at its first byte, so it is saved and then fails to execute";
+    report.add(&rules::SHEBANG, first_line, message, help);
+}
+
+fn mixed_line_ends(content: &str, source: &Src, report: &mut Report) {
+    let (Some(first_break), Some(crlf)) = (content.find('\n'), content.find("\r\n")) else {
+        return;
+    };
+    // Jinja turns every line end into LF.
+    if crlf > first_break && header::type_of(content.as_bytes()) != Some(header::JINJA) {
+        let message = "this line ends in CRLF and the first does not, so the carriage returns stay in the script";
+        report
+            .add(
+                &rules::SCRIPT_ENCODING,
+                &source.span(crlf..crlf),
+                message,
+                "save the whole file with LF line ends",
+            )
+            .severity(Severity::Warning);
+    }
+}
+
+/// Linux passes all that follows the interpreter as one argument, which `env` and the shells cannot take apart.
+fn arguments(command: &str, span: &Span, report: &mut Report) {
+    let words: Vec<&str> = command.split_whitespace().collect();
+    let [program, first, _, ..] = words[..] else {
+        return;
+    };
+    let help = match program.rsplit('/').next() {
+        Some("env")
+            if first.starts_with("--split") || (first.starts_with('-') && first.contains('S')) =>
+        {
+            return;
+        }
+        Some("env") => "write `env -S` before the words, or keep only the program's name",
+        Some("sh" | "bash" | "dash") => {
+            "keep one word of options, and `set` the others on the next line"
+        }
+        _ => return,
+    };
+    let message = format!(
+        "Linux passes {} as one argument, so the script never starts",
+        quote(&words[1..].join(" "))
+    );
+    report.add(&rules::SHEBANG, span, message, help);
+}
+
+fn config_under_shebang<'a>(
+    lines: impl Iterator<Item = (usize, &'a str)>,
+    source: &Src,
+    report: &mut Report,
+) {
+    let mut lines = lines.filter(|(_, line)| !line.trim().is_empty());
+    let Some((start, marker)) = lines
+        .next()
+        .filter(|(_, line)| line.trim() == "#cloud-config")
+    else {
+        return;
+    };
+    let first_word = lines
+        .find(|(_, line)| !line.starts_with('#'))
+        .and_then(|(_, line)| line.split_whitespace().next());
+    if first_word.is_some_and(|word| word.len() > 1 && word.ends_with(':')) {
+        let message =
+            "the `#!` line makes this a script, so the cloud-config below is run as commands";
+        report.add(
+            &rules::TYPE_MISMATCH,
+            &source.span(start..start + marker.len()),
+            message,
+            "remove the `#!` line",
+        );
+    }
+}

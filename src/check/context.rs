@@ -1,0 +1,45 @@
+//! What the rules need to know beyond the thing in hand.
+
+use std::sync::Arc;
+
+use super::custom::CustomSchema;
+use crate::boot::Image;
+use crate::format::schema::Release;
+use crate::payload::Strategy;
+use crate::provider::Provider;
+
+#[derive(Clone, Default)]
+pub struct Options {
+    pub provider: Option<Provider>,
+    pub image: Option<&'static Image>,
+    /// The image's cloud-init.
+    pub release: Release,
+    pub schema: Option<Arc<CustomSchema>>,
+    pub allow: Vec<String>,
+    pub strategy: Strategy,
+}
+
+pub struct Context<'a> {
+    pub options: &'a Options,
+    pub inputs: Inputs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Inputs {
+    /// A payload exactly as the guest will get it.
+    Shipped,
+    /// Fragments that `pack` will repair, name and frame.
+    Fragments,
+}
+
+impl Context<'_> {
+    pub fn has_fragments(&self) -> bool {
+        self.inputs == Inputs::Fragments
+    }
+
+    pub fn is_through_heat(&self) -> bool {
+        self.options
+            .provider
+            .is_some_and(|provider| provider.is_through_heat)
+    }
+}

@@ -1,0 +1,13 @@
+//! Files: their paths, owners, modes and contents.
+
+mod line_breaks;
+mod owners;
+mod paths;
+mod spelling;
+
+pub use line_breaks::joined_lines;
+pub use owners::{homes_left_to_root, missing_owners};
+pub use paths::{
+    existing_files, links_without_targets, read_only_paths, unexpanded_paths, written_twice,
+};
+pub use spelling::{still_compressed, write_files};

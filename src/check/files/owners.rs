@@ -1,0 +1,103 @@
+//! Files that come before their owner.
+
+use crate::boot::{Answer, Boot, Guest, Step, WRITE_FILES};
+use crate::diagnostic::{Report, rules};
+use crate::model::{Action, Asker, Fact, File};
+use crate::source::Span;
+use crate::wording::quote;
+
+const DEFER: &str = "add `defer: true` to this file";
+
+pub fn missing_owners(boot: &Boot, report: &mut Report) {
+    for (step, file) in boot.files() {
+        let Some((name, span)) = missing_owner(boot, step, file) else {
+            continue;
+        };
+        let guest = boot.before(step);
+        let message = format!(
+            "{} does not exist yet when this file is written, so this fails and later files are skipped",
+            quote(name)
+        );
+        // An image of one's own may have any account, so it takes a later step to show that this one is not there.
+        match guest.next_maker_of(name) {
+            Some(maker) => {
+                let found = report.add(&rules::OWNER_MISSING, span, message, remedy(step, maker));
+                if maker.is_asked_for() {
+                    found.related(&maker.span, "made later");
+                }
+            }
+            None if guest.is_default_users_name(name) && guest.has_default_user() == Answer::No => {
+                report.add(
+                    &rules::OWNER_MISSING,
+                    span,
+                    message,
+                    format!("add `- default` to `users`, and {DEFER}"),
+                );
+            }
+            None => {}
+        }
+    }
+}
+
+/// The user or group of a file that the usual images do not have at that point.
+fn missing_owner<'a>(boot: &Boot, step: &Step, file: &'a File) -> Option<(&'a str, &'a Span)> {
+    let Some(Fact::Known(owner, span)) = &file.owner else {
+        return None;
+    };
+    if !step.is_reached() || (owner.user.is_none() && owner.group.is_none()) {
+        return None;
+    }
+    let guest = boot.before(step).on_usual_images();
+    let user = owner
+        .user
+        .as_deref()
+        .filter(|name| guest.has_account(name) == Answer::No);
+    let group = owner
+        .group
+        .as_deref()
+        .filter(|name| guest.has_group(name) == Answer::No);
+    Some((user.or(group)?, span))
+}
+
+/// Deferred files come after accounts and packages, and still before the scripts.
+fn remedy(file: &Step, maker: &Step) -> &'static str {
+    let is_made_by_command = maker.asker == Asker::Command;
+    match &maker.action {
+        _ if file.module == WRITE_FILES && !is_made_by_command => DEFER,
+        Action::Package(_) if file.module == WRITE_FILES => {
+            "list the package under `packages`, and add `defer: true` to this file"
+        }
+        _ => "remove the owner here, and `chown` the file after the command that makes it",
+    }
+}
+
+/// `useradd` leaves a home that is there already as it is.
+pub fn homes_left_to_root(boot: &Boot, report: &mut Report) {
+    for (step, file) in boot.files() {
+        let Fact::Known(path, span) = &file.path else {
+            continue;
+        };
+        if step.module != WRITE_FILES || !step.is_reached() {
+            continue;
+        }
+        let guest = boot.before(step).on_usual_images();
+        let Some(name) = path.parents().find_map(|home| late_owner_of(home, guest)) else {
+            continue;
+        };
+        // A missing owner has its own message, with the same advice.
+        if missing_owner(boot, step, file).is_none() {
+            let message = format!(
+                "this is written before {} is made, so that home directory ends up owned by root",
+                quote(name)
+            );
+            report.add(&rules::HOME_DIRECTORY, span, message, DEFER);
+        }
+    }
+}
+
+/// The account that the config will make with this home, unless a command hands the home over afterwards.
+fn late_owner_of<'a>(home: &'a str, guest: Guest<'a>) -> Option<&'a str> {
+    let (maker, name) = guest.next_account_at(home)?;
+    let is_late = maker.asker != Asker::Command && guest.has_account(name) == Answer::No;
+    (is_late && !guest.will_hand_over(home)).then_some(name)
+}

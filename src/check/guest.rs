@@ -1,0 +1,105 @@
+//! The rules about the guest, and the replays that they are asked of.
+
+use std::collections::HashSet;
+
+use super::context::Context;
+use super::{accounts, commands, disks, files, units};
+use crate::boot::Boot;
+use crate::diagnostic::{Diagnostic, Report};
+use crate::doc::Node;
+use crate::payload::{self, Delivered, Layer};
+use crate::source::SpanId;
+use crate::template::Variants;
+
+/// Each serves both agents.
+const RULES: &[fn(&Boot, &mut Report)] = &[
+    accounts::unusable_keys,
+    accounts::passwords_for_hashes,
+    accounts::conflicting_options,
+    accounts::locked_passwords,
+    accounts::missing_default_user,
+    files::missing_owners,
+    files::homes_left_to_root,
+    files::unexpanded_paths,
+    files::written_twice,
+    files::existing_files,
+    files::read_only_paths,
+    files::links_without_targets,
+    commands::too_early,
+    commands::not_executable,
+    commands::unread_scripts,
+    units::mount_names,
+    units::provisioning_links,
+    disks::devices,
+];
+
+/// `parts` are those of one instance, and `merged` is what the first variants of their cloud-configs come to.
+pub fn cloud_init(
+    parts: &[Delivered],
+    merged: Option<&Node>,
+    context: &Context,
+    report: &mut Report,
+) {
+    let variants = Variants::of(parts.iter().filter_map(|part| part.layer.template()));
+    let image = context.options.image;
+    let replay = |variant| {
+        if variant == 0 {
+            return Boot::of_cloud_init(parts, merged, image);
+        }
+        let parts: Vec<_> = parts.iter().map(|part| part.in_variant(variant)).collect();
+        let merged = payload::merge_cloud_configs(&parts, &context.options.strategy);
+        Boot::of_cloud_init(&parts, merged.config.as_ref(), image)
+    };
+    in_every_variant(&variants, replay, report);
+}
+
+/// `merged` is what the first variants of the configs in `layers` come to.
+pub fn ignition(
+    layers: &[&Layer],
+    merged: &payload::Resolved,
+    context: &Context,
+    report: &mut Report,
+) {
+    let variants = Variants::of(layers.iter().filter_map(|layer| layer.template()));
+    let boot =
+        |resolved: &payload::Resolved| Boot::of_ignition(layers, resolved, context.options.image);
+    let replay = |variant| match variant {
+        0 => Some(boot(merged)),
+        _ => payload::resolve_variant(layers, variant).map(|resolved| boot(&resolved)),
+    };
+    in_every_variant(&variants, replay, report);
+}
+
+/// A finding counts only if it holds in every variant that has its text.
+fn in_every_variant(
+    variants: &Variants,
+    replay: impl Fn(usize) -> Option<Boot>,
+    report: &mut Report,
+) {
+    let mut reports = Vec::new();
+    for variant in 0..variants.count() {
+        let mut own = Report::new(report.setting().clone());
+        if let Some(boot) = replay(variant) {
+            RULES.iter().for_each(|rule| rule(&boot, &mut own));
+        }
+        reports.push(own);
+    }
+    let found_by_variant: Vec<HashSet<_>> = reports
+        .iter()
+        .map(|own| own.diagnostics().iter().map(identity).collect())
+        .collect();
+    let holds_everywhere = |found: &Diagnostic| {
+        let identity = identity(found);
+        let mut others = found_by_variant.iter().enumerate();
+        others.all(|(variant, theirs)| {
+            theirs.contains(&identity) || !variants.is_in(variant, &found.span)
+        })
+    };
+    for own in &reports {
+        report.copy_from(own, holds_everywhere);
+    }
+}
+
+fn identity(found: &Diagnostic) -> (&'static str, SpanId) {
+    (found.rule.id, found.span.written().id())
+}

@@ -1,0 +1,131 @@
+//! Templates: what could not be checked in them, and what stops cloud-init from rendering one.
+
+use crate::codec::text;
+use crate::diagnostic::{Report, Severity, rules};
+use crate::format::header;
+use crate::payload::{Kind, Layer};
+use crate::template::{self, Engine, Template};
+
+const JINJA_LINE: &str = "## template: jinja";
+
+pub fn templates(layer: &Layer, report: &mut Report) {
+    match layer.template() {
+        Some(template) => check(layer, template, report),
+        None if is_renderable(layer) => unrendered_jinja(layer, report),
+        None if layer.kind() == Kind::Wrapper
+            && layer.children().is_empty()
+            && layer.problems.is_empty() =>
+        {
+            let help = "check the instance, version or secret that you asked for";
+            report.add(
+                &rules::NO_PAYLOAD,
+                &layer.source.first_line(),
+                "this output holds no user-data",
+                help,
+            );
+        }
+        None => {}
+    }
+}
+
+fn is_renderable(layer: &Layer) -> bool {
+    matches!(
+        layer.kind(),
+        Kind::CloudConfig | Kind::Script | Kind::Boothook
+    )
+}
+
+fn check(layer: &Layer, template: &Template, report: &mut Report) {
+    let content = layer.source.text().unwrap_or_default();
+    let message = format!(
+        "read as a {} template: placeholders may hold anything, and each branch is checked",
+        template.engine.name()
+    );
+    report.add(
+        &rules::TEMPLATE,
+        &template.evidence,
+        message,
+        "check the rendered result too, to cover the values",
+    );
+
+    let header = header::type_of(content.as_bytes());
+    let is_jinja = header == Some(header::JINJA) || template.engine == Engine::CloudInit;
+    if is_jinja && let Some((range, cause, help)) = template::jinja_syntax_error(content) {
+        let message = format!("{cause}, so cloud-init drops this part");
+        report.add(&rules::JINJA, &layer.source.span(range), message, help);
+    } else if let Some((span, cause)) = &template.undecided {
+        let message = format!("this template cannot be checked in full without rendering: {cause}");
+        report.add(
+            &rules::UNDECIDED,
+            span,
+            message,
+            "render it, and check the result",
+        );
+    }
+    if is_jinja && header.is_some() {
+        undefined_variables(layer, content, report);
+        header_line(layer, content, report);
+    }
+}
+
+fn undefined_variables(layer: &Layer, content: &str, report: &mut Report) {
+    for (range, near) in template::undefined_variables(content) {
+        let (help, severity) = match near {
+            Some(near) => (format!("did you mean `v1.{near}`?"), Severity::Warning),
+            // Another program may fill it in before launch.
+            None => (
+                "use a key of `v1` or `ds`, or set it in the template".into(),
+                Severity::Note,
+            ),
+        };
+        let message = "cloud-init's instance data has no such variable, so this renders as `CI_MISSING_JINJA_VAR` or drops the part";
+        report
+            .add(&rules::JINJA, &layer.source.span(range), message, help)
+            .severity(severity);
+    }
+}
+
+fn header_line(layer: &Layer, content: &str, report: &mut Report) {
+    let span = layer.source.first_line();
+    if content[..span.start()].contains('\n') {
+        let message = "`## template: jinja` must be line 1, or cloud-init drops the part";
+        report.add(
+            &rules::JINJA,
+            &span,
+            message,
+            "remove the blank lines before it",
+        );
+    } else if !is_renderable(layer) && layer.kind() != Kind::Unknown {
+        let message = format!(
+            "cloud-init cannot render a {} from jinja",
+            layer.kind().name()
+        );
+        report.add(
+            &rules::JINJA,
+            &span,
+            message,
+            "make each entry a template of its own",
+        );
+    }
+}
+
+fn unrendered_jinja(layer: &Layer, report: &mut Report) {
+    let content = layer.source.text().unwrap_or_default();
+    let mut first_lines = text::lines(content).take(4);
+    let late_header =
+        first_lines.find(|(_, line)| line.trim_end().eq_ignore_ascii_case(JINJA_LINE));
+    let late_header = late_header.map(|(start, line)| start..start + line.len());
+    let Some(range) = late_header.or_else(|| template::instance_data_marker(content)) else {
+        return;
+    };
+    let span = layer.source.span(range);
+    let line = &content[layer.source.line(span.position().0)];
+    // A value that is a template of its own, such as `final_message`, or a query, is rendered later.
+    let is_rendered_later =
+        content[..span.start()].contains(JINJA_LINE) || line.contains("cloud-init query");
+    if !is_rendered_later && !line.trim_start().starts_with("# ") {
+        let message = "this jinja is never rendered, so the braces reach the guest as they are";
+        let help = "make `## template: jinja` the very first line, above the other header";
+        report.add(&rules::JINJA_NOT_RENDERED, &span, message, help);
+    }
+}

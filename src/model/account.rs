@@ -1,0 +1,108 @@
+//! Accounts, groups, and the ways to log in.
+
+use super::fact::Fact;
+use super::file::GuestPath;
+use crate::source::Span;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum User {
+    Named(String),
+    /// The account that the image leaves for cloud-init to make. Each image has its own name for it.
+    Default,
+}
+
+impl User {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Named(name) => name,
+            Self::Default => "default",
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Account {
+    pub user: Fact<User>,
+    /// It is cloud-init's default user, under whichever name.
+    pub is_default: bool,
+    pub home: Fact<Home>,
+    pub primary_group: Option<Fact<String>>,
+    pub groups: Vec<Fact<String>>,
+    pub credentials: Vec<Credential>,
+    pub lock: Fact<Lock>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Home {
+    /// `/home/NAME`.
+    Usual,
+    At(GuestPath),
+    /// None is made, because of this setting.
+    Without(&'static str),
+}
+
+/// Whether an account's password can be used.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Lock {
+    Open,
+    Asked,
+    /// cloud-init locks every password unless it is told not to.
+    ByDefault,
+}
+
+/// Something that lets a person in.
+#[derive(Debug, Clone)]
+pub struct Credential {
+    pub kind: CredentialKind,
+    pub value: Fact<String>,
+    /// The key that gives it, for messages.
+    pub setting: &'static str,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CredentialKind {
+    PasswordHash,
+    PasswordText,
+    PublicKey,
+    /// Keys that the guest fetches.
+    ImportedKeys,
+    /// The platform's key, with a message that sends its holder to the default user.
+    Redirect,
+}
+
+impl CredentialKind {
+    pub fn is_password(self) -> bool {
+        matches!(self, Self::PasswordHash | Self::PasswordText)
+    }
+}
+
+/// Credentials for an account that some other step makes.
+#[derive(Debug, Clone)]
+pub struct Login {
+    /// Its span is the key or command that asks for the login.
+    pub user: Fact<User>,
+    pub setting: &'static str,
+    pub credentials: Vec<Credential>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Group {
+    pub name: Fact<String>,
+    pub members: Vec<Fact<String>>,
+}
+
+impl Account {
+    /// With a usual home, and no groups or credentials.
+    pub fn new(user: Fact<User>) -> Self {
+        let span: Span = user.span().clone();
+        Self {
+            user,
+            is_default: false,
+            home: Fact::Known(Home::Usual, span.clone()),
+            primary_group: None,
+            groups: Vec::new(),
+            credentials: Vec::new(),
+            lock: Fact::Known(Lock::Open, span),
+        }
+    }
+}

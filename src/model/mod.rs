@@ -1,0 +1,18 @@
+//! What a config asks of the guest, in the same terms for both agents. Each fact is known or unknown.
+//!
+//! The order of the tasks, and what they add up to, is for `boot` to say.
+
+mod account;
+mod action;
+pub mod cloud_config;
+mod fact;
+mod file;
+pub mod ignition;
+pub mod shell;
+
+pub use account::{Account, Credential, CredentialKind, Home, Lock, Login, User};
+pub use action::{
+    Action, Asker, Certainty, Disk, DiskWork, Setting, Task, Unit, UnitChange, Unknown,
+};
+pub use fact::{Fact, Fields};
+pub use file::{Change, Content, Depth, Existing, File, GuestPath};

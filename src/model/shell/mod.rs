@@ -1,0 +1,81 @@
+//! Lowers shell scripts: each simple command is a task, followed by the effects that we know it to have.
+
+mod accounts;
+mod arguments;
+mod files;
+mod system;
+mod table;
+mod walk;
+
+use super::action::{Action, Task, Unknown};
+use crate::codec::text;
+use crate::content::shell::Dialect;
+use crate::limits::Budget;
+use crate::source::{Quoting, Src, TextBuilder};
+
+/// What the scripts of one boot share.
+pub struct Shell {
+    /// What `/bin/sh` is.
+    pub sh: Dialect,
+    pub budget: Budget,
+}
+
+impl Shell {
+    /// Commands that `/bin/sh` runs.
+    pub fn commands(&mut self, text: &Src, tasks: &mut Vec<Task>) {
+        walk::lower(text, self.sh, self, tasks);
+    }
+
+    /// A file that is executed, so that its `#!` line says what reads it.
+    pub fn executable(&mut self, text: &Src, tasks: &mut Vec<Task>) {
+        let lines = text::lines(text.text().unwrap_or_default());
+        // cloud-init's own header lines, and any empty ones, come before it.
+        let mut header =
+            lines.take_while(|(_, line)| line.trim().is_empty() || line.starts_with('#'));
+        let Some((start, line)) = header.find(|(_, line)| line.starts_with("#!")) else {
+            return tasks.push(Task::new(
+                Action::Unknown(Unknown::Program),
+                &text.first_line(),
+            ));
+        };
+        let words = line[2..]
+            .split_whitespace()
+            .map(|word| word.rsplit('/').next().unwrap_or(word));
+        let interpreter = words
+            .into_iter()
+            .find(|word| *word != "env" && !word.starts_with('-'));
+        match interpreter.and_then(|name| self.dialect_of(name)) {
+            Some(dialect) => walk::lower(&with_unix_line_ends(text), dialect, self, tasks),
+            None => tasks.push(Task::new(
+                Action::Unknown(Unknown::Program),
+                &text.span(start..start + line.len()),
+            )),
+        }
+    }
+
+    fn dialect_of(&self, interpreter: &str) -> Option<Dialect> {
+        match interpreter {
+            "sh" => Some(self.sh),
+            "dash" => Some(Dialect::Sh),
+            // BusyBox's shell takes some of bash's forms.
+            "bash" | "ash" => Some(Dialect::Bash),
+            _ => None,
+        }
+    }
+}
+
+/// cloud-init turns CRLF into LF where a script's first line ends in it.
+fn with_unix_line_ends(text: &Src) -> Src {
+    let bytes = text.bytes();
+    if !memchr::memchr(b'\n', bytes).is_some_and(|end| bytes[..end].ends_with(b"\r")) {
+        return text.clone();
+    }
+    let mut builder = TextBuilder::new(&text.whole(), Quoting::Verbatim);
+    let mut from = 0;
+    for at in memchr::memmem::find_iter(bytes, b"\r\n") {
+        builder.copy(&text.span(from..at));
+        from = at + 1;
+    }
+    builder.copy(&text.span(from..text.len()));
+    builder.finish()
+}

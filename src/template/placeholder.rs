@@ -1,0 +1,75 @@
+//! Values that stand for something else, in a file that need not be a template. No rule judges these.
+
+use super::markers;
+
+/// No key, certificate or hash is this short.
+const LONGEST_WORD_FOR_DATA: usize = 30;
+
+/// Whether something that a program fills in, such as `${name}` or `__NAME__`, stands anywhere in the text.
+pub fn holds_marker(text: &str) -> bool {
+    !markers::scan(text).is_empty()
+}
+
+/// Whether its author knows that this is not the real value: it has a marker, is cut short with
+/// dots, stands in angle brackets, or is a name in capitals such as `CHANGE_ME`.
+pub fn is_placeholder(text: &str) -> bool {
+    let text = text.trim();
+    let is_cut_short = text.contains("...") || text.contains('…');
+    let is_in_brackets = text.starts_with('<') && text.ends_with('>');
+    holds_marker(text) || is_cut_short || is_in_brackets || is_name_to_replace(text)
+}
+
+/// The same where a key or a certificate is due, for which a few words are a placeholder too.
+pub fn is_placeholder_for_data(text: &str) -> bool {
+    let is_words = text.trim().len() <= LONGEST_WORD_FOR_DATA && !text.contains(['/', '.', ':']);
+    is_words || is_placeholder(text)
+}
+
+/// The same where base64 or the like is due. Plain text there may well hold a marker for a program on the guest.
+pub fn stands_for_encoded_data(text: &str) -> bool {
+    let is_one_word = !text.trim().contains(char::is_whitespace);
+    let is_one_line = !text.trim().contains('\n');
+    text.contains("...")
+        || ((is_one_word || (is_one_line && text.starts_with(['<', '{', '$'])))
+            && is_placeholder(text))
+}
+
+fn is_name_to_replace(text: &str) -> bool {
+    let name = text.trim_matches(['@', '%', '_']);
+    let is_capitals = name
+        .bytes()
+        .all(|byte| byte.is_ascii_uppercase() || b"_-".contains(&byte));
+    is_capitals
+        && (name.contains(['_', '-'])
+            || name.len() < text.len()
+            || matches!(
+                name,
+                "TODO" | "CHANGEME" | "REPLACEME" | "PLACEHOLDER" | "REDACTED"
+            ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_placeholder_is_told_from_a_value() {
+        for text in [
+            "${hash}",
+            "$HASH",
+            "a-{{ b }}",
+            "__KEY__",
+            "<your key>",
+            "AAAA...",
+            "PASSWORD_HASH",
+            "@HASH@",
+            "TODO",
+        ] {
+            assert!(is_placeholder(text), "{text}");
+        }
+        for text in ["hunter2", "RANDOM", "HUNTER2", "/etc/a_b", "a < b", ""] {
+            assert!(!is_placeholder(text), "{text}");
+        }
+        assert!(is_placeholder_for_data("my key") && !is_placeholder_for_data("id_rsa.pub"));
+    }
+}
