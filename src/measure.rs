@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::compress::Framing;
 use crate::compress::{Content, Target};
 use crate::diagnostic::rules::INPUT_LIMIT;
 use crate::finding::{Done, Messages, with_messages};
@@ -98,7 +99,7 @@ fn measure_one(request: &Request, root: &Layer, messages: &mut Messages) -> Resu
 
     let mut costs = Vec::new();
     if request.breakdown {
-        let compressed = Content::of(payload).compressed(&Target::default(), true);
+        let compressed = Content::of(payload).compressed(&Target::default(), Framing::Anew);
         costs = size::breakdown(&[payload], compressed.bytes.len());
     }
     let was_base64 = !request.raw && !std::ptr::eq(payload, payload.shipped());

@@ -1,13 +1,15 @@
 //! Ways in for the fuzzers and property tests. Each panics if an invariant breaks.
 
+use std::ops::Range;
+
 use crate::content::shell;
 use crate::doc::yaml::{self, Dialect, Layout};
 use crate::doc::{Node, json};
 use crate::finding::{self, Detail};
 use crate::limits::Budget;
 use crate::secret::Secrets;
-use crate::source::Source;
-use crate::{check, diff, payload, render, unpack};
+use crate::source::{Source, Src};
+use crate::{check, diff, inspect, payload, render, unpack};
 
 fn assert_spans_nest(node: &Node) {
     assert!(node.span.start() <= node.span.end() && node.span.end() <= node.span.source.len());
@@ -68,6 +70,12 @@ pub fn payload(bytes: &[u8]) {
         ));
     }
     for payload in root.payloads() {
+        render::timeline::human(&inspect::timeline(
+            payload,
+            None,
+            Secrets::Masked,
+            &mut Vec::new(),
+        ));
         render::inspect::tree(&root, payload, Secrets::Masked);
         assert!(
             diff::compare(payload, payload, Secrets::Masked)
@@ -101,4 +109,80 @@ pub fn shell(bytes: &[u8]) -> [bool; 2] {
         }
         script.stop.is_none()
     })
+}
+
+/// Where the scalar values of a YAML document stand.
+pub fn values(bytes: &[u8]) -> Vec<Range<usize>> {
+    let document = yaml::parse(
+        &Source::input("f", bytes),
+        Dialect::PyYaml,
+        &mut Budget::default(),
+    );
+    document
+        .iter()
+        .flat_map(|document| scalars(&document.root))
+        .map(|node| node.span.range())
+        .collect()
+}
+
+fn scalars(node: &Node) -> Vec<&Node> {
+    if !node.is_list() && !node.is_map() {
+        return vec![node];
+    }
+    let values = node.entries().iter().map(|entry| &entry.value);
+    node.items()
+        .iter()
+        .chain(values)
+        .flat_map(scalars)
+        .collect()
+}
+
+/// Follows each word of each value, and of each value read as a script, back to the text that it was written as.
+/// Gives the number of words.
+pub fn spans(bytes: &[u8]) -> usize {
+    let root = payload::parse(&Source::input("f", bytes), payload::Options::default());
+    let mut texts = Vec::new();
+    for layer in root.all() {
+        let values = layer
+            .documents()
+            .iter()
+            .flat_map(|document| scalars(&document.root));
+        texts.extend(
+            values
+                .filter(|node| node.as_str().is_some())
+                .filter_map(Node::content),
+        );
+        if layer.kind() == payload::Kind::Script {
+            texts.push(layer.source.clone());
+        }
+    }
+    for text in texts.clone() {
+        let script = shell::parse(&text, shell::Dialect::Bash, &mut Budget::default());
+        texts.extend(
+            script
+                .commands()
+                .into_iter()
+                .flat_map(|command| command.words())
+                .map(|word| word.text()),
+        );
+    }
+    texts.iter().map(assert_words_lead_back).sum()
+}
+
+fn assert_words_lead_back(text: &Src) -> usize {
+    let (mut start, mut count) = (0, 0);
+    for word in text.bytes().split(|byte| !byte.is_ascii_alphanumeric()) {
+        let span = text.span(start..start + word.len());
+        start += word.len() + 1;
+        let written = span.written();
+        if word.is_empty()
+            || span.touches_hole()
+            || written.bytes().iter().any(|byte| b"\\'\"".contains(byte))
+        {
+            continue;
+        }
+        assert_eq!(written.text(), span.text(), "at {:?}", written.position());
+        count += 1;
+    }
+    count
 }

@@ -114,7 +114,7 @@ impl Index {
                 }
             }
             Action::Setting(setting) if setting.may_install => self.may_bring_anything(step),
-            Action::Unit(unit) if matches!(unit.change, UnitChange::Start) => {
+            Action::Unit(unit) if matches!(unit.change, UnitChange::Start | UnitChange::Reload) => {
                 self.may_bring_anything(step)
             }
             Action::Mount(mount) => match &mount.point {

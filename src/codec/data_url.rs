@@ -54,7 +54,7 @@ pub fn decode(url: &str) -> Result<Vec<u8>, String> {
             at += 3;
         } else {
             let character = data[at..].chars().next().unwrap_or_default();
-            let escaped = percent(character.to_string().as_bytes(), false);
+            let escaped = percent(character.to_string().as_bytes(), Hex::Upper);
             return Err(format!(
                 "{character:?} must be written `{}`",
                 &escaped[PLAIN.len()..]
@@ -75,10 +75,10 @@ fn split_header(mut rest: &str) -> Result<(bool, &str), &'static str> {
     if !rest.starts_with([',', ';']) {
         let (main, after) = rest.split_at(token(rest));
         let known = MEDIA_TYPES.iter().any(|name| main.starts_with(name));
-        rest = after
-            .strip_prefix('/')
-            .filter(|_| known)
-            .ok_or("its media type is not a known `type/subtype`")?;
+        if !known || !after.starts_with('/') {
+            return Err("its media type is not a known `type/subtype`");
+        }
+        rest = &after[1..];
         rest = &rest[token(rest)..];
     }
     let bad_parameter = "only `;name=value` and a last `;base64` may come before the comma";
@@ -111,20 +111,24 @@ fn after_closing_quote(text: &str) -> Option<&str> {
     Some(&text[end + 1..])
 }
 
-/// The plain form with the fewest escapes. Either case of hex may compress better.
-pub fn percent(bytes: &[u8], lower_case: bool) -> String {
+/// Either case of hex digits may compress better.
+#[derive(Clone, Copy)]
+pub enum Hex {
+    Lower,
+    Upper,
+}
+
+/// The plain form with the fewest escapes.
+pub fn percent(bytes: &[u8], hex: Hex) -> String {
     let mut url = String::from(PLAIN);
     for &byte in bytes {
         if UNESCAPED[usize::from(byte)] {
             url.push(char::from(byte));
         } else {
             url.push('%');
-            url.extend(hex_digits(byte).map(|d| {
-                char::from(if lower_case {
-                    d.to_ascii_lowercase()
-                } else {
-                    d
-                })
+            url.extend(hex_digits(byte).map(|d| match hex {
+                Hex::Lower => char::from(d.to_ascii_lowercase()),
+                Hex::Upper => char::from(d),
             }));
         }
     }
@@ -143,7 +147,7 @@ pub fn shortest(bytes: &[u8]) -> String {
     if BASE64.len() + base64::encoded_len(bytes.len()) < PLAIN.len() + bytes.len() + 2 * escapes {
         base64(bytes)
     } else {
-        percent(bytes, false)
+        percent(bytes, Hex::Upper)
     }
 }
 
@@ -155,7 +159,11 @@ mod tests {
     fn exactly_81_bytes_need_no_escape_and_all_read_back() {
         assert_eq!(UNESCAPED.iter().filter(|&&plain| plain).count(), 81);
         let all: Vec<u8> = (0..=255).collect();
-        for url in [percent(&all, true), percent(&all, false), shortest(&all)] {
+        for url in [
+            percent(&all, Hex::Lower),
+            percent(&all, Hex::Upper),
+            shortest(&all),
+        ] {
             assert_eq!(decode(&url).as_ref(), Ok(&all));
         }
     }

@@ -14,6 +14,13 @@ use crate::format::header;
 use crate::payload::{self, Delivered, Header, Kind, Layer};
 use crate::source::Source;
 
+/// The spelling that costs least depends on whether gzip will see it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sent {
+    Plain,
+    InGzip,
+}
+
 #[derive(Debug, Clone)]
 pub struct Part {
     pub content_type: String,
@@ -58,12 +65,12 @@ impl Part {
         }
     }
 
-    fn minified(&self, will_gzip: bool) -> Self {
+    fn minified(&self, sent: Sent) -> Self {
         let Some(document) = &self.document else {
             return self.clone();
         };
         let cost = |text: &[u8]| {
-            if will_gzip {
+            if sent == Sent::InGzip {
                 gzip::estimate(text)
             } else {
                 text.len()
@@ -86,7 +93,7 @@ impl Part {
     }
 
     /// cloud-init damages non-ASCII text in an unencoded part; Heat damages encoded parts.
-    fn encoding(&self, target: &Target, will_gzip: bool) -> Encoding {
+    fn encoding(&self, target: &Target, sent: Sent) -> Encoding {
         let is_text = text::is_text(&self.body);
         if is_text
             && (self.body.is_ascii()
@@ -96,7 +103,7 @@ impl Part {
         {
             Encoding::None
         } else if is_text
-            && (will_gzip
+            && (sent == Sent::InGzip
                 || quoted_printable::encode(&self.body).len()
                     <= base64::wrapped_len(self.body.len()))
         {
@@ -126,23 +133,20 @@ impl Message {
         }
     }
 
-    fn parts(&self, target: &Target, will_gzip: bool) -> Cow<'_, [Part]> {
+    fn parts(&self, target: &Target, sent: Sent) -> Cow<'_, [Part]> {
         if target.minify {
-            self.parts
-                .iter()
-                .map(|part| part.minified(will_gzip))
-                .collect()
+            self.parts.iter().map(|part| part.minified(sent)).collect()
         } else {
             Cow::Borrowed(&self.parts)
         }
     }
 
-    pub fn write(&self, target: &Target, will_gzip: bool) -> Vec<u8> {
+    pub fn write(&self, target: &Target, sent: Sent) -> Vec<u8> {
         let may_be_bare =
             self.may_be_bare && !target.provider.is_some_and(|provider| provider.needs_mime);
         let is_untyped =
             |part: &Part| part.content_type == header::PLAIN && part.headers.is_empty();
-        match &self.parts(target, will_gzip)[..] {
+        match &self.parts(target, sent)[..] {
             [only]
                 if may_be_bare
                     && (only.speaks_for_itself() || is_untyped(only))
@@ -150,13 +154,13 @@ impl Message {
             {
                 only.body.clone()
             }
-            parts => frame(parts, target, will_gzip),
+            parts => frame(parts, target, sent),
         }
     }
 
     /// The smallest MIME text in which cloud-init still opens the gzip.
     pub fn write_gzip_parts(&self, target: &Target) -> Vec<u8> {
-        let parts = self.parts(target, true);
+        let parts = self.parts(target, Sent::InGzip);
         let one_by_one = |compress: fn(&[u8]) -> Vec<u8>| {
             frame(
                 &parts
@@ -164,7 +168,7 @@ impl Message {
                     .map(|part| gzip_alone(part, compress))
                     .collect::<Vec<_>>(),
                 target,
-                false,
+                Sent::Plain,
             )
         };
         let archived = |compress: fn(&[u8]) -> Vec<u8>| {
@@ -176,7 +180,7 @@ impl Message {
                     run[0].clone()
                 }
             });
-            frame(&parts.collect::<Vec<_>>(), target, false)
+            frame(&parts.collect::<Vec<_>>(), target, Sent::Plain)
         };
         if archived(gzip::compress_quickly).len() < one_by_one(gzip::compress_quickly).len() {
             archived(gzip::compress)
@@ -186,13 +190,13 @@ impl Message {
     }
 }
 
-fn frame(parts: &[Part], target: &Target, will_gzip: bool) -> Vec<u8> {
+fn frame(parts: &[Part], target: &Target, sent: Sent) -> Vec<u8> {
     let outgoing = parts.iter().map(|part| OutgoingPart {
         content_type: &part.content_type,
         filename: part.filename.as_deref(),
         headers: &part.headers,
         body: &part.body,
-        encoding: part.encoding(target, will_gzip),
+        encoding: part.encoding(target, sent),
     });
     mime::write(&outgoing.collect::<Vec<_>>())
 }

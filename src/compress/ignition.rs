@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use serde_json::json;
 
 use super::Form;
+use crate::codec::data_url::Hex;
 use crate::codec::{data_url, gzip, text};
 use crate::doc::{Node, Value};
 use crate::format::ignition::resource::{self, Role};
@@ -24,32 +25,61 @@ const SEARCHED_BYTES: usize = 1 << 20;
 
 type Compress = fn(&[u8]) -> Vec<u8>;
 
-/// A data URL, and whether it holds gzip.
-type Spelling = (String, bool);
+#[derive(Default)]
+struct Spelling {
+    url: String,
+    holds_gzip: bool,
+}
+
+impl Spelling {
+    fn plain(url: String) -> Self {
+        Self {
+            url,
+            holds_gzip: false,
+        }
+    }
+}
+
+/// Whether a resource may be compressed at its place and spec.
+#[derive(Clone, Copy, PartialEq)]
+enum Gzip {
+    Allowed,
+    Forbidden,
+}
+
+/// Where the long values of a mapping go.
+#[derive(Clone, Copy)]
+enum Long {
+    First,
+    Last,
+}
 
 fn has_children(config: &Config) -> bool {
     resource::all(&config.root).any(|found| found.role.is_config())
 }
 
 /// Respells each embedded resource with `spell`, which gets its content and whether it may be compressed.
-fn respell(config: &Config, spell: impl Fn(&[u8], bool) -> Spelling) -> Config {
+fn respell(config: &Config, spell: impl Fn(&[u8], Gzip) -> Spelling) -> Config {
     // A child that overrides a source inherits `compression`, so with children left, files keep theirs.
     let has_children = has_children(config);
     let (mut root, mut budget, mut keys) = (config.root.clone(), Budget::default(), HashSet::new());
     resource::edit_all(&mut root, |role, node| {
-        let Some(stored) = resource::stored(node).filter(|_| node.str_at("source") != Some(""))
-        else {
+        if node.str_at("source") == Some("") {
+            return;
+        }
+        let Some(stored) = resource::stored(node) else {
             return;
         };
-        let content = resource::content(node, &mut budget)
-            .and_then(Result::ok)
-            .filter(|_| role.is_config() || !has_children);
-        let (url, is_gzip) = match &content {
-            Some(content) => spell(
-                content.bytes(),
-                role.is_file() || config.spec >= Spec::WRAPPER,
-            ),
-            None => (spell(stored.bytes(), false).0, false),
+        let content = match resource::content(node, &mut budget) {
+            Some(Ok(content)) if role.is_config() || !has_children => Some(content),
+            _ => None,
+        };
+        let Spelling { url, holds_gzip } = match &content {
+            Some(content) if role.is_file() || config.spec >= Spec::WRAPPER => {
+                spell(content.bytes(), Gzip::Allowed)
+            }
+            Some(content) => spell(content.bytes(), Gzip::Forbidden),
+            None => spell(stored.bytes(), Gzip::Forbidden),
         };
         // These lists are keyed by source, and a child may repeat a parent's authority on purpose.
         if matches!(role, Role::Merge | Role::Authority) && !keys.insert(url.clone()) {
@@ -57,7 +87,7 @@ fn respell(config: &Config, spell: impl Fn(&[u8], bool) -> Spelling) -> Config {
         }
         let span = node.span.clone();
         node.set("source", Node::string(&span, &url));
-        match (is_gzip, content) {
+        match (holds_gzip, content) {
             (true, _) => node.set("compression", Node::string(&span, "gzip")),
             (false, Some(_)) => drop(node.remove("compression")),
             (false, None) => {}
@@ -92,42 +122,45 @@ pub fn minified(config: &Config) -> Vec<u8> {
 }
 
 /// The shortest spelling for a resource that no outer gzip will see.
-fn alone(content: &[u8], may_gzip: bool, compress: Compress) -> Spelling {
+fn alone(content: &[u8], gzip: Gzip, compress: Compress) -> Spelling {
     let plain = data_url::shortest(content);
-    let packed = (may_gzip && content.len() >= LEAST_GZIP_BYTES)
-        .then(|| data_url::base64(&compress(content)));
-    packed
-        .filter(|url| url.len() + GZIP_FLAG_BYTES < plain.len())
-        .map_or((plain, false), |url| (url, true))
+    if gzip == Gzip::Forbidden || content.len() < LEAST_GZIP_BYTES {
+        return Spelling::plain(plain);
+    }
+    let url = data_url::base64(&compress(content));
+    if url.len() + GZIP_FLAG_BYTES >= plain.len() {
+        return Spelling::plain(plain);
+    }
+    Spelling {
+        url,
+        holds_gzip: true,
+    }
 }
 
 /// The spelling that costs least once the whole config is compressed.
-fn under_gzip(content: &[u8], may_gzip: bool, lower_case: bool) -> Spelling {
-    let escaped = (data_url::percent(content, lower_case), false);
+fn under_gzip(content: &[u8], may_gzip: Gzip, hex: Hex) -> Spelling {
+    let escaped = Spelling::plain(data_url::percent(content, hex));
     if text::is_text(content) {
         return escaped;
     }
     let spellings = [alone(content, may_gzip, gzip::compress_quickly), escaped];
     spellings
         .into_iter()
-        .min_by_key(|(url, _)| gzip::estimate(url.as_bytes()))
+        .min_by_key(|spelling| gzip::estimate(spelling.url.as_bytes()))
         .unwrap_or_default()
 }
 
 /// Puts the long values of every mapping last or first, so that the fixed keys form one long repeat.
-fn order_keys(node: &mut Node, long_last: bool) {
+fn order_keys(node: &mut Node, long: Long) {
     node.children_mut()
         .into_iter()
-        .for_each(|child| order_keys(child, long_last));
+        .for_each(|child| order_keys(child, long));
     let rank = |key: &str| match key {
         "path" | "name" => 1,
-        "contents" | "append" | "source" | "dropins" => {
-            if long_last {
-                2
-            } else {
-                -1
-            }
-        }
+        "contents" | "append" | "source" | "dropins" => match long {
+            Long::Last => 2,
+            Long::First => -1,
+        },
         _ => 0,
     };
     node.entries_mut().into_iter().for_each(|entries| {
@@ -138,15 +171,15 @@ fn order_keys(node: &mut Node, long_last: bool) {
 /// The JSON that compresses best, with its estimated size.
 fn for_gzip(config: &Config) -> (usize, Vec<u8>) {
     let mut spellings = Vec::new();
-    for lower_case in [true, false] {
+    for hex in [Hex::Lower, Hex::Upper] {
         let decoded = respell(config, |content, may_gzip| {
-            under_gzip(content, may_gzip, lower_case)
+            under_gzip(content, may_gzip, hex)
         });
-        for long_last in [true, false] {
+        for long in [Long::Last, Long::First] {
             let mut root = decoded.root.clone();
             root.children_mut()
                 .into_iter()
-                .for_each(|section| order_keys(section, long_last));
+                .for_each(|section| order_keys(section, long));
             let json = Config {
                 spec: config.spec,
                 root,
@@ -223,11 +256,10 @@ fn mixed(config: &Config) -> Vec<Wrapper> {
         .iter()
         .map(&mut is_outside)
         .collect();
-    let Some(last) = outside
-        .iter()
-        .rposition(|&is| is)
-        .filter(|_| !has_children(config))
-    else {
+    if has_children(config) {
+        return Vec::new();
+    }
+    let Some(last) = outside.iter().rposition(|&is| is) else {
         return Vec::new();
     };
     let span = &config.root.span;
@@ -255,7 +287,8 @@ fn mixed(config: &Config) -> Vec<Wrapper> {
             .at_mut("storage.files")
             .and_then(Node::items_mut)
             .map(|files| &mut files[index]);
-        if let Some((inner, contents)) = inner.zip(file.get("contents")).filter(|_| outside[index])
+        if outside[index]
+            && let Some((inner, contents)) = inner.zip(file.get("contents"))
         {
             // An empty source keeps `overwrite` valid until the second child fills it.
             inner.set("contents", Node::from_json(span, &json!({"source": ""})));

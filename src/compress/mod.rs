@@ -6,6 +6,8 @@ mod ignition;
 pub use cloud_init::{Message, Part};
 pub use ignition::minified;
 
+use cloud_init::Sent;
+
 use crate::codec::{base64, gzip};
 use crate::format::ignition::Config;
 use crate::payload::{self, Kind, Layer};
@@ -24,6 +26,14 @@ impl Target {
         self.provider
             .map_or(Carries::Gzip, |provider| provider.carries)
     }
+}
+
+/// What becomes of an existing MIME message.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Framing {
+    AsFound,
+    /// It is written anew, which undoes its base64 parts.
+    Anew,
 }
 
 pub enum Body {
@@ -98,7 +108,7 @@ impl Content {
     pub fn plain(&self, target: &Target) -> Form {
         let bytes = match (&self.body, &self.as_found) {
             (Body::CloudInit(message), found) if found.is_none() || target.minify => {
-                message.write(target, false)
+                message.write(target, Sent::Plain)
             }
             (Body::Ignition(config), found) if found.is_none() || target.minify => {
                 ignition::minified(config)
@@ -108,8 +118,7 @@ impl Content {
         Form::new("uncompressed", bytes)
     }
 
-    /// With `reframe`, an existing MIME message is written anew, which undoes its base64 parts.
-    pub fn compressed(&self, target: &Target, reframe: bool) -> Form {
+    pub fn compressed(&self, target: &Target, framing: Framing) -> Form {
         let plain = || self.plain(target);
         let smaller = |form: Form| std::cmp::min_by_key(plain(), form, Form::sent_len);
         match &self.body {
@@ -127,13 +136,11 @@ impl Content {
             }
             Body::Ignition(config) => smaller(ignition::smallest(config)),
             Body::CloudInit(message) => {
-                let whole = || match self
-                    .as_found
-                    .as_ref()
-                    .filter(|_| !reframe && !target.minify)
-                {
-                    Some(found) => gzip::compress(found),
-                    None => gzip::compress(&message.write(target, true)),
+                let whole = || match &self.as_found {
+                    Some(found) if framing == Framing::AsFound && !target.minify => {
+                        gzip::compress(found)
+                    }
+                    _ => gzip::compress(&message.write(target, Sent::InGzip)),
                 };
                 match target.carries() {
                     Carries::Gzip => Form::new("gzip", whole()),

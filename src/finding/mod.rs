@@ -8,7 +8,7 @@ mod place;
 mod snippet;
 
 pub use messages::{Done, Messages, Refusal, refusal, with_messages};
-pub use place::{Hop, Place};
+pub use place::{Hop, Place, hops};
 pub use snippet::Snippet;
 
 use serde::Serialize;

@@ -86,10 +86,10 @@ pub fn is_gzip(content_type: &str) -> bool {
 pub fn effective_type(declared: Option<&str>, body: &[u8]) -> String {
     let declared = declared.unwrap_or(PLAIN);
     let is_vague = matches!(declared, PLAIN | SCRIPT | "text/x-not-multipart");
-    type_of(body)
-        .filter(|_| is_vague)
-        .unwrap_or(declared)
-        .to_owned()
+    if !is_vague {
+        return declared.to_owned();
+    }
+    type_of(body).unwrap_or(declared).to_owned()
 }
 
 /// The first line that `line` was meant to be, where cloud-init does not recognise it.
@@ -116,10 +116,12 @@ pub fn intended_by(line: &str) -> Option<&'static str> {
                 && (line.starts_with('#') || written == wanted)
         }
     };
+    // A key, such as `include:`, is no header.
+    if line.ends_with(':') {
+        return None;
+    }
     let exact = PREFIXES.iter().map(|(prefix, _)| *prefix).find(is_close);
-    exact
-        .or((written == "cloudinit" && line.starts_with('#')).then_some("#cloud-config"))
-        .filter(|_| !line.ends_with(':'))
+    exact.or((written == "cloudinit" && line.starts_with('#')).then_some("#cloud-config"))
 }
 
 #[cfg(test)]

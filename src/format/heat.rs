@@ -57,7 +57,7 @@ pub fn add_metadata(config: &mut Node, metadata: &Src) {
     for path in METADATA_PATHS {
         let mut file = json!({
             "path": path, "mode": 0o640, "user": {"name": "root"}, "group": {"name": "root"},
-            "contents": {"source": data_url::percent(metadata.bytes(), false)},
+            "contents": {"source": data_url::percent(metadata.bytes(), data_url::Hex::Upper)},
         });
         if config
             .str_at("ignition.version")

@@ -185,7 +185,7 @@ fn unit(script: &str, label: &str) -> Json {
     );
     json!({
         "ignition": {"version": SPEC},
-        "storage": {"files": [{"path": path, "mode": 0o644, "contents": {"source": data_url::percent(script.as_bytes(), false)}}]},
+        "storage": {"files": [{"path": path, "mode": 0o644, "contents": {"source": data_url::percent(script.as_bytes(), data_url::Hex::Upper)}}]},
         "systemd": {"units": [{"name": format!("instance-storage-{label}.service"), "enabled": true, "contents": contents}]},
     })
 }

@@ -84,21 +84,23 @@ fn vet(payload: &Layer, request: &Request, messages: &mut Messages) -> anyhow::R
 
 fn profile(from: Option<&Layer>, values: &[(Data, &Layer)], keys: Keys) -> Result<Profile, String> {
     let mut root = match from {
-        Some(layer) => layer
-            .document()
-            .filter(|_| layer.template().is_none())
-            .ok_or("`--from` takes a profile, not a template")?
-            .clone(),
+        Some(layer) => match layer.document() {
+            Some(root) if layer.template().is_none() => root.clone(),
+            _ => return Err("`--from` takes a profile, not a template".into()),
+        },
         None => super::tree(&json!({"config": {}})),
     };
     let mut texts = Vec::new();
     for (data, layer) in values {
         let inner = layer.opened();
 
-        let text = String::from_utf8(inner.repaired()).ok().filter(|_| {
-            !inner.kind().is_ignition()
-                && (inner.kind() == Kind::NetworkConfig) == (*data == Data::Network)
-        });
+        let suits_key = !inner.kind().is_ignition()
+            && (inner.kind() == Kind::NetworkConfig) == (*data == Data::Network);
+        let text = if suits_key {
+            String::from_utf8(inner.repaired()).ok()
+        } else {
+            None
+        };
         texts.push((
             *data,
             text.ok_or_else(|| {

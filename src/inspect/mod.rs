@@ -3,7 +3,7 @@
 mod merged;
 mod timeline;
 
-pub use timeline::{Event, Timeline};
+pub use timeline::{Event, Timeline, timeline};
 
 use anyhow::Result;
 

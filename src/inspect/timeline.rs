@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::boot::{Answer, Boot, Image, Stage, Step};
-use crate::finding::Place;
+use crate::finding::{Place, hops};
 use crate::format::lxd::Data;
 use crate::model::{
     Account, Action, Asker, Certainty, Change, Credential, DiskWork, Existing, Fact, File,
@@ -40,6 +40,9 @@ pub struct Event {
     pub conditional: bool,
     #[serde(skip)]
     pub asker: Asker,
+    /// The line within decoded text, where `line` is only that of its encoding.
+    #[serde(skip)]
+    pub decoded_line: Option<usize>,
 }
 
 fn stage_name<S: serde::Serializer>(stage: &Stage, out: S) -> Result<S::Ok, S::Error> {
@@ -132,6 +135,7 @@ impl Describer<'_> {
             description,
             conditional,
             asker: self.step.asker,
+            decoded_line: hops(&self.step.span).last().map(|hop| hop.line),
         }
     }
 
@@ -286,6 +290,7 @@ impl Describer<'_> {
             UnitChange::Disable => "disable".into(),
             UnitChange::Mask => "mask".into(),
             UnitChange::Start => "start".into(),
+            UnitChange::Reload => "reload".into(),
             UnitChange::Stop => "stop".into(),
         };
         let sentence = format!("{verb} {name}");

@@ -96,6 +96,7 @@ pub enum UnitChange {
     Mask,
     /// Its program runs, which may make anything.
     Start,
+    Reload,
     Stop,
 }
 

@@ -3,6 +3,7 @@
 use super::packable::is_packable;
 use crate::check;
 use crate::codec::base64;
+use crate::compress::Framing;
 use crate::compress::{Content, Form, Target};
 use crate::diagnostic::{Report, Severity, rules};
 use crate::payload::{Kind, Layer};
@@ -57,9 +58,11 @@ pub fn fit(
         })
     };
     let form = match (shipping.compress != Compress::Always).then(|| content.plain(target)) {
-        None => content.compressed(target, false),
+        None => content.compressed(target, Framing::AsFound),
         Some(plain) if shipping.compress == Compress::Never || excess(&plain) == 0 => plain,
-        Some(plain) => std::cmp::min_by_key(plain, content.compressed(target, false), excess),
+        Some(plain) => {
+            std::cmp::min_by_key(plain, content.compressed(target, Framing::AsFound), excess)
+        }
     };
     finish(form, content, inputs, shipping, report)
 }
@@ -78,12 +81,12 @@ pub fn recompress(payload: &Layer, shipping: &Shipping, report: &mut Report) -> 
         }
     }
     let (content, target) = (Content::of(payload), &shipping.target);
-    let mut form = content.compressed(target, false);
+    let mut form = content.compressed(target, Framing::AsFound);
     let is_over = target
         .provider
         .is_some_and(|provider| !Measure::of_form(&form, provider).fits());
     if is_over && payload.opened().kind() == Kind::Mime {
-        form = [form, content.compressed(target, true)]
+        form = [form, content.compressed(target, Framing::Anew)]
             .into_iter()
             .min_by_key(|form| form.bytes.len())
             .expect("two forms");

@@ -78,7 +78,7 @@ impl Nested {
         }
     }
 
-    pub fn as_part(self, part: Part) -> Self {
+    pub fn in_part(self, part: Part) -> Self {
         Self {
             name: part.filename.clone(),
             part: Some(part),

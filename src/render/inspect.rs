@@ -47,10 +47,10 @@ pub fn tree(root: &Layer, payload: &Layer, secrets: Secrets) -> String {
 }
 
 fn describe(layer: &Layer, number: Option<&usize>) -> String {
-    let number = number
-        .filter(|_| layer.part().is_some() || layer.name().is_some())
-        .map(|number| format!("{number}. "))
-        .unwrap_or_default();
+    let number = match number {
+        Some(number) if layer.part().is_some() || layer.name().is_some() => format!("{number}. "),
+        _ => String::new(),
+    };
     let name = layer
         .name()
         .map(|name| paint(BOLD, &shown(name)) + "  ")
@@ -165,9 +165,11 @@ pub fn to_json(root: &Layer, payload: Option<&Layer>, secrets: Secrets) -> Json 
         })
     }
     let part = |(index, layer): (usize, &Layer)| {
-        let name = layer.filename().or(layer
-            .name()
-            .filter(|_| payload.is_some_and(|held| held.kind() == payload::Kind::Profile)));
+        let is_profile = payload.is_some_and(|held| held.kind() == payload::Kind::Profile);
+        let name = match layer.filename() {
+            None if is_profile => layer.name(),
+            name => name,
+        };
         json!({
             "index": index, "filename": name, "content_type": layer.declared(), "kind": layer.kind().name(),
             "bytes": layer.raw().len(), "sha256": digest::sha256(layer.raw().bytes()),
@@ -192,10 +194,10 @@ pub fn merged(config: &Node, payload: &Layer) -> String {
             part.label()
         };
         for layer in part.layer.all() {
-            let name = layer
-                .name()
-                .filter(|_| !std::ptr::eq(layer, part.layer))
-                .unwrap_or(own);
+            let name = match layer.name() {
+                Some(name) if !std::ptr::eq(layer, part.layer) => name,
+                _ => own,
+            };
             names.insert(layer.source.whole().id().0, shown(name));
         }
     }

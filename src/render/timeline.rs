@@ -96,7 +96,10 @@ fn heading(stage: Stage) -> &'static str {
 
 fn place(event: &Event) -> String {
     match event.asker {
-        Asker::Config => shown(&format!("{}:{}", event.file, event.line)),
+        Asker::Config => shown(&match event.decoded_line {
+            Some(inner) => format!("{}:{}, decoded:{inner}", event.file, event.line),
+            None => format!("{}:{}", event.file, event.line),
+        }),
         Asker::Command => String::new(),
         Asker::Image => "(always)".into(),
     }

@@ -1,6 +1,7 @@
 //! What would make a payload fit.
 
 use super::{Measure, breakdown};
+use crate::compress::Framing;
 use crate::compress::{Body, Content, Target};
 use crate::payload::Layer;
 use crate::provider::Provider;
@@ -23,7 +24,7 @@ pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker:
                     minify,
                     raw_gzip: false,
                 },
-                true,
+                Framing::Anew,
             ),
             provider,
         )

@@ -22,7 +22,7 @@ pub struct Extracted {
 pub fn ignition(payload: &Layer, metadata: Option<HeatMetadata>) -> Result<Extracted, String> {
     let layers = payload::ignition_layers(payload);
     let unreadable = "a config cannot be read or merged; `userdata validate` says why, and `--part` takes it out as it is";
-    let (mut root, mut text) =
+    let (mut root, text) =
         match layers[..] {
             [] => return Err(
                 "the payload holds no Ignition config; `userdata inspect` shows what it does hold"
@@ -61,9 +61,10 @@ pub fn ignition(payload: &Layer, metadata: Option<HeatMetadata>) -> Result<Extra
     }
     let has_credentials =
         in_part.is_some_and(|content| text::contains(content.bytes(), "os-collect-config"));
-    let json = text
-        .take_if(|_| metadata.is_none())
-        .unwrap_or_else(|| json::pretty(&root).into_bytes());
+    let json = match (text, metadata) {
+        (Some(text), None) => text,
+        _ => json::pretty(&root).into_bytes(),
+    };
     Ok(Extracted {
         json,
         leaves_credentials: metadata.is_none() && has_credentials && !has_files,

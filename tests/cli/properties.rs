@@ -163,6 +163,75 @@ fn mutants_of_the_samples_break_no_invariant() {
         }
         userdata::probe::yaml(&bytes);
         userdata::probe::json(&bytes);
+        userdata::probe::shell(&bytes);
         userdata::probe::payload(&bytes);
     }
+}
+
+/// The samples, and the right example of each rule.
+fn sound_texts() -> Vec<String> {
+    let root = std::path::Path::new(ROOT);
+    let read = |folder| {
+        files_below(&root.join(folder))
+            .into_iter()
+            .map(|path| std::fs::read_to_string(path).unwrap())
+    };
+    let mut texts: Vec<String> = read("samples").collect();
+    for page in read("src/diagnostic/explanations") {
+        let examples = page
+            .split("\n### ")
+            .filter_map(|section| section.split("```text\n").nth(2)?.split("```").next());
+        texts.extend(examples.map(str::to_owned));
+    }
+    texts
+}
+
+#[test]
+fn any_value_of_a_clean_config_may_become_a_hole() {
+    let folder = Folder::new();
+    let mut count = 0;
+    for (number, text) in sound_texts().iter().enumerate() {
+        let is_config = text.starts_with("#cloud-config\n") || text.starts_with("variant:");
+        if !is_config || !folder.pipe("validate", text).stdout.contains("no problems") {
+            continue;
+        }
+        for value in userdata::probe::values(text.as_bytes())
+            .into_iter()
+            .filter(|value| !value.is_empty())
+        {
+            let end = value.start + text[value.clone()].trim_end().len();
+            let name = format!("holes/{number}-{}.yaml", value.start);
+            folder.write(
+                &name,
+                format!("{}${{value}}{}", &text[..value.start], &text[end..]),
+            );
+            count += 1;
+        }
+    }
+    assert!(count > 100, "{count}");
+    let findings = folder.findings("holes");
+    let alarms = findings.iter().filter(|found| found["severity"] != "note");
+    let said = |found: &serde_json::Value| {
+        format!(
+            "{}\n{}",
+            found["message"],
+            folder.text(found["file"].as_str().unwrap())
+        )
+    };
+    assert_eq!(alarms.map(said).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn every_span_of_every_sample_leads_back_to_its_text() {
+    let mut words = 0;
+    for text in sound_texts() {
+        for saved in [
+            text.clone(),
+            text.replace('\n', "\r\n"),
+            base64(gzip(&text)),
+        ] {
+            words += userdata::probe::spans(saved.as_bytes());
+        }
+    }
+    assert!(words > 5000, "{words}");
 }

@@ -55,7 +55,7 @@ impl Entity {
                 .position(|&byte| byte == b':' || !byte.is_ascii_graphic());
             match (line, name_end.filter(|&at| line[at] == b':')) {
                 ([b' ' | b'\t', ..], _) => {
-                    if let Some((header, _)) = ranges.last_mut().filter(|_| can_continue) {
+                    if can_continue && let Some((header, _)) = ranges.last_mut() {
                         header.end = range.end;
                     }
                 }

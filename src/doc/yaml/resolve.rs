@@ -235,10 +235,10 @@ pub fn is_date(year: u32, month: u32, day: u32) -> bool {
 fn field(rest: &mut &str, prefix: &str, least: usize, most: usize) -> Option<u32> {
     let after = rest.strip_prefix(prefix)?;
     let length = after.bytes().take_while(u8::is_ascii_digit).count();
-    let value = after[..length]
-        .parse()
-        .ok()
-        .filter(|_| (least..=most).contains(&length))?;
+    if !(least..=most).contains(&length) {
+        return None;
+    }
+    let value = after[..length].parse().ok()?;
     *rest = &after[length..];
     Some(value)
 }

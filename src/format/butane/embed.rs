@@ -77,10 +77,9 @@ fn embed(translation: &mut Translation, resource: &mut Node, is_config: bool) {
     let (node, content) = match (resource.remove("inline"), resource.remove("local")) {
         (Some(inline), _) => {
             let content = inline.known_content();
-            content
-                .iter()
-                .filter(|_| is_config)
-                .for_each(|child| inline_child(translation, &inline, child));
+            if is_config && let Some(child) = &content {
+                inline_child(translation, &inline, child);
+            }
             (inline, content)
         }
         (_, Some(local)) => {

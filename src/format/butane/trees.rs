@@ -20,7 +20,10 @@ pub fn add(translation: &mut Translation, tree: &Node, root: &mut Node) {
         );
         return;
     };
-    let Some(local) = name.as_str().filter(|_| !tree.any(&Node::is_unknown)) else {
+    if tree.any(&Node::is_unknown) {
+        return;
+    }
+    let Some(local) = name.as_str() else {
         return;
     };
     let base = tree.filled("path").and_then(Node::as_str).unwrap_or("/");

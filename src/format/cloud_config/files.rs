@@ -57,14 +57,17 @@ pub fn content(file: &Node, budget: &mut Budget) -> Result<Option<Src>, Error> {
     let (is_base64, is_gzip) = (encoding.has_base64(), encoding.has_gzip());
     let mut content = written.clone();
     if is_base64 {
-        let bytes = base64::decode_like_python(written.bytes())
-            .filter(|_| written.bytes().is_ascii())
-            .ok_or_else(|| {
-                Error::Undecodable(
-                    "it is not padded base64".into(),
-                    "encode the content, or remove `encoding` if it is plain text",
-                )
-            })?;
+        let decoded = if written.bytes().is_ascii() {
+            base64::decode_like_python(written.bytes())
+        } else {
+            None
+        };
+        let bytes = decoded.ok_or_else(|| {
+            Error::Undecodable(
+                "it is not padded base64".into(),
+                "encode the content, or remove `encoding` if it is plain text",
+            )
+        })?;
         budget.spend_bytes(bytes.len()).map_err(Error::Over)?;
         content = Source::decoded(&node.span, "base64", bytes);
     }

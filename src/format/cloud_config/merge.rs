@@ -33,9 +33,16 @@ struct Merger<'a> {
     clashes: Vec<Clash>,
 }
 
-fn recurses(options: Options, new: &Node, into_maps: bool) -> bool {
+/// What holds the two values that are merged.
+#[derive(Clone, Copy, PartialEq)]
+enum Within {
+    Mapping,
+    List,
+}
+
+fn recurses(options: Options, new: &Node, within: Within) -> bool {
     match new.value {
-        Value::Map(_) => into_maps,
+        Value::Map(_) => within == Within::Mapping || options.has("recurse_dict"),
         Value::List(_) => options.has("recurse_list") || options.has("recurse_array"),
         Value::Str(_) => options.has("recurse_str"),
         _ => false,
@@ -92,10 +99,14 @@ impl<'a> Merger<'a> {
             }
             _ => return Ok(()),
         };
-        let into_maps = old.is_map() || options.has("recurse_dict");
+        let within = if old.is_map() {
+            Within::Mapping
+        } else {
+            Within::List
+        };
         pairs
             .into_iter()
-            .filter(|(_, new)| recurses(options, new, into_maps))
+            .filter(|(_, new)| recurses(options, new, within))
             .try_for_each(|(old, new)| self.rehearse(old, new))
     }
 
@@ -123,7 +134,7 @@ impl<'a> Merger<'a> {
             items.splice(0..0, spliced(new));
         } else if overwrites(options) {
             for (old, new) in items.iter_mut().zip(new.items()) {
-                if recurses(options, new, options.has("recurse_dict")) {
+                if recurses(options, new, Within::List) {
                     self.merge(old, new)
                 } else {
                     *old = new.clone()
@@ -154,9 +165,8 @@ impl<'a> Merger<'a> {
                     later: later.clone(),
                     later_won: true,
                 });
-            } else if let Some(inner) = self
-                .options_for(&earlier.value)
-                .filter(|_| recurses(options, &later.value, true))
+            } else if let Some(inner) = self.options_for(&earlier.value)
+                && recurses(options, &later.value, Within::Mapping)
             {
                 if earlier.value.is_list() && !extends(inner) {
                     self.clashes.push(Clash {

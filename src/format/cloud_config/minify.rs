@@ -13,25 +13,20 @@ const SEARCHED_BYTES: usize = 1 << 20;
 
 /// The spelling with the least `cost`, which may be `original` itself.
 pub fn minify(original: &[u8], root: &Node, cost: &dyn Fn(&[u8]) -> usize) -> Vec<u8> {
-    let mut trees = vec![with_files(root, false), with_files(root, true)];
+    let mut trees = vec![
+        with_files(root, Decode::All),
+        with_files(root, Decode::WhereShorter),
+    ];
     trees.dedup_by(|a, b| a.same(b));
     let meaning = on_disk(root);
     let mut best = (cost(original), original.to_vec());
     for tree in &trees {
-        let is_ascii = !tree.any(&|node| node.as_str().is_some_and(|text| !text.is_ascii()));
-        let escaped = Layout::COMPACT
-            .iter()
-            .filter(|_| !is_ascii)
-            .map(|layout| Layout {
-                ascii: true,
-                ..*layout
-            });
         let tries = if original.len() > SEARCHED_BYTES {
             1
         } else {
             usize::MAX
         };
-        for layout in Layout::COMPACT.into_iter().chain(escaped).take(tries) {
+        for layout in layouts_for(tree).into_iter().take(tries) {
             let text = format!("{HEADER}{}", yaml::write(tree, &layout)).into_bytes();
             let size = cost(&text);
             if size < best.0 && reads_back_as(&text, &meaning) {
@@ -42,8 +37,26 @@ pub fn minify(original: &[u8], root: &Node, cost: &dyn Fn(&[u8]) -> usize) -> Ve
     best.1
 }
 
-/// `root` with its text files as plain scalars; with `only_shorter`, just those that are shorter so by themselves.
-fn with_files(root: &Node, only_shorter: bool) -> Node {
+/// Text outside ASCII is also tried with escapes.
+fn layouts_for(tree: &Node) -> Vec<Layout> {
+    let mut layouts = Layout::COMPACT.to_vec();
+    if tree.any(&|node| node.as_str().is_some_and(|text| !text.is_ascii())) {
+        layouts.extend(Layout::COMPACT.map(|layout| Layout {
+            ascii: true,
+            ..layout
+        }));
+    }
+    layouts
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Decode {
+    All,
+    WhereShorter,
+}
+
+/// `root` with its text files as plain scalars.
+fn with_files(root: &Node, decode: Decode) -> Node {
     let mut root = root.clone();
     let mut budget = Budget::default();
     for file in root
@@ -57,7 +70,7 @@ fn with_files(root: &Node, only_shorter: bool) -> Node {
         };
         let written = file.get("content").map_or(0, |node| node.label().len());
         let (encoding, text) = match content.text().filter(|text| text::is_text(text.as_bytes())) {
-            Some(text) if only_shorter && text.len() > written => continue,
+            Some(text) if decode == Decode::WhereShorter && text.len() > written => continue,
             Some(text) => (None, text.to_owned()),
             None => {
                 let gzipped = gzip::compress_quickly(content.bytes());

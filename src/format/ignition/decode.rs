@@ -79,7 +79,8 @@ impl Decoder<'_> {
                 );
                 return earlier;
             }
-            (_, Value::Null) => return earlier.filter(|_| matches!(kind, Type::Name)),
+            (Type::Name, Value::Null) => return earlier,
+            (_, Value::Null) => return None,
             (Type::Object(fields), Value::Map(_)) => {
                 return Some(self.object(fields, key, node, earlier));
             }
@@ -222,7 +223,10 @@ impl Decoder<'_> {
 
     /// The entries, with those that YAML's `<<` brings in.
     fn with_merge_keys<'n>(&mut self, node: &'n Node) -> Cow<'n, [Entry]> {
-        let Some(merge) = node.entry("<<").filter(|_| !self.dialect.is_json()) else {
+        if self.dialect.is_json() {
+            return node.entries().into();
+        }
+        let Some(merge) = node.entry("<<") else {
             return node.entries().into();
         };
         let help = "it works, but fails `butane --strict`; write the keys out";

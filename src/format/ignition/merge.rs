@@ -94,9 +94,10 @@ fn values(kind: &Type, nodes: &[&Node]) -> Node {
 fn objects(fields: &[Field], nodes: &[&Node]) -> Node {
     let mut merged: Vec<Entry> = Vec::new();
     for entry in nodes.iter().flat_map(|node| node.entries()) {
-        let field = fields.iter().find(|field| field.name == entry.name());
-        let Some(field) = field.filter(|_| merged.iter().all(|known| known.name() != entry.name()))
-        else {
+        if merged.iter().any(|known| known.name() == entry.name()) {
+            continue;
+        }
+        let Some(field) = fields.iter().find(|field| field.name == entry.name()) else {
             continue;
         };
         let value = match field.kind {

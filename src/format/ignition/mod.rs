@@ -31,7 +31,10 @@ impl Spec {
 
 /// Three numbers and nothing else; leading zeros pass, as in Go's reader.
 pub fn semver(version: &str) -> Option<[u8; 3]> {
-    let number = |part: &str| part.parse().ok().filter(|_| !part.starts_with('+'));
+    if version.contains('+') {
+        return None;
+    }
+    let number = |part: &str| part.parse().ok();
     version
         .split('.')
         .map(number)

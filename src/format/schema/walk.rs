@@ -326,7 +326,9 @@ impl<'a> Walk<'a> {
                 .flat_map(|form| &form.values)
                 .filter_map(|value| value.as_str())
         };
-        if let Some(text) = node.as_str().filter(|_| names().next().is_some()) {
+        if let Some(text) = node.as_str()
+            && names().next().is_some()
+        {
             let help = match wording::nearest(text, names()) {
                 Some(near) => format!("did you mean `{near}`?"),
                 None if accepted.len() > 12 => {
@@ -420,10 +422,13 @@ impl<'a> Walk<'a> {
         let unmet = [&schema.one_of, &schema.any_of]
             .into_iter()
             .filter(|any| !any.is_empty() && !any.iter().any(|set| is_present(&set)));
-        for keys in absent
-            .chain(unmet.map(|any| sets(any)))
-            .filter(|_| !node.is_open())
-        {
+        // A template may add the keys that are missing.
+        let missing: Vec<String> = if node.is_open() {
+            Vec::new()
+        } else {
+            absent.chain(unmet.map(|any| sets(any))).collect()
+        };
+        for keys in missing {
             let help = match self.path.last() {
                 Some(&ITEM) => {
                     format!("add {keys}, or remove the `-` if this continues the item above")
@@ -483,7 +488,9 @@ impl<'a> Walk<'a> {
     }
 
     fn string(&mut self, schema: &Schema, node: &Node, text: &str) {
-        if let Some(pattern) = schema.pattern.as_deref().filter(|_| !schema.matches(text)) {
+        if let Some(pattern) = schema.pattern.as_deref()
+            && !schema.matches(text)
+        {
             self.invalid(
                 node,
                 format!("match `{pattern}`"),

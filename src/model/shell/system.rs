@@ -62,7 +62,8 @@ fn unit_change(verb: &Argument, name: &Argument) -> Option<Option<Action>> {
         "enable" | "reenable" => UnitChange::Enable,
         "disable" => UnitChange::Disable,
         "mask" => UnitChange::Mask,
-        "start" | "restart" | "reload" | "try-restart" | "reload-or-restart" => UnitChange::Start,
+        "start" | "restart" | "try-restart" | "reload-or-restart" => UnitChange::Start,
+        "reload" => UnitChange::Reload,
         "stop" => UnitChange::Stop,
         "status" | "is-active" | "is-enabled" | "is-failed" | "show" | "cat" | "unmask" => {
             return Some(None);

@@ -65,7 +65,7 @@ fn entry(entry: &Node, problems: &mut Report) -> Option<Nested> {
         headers: headers(entry, problems),
         span: entry.span_of("type").clone(),
     };
-    Some(Nested::new(content(entry, problems)?, Form::Content(None)).as_part(part))
+    Some(Nested::new(content(entry, problems)?, Form::Content(None)).in_part(part))
 }
 
 fn headers(entry: &Node, problems: &mut Report) -> Vec<Header> {

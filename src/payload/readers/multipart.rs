@@ -146,7 +146,7 @@ fn entity(source: &Src, budget: &mut Budget) -> Nested {
     let form = form_of(&entity, &part, &mut problems);
     Nested {
         problems,
-        ..Nested::new(content, form).as_part(part)
+        ..Nested::new(content, form).in_part(part)
     }
 }
 

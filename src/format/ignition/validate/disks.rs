@@ -159,7 +159,7 @@ fn partition_table(check: &mut Check, partitions: &[Node]) {
     let deletes = partitions
         .iter()
         .any(|node| node.get("shouldExist").and_then(Node::as_bool) == Some(false));
-    if let Some(node) = partitions.iter().find(is_unnumbered).filter(|_| deletes) {
+    if deletes && let Some(node) = partitions.iter().find(is_unnumbered) {
         check.conflict(
             node,
             "number",

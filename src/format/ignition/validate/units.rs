@@ -50,8 +50,8 @@ pub fn check(check: &mut Check, root: &Node) {
         .filter_map(|unit| Some((unit, unit.str_at("name")?)))
     {
         let template = name
-            .split_once('@')
-            .filter(|_| name.ends_with(".service"))
+            .strip_suffix(".service")
+            .and_then(|stem| stem.split_once('@'))
             .map(|(base, _)| format!("{base}@.service"));
         if let Some(bare) = [name]
             .into_iter()
