@@ -18,8 +18,9 @@ import speed
 
 ROUNDS = 5
 STEPS: dict[str, Callable[[int], str]] = {
-    "files with owners": lambda n: "#cloud-config\nwrite_files:\n"
-    + "".join(f"- {{path: /srv/{i}/a, owner: u{i}}}\n" for i in range(n)),
+    "files with owners": lambda n: (
+        "#cloud-config\nwrite_files:\n" + "".join(f"- {{path: /srv/{i}/a, owner: u{i}}}\n" for i in range(n))
+    ),
     "accounts": lambda n: "#cloud-config\nusers:\n" + "".join(f"- {{name: u{i}, groups: g{i}}}\n" for i in range(n)),
     "commands": lambda n: "#!/bin/sh\n" + "".join(f"mkdir /srv/{i}\n" for i in range(n)),
 }

@@ -27,6 +27,8 @@ pub struct Boot {
     pub agent: Agent,
     /// Those that the payload could be meant for.
     pub images: Vec<&'static Image>,
+    /// A placeholder stands where the config names its image.
+    pub hides_image: bool,
     pub steps: Vec<Step>,
     index: OnceCell<Index>,
 }
@@ -66,7 +68,13 @@ impl Boot {
             config: &resolved.config,
             is_complete: resolved.is_complete,
         });
-        Self::new(Agent::Ignition, images, steps, layers.iter().copied())
+        let mut written = layers
+            .iter()
+            .filter_map(|layer| layer.document()?.get("variant"));
+        Self {
+            hides_image: image.is_none() && written.any(Node::is_unknown),
+            ..Self::new(Agent::Ignition, images, steps, layers.iter().copied())
+        }
     }
 
     fn new<'a>(
@@ -84,6 +92,7 @@ impl Boot {
         Self {
             agent,
             images,
+            hides_image: false,
             steps,
             index: OnceCell::new(),
         }

@@ -59,8 +59,8 @@ enum Place {
 #[derive(Clone, Copy)]
 pub enum Readable<'a> {
     AsWritten(&'a Node),
-    /// Only with its markers taken out.
-    AsOutline(&'a Node),
+    /// Only with its markers taken out. As written, it has a syntax error at this offset.
+    AsOutline(&'a Node, usize),
     No,
 }
 
@@ -74,7 +74,10 @@ pub fn find<'a>(source: &'a Src, markers: &'a [Marker], readable: Readable) -> O
     match readable {
         Readable::AsWritten(root) => search.within(root, Place::Setting),
         // Leaving out the lines that hold only a marker is what made the document readable.
-        Readable::AsOutline(root) => search.within(root, Place::Setting).or_else(|| alone.next()),
+        Readable::AsOutline(root, fault) => search
+            .within(root, Place::Setting)
+            .or_else(|| alone.next())
+            .or_else(|| search.at_fault(fault)),
         Readable::No => alone
             .find(|marker| marker.role != Role::Value)
             .or_else(|| markers.iter().find(|marker| search.starts_value(marker))),
@@ -91,6 +94,15 @@ impl<'a> Search<'a> {
         let (number, _) = self.source.position(marker.range.start);
         let line = &self.source.bytes()[self.source.line(number)];
         marker.engine != Engine::CloudInit && line.trim_ascii().len() == marker.range.len()
+    }
+
+    /// `[${name}]` is no YAML, unless Terraform fills it in. `[${NAME}]` is more likely a mistake of quoting.
+    fn at_fault(&self, fault: usize) -> Option<&'a Marker> {
+        let marker = self
+            .markers
+            .iter()
+            .find(|marker| marker.range.contains(&fault))?;
+        (marker.engine == Engine::Terraform && !self.is_shell_like(marker)).then_some(marker)
     }
 
     /// `key: ${name}`, in a document too broken to say more about.

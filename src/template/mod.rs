@@ -236,10 +236,10 @@ impl Reader<'_> {
         let readable = match as_written {
             Ok(document) => Readable::AsWritten(&document.root),
             Err(fault) if fault.limit.is_some() => return None,
-            Err(_) => {
+            Err(fault) => {
                 outlined = self.read_first_branch(all);
                 match &outlined {
-                    Ok(document) => Readable::AsOutline(&document.root),
+                    Ok(document) => Readable::AsOutline(&document.root, fault.range.start),
                     Err(_) => Readable::No,
                 }
             }

@@ -126,3 +126,18 @@ fn pack_takes_only_what_renders_at_boot() {
         .ok()
         .hides("warning");
 }
+
+#[test]
+fn nothing_is_said_on_the_ground_of_a_variant_or_merge_setting_that_is_unknown() {
+    let folder = Folder::with(&[
+        (
+            "a.bu",
+            "variant: ${variant}\nversion: 1.5.0\nstorage:\n  files: [{path: /etc/chrony.conf, contents: {inline: a}}]\n",
+        ),
+        (
+            "b.yaml",
+            "#cloud-config\nmerge_how:\n- name: ${name}\n  settings: [append]\n",
+        ),
+    ]);
+    assert_eq!(folder.brief("a.bu b.yaml --allow template"), [""; 0]);
+}

@@ -84,6 +84,9 @@ fn whole_content(file: &File) -> Option<&Content> {
 }
 
 pub fn existing_files(boot: &Boot, report: &mut Report) {
+    if boot.hides_image {
+        return;
+    }
     for (step, file) in boot.files() {
         let (Change::Write { existing, .. } | Change::Link { existing, .. }) = &file.change else {
             continue;

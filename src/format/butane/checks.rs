@@ -25,6 +25,9 @@ const LAYOUTS: [&str; 6] = [
 const LEAST_ROOT_MIB: i64 = 8192;
 
 pub fn before_translation(translation: &mut Translation, root: &Node) {
+    if !translation.is_version_known {
+        return;
+    }
     if !translation.is_fcos {
         let is_set = |node: &Node| !node.is_map() && !node.is_list();
         for clevis in root
@@ -211,9 +214,14 @@ fn boot_disk(translation: &mut Translation, settings: &Node) {
 
 /// Runs on the translated config, since `boot_device` adds partitions.
 pub fn root_partition(translation: &mut Translation, root: &Node) {
-    for disk in root.items_at("storage.disks").iter().filter(|disk| {
-        translation.is_fcos && translation.level >= 3 && !disk.any(&Node::is_unknown)
-    }) {
+    if !translation.is_version_known || !translation.is_fcos || translation.level < 3 {
+        return;
+    }
+    for disk in root
+        .items_at("storage.disks")
+        .iter()
+        .filter(|disk| !disk.any(&Node::is_unknown))
+    {
         let (roots, others): (Vec<_>, Vec<_>) = disk
             .items_at("partitions")
             .iter()

@@ -101,6 +101,7 @@ fn inline_child(translation: &mut Translation, inline: &Node, child: &Src) {
         .and_then(|document| document.str_at("ignition.version"))
     {
         Some(version) if Spec::parse(version) == Some(translation.spec) => {}
+        Some(_) if !translation.is_version_known => {}
         Some(_) => {
             let message = format!(
                 "Butane warns that this child is not spec {}, and does not check it",

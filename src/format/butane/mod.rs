@@ -36,6 +36,8 @@ struct Translation<'a> {
     spec: Spec,
     level: u8,
     is_fcos: bool,
+    /// If not, it is read as the newest `fcos`, and what differs between versions is not checked.
+    is_version_known: bool,
     files: &'a dyn LocalFiles,
     budget: &'a mut Budget,
     report: &'a mut Report,
@@ -65,6 +67,9 @@ pub fn translate(
         spec,
         level,
         is_fcos,
+        is_version_known: ["variant", "version"]
+            .iter()
+            .all(|key| document.str_at(key).is_some()),
         files,
         budget,
         report,

@@ -81,6 +81,7 @@ fn unit(
     } else {
         let path = filesystem.filled("path")?.as_str()?;
         if translation.is_fcos
+            && translation.is_version_known
             && translation.level >= 6
             && !is_within(path, "/etc")
             && !is_within(path, "/var")

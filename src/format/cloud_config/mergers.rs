@@ -83,13 +83,15 @@ impl Mergers {
             ))
         };
         match &setting.value {
+            // Nothing may be said to be lost under settings that are not known.
+            _ if setting.any(&Node::is_unknown) => Self::parse(APPENDING),
             Value::Str(text) => Self::parse(text),
             Value::List(items) => items
                 .iter()
                 .map(merger)
                 .collect::<Result<_, String>>()
                 .map(Self),
-            _ if setting.is_hollow() || setting.is_unknown() => Ok(Self::default()),
+            _ if setting.is_hollow() => Ok(Self::default()),
             _ => Err("it is neither a string nor a list".into()),
         }
     }
