@@ -940,7 +940,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__validate)
-            opts="-h --type --together --provider --format --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --color --help"
+            opts="-h --type --together --include --exclude --provider --format --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -948,6 +948,14 @@ _userdata() {
             case "${prev}" in
                 --type)
                     COMPREPLY=($(compgen -W "cloud-config network-config ignition butane lxd" -- "${cur}"))
+                    return 0
+                    ;;
+                --include)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --provider)

@@ -184,6 +184,8 @@ network-config\t''
 ignition\t''
 butane\t''
 lxd\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand validate" -l include -d 'In a folder, look only at the files that match, written as in .gitignore (repeatable)' -r
+complete -c userdata -n "__fish_userdata_using_subcommand validate" -l exclude -d 'In a folder, leave out the files that match (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l provider -d 'Also check that this platform can deliver the payload, and that it fits' -r -f -a "aws\t''
 aws-launch-configuration\t''
 eks\t''

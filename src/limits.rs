@@ -5,6 +5,7 @@ pub const DECODED_BYTES: usize = 64 << 20;
 pub const LAYERS: usize = 16;
 pub const NESTING: usize = 128;
 pub const PARTS: usize = 10_000;
+pub const VALUES: usize = 1_000_000;
 pub const ALIAS_NODES: usize = 1_000_000;
 /// Past these two a script is not checked, and the payload is still sound.
 pub const SHELL_NESTING: usize = 64;
@@ -17,6 +18,7 @@ pub enum Limit {
     Layers,
     Nesting,
     Parts,
+    Values,
     Aliases,
     ShellNesting,
     ShellWords,
@@ -30,6 +32,7 @@ impl Limit {
             Self::Layers => "the payload is over the limit of 16 layers",
             Self::Nesting => "the document is nested deeper than the limit of 128 levels",
             Self::Parts => "the payload is over the limit of 10,000 parts",
+            Self::Values => "the documents are over the limit of 1,000,000 keys and values",
             Self::Aliases => "YAML aliases add more than the limit of 1,000,000 nodes",
             Self::ShellNesting => "the script is nested deeper than the limit of 64 levels",
             Self::ShellWords => "the scripts are over the limit of 500,000 words",
@@ -38,7 +41,7 @@ impl Limit {
 
     pub fn help(self) -> &'static str {
         match self {
-            Self::Input | Self::Decoded => {
+            Self::Input | Self::Decoded | Self::Values => {
                 "check that this is the right file, and fetch large content at boot instead"
             }
             Self::Layers => "encode the payload once",
@@ -56,6 +59,7 @@ impl Limit {
 pub struct Budget {
     bytes: usize,
     parts: usize,
+    values: usize,
     alias_nodes: usize,
     shell_words: usize,
 }
@@ -65,6 +69,7 @@ impl Default for Budget {
         Self {
             bytes: DECODED_BYTES,
             parts: PARTS,
+            values: VALUES,
             alias_nodes: ALIAS_NODES,
             shell_words: SHELL_WORDS,
         }
@@ -82,6 +87,10 @@ impl Budget {
 
     pub fn spend_parts(&mut self, count: usize) -> Result<(), Limit> {
         spend(&mut self.parts, count, Limit::Parts)
+    }
+
+    pub fn spend_values(&mut self, count: usize) -> Result<(), Limit> {
+        spend(&mut self.values, count, Limit::Values)
     }
 
     pub fn spend_shell_word(&mut self) -> Result<(), Limit> {

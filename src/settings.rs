@@ -11,12 +11,12 @@ use crate::wording;
 pub const FILE_NAME: &str = ".userdata.yaml";
 
 /// Keys are the flags' long names, with `-` or `_`. Paths are relative to the file.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Settings {
     #[serde(rename = "version")]
     _version: u32,
-    pub strict: bool,
+    pub strict: Option<bool>,
     pub allow: Vec<String>,
     pub provider: Option<String>,
     pub image: Option<String>,
@@ -26,11 +26,51 @@ pub struct Settings {
     #[serde(alias = "files_dir")]
     pub files_dir: Option<String>,
     pub format: Option<String>,
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    pub overrides: Vec<Settings>,
+    /// In an override, the globs of the files that it is for.
+    pub files: Vec<String>,
 }
 
 impl Settings {
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
-        parse_versioned(bytes, 1)
+        let settings: Self = parse_versioned(bytes, 1)?;
+        if !settings.files.is_empty() {
+            return Err(
+                "`files` belongs in an entry of `overrides`; use `include` to narrow the search"
+                    .into(),
+            );
+        }
+        for (number, entry) in (1..).zip(&settings.overrides) {
+            if entry.files.is_empty() {
+                return Err(format!("override {number} needs `files`, a list of globs"));
+            }
+            let has_lists = !(entry.include.is_empty()
+                && entry.exclude.is_empty()
+                && entry.overrides.is_empty());
+            if has_lists || entry.format.is_some() {
+                return Err(format!(
+                    "override {number} cannot have `include`, `exclude`, `overrides` or `format`; move it to the top"
+                ));
+            }
+        }
+        Ok(settings)
+    }
+
+    /// The settings of `entry` win, and its `allow` adds.
+    pub fn overridden_by(self, entry: &Self) -> Self {
+        let entry = entry.clone();
+        Self {
+            strict: entry.strict.or(self.strict),
+            allow: [self.allow, entry.allow].concat(),
+            provider: entry.provider.or(self.provider),
+            image: entry.image.or(self.image),
+            cloud_init_version: entry.cloud_init_version.or(self.cloud_init_version),
+            schema: entry.schema.or(self.schema),
+            files_dir: entry.files_dir.or(self.files_dir),
+            ..self
+        }
     }
 }
 

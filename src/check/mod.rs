@@ -18,7 +18,7 @@ mod units;
 
 pub use context::Options;
 pub use custom::CustomSchema;
-pub use secrets::hide_secrets;
+
 pub use silence::remove_allowed;
 
 use std::collections::HashMap;

@@ -26,6 +26,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         input: options::input(args.payload.as_ref())?,
         selection: args.selection.selection(),
         destination: args.destination.destination(),
+        output: args.destination.output.clone(),
     };
     let Compressed {
         packed,

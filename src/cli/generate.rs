@@ -1,6 +1,6 @@
 //! `userdata generate`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
@@ -12,6 +12,7 @@ use crate::format::lxd::Data;
 use crate::generate::instance_storage::{self, Disks};
 use crate::generate::lxd_profile::{self, Keys};
 use crate::generate::pointer;
+use crate::input::Watched;
 use crate::provider::{Agent, PROVIDERS};
 
 #[derive(clap::Args)]
@@ -108,15 +109,20 @@ pub fn run(args: &Args) -> Result<Outcome> {
             };
             io::heard(pointer::generate(&request, &LocalFiles)?)
         }
-        What::LxdProfile(args) => profile(args)?,
+        What::LxdProfile(given) => profile(given, args.output.as_deref())?,
         What::InstanceStorage(args) => io::heard(instance_storage::generate(&args.to_request())?),
     };
     io::write(args.output.as_deref(), text.as_bytes())?;
     Ok(Outcome::Fine)
 }
 
-fn profile(args: &ProfileArgs) -> Result<String> {
-    let profile = io::heard(lxd_profile::generate(&args.to_request(), &LocalFiles)?);
+fn profile(args: &ProfileArgs, output: Option<&Path>) -> Result<String> {
+    let files = Watched::new(&LocalFiles, output);
+    let profile = io::heard(lxd_profile::generate(&args.to_request(), &files)?);
+    if let Some(from) = &args.from {
+        files.excuse(from);
+    }
+    files.refuse_loss()?;
     for key in profile.dropped {
         io::tell(&format!(
             "warning: `{key}` held another value, which the new key hid; it is dropped\n"

@@ -8,6 +8,7 @@ use super::Outcome;
 use super::io::{self, LocalFiles};
 use super::options::{self, SelectionFlags};
 use super::values::Metadata;
+use crate::input::Watched;
 use crate::source::is_stream;
 use crate::unpack::{self, Contents, FolderRequest, Request, Unpacked, Wanted};
 use crate::wording::{count, printable};
@@ -53,7 +54,12 @@ pub fn run(args: &Args) -> Result<Outcome> {
         wanted,
         force: args.force,
     };
-    let Unpacked { bytes, warning } = io::heard(unpack::unpack(&request, &LocalFiles)?);
+    let files = Watched::new(&LocalFiles, args.output.as_deref());
+    let Unpacked { bytes, warning } = io::heard(unpack::unpack(&request, &files)?);
+    if let (Wanted::Payload, Some(path)) = (&request.wanted, &args.payload) {
+        files.excuse(path);
+    }
+    files.refuse_loss()?;
     io::write(args.output.as_deref(), &bytes)?;
     if let Some(warning) = warning {
         io::tell(&format!("warning: {warning}\n"));

@@ -13,7 +13,7 @@ use crate::finding::{Detail, refusal};
 use crate::input::Fragment;
 use crate::provider::Provider;
 use crate::render;
-use crate::validate::{self, Request, Subject, Validation};
+use crate::validate::{self, Filter, Request, Subject, Validation};
 use crate::wording::count;
 
 #[derive(clap::Args)]
@@ -27,6 +27,12 @@ pub struct Args {
     /// The paths are the fragments of one payload, or the LXD profiles of one instance, in order
     #[arg(long)]
     together: bool,
+    /// In a folder, look only at the files that match, written as in .gitignore (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    include: Vec<String>,
+    /// In a folder, leave out the files that match (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
     /// Also check that this platform can deliver the payload, and that it fits
     #[arg(long, value_name = "NAME", value_parser = provider_parser(), hide_possible_values = true)]
     provider: Option<Provider>,
@@ -84,7 +90,13 @@ impl Args {
         let subject = if self.together {
             Subject::Together(paths.into_iter().map(Fragment::Path).collect())
         } else {
-            Subject::Paths(paths)
+            Subject::Paths(
+                paths,
+                Filter {
+                    include: self.include.clone(),
+                    exclude: self.exclude.clone(),
+                },
+            )
         };
         let detail = match self.format {
             None | Some(Format::Human) => Detail::Snippets,

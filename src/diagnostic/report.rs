@@ -11,8 +11,6 @@ use crate::source::Span;
 pub struct Report {
     diagnostics: Vec<Diagnostic>,
     setting: Setting,
-    /// What a snippet must not show.
-    pub secrets: Vec<Span>,
 }
 
 /// A finding that is still being described. It joins its report when it goes out of scope.
@@ -105,7 +103,6 @@ impl Report {
 
     pub fn append(&mut self, mut other: Report) {
         self.diagnostics.append(&mut other.diagnostics);
-        self.secrets.append(&mut other.secrets);
     }
 
     /// Takes over those of another report's findings that `is_wanted` picks.

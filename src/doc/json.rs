@@ -5,14 +5,20 @@ use serde_json::{Value as Json, json};
 use super::node::Syntax;
 use super::{Entry, Node, Parsed, Style, Value, fault, over};
 use crate::codec::base64;
+use crate::limits::VALUES;
 use crate::limits::{Limit, NESTING};
 use crate::source::{Quoting, Span, Src, TextBuilder};
 
 pub fn parse(source: &Src) -> Parsed<Node> {
+    parse_up_to(source, VALUES)
+}
+
+pub fn parse_up_to(source: &Src, values: usize) -> Parsed<Node> {
     let mut reader = Reader {
         source,
         bytes: source.bytes(),
         at: 0,
+        values_left: values,
     };
     let root = reader.value(0)?;
     match reader.peek() {
@@ -32,6 +38,7 @@ pub(super) fn retrace(string: &Span) -> Option<Src> {
         source,
         bytes: source.bytes(),
         at: string.start() + 1,
+        values_left: 0,
     };
     let mut builder = TextBuilder::new(string, Quoting::DoubleQuoted);
     let end = string.end() - 1;
@@ -53,6 +60,7 @@ struct Reader<'a> {
     source: &'a Src,
     bytes: &'a [u8],
     at: usize,
+    values_left: usize,
 }
 
 impl Reader<'_> {
@@ -90,6 +98,10 @@ impl Reader<'_> {
     fn value(&mut self, depth: usize) -> Parsed<Node> {
         let first = self.peek();
         let start = self.at;
+        self.values_left = self
+            .values_left
+            .checked_sub(1)
+            .ok_or_else(|| over(Limit::Values, start))?;
         let value = match first {
             Some(b'{' | b'[') if depth >= NESTING => return Err(over(Limit::Nesting, start)),
             Some(b'{') => Value::Map(self.members(b'}', |reader| reader.entry(depth + 1))?.into()),

@@ -374,6 +374,17 @@ impl Node {
         }
     }
 
+    /// The number of its keys and values, itself included.
+    pub fn size(&self) -> usize {
+        let entries = self.entries().iter().map(|entry| 1 + entry.value.size());
+        1 + self
+            .items()
+            .iter()
+            .map(Self::size)
+            .chain(entries)
+            .sum::<usize>()
+    }
+
     /// Equal for scalars that are the same key of a mapping.
     pub fn identity(&self) -> (&'static str, String) {
         (

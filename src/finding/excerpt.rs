@@ -13,6 +13,8 @@ const BEFORE: usize = 60;
 const AFTER: usize = 100;
 /// A run of base64 this long may hide a secret that no check could decode.
 const LONG_RUN: usize = 44;
+/// No message quotes more secrets than this.
+const MOST_QUOTED: usize = 8;
 
 #[derive(Debug, Clone)]
 pub struct Excerpt {
@@ -46,7 +48,7 @@ impl Masks {
         self.complete.entry(span.id().0).or_insert_with(|| {
             let bytes = span.source.bytes();
             let mut ranges = found.remove(&span.id().0).unwrap_or_default();
-            ranges.extend(secret::find(bytes).into_iter().map(|(range, _)| range));
+            ranges.extend(secret::hidden_ranges(bytes));
             let mut start = 0;
             for run in bytes.split(|&byte| !base64::is_digit(byte)) {
                 let is_random = run.len() >= LONG_RUN
@@ -64,6 +66,23 @@ impl Masks {
             });
             ranges
         })
+    }
+
+    /// The hidden text within `span`, which must be as written.
+    pub fn hidden_in(&mut self, span: &Span) -> Vec<String> {
+        let masks = self.of(span);
+        let touching = masks[masks.partition_point(|mask| mask.end <= span.start())..]
+            .iter()
+            .take_while(|mask| mask.start < span.end());
+        touching
+            .take(MOST_QUOTED)
+            .map(|mask| {
+                span.source
+                    .span(mask.start..mask.end.min(mask.start + AFTER))
+                    .text()
+                    .into_owned()
+            })
+            .collect()
     }
 
     /// The first line of `span`, which must be as written.

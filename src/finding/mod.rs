@@ -13,7 +13,7 @@ pub use snippet::Snippet;
 
 use serde::Serialize;
 
-use crate::diagnostic::{Diagnostic, Report, Severity};
+use crate::diagnostic::{Diagnostic, Report, Severity, rules};
 use crate::payload::Layer;
 use crate::secret::{self, Secrets};
 use excerpt::Masks;
@@ -23,6 +23,8 @@ use paths::Documents;
 /// No more findings of one severity than this get snippets, since no report shows more.
 pub const MOST_SHOWN: usize = 200;
 const LONGEST_PATH: usize = 400;
+/// Anything shorter is as likely a word of our own.
+const SHORTEST_QUOTED: usize = 3;
 
 /// How much is worked out for each finding.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -90,7 +92,17 @@ pub fn findings(
     if report.is_empty() {
         return Vec::new();
     }
-    let mut masks = Masks::new(&report.secrets, secrets);
+    // An input that is past a limit is refused quickly, and not searched through.
+    let searched = if report.has(&rules::INPUT_LIMIT) || secrets == Secrets::Shown {
+        &[]
+    } else {
+        roots
+    };
+    let spans: Vec<_> = searched
+        .iter()
+        .flat_map(|root| root.secret_spans())
+        .collect();
+    let mut masks = Masks::new(&spans, secrets);
     let documents = Documents::of(roots);
     let mut seen_by_severity = [0; 3];
     let mut findings = Vec::new();
@@ -120,17 +132,22 @@ fn convert(
         place: Place::of(span),
     });
     let path = documents.path(&found.span);
+    let hidden = masks.hidden_in(&found.span.written());
     Finding {
         rule: found.rule.id,
         severity: found.severity,
-        message: mask_quotations(&found.message, secrets),
-        help: mask_quotations(&found.help, secrets),
+        message: mask_quotations(&found.message, &hidden, secrets),
+        help: mask_quotations(&found.help, &hidden, secrets),
         place: Place::of(&found.span),
         // A command that YAML took for a key can carry a secret into a path.
         path: secrets.in_text(&path[..path.floor_char_boundary(LONGEST_PATH)]),
         inside,
         related: related.collect(),
-        fix: found.fix.as_ref().and_then(Fix::of),
+        fix: if hidden.is_empty() {
+            found.fix.as_ref().and_then(Fix::of)
+        } else {
+            None
+        },
         snippets: Vec::new(),
     }
 }
@@ -144,16 +161,19 @@ fn snippets(found: &Diagnostic, masks: &mut Masks) -> Vec<Snippet> {
 }
 
 /// The user's words in a message stand in backticks. A key's name alone is no secret.
-fn mask_quotations(message: &str, secrets: Secrets) -> String {
+fn mask_quotations(message: &str, hidden: &[String], secrets: Secrets) -> String {
     if secrets == Secrets::Shown {
         return message.to_owned();
     }
     let is_example = |piece: &str| {
-        piece.ends_with("true") || piece.ends_with("false") || piece == "user:password"
+        piece.ends_with("true")
+            || piece.ends_with("false")
+            || piece == "user:password"
+            || piece.ends_with("RANDOM")
     };
     let mask = |(index, piece): (usize, &str)| {
         if index % 2 == 1 && !is_example(piece) {
-            secret::mask_text(piece)
+            secret::mask_text(&without(hidden, piece))
         } else {
             piece.to_owned()
         }
@@ -164,4 +184,24 @@ fn mask_quotations(message: &str, secrets: Secrets) -> String {
         .map(mask)
         .collect::<Vec<_>>()
         .join("`")
+}
+
+/// A message may quote a secret as YAML read it, without its quotes or a leading `*`, and cut short.
+fn without(hidden: &[String], text: &str) -> String {
+    let bare = |text: &str| text.trim_matches(|c: char| !c.is_alphanumeric()).to_owned();
+    let mut text = text.to_owned();
+    for secret in hidden
+        .iter()
+        .map(|secret| bare(secret))
+        .filter(|secret| secret.len() >= SHORTEST_QUOTED)
+    {
+        let is_part_of_it =
+            bare(&text).len() >= SHORTEST_QUOTED && secret.starts_with(&bare(&text));
+        text = if is_part_of_it {
+            secret::MASK.into()
+        } else {
+            text.replace(&secret, secret::MASK)
+        };
+    }
+    text
 }

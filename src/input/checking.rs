@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 
+use super::globs::Globs;
 use super::read::{json_document, read_text};
 use crate::boot::Image;
 use crate::check::{self, CustomSchema};
@@ -50,8 +52,33 @@ pub struct Checking {
 pub struct Defaults<'a> {
     given: &'a CheckSettings,
     files: &'a dyn Files,
-    by_folder: HashMap<PathBuf, Arc<Checking>>,
-    by_settings_file: HashMap<Option<PathBuf>, Arc<Checking>>,
+    by_folder: HashMap<PathBuf, Governed>,
+    by_settings_file: HashMap<Option<PathBuf>, Rc<Stored>>,
+    /// By settings file, and the overrides of it that apply.
+    combined: HashMap<(Option<PathBuf>, Vec<usize>), Arc<Checking>>,
+}
+
+/// A settings file, or the lack of one.
+struct Stored {
+    file: Option<PathBuf>,
+    settings: Settings,
+    include: Globs,
+    exclude: Globs,
+    overrides: Vec<Globs>,
+}
+
+/// A file or folder, and its nearest settings.
+#[derive(Clone)]
+struct Governed {
+    stored: Rc<Stored>,
+    /// From the settings file's folder.
+    path: PathBuf,
+}
+
+/// What a file's settings say about finding it in a search.
+pub struct Search {
+    pub is_included: bool,
+    pub is_excluded: bool,
 }
 
 impl<'a> Defaults<'a> {
@@ -61,23 +88,39 @@ impl<'a> Defaults<'a> {
             files,
             by_folder: HashMap::new(),
             by_settings_file: HashMap::new(),
+            combined: HashMap::new(),
         }
     }
 
     /// For a file or a folder, or else for the working folder.
     pub fn near(&mut self, path: Option<&Path>, messages: &mut Messages) -> Result<Arc<Checking>> {
-        match path {
-            Some(folder) if self.files.is_folder(folder) => self.for_folder(folder, messages),
-            Some(file) => self.for_file(file, messages),
-            None => self.for_folder(Path::new(""), messages),
-        }
+        let governed = match path {
+            Some(file) if !self.files.is_folder(file) => self.file(file)?,
+            folder => self.folder(folder.unwrap_or(Path::new("")))?,
+        };
+        self.checking(&governed, messages)
     }
 
     pub fn for_file(&mut self, file: &Path, messages: &mut Messages) -> Result<Arc<Checking>> {
-        self.for_folder(file.parent().unwrap_or(Path::new("")), messages)
+        let governed = self.file(file)?;
+        self.checking(&governed, messages)
     }
 
-    fn for_folder(&mut self, folder: &Path, messages: &mut Messages) -> Result<Arc<Checking>> {
+    pub fn search_for(&mut self, file: &Path) -> Result<Search> {
+        let Governed { stored, path } = self.file(file)?;
+        Ok(Search {
+            is_included: stored.include.is_empty() || stored.include.matches(&path),
+            is_excluded: stored.exclude.matches(&path),
+        })
+    }
+
+    fn file(&mut self, file: &Path) -> Result<Governed> {
+        let mut governed = self.folder(file.parent().unwrap_or(Path::new("")))?;
+        governed.path.extend(file.file_name());
+        Ok(governed)
+    }
+
+    fn folder(&mut self, folder: &Path) -> Result<Governed> {
         if let Some(known) = self.by_folder.get(folder) {
             return Ok(known.clone());
         }
@@ -85,28 +128,73 @@ impl<'a> Defaults<'a> {
             .files
             .resolve(&Path::new(".").join(folder))
             .unwrap_or_default();
-        let mut candidates = absolute
+        let home = absolute
             .ancestors()
-            .map(|above| above.join(settings::FILE_NAME));
-        let nearest = candidates.find(|path| self.files.is_file(path));
-        let checking = match self.by_settings_file.get(&nearest) {
+            .find(|above| self.files.is_file(&above.join(settings::FILE_NAME)));
+        let nearest = home.map(|home| home.join(settings::FILE_NAME));
+        let stored = match self.by_settings_file.get(&nearest) {
             Some(known) => known.clone(),
-            None => Arc::new(self.combine(nearest.as_deref(), messages)?),
+            None => Rc::new(self.load(nearest.clone())?),
         };
-        self.by_settings_file.insert(nearest, checking.clone());
-        self.by_folder.insert(folder.to_owned(), checking.clone());
-        Ok(checking)
+        self.by_settings_file.insert(nearest, stored.clone());
+        let path = home
+            .and_then(|home| absolute.strip_prefix(home).ok())
+            .unwrap_or(Path::new(""))
+            .to_owned();
+        Ok(self
+            .by_folder
+            .entry(folder.to_owned())
+            .or_insert(Governed { stored, path })
+            .clone())
     }
 
-    fn combine(&self, file: Option<&Path>, messages: &mut Messages) -> Result<Checking> {
-        let given = self.given;
-        let folder = file.and_then(Path::parent).unwrap_or(Path::new(""));
-        let blame = |cause: String| anyhow!("{}: {cause}", file.unwrap_or(folder).display());
-        let settings = match file {
+    fn load(&self, file: Option<PathBuf>) -> Result<Stored> {
+        let blame =
+            |cause: String| anyhow!("{}: {cause}", file.clone().unwrap_or_default().display());
+        let settings = match &file {
             Some(file) => Settings::parse(read_text(file, self.files)?.bytes()).map_err(blame)?,
             None => Settings::default(),
         };
+        let overrides = settings
+            .overrides
+            .iter()
+            .map(|entry| Globs::new(&entry.files));
+        Ok(Stored {
+            include: Globs::new(&settings.include).map_err(blame)?,
+            exclude: Globs::new(&settings.exclude).map_err(blame)?,
+            overrides: overrides.collect::<Result<_, _>>().map_err(blame)?,
+            settings,
+            file,
+        })
+    }
 
+    fn checking(
+        &mut self,
+        Governed { stored, path }: &Governed,
+        messages: &mut Messages,
+    ) -> Result<Arc<Checking>> {
+        let applying =
+            (0..stored.overrides.len()).filter(|&index| stored.overrides[index].matches(path));
+        let key = (stored.file.clone(), applying.collect::<Vec<_>>());
+        if let Some(known) = self.combined.get(&key) {
+            return Ok(known.clone());
+        }
+        let entries = key.1.iter().map(|&index| &stored.settings.overrides[index]);
+        let settings = entries.fold(stored.settings.clone(), Settings::overridden_by);
+        let checking = Arc::new(self.combine(stored.file.as_deref(), settings, messages)?);
+        self.combined.insert(key, checking.clone());
+        Ok(checking)
+    }
+
+    fn combine(
+        &self,
+        file: Option<&Path>,
+        settings: Settings,
+        messages: &mut Messages,
+    ) -> Result<Checking> {
+        let given = self.given;
+        let folder = file.and_then(Path::parent).unwrap_or(Path::new(""));
+        let blame = |cause: String| anyhow!("{}: {cause}", file.unwrap_or(folder).display());
         let mut allow = given.allow.clone();
         for name in &settings.allow {
             allow.push(rules::known_name(name).map_err(blame)?);
@@ -136,7 +224,7 @@ impl<'a> Defaults<'a> {
                 allow,
                 strategy: Default::default(),
             },
-            fails_from: if given.strict || settings.strict {
+            fails_from: if given.strict || settings.strict == Some(true) {
                 Severity::Warning
             } else {
                 Severity::Error

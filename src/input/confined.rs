@@ -17,7 +17,15 @@ impl<'a> Confined<'a> {
         Self { folder, files }
     }
 
-    pub fn locate(&self, path: &str) -> Result<PathBuf, String> {
+    pub fn locate_file(&self, path: &str) -> Result<PathBuf, String> {
+        let found = self.locate(path)?;
+        if !self.files.is_file(&found) {
+            return Err("it is not a regular file".into());
+        }
+        Ok(found)
+    }
+
+    fn locate(&self, path: &str) -> Result<PathBuf, String> {
         let root = if self.folder.as_os_str().is_empty() {
             Path::new(".")
         } else {
@@ -85,10 +93,7 @@ impl<'a> Confined<'a> {
 
 impl LocalFiles for Confined<'_> {
     fn read(&self, path: &str) -> Result<Vec<u8>, String> {
-        let found = self.locate(path)?;
-        if !self.files.is_file(&found) {
-            return Err("it is not a regular file".into());
-        }
+        let found = self.locate_file(path)?;
         let bytes = self
             .files
             .read(&found, INPUT_BYTES + 1)

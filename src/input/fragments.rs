@@ -10,10 +10,10 @@ use crate::codec::mime;
 use crate::finding::{Messages, refusal};
 use crate::format::cloud_config::mergers::{APPENDING, Mergers};
 use crate::format::header;
-use crate::limits::{DECODED_BYTES, Limit, PARTS};
+use crate::limits::{DECODED_BYTES, Limit, PARTS, VALUES};
 use crate::manifest::{self, Compression, Manifest};
 use crate::payload::{Carrier, Header, Layer, Part};
-use crate::source::{Files, Source, Src, is_stream};
+use crate::source::{FileKind, Files, Source, Src, is_stream};
 use crate::wording::{self, quote};
 
 const BACKUP_ENDINGS: [&str; 5] = ["~", "#", ".bak", ".orig", ".save"];
@@ -72,6 +72,7 @@ impl Fragments {
             gathered: Self::default(),
             decoded_bytes: 0,
             parts: 0,
+            values: 0,
         };
         for fragment in fragments {
             match fragment {
@@ -181,6 +182,7 @@ struct Gathering<'a> {
     gathered: Fragments,
     decoded_bytes: usize,
     parts: usize,
+    values: usize,
 }
 
 impl Gathering<'_> {
@@ -230,10 +232,19 @@ impl Gathering<'_> {
             .with_context(|| format!("reading {}", folder.display()))?
         {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            if name.starts_with('.') || files.is_folder(&path) {
+            if name.starts_with('.')
+                || matches!(
+                    files.kind(&path),
+                    Some(FileKind::Folder | FileKind::Special)
+                )
+            {
                 continue;
             }
             if replaces(self.output, &path, files) {
+                // No earlier run can have left Butane here.
+                if name.ends_with(".bu") {
+                    refuse_to_replace(self.output, &path, files)?;
+                }
                 self.messages.notes.push(format!(
                     "{} is the output, so it is not packed",
                     path.display()
@@ -282,7 +293,7 @@ impl Gathering<'_> {
             return Err(refusal(format!("{} lists no parts", path.display())));
         }
         for entry in &manifest.parts {
-            if let Err(cause) = Confined::new(folder, files).locate(&entry.file) {
+            if let Err(cause) = Confined::new(folder, files).locate_file(&entry.file) {
                 return Err(anyhow!(
                     "{}: cannot read {}: {cause}",
                     path.display(),
@@ -339,6 +350,11 @@ impl Gathering<'_> {
         self.parts += fragment.parts().len();
         if self.decoded_bytes > DECODED_BYTES {
             return Err(Limit::Decoded);
+        }
+        let documents = fragment.all().into_iter().filter_map(Layer::document);
+        self.values += documents.map(|root| root.size()).sum::<usize>();
+        if self.values > VALUES && !self.gathered.layers.is_empty() {
+            return Err(Limit::Values);
         }
         if self.parts > PARTS {
             return Err(Limit::Parts);

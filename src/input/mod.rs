@@ -3,10 +3,15 @@
 mod checking;
 mod confined;
 mod fragments;
+mod globs;
 mod read;
 mod selection;
+mod watched;
 
 pub use checking::{CheckSettings, Checking, Defaults};
 pub use fragments::{Fragment, Fragments, Given, content_type, merge_type, split_type};
 pub use read::{Parsing, json_document, read_text, refuse_second_stdin, refuse_to_replace};
 pub use selection::{Input, OnDamage, Selection, refuse, show};
+
+pub use globs::Globs;
+pub use watched::Watched;

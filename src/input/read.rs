@@ -8,7 +8,7 @@ use super::confined::Confined;
 use crate::codec::text::SavedAs;
 use crate::doc::{Node, json};
 use crate::finding::refusal;
-use crate::limits::{INPUT_BYTES, Limit};
+use crate::limits::{INPUT_BYTES, Limit, VALUES};
 use crate::payload::{self, Kind, Layer, Part};
 use crate::source::{Files, Source, Src, is_stream};
 
@@ -52,7 +52,8 @@ pub fn read_text(path: &Path, files: &dyn Files) -> Result<Src> {
 
 /// A JSON file that is not a payload.
 pub fn json_document(source: &Src) -> Result<Node, String> {
-    json::parse(source).map_err(|fault| {
+    // A plan describes a whole estate, and is read once with no copies made.
+    json::parse_up_to(source, 5 * VALUES).map_err(|fault| {
         let (line, column) = source.span(fault.range.clone()).position();
         format!(
             "{}:{line}:{column}: {}; {}",

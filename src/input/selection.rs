@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::fragments::{Fragment, Fragments};
 use super::read::Parsing;
-use crate::check;
+
 use crate::diagnostic::{Report, rules};
 use crate::finding::{self, Detail, Messages, refusal};
 use crate::payload::Layer;
@@ -131,10 +131,7 @@ impl Selection {
 }
 
 /// Adds a report about `root` to the messages, with its secrets masked.
-pub fn show(root: &Layer, mut report: Report, messages: &mut Messages) {
-    if !report.is_empty() && !report.has(&rules::INPUT_LIMIT) {
-        check::hide_secrets(root, &mut report);
-    }
+pub fn show(root: &Layer, report: Report, messages: &mut Messages) {
     messages.findings.extend(finding::findings(
         &report,
         &[root],

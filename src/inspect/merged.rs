@@ -84,8 +84,10 @@ fn explain_urls(layer: &Layer, config: &Node, report: &mut Report) {
 fn masked(config: &Node, payload: &Layer) -> Node {
     let mut hidden = payload.secret_values();
     hidden.extend(payload.encoded_secrets());
-    let mut placed = Vec::new();
-    secret::by_place(config, &mut placed);
-    hidden.extend(placed.iter().map(|(node, _)| node.span.id()));
+    hidden.extend(
+        secret::hidden_by_place(config)
+            .iter()
+            .map(|node| node.span.id()),
+    );
     secret::mask(config, &hidden)
 }

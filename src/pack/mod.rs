@@ -20,7 +20,7 @@ use crate::diagnostic::Report;
 use crate::finding::{self, Detail, Done, Messages, refusal, with_messages};
 use crate::input::{
     self, CheckSettings, Checking, Defaults, Fragment, Fragments, Input, OnDamage, Parsing,
-    Selection,
+    Selection, Watched,
 };
 use crate::manifest::Compression;
 use crate::payload::{Kind, Layer, Strategy};
@@ -78,6 +78,7 @@ pub struct Pack {
 }
 
 pub fn pack(request: &Request, files: &dyn Files) -> Result<Done<Pack>> {
+    let files = &Watched::new(files, request.output.as_deref());
     with_messages(|messages| {
         let checking = Defaults::new(&request.check, files)
             .near(request.settings_near.as_deref(), messages)?;
@@ -91,6 +92,13 @@ pub fn pack(request: &Request, files: &dyn Files) -> Result<Done<Pack>> {
             request.output.as_deref(),
             messages,
         )?;
+        if let ([Fragment::Path(argument)], [only]) =
+            (&request.fragments[..], &fragments.layers[..])
+            && survives_packing(only)
+        {
+            files.excuse(input::split_type(argument, files).0);
+        }
+        files.refuse_loss()?;
         let payloads = choose_payloads(request, &fragments, messages)?;
         let (packed, report) =
             assembly::assemble(&payloads, &options(request, &checking, &fragments));
@@ -113,6 +121,14 @@ pub fn pack(request: &Request, files: &dyn Files) -> Result<Done<Pack>> {
             )),
         }
     })
+}
+
+/// Butane's source is lost in its translation, and only one payload is taken out of a document that holds them.
+fn survives_packing(input: &Layer) -> bool {
+    !matches!(
+        input.opened().kind(),
+        Kind::Butane | Kind::Wrapper | Kind::Lxd
+    )
 }
 
 fn choose_payloads<'a>(
@@ -161,6 +177,8 @@ pub struct CompressRequest {
     pub input: Input,
     pub selection: Selection,
     pub destination: Destination,
+    /// The file that the caller will write.
+    pub output: Option<PathBuf>,
 }
 
 pub struct Compressed {
@@ -169,9 +187,16 @@ pub struct Compressed {
 }
 
 pub fn compress(request: &CompressRequest, files: &dyn Files) -> Result<Done<Compressed>> {
+    let files = &Watched::new(files, request.output.as_deref());
     with_messages(|messages| {
         let force = request.destination.force;
         let root = request.selection.load(&request.input, files, messages)?;
+        if let Input::File(path) = &request.input
+            && survives_packing(&root)
+        {
+            files.excuse(path);
+        }
+        files.refuse_loss()?;
         let payload =
             request
                 .selection

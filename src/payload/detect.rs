@@ -27,6 +27,22 @@ const BUTANE_SECTIONS: [&str; 6] = [
     "kernel_arguments",
     "boot_device",
 ];
+const EC2LAUNCH_TASKS: [&str; 14] = [
+    "activateWindows",
+    "enableJumboFrames",
+    "enableOpenSsh",
+    "executeProgram",
+    "executeScript",
+    "extendRootPartition",
+    "initializeVolume",
+    "optimizeEna",
+    "setAdminAccount",
+    "setDnsSuffix",
+    "setHostName",
+    "setWallpaper",
+    "startSsm",
+    "writeFile",
+];
 const NETWORK_SECTIONS: [&str; 5] = ["ethernets", "bonds", "bridges", "vlans", "wifis"];
 
 /// The kind that cloud-init's handler for `content_type` expects.
@@ -78,7 +94,7 @@ pub fn sniff(source: &Src) -> Sniffed {
         _ if start.is_empty() => Kind::Empty,
         _ if gzip::has_magic(bytes) => Kind::Gzip,
         Some(content_type) => {
-            of_type(content_type, bytes).unwrap_or_else(|| by_lines(source, true))
+            of_type(content_type, bytes).unwrap_or_else(|| by_lines(source, FirstLine::JinjaHeader))
         }
         None if is_mime(start) => Kind::Mime,
         None if starts(&["<powershell>", "<script>", "<persist>", "#ps1", "rem cmd"]) => {
@@ -99,9 +115,9 @@ pub fn sniff(source: &Src) -> Sniffed {
             {
                 Kind::Wrapper
             }
-            Err(_) => by_lines(source, false),
+            Err(_) => by_lines(source, FirstLine::Content),
         },
-        None => by_lines(source, false),
+        None => by_lines(source, FirstLine::Content),
     };
     Sniffed { kind, json: None }
 }
@@ -129,8 +145,14 @@ fn by_document(document: &Node, bytes: &[u8]) -> Kind {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum FirstLine {
+    JinjaHeader,
+    Content,
+}
+
 /// Goes by the keys at the start of lines, which also works for templates and broken YAML.
-fn by_lines(source: &Src, is_jinja: bool) -> Kind {
+fn by_lines(source: &Src, first_line: FirstLine) -> Kind {
     let content = String::from_utf8_lossy(source.bytes());
     let lines = || {
         content
@@ -147,7 +169,7 @@ fn by_lines(source: &Src, is_jinja: bool) -> Kind {
     let margin = first.len() - first.trim_start_matches([' ', '-']).len();
     let keys: Vec<&str> = lines().filter_map(|line| key_of(line, margin)).collect();
     match by_keys(&keys, source.bytes()) {
-        Kind::Unknown if is_jinja => by_header(
+        Kind::Unknown if first_line == FirstLine::JinjaHeader => by_header(
             content.split_once('\n').unwrap_or_default().1,
             Kind::Unknown,
         ),
@@ -177,7 +199,11 @@ fn by_header(content: &str, otherwise: Kind) -> Kind {
         .by_ref()
         .take_while(|line| line.starts_with('#') || *line == "---")
         .find(|line| *line == "#cloud-config" || line.starts_with("#!/"));
-    let damaged = header::intended_by(first).filter(|_| first != content.trim());
+    let damaged = if first == content.trim() {
+        None
+    } else {
+        header::intended_by(first)
+    };
     match damaged
         .or(late)
         .and_then(|prefix| header::type_of(prefix.as_bytes()))
@@ -199,6 +225,13 @@ fn by_keys(keys: &[&str], bytes: &[u8]) -> Kind {
         .count();
     if has("kind") && has("apiVersion") && mentions(&["node.eks.aws"]) {
         Kind::NODE_CONFIG
+    } else if has("version")
+        && has("tasks")
+        && keys.len() == 2
+        && mentions(&["task:", "\"task\""])
+        && mentions(&EC2LAUNCH_TASKS)
+    {
+        Kind::Foreign(Foreign::Ec2Launch)
     } else if any(&wrapper::MARKS)
         || (has("user_data") && has("id"))
         || (has("kind") && has("apiVersion") && mentions(&["Secret"]))

@@ -36,6 +36,8 @@ pub enum Foreign {
     /// A variant or version that only the `butane` program translates.
     Butane,
     WindowsScript,
+    /// The YAML of EC2Launch v2, the agent of Windows on EC2.
+    Ec2Launch,
     Bottlerocket,
 }
 
@@ -67,6 +69,7 @@ impl Kind {
             Self::Foreign(Foreign::IgnitionSpec2) => "ignition-spec-2",
             Self::Foreign(Foreign::WindowsScript) => "windows-script",
             Self::Foreign(Foreign::Bottlerocket) => "bottlerocket",
+            Self::Foreign(Foreign::Ec2Launch) => "ec2launch",
             Self::Empty => "empty",
             Self::Unknown => "unknown",
         }

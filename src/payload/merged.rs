@@ -9,7 +9,7 @@ use crate::diagnostic::{Report, Severity, rules};
 use crate::doc::{Node, Value};
 use crate::format::cloud_config::merge::{self, Clash};
 use crate::format::cloud_config::mergers::{self, Mergers};
-use crate::format::cloud_config::{fold, patch};
+use crate::format::cloud_config::{Growing, fold, patch};
 use crate::format::{header, lxd};
 use crate::limits::Budget;
 use crate::source::{Source, Span};
@@ -40,6 +40,7 @@ pub struct Merged {
 
 pub fn merge_cloud_configs(parts: &[Delivered], strategy: &Strategy) -> Merged {
     let mut merged = Merged::default();
+    let mut growing: Option<Growing> = None;
     let mut budget = Budget::default();
     // Until something that we cannot see may have added keys, a patch that misses one is known to fail.
     let mut is_complete = true;
@@ -53,12 +54,10 @@ pub fn merge_cloud_configs(parts: &[Delivered], strategy: &Strategy) -> Merged {
             _ => part.document().cloned(),
         };
         let Some(document) = document else { continue };
-        let config = merged
-            .config
-            .get_or_insert_with(|| Node::map(&document.span, Vec::new()));
+        let config = growing.get_or_insert_with(|| (&Node::map(&document.span, Vec::new())).into());
         if part.handler() == header::JSONP {
             match patch::apply(config, &document, &mut budget) {
-                Ok(patched) => *config = patched,
+                Ok(()) => {}
                 Err((span, cause)) if is_complete || patch::check(&document).is_err() => {
                     let message = format!("{cause}, so cloud-init skips the whole patch");
                     let help =
@@ -68,10 +67,11 @@ pub fn merge_cloud_configs(parts: &[Delivered], strategy: &Strategy) -> Merged {
                 Err(_) => {}
             }
         } else if document.is_map() {
-            merged.add(index, part, &document, strategy);
+            merged.add(config, index, part, &document, strategy);
         }
         is_complete &= part.layer.template().is_none();
     }
+    merged.config = growing.map(|config| config.to_node());
     merged
 }
 
@@ -103,7 +103,14 @@ fn as_it_arrives(part: &Delivered) -> Option<Node> {
 }
 
 impl Merged {
-    fn add(&mut self, index: usize, part: &Delivered, document: &Node, strategy: &Strategy) {
+    fn add(
+        &mut self,
+        config: &mut Growing,
+        index: usize,
+        part: &Delivered,
+        document: &Node,
+        strategy: &Strategy,
+    ) {
         let mut document = document.clone();
         let own = mergers::KEYS
             .into_iter()
@@ -120,12 +127,15 @@ impl Merged {
         let settings: Vec<_> = settings
             .chain(header.map(|(value, span)| (Mergers::parse(value), span)))
             .collect();
-        let Some(config) = &mut self.config else {
-            return;
-        };
+
         let mut clashes = Vec::new();
-        if matches!(strategy, Strategy::Fold) && part.layer.template().is_none() {
-            fold::fold(config, &document, &mut clashes);
+        let is_foldable = settings
+            .iter()
+            .filter_map(|(parsed, _)| parsed.as_ref().ok())
+            .take(1)
+            .all(fold::honours);
+        if matches!(strategy, Strategy::Fold) && part.layer.template().is_none() && is_foldable {
+            clashes = fold::fold(config, &document);
         } else if let Some(mergers) = combine(&settings, &mut self.problems) {
             match merge::merge(config, &document, &mergers) {
                 Ok(found) => clashes = found,
@@ -222,10 +232,11 @@ pub fn merge_profile(profiles: &[&Layer]) -> Merged {
         {
             Some(user)
         }
-        (Some(mut user), Some(vendor)) => {
+        (Some(user), Some(vendor)) => {
+            let mut user = Growing::from(&user);
             let clashes = merge::merge(&mut user, &vendor, &Mergers::keeping()).unwrap_or_default();
             merged.clashes = clashes.into_iter().map(|clash| (0, clash)).collect();
-            Some(user)
+            Some(user.to_node())
         }
         (user, vendor) => user.or(vendor),
     };

@@ -77,7 +77,7 @@ pub fn parse(source: &Src, options: Options) -> Layer {
 fn kind_of_extension(file: &str) -> Option<Kind> {
     match file.rsplit_once('.')?.1 {
         "ign" => Some(Kind::Ignition),
-        "bu" | "butane" => Some(Kind::Butane),
+        "bu" | "butane" | "fcc" => Some(Kind::Butane),
         _ => None,
     }
 }
@@ -179,6 +179,13 @@ impl Parser<'_> {
             kind: sniffed,
             json,
         } = detect::sniff(&layer.source);
+        if let Err(limit) = self
+            .budget
+            .spend_values(json.as_ref().map_or(0, Node::size))
+        {
+            self.opening(layer).over(limit);
+            return Body::Unknown(None).into();
+        }
         let kind = decide(layer, sniffed, expected);
         // Base64 is recognised by what it holds, so it is tried on whatever looks like nothing else.
         if sniffed == Kind::Unknown

@@ -16,7 +16,18 @@ pub fn is_placeholder(text: &str) -> bool {
     let text = text.trim();
     let is_cut_short = text.contains("...") || text.contains('…');
     let is_in_brackets = text.starts_with('<') && text.ends_with('>');
-    holds_marker(text) || is_cut_short || is_in_brackets || is_name_to_replace(text)
+    let lower_case = text.to_lowercase();
+    let asks_to_be_replaced = ["your_", "your-", "replace_", "replace-", "xxxx", "****"]
+        .iter()
+        .any(|start| lower_case.starts_with(start))
+        || lower_case.ends_with("xxxx")
+        || text.ends_with("EXAMPLE")
+        || text.ends_with("EXAMPLEKEY");
+    asks_to_be_replaced
+        || holds_marker(text)
+        || is_cut_short
+        || is_in_brackets
+        || is_name_to_replace(text)
 }
 
 /// The same where a key or a certificate is due, for which a few words are a placeholder too.

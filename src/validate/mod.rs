@@ -1,9 +1,12 @@
 //! `validate`: finds the user-data that a request names, and checks it.
 
+mod evidence;
 mod parallel;
+mod search;
 
-use std::path::PathBuf;
-use std::sync::Arc;
+pub use search::Filter;
+
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -12,9 +15,11 @@ use crate::check;
 use crate::diagnostic::Report;
 use crate::finding::{self, Detail, Done, Finding, Messages, with_messages};
 use crate::input::{CheckSettings, Checking, Defaults, Fragment, Fragments, Parsing};
-use crate::payload::{self, Kind, Layer};
+use crate::payload::{Kind, Layer};
 use crate::provider::Provider;
-use crate::source::Files;
+use crate::source::{Files, Source};
+use evidence::Name;
+use search::{Job, Met};
 
 pub struct Request {
     pub subject: Subject,
@@ -29,7 +34,7 @@ pub struct Request {
 
 pub enum Subject {
     /// Files, which are checked whatever they hold, and folders, which are searched.
-    Paths(Vec<PathBuf>),
+    Paths(Vec<PathBuf>, Filter),
     /// The fragments of one payload, or the LXD profiles of one instance, in order.
     Together(Vec<Fragment>),
     /// Fragments that are each a payload.
@@ -73,26 +78,16 @@ struct Checked {
     fails: bool,
 }
 
-struct Job {
-    path: PathBuf,
-    met: Met,
-    checking: Arc<Checking>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Met {
-    ByName,
-    /// So it is skipped if it is not user-data.
-    InFolder,
-}
-
 pub fn validate(request: &Request, files: &dyn Files) -> Result<Done<Validation>> {
     with_messages(|messages| {
         let mut defaults = Defaults::new(&request.check, files);
         let first = defaults.near(request.settings_near.as_deref(), messages)?;
         let validation = match &request.subject {
-            Subject::Paths(paths) => {
-                let jobs = jobs(paths, &mut defaults, files, messages)?;
+            Subject::Paths(paths, filter) => {
+                let mut jobs = search::jobs(paths, filter, &mut defaults, files, messages)?;
+                if request.kind.is_none() {
+                    search::prefer_manifests(&mut jobs, files);
+                }
                 run_jobs(request, &jobs, files)
             }
             Subject::Together(fragments) | Subject::Apart(fragments) => {
@@ -104,34 +99,6 @@ pub fn validate(request: &Request, files: &dyn Files) -> Result<Done<Validation>
             ..validation
         })
     })
-}
-
-fn jobs(
-    paths: &[PathBuf],
-    defaults: &mut Defaults,
-    files: &dyn Files,
-    messages: &mut Messages,
-) -> Result<Vec<Job>> {
-    let mut jobs = Vec::new();
-    for path in paths {
-        let (found, met) = if files.is_folder(path) {
-            let found = files
-                .search(path)
-                .with_context(|| format!("reading {}", path.display()))?;
-            (found, Met::InFolder)
-        } else {
-            (vec![path.clone()], Met::ByName)
-        };
-        for path in found {
-            let checking = defaults.for_file(&path, messages)?;
-            jobs.push(Job {
-                path,
-                met,
-                checking,
-            });
-        }
-    }
-    Ok(jobs)
 }
 
 fn run_jobs(request: &Request, jobs: &[Job], files: &dyn Files) -> Validation {
@@ -148,23 +115,62 @@ fn run_jobs(request: &Request, jobs: &[Job], files: &dyn Files) -> Validation {
 
 /// `None` for a file that is skipped.
 fn run_job(request: &Request, job: &Job, files: &dyn Files) -> Result<Option<Checked>> {
-    let kind = match job.met {
-        Met::ByName => request.kind,
-        Met::InFolder => None,
+    let parsing = Parsing {
+        files_dir: job.checking.files_dir.clone(),
+        ..Parsing::new(files)
     };
-    let files_dir = job.checking.files_dir.clone();
-    let layer = Parsing {
-        files,
-        files_dir,
-        kind,
+    let layer = match job.met {
+        Met::ByName => Some(
+            Parsing {
+                kind: request.kind,
+                ..parsing
+            }
+            .load(&job.path)?,
+        ),
+        Met::InFolder => load_if_user_data(&job.path, request.kind, &parsing)?,
+        Met::AsManifest => return check_manifest(request, job, &parsing).map(Some),
+    };
+    Ok(layer.map(|layer| check_alone(request, &layer, &job.checking)))
+}
+
+fn load_if_user_data(
+    path: &Path,
+    wanted: Option<Kind>,
+    parsing: &Parsing,
+) -> Result<Option<Layer>> {
+    // The folders above the searched one have names too.
+    let name = Name::of(&std::path::absolute(path)?);
+    if name.rules_it_out() {
+        return Ok(None);
     }
-    .load(&job.path)?;
-    let is_wanted = match (job.met, request.kind) {
-        (Met::ByName, _) => true,
-        (Met::InFolder, Some(kind)) => layer.opened().kind() == kind,
-        (Met::InFolder, None) => payload::is_user_data(&layer),
+    let start = parsing
+        .files
+        .read(path, evidence::LARGE_BYTES)
+        .with_context(|| format!("reading {}", path.display()))?;
+    let layer = if start.len() < evidence::LARGE_BYTES {
+        parsing.parse(
+            &Source::input(path.to_string_lossy(), start),
+            Some(path),
+            None,
+        )
+    } else if evidence::is_worth_reading(&name, &start) {
+        parsing.load(path)?
+    } else {
+        return Ok(None);
     };
-    Ok(is_wanted.then(|| check_alone(request, &layer, &job.checking)))
+    let is_wanted = match wanted {
+        Some(kind) => layer.opened().kind() == kind,
+        None => evidence::is_user_data(&name, &layer),
+    };
+    Ok(is_wanted.then_some(layer))
+}
+
+fn check_manifest(request: &Request, job: &Job, parsing: &Parsing) -> Result<Checked> {
+    let folder = [Fragment::Path(job.path.with_file_name(""))];
+    let fragments = Fragments::read(&folder, parsing, None, &mut Messages::default())?;
+    let layers: Vec<&Layer> = fragments.layers.iter().collect();
+    let report = check::together(&layers, &options(request, &job.checking));
+    Ok(conclude(request, &layers, &report, &job.checking))
 }
 
 fn check_fragments(

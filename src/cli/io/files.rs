@@ -59,23 +59,7 @@ impl Files for LocalFiles {
     }
 
     fn search(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
-        let mut files = Vec::new();
-        for entry in ignore::WalkBuilder::new(folder)
-            .require_git(false)
-            .git_global(false)
-            .build()
-        {
-            let entry = entry.map_err(io::Error::other)?;
-            let path = entry.path();
-            let Some(kind) = entry.file_type() else {
-                continue;
-            };
-            if kind.is_file() || (kind.is_symlink() && path.is_file()) {
-                files.push(path.strip_prefix(".").unwrap_or(path).to_owned());
-            }
-        }
-        files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-        Ok(files)
+        super::walk::files_below(folder)
     }
 
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {

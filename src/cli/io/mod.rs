@@ -3,6 +3,7 @@
 mod files;
 mod output;
 mod streams;
+mod walk;
 
 pub use files::LocalFiles;
 pub use output::{refuse_unless_empty, write, write_folder};

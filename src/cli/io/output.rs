@@ -10,6 +10,8 @@ use super::streams::{send, stdout_is_terminal};
 use crate::source::is_stream;
 use crate::unpack::Folder;
 
+const MOST_LINKS: usize = 40;
+
 /// Writes a payload to stdout or, whole or not at all and for its owner only, to a file.
 pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
     let Some(path) = path.filter(|path| !is_stream(path)) else {
@@ -30,6 +32,16 @@ pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
                 "it is a folder; give `-o` the name of a file",
             ));
         }
+        match descriptor(path).as_deref() {
+            Some("1") => {
+                return io::stdout()
+                    .write_all(bytes)
+                    .and_then(|()| io::stdout().flush());
+            }
+            Some("2") => return io::stderr().write_all(bytes),
+            Some(_) => return File::options().append(true).open(path)?.write_all(bytes),
+            None => {}
+        }
         // A device or a pipe cannot be replaced, only written to.
         if fs::metadata(path).is_ok_and(|facts| !facts.is_file()) {
             return File::options().write(true).open(path)?.write_all(bytes);
@@ -43,6 +55,26 @@ pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
             .map_err(|failure| failure.error)
     };
     replace().with_context(|| format!("writing {}", path.display()))
+}
+
+/// The number of the open file that a path such as `/dev/stdout` stands for. Others may write to it after us.
+fn descriptor(path: &Path) -> Option<String> {
+    let links = std::iter::successors(Some(path.to_owned()), |link| {
+        Some(parent_of(link).join(fs::read_link(link).ok()?))
+    });
+    let is_descriptor = |link: &PathBuf| {
+        parent_of(link).canonicalize().is_ok_and(|folder| {
+            folder.ends_with("fd") && (folder.starts_with("/proc") || folder.starts_with("/dev"))
+        })
+    };
+    Some(
+        links
+            .take(MOST_LINKS)
+            .find(is_descriptor)?
+            .file_name()?
+            .to_str()?
+            .to_owned(),
+    )
 }
 
 fn parent_of(path: &Path) -> &Path {

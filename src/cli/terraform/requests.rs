@@ -37,6 +37,7 @@ pub fn request(query: &mut Query) -> Result<Request> {
     let request = match command.as_str() {
         "pack" => Request::Pack(pack(query, inputs)?),
         "compress" => Request::Compress(pack::CompressRequest {
+            output: None,
             input: Input::Only(inputs),
             selection: selection(query)?,
             destination: destination(query)?,

@@ -248,6 +248,9 @@ impl<'a> Composer<'a> {
     ) -> Parsed<Node> {
         self.weight.nodes += 1;
         let (kind, start) = self.tokens.peek().map(|token| (token.kind, token.start))?;
+        self.budget
+            .spend_values(1)
+            .map_err(|limit| over(limit, start))?;
         let is_collection = matches!(
             kind,
             Kind::BlockList | Kind::BlockMap | Kind::FlowList | Kind::FlowMap

@@ -5,8 +5,8 @@
 //! - `list`: appends, prepends, keeps the old, or overwrites index by index and keeps the old length.
 //! - `str`: takes the new value, or appends it.
 
+use super::growing::Growing;
 use super::mergers::{Mergers, Options};
-use super::shared_keys;
 use crate::doc::{Entry, Node, Value};
 
 /// A key that two parts set, of which only one value is left.
@@ -18,7 +18,7 @@ pub struct Clash {
 }
 
 /// Merges `new` into `old`. On an error cloud-init drops the whole part, and `old` is unchanged.
-pub fn merge(old: &mut Node, new: &Node, mergers: &Mergers) -> Result<Vec<Clash>, &'static str> {
+pub fn merge(old: &mut Growing, new: &Node, mergers: &Mergers) -> Result<Vec<Clash>, &'static str> {
     let mut merger = Merger {
         mergers,
         clashes: Vec::new(),
@@ -69,125 +69,114 @@ fn spliced(node: &Node) -> Vec<Node> {
     }
 }
 
-impl<'a> Merger<'a> {
-    fn options_for(&self, old: &Node) -> Option<Options<'a>> {
-        self.mergers.options(match old.value {
-            Value::Map(_) => "dict",
-            Value::List(_) => "list",
-            Value::Str(_) => "str",
-            _ => return None,
-        })
-    }
+fn options_for<'a>(mergers: &'a Mergers, old: &Node) -> Option<Options<'a>> {
+    mergers.options(match old.value {
+        Value::Map(_) => "dict",
+        Value::List(_) => "list",
+        Value::Str(_) => "str",
+        _ => return None,
+    })
+}
 
+impl Merger<'_> {
     /// Finds the errors first, so that the merge itself can work in place.
-    fn rehearse(&self, old: &Node, new: &Node) -> Result<(), &'static str> {
-        let Some(options) = self.options_for(old) else {
+    fn rehearse(&self, old: &mut Growing, new: &Node) -> Result<(), &'static str> {
+        let Some(options) = options_for(self.mergers, old.first()) else {
             return Ok(());
         };
-        let pairs: Vec<(&Node, &Node)> = match &old.value {
-            Value::Str(_) if options.has("append") && new.as_str().is_none() => {
-                return Err("`str(append)` cannot add a list or mapping to a string");
+        if old.first().as_str().is_some() && options.has("append") && new.as_str().is_none() {
+            return Err("`str(append)` cannot add a list or mapping to a string");
+        }
+        if overwrites(options)
+            && let Some(items) = old.items()
+        {
+            for (old, new) in items.iter_mut().zip(new.items()) {
+                if recurses(options, new, Within::List) {
+                    self.rehearse(old, new)?;
+                }
             }
-            Value::List(items) if overwrites(options) => items.iter().zip(new.items()).collect(),
-            Value::Map(entries) if !options.has("replace") => {
-                let shared = shared_keys(entries, new.entries())
-                    .into_iter()
-                    .zip(new.entries());
-                shared
-                    .filter_map(|(index, entry)| Some((&entries[index?].value, &entry.value)))
-                    .collect()
+        }
+        if !options.has("replace")
+            && let Some(members) = old.members()
+        {
+            for later in new.entries() {
+                if recurses(options, &later.value, Within::Mapping)
+                    && let Some(earlier) = members.get_mut(&later.key.identity())
+                {
+                    self.rehearse(&mut earlier.value, &later.value)?;
+                }
             }
-            _ => return Ok(()),
-        };
-        let within = if old.is_map() {
-            Within::Mapping
-        } else {
-            Within::List
-        };
-        pairs
-            .into_iter()
-            .filter(|(_, new)| recurses(options, new, within))
-            .try_for_each(|(old, new)| self.rehearse(old, new))
+        }
+        Ok(())
     }
 
-    fn merge(&mut self, old: &mut Node, new: &Node) {
-        let Some(options) = self.options_for(old) else {
+    fn merge(&mut self, old: &mut Growing, new: &Node) {
+        let Some(options) = options_for(self.mergers, old.first()) else {
             return;
         };
-        match (&old.value, new.as_str()) {
-            (Value::Map(_), _) => self.dict(old, new, options),
-            (Value::Str(start), Some(end)) if options.has("append") => {
-                old.value = Value::Str(format!("{start}{end}").into())
-            }
-            (Value::List(_), _) if new.is_list() || !overwrites(options) => {
-                self.list(old, new, options)
-            }
-            _ => *old = new.clone(),
+        if old.first().is_map() {
+            self.dict(old, new, options);
+        } else if old.first().is_list() && (new.is_list() || !overwrites(options)) {
+            self.list(old, new, options);
+        } else if options.has("append")
+            && let (Some(text), Some(end)) = (old.text(), new.as_str())
+        {
+            text.push_str(end);
+        } else {
+            *old = new.into();
         }
     }
 
-    fn list(&mut self, old: &mut Node, new: &Node, options: Options) {
-        let Some(items) = old.items_mut() else { return };
+    fn list(&mut self, old: &mut Growing, new: &Node, options: Options) {
+        let Some(items) = old.items() else { return };
         if options.has("append") {
-            items.extend(spliced(new));
+            items.extend(spliced(new).iter().map(Growing::from));
         } else if options.has("prepend") {
-            items.splice(0..0, spliced(new));
+            for item in spliced(new).iter().rev() {
+                items.push_front(item.into());
+            }
         } else if overwrites(options) {
             for (old, new) in items.iter_mut().zip(new.items()) {
                 if recurses(options, new, Within::List) {
                     self.merge(old, new)
                 } else {
-                    *old = new.clone()
+                    *old = new.into()
                 }
             }
         }
     }
 
-    fn dict(&mut self, old: &mut Node, new: &Node, options: Options) {
-        let Some(entries) = old.entries_mut() else {
-            return;
-        };
-        let mut deleted = Vec::new();
-        for (index, later) in shared_keys(entries, new.entries())
-            .into_iter()
-            .zip(new.entries())
-        {
-            let Some(index) = index else {
-                entries.push(later.clone());
+    fn dict(&mut self, old: &mut Growing, new: &Node, options: Options) {
+        let Some(members) = old.members() else { return };
+        for later in new.entries() {
+            let key = later.key.identity();
+            let Some(earlier) = members.get_mut(&key) else {
+                members.insert(key, later.into());
                 continue;
             };
-            let earlier = &mut entries[index];
-            if later.value.is_null() && options.has("allow_delete") {
-                deleted.push(index);
-            } else if options.has("replace") {
+            let mut clash = |earlier, later_won| {
                 self.clashes.push(Clash {
-                    earlier: std::mem::replace(earlier, later.clone()),
+                    earlier,
                     later: later.clone(),
-                    later_won: true,
-                });
-            } else if let Some(inner) = self.options_for(&earlier.value)
+                    later_won,
+                })
+            };
+            let inner = options_for(self.mergers, earlier.value.first());
+            if later.value.is_null() && options.has("allow_delete") {
+                // cloud-init sorts the keys afterwards, so their order is free.
+                members.swap_remove(&key);
+            } else if options.has("replace") {
+                clash(std::mem::replace(earlier, later.into()).to_entry(), true);
+            } else if let Some(inner) = inner
                 && recurses(options, &later.value, Within::Mapping)
             {
-                if earlier.value.is_list() && !extends(inner) {
-                    self.clashes.push(Clash {
-                        earlier: earlier.clone(),
-                        later: later.clone(),
-                        later_won: overwrites(inner),
-                    });
+                if earlier.value.first().is_list() && !extends(inner) {
+                    clash(earlier.as_first_set(), overwrites(inner));
                 }
                 self.merge(&mut earlier.value, &later.value);
             } else {
-                self.clashes.push(Clash {
-                    earlier: earlier.clone(),
-                    later: later.clone(),
-                    later_won: false,
-                });
+                clash(earlier.as_first_set(), false);
             }
         }
-        deleted.sort_unstable();
-        deleted
-            .into_iter()
-            .rev()
-            .for_each(|index| drop(entries.remove(index)));
     }
 }

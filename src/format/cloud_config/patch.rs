@@ -1,6 +1,7 @@
 //! `#cloud-config-jsonp`: an RFC 6902 patch on the config merged so far.
 
-use crate::doc::{Entry, Node};
+use super::growing::{Growing, Member};
+use crate::doc::Node;
 use crate::limits::{Budget, NESTING};
 use crate::source::Span;
 use crate::wording::quote;
@@ -42,51 +43,102 @@ pub fn check(patch: &Node) -> Result<(), Failure> {
     Ok(())
 }
 
-/// The patched config. If one operation fails, none applies. Copies of copies double a config with each
-/// operation, so what they add is taken from `budget`, like an alias.
-pub fn apply(config: &Node, patch: &Node, budget: &mut Budget) -> Result<Node, Failure> {
+/// If one operation fails, none applies. Copies of copies double a config with each operation, so what they add is
+/// taken from `budget`, like an alias.
+pub fn apply(config: &mut Growing, patch: &Node, budget: &mut Budget) -> Result<(), Failure> {
     check(patch)?;
-    let mut patched = config.clone();
+    let mut patching = Patching {
+        root: config,
+        budget,
+        done: Vec::new(),
+    };
     for operation in patch.items() {
-        apply_one(&mut patched, operation, budget)
-            .map_err(|reason| (operation.span.clone(), reason))?;
+        if let Err(reason) = patching.apply(operation) {
+            patching.undo();
+            return Err((operation.span.clone(), reason));
+        }
     }
-    Ok(patched)
+    Ok(())
 }
 
-fn apply_one(root: &mut Node, operation: &Node, budget: &mut Budget) -> Result<(), String> {
-    let (path, from) = (
-        operation.str_at("path").unwrap_or_default(),
-        operation.str_at("from").unwrap_or_default(),
-    );
-    let absent = |pointer: &str| {
-        format!(
-            "{} does not exist in the config merged so far",
-            quote(pointer)
-        )
-    };
-    let given = operation.get("value").unwrap_or(operation).clone();
-    let value = match operation.str_at("op").unwrap_or_default() {
-        "remove" => return remove(root, path).map(drop).ok_or_else(|| absent(path)),
-        "test" if find(root, path).is_some_and(|found| found.same(&given)) => return Ok(()),
-        "test" => return Err(format!("the test of {} fails", quote(path))),
-        "replace" if !path.is_empty() => remove(root, path)
-            .map(|_| given)
-            .ok_or_else(|| absent(path))?,
-        "move" => remove(root, from).ok_or_else(|| absent(from))?,
-        "copy" => find(root, from).ok_or_else(|| absent(from))?.clone(),
-        _ => given,
-    };
+struct Patching<'a> {
+    root: &'a mut Growing,
+    budget: &'a mut Budget,
+    done: Vec<Change>,
+}
 
-    if !fits(
-        &value,
-        NESTING.saturating_sub(path.matches('/').count()),
-        budget,
-    ) {
-        return Err("the value is too large or too deep to follow".into());
+/// Each has the pointer that it was made at.
+enum Change {
+    Added(String),
+    Removed(String, Member),
+}
+
+impl Patching<'_> {
+    fn apply(&mut self, operation: &Node) -> Result<(), String> {
+        let [name, path, from] =
+            ["op", "path", "from"].map(|key| operation.str_at(key).unwrap_or_default());
+        let given = operation.get("value").unwrap_or(operation);
+        let value = match name {
+            "remove" => return self.remove(path),
+            "test" if find(self.root, path).is_some_and(|found| found.same(given)) => return Ok(()),
+            "test" => return Err(format!("the test of {} fails", quote(path))),
+            "move" | "copy" => find(self.root, from).ok_or_else(|| absent(from))?.to_node(),
+            _ => given.clone(),
+        };
+        if !fits(
+            &value,
+            NESTING.saturating_sub(path.matches('/').count()),
+            self.budget,
+        ) {
+            return Err("the value is too large or too deep to follow".into());
+        }
+        match name {
+            "replace" if !path.is_empty() => self.remove(path)?,
+            "move" => self.remove(from)?,
+            _ => {}
+        }
+        self.add(path, &value, operation.span_of("path"))
     }
-    add(root, path, value, operation.span_of("path"))
-        .ok_or_else(|| absent(path.rsplit_once('/').unwrap_or_default().0))
+
+    fn remove(&mut self, pointer: &str) -> Result<(), String> {
+        let taken = take(self.root, pointer).ok_or_else(|| absent(pointer))?;
+        self.done.push(Change::Removed(pointer.into(), taken));
+        Ok(())
+    }
+
+    fn add(&mut self, pointer: &str, value: &Node, key_span: &Span) -> Result<(), String> {
+        let (parent, step) = pointer.rsplit_once('/').unwrap_or_default();
+        let pointer = match find(self.root, parent).and_then(Growing::items) {
+            Some(items) if step == "-" => format!("{parent}/{}", items.len()),
+            _ => pointer.to_owned(),
+        };
+        let member = Member {
+            key: Node::string(key_span, &unescape(step)),
+            value: value.into(),
+        };
+        let change = match put(self.root, &pointer, member).ok_or_else(|| absent(parent))? {
+            Some(replaced) => Change::Removed(pointer, replaced),
+            None => Change::Added(pointer),
+        };
+        self.done.push(change);
+        Ok(())
+    }
+
+    fn undo(self) {
+        for change in self.done.into_iter().rev() {
+            match change {
+                Change::Added(pointer) => drop(take(self.root, &pointer)),
+                Change::Removed(pointer, member) => drop(put(self.root, &pointer, member)),
+            }
+        }
+    }
+}
+
+fn absent(pointer: &str) -> String {
+    format!(
+        "{} does not exist in the config merged so far",
+        quote(pointer)
+    )
 }
 
 fn fits(node: &Node, depth: usize, budget: &mut Budget) -> bool {
@@ -105,53 +157,46 @@ fn unescape(step: &str) -> String {
     step.replace("~1", "/").replace("~0", "~")
 }
 
-fn find<'a>(root: &'a mut Node, pointer: &str) -> Option<&'a mut Node> {
-    pointer.split('/').skip(1).try_fold(root, |node, step| {
-        if node.is_list() {
-            node.items_mut()?.get_mut(step.parse::<usize>().ok()?)
-        } else {
-            node.get_mut(&unescape(step))
+fn key(parent: &Growing, step: &str) -> Node {
+    Node::string(&parent.first().span, &unescape(step))
+}
+
+fn find<'a>(root: &'a mut Growing, pointer: &str) -> Option<&'a mut Growing> {
+    pointer.split('/').skip(1).try_fold(root, |parent, step| {
+        if parent.first().is_list() {
+            return parent.items()?.get_mut(step.parse().ok()?);
         }
+        let key = key(parent, step).identity();
+        Some(&mut parent.members()?.get_mut(&key)?.value)
     })
 }
 
-fn remove(root: &mut Node, pointer: &str) -> Option<Node> {
+fn take(root: &mut Growing, pointer: &str) -> Option<Member> {
     let (parent, step) = pointer.rsplit_once('/')?;
     let parent = find(root, parent)?;
-    if let Some(items) = parent.items_mut() {
-        return step
-            .parse()
-            .ok()
-            .filter(|&index: &usize| index < items.len())
-            .map(|index| items.remove(index));
+    let key = key(parent, step);
+    match parent.items() {
+        Some(items) => Some(Member {
+            key,
+            value: items.remove(step.parse().ok()?)?,
+        }),
+        None => parent.members()?.swap_remove(&key.identity()),
     }
-    let index = parent
-        .entries()
-        .iter()
-        .position(|entry| entry.name() == unescape(step))?;
-    Some(parent.entries_mut()?.remove(index).value)
 }
 
-fn add(root: &mut Node, pointer: &str, value: Node, key_span: &Span) -> Option<()> {
+/// Gives what it replaced, if anything; `None` if there is no such place.
+fn put(root: &mut Growing, pointer: &str, member: Member) -> Option<Option<Member>> {
     let Some((parent, step)) = pointer.rsplit_once('/') else {
-        *root = value;
-        return Some(());
+        return Some(Some(Member {
+            value: std::mem::replace(root, member.value),
+            ..member
+        }));
     };
     let parent = find(root, parent)?;
-    if let Some(items) = parent.items_mut() {
-        let index = if step == "-" {
-            items.len()
-        } else {
-            step.parse().ok().filter(|&index| index <= items.len())?
-        };
-        items.insert(index, value);
-    } else {
-        let entries = parent.entries_mut()?;
-        entries.retain(|entry| entry.name() != unescape(step));
-        entries.push(Entry {
-            key: Node::string(key_span, &unescape(step)),
-            value,
-        });
-    }
-    Some(())
+    let Some(items) = parent.items() else {
+        return Some(parent.members()?.insert(member.key.identity(), member));
+    };
+    let index = step.parse().ok().filter(|&index| index <= items.len())?;
+    items.insert(index, member.value);
+    Some(None)
 }

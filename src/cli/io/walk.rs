@@ -1,0 +1,79 @@
+//! The files below a folder that git would not ignore. The `ignore` crate's own walk opens whatever is named
+//! `.gitignore`, and waits for ever if that is a pipe.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+/// Later ones win.
+const IGNORE_FILES: [&str; 3] = [".git/info/exclude", ".gitignore", ".ignore"];
+
+pub fn files_below(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let absolute = folder.canonicalize()?;
+    let mut walk = Walk::default();
+    let mut inner = absolute.as_path();
+    while let Some(outer) = inner.parent()
+        && !inner.join(".git").exists()
+    {
+        walk.rules.insert(0, rules_of(outer));
+        inner = outer;
+    }
+    walk.enter(&absolute, folder.strip_prefix(".").unwrap_or(folder))?;
+    walk.files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    Ok(walk.files)
+}
+
+#[derive(Default)]
+struct Walk {
+    /// One for each folder on the way here, outermost first.
+    rules: Vec<Gitignore>,
+    files: Vec<PathBuf>,
+}
+
+impl Walk {
+    /// `shown` is the folder as the user would name it.
+    fn enter(&mut self, folder: &Path, shown: &Path) -> io::Result<()> {
+        let named = |error: io::Error| io::Error::other(format!("{}: {error}", shown.display()));
+        self.rules.push(rules_of(folder));
+        for entry in fs::read_dir(folder)
+            .map_err(named)?
+            .collect::<io::Result<Vec<_>>>()?
+        {
+            let (name, path, kind) = (entry.file_name(), entry.path(), entry.file_type()?);
+            let mut verdicts = self
+                .rules
+                .iter()
+                .rev()
+                .map(|rules| rules.matched(&path, kind.is_dir()));
+            let is_hidden = name.as_encoded_bytes().starts_with(b".");
+            if verdicts
+                .find(|verdict| !verdict.is_none())
+                .map_or(is_hidden, |verdict| verdict.is_ignore())
+            {
+                continue;
+            }
+            if kind.is_dir() {
+                self.enter(&path, &shown.join(name))?;
+            } else if kind.is_file() || path.is_file() {
+                self.files.push(shown.join(name));
+            }
+        }
+        self.rules.pop();
+        Ok(())
+    }
+}
+
+fn rules_of(folder: &Path) -> Gitignore {
+    let mut builder = GitignoreBuilder::new(folder);
+    for file in IGNORE_FILES
+        .map(|name| folder.join(name))
+        .iter()
+        .filter(|file| file.is_file())
+    {
+        // Like git, pass over a line that is no pattern.
+        builder.add(file);
+    }
+    builder.build().unwrap_or_else(|_| Gitignore::empty())
+}

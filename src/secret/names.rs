@@ -1,0 +1,133 @@
+//! What the name of a key, a variable or an option says about its value.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    PrivateKey,
+    Password,
+    Credential,
+    /// Masked but not reported: a hash, or what only might be a secret.
+    Sensitive,
+}
+
+const PASSWORD_NAMES: [&str; 5] = ["password", "passwd", "passphrase", "_pass", "_pwd"];
+const CREDENTIAL_NAMES: [&str; 18] = [
+    "secret",
+    "token",
+    "secretkey",
+    "secret_key",
+    "access_key",
+    "access_key_id",
+    "apikey",
+    "api_key",
+    "authkey",
+    "privatekey",
+    "presharedkey",
+    "accountkey",
+    "registration_key",
+    "activation_key",
+    "temp_url_sig",
+    "amz_signature",
+    "client_key_data",
+    "authorization",
+];
+/// etcd's cluster token only keeps clusters apart, and the last three name a secret that is elsewhere.
+const HIDDEN_NAMES: [&str; 11] = [
+    "passwordhash",
+    "password_hash",
+    "hashed_passwd",
+    "private_key",
+    "validation_cert",
+    "&sig",
+    "cluster_token",
+    "crypted_password",
+    "existingsecret",
+    "pullsecret",
+    "tlssecret",
+];
+const SWITCHES: [&str; 5] = ["nopasswd", "chpasswd", "lock_passwd", "/passwd", "_expire"];
+const TELLING_WORDS: [&str; 17] = [
+    "password",
+    "passwd",
+    "passphrase",
+    "secret",
+    "token",
+    "credential",
+    "apikey",
+    "api_key",
+    "access_key",
+    "private_key",
+    "license_key",
+    "encryption_key",
+    "auth_key",
+    "_pass_",
+    "_pwd_",
+    "_psk_",
+    "_key_base",
+];
+/// A name that ends so tells of a secret, and holds none.
+const ABOUT_ONE: [&str; 12] = [
+    "file",
+    "path",
+    "dir",
+    "name",
+    "authentication",
+    "type",
+    "ttl",
+    "length",
+    "arn",
+    "_id",
+    "tokens",
+    "emptypasswords",
+];
+
+fn ends_with(text: &[u8], name: &str) -> bool {
+    let same = |(ours, theirs): (&u8, u8)| {
+        ours.to_ascii_lowercase() == theirs || (*ours == b'-' && theirs == b'_')
+    };
+    text.len() >= name.len() && text.iter().rev().zip(name.bytes().rev()).all(same)
+}
+
+/// What a key or variable whose name ends `text` holds.
+pub fn kind_of_name(text: &[u8]) -> Option<Kind> {
+    let is_among = |names: &[&str]| names.iter().any(|name| ends_with(text, name));
+    if is_among(&SWITCHES) {
+        return None;
+    }
+    let lists = [
+        (&HIDDEN_NAMES[..], Kind::Sensitive),
+        (&PASSWORD_NAMES, Kind::Password),
+        (&CREDENTIAL_NAMES, Kind::Credential),
+    ];
+    lists
+        .into_iter()
+        .find(|(names, _)| is_among(names))
+        .map(|(_, kind)| kind)
+}
+
+/// Whether a telling word stands anywhere in a name.
+pub fn may_name_a_secret(name: &[u8]) -> bool {
+    if kind_of_name(name).is_some() {
+        return true;
+    }
+    if SWITCHES
+        .iter()
+        .chain(&ABOUT_ONE)
+        .any(|ending| ends_with(name, ending))
+    {
+        return false;
+    }
+    let words = format!(
+        "_{}_",
+        String::from_utf8_lossy(name)
+            .to_lowercase()
+            .replace(['-', '.'], "_")
+    );
+    TELLING_WORDS.iter().any(|word| words.contains(word))
+}
+
+/// Values that ask for something, and are no secret under any name.
+pub fn is_keyword(value: &[u8]) -> bool {
+    ["true", "false", "yes", "no", "null", "none", "random", "r"]
+        .iter()
+        .any(|word| value.eq_ignore_ascii_case(word.as_bytes()))
+}

@@ -1,0 +1,110 @@
+//! The files of a request, each with the settings that it is checked under.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow};
+
+use crate::finding::Messages;
+use crate::input::{self, Checking, Defaults, Globs};
+use crate::manifest::{self, Manifest};
+use crate::source::Files;
+
+/// Globs that narrow the search of a folder.
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+}
+
+pub struct Job {
+    pub path: PathBuf,
+    pub met: Met,
+    pub checking: Arc<Checking>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Met {
+    ByName,
+    /// So it is skipped if it is not user-data.
+    InFolder,
+    /// A `parts.yaml`, which stands for the files that it lists.
+    AsManifest,
+}
+
+pub fn jobs(
+    paths: &[PathBuf],
+    filter: &Filter,
+    defaults: &mut Defaults,
+    files: &dyn Files,
+    messages: &mut Messages,
+) -> Result<Vec<Job>> {
+    let include = Globs::new(&filter.include).map_err(|cause| anyhow!("`--include`: {cause}"))?;
+    let exclude = Globs::new(&filter.exclude).map_err(|cause| anyhow!("`--exclude`: {cause}"))?;
+    let mut jobs = Vec::new();
+    for root in paths {
+        if !files.is_folder(root) {
+            jobs.push(Job {
+                path: root.clone(),
+                met: Met::ByName,
+                checking: defaults.for_file(root, messages)?,
+            });
+            continue;
+        }
+        for path in files
+            .search(root)
+            .with_context(|| format!("reading {}", root.display()))?
+        {
+            // A glob may start at the working folder, or at the one that is searched.
+            let matches = |globs: &Globs| {
+                globs.matches(&path)
+                    || path
+                        .strip_prefix(root)
+                        .is_ok_and(|below| globs.matches(below))
+            };
+            let stored = defaults.search_for(&path)?;
+            let is_included = if include.is_empty() {
+                stored.is_included
+            } else {
+                matches(&include)
+            };
+            if is_included && !stored.is_excluded && !matches(&exclude) {
+                jobs.push(Job {
+                    checking: defaults.for_file(&path, messages)?,
+                    path,
+                    met: Met::InFolder,
+                });
+            }
+        }
+    }
+    Ok(jobs)
+}
+
+/// A manifest gives its files their types, so they are checked through it and not again by themselves.
+pub fn prefer_manifests(jobs: &mut Vec<Job>, files: &dyn Files) {
+    let mut listed = HashSet::new();
+    for job in jobs
+        .iter_mut()
+        .filter(|job| job.met == Met::InFolder && job.path.ends_with(manifest::FILE_NAME))
+    {
+        let parts = listed_in(&job.path, files);
+        if !parts.is_empty() {
+            job.met = Met::AsManifest;
+        }
+        listed.extend(parts);
+    }
+    jobs.retain(|job| job.met != Met::InFolder || !listed.contains(&job.path));
+}
+
+/// Nothing, for another program's file of that name.
+fn listed_in(path: &Path, files: &dyn Files) -> Vec<PathBuf> {
+    let manifest = input::read_text(path, files)
+        .ok()
+        .and_then(|text| Manifest::parse(text.bytes()).ok());
+    manifest
+        .iter()
+        .flat_map(|manifest| &manifest.parts)
+        .map(|entry| path.with_file_name(&entry.file))
+        .collect()
+}
