@@ -83,7 +83,7 @@ pub fn payload(bytes: &[u8]) {
                 .is_empty(),
             "a payload differs from itself"
         );
-        for (path, _) in unpack::folder(payload, unpack::Contents::PartsAndFiles) {
+        for (path, _) in unpack::folder(payload, unpack::Contents::PartsAndFiles, &mut Vec::new()) {
             assert!(
                 path.split('/')
                     .all(|segment| !matches!(segment, "" | "." | "..")),

@@ -198,7 +198,7 @@ pub const PROVIDERS: &[Provider] = {
                 gzipped: "base64",
             }),
             // Not a prefix match: `nvme_card-pd` is a persistent disk.
-            local_disks: Some("nvme_card | nvme_card[0-9] | nvme_card[0-9][0-9]"),
+            local_disks: Some("nvme_card | nvme_card[0-9] | nvme_card[0-9][0-9] | EphemeralDisk"),
             ..row(
                 "gcp",
                 262_144,
@@ -249,7 +249,7 @@ pub const PROVIDERS: &[Provider] = {
         },
         unconfirmed(
             "exoscale",
-            32_768,
+            32_767,
             Base64,
             Gzip,
             "the vendor's clients, which refuse exactly 32,768",

@@ -73,9 +73,10 @@ pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         match character {
-            '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' => {
-                shown.extend(character.escape_unicode())
-            }
+            '\u{2028}'..='\u{202e}'
+            | '\u{2066}'..='\u{2069}'
+            | '\u{200b}'..='\u{200c}'
+            | '\u{feff}' => shown.extend(character.escape_unicode()),
             _ if character.is_control() && character != '\t' => {
                 shown.extend(character.escape_default())
             }
@@ -83,6 +84,52 @@ pub fn printable(text: &str) -> String {
         }
     }
     shown
+}
+
+/// A character that looks like a blank, or like nothing.
+pub struct Invisible {
+    pub at: usize,
+    pub character: char,
+}
+
+pub fn invisible(text: &str) -> Option<Invisible> {
+    let is_invisible = |character: char| {
+        !character.is_ascii()
+            && (character.is_whitespace()
+                || matches!(
+                    character,
+                    '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}'
+                ))
+    };
+    text.char_indices()
+        .find(|&(_, character)| is_invisible(character))
+        .map(|(at, character)| Invisible { at, character })
+}
+
+impl Invisible {
+    pub fn remedy(&self) -> &'static str {
+        if self.character.is_whitespace() {
+            "replace each one with an ordinary space"
+        } else {
+            "delete it, or type the line again"
+        }
+    }
+}
+
+impl std::fmt::Display for Invisible {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let name = match self.character {
+            '\u{a0}' | '\u{202f}' => "a no-break space",
+            other if other.is_whitespace() => "an unusual space",
+            _ => "an invisible character",
+        };
+        write!(out, "{name} (U+{:04X})", u32::from(self.character))
+    }
+}
+
+/// The advice for a word that is wrong because of such a character.
+pub fn about_invisible(word: &str) -> Option<String> {
+    invisible(word).map(|found| format!("it holds {found}; {}", found.remedy()))
 }
 
 #[cfg(test)]

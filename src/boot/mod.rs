@@ -7,6 +7,7 @@ mod ignition;
 pub mod images;
 mod index;
 mod modules;
+pub mod outcome;
 mod step;
 
 pub use guest::{Answer, Guest};
@@ -34,6 +35,24 @@ pub struct Boot {
 }
 
 impl Boot {
+    /// A payload as it is shipped, for the first instance of a launch. MIME may hold something for both agents.
+    pub fn of_payload(payload: &Layer, image: Option<&'static Image>) -> Vec<Self> {
+        let Some(payload) = payload.user_data() else {
+            return Vec::new();
+        };
+        let mut boots = Vec::new();
+        if let Some(parts) = payload::by_instance(&payload::delivered_intact(payload)).first() {
+            let merged = payload::merge_cloud_configs(parts, &payload::Strategy::AsShipped);
+            boots.extend(Self::of_cloud_init(parts, merged.config.as_ref(), image));
+        }
+        let layers = payload::ignition_layers(payload);
+        boots.extend(
+            payload::resolve_all(&layers)
+                .map(|resolved| Self::of_ignition(&layers, &resolved, image)),
+        );
+        boots
+    }
+
     /// `parts` are those of one instance, and `config` is what their cloud-configs merge to.
     pub fn of_cloud_init(
         parts: &[Delivered],

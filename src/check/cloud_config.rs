@@ -1,9 +1,9 @@
 //! One cloud-config by itself: its shape, its schema, and its certificates.
 
 use super::context::Context;
-use super::{accounts, commands, files};
+use super::{accounts, commands, files, vendor_keys};
 use crate::diagnostic::{Diagnostic, Report, Severity, rules};
-use crate::doc::Node;
+use crate::doc::{Node, yaml};
 use crate::format::cloud_config::mergers;
 use crate::format::schema;
 use crate::payload::{Layer, Strategy};
@@ -13,7 +13,8 @@ use crate::wording::quote;
 pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
     for config in mappings(layer, report) {
         let mut found = Report::default();
-        schema::check_cloud_config(config, context.options.release, &mut found);
+        let standard = vendor_keys::set_aside(config, context.options.image, report);
+        schema::check_cloud_config(&standard, context.options.release, &mut found);
         if merges_into_others(layer, config, context) {
             found.retain(|found| !may_be_mended_by_merging(found));
         }
@@ -25,6 +26,7 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
         files::joined_lines(config, report);
         commands::spelling(config, report);
         accounts::chpasswd_lines(config, report);
+        accounts::sudo_without_rule(config, report);
         authorities(config, report);
     }
     files::still_compressed(layer, report);
@@ -101,10 +103,10 @@ pub fn mappings<'a>(layer: &'a Layer, report: &mut Report) -> Vec<&'a Node> {
                 "add a key, write `{}`, or leave it out",
             );
         } else if !root.is_map() && !root.is_unknown() && !root.is_null() {
-            let help = if root.is_list() {
-                "remove the `- ` before the top-level keys"
-            } else {
-                "write `key: value`, with a space after the colon"
+            let help = match yaml::slip_on_line(&root.span.source, root.span.position().0) {
+                Some(slip) => format!("{}; {}", slip.message, slip.help),
+                None if root.is_list() => "remove the `- ` before the top-level keys".into(),
+                None => "write `key: value`, with a space after the colon".into(),
             };
             report.add(
                 &rules::NOT_A_MAPPING,

@@ -15,6 +15,7 @@ mod parts;
 mod secrets;
 mod silence;
 mod units;
+mod vendor_keys;
 
 pub use context::Options;
 pub use custom::CustomSchema;

@@ -9,6 +9,7 @@ use crate::diagnostic::{Report, rules};
 use crate::doc::Node;
 use crate::format::schema;
 use crate::payload::Layer;
+use crate::template;
 
 pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
     for root in cloud_config::mappings(layer, report) {
@@ -23,10 +24,12 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
             .iter()
             .filter_map(|key| settings.get(key))
         {
-            section
+            // `nameservers` here is one level too far left, which the schema's walk reports.
+            let devices = section
                 .entries()
                 .iter()
-                .for_each(|device| version_2(&device.value, report));
+                .filter(|device| device.name() != "nameservers");
+            devices.for_each(|device| version_2(&device.value, report));
         }
     }
 }
@@ -62,7 +65,7 @@ fn version_1(entry: &Node, report: &mut Report) {
         ["address", "gateway"]
             .iter()
             .filter_map(|key| subnet.get(key))
-            .for_each(|node| address(node, false, report));
+            .for_each(|node| address(node, Prefix::Optional, report));
     }
 }
 
@@ -70,7 +73,7 @@ fn version_2(device: &Node, report: &mut Report) {
     device
         .items_at("addresses")
         .iter()
-        .for_each(|node| address(node, true, report));
+        .for_each(|node| address(node, Prefix::Needed, report));
     let gateways = ["gateway4", "gateway6"]
         .into_iter()
         .filter_map(|key| device.get(key));
@@ -81,11 +84,20 @@ fn version_2(device: &Node, report: &mut Report) {
     gateways
         .chain(hops)
         .chain(device.items_at("nameservers.addresses"))
-        .for_each(|node| address(node, false, report));
+        .for_each(|node| address(node, Prefix::Optional, report));
 }
 
-fn address(node: &Node, needs_prefix: bool, report: &mut Report) {
+#[derive(Clone, Copy, PartialEq)]
+enum Prefix {
+    Needed,
+    Optional,
+}
+
+fn address(node: &Node, prefix: Prefix, report: &mut Report) {
     let Some(text) = node.as_str() else { return };
+    if template::is_placeholder(text) {
+        return;
+    }
     let (host, mask) = text
         .split_once('/')
         .map_or((text, None), |(host, mask)| (host, Some(mask)));
@@ -97,7 +109,7 @@ fn address(node: &Node, needs_prefix: bool, report: &mut Report) {
     };
     match host.split('%').next().unwrap_or_default().parse() {
         Ok(host) if mask.is_none_or(|mask| fits(host, mask)) => {
-            if needs_prefix && mask.is_none() {
+            if prefix == Prefix::Needed && mask.is_none() {
                 let found = report.add(
                     &rules::NETWORK,
                     &node.span,

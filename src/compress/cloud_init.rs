@@ -7,11 +7,11 @@ use serde_json::json;
 use super::Target;
 use crate::codec::mime::{self, Encoding, OutgoingPart};
 use crate::codec::{base64, gzip, quoted_printable, text};
-use crate::doc::Node;
 use crate::doc::yaml::{self, Layout};
-use crate::format::cloud_config::minify;
+use crate::doc::{Node, Value};
+use crate::format::cloud_config::{files, minify};
 use crate::format::header;
-use crate::payload::{self, Delivered, Header, Kind, Layer};
+use crate::payload::{self, Delivered, Header, Kind, Layer, Strategy};
 use crate::source::Source;
 
 /// The spelling that costs least depends on whether gzip will see it.
@@ -95,12 +95,7 @@ impl Part {
     /// cloud-init damages non-ASCII text in an unencoded part; Heat damages encoded parts.
     fn encoding(&self, target: &Target, sent: Sent) -> Encoding {
         let is_text = text::is_text(&self.body);
-        if is_text
-            && (self.body.is_ascii()
-                || target
-                    .provider
-                    .is_some_and(|provider| provider.is_through_heat))
-        {
+        if is_text && (self.body.is_ascii() || target.is_through_heat()) {
             Encoding::None
         } else if is_text
             && (sent == Sent::InGzip
@@ -134,11 +129,15 @@ impl Message {
     }
 
     fn parts(&self, target: &Target, sent: Sent) -> Cow<'_, [Part]> {
-        if target.minify {
-            self.parts.iter().map(|part| part.minified(sent)).collect()
-        } else {
-            Cow::Borrowed(&self.parts)
+        if !target.minify {
+            return Cow::Borrowed(&self.parts);
         }
+        let minified: Vec<Part> = self.parts.iter().map(|part| part.minified(sent)).collect();
+        // A patch, or a merge item by item, may rely on how another part spells a file.
+        if self.parts.len() > 1 && !merged(&minified).same(&merged(&self.parts)) {
+            return Cow::Borrowed(&self.parts);
+        }
+        Cow::Owned(minified)
     }
 
     pub fn write(&self, target: &Target, sent: Sent) -> Vec<u8> {
@@ -188,6 +187,28 @@ impl Message {
             one_by_one(gzip::compress)
         }
     }
+}
+
+/// The files that the parts come to.
+fn merged(parts: &[Part]) -> Node {
+    let source = Source::input("", frame(parts, &Target::default(), Sent::Plain));
+    let message = payload::parse(&source, payload::Options::default());
+    let mut contents = Vec::new();
+    for instance in payload::by_instance(&payload::delivered(&[&message])) {
+        let Some(config) = payload::merge_cloud_configs(&instance, &Strategy::CloudInit).config
+        else {
+            continue;
+        };
+        let decoded = files::decoded(&config, |content| Value::Bytes(content.clone()));
+        contents.extend(
+            decoded
+                .items_at("write_files")
+                .iter()
+                .filter(|file| !file.any(&Node::is_unknown))
+                .cloned(),
+        );
+    }
+    Node::list(&source.whole(), contents)
 }
 
 fn frame(parts: &[Part], target: &Target, sent: Sent) -> Vec<u8> {
@@ -244,7 +265,13 @@ fn archive(parts: &[Part]) -> Vec<u8> {
                 .iter()
                 .map(|(name, value)| (name.as_str(), value)),
         ) {
-            entry[name] = json!(value);
+            // An archive knows this header only in lower case.
+            let key = if name.eq_ignore_ascii_case("launch-index") {
+                "launch-index"
+            } else {
+                name
+            };
+            entry[key] = json!(value);
         }
         entry["content"] = json!(String::from_utf8_lossy(&part.body));
         entry

@@ -22,6 +22,11 @@ pub struct Target {
 }
 
 impl Target {
+    pub fn is_through_heat(&self) -> bool {
+        self.provider
+            .is_some_and(|provider| provider.is_through_heat)
+    }
+
     pub fn carries(&self) -> Carries {
         self.provider
             .map_or(Carries::Gzip, |provider| provider.carries)

@@ -121,6 +121,7 @@ rules! {
     REPLACE_DROPS = "merge/replace-drops" Warning;
     INVALID_RESULT = "merge/invalid-result" Error;
     CANNOT_COMBINE = "merge/cannot-combine" Error;
+    CHANGED_BY_PACKING = "merge/changed-by-packing" Error;
 
     TEMPLATE = "template/detected" Note;
     UNDECIDED = "template/undecided" Note;

@@ -5,13 +5,12 @@ use std::collections::{HashMap, HashSet};
 use similar::DiffTag;
 
 use super::{Action, Differ, lines};
+use crate::boot::outcome;
 use crate::codec::{digest, text};
 use crate::doc::yaml::{self, Layout};
 use crate::doc::{Node, Value, json};
 use crate::format::cloud_config::files;
-use crate::format::ignition::Config;
-use crate::format::ignition::{Spec, resource};
-use crate::limits::Budget;
+
 use crate::payload::{self, Kind, Layer};
 use crate::secret;
 use crate::source::Src;
@@ -21,7 +20,7 @@ use crate::wording::count;
 const IDENTITIES: [&str; 3] = ["path", "name", "device"];
 
 /// Content as text, or as a description that differs when the bytes do.
-fn readable(content: &Src) -> Value {
+pub fn readable(content: &Src) -> Value {
     let text = content.text().filter(|text| text::is_text(text.as_bytes()));
     Value::Str(text.map_or_else(|| describe(content.bytes()).into(), Into::into))
 }
@@ -36,32 +35,18 @@ fn describe(bytes: &[u8]) -> String {
 
 /// The config without its encodings, or `None` for what is compared as text.
 pub fn view(layer: &Layer) -> Option<Node> {
-    let mut budget = Budget::default();
     if layer.template().is_some() {
         return None;
     }
-    if let Some(mut config) = payload::resolve(layer).map(|resolved| resolved.config) {
-        resource::edit_all(&mut config.root, |_, node| {
-            if let Some(Ok(content)) = resource::content(node, &mut budget) {
-                node.set(
-                    "source",
-                    Node::new(&node.span_of("source").clone(), readable(&content)),
-                );
-                node.remove("compression");
-            } else if node.filled("compression").is_none() {
-                node.remove("compression");
-            }
-        });
-        // Compression alone lifts 3.0 to 3.1, which changes nothing else.
-        return Some(Config::new(config.spec.max(Spec::WRAPPER), config.root).tree());
+    if let Some(resolved) = payload::resolve(layer) {
+        return Some(outcome::ignition(resolved.config, readable));
     }
-    let root = layer.document().filter(|_| {
-        matches!(
-            layer.kind(),
-            Kind::CloudConfig | Kind::NetworkConfig | Kind::IGNITION_2
-        )
-    })?;
-    Some(files::decoded(root, readable))
+    match layer.kind() {
+        Kind::CloudConfig | Kind::NetworkConfig | Kind::IGNITION_2 => {
+            Some(files::decoded(layer.document()?, readable))
+        }
+        _ => None,
+    }
 }
 
 /// A value as YAML, masked.
@@ -79,11 +64,10 @@ fn one_side(differ: &mut Differ, action: Action, path: &str, node: &Node) {
         !value.contains('\n') && node.items().is_empty() && node.entries().is_empty()
     });
     let sign = if action == Action::Added { '+' } else { '-' };
-    let lines = text
-        .lines()
-        .filter(|_| value.is_none())
-        .map(|line| format!("{sign}{line}"))
-        .collect();
+    let lines = match value {
+        Some(_) => Vec::new(),
+        None => text.lines().map(|line| format!("{sign}{line}")).collect(),
+    };
     let (old, new) = if action == Action::Added {
         (None, value)
     } else {
@@ -92,8 +76,7 @@ fn one_side(differ: &mut Differ, action: Action, path: &str, node: &Node) {
     differ.add(action, path, old, new).lines = lines;
 }
 
-/// `is_unordered` says that the order of a keyed list means nothing.
-pub fn compare(differ: &mut Differ, path: &str, old: &Node, new: &Node, is_unordered: bool) {
+pub fn compare(differ: &mut Differ, path: &str, old: &Node, new: &Node) {
     let is_hidden = differ
         .hidden
         .as_ref()
@@ -105,21 +88,18 @@ pub fn compare(differ: &mut Differ, path: &str, old: &Node, new: &Node, is_unord
             format!("{path}.{key}")
         }
     };
-    let masks = differ.hidden.is_some();
-    let shown_key = |key: String| if masks { secret::mask_text(&key) } else { key };
+
     match (&old.value, &new.value) {
         (Value::Map(before), Value::Map(after)) => {
             let [before, after] = [before, after].map(|entries| {
                 entries
                     .iter()
-                    .map(|entry| (below(&shown_key(entry.key.label())), &entry.value))
+                    .map(|entry| (below(&entry.key.label()), &entry.value))
                     .collect::<Vec<_>>()
             });
-            by_key(differ, &before, &after, is_unordered);
+            by_key(differ, &before, &after);
         }
-        (Value::List(before), Value::List(after)) => {
-            list(differ, path, before, after, is_unordered)
-        }
+        (Value::List(before), Value::List(after)) => list(differ, path, before, after),
         _ if old.same(new) => {}
         _ if is_hidden => {
             differ.add(
@@ -146,7 +126,7 @@ pub fn compare_bytes(differ: &mut Differ, path: &str, old: &[u8], new: &[u8]) {
         _ if old == new => {}
         (Ok(before), Ok(after)) => {
             differ.add(Action::Changed, path, None, None).lines =
-                lines::unified(before, after, differ.hidden.is_some())
+                lines::unified(before, after, differ.secrets())
         }
         _ => {
             _ = differ.add(
@@ -159,12 +139,7 @@ pub fn compare_bytes(differ: &mut Differ, path: &str, old: &[u8], new: &[u8]) {
     }
 }
 
-fn by_key(
-    differ: &mut Differ,
-    old: &[(String, &Node)],
-    new: &[(String, &Node)],
-    is_unordered: bool,
-) {
+fn by_key(differ: &mut Differ, old: &[(String, &Node)], new: &[(String, &Node)]) {
     let (before, after): (HashMap<_, _>, HashSet<_>) = (
         old.iter().map(|(path, node)| (path, node)).collect(),
         new.iter().map(|(path, _)| path).collect(),
@@ -174,13 +149,21 @@ fn by_key(
     }
     for (path, node) in new {
         match before.get(path) {
-            Some(earlier) => compare(differ, path, earlier, node, is_unordered),
+            Some(earlier) => compare(differ, path, earlier, node),
             None => one_side(differ, Action::Added, path, node),
         }
     }
 }
 
-fn list(differ: &mut Differ, path: &str, old: &[Node], new: &[Node], is_unordered: bool) {
+/// Ignition sorts these itself. The order of its accounts gives their ids, and that of its partitions their places.
+fn is_unordered(path: &str) -> bool {
+    matches!(
+        path,
+        "storage.files" | "storage.directories" | "storage.links" | "systemd.units"
+    ) || (path.starts_with("systemd.units[") && path.ends_with(".dropins"))
+}
+
+fn list(differ: &mut Differ, path: &str, old: &[Node], new: &[Node]) {
     fn keyed<'a>(items: &'a [Node], path: &str, key: &str) -> Option<Vec<(String, &'a Node)>> {
         let mut seen = HashSet::new();
         items
@@ -197,7 +180,7 @@ fn list(differ: &mut Differ, path: &str, old: &[Node], new: &[Node], is_unordere
         .iter()
         .find_map(|key| keyed(old, path, key).zip(keyed(new, path, key)))
     {
-        by_key(differ, &before, &after, is_unordered);
+        by_key(differ, &before, &after);
         let shared = |ours: &[(String, &Node)], theirs: &[(String, &Node)]| {
             let theirs: HashSet<_> = theirs.iter().map(|(path, _)| path).collect();
             ours.iter()
@@ -205,7 +188,7 @@ fn list(differ: &mut Differ, path: &str, old: &[Node], new: &[Node], is_unordere
                 .map(|(path, _)| path.clone())
                 .collect::<Vec<_>>()
         };
-        if !is_unordered && shared(&before, &after) != shared(&after, &before) {
+        if !is_unordered(path) && shared(&before, &after) != shared(&after, &before) {
             differ.add(
                 Action::Moved,
                 path,
@@ -223,13 +206,7 @@ fn list(differ: &mut Differ, path: &str, old: &[Node], new: &[Node], is_unordere
     {
         let paired = edit.old_range().len().min(edit.new_range().len());
         for (from, to) in edit.old_range().zip(edit.new_range()) {
-            compare(
-                differ,
-                &format!("{path}.{to}"),
-                &old[from],
-                &new[to],
-                is_unordered,
-            );
+            compare(differ, &format!("{path}.{to}"), &old[from], &new[to]);
         }
         edit.old_range().skip(paired).for_each(|index| {
             one_side(

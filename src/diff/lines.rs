@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp, DiffTag};
 
-use crate::secret;
+use crate::secret::Secrets;
 
 const CONTEXT: usize = 3;
 /// A diff that runs out of time is right, but may not be the shortest.
@@ -20,14 +20,8 @@ pub fn edits<T: Eq + Hash + Ord>(old: &[T], new: &[T]) -> Vec<DiffOp> {
     )
 }
 
-pub fn unified(old: &str, new: &str, masks: bool) -> Vec<String> {
-    let shown = [old, new].map(|text| {
-        if masks {
-            secret::mask_text(text)
-        } else {
-            text.to_owned()
-        }
-    });
+pub fn unified(old: &str, new: &str, secrets: Secrets) -> Vec<String> {
+    let shown = [old, new].map(|text| secrets.in_text(text));
     let [old, new, old_shown, new_shown] =
         [old, new, &shown[0], &shown[1]].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let mut lines = Vec::new();
@@ -44,10 +38,8 @@ pub fn unified(old: &str, new: &str, masks: bool) -> Vec<String> {
             let removed = edit.old_range().filter_map(|index| {
                 Some((if is_equal { ' ' } else { '-' }, old_shown.get(index)?))
             });
-            let added = edit
-                .new_range()
-                .filter(|_| !is_equal)
-                .filter_map(|index| Some(('+', new_shown.get(index)?)));
+            let added = if is_equal { 0..0 } else { edit.new_range() };
+            let added = added.filter_map(|index| Some(('+', new_shown.get(index)?)));
             for (sign, line) in removed.chain(added) {
                 lines.push(format!("{sign}{}", line.strip_suffix('\n').unwrap_or(line)));
                 lines.extend(

@@ -1,6 +1,7 @@
 //! `diff`: what two payloads hold, compared apart from how it is encoded.
 
 mod documents;
+mod guest;
 mod lines;
 mod parts;
 mod plan;
@@ -88,6 +89,10 @@ struct Differ {
 }
 
 impl Differ {
+    fn secrets(&self) -> Secrets {
+        Secrets::shown_if(self.hidden.is_none())
+    }
+
     fn add(
         &mut self,
         action: Action,
@@ -95,10 +100,12 @@ impl Differ {
         old: Option<String>,
         new: Option<String>,
     ) -> &mut Change {
+        // A command that YAML took for a key can carry a secret into a path.
+        let path = self.secrets().in_text(path);
         self.changes.push_mut(Change {
             action,
             part: self.part.clone(),
-            path: path.into(),
+            path,
             old,
             new,
             lines: Vec::new(),

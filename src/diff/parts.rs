@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
 
-use super::{Action, Differ, documents, lines};
+use super::{Action, Differ, documents, guest, lines};
 use crate::codec::text;
 use crate::format::header;
 use crate::format::lxd::Data;
@@ -58,7 +58,13 @@ fn contents(payload: &Layer) -> Vec<Delivered<'_>> {
 }
 
 pub fn compare(differ: &mut Differ, old: &Layer, new: &Layer) {
+    let before = differ.changes.len();
+    let payloads = (old, new);
     let (old, new) = (contents(old), contents(new));
+    let (old_fates, new_fates) = (
+        guest::fates(payloads.0, &old),
+        guest::fates(payloads.1, &new),
+    );
     let mut pairs = vec![None; new.len()];
     pair_by(&mut pairs, &old, &new, |part| {
         Some((name(part), part.layer.source.bytes()))
@@ -84,9 +90,12 @@ pub fn compare(differ: &mut Differ, old: &Layer, new: &Layer) {
     for (part, _) in old.iter().zip(is_kept).filter(|(_, is_kept)| !is_kept) {
         whole(differ, Action::Removed, part);
     }
-    for (part, pair) in new.iter().zip(&pairs) {
+    for ((part, pair), fate) in new.iter().zip(&pairs).zip(&new_fates) {
         match pair {
-            Some(index) => pair_up(differ, &old[*index], part),
+            Some(index) => {
+                pair_up(differ, &old[*index], part);
+                guest::compare_fates(differ, old_fates[*index], *fate);
+            }
             None => whole(differ, Action::Added, part),
         }
     }
@@ -108,6 +117,9 @@ pub fn compare(differ: &mut Differ, old: &Layer, new: &Layer) {
                 Some(format!("{what} {to}")),
             );
         }
+    }
+    if differ.changes.len() == before {
+        guest::compare_merged(differ, &old, &new);
     }
 }
 
@@ -160,7 +172,7 @@ fn whole(differ: &mut Differ, action: Action, part: &Delivered) {
         (text.as_str(), "")
     };
     let lines = if text::is_text(part.layer.source.bytes()) {
-        lines::unified(old, new, differ.hidden.is_some())
+        lines::unified(old, new, differ.secrets())
     } else {
         Vec::new()
     };
@@ -181,7 +193,10 @@ fn pair_up(differ: &mut Differ, old: &Delivered, new: &Delivered) {
             .map(|header| header.value.clone());
         let merge_type = part.merge_type().map(|header| header.value.clone());
         let handled = Some(part.content_type())
-            .filter(|name| header::is_handled(name))
+            .filter(|name| {
+                header::is_handled(name)
+                    || part.layer.kind() == Kind::NODE_CONFIG && part.part.is_some()
+            })
             .map(str::to_owned);
         [
             ("(type)", handled),
@@ -204,9 +219,7 @@ fn pair_up(differ: &mut Differ, old: &Delivered, new: &Delivered) {
         differ.add(Action::Changed, what, before, after);
     }
     match (documents::view(old.layer), documents::view(new.layer)) {
-        (Some(before), Some(after)) => {
-            documents::compare(differ, "", &before, &after, old.layer.kind().is_ignition())
-        }
+        (Some(before), Some(after)) => documents::compare(differ, "", &before, &after),
         _ => documents::compare_bytes(
             differ,
             "",

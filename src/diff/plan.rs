@@ -1,20 +1,48 @@
 //! The user-data changes in what `terraform show -json` prints.
 
+use std::collections::BTreeSet;
+
 use crate::doc::Node;
 use crate::source::{Source, Src};
 
-/// Resource types, and the keys that lead to their user-data. `*` is each block of a list.
-const ARGUMENTS: [(&str, &[&str]); 7] = [
-    ("google_compute_", &["metadata", "user-data"]),
-    ("google_compute_", &["metadata_startup_script"]),
-    ("oci_core_instance", &["metadata", "user_data"]),
-    ("linode_instance", &["metadata", "*", "user_data"]),
-    ("scaleway_instance_server", &["user_data", "cloud-init"]),
-    ("scaleway_instance_server", &["cloud_init"]),
-    ("azurerm_", &["custom_data"]),
+/// The names that user-data has, as an argument, in a block, or as a key of a map such as `metadata`.
+const NAMES: [&str; 22] = [
+    "user_data",
+    "user_data_base64",
+    "user_data_raw",
+    "user-data",
+    "userdata",
+    "custom_data",
+    "cloud_init",
+    "cloud-init",
+    "startup-script",
+    "metadata_startup_script",
+    "windows-startup-script-ps1",
+    "guestinfo.userdata",
+    "guestinfo.vendordata",
+    "guestinfo.ignition.config.data",
+    "cloud-init.user-data",
+    "cloud-init.vendor-data",
+    "cloud-init.network-config",
+    "user.user-data",
+    "user.vendor-data",
+    "user.network-config",
+    "vendor_data",
+    "cloud_config",
 ];
-/// Any resource's arguments of these names count, which covers AWS, OpenStack, Hetzner and most others.
-const COMMON: [&[&str]; 2] = [&["user_data"], &["user_data_base64"]];
+/// These resources keep it in a map, which may be unknown as a whole.
+const IN_MAPS: [(&str, [&str; 2]); 2] = [
+    ("google_compute_instance", ["metadata", "user-data"]),
+    ("oci_core_instance", ["metadata", "user_data"]),
+];
+
+type Path<'a> = Vec<Step<'a>>;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Step<'a> {
+    Key(&'a str),
+    Block(usize),
+}
 
 pub enum Side {
     Absent,
@@ -35,15 +63,6 @@ pub struct Argument {
     pub new: Side,
 }
 
-fn follow<'a>(node: Option<&'a Node>, path: &[&str]) -> Option<&'a Node> {
-    // `true` in `after_unknown` stands for everything below it.
-    path.iter().try_fold(node?, |node, step| match *step {
-        _ if node.as_bool() == Some(true) => Some(node),
-        "*" => node.items().first(),
-        key => node.get(key),
-    })
-}
-
 pub fn arguments(plan: &Node) -> Result<Vec<Argument>, &'static str> {
     if plan.get("format_version").is_none()
         || (plan.get("planned_values").is_none() && plan.get("resource_changes").is_none())
@@ -52,96 +71,161 @@ pub fn arguments(plan: &Node) -> Result<Vec<Argument>, &'static str> {
             "this is not a plan; make one with `terraform plan -out=plan && terraform show -json plan`",
         );
     }
-    let mut found = Vec::new();
-    for resource in plan
+    let managed = plan
         .items_at("resource_changes")
         .iter()
-        .filter(|resource| resource.str_at("mode") != Some("data"))
-    {
-        let (kind, address) = (
-            resource.str_at("type").unwrap_or_default(),
-            resource.str_at("address").unwrap_or_default(),
-        );
-        let actions: Vec<&str> = resource
+        .filter(|resource| resource.str_at("mode") != Some("data"));
+    Ok(managed
+        .flat_map(|node| Resource(node).changed_arguments())
+        .collect())
+}
+
+struct Resource<'a>(&'a Node);
+
+impl<'a> Resource<'a> {
+    fn action(&self) -> Option<&'static str> {
+        let actions: Vec<&str> = self
+            .0
             .items_at("change.actions")
             .iter()
             .filter_map(Node::as_str)
             .collect();
-        let action = match actions[..] {
-            ["create"] => "create",
-            ["update"] => "update",
-            ["delete"] => "delete",
-            [_, _] => "replace",
-            _ => continue,
-        };
-        let own = ARGUMENTS
+        match actions[..] {
+            ["create"] => Some("create"),
+            ["update"] => Some("update"),
+            ["delete"] => Some("delete"),
+            [_, _] => Some("replace"),
+            _ => None,
+        }
+    }
+
+    fn kind(&self) -> &str {
+        self.0.str_at("type").unwrap_or_default()
+    }
+
+    fn paths(&self) -> BTreeSet<Path<'a>> {
+        let known = IN_MAPS
             .iter()
-            .filter(|(prefix, _)| kind.starts_with(prefix))
-            .map(|(_, path)| *path);
-        let paths: Vec<&[&str]> = own.chain(COMMON).collect();
-        let value = |side: &str, path: &[&str]| {
-            follow(resource.at(side), path)
-                .and_then(Node::as_str)
-                .filter(|text| !text.is_empty())
+            .filter(|(kind, _)| self.kind().starts_with(kind));
+        let mut paths = known
+            .map(|(_, keys)| keys.map(Step::Key).to_vec())
+            .collect();
+        for side in ["change.before", "change.after", "change.after_unknown"]
+            .iter()
+            .filter_map(|side| self.0.at(side))
+        {
+            collect_paths(side, &mut Vec::new(), &mut paths);
+        }
+        paths
+    }
+
+    fn at(&self, side: &str, path: &[Step]) -> Option<&'a Node> {
+        // `true` in `after_unknown` stands for everything below it.
+        path.iter()
+            .try_fold(self.0.at(side)?, |node, step| match *step {
+                _ if node.as_bool() == Some(true) => Some(node),
+                Step::Block(index) => node.items().get(index),
+                Step::Key(key) => node.get(key),
+            })
+    }
+
+    fn text(&self, side: &str, path: &[Step]) -> Option<&'a str> {
+        self.at(side, path)?
+            .as_str()
+            .filter(|text| !text.is_empty())
+    }
+
+    fn changed_arguments(&self) -> Vec<Argument> {
+        let Some(action) = self.action() else {
+            return Vec::new();
         };
+        let address = self.0.str_at("address").unwrap_or_default();
+        let paths = self.paths();
         let is_set = paths
             .iter()
-            .any(|path| value("change.after", path).is_some());
+            .any(|path| self.text("change.after", path).is_some());
+        let mut found = Vec::new();
         for path in &paths {
-            let (name, before, after) = (
-                path.join(".").replace(".*", ""),
-                value("change.before", path),
-                value("change.after", path),
+            let (before, after) = (
+                self.text("change.before", path),
+                self.text("change.after", path),
             );
             // An optional argument that the provider computes is unknown too, though nobody set it.
-            let is_unknown = follow(resource.at("change.after_unknown"), path)
+            let is_unknown = self
+                .at("change.after_unknown", path)
                 .and_then(Node::as_bool)
                 == Some(true)
                 && !(is_set && before.is_none());
             if before == after && !is_unknown {
                 continue;
             }
-            let side = |text: Option<&str>, when: &str| match text {
-                None => Side::Absent,
-                Some(text)
-                    if text.len() == 40 && text.bytes().all(|byte| byte.is_ascii_hexdigit()) =>
-                {
-                    Side::Hash
-                }
-                // Hetzner's provider keeps the same hash in base64.
-                Some(text)
-                    if kind == "hcloud_server"
-                        && text.len() == 28
-                        && text.ends_with('=')
-                        && !text.starts_with('I') =>
-                {
-                    Side::Hash
-                }
-                Some(text) => {
-                    Side::Known(Source::input(format!("{address}.{name} ({when})"), text))
-                }
+            let name = name_of(path);
+            let is_cause = |steps: &Node| {
+                steps.items().first().and_then(Node::as_str).map(Step::Key) == Some(path[0])
             };
-            let forces_replacement = resource
-                .items_at("change.replace_paths")
-                .iter()
-                .any(|steps| steps.items().first().and_then(Node::as_str) == Some(path[0]));
-            let (old, new) = (
-                side(before, "before"),
-                if is_unknown {
-                    Side::Unknown
-                } else {
-                    side(after, "after")
-                },
-            );
             found.push(Argument {
                 address: address.into(),
-                name,
                 action,
-                forces_replacement,
-                old,
-                new,
+                forces_replacement: self.0.items_at("change.replace_paths").iter().any(is_cause),
+                old: self.side(before, format!("{address}.{name} (before)")),
+                new: if is_unknown {
+                    Side::Unknown
+                } else {
+                    self.side(after, format!("{address}.{name} (after)"))
+                },
+                name,
             });
         }
+        found
     }
-    Ok(found)
+
+    fn side(&self, text: Option<&str>, name: String) -> Side {
+        let Some(text) = text else {
+            return Side::Absent;
+        };
+        let is_hex = text.len() == 40 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        // Hetzner's provider keeps the same hash in base64.
+        let is_base64 = self.kind() == "hcloud_server"
+            && text.len() == 28
+            && text.ends_with('=')
+            && !text.starts_with('I');
+        if is_hex || is_base64 {
+            Side::Hash
+        } else {
+            Side::Known(Source::input(name, text))
+        }
+    }
+}
+
+fn collect_paths<'a>(node: &'a Node, path: &mut Path<'a>, found: &mut BTreeSet<Path<'a>>) {
+    let is_value = node.as_str().is_some() || node.as_bool() == Some(true);
+    if is_value && matches!(path.last(), Some(Step::Key(key)) if NAMES.contains(key)) {
+        found.insert(path.clone());
+    }
+    let blocks = node
+        .items()
+        .iter()
+        .enumerate()
+        .map(|(index, item)| (Step::Block(index), item));
+    // A tag may have any name, and is not user-data.
+    let entries = node
+        .entries()
+        .iter()
+        .filter(|entry| !matches!(entry.name(), "tags" | "tags_all" | "labels"));
+    for (step, inner) in blocks.chain(entries.map(|entry| (Step::Key(entry.name()), &entry.value)))
+    {
+        path.push(step);
+        collect_paths(inner, path, found);
+        path.pop();
+    }
+}
+
+/// Most blocks are the only one of their kind, so the first has no number.
+fn name_of(path: &[Step]) -> String {
+    let words = path.iter().filter_map(|step| match step {
+        Step::Key(key) => Some(key.to_string()),
+        Step::Block(0) => None,
+        Step::Block(index) => Some(index.to_string()),
+    });
+    words.collect::<Vec<_>>().join(".")
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::codec::base64;
+use crate::limits::INPUT_BYTES;
 use crate::secret::{self, MASK, Secrets};
 use crate::source::{Source, Span};
 use crate::wording::printable;
@@ -46,7 +47,13 @@ impl Masks {
             return &[];
         };
         self.complete.entry(span.id().0).or_insert_with(|| {
-            let bytes = span.source.bytes();
+            // An input past the limit is refused at its first line, and quickly.
+            let length = if span.source.len() > INPUT_BYTES {
+                64 * AFTER
+            } else {
+                span.source.len()
+            };
+            let bytes = &span.source.bytes()[..length];
             let mut ranges = found.remove(&span.id().0).unwrap_or_default();
             ranges.extend(secret::hidden_ranges(bytes));
             let mut start = 0;

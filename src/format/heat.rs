@@ -17,10 +17,10 @@ const METADATA_PATHS: [&str; 2] = [
 ];
 const HEAT_13_0_0_PATH: &str = "/var/lib/os-collect-config/local-data";
 
-/// Measured with Heat 27.0.1 and short credentials; real ones are longer.
+/// What Heat 27.0.1 adds. The last two allow for real ids and passwords, in a nested stack.
 pub const CFNTOOLS_BYTES: usize = 6486;
-pub const SOFTWARE_CONFIG_BYTES: usize = 3691;
-pub const IGNITION_BYTES: usize = 1477;
+pub const SOFTWARE_CONFIG_BYTES: usize = 3900;
+pub const IGNITION_BYTES: usize = 1800;
 /// The headers and boundary that Heat writes for each part that it rebuilds, without the type and name.
 pub const REBUILT_PART_BYTES: usize = 177;
 

@@ -1,6 +1,7 @@
 //! What each consumer's format means. Nothing here decodes layers or touches files.
 
 pub mod butane;
+pub mod certificates;
 pub mod cloud_config;
 pub mod header;
 pub mod heat;

@@ -6,16 +6,53 @@ use serde_json::{Value as Json, json};
 use crate::codec::{data_url, digest};
 use crate::diagnostic::Severity;
 use crate::doc::yaml::{self, Layout};
+use crate::finding::refusal;
 use crate::finding::{Done, Messages, with_messages};
 use crate::format::cloud_config::{mergers, minify};
 use crate::format::{systemd, unix_path};
 use crate::provider::{Agent, Provider};
 use crate::source::Source;
+use crate::wording::quote;
 use crate::{check, input, payload};
 
 const SCRIPT: &str = include_str!("instance_storage.sh");
 /// The lowest spec that every current Fedora CoreOS and Flatcar reads, and that has all we use.
 const SPEC: &str = "3.0.0";
+const LASTING_MODELS: [&str; 9] = [
+    "Amazon Elastic Block Store",
+    "nvme_card-pd",
+    "PersistentDisk",
+    "Virtual Disk",
+    "MSFT NVMe Accelerator v1.0",
+    "QEMU HARDDISK",
+    "BlockVolume",
+    "Volume",
+    "VBOX HARDDISK",
+];
+const COREOS_LINKS: [(&str, &str); 5] = [
+    ("/mnt", "/var/mnt"),
+    ("/srv", "/var/srv"),
+    ("/opt", "/var/opt"),
+    ("/home", "/var/home"),
+    ("/root", "/var/roothome"),
+];
+/// A folder below one of these is fine.
+const STATE_FOLDERS: [&str; 5] = ["/home", "/root", "/var/home", "/var/roothome", "/var/lib"];
+const OWN_FOLDERS: [&str; 13] = [
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib64",
+    "/efi",
+    "/sysroot",
+    "/ostree",
+    "/snap",
+    "/var/run",
+    "/var/lib/cloud",
+    "/var/lib/dpkg",
+    "/var/lib/rpm",
+    "/var/lib/systemd",
+];
 const AZURE_TEMPORARY_DISK: &str = "/dev/disk/azure/resource";
 
 pub enum Disks {
@@ -47,6 +84,13 @@ pub fn generate(request: &Request) -> anyhow::Result<Done<String>> {
             vet(devices, request, messages)?;
         }
         let fragment = fragment(request).map_err(|cause| anyhow!(cause))?;
+        if !request.force
+            && let Some(harm) = harm(request)
+        {
+            return Err(refusal(format!(
+                "nothing was written: {harm}; `--force` writes it anyway"
+            )));
+        }
         if request.agent == Agent::Ignition && !unix_path::is_within(&request.mount, "/var") {
             messages.notes.push(
                 "Fedora CoreOS can only mount under `/var`, where `/mnt` and `/srv` also lead"
@@ -58,6 +102,38 @@ pub fn generate(request: &Request) -> anyhow::Result<Done<String>> {
 }
 
 /// Holds the devices to the rules about disks that a config wipes.
+/// What the mount or the model would do to the machine.
+fn harm(request: &Request) -> Option<String> {
+    let mount = unix_path::clean(&request.mount);
+    if let Disks::Model(model) = &request.disks
+        && LASTING_MODELS
+            .iter()
+            .any(|known| model.trim().eq_ignore_ascii_case(known))
+    {
+        return Some(format!(
+            "{} is the model of boot disks and lasting volumes, and each blank one would be formatted; use `--provider`, or name the disks with `--device`",
+            quote(model)
+        ));
+    }
+    let is_declared =
+        request.agent == Agent::Ignition && matches!(request.disks, Disks::Devices(_));
+    if is_declared
+        && let Some((link, real)) = COREOS_LINKS
+            .iter()
+            .find(|(link, _)| unix_path::is_within(&mount, link))
+    {
+        return Some(format!(
+            "on Fedora CoreOS `{link}` is a link, which stops the boot; use `--mount {real}{}`",
+            &mount[link.len()..]
+        ));
+    }
+    let hides_state = STATE_FOLDERS.contains(&mount.as_str())
+        || OWN_FOLDERS
+            .iter()
+            .any(|folder| unix_path::is_within(&mount, folder));
+    hides_state.then(|| format!("a blank disk at {} hides files that the machine needs to boot or to let anyone in; mount a folder of its own, such as `/var/lib/containers`", quote(&mount)))
+}
+
 fn vet(devices: &[String], request: &Request, messages: &mut Messages) -> anyhow::Result<()> {
     if devices.iter().any(|device| !device.starts_with("/dev/")) {
         bail!("`--device` takes links such as `/dev/disk/by-id/google-local-nvme-ssd-0`");

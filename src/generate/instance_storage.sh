@@ -3,6 +3,7 @@ set -eu
 path=__PATH__
 label=__LABEL__
 say() { echo "instance-storage: $*"; }
+need() { command -v "$1" >/dev/null || { say "$1 is missing"; exit 1; }; }
 probe() { blkid -p -o value -s "$1" "$2" || true; }
 if mountpoint -q "$path"; then exit 0; fi
 udevadm settle || true
@@ -26,6 +27,8 @@ for sys in /sys/block/*; do
     say "$disk holds other data; left alone"
   fi
 done
+[ $(($# + count)) -lt 2 ] || need mdadm
+[ $# = 0 ] || need mkfs.__FORMAT__
 target=$ours
 if [ -n "$ours" ] && [ "$(probe TYPE "$ours")" = linux_raid_member ]; then
   target=/dev/$held

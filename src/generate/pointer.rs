@@ -8,6 +8,7 @@ use crate::codec::digest;
 use crate::finding::{Done, refusal, with_messages};
 use crate::format::ignition::{Spec, url};
 use crate::input::{self, OnDamage, Parsing, Selection};
+use crate::payload;
 use crate::payload::{Kind, Layer};
 use crate::source::Files;
 
@@ -49,6 +50,12 @@ fn pointer(address: &str, payload: &Layer) -> Result<Pointer, String> {
         || inner.label.saved_as.is_some()
     {
         return Err("the guest reads a fetched file as plain UTF-8 or gzip; host and name what `userdata compress` makes of this one".into());
+    }
+    if payload::delivered(&[inner])
+        .iter()
+        .any(|part| part.layer.kind() == Kind::NODE_CONFIG)
+    {
+        return Err("nodeadm follows no `#include`, so behind a pointer the node never joins; host the other parts, and pack their pointer with the NodeConfig".into());
     }
     match inner.kind() {
         Kind::Ignition => ignition(address, inner, is_gzip),

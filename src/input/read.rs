@@ -9,7 +9,7 @@ use crate::codec::text::SavedAs;
 use crate::doc::{Node, json};
 use crate::finding::refusal;
 use crate::limits::{INPUT_BYTES, Limit, VALUES};
-use crate::payload::{self, Kind, Layer, Part};
+use crate::payload::{self, Kind, Layer, Part, Templates};
 use crate::source::{Files, Source, Src, is_stream};
 
 const STDIN_NAME: &str = "<stdin>";
@@ -72,6 +72,7 @@ pub struct Parsing<'a> {
     pub files_dir: Option<PathBuf>,
     /// What a bare document is, whatever it looks like.
     pub kind: Option<Kind>,
+    pub templates: Templates,
 }
 
 impl<'a> Parsing<'a> {
@@ -80,6 +81,7 @@ impl<'a> Parsing<'a> {
             files,
             files_dir: None,
             kind: None,
+            templates: Templates::Recognised,
         }
     }
 
@@ -92,6 +94,7 @@ impl<'a> Parsing<'a> {
         let own_folder = path.filter(|path| !is_stream(path)).and_then(Path::parent);
         let options = payload::Options {
             kind: self.kind,
+            templates: self.templates,
             part,
             ..Default::default()
         };

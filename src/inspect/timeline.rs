@@ -4,12 +4,12 @@ use serde::Serialize;
 
 use crate::boot::{Answer, Boot, Image, Stage, Step};
 use crate::finding::{Place, hops};
-use crate::format::lxd::Data;
+
 use crate::model::{
     Account, Action, Asker, Certainty, Change, Credential, DiskWork, Existing, Fact, File,
     GuestPath, Login, Unit, UnitChange, Unknown, User,
 };
-use crate::payload::{self, Delivered, Kind, Layer, Strategy};
+use crate::payload::{self, Delivered, Layer};
 use crate::provider::Agent;
 use crate::secret::Secrets;
 use crate::source::Span;
@@ -77,39 +77,17 @@ pub fn timeline(
 }
 
 fn replay(payload: &Layer, image: Option<&'static Image>, notes: &mut Vec<String>) -> Option<Boot> {
-    let payload = if payload.kind() == Kind::Profile {
-        user_data_of(payload)?
-    } else {
-        payload
-    };
-    if payload.opened().kind().is_ignition() {
-        let layers = payload::ignition_layers(payload);
-        return Some(Boot::of_ignition(
-            &layers,
-            &payload::resolve_all(&layers)?,
-            image,
-        ));
-    }
-    let delivered = payload::delivered_intact(payload);
-    let instances = payload::by_instance(&delivered);
-    let parts = instances.first()?;
-    if let Some(index) = parts.iter().find_map(Delivered::launch_index) {
+    let parts = payload::delivered_intact(payload.user_data()?);
+    if let Some(index) = parts.iter().filter_map(Delivered::launch_index).min() {
         notes.push(format!(
             "this is the boot of the instance with launch index {index}"
         ));
     }
-    let merged = payload::merge_cloud_configs(parts, &Strategy::AsShipped);
-    Boot::of_cloud_init(parts, merged.config.as_ref(), image)
-}
-
-fn user_data_of(profile: &Layer) -> Option<&Layer> {
-    let named = |key| {
-        profile
-            .children()
-            .iter()
-            .find(|value| value.name() == Some(key))
-    };
-    named(Data::User.key()).or_else(|| named(Data::User.legacy_key()))
+    // Ignition cannot boot from MIME.
+    let agent = payload.user_data()?.opened().kind().agent();
+    Boot::of_payload(payload, image)
+        .into_iter()
+        .find(|boot| boot.agent == agent)
 }
 
 struct Describer<'a> {

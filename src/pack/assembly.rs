@@ -1,13 +1,15 @@
 //! Checks the fragments, and makes one payload of them.
 
 use super::fit::{self, Packed, Shipping};
-use super::packable::is_packable;
-use super::{ignition, parts};
+use super::packable::{is_packable, refuse_mime};
+use super::verify::{Asked, verify};
+use super::{heat, ignition, parts};
 use crate::check;
 use crate::compress::{self, Body, Content, Message};
 use crate::diagnostic::{Report, Severity, rules};
 use crate::format::ignition::Config;
 use crate::payload::{self, Delivered, Kind, Layer, Strategy};
+use crate::source::Source;
 
 pub struct Options {
     pub check: check::Options,
@@ -15,6 +17,8 @@ pub struct Options {
     pub mime: bool,
     pub fails_from: Severity,
     pub force: bool,
+    /// A fragment has placeholders that are packed as text.
+    pub has_placeholders: bool,
 }
 
 impl Options {
@@ -25,6 +29,10 @@ impl Options {
                 .target
                 .provider
                 .is_some_and(|provider| provider.needs_mime)
+    }
+
+    fn is_through_heat(&self) -> bool {
+        self.shipping.target.is_through_heat()
     }
 
     fn refuses(&self, report: &mut Report) -> bool {
@@ -51,13 +59,38 @@ fn build(fragments: &[&Layer], options: &Options, report: &mut Report) -> Option
     };
     let mut can_build = !report.has(&rules::INPUT_LIMIT);
     for part in &delivered {
-        can_build &= is_packable(part.layer, report);
+        can_build &= is_packable(part.layer, &options.shipping.target, report);
+    }
+    if delivered.len() > 1 || options.mime {
+        delivered
+            .iter()
+            .for_each(|part| refuse_mime(part.layer, report));
+    }
+    if options.is_through_heat() {
+        heat::old_credentials(fragments, report);
     }
     if !can_build || options.refuses(report) {
         return None;
     }
     let content = content(&delivered, fragments, options, report)?;
-    Some(fit::fit(&content, fragments, &options.shipping, report))
+    let packed = fit::fit(&content, fragments, &options.shipping, report);
+    let output = payload::parse(
+        &Source::input("", packed.form.bytes.clone()),
+        payload::Options::default(),
+    );
+    // Where errors are passed by force, the boot is known not to be as asked.
+    if !report.has_errors() {
+        let asked = Asked {
+            fragments,
+            strategy: &options.check.strategy,
+            target: &options.shipping.target,
+        };
+        verify(&asked, &output, report);
+    }
+    if options.is_through_heat() {
+        heat::hidden_names(&output, report);
+    }
+    Some(packed)
 }
 
 fn is_mergeable_config(part: &Delivered) -> bool {
@@ -99,7 +132,7 @@ fn content(
         );
     }
     if let [only] = delivered
-        && !options.wants_mime()
+        && (!options.wants_mime() || (!options.mime && only.layer.is_only_read_bare()))
         && stays_as_found(only)
     {
         return Some(Content::of(only.layer));
@@ -117,7 +150,9 @@ fn content(
     };
     let is_only_ignition = configs.len() == delivered.len() && !options.wants_mime();
     let config = match config {
-        Some(config) if is_only_ignition => return Some(ignition_content(config, &configs)),
+        Some(config) if is_only_ignition => {
+            return Some(ignition_content(config, &configs, options));
+        }
         other => other,
     };
 
@@ -136,9 +171,12 @@ fn content(
     })
 }
 
-fn ignition_content(config: Config, layers: &[&Layer]) -> Content {
+fn ignition_content(config: Config, layers: &[&Layer], options: &Options) -> Content {
     // A lone config keeps its children as written, until compression needs to see inside them.
     let as_found = match layers {
+        _ if options.has_placeholders && options.is_through_heat() => {
+            Some(heat::with_readable_names(&config))
+        }
         [only] => only.configs().first().map(compress::minified),
         _ => None,
     };
@@ -169,12 +207,7 @@ fn message(
         parts: parts.into_iter().map(|(_, part)| part).collect(),
         may_be_bare: !options.wants_mime(),
     };
-    if options
-        .shipping
-        .target
-        .provider
-        .is_some_and(|provider| provider.is_through_heat)
-    {
+    if options.is_through_heat() {
         parts::for_heat(&message, &fragments[0].raw().span(0..0), report);
     }
     Some(message)

@@ -1,5 +1,6 @@
 //! The last step: choose a form that fits, and say how it stands against the limit.
 
+use super::heat;
 use super::packable::is_packable;
 use crate::check;
 use crate::codec::base64;
@@ -70,8 +71,11 @@ pub fn fit(
 /// `compress`. The text of a MIME message is kept unless writing it anew is what makes it fit.
 pub fn recompress(payload: &Layer, shipping: &Shipping, report: &mut Report) -> Option<Packed> {
     let inner = payload.opened();
-    if !is_packable(inner, report) {
+    if !is_packable(inner, &shipping.target, report) {
         return None;
+    }
+    if shipping.target.is_through_heat() {
+        heat::old_credentials(&[payload], report);
     }
     report.append(check::recognition(payload));
     // An Ignition config is written anew, which takes understanding all of it.

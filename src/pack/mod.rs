@@ -2,10 +2,12 @@
 
 mod assembly;
 mod fit;
+mod heat;
 mod ignition;
-
+mod literal;
 mod packable;
 mod parts;
+mod verify;
 
 pub use fit::{Compress, Packed};
 pub use ignition::combine;
@@ -16,7 +18,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::compress::Target;
-use crate::diagnostic::Report;
+use crate::diagnostic::{Report, rules};
 use crate::finding::{self, Detail, Done, Messages, refusal, with_messages};
 use crate::input::{
     self, CheckSettings, Checking, Defaults, Fragment, Fragments, Input, OnDamage, Parsing,
@@ -27,6 +29,7 @@ use crate::payload::{Kind, Layer, Strategy};
 use crate::provider::Provider;
 use crate::source::Files;
 use fit::Shipping;
+use literal::Leave;
 
 /// Where a payload is going, and in which form.
 #[derive(Debug, Clone, Default)]
@@ -86,7 +89,7 @@ pub fn pack(request: &Request, files: &dyn Files) -> Result<Done<Pack>> {
             files_dir: checking.files_dir.clone(),
             ..Parsing::new(files)
         };
-        let fragments = Fragments::read(
+        let mut fragments = Fragments::read(
             &request.fragments,
             &parsing,
             request.output.as_deref(),
@@ -98,10 +101,15 @@ pub fn pack(request: &Request, files: &dyn Files) -> Result<Done<Pack>> {
         {
             files.excuse(input::split_type(argument, files).0);
         }
+        let has_placeholders =
+            literal::take_as_written(&mut fragments.layers, leave(request, &checking), &parsing);
         files.refuse_loss()?;
         let payloads = choose_payloads(request, &fragments, messages)?;
-        let (packed, report) =
-            assembly::assemble(&payloads, &options(request, &checking, &fragments));
+        let options = assembly::Options {
+            has_placeholders,
+            ..options(request, &checking, &fragments)
+        };
+        let (packed, report) = assembly::assemble(&payloads, &options);
         messages.findings.extend(finding::findings(
             &report,
             &payloads,
@@ -121,6 +129,21 @@ pub fn pack(request: &Request, files: &dyn Files) -> Result<Done<Pack>> {
             )),
         }
     })
+}
+
+fn leave(request: &Request, checking: &Checking) -> Leave {
+    let allows = |name: &String| name == "template" || name == rules::UNRENDERED.id;
+    if request.destination.force || checking.options.allow.iter().any(allows) {
+        Leave::ForAny
+    } else if request
+        .destination
+        .provider
+        .is_some_and(|provider| provider.is_through_heat)
+    {
+        Leave::ForHeat
+    } else {
+        Leave::None
+    }
 }
 
 /// Butane's source is lost in its translation, and only one payload is taken out of a document that holds them.
@@ -170,6 +193,7 @@ fn options(request: &Request, checking: &Checking, fragments: &Fragments) -> ass
         mime: request.mime || framing.mime,
         fails_from: checking.fails_from,
         force: request.destination.force,
+        has_placeholders: false,
     }
 }
 

@@ -1,12 +1,13 @@
 //! What cannot, or should not, go into a payload.
 
+use crate::compress::Target;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::payload::{Kind, Layer};
 use crate::template::Engine;
 
 /// Reports what should not be packed, and tells whether it can be at all.
-pub fn is_packable(layer: &Layer, report: &mut Report) -> bool {
-    unrendered(layer, report);
+pub fn is_packable(layer: &Layer, target: &Target, report: &mut Report) -> bool {
+    unrendered(layer, target, report);
     let (message, help) = match layer.kind() {
         Kind::OTHER_BUTANE => (
             "only the `butane` program translates this variant or version",
@@ -39,13 +40,29 @@ pub fn is_packable(layer: &Layer, report: &mut Report) -> bool {
     false
 }
 
-fn unrendered(layer: &Layer, report: &mut Report) {
+pub fn refuse_mime(layer: &Layer, report: &mut Report) {
+    if layer.is_only_read_bare() {
+        let message = format!(
+            "this is {}, whose agent does not read MIME",
+            layer.kind().name()
+        );
+        report.add(
+            &rules::CANNOT_COMBINE,
+            &layer.source.first_line(),
+            message,
+            "pack it by itself, without `--mime`",
+        );
+    }
+}
+
+fn unrendered(layer: &Layer, target: &Target, report: &mut Report) {
     let Some(template) = layer.template() else {
         return;
     };
     let severity = match template.engine {
         Engine::CloudInit => return,
         // Heat's `str_replace` works on the packed text.
+        Engine::Substitution if target.is_through_heat() => return,
         Engine::Substitution if !layer.kind().is_ignition() => Severity::Warning,
         _ => Severity::Error,
     };

@@ -69,6 +69,11 @@ impl<'a> Delivered<'a> {
         outline.unwrap_or(&self.layer.source)
     }
 
+    pub fn has_runcmd(&self) -> bool {
+        self.document()
+            .is_some_and(|root| root.get(script::RUNCMD).is_some())
+    }
+
     pub fn is_for_cloud_init(&self) -> bool {
         header::is_handled(self.content_type())
     }

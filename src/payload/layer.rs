@@ -8,6 +8,7 @@ use crate::doc::Node;
 use crate::doc::yaml::Document;
 use crate::format::header;
 use crate::format::ignition::Config;
+use crate::format::lxd::Data;
 use crate::source::{Span, Src};
 use crate::template::{Reading, Template};
 
@@ -329,6 +330,31 @@ impl Layer {
     }
 
     /// MIME that cloud-init splits, as opposed to MIME text inside a plain part.
+    /// The layer itself, or for an LXD profile its user-data.
+    pub fn user_data(&self) -> Option<&Layer> {
+        if self.kind() != Kind::Profile {
+            return Some(self);
+        }
+        let named = |key| {
+            self.children()
+                .iter()
+                .find(|value| value.name() == Some(key))
+        };
+        named(Data::User.key()).or_else(|| named(Data::User.legacy_key()))
+    }
+
+    /// Its agent cannot read MIME. cloudbase-init can, where a Windows script is given a type.
+    pub fn is_only_read_bare(&self) -> bool {
+        match self.kind() {
+            Kind::Foreign(Foreign::Bottlerocket | Foreign::Ec2Launch) => true,
+            Kind::Foreign(Foreign::WindowsScript) => {
+                self.declared().is_none()
+                    && self.source.bytes().trim_ascii_start().starts_with(b"<")
+            }
+            _ => false,
+        }
+    }
+
     pub fn is_multipart(&self) -> bool {
         self.kind() == Kind::Mime
             && (self.part().is_none() || self.declared().is_some_and(header::is_container))

@@ -19,6 +19,7 @@ pub use kind::{Foreign, Kind};
 pub use layer::{Embedded, Layer, Purpose, Remote};
 pub use merged::{Merged, Strategy, merge_cloud_configs, merge_profile};
 pub use names::{name_as_packed, names_for_packing};
+pub use opening::Templates;
 pub use parse::{Options, parse};
 pub use part::{Carrier, Header, Part};
 pub use resolve::{Resolved, ignition_layers, resolve, resolve_all, resolve_variant};

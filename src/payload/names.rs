@@ -7,6 +7,9 @@ use super::layer::Layer;
 use super::part::Carrier;
 use crate::format::{header, script};
 
+/// It sorts after `runcmd`.
+const AFTER_RUNCMD: &str = "z";
+
 /// Gives the parts of these fragments the names that they will have once they are packed.
 pub fn name_as_packed(parts: &mut [Delivered], fragments: &[&Layer]) {
     let names = names_for_packing(parts, fragments);
@@ -72,13 +75,28 @@ fn number_if_needed(scripts: &[usize], parts: &[Delivered], names: &mut [Option<
         .filter(|(index, _)| is_fixed(**index))
         .map(|(_, name)| name)
         .collect();
+    // A script that ran after its own payload's `runcmd` stays there, and so do those that follow it.
+    let with_runcmd: HashSet<usize> = parts
+        .iter()
+        .filter(|part| part.has_runcmd())
+        .map(|part| part.payload)
+        .collect();
+    let is_late = |part: &Delivered| {
+        part.handler() == header::SCRIPT
+            && with_runcmd.contains(&part.payload)
+            && script::runs_after_runcmd(&part.name)
+    };
+    let mut prefix = "";
     let width = scripts.len().to_string().len().max(2);
     for (number, (&index, old)) in (1..).zip(scripts.iter().zip(&saved)) {
         if is_fixed(index) {
             continue;
         }
+        if is_late(&parts[index]) {
+            prefix = AFTER_RUNCMD;
+        }
         let mut name = format!(
-            "{number:0width$}-{}",
+            "{prefix}{number:0width$}-{}",
             &old[..old.len().min(script::LONGEST_NAME - 20)]
         );
         while fixed.contains(&name) {

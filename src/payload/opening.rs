@@ -15,6 +15,14 @@ pub struct Opening<'a> {
     pub source: &'a Src,
     pub budget: &'a mut Budget,
     pub problems: &'a mut Report,
+    pub templates: Templates,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Templates {
+    Recognised,
+    /// Whatever looks like a placeholder is meant as it stands.
+    TakenAsText,
 }
 
 pub struct Opened {
@@ -127,6 +135,8 @@ impl Opening<'_> {
         let read = &mut |source: &Src| yaml::parse(source, dialect, self.budget);
         let attempt = if is_jinja {
             template::read_jinja(self.source, read)
+        } else if self.templates == Templates::TakenAsText {
+            template::read_as_text(self.source, read)
         } else {
             template::read(self.source, Language::Lines, read)
         };

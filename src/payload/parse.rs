@@ -3,6 +3,7 @@
 use super::detect::{self, Sniffed};
 use super::kind::{Foreign, Kind};
 use super::layer::{Body, Label, Layer};
+use super::opening::Templates;
 use super::opening::{Form, Nested, Opened, Opening};
 use super::part::{Carrier, Part};
 use super::readers::encodings::{self, Decoded};
@@ -37,6 +38,7 @@ pub struct Options<'a> {
     /// Makes the input one part, with this type and name.
     pub part: Option<Part>,
     pub files: &'a dyn LocalFiles,
+    pub templates: Templates,
 }
 
 impl Default for Options<'_> {
@@ -45,6 +47,7 @@ impl Default for Options<'_> {
             kind: None,
             part: None,
             files: &NoFiles,
+            templates: Templates::Recognised,
         }
     }
 }
@@ -57,6 +60,7 @@ pub fn parse(source: &Src, options: Options) -> Layer {
     let mut parser = Parser {
         budget: Budget::default(),
         files: options.files,
+        templates: options.templates,
         depth: 0,
         is_over: false,
     };
@@ -85,6 +89,7 @@ fn kind_of_extension(file: &str) -> Option<Kind> {
 struct Parser<'a> {
     budget: Budget,
     files: &'a dyn LocalFiles,
+    templates: Templates,
     depth: usize,
     /// A limit was passed, so nothing more is decoded.
     is_over: bool,
@@ -145,6 +150,7 @@ impl Parser<'_> {
         Opening {
             source: &layer.source,
             budget: &mut self.budget,
+            templates: self.templates,
             problems: &mut layer.problems,
         }
     }

@@ -29,10 +29,11 @@ fn uri(path: &str) -> String {
 }
 
 fn location(place: &Place) -> Json {
-    json!({"artifactLocation": {"uri": uri(&place.file)}, "region": {"startLine": place.line, "startColumn": place.column}})
+    json!({"artifactLocation": {"uri": uri(&place.file)}, "region": {"startLine": place.line, "startColumn": place.column, "endLine": place.end_line, "endColumn": place.end_column}})
 }
 
-pub fn log(findings: &[Finding]) -> String {
+/// A log without results closes every open alert, so one of a run that failed says so.
+pub fn log(findings: &[Finding], failures: &[String]) -> String {
     let used: Vec<_> = rules::ALL
         .iter()
         .filter(|rule| findings.iter().any(|finding| finding.rule == rule.id))
@@ -41,6 +42,7 @@ pub fn log(findings: &[Finding]) -> String {
         let explanation = Explanation::of(rule.id);
         json!({
             "id": rule.id, "shortDescription": {"text": explanation.summary()}, "fullDescription": {"text": explanation.prose},
+            "help": {"text": format!("{}\n\nWrong:\n{}\nRight:\n{}", explanation.prose, explanation.wrong, explanation.right)},
             "defaultConfiguration": {"level": rule.severity.name()},
         })
     });
@@ -55,7 +57,11 @@ pub fn log(findings: &[Finding]) -> String {
         })
     });
     let driver = json!({"name": "userdata", "version": env!("CARGO_PKG_VERSION"), "rules": descriptors.collect::<Json>()});
-    let run = json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results.collect::<Json>()});
+    let notifications = failures
+        .iter()
+        .map(|failure| json!({"level": "error", "message": {"text": failure}}));
+    let invocation = json!({"executionSuccessful": failures.is_empty(), "toolExecutionNotifications": notifications.collect::<Json>()});
+    let run = json!({"tool": {"driver": driver}, "invocations": [invocation], "columnKind": "unicodeCodePoints", "results": results.collect::<Json>()});
     format!(
         "{:#}\n",
         json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})

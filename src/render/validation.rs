@@ -25,5 +25,13 @@ pub fn github(validation: &Validation) -> String {
 }
 
 pub fn sarif(validation: &Validation) -> String {
-    sarif::log(&validation.findings)
+    let mut failures: Vec<String> = validation
+        .unreadable
+        .iter()
+        .map(|error| format!("{error:#}"))
+        .collect();
+    if validation.files.is_empty() {
+        failures.push("no user-data was checked".into());
+    }
+    sarif::log(&validation.findings, &failures)
 }

@@ -2,6 +2,7 @@
 
 use super::Engine;
 use super::markers::{Marker, Role};
+use crate::codec::text;
 use crate::doc::Node;
 use crate::secret;
 use crate::source::Src;
@@ -172,6 +173,18 @@ impl<'a> Search<'a> {
                 let is_whole = text.trim_ascii().len() <= written.len() + quotes;
                 match (marker.engine, place) {
                     (Engine::CloudInit, _) => false,
+                    // sshd's shell expands what is in a key's `command="…"`.
+                    _ if text::contains(text, "command=")
+                        && self.is_shell_like(marker)
+                        && !is_whole =>
+                    {
+                        false
+                    }
+                    (Engine::Substitution, _)
+                        if self.source.bytes()[..marker.range.start].ends_with(b"base64,") =>
+                    {
+                        true
+                    }
                     // No shell can expand these.
                     (Engine::Terraform, Place::Command) => {
                         written.starts_with(b"${var.") || written.starts_with(b"${local.")

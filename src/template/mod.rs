@@ -12,7 +12,7 @@ mod variants;
 pub use markers::{instance_data_marker, jinja_syntax_error};
 pub use outline::Language;
 pub use placeholder::{
-    holds_marker, is_placeholder, is_placeholder_for_data, stands_for_encoded_data,
+    holds_marker, is_placeholder, is_placeholder_for_data, names_to_fill, stands_for_encoded_data,
 };
 pub use variables::undefined as undefined_variables;
 pub use variants::Variants;
@@ -178,6 +178,14 @@ pub fn read(source: &Src, language: Language, read: Read) -> Attempt {
     if let Some(template) = reader.find_engine(&markers, &markers, &as_written) {
         return reader.read_branches(&markers, template);
     }
+    no_template(source, as_written)
+}
+
+pub fn read_as_text(source: &Src, read: Read) -> Attempt {
+    no_template(source, read(source))
+}
+
+fn no_template(source: &Src, as_written: Result<Document, Box<Fault>>) -> Attempt {
     match as_written {
         Ok(document) => Attempt {
             reading: document.into(),

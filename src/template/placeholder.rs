@@ -1,6 +1,8 @@
 //! Values that stand for something else, in a file that need not be a template. No rule judges these.
 
-use super::markers;
+use std::collections::HashSet;
+
+use super::{Engine, markers};
 
 /// No key, certificate or hash is this short.
 const LONGEST_WORD_FOR_DATA: usize = 30;
@@ -21,7 +23,7 @@ pub fn is_placeholder(text: &str) -> bool {
         .iter()
         .any(|start| lower_case.starts_with(start))
         || lower_case.ends_with("xxxx")
-        || text.ends_with("EXAMPLE")
+        || (text.starts_with("AKIA") && text.ends_with("EXAMPLE"))
         || text.ends_with("EXAMPLEKEY");
     asks_to_be_replaced
         || holds_marker(text)
@@ -43,6 +45,56 @@ pub fn stands_for_encoded_data(text: &str) -> bool {
     text.contains("...")
         || ((is_one_word || (is_one_line && text.starts_with(['<', '{', '$'])))
             && is_placeholder(text))
+}
+
+/// The `__NAME__`s of a text, and the `$NAME`s that neither it nor the guest's environment sets.
+pub fn names_to_fill(text: &str) -> Vec<&str> {
+    const FROM_THE_GUEST: [&str; 22] = [
+        "HOME",
+        "PATH",
+        "USER",
+        "PWD",
+        "SHELL",
+        "HOSTNAME",
+        "RANDOM",
+        "UID",
+        "EUID",
+        "IFS",
+        "LINENO",
+        "SECONDS",
+        "TERM",
+        "LANG",
+        "TMPDIR",
+        "MAINPID",
+        "OPTARG",
+        "OPTIND",
+        "PPID",
+        "REPLY",
+        "BASH_SOURCE",
+        "OLDPWD",
+    ];
+    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let markers = markers::scan(text)
+        .into_iter()
+        .filter(|marker| marker.engine == Engine::Substitution);
+    let mut names: Vec<&str> = markers
+        .map(|marker| &text[marker.range])
+        .filter(|name| name.len() > 2 && !name.contains(char::is_lowercase))
+        .collect();
+    if names.is_empty() {
+        return names;
+    }
+    // A script that sets a variable has its name somewhere without a `$`.
+    let bare: HashSet<&str> = text
+        .split(|c: char| !is_word(c) && !"${".contains(c))
+        .collect();
+    names.retain(|name| {
+        name.strip_prefix('$')
+            .is_none_or(|name| !bare.contains(name) && !FROM_THE_GUEST.contains(&name))
+    });
+    names.sort_unstable();
+    names.dedup();
+    names
 }
 
 fn is_name_to_replace(text: &str) -> bool {

@@ -2,13 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::guest_files::guest_files;
 use crate::codec::mime;
 use crate::compress::Part;
-use crate::format::{header, unix_path};
+use crate::format::header;
 use crate::manifest::{self, Compression, Entry, Manifest};
-use crate::payload::{self, Delivered, Embedded, Kind, Layer, Purpose};
+use crate::payload::{self, Delivered, Kind, Layer};
+use crate::wording::quote;
 
 const FILES: &str = "files";
+const MOST_NOTES: usize = 20;
 const LONGEST_NAME: usize = 120;
 
 /// Slash-separated paths and their content, with the manifest last.
@@ -21,7 +24,7 @@ pub enum Contents {
     PartsAndFiles,
 }
 
-pub fn folder(payload: &Layer, contents: Contents) -> Folder {
+pub fn folder(payload: &Layer, contents: Contents, notes: &mut Vec<String>) -> Folder {
     let parts = payload.parts();
     let has_gzip_parts = parts.iter().any(|part| part.is_gzip_part());
     let opened: Vec<Delivered> = if has_gzip_parts {
@@ -40,7 +43,7 @@ pub fn folder(payload: &Layer, contents: Contents) -> Folder {
         entries.push(entry(part, file));
     }
     if contents == Contents::PartsAndFiles {
-        folder.extend(guest_files(payload));
+        folder.extend(placed_files(payload, notes));
     }
     let mut manifest = Manifest::new(entries);
     manifest.mime = payload.opened().kind() == Kind::Mime && !(has_gzip_parts && opened.len() == 1);
@@ -161,32 +164,28 @@ impl Names {
     }
 }
 
-/// The files as they end up on the guest: a later write wins, and an append adds to it.
-fn guest_files(payload: &Layer) -> Folder {
-    let (mut files, mut places, mut taken) = (Folder::new(), HashMap::new(), Names::default());
-    for Embedded {
-        name,
-        purpose,
-        content,
-        ..
-    } in payload.all().into_iter().flat_map(|layer| layer.files())
-    {
-        if !matches!(purpose, Purpose::File | Purpose::Addition) {
-            continue;
+/// Each guest file under a name that is safe here. `notes` gets those that had to change.
+fn placed_files(payload: &Layer, notes: &mut Vec<String>) -> Folder {
+    // systemd writes a dash in a mount unit's name as `\x2d`.
+    let safe_segment = |segment: &str| {
+        if cfg!(windows) {
+            return safe_name(segment);
         }
-        let path = unix_path::clean(&format!("/{name}"));
-        let index = *places.entry(path.clone()).or_insert_with(|| {
-            let segments: Vec<String> = path[1..].split('/').take(30).map(safe_name).collect();
-            files.push((
-                taken.claim(&format!("{FILES}/{}", segments.join("/"))),
-                Vec::new(),
-            ));
-            files.len() - 1
-        });
-        if *purpose == Purpose::File {
-            files[index].1.clear();
+        let safe = safe_name(&segment.replace('\\', "_"));
+        if safe == segment.replace('\\', "_") {
+            segment.to_owned()
+        } else {
+            safe
         }
-        files[index].1.extend(content.bytes());
+    };
+    let (mut files, mut taken) = (Folder::new(), Names::default());
+    for (path, bytes) in guest_files(payload) {
+        let segments: Vec<String> = path[1..].split('/').take(30).map(safe_segment).collect();
+        let name = taken.claim(&format!("{FILES}/{}", segments.join("/")));
+        if name[FILES.len()..] != path && notes.len() < MOST_NOTES {
+            notes.push(format!("{} is written as {}", quote(&path), quote(&name)));
+        }
+        files.push((name, bytes));
     }
     files
 }

@@ -1,6 +1,7 @@
 //! `unpack`: what is inside a payload.
 
 mod folder;
+mod guest_files;
 mod ignition;
 
 pub use folder::{Contents, Folder, folder};
@@ -64,7 +65,7 @@ pub fn into_folder(request: &FolderRequest, files: &dyn Files) -> Result<Done<Fo
             request
                 .selection
                 .choose_sound(&root, OnDamage::with_force(request.force), messages)?;
-        Ok(folder(payload, request.contents))
+        Ok(folder(payload, request.contents, &mut messages.notes))
     })
 }
 

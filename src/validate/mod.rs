@@ -181,9 +181,9 @@ fn check_fragments(
     messages: &mut Messages,
 ) -> Result<Validation> {
     let parsing = Parsing {
-        files,
         files_dir: checking.files_dir.clone(),
         kind: request.kind,
+        ..Parsing::new(files)
     };
     let fragments = Fragments::read(fragments, &parsing, None, messages)?;
     let layers: Vec<&Layer> = fragments.layers.iter().collect();

@@ -14,7 +14,7 @@ fn each_limit_is_exact_to_the_byte() {
         ("oracle", 24_000, 32_000, true),
         ("kubevirt", 2_048, 2_048, true),
         ("digitalocean", 65_536, 65_536, false),
-        ("exoscale", 24_576, 32_768, false),
+        ("exoscale", 24_573, 32_767, false),
     ] {
         let measure = |length| {
             Folder::new().pipe(

@@ -232,7 +232,7 @@ fn ci_formats_point_at_the_line() {
         "::error file=a b.yaml,line=2,col=1,title=schema/unknown-key::unknown key `runcmds`; did you mean `runcmd`?\n"
     );
     let run = &folder.run("validate . --format sarif").json()["runs"][0];
-    let place = json!({"artifactLocation": {"uri": "a%20b.yaml"}, "region": {"startLine": 2, "startColumn": 1}});
+    let place = json!({"artifactLocation": {"uri": "a%20b.yaml"}, "region": {"startLine": 2, "startColumn": 1, "endLine": 2, "endColumn": 8}});
     assert_eq!(
         (
             &run["results"][0]["locations"][0]["physicalLocation"],

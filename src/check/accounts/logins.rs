@@ -2,6 +2,7 @@
 
 use crate::boot::{Answer, Boot};
 use crate::diagnostic::{Report, Severity, rules};
+use crate::doc::Node;
 use crate::model::{Account, Asker, Credential, CredentialKind, Fact, Home, Lock, Login, User};
 use crate::provider::Agent;
 use crate::source::Span;
@@ -115,4 +116,28 @@ fn no_way_in(platform: &Login, report: &mut Report) {
     report
         .add(&rules::NO_LOGIN, platform.user.span(), message, help)
         .severity(Severity::Note);
+}
+
+pub fn sudo_without_rule(config: &Node, report: &mut Report) {
+    let by_name = config
+        .get("users")
+        .map_or(&[][..], Node::entries)
+        .iter()
+        .map(|entry| &entry.value);
+    let users = config
+        .items_at("users")
+        .iter()
+        .chain(by_name)
+        .chain(config.get("user"));
+    for sudo in users
+        .filter_map(|user| user.get("sudo"))
+        .filter(|sudo| sudo.as_bool() == Some(true))
+    {
+        report.add(
+            &rules::USER_OPTIONS,
+            &sudo.span,
+            "`sudo: true` is no rule, so cloud-init stops here and makes no later account",
+            "write a rule, such as `ALL=(ALL) NOPASSWD:ALL`",
+        );
+    }
 }

@@ -8,7 +8,9 @@ use std::collections::HashSet;
 
 use super::context::Context;
 use super::files;
-use crate::codec::text;
+use crate::format::certificates;
+use crate::template;
+
 use crate::diagnostic::{Report, rules};
 use crate::doc::Node;
 use crate::format::heat;
@@ -104,13 +106,14 @@ fn references(root: &Node, context: &Context, report: &mut Report) {
             );
         }
         if role == Role::Authority
-            && !text::contains(content.bytes(), "-----BEGIN CERTIFICATE-----")
+            && let Some(flaw) = certificates::flaw(content.bytes())
+            && !content.text().is_some_and(template::is_placeholder)
         {
             report.add(
                 &rules::CERTIFICATE,
                 node.span_of("source"),
-                "this authority is not a PEM certificate, so the boot stops",
-                "convert it with `openssl x509 -outform PEM`",
+                format!("this authority {}, so the boot stops", flaw.cause()),
+                flaw.remedy(),
             );
         }
     }

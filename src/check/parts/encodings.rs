@@ -126,7 +126,7 @@ fn undeliverable(payload: &Layer, provider: Provider) -> Option<(&'static str, S
         _ if payload.kind() == Kind::Base64 && provider.keeps_base64(inner.kind().agent()) => {
             "does not undo base64 for this guest"
         }
-        _ if provider.needs_mime && inner.kind() != Kind::Mime => {
+        _ if provider.needs_mime && inner.kind() != Kind::Mime && !inner.is_only_read_bare() => {
             return Some((
                 "takes only MIME multipart",
                 "`userdata pack --provider eks` wraps it".into(),

@@ -57,7 +57,8 @@ pub fn merging(parts: &[Delivered], merged: &Merged, context: &Context, report: 
     {
         let key = quote(&later.key.label());
         let is_template = parts[*index].layer.template().is_some();
-        let is_folded = matches!(context.options.strategy, Strategy::Fold) && !is_template;
+        let is_folding = matches!(context.options.strategy, Strategy::Fold);
+        let is_folded = is_folding && !is_template && !with_settings.contains(index);
         // Heat's stock part sets only defaults.
         let is_stock = || {
             parts[0].filename() == Some("cloud-config")
@@ -85,7 +86,8 @@ pub fn merging(parts: &[Delivered], merged: &Merged, context: &Context, report: 
                     Some(_) => {
                         "a merge setting counts only for the part that has it; put it in this later part too".into()
                     }
-                    None => format!("use `userdata pack --merge`, or add `merge_how: {APPENDING}` to this part"),
+                    None if is_folding => format!("this part cannot be folded; add `merge_how: {APPENDING}` to it"),
+None => format!("use `userdata pack --merge`, or add `merge_how: {APPENDING}` to this part"),
                 };
                 let found = report.add(
                     &rules::REPLACED,
@@ -107,6 +109,8 @@ pub fn merging(parts: &[Delivered], merged: &Merged, context: &Context, report: 
                 );
                 let help = if later.value.is_list() {
                     format!("use `{APPENDING}`")
+                } else if is_folding {
+                    "set it in one part only".into()
                 } else {
                     "set it in one part only, or use `userdata pack --merge`".into()
                 };

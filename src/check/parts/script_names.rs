@@ -38,10 +38,7 @@ pub fn script_names(parts: &[Delivered], context: &Context, report: &mut Report)
     if scripts.is_empty() {
         return;
     }
-    let has_runcmd = parts
-        .iter()
-        .filter_map(Delivered::document)
-        .any(|root| root.get(script::RUNCMD).is_some());
+    let has_runcmd = parts.iter().any(Delivered::has_runcmd);
     let mut seen: HashMap<(usize, &str), &Saved> = HashMap::new();
     for script in &scripts {
         match seen.insert((script.directory, &script.name), script) {

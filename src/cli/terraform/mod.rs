@@ -171,6 +171,10 @@ impl Answer {
             Ok(plain) if text::is_text(&self.bytes) => plain,
             _ => "",
         };
+        let mut warnings = self.warnings.clone();
+        if !unicode_normalization::is_nfc(as_text) {
+            warnings.push("Terraform normalises `text` to Unicode NFC, which changes this payload; use `base64`".into());
+        }
         let limit = self.measure.and_then(|measure| measure.provider.limit);
         let headroom = self.measure.and_then(|measure| measure.headroom);
         json!({
@@ -180,7 +184,7 @@ impl Answer {
             "bytes": self.bytes.len().to_string(),
             "limit": limit.map(|limit| limit.to_string()).unwrap_or_default(),
             "headroom": headroom.map(|headroom| headroom.to_string()).unwrap_or_default(),
-            "warnings": self.warnings.join("\n"),
+            "warnings": warnings.join("\n"),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Users' YAML. No crate accepts and refuses the same texts as PyYAML, so the reader is ours.
 
+mod causes;
 mod compose;
 mod cursor;
 mod resolve;
@@ -8,6 +9,7 @@ mod sink;
 mod tokens;
 mod write;
 
+pub use causes::on_line as slip_on_line;
 pub use resolve::is_date;
 pub(super) use scalars::retrace;
 pub use write::{Flow, Layout, write, write_annotated};
@@ -60,7 +62,12 @@ impl From<Node> for Document {
 /// Reads one document. PyYAML refuses a second, and Go's reader never looks at it.
 pub fn parse(source: &Src, dialect: Dialect, budget: &mut Budget) -> Parsed<Document> {
     let mut composer = Composer::new(source, checked_text(source)?, dialect, budget);
-    let document = composer.document()?;
+    let document = composer
+        .document()
+        .map_err(|fault| match causes::behind(&fault, source) {
+            Some(cause) if fault.limit.is_none() => Box::new(cause),
+            _ => fault,
+        })?;
     if dialect == Dialect::PyYaml {
         composer.refuse_more()?;
     }

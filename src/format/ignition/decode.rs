@@ -370,12 +370,9 @@ impl Decoder<'_> {
                 "this is a Butane key; Ignition needs a `source` or plain contents".into()
             }
             _ if elsewhere.is_some() => "this variant of Butane does not have it; remove it".into(),
-            _ if matches!(
-                name,
-                "filesystem" | "networkd" | "enable" | "append" | "create"
-            ) && places.is_empty() =>
-            {
-                "this key belongs to spec 2; remove it or use its spec 3 form".into()
+            _ if let Some(cause) = wording::about_invisible(name) => cause,
+            _ if let Some(remedy) = since_spec_2(name, fields) => {
+                format!("this key belongs to spec 2; {remedy}")
             }
             Some(near) => format!("did you mean `{near}`?"),
             None if name == "permissions" => "did you mean `mode`?".into(),
@@ -394,6 +391,21 @@ impl Decoder<'_> {
             None => format!("remove it, or use {}", either_quoted(siblings)),
         }
     }
+}
+
+/// What became of a key of spec 2 that stands among these fields.
+fn since_spec_2(name: &str, fields: &[Field]) -> Option<&'static str> {
+    let has = |wanted| fields.iter().any(|field| field.name == wanted);
+    Some(match name {
+        "enable" if has("enabled") => "rename it to `enabled`",
+        "append" if has("merge") => "rename it to `merge`",
+        "filesystem" if has("overwrite") => "remove it, and give the whole path",
+        "networkd" if has("systemd") => "write each unit as a file under `/etc/systemd/network/`",
+        "create" | "mount" if has("format") || has("homeDir") => {
+            "move the keys below it up one level"
+        }
+        _ => return None,
+    })
 }
 
 /// An integer as Go's yaml.v3 reads it into an `int`.

@@ -22,15 +22,15 @@ pub fn scheme(url: &str) -> Result<String, &'static str> {
         .unwrap_or(("", url));
     let rest = rest.split('?').next().unwrap_or_default();
     if let Some(after) = rest.strip_prefix("//") {
-        check_host(
-            after
-                .split('/')
-                .next()
-                .unwrap_or_default()
-                .rsplit('@')
-                .next()
-                .unwrap_or_default(),
-        )?;
+        let authority = after.split('/').next().unwrap_or_default();
+        let (user, host) = authority.rsplit_once('@').unwrap_or(("", authority));
+        if !user
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-._:~!$&'()*+,;=%@".contains(c))
+        {
+            return Err("its user name or password has a character that needs a `%` escape");
+        }
+        check_host(host)?;
     }
     let is_escaped = |text: &str| {
         text.split('%')
@@ -49,6 +49,20 @@ fn check_host(host: &str) -> Result<(), &'static str> {
     } else {
         host
     };
+    if host.starts_with('[') && !after_address.is_empty() && !after_address.starts_with(':') {
+        return Err("text stands between its host's `]` and the port");
+    }
+    // The zone of an IPv6 address may escape more.
+    let before_zone = if host.starts_with('[') {
+        host.split("%25").next().unwrap_or(host)
+    } else {
+        host
+    };
+    if before_zone.split('%').skip(1).any(|escape| {
+        escape.starts_with(|c: char| ('0'..='7').contains(&c)) && !escape.starts_with("25")
+    }) {
+        return Err("its host has a `%` escape for a plain character");
+    }
     if after_address
         .rsplit_once(':')
         .is_some_and(|(_, port)| !port.bytes().all(|byte| byte.is_ascii_digit()))

@@ -61,6 +61,9 @@ pub fn meant_key<'a>(key: &str, siblings: &[&'a str]) -> Option<&'a str> {
 
 pub fn for_unknown_key(path: &[&str], siblings: &[&str], is_cloud_config: bool) -> String {
     let key = path.last().copied().unwrap_or_default();
+    if let Some(cause) = wording::about_invisible(key) {
+        return cause;
+    }
     match (path, is_cloud_config) {
         (["network" | "ethernets"], true) => {
             return "user-data cannot set up the network; supply it as network-config".into();
@@ -80,6 +83,18 @@ pub fn for_unknown_key(path: &[&str], siblings: &[&str], is_cloud_config: bool) 
         &[]
     };
     match near {
+        // The key is spelt right, so its place is the likelier mistake.
+        Some(_)
+            if path.len() == 1
+                && (1..=2).contains(&places.len())
+                && !SYNONYMS.iter().any(|(other, _)| *other == key) =>
+        {
+            format!(
+                "{} belongs under {}; indent it",
+                quote(key),
+                either_quoted(places)
+            )
+        }
         Some(near) => format!("did you mean `{near}`?"),
         None if places.iter().any(String::is_empty) => {
             format!("{} is a top-level key; remove its indentation", quote(key))
@@ -155,5 +170,24 @@ pub fn for_pattern(path: &[&str]) -> &'static str {
         ["power_state", _] => "write the minutes as an integer, or `now`",
         ["chpasswd", ..] => "write `user:password`",
         _ => "write words of letters, digits, `-` and `_`, joined by commas",
+    }
+}
+
+/// The schema refuses a number, in quotes or not.
+pub const FOR_PARTITION: &str = "write `partition: auto`, or name the partition in `device`";
+
+pub fn is_partition_number(path: &[&str], node: &Node) -> bool {
+    path == ["fs_setup", ITEM, "partition"] && node.label().parse::<u32>().is_ok()
+}
+
+/// The boolean that a string or a number is meant as.
+pub fn as_switch(node: &Node) -> Option<bool> {
+    if node.as_bool().is_some() {
+        return None;
+    }
+    match node.label().to_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
     }
 }

@@ -56,6 +56,11 @@ impl<'a> Walk<'a> {
         message: String,
         help: String,
     ) -> Draft<'_> {
+        let first_line = node.as_str().and_then(|text| text.lines().next());
+        let help = match first_line.and_then(wording::about_invisible) {
+            Some(cause) if rule != &rules::UNKNOWN_KEY => cause,
+            _ => help,
+        };
         match tolerance::reason(rule, &self.path, node) {
             Some(reason) => self.report.add(
                 &rules::TOLERATED,
@@ -93,6 +98,23 @@ impl<'a> Walk<'a> {
                 self.history(schema, &entry.key.span, Self::subject);
                 self.value(schema, &entry.value);
             }
+            (None, Some(Others::Checked(device))) if self.is_one_level_too_high(device, entry) => {
+                let message = format!(
+                    "{} is read as the name of an interface here",
+                    quote(entry.name())
+                );
+                let rule = if entry.value.is_map() {
+                    &rules::NETWORK
+                } else {
+                    &rules::WRONG_TYPE
+                };
+                self.report.add(
+                    rule,
+                    &entry.key.span,
+                    message,
+                    "indent it, and the lines that belong to it, under the interface above",
+                );
+            }
             (None, Some(Others::Checked(schema))) => {
                 if let Some(names) = parent
                     .property_names
@@ -121,18 +143,30 @@ impl<'a> Walk<'a> {
         self.path.pop();
     }
 
+    /// A setting of an interface that stands beside the interfaces.
+    fn is_one_level_too_high(&self, device: &Schema, entry: &Entry) -> bool {
+        !self.is_cloud_config
+            && self.path.len() == 2
+            && device
+                .resolve(self.file)
+                .properties
+                .contains_key(entry.name())
+    }
+
     fn unknown_key(&mut self, parent: &Schema, entry: &Entry, removed: Option<&Schema>) {
         let key = quote(&entry.key.label());
         if let Some((schema, release)) =
             removed.and_then(|schema| Some((schema, schema.removed_by(self.release)?)))
         {
             let message = format!("{key} was removed in cloud-init {release}");
-            self.report.add(
-                &rules::UNKNOWN_KEY,
-                &entry.key.span,
-                message,
-                advice::replacement(schema),
-            );
+            // That module only printed the config.
+            let rule = if self.path == ["debug"] {
+                &rules::TOLERATED
+            } else {
+                &rules::UNKNOWN_KEY
+            };
+            self.report
+                .add(rule, &entry.key.span, message, advice::replacement(schema));
             return;
         }
         let is_top = self.is_cloud_config && self.path.len() == 1;
@@ -144,6 +178,16 @@ impl<'a> Walk<'a> {
                 &entry.key.span,
                 message,
                 "boot ignores it; define the anchor where it is first used",
+            );
+            return;
+        }
+        if is_top && tolerance::is_read_outside_the_schema(entry.name()) {
+            let help = "boot reads it all the same, and reports a degraded status; allow this rule to keep it";
+            self.report.add(
+                &rules::TOLERATED,
+                &entry.key.span,
+                format!("cloud-init's schema lacks {key}"),
+                help,
             );
             return;
         }
@@ -320,6 +364,43 @@ impl<'a> Walk<'a> {
 
     fn no_form_fits(&mut self, forms: &[&Schema], node: &Node) {
         let accepted = advice::accepted(forms);
+        let takes_switch = forms.iter().any(|form| {
+            form.types().contains(&Type::Boolean)
+                || form.values.iter().any(|value| value.is_boolean())
+        });
+        if takes_switch && let Some(meant) = advice::as_switch(node) {
+            let works = self.is_cloud_config && tolerance::is_working_switch(&self.path, node);
+            let (rule, effect) = if works {
+                (
+                    &rules::TOLERATED,
+                    "boot does what was meant; for a clean status, ",
+                )
+            } else {
+                (&rules::WRONG_TYPE, "")
+            };
+            let message = format!(
+                "{} takes a boolean, and this is {}",
+                self.subject(),
+                node.describe()
+            );
+            self.report
+                .add(
+                    rule,
+                    &node.span,
+                    message,
+                    format!("{effect}write `{meant}`, without quotes"),
+                )
+                .fix(Fix::replace(
+                    &node.span,
+                    &meant.to_string(),
+                    if works {
+                        Applicability::Safe
+                    } else {
+                        Applicability::Unsafe
+                    },
+                ));
+            return;
+        }
         let names = || {
             forms
                 .iter()
@@ -330,6 +411,7 @@ impl<'a> Walk<'a> {
             && names().next().is_some()
         {
             let help = match wording::nearest(text, names()) {
+                _ if advice::is_partition_number(&self.path, node) => advice::FOR_PARTITION.into(),
                 Some(near) => format!("did you mean `{near}`?"),
                 None if accepted.len() > 12 => {
                     "`userdata schema cloud-config` lists the accepted values".into()
@@ -344,7 +426,24 @@ impl<'a> Walk<'a> {
             forms.iter().any(|form| form.types().contains(&wanted))
                 || (wanted == Type::String && names().next().is_some())
         };
-        let help = advice::for_wrong_type(&self.path, node, wants);
+        let is_free_text = forms
+            .iter()
+            .any(|form| form.types().contains(&Type::String));
+        let is_scalar = !node.is_list() && !node.is_map() && !node.is_null();
+        let help = if advice::is_partition_number(&self.path, node) {
+            advice::FOR_PARTITION.into()
+        }
+        // Quotes help only where the text is then one of the names.
+        else if is_scalar
+            && !is_free_text
+            && names().next().is_some()
+            && !names().any(|name| name == node.span.text())
+            && accepted.len() <= 12
+        {
+            format!("use {}", either(&accepted))
+        } else {
+            advice::for_wrong_type(&self.path, node, wants)
+        };
         let accepted = if accepted.len() > 12 {
             "a known name".into()
         } else {
@@ -435,9 +534,10 @@ impl<'a> Walk<'a> {
                 }
                 _ => format!("add {keys}"),
             };
-            self.report.add(
+            self.refuse(
                 &rules::MISSING_KEY,
                 &node.span,
+                node,
                 format!("{} needs {keys}", self.subject()),
                 help,
             );
@@ -465,18 +565,19 @@ impl<'a> Walk<'a> {
             self.invalid(
                 node,
                 format!("have {wanted} items, found {length}"),
-                format!("give it {wanted} items"),
+                if self.path == ["mounts", ITEM] && length > most { "inside brackets a comma starts a new item; quote the options, as in `'defaults,nofail'`".into() } else { format!("give it {wanted} items") },
             );
         }
         let mut seen = HashSet::new();
         self.path.push(ITEM);
         for item in node.items() {
             if schema.unique_items && !seen.insert(item.identity()) {
-                self.report.add(
+                self.refuse(
                     &rules::DUPLICATE_ENTRY,
                     &item.span,
+                    item,
                     format!("{} is repeated", self.subject()),
-                    "remove it",
+                    "remove it".into(),
                 );
             }
             schema

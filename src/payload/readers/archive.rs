@@ -1,5 +1,6 @@
 //! `#cloud-config-archive`: parts as a YAML list.
 
+use crate::diagnostic::Severity;
 use crate::diagnostic::{Report, rules};
 use crate::doc::Node;
 use crate::doc::yaml::Dialect;
@@ -7,6 +8,16 @@ use crate::payload::layer::Body;
 use crate::payload::opening::{Form, Nested, Opened, Opening};
 use crate::payload::part::{Carrier, Header, Part};
 use crate::source::Src;
+
+/// In any letter case, these never become headers.
+const IGNORED_KEYS: [&str; 6] = [
+    "content",
+    "type",
+    "filename",
+    "content-type",
+    "content-disposition",
+    "number-attachments",
+];
 
 pub fn archive(opening: &mut Opening) -> Opened {
     let reading = opening.read_yaml(Dialect::PyYaml);
@@ -74,6 +85,11 @@ fn headers(entry: &Node, problems: &mut Report) -> Vec<Header> {
         let name = match extra.name() {
             "content" | "type" | "filename" => continue,
             "launch-index" => "Launch-Index",
+            name if name.eq_ignore_ascii_case("launch-index") => {
+                problems.add(&rules::LAUNCH_INDEX, &extra.key.span, "cloud-init ignores this spelling in an archive, so every instance gets the entry", "write `launch-index`").severity(Severity::Warning);
+                continue;
+            }
+            name if IGNORED_KEYS.contains(&name.to_lowercase().as_str()) => continue,
             name if extra.value.as_str().is_some() => name,
             _ => {
                 let what = "this key becomes a header, and its value is not a string";

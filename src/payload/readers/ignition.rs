@@ -10,7 +10,7 @@ use crate::format::ignition::{Config, Spec, fields};
 use crate::limits::Limit;
 use crate::payload::kind::Foreign;
 use crate::payload::layer::{Body, Carried, Embedded, IgnitionBody, Purpose, Remote};
-use crate::payload::opening::{Form, Nested, Opened, Opening};
+use crate::payload::opening::{Form, Nested, Opened, Opening, Templates};
 use crate::source::Src;
 use crate::template::{self, Language, Reading};
 
@@ -20,7 +20,10 @@ pub fn ignition(opening: &mut Opening, mut parsed: Option<Node>) -> Opened {
         Some(root) => Ok(Document::from(root)),
         None => json::parse(source).map(Document::from),
     };
-    let attempt = template::read(opening.source, Language::Json, read);
+    let attempt = match opening.templates {
+        Templates::Recognised => template::read(opening.source, Language::Json, read),
+        Templates::TakenAsText => template::read_as_text(opening.source, read),
+    };
     let reading = opening.accept(attempt, &rules::JSON);
     let documents = reading.documents.iter();
     let configs = documents

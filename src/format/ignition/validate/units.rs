@@ -41,7 +41,10 @@ pub fn check(check: &mut Check, root: &Node) {
                 &["conf"],
                 "end a drop-in's name with `.conf`",
             );
-            contents(check, dropin);
+            // systemd reads `[Install]` in drop-ins too.
+            if contents(check, dropin) == Some(true) {
+                installs.extend(unit.str_at("name").map(|name| (name, true)));
+            }
         }
     }
     for (unit, name) in units

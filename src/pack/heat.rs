@@ -1,0 +1,113 @@
+//! What Heat does to a payload after it is packed: it fills in names, and adds its credentials.
+
+use std::collections::HashSet;
+
+use crate::codec::{data_url, text};
+use crate::diagnostic::{Report, Severity, rules};
+use crate::doc::Node;
+use crate::format::heat;
+use crate::format::ignition::{Config, resource};
+use crate::limits::Budget;
+use crate::payload::{Kind, Layer};
+use crate::source::{Source, Src};
+use crate::template;
+use crate::wording::quote;
+
+/// No more names than this are told of.
+const MOST_HIDDEN: usize = 20;
+
+pub fn old_credentials(fragments: &[&Layer], report: &mut Report) {
+    for layer in fragments.iter().flat_map(|fragment| fragment.all()) {
+        let file = layer
+            .files()
+            .iter()
+            .find(|file| heat::is_metadata_path(&file.name));
+        let (span, help) = match file {
+            Some(file) if layer.kind().is_ignition() => (
+                file.holder.clone(),
+                "take them out with `userdata unpack --ignition --heat-metadata strip`",
+            ),
+            _ if layer.kind() == Kind::HeatData
+                && layer.filename() == Some(heat::METADATA_PART) =>
+            {
+                (
+                    layer.source.span(0..0),
+                    "pack only your own parts, which `userdata unpack --part` takes out; Heat adds its own again",
+                )
+            }
+            _ => continue,
+        };
+        report.add(&rules::UNDELIVERABLE, &span, "Heat added this for an earlier server, and the new one would get that server's credentials", help);
+    }
+}
+
+/// The config as JSON, with each file that has a name for `str_replace` in a spelling that shows it.
+pub fn with_readable_names(config: &Config) -> Vec<u8> {
+    let (mut root, mut budget) = (config.root.clone(), Budget::default());
+    resource::edit_all(&mut root, |role, node| {
+        let Some(Ok(content)) = resource::content(node, &mut budget) else {
+            return;
+        };
+        if !role.is_file() || !content.text().is_some_and(template::holds_marker) {
+            return;
+        }
+        node.set(
+            "source",
+            Node::string(
+                &node.span.clone(),
+                &data_url::percent(content.bytes(), data_url::Hex::Upper),
+            ),
+        );
+        node.remove("compression");
+    });
+    Config {
+        spec: config.spec,
+        root,
+    }
+    .to_json()
+    .into_bytes()
+}
+
+/// Warns of the names that `str_replace` cannot find in the packed text.
+pub fn hidden_names(output: &Layer, report: &mut Report) {
+    let mut told = HashSet::new();
+    for layer in output.all() {
+        let own =
+            (layer.children().is_empty() || layer.kind().is_ignition()).then_some(&layer.source);
+        for content in layer.files().iter().map(|file| &file.content).chain(own) {
+            let hidden = hidden_in(content)
+                .into_iter()
+                .filter(|name| name.starts_with('_') || layer.kind().is_ignition());
+            told.extend(hidden.take(MOST_HIDDEN.saturating_sub(told.len())));
+        }
+    }
+    let mut names: Vec<String> = told.into_iter().collect();
+    names.sort();
+    for name in names {
+        let message = format!(
+            "{} is hidden by base64, where Heat's `str_replace` does not find it",
+            quote(&name)
+        );
+        let help = "if Heat is to fill it in, set it in a unit or as the whole of a file, and keep the payload small enough to go uncompressed";
+        report
+            .add(
+                &rules::UNRENDERED,
+                &Source::input("", "").whole(),
+                message,
+                help,
+            )
+            .severity(Severity::Warning);
+    }
+}
+
+fn hidden_in(content: &Src) -> Vec<String> {
+    let trail = content.whole().trail();
+    let (Some(text), [packed, _, ..]) = (content.text(), &trail[..]) else {
+        return Vec::new();
+    };
+    let names = template::names_to_fill(text).into_iter().take(MOST_HIDDEN);
+    names
+        .filter(|name| !text::contains(packed.bytes(), name))
+        .map(str::to_owned)
+        .collect()
+}
