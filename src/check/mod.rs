@@ -90,7 +90,9 @@ fn each_layer(layer: &Layer, context: &Context, report: &mut Report) {
         Kind::CloudConfig => cloud_config::check(layer, context, &mut own),
         Kind::NetworkConfig => network::check(layer, context, &mut own),
         Kind::Ignition | Kind::Butane => ignition::check(layer, context, &mut own),
-        Kind::Script | Kind::Boothook => commands::executable(layer, &mut own),
+        Kind::Script | Kind::Boothook => {
+            commands::executable(layer, context.options.image, &mut own)
+        }
         Kind::Include => parts::includes(layer, &mut own),
         Kind::Profile => lxd::profile(layer, &mut own),
         _ => {}

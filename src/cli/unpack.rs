@@ -56,9 +56,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     };
     let files = Watched::new(&LocalFiles, args.output.as_deref());
     let Unpacked { bytes, warning } = io::heard(unpack::unpack(&request, &files)?);
-    if let (Wanted::Payload, Some(path)) = (&request.wanted, &args.payload) {
-        files.excuse(path);
-    }
+
     files.refuse_loss()?;
     io::write(args.output.as_deref(), &bytes)?;
     if let Some(warning) = warning {

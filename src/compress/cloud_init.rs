@@ -194,7 +194,7 @@ fn merged(parts: &[Part]) -> Node {
     let source = Source::input("", frame(parts, &Target::default(), Sent::Plain));
     let message = payload::parse(&source, payload::Options::default());
     let mut contents = Vec::new();
-    for instance in payload::by_instance(&payload::delivered(&[&message])) {
+    for instance in payload::by_any_instance(&payload::delivered(&[&message])) {
         let Some(config) = payload::merge_cloud_configs(&instance, &Strategy::CloudInit).config
         else {
             continue;

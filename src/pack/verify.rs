@@ -46,8 +46,8 @@ pub fn verify(
     } else {
         (payload::delivered_intact(output), Strategy::AsShipped)
     };
-    let got = payload::by_instance(&got);
-    for (number, asked) in payload::by_instance(&asked).iter().enumerate() {
+    let got = payload::by_any_instance(&got);
+    for (number, asked) in payload::by_any_instance(&asked).iter().enumerate() {
         let got = got.get(number).map_or(&[][..], Vec::as_slice);
         let configs = outcome::cloud_config(asked, strategy, outcome::as_bytes)
             .zip(outcome::cloud_config(got, &arrival, outcome::as_bytes));

@@ -272,3 +272,17 @@ pub fn by_instance<'a>(parts: &[Delivered<'a>]) -> Vec<Vec<Delivered<'a>>> {
             .collect()
     }
 }
+
+/// Those, and last the parts of an instance whose index no part names.
+pub fn by_any_instance<'a>(parts: &[Delivered<'a>]) -> Vec<Vec<Delivered<'a>>> {
+    let mut instances = by_instance(parts);
+    let for_all: Vec<_> = parts
+        .iter()
+        .filter(|part| part.launch_index().is_none())
+        .cloned()
+        .collect();
+    if for_all.len() < parts.len() {
+        instances.push(for_all);
+    }
+    instances
+}

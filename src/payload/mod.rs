@@ -13,7 +13,9 @@ mod part;
 mod readers;
 mod resolve;
 
-pub use delivery::{Delivered, by_instance, delivered, delivered_intact, run_order};
+pub use delivery::{
+    Delivered, by_any_instance, by_instance, delivered, delivered_intact, run_order,
+};
 pub use detect::is_user_data;
 pub use kind::{Foreign, Kind};
 pub use layer::{Embedded, Layer, Purpose, Remote};

@@ -324,3 +324,28 @@ pub fn jinja_syntax_error(text: &str) -> Option<(Range<usize>, &'static str, &'s
         )
     })
 }
+
+/// `%%NAME%%`, `@NAME@` and the like, which a build fills in with `sed`.
+pub fn scan_for_sed(text: &str) -> Vec<Marker> {
+    let (mut markers, mut at) = (Vec::new(), 0);
+    while let Some(next) = memchr::memchr2(b'%', b'@', &text.as_bytes()[at..]) {
+        let start = at + next;
+        let rest = &text.as_bytes()[start..];
+        let fence = &rest[..if rest.get(1) == rest.first() { 2 } else { 1 }];
+        let name = rest[fence.len()..]
+            .iter()
+            .take_while(|&&byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+            .count();
+        at = start + fence.len() + name;
+        if name > 1 && text.as_bytes()[at..].starts_with(fence) {
+            at += fence.len();
+            markers.push(Marker {
+                range: start..at,
+                role: Role::Value,
+                engine: Engine::Substitution,
+                is_conclusive: true,
+            });
+        }
+    }
+    markers
+}

@@ -168,13 +168,26 @@ fn rendered_at_boot(source: &Src, markers: &[Marker]) -> Template {
 
 /// Reads `source` with `read`, as a template if it is one.
 pub fn read(source: &Src, language: Language, read: Read) -> Attempt {
-    let markers = markers::scan(source.text().unwrap_or_default());
+    let text = source.text().unwrap_or_default();
+    let mut markers = markers::scan(text);
     let mut reader = Reader {
         source,
         language,
         read,
     };
     let as_written = (reader.read)(source);
+    // These are ordinary text, unless one of them is why the document cannot be read.
+    if let Err(fault) = &as_written {
+        let for_sed = markers::scan_for_sed(text);
+        if for_sed
+            .iter()
+            .any(|marker| marker.range.contains(&fault.range.start))
+        {
+            markers.extend(for_sed);
+            markers.sort_by_key(|marker| marker.range.start);
+            markers.dedup_by(|next, kept| next.range.start < kept.range.end);
+        }
+    }
     if let Some(template) = reader.find_engine(&markers, &markers, &as_written) {
         return reader.read_branches(&markers, template);
     }

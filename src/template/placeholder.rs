@@ -105,6 +105,9 @@ fn is_name_to_replace(text: &str) -> bool {
     is_capitals
         && (name.contains(['_', '-'])
             || name.len() < text.len()
+            || ["HASH", "PASSWORD", "KEY", "TOKEN", "CERT"]
+                .iter()
+                .any(|what| name.len() > what.len() && name.ends_with(what))
             || matches!(
                 name,
                 "TODO" | "CHANGEME" | "REPLACEME" | "PLACEHOLDER" | "REDACTED"

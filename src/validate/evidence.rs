@@ -18,6 +18,7 @@ const TEMPLATE_ENDINGS: [&str; 14] = [
 ];
 const BUTANE_ENDINGS: [&str; 4] = ["bu", "butane", "fcc", "rcc"];
 const DATA_ENDINGS: [&str; 7] = ["yaml", "yml", "json", "ign", "toml", "cfg", "conf"];
+const SCRIPT_ENDINGS: [&str; 8] = ["sh", "bash", "bats", "py", "rb", "pl", "php", "ps1"];
 /// Pages, programs and archives. They may quote user-data, or start like it.
 const OTHER_ENDINGS: [&str; 48] = [
     "md", "mdx", "markdown", "rst", "adoc", "html", "htm", "org", "tex", "ipynb", "log", "patch",
@@ -66,7 +67,9 @@ impl Name {
             .unwrap_or_default()
             .to_string_lossy()
             .to_lowercase();
+        // Packer's templates end in `.hcl`, whatever they hold.
         let ending = name
+            .trim_end_matches(".pkrtpl.hcl")
             .split('.')
             .skip(1)
             .filter(|ending| !TEMPLATE_ENDINGS.contains(ending) && *ending != "gz")
@@ -117,7 +120,7 @@ impl Name {
     fn says_boot_script(&self) -> bool {
         let tools = [
             "build", "make", "gen", "create", "render", "test", "check", "validate", "lint", "get",
-            "update",
+            "update", "install", "modify", "clean", "disable", "remove", "reset",
         ];
         self.says_user_data()
             && !self.mentions("ignition")
@@ -160,10 +163,10 @@ pub fn is_user_data(name: &Name, file: &Layer) -> bool {
     }
     let layer = file.opened();
     match layer.kind() {
-        Kind::Script => name.says_boot_script(),
+        Kind::Script => name.says_boot_script() || layer.content_type() == Some(header::JINJA),
         Kind::CloudConfig if is_for_another_reader(name, layer) => false,
         Kind::CloudConfig if layer.content_type().is_none() => {
-            name.may_be_config() || name.says_user_data()
+            name.may_be_config() || (name.says_user_data() && !name.ends_in(&SCRIPT_ENDINGS))
         }
         Kind::Include => {
             layer.content_type().is_some() && text::contains(layer.source.bytes(), "://")
@@ -186,10 +189,14 @@ pub fn is_user_data(name: &Name, file: &Layer) -> bool {
         }
         Kind::Foreign(Foreign::WindowsScript) => {
             name.says_boot_script()
-                || text::starts_with_ignoring_case(layer.source.bytes(), "<powershell>")
+                || ["<powershell>", "#ps1"]
+                    .iter()
+                    .any(|header| text::starts_with_ignoring_case(layer.source.bytes(), header))
         }
         Kind::Foreign(Foreign::Bottlerocket) => {
-            name.says_user_data() || text::contains(layer.source.bytes(), "[settings.kubernetes")
+            name.says_user_data()
+                || name.mentions("bottlerocket")
+                || text::contains(layer.source.bytes(), "[settings.kubernetes")
         }
         Kind::Lxd | Kind::Wrapper | Kind::Foreign(_) => {
             name.may_be_config() || name.ending.is_empty() || name.ending == "profile"

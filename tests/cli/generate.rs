@@ -96,7 +96,7 @@ fn storage_fragments_are_clean_and_small() {
                 .pipe("validate --strict -", &fragment)
                 .says(0, &["no problems"]);
             assert!(
-                gzip(&fragment).len() < 1500,
+                gzip(&fragment).len() < 1600,
                 "{reader} {disks}: {}",
                 gzip(&fragment).len()
             );

@@ -35,7 +35,10 @@ fn a_windows_checkout_packs_to_the_same_bytes() {
                 clean,
                 "{saved:?}"
             );
-            folder.run("diff clean f").ok();
+            // As it is saved, only Butane is read whatever its encoding.
+            let is_read =
+                saved.starts_with(&text.as_bytes()[..1]) && !saved.contains(&0) || text == butane;
+            folder.run("diff clean f").says(i32::from(!is_read), &[]);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Whether a script can be executed at all.
 
+use crate::boot::Image;
 use crate::codec::text;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::format::header;
@@ -8,7 +9,7 @@ use crate::source::{Span, Src};
 use crate::template;
 use crate::wording::quote;
 
-pub fn executable(layer: &Layer, report: &mut Report) {
+pub fn executable(layer: &Layer, image: Option<&Image>, report: &mut Report) {
     let source = &layer.source;
     let content = match str::from_utf8(source.bytes()) {
         Ok(content) => content,
@@ -35,7 +36,7 @@ pub fn executable(layer: &Layer, report: &mut Report) {
             let message = "the `#!` line does not name its interpreter by an absolute path";
             report.add(&rules::SHEBANG, &span, message, "write it like `#!/bin/sh`");
         }
-        None => no_shebang(layer, &span, report),
+        None => no_shebang(layer, &span, image, report),
     }
     mixed_line_ends(content, source, report);
 }
@@ -57,7 +58,7 @@ fn as_saved<'a>(layer: &Layer, content: &'a str) -> impl Iterator<Item = (usize,
     lines
 }
 
-fn no_shebang(layer: &Layer, first_line: &Span, report: &mut Report) {
+fn no_shebang(layer: &Layer, first_line: &Span, image: Option<&Image>, report: &mut Report) {
     let rest = &layer.source.bytes()[first_line.start()..];
     let help = if rest.trim_ascii_start().starts_with(b"#!") {
         "remove the blanks and empty lines before `#!`"
@@ -67,7 +68,18 @@ fn no_shebang(layer: &Layer, first_line: &Span, report: &mut Report) {
         "make `#!/bin/sh` the first line"
     };
     let message = "the script does not start with `#!` at its first byte, so it is saved and then fails to execute";
-    report.add(&rules::SHEBANG, first_line, message, help);
+    // Amazon Linux 2 starts its scripts through a shell, which needs no such line.
+    let may_run = image.is_some_and(|image| image.name == "amazon-linux")
+        || ["amazon-linux-extras", "/etc/eks/bootstrap.sh"]
+            .iter()
+            .any(|mark| text::contains(rest, mark));
+    report
+        .add(&rules::SHEBANG, first_line, message, help)
+        .severity(if may_run {
+            Severity::Warning
+        } else {
+            Severity::Error
+        });
 }
 
 fn mixed_line_ends(content: &str, source: &Src, report: &mut Report) {

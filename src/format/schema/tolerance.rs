@@ -174,7 +174,13 @@ pub fn reason(rule: &Rule, path: &[&str], node: &Node) -> Option<&'static str> {
                 | "utf-8"
                 | ""
         ),
-        ["ca_certs" | "ca-certs", "trusted"] if node.as_str().is_some() => true,
+        ["ca_certs" | "ca-certs", "trusted"]
+        | ["users", ITEM, "ssh_import_id"]
+        | ["user", "ssh_import_id"]
+            if node.as_str().is_some() =>
+        {
+            true
+        }
         // One word stands for a list of one.
         [
             "packages"

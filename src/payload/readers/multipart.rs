@@ -6,7 +6,7 @@ use crate::diagnostic::{Report, Severity, rules};
 use crate::format::header;
 use crate::limits::Budget;
 use crate::payload::layer::Body;
-use crate::payload::opening::Templates;
+
 use crate::payload::opening::{Form, Nested, Opened, Opening};
 use crate::payload::part::{Carrier, Header, Part};
 use crate::source::{Source, Span, Src};
@@ -34,7 +34,7 @@ pub fn message(opening: &mut Opening) -> Opened {
     };
     opening.problems.append(problems);
     let inside = &mut Opening {
-        templates: Templates::Recognised,
+        templates: opening.templates,
         source: &raw,
         budget: opening.budget,
         problems: opening.problems,

@@ -1,0 +1,126 @@
+//! Which files of a folder are taken for user-data.
+
+use crate::support::*;
+
+fn checked(folder: &Folder, arguments: &str) -> Vec<String> {
+    let report = folder
+        .run(&format!("validate --format json {arguments}"))
+        .json();
+    report["files"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|file| file["file"].as_str().unwrap().replace('\\', "/"))
+        .collect()
+}
+
+#[test]
+fn a_weak_sign_needs_a_name_to_match() {
+    let (script, butane, network) = (
+        "#!/bin/sh\ndate\n",
+        "variant: fcos\nversion: 1.5.0\n",
+        "version: 2\nethernets: {a: {dhcp4: true}}\n",
+    );
+    for (name, text, counts) in [
+        ("a.yaml", CONFIG, true),
+        ("user-data.pkrtpl.hcl", CONFIG, true),
+        ("a.md", CONFIG, false),
+        ("curtin_a", CONFIG, false),
+        ("cloud.cfg.d/a.cfg", CONFIG, false),
+        (
+            "a.yaml",
+            "#cloud-config\nlate_commands: {a: [date]}\n",
+            false,
+        ),
+        ("a.yml.tpl", "# cloud-config\nruncmd: [a]\n", true),
+        ("notes", "# cloud-config\nruncmd: [a]\n", false),
+        ("test_user_data.py", "'''\nruncmd: [a]\n'''\n", false),
+        ("a.sh", script, false),
+        ("web_userdata.sh.tftpl", script, true),
+        ("cloud-init/scripts/a.sh", script, true),
+        ("build-user-data.sh", script, false),
+        ("a.yaml", butane, true),
+        (
+            "a.rb",
+            &format!("A = <<E\n{butane}passwd: {{}}\nE\n"),
+            false,
+        ),
+        ("values.yaml", "variant: slim\nstorage: {}\n", false),
+        ("a.bu", "storage: {}\n", true),
+        ("seed/network-config", network, true),
+        ("netplan/a.yaml", network, false),
+        (
+            "car.json",
+            "{\"ignition\": {\"on\": true}, \"doors\": 2}",
+            false,
+        ),
+        ("mise.toml", "[settings]\na = 1\n", false),
+        ("a.yaml", "version: 1.0\ntasks:\n- task: startSsm\n", true),
+    ] {
+        let folder = Folder::with(&[(name, text)]);
+        assert_eq!(
+            checked(&folder, ".").len(),
+            usize::from(counts),
+            "{name}: {text}"
+        );
+        assert_eq!(checked(&folder, name), [name]);
+    }
+}
+
+#[test]
+fn a_manifest_gives_its_files_their_types() {
+    let folder = Folder::with(&[
+        (
+            "p/parts.yaml",
+            "version: 1\nparts:\n- file: a\n  type: text/cloud-config\n- file: b.sh\n",
+        ),
+        ("p/a", "runcmd: [date]\n"),
+        ("p/b.sh", "#!/bin/sh\n"),
+    ]);
+    assert_eq!(checked(&folder, "."), ["p/a", "p/b.sh"]);
+    assert_eq!(folder.brief("."), [""; 0]);
+}
+
+#[test]
+fn globs_narrow_a_search_and_overrides_hold_for_their_files() {
+    let faulty = "#cloud-config\napt_update: true\n";
+    let folder = Folder::with(&[
+        ("a/x.yaml", faulty),
+        ("a/old/y.yaml", faulty),
+        ("b/z.yaml", faulty),
+    ]);
+    assert_eq!(
+        checked(&folder, ". --include a --exclude old/"),
+        ["a/x.yaml"]
+    );
+    assert_eq!(checked(&folder, "a --exclude old/*.yaml"), ["a/x.yaml"]);
+    assert_eq!(checked(&folder, "b/z.yaml --exclude b"), ["b/z.yaml"]);
+    folder
+        .run("validate . --include [")
+        .says(2, &["`--include`", "not a glob"]);
+    folder.write(".userdata.yaml", "version: 1\nstrict: true\nexclude: [b]\noverrides:\n- files: [a/old/**]\n  allow: [schema]\n- files: [x.yaml]\n  strict: false\n");
+    assert_eq!(folder.brief("."), ["schema/deprecated@2"]);
+    folder.run("validate .").ok();
+    folder.run("validate b/z.yaml").says(1, &["deprecated"]);
+    folder.write(".userdata.yaml", "overrides: [{strict: true}]\n");
+    folder
+        .run("validate .")
+        .says(2, &["override 1 needs `files`"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pipe_is_never_opened_by_a_search() {
+    let folder = Folder::with(&[("d/a.yaml", CONFIG)]);
+    folder.shell("mkfifo .gitignore d/.gitignore d/user-data && timeout 20 userdata validate d && timeout 20 userdata pack d").says(0, &["checked 1 file", "hostname"]);
+}
+
+#[test]
+fn a_large_file_is_read_only_if_it_starts_like_user_data() {
+    let filler = "# filler\n".repeat(200_000);
+    let folder = Folder::with(&[
+        ("a.yaml", format!("{CONFIG}{filler}")),
+        ("b.yaml", format!("{filler}runcmd: [date]\n")),
+    ]);
+    assert_eq!(checked(&folder, "."), ["a.yaml"]);
+}
