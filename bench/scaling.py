@@ -37,6 +37,7 @@ def hostile() -> dict[str, bytes | None]:
         "deep nesting": b"#cloud-config\na: " + b"[" * 1_000_000,
         "endless layers": reduce(lambda inner, _: gzip.compress(inner), range(200), b"#!/bin/sh"),
         "a million parts": mime(["#!/bin/sh"] * 1_000_000).encode(),
+        "ten million tiny values": b"#cloud-config\na: [" + b"1," * 10_000_000 + b"1]",
         "endless input": None,
     }
 
@@ -45,6 +46,14 @@ GROWING: dict[str, Callable[[int], str]] = {
     "many parts": lambda n: mime(
         [f"#cloud-config\nmerge_how: list(append)+dict(recurse_list)\nruncmd: [a{i}]" for i in range(n)]
     ),
+    "many merged keys": lambda n: mime(
+        [f"#cloud-config\nmerge_how: dict()\napt: {{debconf_selections: {{a{i}: a, b{i}: b}}}}" for i in range(n)]
+    ),
+    "many patches": lambda n: mime(
+        ["#cloud-config\nautoinstall: {version: 1}"]
+        + [f'#cloud-config-jsonp\n[{{"op": "add", "path": "/autoinstall/a{i}", "value": 1}}]' for i in range(n - 1)]
+    ),
+    "values up to the limit": lambda n: "#cloud-config\npackages: [" + "a, " * (99 * n) + "]\n",
     "many scripts": lambda n: mime([f"#!/bin/sh\necho {i}" for i in range(n)]),
     "many files": lambda n: ignition([{"path": f"/{i}", "contents": {"source": f"data:,{i}"}} for i in range(5 * n)]),
     "many findings": lambda n: "#cloud-config\n" + "".join(f"key{i}: 1\n" for i in range(5 * n)),
