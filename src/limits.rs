@@ -6,6 +6,7 @@ pub const LAYERS: usize = 16;
 pub const NESTING: usize = 128;
 pub const PARTS: usize = 10_000;
 pub const VALUES: usize = 1_000_000;
+pub const FINDINGS: usize = 100_000;
 pub const ALIAS_NODES: usize = 1_000_000;
 /// Past these two a script is not checked, and the payload is still sound.
 pub const SHELL_NESTING: usize = 64;
@@ -19,6 +20,7 @@ pub enum Limit {
     Nesting,
     Parts,
     Values,
+    Findings,
     Aliases,
     ShellNesting,
     ShellWords,
@@ -33,6 +35,9 @@ impl Limit {
             Self::Nesting => "the document is nested deeper than the limit of 128 levels",
             Self::Parts => "the payload is over the limit of 10,000 parts",
             Self::Values => "the documents are over the limit of 1,000,000 keys and values",
+            Self::Findings => {
+                "the payload is over the limit of 100,000 findings, and the rest was not checked"
+            }
             Self::Aliases => "YAML aliases add more than the limit of 1,000,000 nodes",
             Self::ShellNesting => "the script is nested deeper than the limit of 64 levels",
             Self::ShellWords => "the scripts are over the limit of 500,000 words",
@@ -44,6 +49,7 @@ impl Limit {
             Self::Input | Self::Decoded | Self::Values => {
                 "check that this is the right file, and fetch large content at boot instead"
             }
+            Self::Findings => "mend those that are reported, and check it again",
             Self::Layers => "encode the payload once",
             Self::Nesting => "flatten the document",
             Self::Parts => "combine the parts",

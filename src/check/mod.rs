@@ -41,6 +41,9 @@ pub fn payload(root: &Layer, options: &Options) -> Report {
     let mut report = Report::default();
     each_layer(root, context, &mut report);
     for payload in root.payloads() {
+        if report.is_full() {
+            break;
+        }
         if payload.kind() == Kind::Profile {
             profiles(&[payload], context, &mut report);
             continue;

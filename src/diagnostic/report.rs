@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::setting::Setting;
 use super::{Diagnostic, Fix, Rule, Severity, rules};
-use crate::limits::Limit;
+use crate::limits::{FINDINGS, Limit};
 use crate::source::Span;
 
 #[derive(Debug, Default, Clone)]
@@ -44,7 +44,7 @@ impl Drop for Draft<'_> {
     fn drop(&mut self) {
         if let Some(noticed) = self.noticed.take() {
             let finished = self.report.setting.complete(noticed);
-            self.report.diagnostics.push(finished);
+            self.report.keep(finished);
         }
     }
 }
@@ -101,14 +101,42 @@ impl Report {
         self.add(&rules::INPUT_LIMIT, span, limit.message(), limit.help());
     }
 
-    pub fn append(&mut self, mut other: Report) {
-        self.diagnostics.append(&mut other.diagnostics);
+    /// The first finding past the limit gives way to one that says so.
+    fn keep(&mut self, found: Diagnostic) {
+        if self.is_full() {
+            return;
+        }
+        if self.diagnostics.len() < FINDINGS {
+            return self.diagnostics.push(found);
+        }
+        let rule = &rules::INPUT_LIMIT;
+        self.diagnostics.push(Diagnostic {
+            rule,
+            cause: rule,
+            severity: rule.severity,
+            message: Limit::Findings.message().into(),
+            help: Limit::Findings.help().into(),
+            span: found.span,
+            related: Vec::new(),
+            fix: None,
+        });
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.diagnostics.len() > FINDINGS
+    }
+
+    pub fn append(&mut self, other: Report) {
+        other
+            .diagnostics
+            .into_iter()
+            .for_each(|found| self.keep(found));
     }
 
     /// Takes over those of another report's findings that `is_wanted` picks.
     pub fn copy_from(&mut self, other: &Report, is_wanted: impl Fn(&Diagnostic) -> bool) {
         let wanted = other.diagnostics.iter().filter(|found| is_wanted(found));
-        self.diagnostics.extend(wanted.cloned());
+        wanted.for_each(|found| self.keep(found.clone()));
     }
 
     pub fn diagnostics(&self) -> &[Diagnostic] {

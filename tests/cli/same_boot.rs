@@ -262,3 +262,11 @@ fn millions_of_tiny_values_are_refused() {
             .says(1, &["1,000,000 keys and values"]);
     }
 }
+
+#[test]
+fn a_flood_of_findings_ends_at_a_stated_limit() {
+    let text = format!("#cloud-config\nruncmd: [{}]\n", "1,".repeat(100_010));
+    Folder::new()
+        .pipe("validate --format github", text)
+        .says(1, &["100,000 findings"]);
+}

@@ -83,7 +83,7 @@ impl<'a> Walk<'a> {
     }
 
     pub fn entry(&mut self, parent: &'a Schema, entry: &'a Entry) {
-        if entry.key.is_unknown() {
+        if entry.key.is_unknown() || self.report.is_full() {
             return;
         }
         let known = parent.properties.get(entry.name());
