@@ -29,6 +29,8 @@ pub struct Image {
     /// The Butane variants or top-level cloud-config keys that are meant for it.
     evidence: Names,
     pub sh: Dialect,
+    /// Some of its releases start scripts through a shell, which needs no `#!` line.
+    pub may_run_plain_text: bool,
     /// The names that its default user has, on one platform or another.
     pub default_users: Names,
     pub accounts: Names,
@@ -55,6 +57,7 @@ const BLANK: Image = Image {
     agent: Some(Agent::CloudInit),
     evidence: NONE,
     sh: Dialect::Bash,
+    may_run_plain_text: false,
     default_users: NONE,
     accounts: NONE,
     groups: NONE,
@@ -154,6 +157,7 @@ pub static IMAGES: [Image; 12] = [
         name: "amazon-linux",
         aliases: Names(&["amazon-linux-2 amazon-linux-2023"]),
         title: "Amazon Linux",
+        may_run_plain_text: true,
         evidence: Names(&["yum_repos yum_repo_dir repo_update repo_upgrade"]),
         default_users: Names(&["ec2-user"]),
         ..RHEL

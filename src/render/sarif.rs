@@ -1,7 +1,9 @@
 //! SARIF 2.1.0, for code scanning.
 
+use serde::Serialize;
 use serde_json::{Value as Json, json};
 
+use crate::diagnostic::Rule;
 use crate::diagnostic::explanation::Explanation;
 use crate::diagnostic::rules;
 use crate::finding::{Finding, Place};
@@ -46,7 +48,55 @@ pub fn log(findings: &[Finding], failures: &[String]) -> String {
             "defaultConfiguration": {"level": rule.severity.name()},
         })
     });
-    let results = findings.iter().map(|finding| {
+    let driver = json!({"name": "userdata", "version": env!("CARGO_PKG_VERSION"), "rules": descriptors.collect::<Json>()});
+    let notifications = failures
+        .iter()
+        .map(|failure| json!({"level": "error", "message": {"text": failure}}));
+    let invocation = json!({"executionSuccessful": failures.is_empty(), "toolExecutionNotifications": notifications.collect::<Json>()});
+    let run = Run {
+        tool: json!({"driver": driver}),
+        invocations: [invocation],
+        column_kind: "unicodeCodePoints",
+        results: Results {
+            findings,
+            used: &used,
+        },
+    };
+    let log = Log {
+        schema: "https://json.schemastore.org/sarif-2.1.0.json",
+        version: "2.1.0",
+        runs: [run],
+    };
+    serde_json::to_string_pretty(&log).expect("all keys are strings") + "\n"
+}
+
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [Run<'a>; 1],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<'a> {
+    tool: Json,
+    invocations: [Json; 1],
+    column_kind: &'static str,
+    results: Results<'a>,
+}
+
+/// Each is built only while it is written, since there may be very many.
+struct Results<'a> {
+    findings: &'a [Finding],
+    used: &'a [&'a &'static Rule],
+}
+
+impl Serialize for Results<'_> {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let Self { findings, used } = self;
+        let results = findings.iter().map(|finding| {
         let related = finding.related.iter().enumerate().map(|(id, other)| {
             json!({"id": id, "physicalLocation": location(&other.place), "message": {"text": other.message}})
         });
@@ -56,14 +106,6 @@ pub fn log(findings: &[Finding], failures: &[String]) -> String {
             "relatedLocations": related.collect::<Json>(),
         })
     });
-    let driver = json!({"name": "userdata", "version": env!("CARGO_PKG_VERSION"), "rules": descriptors.collect::<Json>()});
-    let notifications = failures
-        .iter()
-        .map(|failure| json!({"level": "error", "message": {"text": failure}}));
-    let invocation = json!({"executionSuccessful": failures.is_empty(), "toolExecutionNotifications": notifications.collect::<Json>()});
-    let run = json!({"tool": {"driver": driver}, "invocations": [invocation], "columnKind": "unicodeCodePoints", "results": results.collect::<Json>()});
-    format!(
-        "{:#}\n",
-        json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
-    )
+        out.collect_seq(results)
+    }
 }

@@ -189,9 +189,7 @@ pub fn is_user_data(name: &Name, file: &Layer) -> bool {
         }
         Kind::Foreign(Foreign::WindowsScript) => {
             name.says_boot_script()
-                || ["<powershell>", "#ps1"]
-                    .iter()
-                    .any(|header| text::starts_with_ignoring_case(layer.source.bytes(), header))
+                || text::starts_with_ignoring_case(layer.source.bytes(), "<powershell>")
         }
         Kind::Foreign(Foreign::Bottlerocket) => {
             name.says_user_data()

@@ -1,6 +1,7 @@
 //! `validate`: finds the user-data that a request names, and checks it.
 
 mod evidence;
+mod local_files;
 mod parallel;
 mod search;
 
@@ -162,7 +163,7 @@ fn load_if_user_data(
         Some(kind) => layer.opened().kind() == kind,
         None => evidence::is_user_data(&name, &layer),
     };
-    Ok(is_wanted.then_some(layer))
+    Ok(is_wanted.then(|| local_files::with_likeliest_folder(layer, path, parsing)))
 }
 
 fn check_manifest(request: &Request, job: &Job, parsing: &Parsing) -> Result<Checked> {

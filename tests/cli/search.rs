@@ -124,3 +124,12 @@ fn a_large_file_is_read_only_if_it_starts_like_user_data() {
     ]);
     assert_eq!(checked(&folder, "."), ["a.yaml"]);
 }
+
+#[test]
+fn a_search_finds_the_folder_of_butanes_local_files() {
+    let config = "variant: fcos\nversion: 1.5.0\nstorage:\n  files: [{path: /etc/a, contents: {local: motd}}]\n";
+    let folder = Folder::with(&[("nodes/a.bu", config)]);
+    assert_eq!(folder.brief("."), ["schema/local-file@4"]);
+    folder.write("shared/motd", "hello");
+    assert_eq!(folder.brief("."), [""; 0]);
+}

@@ -69,7 +69,7 @@ fn no_shebang(layer: &Layer, first_line: &Span, image: Option<&Image>, report: &
     };
     let message = "the script does not start with `#!` at its first byte, so it is saved and then fails to execute";
     // Amazon Linux 2 starts its scripts through a shell, which needs no such line.
-    let may_run = image.is_some_and(|image| image.name == "amazon-linux")
+    let may_run = image.is_some_and(|image| image.may_run_plain_text)
         || ["amazon-linux-extras", "/etc/eks/bootstrap.sh"]
             .iter()
             .any(|mark| text::contains(rest, mark));

@@ -392,7 +392,7 @@ impl<'a> Walk<'a> {
                 )
                 .fix(Fix::replace(
                     &node.span,
-                    &meant.to_string(),
+                    meant.to_string(),
                     if works {
                         Applicability::Safe
                     } else {
