@@ -2,7 +2,7 @@
 
 use crate::compress::Target;
 use crate::diagnostic::{Report, Severity, rules};
-use crate::payload::{Kind, Layer};
+use crate::payload::{Foreign, Kind, Layer};
 use crate::template::Engine;
 
 /// Reports what should not be packed, and tells whether it can be at all.
@@ -49,9 +49,7 @@ pub fn refuse_mime(layer: &Layer, report: &mut Report) {
         report.add(
             &rules::CANNOT_COMBINE,
             &layer.source.first_line(),
-            message,
-            "pack it by itself, without `--mime`",
-        );
+            message, if layer.kind() == Kind::Foreign(Foreign::WindowsScript) { "pack it by itself; for cloudbase-init, which reads typed parts, give it as `FILE:x-shellscript`" } else { "pack it by itself, without `--mime`" });
     }
 }
 

@@ -347,10 +347,7 @@ impl Layer {
     pub fn is_only_read_bare(&self) -> bool {
         match self.kind() {
             Kind::Foreign(Foreign::Bottlerocket | Foreign::Ec2Launch) => true,
-            Kind::Foreign(Foreign::WindowsScript) => {
-                self.declared().is_none()
-                    && self.source.bytes().trim_ascii_start().starts_with(b"<")
-            }
+            Kind::Foreign(Foreign::WindowsScript) => self.declared().is_none(),
             _ => false,
         }
     }

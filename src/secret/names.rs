@@ -44,7 +44,19 @@ const HIDDEN_NAMES: [&str; 11] = [
     "pullsecret",
     "tlssecret",
 ];
-const SWITCHES: [&str; 5] = ["nopasswd", "chpasswd", "lock_passwd", "/passwd", "_expire"];
+/// Switches, and directives of nginx and PAM.
+const SWITCHES: [&str; 10] = [
+    "nopasswd",
+    "chpasswd",
+    "lock_passwd",
+    "/passwd",
+    "_expire",
+    "proxy_pass",
+    "cgi_pass",
+    "uwsgi_pass",
+    "grpc_pass",
+    "first_pass",
+];
 const TELLING_WORDS: [&str; 17] = [
     "password",
     "passwd",
@@ -125,9 +137,11 @@ pub fn may_name_a_secret(name: &[u8]) -> bool {
     TELLING_WORDS.iter().any(|word| words.contains(word))
 }
 
-/// Values that ask for something, and are no secret under any name.
+/// Values that ask for something, and are no secret under any name. The last two are from `nsswitch.conf`.
 pub fn is_keyword(value: &[u8]) -> bool {
-    ["true", "false", "yes", "no", "null", "none", "random", "r"]
-        .iter()
-        .any(|word| value.eq_ignore_ascii_case(word.as_bytes()))
+    [
+        "true", "false", "yes", "no", "null", "none", "random", "r", "files", "compat",
+    ]
+    .iter()
+    .any(|word| value.eq_ignore_ascii_case(word.as_bytes()))
 }

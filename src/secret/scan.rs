@@ -223,7 +223,23 @@ fn url_password(text: &[u8], start: usize) -> Option<Found> {
     let has_password = text.get(user.end) == Some(&b':')
         && text.get(password.end) == Some(&b'@')
         && !password.is_empty();
-    has_password.then(|| Found::judged(text, password, Kind::Password, Ground::Position))
+    // `user:password@host` shows the form of a URL.
+    let is_pattern = text[user.clone()].starts_with(b"user")
+        && text
+            .get(password.clone())
+            .is_some_and(|word| b"password".starts_with(word));
+    has_password.then(|| {
+        Found::judged(
+            text,
+            password,
+            if is_pattern {
+                Kind::Sensitive
+            } else {
+                Kind::Password
+            },
+            Ground::Position,
+        )
+    })
 }
 
 /// `echo user:password | chpasswd`.
@@ -316,6 +332,7 @@ pub fn is_plausible(value: &[u8], kind: Kind) -> bool {
     if kind == Kind::Password {
         return value.len() >= 3;
     }
+    let is_path = value.contains(&b'/') && !value.iter().any(u8::is_ascii_uppercase);
     // A token has a long or mixed run. A name is short words, joined.
     let is_random = |run: &[u8]| {
         run.len() >= 11
@@ -323,7 +340,8 @@ pub fn is_plausible(value: &[u8], kind: Kind) -> bool {
                 && run.iter().any(u8::is_ascii_digit)
                 && run.iter().any(u8::is_ascii_alphabetic))
     };
-    value.len() >= 8
+    !is_path
+        && value.len() >= 8
         && value
             .split(|byte| !byte.is_ascii_alphanumeric())
             .any(is_random)

@@ -65,6 +65,15 @@ fn the_true_cause_is_named() {
     for (body, words) in [
         ("hostname = a\nlocale: C", "not `=`"),
         ("hostname=a", "not `=`"),
+        (
+            "write_files:\n- path: /a\n  content: |\n  text\n",
+            "too far left",
+        ),
+        (
+            "write_files:\n- path: /a\n  content: |\n  port: 1",
+            "too far left",
+        ),
+        ("users: [{name: a, password: b}]", "plain_text_passwd"),
         ("packages:\n\u{a0}- a\nlocale: C", "no-break space"),
         ("packages:\n  -\u{a0}a", "no-break space"),
         ("\u{2060}locale: C", "U+2060"),
@@ -223,6 +232,12 @@ fn a_secret_is_reported_only_where_it_is_written_out() {
             0,
         ),
         (script("TOKEN=my-cluster-name"), 0),
+        (script("SECRET=app/production1"), 0),
+        (
+            script("cat >a <<E\npasswd: files\nproxy_pass=backend\nE"),
+            0,
+        ),
+        (script("echo db://user:password@host"), 0),
         (script("PASSWORD=your_password"), 0),
         (script("python3 - <<E\nlogin(password=given)\nE"), 0),
         (python("login(password=options.password)"), 0),

@@ -6,22 +6,48 @@ use crate::wording::{self, quote};
 
 /// A line is looked at no further than this.
 const LONGEST_LINE: usize = 400;
+const MOST_COMMENTS: usize = 20;
 
 /// The true cause of a syntax error, if it is on that line or on the last one with text before it.
 pub fn behind(fault: &Fault, source: &Source) -> Option<Fault> {
     let (line, _) = source.position(fault.range.start);
+    let lines = || line_above(source, line).into_iter().chain([line]);
+    lines()
+        .find_map(|number| unindented_block(source, number))
+        .or_else(|| lines().find_map(|number| on_line(source, number)))
+}
+
+/// The nearest one that is more than a comment.
+fn line_above(source: &Source, line: usize) -> Option<usize> {
     let has_text = |&number: &usize| {
         !matches!(
             source.bytes()[source.line(number)].trim_ascii_start(),
             [] | [b'#', ..]
         )
     };
-    (1..line)
-        .rev()
-        .find(has_text)
-        .into_iter()
-        .chain([line])
-        .find_map(|number| on_line(source, number))
+    (1..line).rev().take(MOST_COMMENTS).find(has_text)
+}
+
+/// The first line of a `|` block that is no further in than its key, and so is not in the block.
+pub fn unindented_block(source: &Source, number: usize) -> Option<Fault> {
+    let above = &source.bytes()[source.line(line_above(source, number)?)];
+    let line = source.line(number);
+    let column = |text: &[u8], skipped: &[u8]| {
+        text.iter()
+            .take(LONGEST_LINE)
+            .take_while(|byte| skipped.contains(byte))
+            .count()
+    };
+    let indent = column(&source.bytes()[line.clone()], b" ");
+    let opens_block = [": |", ": |-", ": >", ": >-"]
+        .iter()
+        .any(|end| above.trim_ascii_end().ends_with(end.as_bytes()));
+    (opens_block && indent <= column(above, b" -")).then(|| Fault {
+        range: line.start + indent..line.end,
+        message: "this line is too far left to be in the block above".into(),
+        help: "indent the block's lines further than its key".into(),
+        limit: None,
+    })
 }
 
 pub fn on_line(source: &Source, number: usize) -> Option<Fault> {

@@ -9,7 +9,7 @@ mod sink;
 mod tokens;
 mod write;
 
-pub use causes::on_line as slip_on_line;
+pub use causes::{on_line as slip_on_line, unindented_block};
 pub use resolve::is_date;
 pub(super) use scalars::retrace;
 pub use write::{Flow, Layout, write, write_annotated};

@@ -47,6 +47,10 @@ pub fn replacement(schema: &Schema) -> String {
 
 /// The one of `siblings` that an unknown key is a misspelling of, or another tool's name for.
 pub fn meant_key<'a>(key: &str, siblings: &[&'a str]) -> Option<&'a str> {
+    // `passwd` is near, but takes only a hash.
+    if key == "password" {
+        return None;
+    }
     let synonym = SYNONYMS
         .iter()
         .find(|(other, ours)| *other == key && siblings.contains(ours));
@@ -71,7 +75,9 @@ pub fn for_unknown_key(path: &[&str], siblings: &[&str], is_cloud_config: bool) 
         (["datasource" | "datasource_list"], true) => {
             return "this belongs in the image, under `/etc/cloud/cloud.cfg.d/`".into();
         }
-        ([_], false) if catalogue::is_top_level_key(key) => {
+        (["users", ITEM, "password"] | ["user", "password"], true) => return "use `plain_text_passwd` for text or `hashed_passwd` for a hash, with `lock_passwd: false`".into(),
+(["write_files", ITEM, "group"], true) => return "put it in `owner`, as `user:group`".into(),
+([_], false) if catalogue::is_top_level_key(key) => {
             return "this is a cloud-config key; move it to user-data".into();
         }
         _ => {}

@@ -96,7 +96,10 @@ pub fn is_working_switch(path: &[&str], node: &Node) -> bool {
             | ["puppet", "install" | "exec" | "cleanup" | "start_service"]
             | ["chef", "exec" | "force_install"]
     );
-    let is_strict = matches!(path.last(), Some(&("sudo" | "ssh_redirect_user")));
+    let is_strict = matches!(
+        path.last(),
+        Some(&("sudo" | "ssh_redirect_user" | "layout" | "apt_pipelining"))
+    );
     match node.label().to_lowercase().as_str() {
         "true" | "yes" | "on" | "1" => !is_strict,
         "false" | "no" | "off" | "0" => knows_false || node.as_int() == Some(0),
@@ -156,6 +159,7 @@ pub fn reason(rule: &Rule, path: &[&str], node: &Node) -> Option<&'static str> {
         | ["packages", ITEM, ITEM]
         | ["password" | "hostname" | "final_message"] => keeps_its_text,
         ["fs_setup", ITEM, "partition"] => node.label().parse::<u32>().is_ok(),
+        ["ssh_genkeytypes", ITEM] => node.as_str() == Some("dsa"),
         ["swap", "size" | "maxsize"] => node.as_str().is_some_and(is_size),
         ["power_state", "timeout"] => node.label().parse::<f64>().is_ok(),
         ["write_files", ITEM, "encoding"] => matches!(

@@ -196,7 +196,11 @@ impl<'a> Walk<'a> {
         } else {
             self.current_keys(parent)
         };
-        let help = advice::for_unknown_key(&self.path, &siblings, self.is_cloud_config);
+        let key_span = &entry.key.span;
+        let help = match yaml::unindented_block(&key_span.source, key_span.position().0) {
+            Some(cause) => format!("{}; {}", cause.message, cause.help),
+            None => advice::for_unknown_key(&self.path, &siblings, self.is_cloud_config),
+        };
         let found = self.refuse(
             &rules::UNKNOWN_KEY,
             &entry.key.span,
@@ -412,6 +416,7 @@ impl<'a> Walk<'a> {
         {
             let help = match wording::nearest(text, names()) {
                 _ if advice::is_partition_number(&self.path, node) => advice::FOR_PARTITION.into(),
+                _ if self.path == ["ssh_genkeytypes", ITEM] && text == "dsa" => "remove it".into(),
                 Some(near) => format!("did you mean `{near}`?"),
                 None if accepted.len() > 12 => {
                     "`userdata schema cloud-config` lists the accepted values".into()
