@@ -239,7 +239,7 @@ fn the_output_replaces_only_an_input_that_it_stands_in_for() {
     for command in ["pack c -o c", "compress c -o c"] {
         folder.run(command).ok();
     }
-    assert_eq!(folder.text("c"), CONFIG);
+    assert_eq!(gunzip(&folder.read("c")), CONFIG.as_bytes());
 }
 
 #[cfg(target_os = "linux")]

@@ -116,7 +116,7 @@ fn history_follows_the_images_release() {
     )]);
     assert_eq!(
         folder.brief("f"),
-        ["schema/deprecated@2", "schema/invalid-value@3"]
+        ["schema/deprecated@2", "schema/tolerated@3"]
     );
     assert_eq!(
         folder.brief("f --cloud-init-version 23.4"),
