@@ -14,6 +14,7 @@ mod doc;
 mod finding;
 mod format;
 mod generate;
+mod host;
 mod input;
 mod inspect;
 mod limits;

@@ -9,7 +9,7 @@ use crate::finding::{self, Detail};
 use crate::limits::Budget;
 use crate::secret::Secrets;
 use crate::source::{Source, Src};
-use crate::{check, diff, inspect, payload, render, unpack};
+use crate::{check, diff, host, inspect, payload, render, unpack};
 
 fn assert_spans_nest(node: &Node) {
     assert!(node.span.start() <= node.span.end() && node.span.end() <= node.span.source.len());
@@ -185,4 +185,24 @@ fn assert_words_lead_back(text: &Src) -> usize {
         count += 1;
     }
     count
+}
+
+/// The text of each site must lead back into its host file.
+pub fn host(bytes: &[u8]) {
+    let mut context = host::Context {
+        variables: &[],
+        open: &|_| None,
+        opened: Vec::new(),
+        budget: Budget::default(),
+        problems: Default::default(),
+    };
+    let sites = host::read(&Source::input("f", bytes), &mut context)
+        .map(|file| file.sites)
+        .unwrap_or_default();
+    for part in sites.iter().flat_map(|site| site.parts.iter().flatten()) {
+        let layer = payload::parse(&part.text, payload::Options::default());
+        for found in check::payload(&layer, &check::Options::default()).diagnostics() {
+            assert_eq!(found.span.trail()[0].source.file(), "f");
+        }
+    }
 }

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use super::Outcome;
 use super::io::{self, LocalFiles};
 use super::options::{self, CheckFlags, provider_parser};
-use super::values::Type;
+use super::values::{self, Type};
 use crate::finding::{Detail, refusal};
 use crate::input::Fragment;
 use crate::provider::Provider;
@@ -36,6 +36,12 @@ pub struct Args {
     /// Also check that this platform can deliver the payload, and that it fits
     #[arg(long, value_name = "NAME", value_parser = provider_parser(), hide_possible_values = true)]
     provider: Option<Provider>,
+    /// Give a parameter of a CloudFormation or Heat template its value (repeatable)
+    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = values::assignment)]
+    variables: Vec<(String, String)>,
+    /// Print where user-data was found, in place of the findings
+    #[arg(long, conflicts_with = "format")]
+    list: bool,
     /// How to print the report [default: human]
     #[arg(long)]
     format: Option<Format>,
@@ -54,6 +60,7 @@ enum Format {
 pub fn run(args: &Args) -> Result<Outcome> {
     let mut validation = io::heard(validate::validate(&args.to_request()?, &LocalFiles)?);
     io::print(&match args.format.unwrap_or(stored_format(&validation)?) {
+        _ if args.list => render::validation::sites(&validation),
         Format::Human => render::validation::human(&validation),
         Format::Json => render::validation::json(&validation),
         Format::Github => render::validation::github(&validation),
@@ -69,7 +76,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
             count(validation.skipped, "file")
         )));
     }
-    Ok(Outcome::problem_if(validation.fails))
+    Ok(Outcome::problem_if(validation.fails && !args.list))
 }
 
 fn stored_format(validation: &Validation) -> Result<Format> {
@@ -109,6 +116,7 @@ impl Args {
             check: self.check.settings(),
             settings_near,
             detail,
+            variables: self.variables.clone(),
         })
     }
 }

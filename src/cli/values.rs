@@ -59,3 +59,8 @@ impl From<Metadata> for HeatMetadata {
         }
     }
 }
+
+pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as `NAME=VALUE`")?;
+    Ok((name.into(), value.into()))
+}

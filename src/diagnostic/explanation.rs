@@ -2,7 +2,7 @@
 //!
 //! The texts are Markdown, a file per group: a `### id` heading, prose, then the two examples as code blocks.
 
-pub const GROUPS: [&str; 9] = [
+pub const GROUPS: [&str; 10] = [
     include_str!("explanations/syntax.md"),
     include_str!("explanations/schema.md"),
     include_str!("explanations/boot.md"),
@@ -12,6 +12,7 @@ pub const GROUPS: [&str; 9] = [
     include_str!("explanations/size.md"),
     include_str!("explanations/storage.md"),
     include_str!("explanations/lxd.md"),
+    include_str!("explanations/host.md"),
 ];
 
 /// How the examples are written.

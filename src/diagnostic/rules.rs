@@ -153,6 +153,10 @@ rules! {
     VENDOR_DATA_REPLACED = "lxd/vendor-data-replaced" Warning;
     NETWORK_MODE = "lxd/network-mode" Warning;
     LEGACY_KEY = "lxd/legacy-key" Note;
+
+    HOST_VARIABLE = "host/undefined-variable" Error;
+    HOST_ENCODING = "host/encoding" Error;
+    HOST_NOT_READ = "host/not-read" Warning;
 }
 
 /// The ids that have been split into several, each of which still stands for all of them.

@@ -3,33 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::doc::Node;
+use crate::host::USER_DATA_NAMES;
 use crate::source::{Source, Src};
 
-/// The names that user-data has, as an argument, in a block, or as a key of a map such as `metadata`.
-const NAMES: [&str; 22] = [
-    "user_data",
-    "user_data_base64",
-    "user_data_raw",
-    "user-data",
-    "userdata",
-    "custom_data",
-    "cloud_init",
-    "cloud-init",
-    "startup-script",
-    "metadata_startup_script",
-    "windows-startup-script-ps1",
-    "guestinfo.userdata",
-    "guestinfo.vendordata",
-    "guestinfo.ignition.config.data",
-    "cloud-init.user-data",
-    "cloud-init.vendor-data",
-    "cloud-init.network-config",
-    "user.user-data",
-    "user.vendor-data",
-    "user.network-config",
-    "vendor_data",
-    "cloud_config",
-];
 /// These resources keep it in a map, which may be unknown as a whole.
 const IN_MAPS: [(&str, [&str; 2]); 2] = [
     ("google_compute_instance", ["metadata", "user-data"]),
@@ -199,7 +175,7 @@ impl<'a> Resource<'a> {
 
 fn collect_paths<'a>(node: &'a Node, path: &mut Path<'a>, found: &mut BTreeSet<Path<'a>>) {
     let is_value = node.as_str().is_some() || node.as_bool() == Some(true);
-    if is_value && matches!(path.last(), Some(Step::Key(key)) if NAMES.contains(key)) {
+    if is_value && matches!(path.last(), Some(Step::Key(key)) if USER_DATA_NAMES.contains(key)) {
         found.insert(path.clone());
     }
     let blocks = node

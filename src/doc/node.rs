@@ -150,6 +150,12 @@ impl Node {
         str::from_utf8(rest.split(u8::is_ascii_whitespace).next()?).ok()
     }
 
+    pub fn untagged(&self) -> Self {
+        let mut node = self.clone();
+        node.spelling.tag_offset = 0;
+        node
+    }
+
     pub fn as_int(&self) -> Option<i64> {
         if let Value::Int(number) = self.value {
             Some(number)

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{github, human, json_report, sarif};
-use crate::validate::Validation;
+use crate::validate::{Listed, Validation};
 
 pub fn human(validation: &Validation) -> String {
     if validation.files.is_empty() {
@@ -16,6 +16,7 @@ pub fn json(validation: &Validation) -> String {
     json_report(json!({
         "files": validation.files,
         "skipped": validation.skipped,
+        "sites": validation.sites,
         "diagnostics": validation.findings,
     }))
 }
@@ -34,4 +35,29 @@ pub fn sarif(validation: &Validation) -> String {
         failures.push("no user-data was checked".into());
     }
     sarif::log(&validation.findings, &failures)
+}
+
+/// Each piece of user-data on a line.
+pub fn sites(validation: &Validation) -> String {
+    let cells = |site: &Listed| {
+        [
+            super::shown(&format!("{}:{}", site.file, site.line)),
+            site.host.into(),
+            site.kind.into(),
+        ]
+    };
+    let rows: Vec<[String; 3]> = validation.sites.iter().map(cells).collect();
+    let [places, hosts, kinds] = [0, 1, 2].map(|column| {
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or(0)
+    });
+    let line = |([place, host, kind], site): (&[String; 3], &Listed)| {
+        let state = site
+            .reason
+            .map_or("checked".into(), |reason| format!("not checked: {reason}"));
+        format!("{place:places$}  {host:hosts$}  {kind:kinds$}  {state}\n")
+    };
+    rows.iter().zip(&validation.sites).map(line).collect()
 }

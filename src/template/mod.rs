@@ -199,11 +199,25 @@ pub fn read_as_text(source: &Src, read: Read) -> Attempt {
 }
 
 fn no_template(source: &Src, as_written: Result<Document, Box<Fault>>) -> Attempt {
+    // A host may have left holes in the text.
+    let has_holes = !source.holes().is_empty();
     match as_written {
-        Ok(document) => Attempt {
-            reading: document.into(),
-            fault: None,
-        },
+        Ok(mut document) => {
+            if has_holes {
+                unknowns::mark(&mut document.root);
+            }
+            Attempt {
+                reading: document.into(),
+                fault: None,
+            }
+        }
+        Err(fault)
+            if has_holes
+                && fault.limit.is_none()
+                && unknowns::is_near_hole(&source.span(fault.range.clone())) =>
+        {
+            Attempt::default()
+        }
         Err(fault) => Attempt {
             reading: Reading::default(),
             fault: Some((source.span(fault.range.clone()), fault)),

@@ -92,6 +92,11 @@ impl Name {
         self.ends_in(&OTHER_ENDINGS)
     }
 
+    pub fn may_be_host(&self) -> bool {
+        self.ends_in(&["yaml", "yml", "json", "hot", "cfn", "cf"])
+            || self.words.ends_with("template")
+    }
+
     fn ends_in(&self, endings: &[&str]) -> bool {
         endings.contains(&self.ending.as_str())
     }
@@ -147,6 +152,8 @@ pub fn is_worth_reading(name: &Name, start: &[u8]) -> bool {
         "\"ignition\"",
         "variant: f",
         "\"UserData\"",
+        "AWSTemplateFormatVersion",
+        "\"terraform_version\"",
     ]
     .iter()
     .any(|mark| text::contains(start, mark));
@@ -155,6 +162,20 @@ pub fn is_worth_reading(name: &Name, start: &[u8]) -> bool {
         || name.says_user_data()
         || name.ends_in(&BUTANE_ENDINGS)
         || name.ending == "ign"
+}
+
+/// What is a payload by itself, or holds nothing but payloads, is checked as that.
+pub fn may_be_host(file: &Layer) -> bool {
+    let has_other_objects = || {
+        file.source.whole().text().lines().any(|line| {
+            line.starts_with("kind:") && !line.contains("Secret") && !line.contains("List")
+        })
+    };
+    match file.kind() {
+        Kind::Unknown | Kind::CloudConfig | Kind::NODE_CONFIG => file.content_type().is_none(),
+        Kind::Wrapper => has_other_objects(),
+        _ => false,
+    }
 }
 
 pub fn is_user_data(name: &Name, file: &Layer) -> bool {

@@ -4,9 +4,12 @@ mod evidence;
 mod local_files;
 mod parallel;
 mod search;
+mod sites;
 
 pub use search::Filter;
+pub use sites::Listed;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -15,10 +18,10 @@ use serde::Serialize;
 use crate::check;
 use crate::diagnostic::Report;
 use crate::finding::{self, Detail, Done, Finding, Messages, with_messages};
-use crate::input::{CheckSettings, Checking, Defaults, Fragment, Fragments, Parsing};
+use crate::input::{self, CheckSettings, Checking, Defaults, Fragment, Fragments, Parsing};
 use crate::payload::{Kind, Layer};
 use crate::provider::Provider;
-use crate::source::{Files, Source};
+use crate::source::{Files, Source, Src};
 use evidence::Name;
 use search::{Job, Met};
 
@@ -31,6 +34,8 @@ pub struct Request {
     /// For fragments: the file or folder whose settings apply, where it is not the working folder.
     pub settings_near: Option<PathBuf>,
     pub detail: Detail,
+    /// The values of the parameters of host files, by name.
+    pub variables: Vec<(String, String)>,
 }
 
 pub enum Subject {
@@ -45,6 +50,7 @@ pub enum Subject {
 #[derive(Default)]
 pub struct Validation {
     pub files: Vec<CheckedFile>,
+    pub sites: Vec<Listed>,
     /// How many files in folders are not user-data.
     pub skipped: usize,
     pub findings: Vec<Finding>,
@@ -65,8 +71,24 @@ pub struct CheckedFile {
 }
 
 impl Validation {
+    /// Several hosts may use one file.
+    fn remove_repeats(&mut self) {
+        let (mut findings, mut sites) = (HashSet::new(), HashSet::new());
+        self.findings.retain(|found| {
+            findings.insert((
+                found.rule,
+                found.place.file.clone(),
+                found.place.line,
+                found.place.column,
+                found.message.clone(),
+            ))
+        });
+        self.sites.retain(|site| sites.insert(site.clone()));
+    }
+
     fn add(&mut self, checked: Checked) {
         self.files.extend(checked.files);
+        self.sites.extend(checked.sites);
         self.findings.extend(checked.findings);
         self.fails |= checked.fails;
     }
@@ -75,6 +97,9 @@ impl Validation {
 /// What one run of the checks gave.
 struct Checked {
     files: Vec<CheckedFile>,
+    sites: Vec<Listed>,
+    /// The files that a host brought in.
+    opened: Vec<PathBuf>,
     findings: Vec<Finding>,
     fails: bool,
 }
@@ -103,13 +128,31 @@ pub fn validate(request: &Request, files: &dyn Files) -> Result<Done<Validation>
 }
 
 fn run_jobs(request: &Request, jobs: &[Job], files: &dyn Files) -> Validation {
+    let outcomes = parallel::map(jobs, |job| run_job(request, job, files));
+    let opened: HashSet<PathBuf> = outcomes
+        .iter()
+        .flatten()
+        .flatten()
+        .flat_map(|checked| checked.opened.clone())
+        .collect();
+    let is_checked_by_host = |job: &Job| {
+        job.met == Met::InFolder
+            && !opened.is_empty()
+            && files
+                .resolve(&job.path)
+                .is_ok_and(|path| opened.contains(&path))
+    };
     let mut validation = Validation::default();
-    for outcome in parallel::map(jobs, |job| run_job(request, job, files)) {
+    for (job, outcome) in jobs.iter().zip(outcomes) {
         match outcome {
+            Ok(Some(checked)) if checked.opened.is_empty() && is_checked_by_host(job) => {}
             Ok(Some(checked)) => validation.add(checked),
-            Ok(None) => validation.skipped += 1,
+            Ok(None) => validation.skipped += usize::from(!is_checked_by_host(job)),
             Err(error) => validation.unreadable.push(error),
         }
+    }
+    if !opened.is_empty() {
+        validation.remove_repeats();
     }
     validation
 }
@@ -120,50 +163,77 @@ fn run_job(request: &Request, job: &Job, files: &dyn Files) -> Result<Option<Che
         files_dir: job.checking.files_dir.clone(),
         ..Parsing::new(files)
     };
-    let layer = match job.met {
-        Met::ByName => Some(
-            Parsing {
-                kind: request.kind,
-                ..parsing
-            }
-            .load(&job.path)?,
-        ),
-        Met::InFolder => load_if_user_data(&job.path, request.kind, &parsing)?,
+    // The folders above the searched one have names too.
+    let name = Name::of(&std::path::absolute(&job.path)?);
+    let (source, kind) = match job.met {
+        Met::ByName => (Some(input::read(&job.path, files)?), request.kind),
+        Met::InFolder => (read_if_worthwhile(&job.path, &name, files)?, None),
         Met::AsManifest => return check_manifest(request, job, &parsing).map(Some),
     };
-    Ok(layer.map(|layer| check_alone(request, &layer, &job.checking)))
-}
-
-fn load_if_user_data(
-    path: &Path,
-    wanted: Option<Kind>,
-    parsing: &Parsing,
-) -> Result<Option<Layer>> {
-    // The folders above the searched one have names too.
-    let name = Name::of(&std::path::absolute(path)?);
-    if name.rules_it_out() {
-        return Ok(None);
-    }
-    let start = parsing
-        .files
-        .read(path, evidence::LARGE_BYTES)
-        .with_context(|| format!("reading {}", path.display()))?;
-    let layer = if start.len() < evidence::LARGE_BYTES {
-        parsing.parse(
-            &Source::input(path.to_string_lossy(), start),
-            Some(path),
-            None,
-        )
-    } else if evidence::is_worth_reading(&name, &start) {
-        parsing.load(path)?
-    } else {
+    let Some(source) = source else {
         return Ok(None);
     };
-    let is_wanted = match wanted {
+    let layer = Parsing {
+        kind,
+        ..parsing.clone()
+    }
+    .parse(&source, Some(&job.path), None);
+    let may_be_host = request.kind.is_none()
+        && evidence::may_be_host(&layer)
+        && (job.met == Met::ByName || name.may_be_host());
+    if may_be_host && let Some(checked) = check_host(request, job, &source, files) {
+        return Ok((job.met == Met::ByName || !checked.sites.is_empty()).then_some(checked));
+    }
+    if job.met == Met::ByName {
+        return Ok(Some(check_alone(request, &layer, &job.checking)));
+    }
+    let is_wanted = match request.kind {
         Some(kind) => layer.opened().kind() == kind,
         None => evidence::is_user_data(&name, &layer),
     };
-    Ok(is_wanted.then(|| local_files::with_likeliest_folder(layer, path, parsing)))
+    Ok(is_wanted.then(|| {
+        check_alone(
+            request,
+            &local_files::with_likeliest_folder(layer, &job.path, &parsing),
+            &job.checking,
+        )
+    }))
+}
+
+fn check_host(request: &Request, job: &Job, source: &Src, files: &dyn Files) -> Option<Checked> {
+    let asked = sites::HostRequest {
+        path: &job.path,
+        root: job.root.as_deref(),
+        variables: &request.variables,
+        options: options(request, &job.checking),
+        files,
+    };
+    let found = sites::check_host(source, &asked)?;
+    let layers: Vec<&Layer> = found.layers.iter().collect();
+    Some(Checked {
+        files: vec![CheckedFile {
+            file: source.file().into(),
+            kind: found.host.name(),
+        }],
+        sites: found.listed,
+        opened: found.opened,
+        ..conclude(request, &layers, &found.report, &job.checking)
+    })
+}
+
+fn read_if_worthwhile(path: &Path, name: &Name, files: &dyn Files) -> Result<Option<Src>> {
+    if name.rules_it_out() {
+        return Ok(None);
+    }
+    let start = files
+        .read(path, evidence::LARGE_BYTES)
+        .with_context(|| format!("reading {}", path.display()))?;
+    if start.len() < evidence::LARGE_BYTES {
+        return Ok(Some(Source::input(path.to_string_lossy(), start)));
+    }
+    evidence::is_worth_reading(name, &start)
+        .then(|| input::read(path, files))
+        .transpose()
 }
 
 fn check_manifest(request: &Request, job: &Job, parsing: &Parsing) -> Result<Checked> {
@@ -222,6 +292,8 @@ fn conclude(request: &Request, layers: &[&Layer], report: &Report, checking: &Ch
     };
     Checked {
         files: layers.iter().map(file).collect(),
+        sites: layers.iter().map(|layer| Listed::of_file(layer)).collect(),
+        opened: Vec::new(),
         findings: finding::findings(report, layers, request.check.secrets, request.detail),
         fails: report.reaches(checking.fails_from),
     }

@@ -21,6 +21,8 @@ pub struct Filter {
 pub struct Job {
     pub path: PathBuf,
     pub met: Met,
+    /// The folder that it was found in.
+    pub root: Option<PathBuf>,
     pub checking: Arc<Checking>,
 }
 
@@ -48,6 +50,7 @@ pub fn jobs(
             jobs.push(Job {
                 path: root.clone(),
                 met: Met::ByName,
+                root: None,
                 checking: defaults.for_file(root, messages)?,
             });
             continue;
@@ -74,6 +77,7 @@ pub fn jobs(
                     checking: defaults.for_file(&path, messages)?,
                     path,
                     met: Met::InFolder,
+                    root: Some(root.clone()),
                 });
             }
         }

@@ -7,6 +7,7 @@ mod diff;
 mod documents;
 mod generate;
 mod golden;
+mod hosts;
 mod layers;
 mod limits;
 mod merging;

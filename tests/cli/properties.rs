@@ -131,6 +131,7 @@ fn mutants_of_the_samples_break_no_invariant() {
         "samples/ignition",
         "samples/lxd",
         "samples/heat",
+        "samples/hosts",
         "tests/cli/fuzz-findings",
     ]
     .map(|name| files_below(&root.join(name)));
@@ -163,6 +164,7 @@ fn mutants_of_the_samples_break_no_invariant() {
         }
         userdata::probe::yaml(&bytes);
         userdata::probe::json(&bytes);
+        userdata::probe::host(&bytes);
         userdata::probe::shell(&bytes);
         userdata::probe::payload(&bytes);
     }

@@ -101,6 +101,7 @@ fn validate(query: &mut Query, fragments: Vec<Fragment>) -> Result<validate::Req
         check: check_settings(query)?,
         settings_near: None,
         detail: Detail::PositionsOnly,
+        variables: Vec::new(),
     })
 }
 

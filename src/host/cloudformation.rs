@@ -1,0 +1,289 @@
+//! CloudFormation templates, in YAML or JSON, with the short or the long form of each function.
+
+use std::collections::HashSet;
+
+use super::site::{Context, Host, Site};
+use super::text;
+use crate::diagnostic::rules;
+use crate::doc::{Node, Value};
+use crate::source::{Span, Src};
+use crate::wording::{self, quote};
+
+/// A resource type, the properties that lead to its user-data, and its platform. `*` is each item of a list.
+const RESOURCES: [(&str, &str, &str); 4] = [
+    ("AWS::EC2::Instance", "UserData", "aws"),
+    (
+        "AWS::EC2::LaunchTemplate",
+        "LaunchTemplateData.UserData",
+        "aws",
+    ),
+    (
+        "AWS::EC2::SpotFleet",
+        "SpotFleetRequestConfigData.LaunchSpecifications.*.UserData",
+        "aws",
+    ),
+    (
+        "AWS::AutoScaling::LaunchConfiguration",
+        "UserData",
+        "aws-launch-configuration",
+    ),
+];
+const MOST_VARIANTS: usize = 16;
+
+pub fn is_template(root: &Node) -> bool {
+    let is_amazons = |resource: &Node| {
+        resource
+            .str_at("Type")
+            .is_some_and(|name| name.starts_with("AWS::"))
+    };
+    root.get("Resources").is_some_and(|resources| {
+        resources
+            .entries()
+            .iter()
+            .any(|entry| is_amazons(&entry.value))
+    })
+}
+
+pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
+    let entries = |section| root.get(section).map_or(&[][..], Node::entries);
+    let names: HashSet<&str> = entries("Parameters")
+        .iter()
+        .chain(entries("Resources"))
+        .map(|entry| entry.name())
+        .collect();
+    // A macro or a module may add names, or rewrite the text.
+    let is_rewritten = root.get("Transform").is_some()
+        || root.get("Modules").is_some()
+        || root.get("Rain").is_some()
+        || root.get("Constants").is_some();
+    let mut sites = Vec::new();
+    for resource in entries("Resources").iter().map(|entry| &entry.value) {
+        let Some((_, path, provider)) = RESOURCES
+            .iter()
+            .find(|(kind, ..)| resource.str_at("Type") == Some(kind))
+        else {
+            continue;
+        };
+        for value in follow(resource.get("Properties"), path) {
+            let mut evaluator = Evaluator {
+                names: (!is_rewritten).then_some(&names),
+                context,
+                chosen: Vec::new(),
+            };
+            sites.extend(
+                evaluator
+                    .variants(value)
+                    .into_iter()
+                    .map(|site| site.on(provider)),
+            );
+        }
+    }
+    sites
+}
+
+fn follow<'a>(start: Option<&'a Node>, path: &str) -> Vec<&'a Node> {
+    path.split('.').fold(
+        start.into_iter().collect(),
+        |nodes: Vec<&Node>, step| match step {
+            "*" => nodes.into_iter().flat_map(Node::items).collect(),
+            key => nodes.into_iter().filter_map(|node| node.get(key)).collect(),
+        },
+    )
+}
+
+/// The function that a node calls, without `Fn::`, and its argument.
+fn call(node: &Node) -> Option<(&str, Node)> {
+    if let Some(tag) = node.tag().filter(|tag| !tag.starts_with("!!")) {
+        return Some((tag.trim_start_matches('!'), node.untagged()));
+    }
+    let [only] = node.entries() else { return None };
+    Some((only.name().trim_start_matches("Fn::"), only.value.clone()))
+}
+
+fn is_no_value(node: &Node) -> bool {
+    call(node)
+        .is_some_and(|(name, argument)| name == "Ref" && argument.as_str() == Some("AWS::NoValue"))
+}
+
+struct Evaluator<'a, 'b> {
+    /// All that `Fn::Sub` may name, where that is known.
+    names: Option<&'a HashSet<&'a str>>,
+    context: &'a mut Context<'b>,
+    /// The conditions met so far, each with the arm that this variant takes.
+    chosen: Vec<(String, bool)>,
+}
+
+impl Evaluator<'_, '_> {
+    /// A site for each way through the conditions.
+    fn variants(&mut self, value: &Node) -> Vec<Site> {
+        let mut sites = Vec::new();
+        for _ in 0..MOST_VARIANTS {
+            sites.extend(self.user_data(value));
+            while self.chosen.pop_if(|(_, holds)| !*holds).is_some() {}
+            let Some((_, holds)) = self.chosen.last_mut() else {
+                break;
+            };
+            *holds = false;
+        }
+        sites
+    }
+
+    /// The node, or the arm of its `Fn::If`.
+    fn decided(&mut self, node: &Node) -> Node {
+        let Some(("If", arguments)) = call(node) else {
+            return node.clone();
+        };
+        let [condition, then, otherwise] = arguments.items() else {
+            return node.clone();
+        };
+        let name = condition.label();
+        let known = self
+            .chosen
+            .iter()
+            .find(|(known, _)| *known == name)
+            .map(|(_, holds)| *holds);
+        if known.is_none() {
+            self.chosen.push((name, true));
+        }
+        self.decided(if known.unwrap_or(true) {
+            then
+        } else {
+            otherwise
+        })
+    }
+
+    fn user_data(&mut self, value: &Node) -> Option<Site> {
+        let node = self.decided(value);
+        let (text, is_encoded) = match call(&node) {
+            _ if is_no_value(&node) => return None,
+            Some(("Base64", plain)) => (self.text(&plain), true),
+            _ => (self.text(&node), false),
+        };
+        if text.bytes().trim_ascii().is_empty() {
+            return None;
+        }
+        let site = Site::of_text(
+            Host::CloudFormation,
+            &value.span,
+            Some(text::finished(&text)),
+        );
+        // No header of user-data is made of base64's characters.
+        if !is_encoded
+            && site.parts.is_ok()
+            && matches!(text.first_line().bytes(), [b'#' | b'<', ..])
+        {
+            self.context.problems.add(
+                &rules::HOST_ENCODING,
+                &node.span,
+                "EC2 takes `UserData` only as base64, and this is plain text",
+                "put it under `Fn::Base64`",
+            );
+        }
+        Some(site)
+    }
+
+    fn text(&mut self, node: &Node) -> Src {
+        let node = &self.decided(node);
+        let known = match call(node) {
+            _ if is_no_value(node) => Some(text::filled("", &node.span)),
+            Some(("Ref", name)) => Some(self.reference(&name.label(), &node.span)),
+            Some(("Join", arguments)) => self.join(&arguments),
+            Some(("Sub", arguments)) => self.substitute(&arguments),
+            Some(_) => None,
+            None if matches!(node.value, Value::Int(_) | Value::Bool(_)) => {
+                Some(node.span.to_source())
+            }
+            None => node.content(),
+        };
+        known.unwrap_or_else(|| text::unknown(&node.span))
+    }
+
+    fn reference(&self, name: &str, marker: &Span) -> Src {
+        self.context.variable(name).map_or_else(
+            || text::unknown(marker),
+            |value| text::filled(value, marker),
+        )
+    }
+
+    fn join(&mut self, arguments: &Node) -> Option<Src> {
+        let [separator, list] = arguments.items() else {
+            return None;
+        };
+        let list = self.decided(list);
+        if !list.is_list() || call(&list).is_some() {
+            return None;
+        }
+        let mut items = Vec::new();
+        for item in list.items() {
+            let item = self.decided(item);
+            if !is_no_value(&item) {
+                items.push(self.text(&item));
+            }
+        }
+        Some(text::with_separator(
+            &arguments.span,
+            &separator.content()?,
+            &items,
+            &mut self.context.budget,
+        ))
+    }
+
+    fn substitute(&mut self, arguments: &Node) -> Option<Src> {
+        let (template, own) = match arguments.items() {
+            [template, own] => (template, Some(own)),
+            _ => (arguments, None),
+        };
+        if call(template).is_some() {
+            return None;
+        }
+        let source = template.content()?;
+        let written = source.text()?;
+        let (mut pieces, mut from) = (Vec::new(), 0);
+        while let Some(start) = written[from..].find("${").map(|offset| from + offset) {
+            let Some(end) = written[start..].find('}').map(|offset| start + offset + 1) else {
+                break;
+            };
+            let name = written[start + 2..end - 1].trim();
+            if name.starts_with('!') {
+                pieces.push(source.span(from..start + 2));
+                from = start + 3;
+                continue;
+            }
+            let marker = source.span(start..end);
+            let value = match own.and_then(|own| own.get(name)) {
+                Some(value) => self.text(value),
+                None => {
+                    self.check_name(name, &marker);
+                    self.reference(name, &marker)
+                }
+            };
+            pieces.extend([source.span(from..start), value.whole()]);
+            from = end;
+        }
+        pieces.push(source.span(from..source.len()));
+        Some(text::joined(
+            &template.span,
+            pieces,
+            &mut self.context.budget,
+        ))
+    }
+
+    fn check_name(&mut self, name: &str, marker: &Span) {
+        let Some(names) = self.names else { return };
+        let resource = name.split('.').next().unwrap_or(name);
+        if name.starts_with("AWS::") || names.contains(resource) {
+            return;
+        }
+        let escape = format!(
+            "for the shell's own variable, write {}",
+            quote(&format!("${{!{name}}}"))
+        );
+        let mut known: Vec<&str> = names.iter().copied().collect();
+        known.sort_unstable();
+        let help = match wording::nearest(name, known) {
+            Some(near) => format!("did you mean `{near}`? Or {escape}"),
+            None => escape,
+        };
+        self.context.problems.add(&rules::HOST_VARIABLE, marker, format!("`Fn::Sub` takes {} for its own, and the template has no such name, so it is refused", quote(name)), help);
+    }
+}

@@ -1,0 +1,95 @@
+//! User-data that stands inside another program's file. Each host gives `Site`s, whose text leads back to that file.
+
+mod attributes;
+mod cloudformation;
+mod heat;
+mod kubernetes;
+mod other;
+mod site;
+mod spelling;
+mod terraform_json;
+mod text;
+
+pub use attributes::USER_DATA_NAMES;
+pub use site::{Context, Host, Site, SitePart};
+
+use crate::codec::text::{SavedAs, contains};
+use crate::doc::yaml::{self, Dialect};
+use crate::doc::{Node, json};
+use crate::format::header;
+use crate::source::Src;
+
+/// A file that has none of these is not parsed.
+const MARKS: [&str; 13] = [
+    "UserData",
+    "userData",
+    "user_data",
+    "user-data",
+    "custom_data",
+    "#cloud-config",
+    "template: jinja",
+    "MIME-Version",
+    "kind: Kubeadm",
+    "MachineConfig",
+    "heat_template_version",
+    "AWSTemplateFormatVersion",
+    "terraform_version",
+];
+
+pub struct HostFile {
+    pub host: Host,
+    pub sites: Vec<Site>,
+}
+
+/// `None` if the file is no host, or cannot be read as one.
+pub fn read(source: &Src, context: &mut Context) -> Option<HostFile> {
+    let plain = SavedAs::of(source.bytes()).and_then(|form| form.to_plain_utf8(source.bytes()));
+    let source = &plain.map_or(source.clone(), |bytes| source.transcoded(bytes));
+    if header::type_of(source.bytes()).is_some()
+        || !MARKS.iter().any(|mark| contains(source.bytes(), mark))
+    {
+        return None;
+    }
+    let documents = documents(source, context);
+    let first = documents.first()?;
+    let (host, sites) = if cloudformation::is_template(first) {
+        (Host::CloudFormation, cloudformation::sites(first, context))
+    } else if heat::is_template(first) {
+        (Host::Heat, heat::sites(first, context))
+    } else if terraform_json::is_plan_or_state(first) {
+        (Host::TerraformJson, terraform_json::sites(first))
+    } else if documents.iter().any(kubernetes::is_object) {
+        (
+            Host::Kubernetes,
+            documents
+                .iter()
+                .flat_map(|root| kubernetes::sites(root, context))
+                .collect(),
+        )
+    } else {
+        (
+            Host::Other,
+            documents
+                .iter()
+                .flat_map(|root| other::sites(root, Host::Other))
+                .collect(),
+        )
+    };
+    let is_known_kind = matches!(
+        host,
+        Host::CloudFormation | Host::Heat | Host::TerraformJson
+    );
+    (is_known_kind || !sites.is_empty()).then_some(HostFile { host, sites })
+}
+
+fn documents(source: &Src, context: &mut Context) -> Vec<Node> {
+    if let Ok(root) = json::parse(source) {
+        return vec![root];
+    }
+    let stream = yaml::parse_all(source, Dialect::Go, &mut context.budget);
+    stream
+        .documents
+        .into_iter()
+        .map(|document| document.root)
+        .collect()
+}

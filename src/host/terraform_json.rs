@@ -1,0 +1,57 @@
+//! What `terraform show -json` prints of a plan or of state.
+
+use super::attributes::USER_DATA_NAMES;
+use super::site::{Host, Site};
+use crate::doc::Node;
+
+const ROOTS: [&str; 2] = ["planned_values.root_module", "values.root_module"];
+
+pub fn is_plan_or_state(root: &Node) -> bool {
+    root.get("format_version").is_some() && root.get("terraform_version").is_some()
+}
+
+pub fn sites(root: &Node) -> Vec<Site> {
+    let mut found = Vec::new();
+    if let Some(module) = ROOTS.iter().find_map(|path| root.at(path)) {
+        in_module(module, &mut found);
+    }
+    found
+}
+
+fn in_module(module: &Node, found: &mut Vec<Site>) {
+    let managed = module
+        .items_at("resources")
+        .iter()
+        .filter(|resource| resource.str_at("mode") != Some("data"));
+    managed
+        .filter_map(|resource| resource.get("values"))
+        .for_each(|values| in_values(values, found));
+    module
+        .items_at("child_modules")
+        .iter()
+        .for_each(|child| in_module(child, found));
+}
+
+fn in_values(node: &Node, found: &mut Vec<Site>) {
+    for entry in node
+        .entries()
+        .iter()
+        .filter(|entry| !entry.name().starts_with("tags"))
+    {
+        if USER_DATA_NAMES.contains(&entry.name())
+            && entry.value.as_str().is_some_and(|text| !text.is_empty())
+        {
+            // State may keep only a hash, and Google's agent needs no header.
+            found.push(Site {
+                may_be_foreign: true,
+                ..Site::of_text(
+                    Host::TerraformJson,
+                    &entry.value.span,
+                    entry.value.content(),
+                )
+            });
+        }
+        in_values(&entry.value, found);
+    }
+    node.items().iter().for_each(|item| in_values(item, found));
+}

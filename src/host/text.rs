@@ -1,0 +1,58 @@
+//! Text that a host's functions put together.
+
+use crate::limits::Budget;
+use crate::source::{Quoting, Span, Src, TextBuilder};
+
+/// Shorter than nearly any value, so that a size with holes is a lower bound. The number keeps keys apart.
+pub fn unknown(marker: &Span) -> Src {
+    let mut builder = TextBuilder::new(marker, Quoting::Verbatim);
+    builder.hole(&format!("p{}", marker.start() % 1000), marker);
+    builder.finish()
+}
+
+/// A value that was given from outside, in the place of its marker.
+pub fn filled(value: &str, marker: &Span) -> Src {
+    let mut builder = TextBuilder::new(marker, Quoting::Verbatim);
+    builder.escape(value, marker);
+    builder.finish()
+}
+
+/// Past the budget, the whole is unknown.
+pub fn joined(within: &Span, pieces: impl IntoIterator<Item = Span>, budget: &mut Budget) -> Src {
+    let mut builder = TextBuilder::new(within, Quoting::Verbatim);
+    for piece in pieces {
+        if budget
+            .spend_bytes(piece.range().len())
+            .and_then(|()| budget.spend_values(1))
+            .is_err()
+        {
+            return unknown(within);
+        }
+        builder.copy(&piece);
+    }
+    builder.finish()
+}
+
+pub fn with_separator(within: &Span, separator: &Src, items: &[Src], budget: &mut Budget) -> Src {
+    let pieces = items
+        .iter()
+        .flat_map(|item| [separator.whole(), item.whole()]);
+    joined(within, pieces.skip(1), budget)
+}
+
+/// A hole that is alone on its line may be any number of lines.
+pub fn finished(text: &Src) -> Src {
+    let mut builder = TextBuilder::new(&text.whole(), Quoting::Verbatim);
+    let mut from = 0;
+    for hole in text.holes().words_in(0..text.len()) {
+        let line = text.line(text.position(hole.start).0);
+        if text.bytes()[line.clone()].trim_ascii().len() != hole.len() {
+            continue;
+        }
+        builder.copy(&text.span(from..line.start));
+        builder.missing_lines(&text.span(hole.clone()), hole.start - line.start);
+        from = line.end + 1;
+    }
+    builder.copy(&text.span(from..text.len()));
+    builder.finish()
+}

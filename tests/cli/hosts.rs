@@ -1,0 +1,162 @@
+//! User-data inside CloudFormation, Heat, Kubernetes and other files.
+
+use serde_json::json;
+
+use crate::support::*;
+
+fn indented(text: &str, depth: usize) -> String {
+    text.lines()
+        .map(|line| format!("{}{line}\n", " ".repeat(depth)))
+        .collect()
+}
+
+fn stack(user_data: &str) -> String {
+    format!(
+        "Parameters: {{Name: {{}}}}\nResources:\n  A:\n    Type: AWS::EC2::Instance\n    Properties:\n      UserData:\n{}",
+        indented(user_data, 8)
+    )
+}
+
+fn heat(rest: &str) -> String {
+    format!(
+        "heat_template_version: 2021-04-16\nresources:\n  a:\n    type: OS::Nova::Server\n    properties:\n      user_data_format: RAW\n      user_data: {rest}\n"
+    )
+}
+
+fn in_each_host(text: &str) -> [String; 6] {
+    let pieces: Vec<&str> = text.split_inclusive('\n').collect();
+    let resource = json!({"Type": "AWS::EC2::Instance", "Properties": {"UserData": {"Fn::Base64": {"Fn::Join": ["", pieces]}}}});
+    [
+        stack(&format!("Fn::Base64: !Sub |\n{}", indented(text, 2))),
+        format!("{:#}", json!({"Resources": {"A": resource}})),
+        heat(&format!("|\n{}", indented(text, 8))),
+        format!("apiVersion: kubevirt.io/v1\nkind: VirtualMachine\nspec:\n  volumes:\n  - cloudInitNoCloud:\n      userData: |\n{}", indented(text, 8)),
+        format!("- launch:\n    boot: |\n{}", indented(text, 6)),
+        json!({"format_version": "1.0", "terraform_version": "1", "values": {"root_module": {"resources": [{"values": {"user_data": text}}]}}}).to_string(),
+    ]
+}
+
+/// Each finding's rule, and the word that it points at.
+fn pointed_at(text: &str) -> Vec<(String, String)> {
+    let word = |found: &serde_json::Value| {
+        let [line, column] =
+            ["line", "column"].map(|key| found[key].as_u64().unwrap() as usize - 1);
+        text.lines()
+            .nth(line)
+            .unwrap()
+            .chars()
+            .skip(column)
+            .take_while(|c| c.is_alphanumeric() || *c == '_')
+            .collect()
+    };
+    Folder::with(&[("f.yaml", text)])
+        .findings("f.yaml")
+        .iter()
+        .map(|found| (found["rule"].to_string(), word(found)))
+        .collect()
+}
+
+#[test]
+fn a_config_in_any_host_gives_the_same_findings_on_the_same_text() {
+    let lines = [
+        "runcmds: [a]",
+        "apt_update: true",
+        "password: hunter2",
+        "power_state:\n  mode: restart",
+        "final_message: é",
+        "users: [default, {name: app}]\nwrite_files:\n- path: /a\n  owner: app",
+    ];
+    let random = &mut fastrand::Rng::with_seed(3);
+    for _ in 0..8 {
+        let mut chosen = lines.to_vec();
+        random.shuffle(&mut chosen);
+        let text = format!("#cloud-config\n{}\n", chosen[..3].join("\n"));
+        let expected = pointed_at(&text);
+        assert!(!expected.is_empty());
+        for host in in_each_host(&text) {
+            assert_eq!(pointed_at(&host), expected, "{host}");
+        }
+    }
+}
+
+#[test]
+fn nothing_is_said_of_an_unknown_value_until_it_is_given() {
+    let folder = Folder::with(&[
+        (
+            "f",
+            stack(
+                "Fn::Base64: !Sub |\n  #cloud-config\n  power_state: {mode: ${Name}}\n  runcmd:\n  ${Name}\n  fqdn: a",
+            ),
+        ),
+        ("g", stack("Fn::Base64: !Ref Name")),
+    ]);
+    assert_eq!(folder.brief("f g"), [""; 0]);
+    let sites = &folder.run("validate --format json f g").json()["sites"];
+    assert_eq!([&sites[0]["checked"], &sites[1]["checked"]], [true, false]);
+    folder.run("validate f --var Name=").says(1, &["`mode`"]);
+}
+
+#[test]
+fn each_arm_of_a_condition_is_checked() {
+    let text = stack(
+        "Fn::If:\n- One\n- Fn::Base64: \"#cloud-config\\nfirst: 1\"\n- Fn::If: [Two, !Base64 \"#cloud-config\\nsecond: 1\", !Ref AWS::NoValue]",
+    );
+    assert_eq!(
+        Folder::with(&[("f", text)]).brief("f"),
+        ["schema/unknown-key@9", "schema/unknown-key@10"]
+    );
+}
+
+#[test]
+fn a_file_is_checked_once_through_its_template_and_never_outside_the_search() {
+    let template = |file: &str| {
+        heat(&format!(
+            "{{str_replace: {{template: {{get_file: {file}}}, params: {{UP: {{get_param: up}}, UPPER: fine}}}}}}"
+        ))
+    };
+    let config = "#cloud-config\npackage_update: UP\nhostname: UPPER\nruncmds: []\n";
+    let folder = Folder::with(&[
+        ("r/a.yaml", template("user-data").as_str()),
+        ("r/b.yaml", &template("../outside")),
+        ("r/user-data", config),
+        ("outside", config),
+    ]);
+    assert_eq!(folder.brief("r"), ["schema/unknown-key@4"]);
+    assert_eq!(folder.brief("r/b.yaml"), ["schema/unknown-key@4"]);
+}
+
+#[test]
+fn configs_that_hold_each_other_end() {
+    let text = heat(
+        "{get_resource: b}\n  b:\n    type: OS::Heat::MultipartMime\n    properties:\n      parts: [{config: {get_resource: b}}, {config: {get_resource: b}}]",
+    );
+    Folder::with(&[("f", text)])
+        .run("validate --list f")
+        .says(0, &["not checked"]);
+}
+
+#[test]
+fn a_config_that_is_written_as_structure_is_checked_at_its_keys() {
+    let folder = Folder::with(&[
+        (
+            "a",
+            "heat_template_version: 1\nresources:\n  a:\n    type: OS::Heat::CloudConfig\n    properties:\n      cloud_config:\n        package_update: {get_param: a}\n        pakages: [a]\n",
+        ),
+        (
+            "b",
+            "apiVersion: v1\nkind: KubeadmConfig\nspec:\n  files:\n  - path: /a\n    encoding: base64\n    content: plain text\n",
+        ),
+        (
+            "c",
+            "apiVersion: v1\nkind: MachineConfig\nspec:\n  config:\n    ignition: {version: 3.2.0}\n    storage:\n      files: [{path: a, mode: 0644}]\n",
+        ),
+    ]);
+    assert_eq!(
+        folder.brief("a b c"),
+        [
+            "schema/unknown-key@8",
+            "boot/content-encoding@7",
+            "schema/invalid-value@7"
+        ]
+    );
+}
