@@ -192,17 +192,21 @@ pub fn host(bytes: &[u8]) {
     let mut context = host::Context {
         variables: &[],
         open: &|_| None,
+        list: &|_| Vec::new(),
         opened: Vec::new(),
         budget: Budget::default(),
         problems: Default::default(),
     };
-    let sites = host::read(&Source::input("f", bytes), &mut context)
-        .map(|file| file.sites)
-        .unwrap_or_default();
+    let files = ["f", "f.tf"].map(|name| host::read(&Source::input(name, bytes), &mut context));
+    let sites: Vec<_> = files
+        .into_iter()
+        .flatten()
+        .flat_map(|file| file.sites)
+        .collect();
     for part in sites.iter().flat_map(|site| site.parts.iter().flatten()) {
         let layer = payload::parse(&part.text, payload::Options::default());
         for found in check::payload(&layer, &check::Options::default()).diagnostics() {
-            assert_eq!(found.span.trail()[0].source.file(), "f");
+            assert!(found.span.trail()[0].source.file().starts_with('f'));
         }
     }
 }

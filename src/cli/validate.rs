@@ -36,7 +36,7 @@ pub struct Args {
     /// Also check that this platform can deliver the payload, and that it fits
     #[arg(long, value_name = "NAME", value_parser = provider_parser(), hide_possible_values = true)]
     provider: Option<Provider>,
-    /// Give a parameter of a CloudFormation or Heat template its value (repeatable)
+    /// Give a Terraform variable, or a parameter of CloudFormation or Heat, its value (repeatable)
     #[arg(long = "var", value_name = "NAME=VALUE", value_parser = values::assignment)]
     variables: Vec<(String, String)>,
     /// Print where user-data was found, in place of the findings

@@ -157,6 +157,9 @@ rules! {
     HOST_VARIABLE = "host/undefined-variable" Error;
     HOST_ENCODING = "host/encoding" Error;
     HOST_NOT_READ = "host/not-read" Warning;
+    HOST_TEMPLATE = "host/template-syntax" Error;
+    HOST_UNFILLED = "host/unfilled" Warning;
+    HOST_FILE = "host/missing-file" Warning;
 }
 
 /// The ids that have been split into several, each of which still stands for all of them.

@@ -25,3 +25,92 @@ pub const USER_DATA_NAMES: [&str; 22] = [
     "vendor_data",
     "cloud_config",
 ];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wants {
+    Text,
+    Base64,
+    /// Text, or base64, which is passed through.
+    Either,
+    /// The same, but not for gzip.
+    NoGzip,
+}
+
+pub struct Attribute {
+    resource: &'static str,
+    name: &'static str,
+    pub wants: Wants,
+    /// `None` where it is not known what reads the value.
+    pub provider: Option<&'static str>,
+}
+
+/// `resource` is the start of a resource type.
+const fn row(
+    resource: &'static str,
+    name: &'static str,
+    wants: Wants,
+    provider: &'static str,
+) -> Attribute {
+    Attribute {
+        resource,
+        name,
+        wants,
+        provider: Some(provider),
+    }
+}
+
+static ATTRIBUTES: [Attribute; 15] = [
+    row("aws_instance", "user_data", Wants::NoGzip, "aws"),
+    row("aws_instance", "user_data_base64", Wants::Base64, "aws"),
+    row("aws_launch_template", "user_data", Wants::Base64, "aws"),
+    row(
+        "aws_launch_configuration",
+        "user_data",
+        Wants::NoGzip,
+        "aws-launch-configuration",
+    ),
+    row(
+        "aws_launch_configuration",
+        "user_data_base64",
+        Wants::Base64,
+        "aws-launch-configuration",
+    ),
+    row("azurerm_linux_", "custom_data", Wants::Base64, "azure"),
+    row("google_compute_", "user-data", Wants::Either, "gcp"),
+    row("oci_", "user_data", Wants::Base64, "oracle"),
+    row(
+        "openstack_compute_instance",
+        "user_data",
+        Wants::Either,
+        "nova",
+    ),
+    row(
+        "digitalocean_droplet",
+        "user_data",
+        Wants::Text,
+        "digitalocean",
+    ),
+    row("vultr_instance", "user_data", Wants::Text, "vultr"),
+    row("hcloud_server", "user_data", Wants::Either, "hetzner"),
+    row("linode_instance", "user_data", Wants::Base64, "akamai"),
+    row("exoscale_", "user_data", Wants::Either, "exoscale"),
+    row(
+        "scaleway_instance_server",
+        "cloud-init",
+        Wants::Text,
+        "scaleway",
+    ),
+];
+
+pub fn find(resource: &str, name: &str) -> &'static Attribute {
+    static OTHER: Attribute = Attribute {
+        resource: "",
+        name: "",
+        wants: Wants::Either,
+        provider: None,
+    };
+    ATTRIBUTES
+        .iter()
+        .find(|row| row.name == name && resource.starts_with(row.resource))
+        .unwrap_or(&OTHER)
+}

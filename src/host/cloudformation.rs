@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::choices::Choices;
 use super::site::{Context, Host, Site};
 use super::text;
 use crate::diagnostic::rules;
@@ -28,7 +29,7 @@ const RESOURCES: [(&str, &str, &str); 4] = [
         "aws-launch-configuration",
     ),
 ];
-const MOST_VARIANTS: usize = 16;
+const LONGEST_WORD: usize = 40;
 
 pub fn is_template(root: &Node) -> bool {
     let is_amazons = |resource: &Node| {
@@ -68,7 +69,7 @@ pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
             let mut evaluator = Evaluator {
                 names: (!is_rewritten).then_some(&names),
                 context,
-                chosen: Vec::new(),
+                choices: Choices::default(),
             };
             sites.extend(
                 evaluator
@@ -109,21 +110,15 @@ struct Evaluator<'a, 'b> {
     /// All that `Fn::Sub` may name, where that is known.
     names: Option<&'a HashSet<&'a str>>,
     context: &'a mut Context<'b>,
-    /// The conditions met so far, each with the arm that this variant takes.
-    chosen: Vec<(String, bool)>,
+    choices: Choices,
 }
 
 impl Evaluator<'_, '_> {
     /// A site for each way through the conditions.
     fn variants(&mut self, value: &Node) -> Vec<Site> {
-        let mut sites = Vec::new();
-        for _ in 0..MOST_VARIANTS {
+        let mut sites = Vec::from_iter(self.user_data(value));
+        while self.choices.advance() {
             sites.extend(self.user_data(value));
-            while self.chosen.pop_if(|(_, holds)| !*holds).is_some() {}
-            let Some((_, holds)) = self.chosen.last_mut() else {
-                break;
-            };
-            *holds = false;
         }
         sites
     }
@@ -136,20 +131,12 @@ impl Evaluator<'_, '_> {
         let [condition, then, otherwise] = arguments.items() else {
             return node.clone();
         };
-        let name = condition.label();
-        let known = self
-            .chosen
-            .iter()
-            .find(|(known, _)| *known == name)
-            .map(|(_, holds)| *holds);
-        if known.is_none() {
-            self.chosen.push((name, true));
-        }
-        self.decided(if known.unwrap_or(true) {
+        let arm = if self.choices.holds(&condition.label()) {
             then
         } else {
             otherwise
-        })
+        };
+        self.decided(arm)
     }
 
     fn user_data(&mut self, value: &Node) -> Option<Site> {
@@ -179,7 +166,17 @@ impl Evaluator<'_, '_> {
                 "put it under `Fn::Base64`",
             );
         }
-        Some(site)
+        // One word, such as a port, is data for a program of the image.
+        let may_be_foreign = text.len() < LONGEST_WORD
+            && !text
+                .bytes()
+                .trim_ascii()
+                .iter()
+                .any(u8::is_ascii_whitespace);
+        Some(Site {
+            may_be_foreign,
+            ..site
+        })
     }
 
     fn text(&mut self, node: &Node) -> Src {

@@ -1,17 +1,20 @@
 //! User-data that stands inside another program's file. Each host gives `Site`s, whose text leads back to that file.
 
 mod attributes;
+mod choices;
 mod cloudformation;
 mod heat;
 mod kubernetes;
 mod other;
 mod site;
 mod spelling;
+mod terraform;
 mod terraform_json;
 mod text;
 
 pub use attributes::USER_DATA_NAMES;
 pub use site::{Context, Host, Site, SitePart};
+pub use terraform::is_module_file;
 
 use crate::codec::text::{SavedAs, contains};
 use crate::doc::yaml::{self, Dialect};
@@ -45,6 +48,12 @@ pub struct HostFile {
 pub fn read(source: &Src, context: &mut Context) -> Option<HostFile> {
     let plain = SavedAs::of(source.bytes()).and_then(|form| form.to_plain_utf8(source.bytes()));
     let source = &plain.map_or(source.clone(), |bytes| source.transcoded(bytes));
+    if is_module_file(source.file()) {
+        return Some(HostFile {
+            host: Host::Terraform,
+            sites: terraform::sites(source, context),
+        });
+    }
     if header::type_of(source.bytes()).is_some()
         || !MARKS.iter().any(|mark| contains(source.bytes(), mark))
     {

@@ -11,6 +11,7 @@ use crate::template;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Host {
     File,
+    Terraform,
     TerraformJson,
     CloudFormation,
     Heat,
@@ -22,6 +23,7 @@ impl Host {
     pub fn name(self) -> &'static str {
         match self {
             Self::File => "file",
+            Self::Terraform => "terraform",
             Self::TerraformJson => "terraform-json",
             Self::CloudFormation => "cloudformation",
             Self::Heat => "heat",
@@ -37,6 +39,8 @@ pub struct Context<'a> {
     pub variables: &'a [(String, String)],
     /// Reads a file that the host names, by its path from the host's folder.
     pub open: &'a dyn Fn(&str) -> Option<(PathBuf, Src)>,
+    /// The names in a folder, by its path from the host's.
+    pub list: &'a dyn Fn(&str) -> Vec<String>,
     pub opened: Vec<PathBuf>,
     pub budget: Budget,
     /// The host's own mistakes.
@@ -61,6 +65,10 @@ pub struct Site {
     pub parts: Result<Vec<SitePart>, &'static str>,
     /// The guest may have an agent that needs no header, so text that is not recognised is no mistake.
     pub may_be_foreign: bool,
+    /// It is one way through conditions that are not decided, and may never come about.
+    pub is_guess: bool,
+    /// It is a file that is sent as it stands, with nothing filled in.
+    pub is_unfilled_file: bool,
     /// What the host does to the text makes these rules untrue of it.
     pub untrue_rules: Vec<&'static Rule>,
     /// Keys that the host takes out of a cloud-config.
@@ -71,6 +79,7 @@ pub struct Site {
 pub struct SitePart {
     pub text: Src,
     pub declared: Option<String>,
+    pub merge_type: Option<String>,
 }
 
 pub const NOT_KNOWN: &str = "its text is not known before launch";
@@ -80,6 +89,7 @@ impl From<Src> for SitePart {
         Self {
             text,
             declared: None,
+            merge_type: None,
         }
     }
 }
@@ -117,6 +127,8 @@ impl Site {
             provider: None,
             parts,
             may_be_foreign: false,
+            is_guess: false,
+            is_unfilled_file: false,
             untrue_rules: Vec::new(),
             own_keys: &[],
         }

@@ -41,7 +41,7 @@ impl Writer<'_> {
 
     fn node(&mut self, node: &Node) {
         if let Some(text) = (self.evaluate)(node) {
-            return self.string(&text, &node.span);
+            return add_quoted(&mut self.builder, &text, &node.span);
         }
         match &node.value {
             Value::Map(entries) => {
@@ -93,30 +93,30 @@ impl Writer<'_> {
 
     fn text_of(&mut self, node: &Node) {
         match node.content() {
-            Some(text) => self.string(&text, &node.span),
+            Some(text) => add_quoted(&mut self.builder, &text, &node.span),
             None => self.mark("\"\"", &node.span),
         }
     }
+}
 
-    fn string(&mut self, text: &Src, at: &Span) {
-        self.mark("\"", at);
-        let mut from = 0;
-        for (index, &byte) in text
-            .bytes()
-            .iter()
-            .enumerate()
-            .filter(|(_, byte)| byte.is_ascii_control() || b"\"\\".contains(byte))
-        {
-            self.builder.copy(&text.span(from..index));
-            from = index + 1;
-            let escape = match byte {
-                b'\n' => "\\n".into(),
-                b'"' | b'\\' => format!("\\{}", char::from(byte)),
-                _ => format!("\\u{byte:04x}"),
-            };
-            self.builder.escape(&escape, &text.span(index..from));
-        }
-        self.builder.copy(&text.span(from..text.len()));
-        self.close("\"", at);
+pub fn add_quoted(builder: &mut TextBuilder, text: &Src, at: &Span) {
+    builder.escape("\"", &at.part(0..0));
+    let mut from = 0;
+    for (index, &byte) in text
+        .bytes()
+        .iter()
+        .enumerate()
+        .filter(|(_, byte)| byte.is_ascii_control() || b"\"\\".contains(byte))
+    {
+        builder.copy(&text.span(from..index));
+        from = index + 1;
+        let escape = match byte {
+            b'\n' => "\\n".into(),
+            b'"' | b'\\' => format!("\\{}", char::from(byte)),
+            _ => format!("\\u{byte:04x}"),
+        };
+        builder.escape(&escape, &text.span(index..from));
     }
+    builder.copy(&text.span(from..text.len()));
+    builder.escape("\"", &at.source.span(at.end()..at.end()));
 }

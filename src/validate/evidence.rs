@@ -20,11 +20,11 @@ const BUTANE_ENDINGS: [&str; 4] = ["bu", "butane", "fcc", "rcc"];
 const DATA_ENDINGS: [&str; 7] = ["yaml", "yml", "json", "ign", "toml", "cfg", "conf"];
 const SCRIPT_ENDINGS: [&str; 8] = ["sh", "bash", "bats", "py", "rb", "pl", "php", "ps1"];
 /// Pages, programs and archives. They may quote user-data, or start like it.
-const OTHER_ENDINGS: [&str; 48] = [
+const OTHER_ENDINGS: [&str; 46] = [
     "md", "mdx", "markdown", "rst", "adoc", "html", "htm", "org", "tex", "ipynb", "log", "patch",
-    "diff", "tf", "tfvars", "tofu", "hcl", "bicep", "nix", "mk", "go", "rs", "c", "h", "cc", "cpp",
-    "hpp", "cs", "java", "kt", "ts", "tsx", "js", "jsx", "vue", "svelte", "css", "svg", "png",
-    "jpg", "pdf", "zip", "jar", "tar", "tgz", "iso", "img", "qcow2",
+    "diff", "tfvars", "hcl", "bicep", "nix", "mk", "go", "rs", "c", "h", "cc", "cpp", "hpp", "cs",
+    "java", "kt", "ts", "tsx", "js", "jsx", "vue", "svelte", "css", "svg", "png", "jpg", "pdf",
+    "zip", "jar", "tar", "tgz", "iso", "img", "qcow2",
 ];
 /// In lower case, and without punctuation.
 const USER_DATA_WORDS: [&str; 8] = [

@@ -18,6 +18,7 @@ use serde::Serialize;
 use crate::check;
 use crate::diagnostic::Report;
 use crate::finding::{self, Detail, Done, Finding, Messages, with_messages};
+use crate::host;
 use crate::input::{self, CheckSettings, Checking, Defaults, Fragment, Fragments, Parsing};
 use crate::payload::{Kind, Layer};
 use crate::provider::Provider;
@@ -83,7 +84,17 @@ impl Validation {
                 found.message.clone(),
             ))
         });
-        self.sites.retain(|site| sites.insert(site.clone()));
+        // A module's value may be known only through its caller.
+        let checked: HashSet<_> = self
+            .sites
+            .iter()
+            .filter(|site| site.checked)
+            .map(|site| (site.file.clone(), site.line))
+            .collect();
+        self.sites.retain(|site| {
+            let place = (site.file.clone(), site.line);
+            (site.checked || !checked.contains(&place)) && sites.insert(place)
+        });
     }
 
     fn add(&mut self, checked: Checked) {
@@ -151,7 +162,11 @@ fn run_jobs(request: &Request, jobs: &[Job], files: &dyn Files) -> Validation {
             Err(error) => validation.unreadable.push(error),
         }
     }
-    if !opened.is_empty() {
+    if validation
+        .sites
+        .iter()
+        .any(|site| site.host != host::Host::File.name())
+    {
         validation.remove_repeats();
     }
     validation
@@ -173,6 +188,12 @@ fn run_job(request: &Request, job: &Job, files: &dyn Files) -> Result<Option<Che
     let Some(source) = source else {
         return Ok(None);
     };
+    if request.kind.is_none() && host::is_module_file(source.file()) {
+        let is_of_interest = |checked: &Checked| {
+            job.met == Met::ByName || !checked.sites.is_empty() || !checked.findings.is_empty()
+        };
+        return Ok(check_host(request, job, &source, files).filter(is_of_interest));
+    }
     let layer = Parsing {
         kind,
         ..parsing.clone()

@@ -23,11 +23,10 @@ fn heat(rest: &str) -> String {
     )
 }
 
-fn in_each_host(text: &str) -> [String; 6] {
+fn in_each_host(text: &str) -> [String; 7] {
     let pieces: Vec<&str> = text.split_inclusive('\n').collect();
     let resource = json!({"Type": "AWS::EC2::Instance", "Properties": {"UserData": {"Fn::Base64": {"Fn::Join": ["", pieces]}}}});
-    [
-        stack(&format!("Fn::Base64: !Sub |\n{}", indented(text, 2))),
+    [ format!("resource \"aws_instance\" \"a\" {{\n  user_data = <<-END\n{}  END\n}}\n", indented(text, 4)), stack(&format!("Fn::Base64: !Sub |\n{}", indented(text, 2))),
         format!("{:#}", json!({"Resources": {"A": resource}})),
         heat(&format!("|\n{}", indented(text, 8))),
         format!("apiVersion: kubevirt.io/v1\nkind: VirtualMachine\nspec:\n  volumes:\n  - cloudInitNoCloud:\n      userData: |\n{}", indented(text, 8)),
@@ -49,8 +48,13 @@ fn pointed_at(text: &str) -> Vec<(String, String)> {
             .take_while(|c| c.is_alphanumeric() || *c == '_')
             .collect()
     };
-    Folder::with(&[("f.yaml", text)])
-        .findings("f.yaml")
+    let name = if text.starts_with("resource") {
+        "f.tf"
+    } else {
+        "f.yaml"
+    };
+    Folder::with(&[(name, text)])
+        .findings(name)
         .iter()
         .map(|found| (found["rule"].to_string(), word(found)))
         .collect()
@@ -159,4 +163,20 @@ fn a_config_that_is_written_as_structure_is_checked_at_its_keys() {
             "schema/invalid-value@7"
         ]
     );
+}
+
+#[test]
+fn a_value_is_followed_into_a_local_module_and_a_circle_ends() {
+    let folder = Folder::with(&[
+        (
+            "main.tf",
+            "locals {\n  a = local.a\n  boot = \"#cloud-config\\n${yamlencode({ runcmds = [local.a] })}\"\n}\nmodule \"m\" {\n  source = \"./m\"\n  user_data = local.boot\n}\n",
+        ),
+        (
+            "m/main.tf",
+            "variable \"user_data\" {}\nresource \"aws_launch_template\" \"a\" {\n  user_data = base64encode(var.user_data)\n}\n",
+        ),
+    ]);
+    assert_eq!(folder.brief("."), ["schema/unknown-key@3"]);
+    assert_eq!(folder.brief("m/main.tf"), [""; 0]);
 }

@@ -132,6 +132,7 @@ fn mutants_of_the_samples_break_no_invariant() {
         "samples/lxd",
         "samples/heat",
         "samples/hosts",
+        "samples/terraform",
         "tests/cli/fuzz-findings",
     ]
     .map(|name| files_below(&root.join(name)));

@@ -38,7 +38,7 @@ def payload_of(bench, command):
         return bench.ours(*command)
     report = json.loads(bench.ours(*command, "--format=json"))
     kinds = {file["kind"] for file in report["files"]}
-    if kinds & {"lxd", "network-config", "api-output", "base64", "cloudformation", "heat"}:
+    if kinds & {"lxd", "network-config", "api-output", "base64", "cloudformation", "heat", "terraform"}:
         return None
     if any(found["rule"] in ("template/detected", "syntax/not-checked") for found in report["diagnostics"]):
         return None
