@@ -758,7 +758,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__pack)
-            opts="-o -h --provider --limit --minify --raw-gzip --base64 --force --output --gzip --no-gzip --mime --merge --merge-type --select --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --color --help"
+            opts="-o -h --provider --limit --minify --raw-gzip --base64 --force --output --gzip --no-gzip --mime --merge --merge-type --select --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --var --var-file --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -808,6 +808,14 @@ _userdata() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -838,7 +846,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__size__subcmd__check)
-            opts="-h --provider --limit --warn-at --raw --breakdown --list --format --select --files-dir --color --help"
+            opts="-h --provider --limit --warn-at --raw --breakdown --list --var --var-file --format --select --files-dir --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -853,6 +861,14 @@ _userdata() {
                     return 0
                     ;;
                 --warn-at)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -940,7 +956,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__validate)
-            opts="-h --type --together --include --exclude --provider --format --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --color --help"
+            opts="-h --type --together --include --exclude --provider --var --var-file --list --format --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -960,6 +976,14 @@ _userdata() {
                     ;;
                 --provider)
                     COMPREPLY=($(compgen -W "aws aws-launch-configuration eks nova heat azure gcp digitalocean hetzner oracle alibaba akamai vultr exoscale cloudstack ibm scaleway kubevirt vmware lxd openstack" -- "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --format)

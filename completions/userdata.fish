@@ -85,6 +85,8 @@ windows\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l cloud-init-version -d 'The image\'s cloud-init release [default: the newest known]' -r
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l schema -d 'A JSON Schema of your own that each cloud-config must also meet' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand pack" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
+complete -c userdata -n "__fish_userdata_using_subcommand pack" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -155,6 +157,8 @@ lxd\t''
 openstack\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l limit -d 'A limit of your own, in payload bytes' -r
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l warn-at -d 'The share of a limit from which a payload is near it' -r
+complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
+complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l format -d 'How to print the report' -r -f -a "human\t''
 json\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l select -d 'Which payload to take from a document that holds several, from 1' -r
@@ -207,6 +211,8 @@ kubevirt\t''
 vmware\t''
 lxd\t''
 openstack\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand validate" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
+complete -c userdata -n "__fish_userdata_using_subcommand validate" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l format -d 'How to print the report [default: human]' -r -f -a "human\t''
 json\t''
 github\t''
@@ -233,6 +239,7 @@ complete -c userdata -n "__fish_userdata_using_subcommand validate" -l color -d 
 always\t''
 never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l together -d 'The paths are the fragments of one payload, or the LXD profiles of one instance, in order'
+complete -c userdata -n "__fish_userdata_using_subcommand validate" -l list -d 'Print where user-data was found, in place of the findings'
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l strict -d 'Fail on warnings too'
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l show-secrets -d 'Do not mask secrets in messages'
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -s h -l help -d 'Print help (see more with \'--help\')'

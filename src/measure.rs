@@ -6,6 +6,8 @@ use crate::compress::Framing;
 use crate::compress::{Content, Target};
 use crate::diagnostic::rules::INPUT_LIMIT;
 use crate::finding::{Done, Messages, with_messages};
+use crate::host::Variables;
+use crate::input::Parsing;
 use crate::input::{Input, Selection};
 use crate::payload::{Kind, Layer};
 use crate::provider::{PROVIDERS, Provider};
@@ -13,6 +15,7 @@ use crate::size::{self, Asker, Cost, Measure, Sent, Status};
 use crate::source::Files;
 
 pub struct Request {
+    pub variables: Variables,
     pub inputs: Vec<Input>,
     pub selection: Selection,
     /// With none of these and no `limit`, every platform is shown and none can fail.
@@ -61,7 +64,11 @@ pub fn measure(request: &Request, files: &dyn Files) -> Result<Done<Vec<Sized>>>
     with_messages(|messages| {
         let mut all = Vec::new();
         for input in &request.inputs {
-            let root = request.selection.load(input, files, messages)?;
+            let root = request.selection.load_with(
+                input,
+                Parsing::new(files).filling(&request.variables),
+                messages,
+            )?;
             all.push(measure_one(request, &root, messages)?);
         }
         Ok(all)

@@ -190,7 +190,7 @@ fn assert_words_lead_back(text: &Src) -> usize {
 /// The text of each site must lead back into its host file.
 pub fn host(bytes: &[u8]) {
     let mut context = host::Context {
-        variables: &[],
+        variables: &Default::default(),
         open: &|_| None,
         list: &|_| Vec::new(),
         opened: Vec::new(),

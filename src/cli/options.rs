@@ -3,14 +3,15 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{io, values};
 use crate::boot::Image;
 use crate::diagnostic::rules;
 use crate::format::schema::Release;
-use crate::input::{CheckSettings, Input, Selection};
+use crate::host::{self, Variables};
+use crate::input::{self, CheckSettings, Input, Selection};
 use crate::pack::Destination;
 use crate::provider::Provider;
 use crate::secret::Secrets;
@@ -137,5 +138,34 @@ impl CheckFlags {
             files_dir: self.files_dir.clone(),
             secrets: Secrets::shown_if(self.show_secrets),
         }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct VariableFlags {
+    /// Give a template's variable, or a host file's parameter, its value (repeatable)
+    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = values::assignment)]
+    assignments: Vec<(String, String)>,
+    /// Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)
+    #[arg(long = "var-file", value_name = "FILE")]
+    pub variable_files: Vec<PathBuf>,
+}
+
+impl VariableFlags {
+    pub fn variables(&self) -> Result<Variables> {
+        let mut variables = Variables::default();
+        for path in &self.variable_files {
+            let read = host::read_variables(&input::read_text(path, &io::LocalFiles)?);
+            variables.0.extend(
+                read.map_err(|cause| anyhow!("{}: {cause}", path.display()))?
+                    .0,
+            );
+        }
+        variables.0.extend(
+            self.assignments
+                .iter()
+                .map(|(name, value)| (name.clone(), value.as_str().into())),
+        );
+        Ok(variables)
     }
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::io::{self, LocalFiles};
+use super::options::VariableFlags;
 use super::options::{CheckFlags, DestinationFlags};
 use super::{Outcome, values};
 use crate::input::{self, Fragment};
@@ -41,10 +42,12 @@ pub struct Args {
     select: Option<NonZeroUsize>,
     #[command(flatten)]
     check: CheckFlags,
+    #[command(flatten)]
+    variables: VariableFlags,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let Pack { packed, fragments } = io::heard(pack::pack(&args.to_request(), &LocalFiles)?);
+    let Pack { packed, fragments } = io::heard(pack::pack(&args.to_request()?, &LocalFiles)?);
     let output = args.destination.output.as_deref();
     io::write(output, &packed.output())?;
     if output.is_some() {
@@ -58,7 +61,10 @@ pub fn run(args: &Args) -> Result<Outcome> {
 }
 
 impl Args {
-    fn to_request(&self) -> Request {
+    fn to_request(&self) -> Result<Request> {
+        for path in &self.variables.variable_files {
+            input::refuse_to_replace(self.destination.output.as_deref(), path, &LocalFiles)?;
+        }
         let compress = if self.no_gzip {
             Compress::Never
         } else if self.gzip {
@@ -72,7 +78,8 @@ impl Args {
             None => Strategy::CloudInit,
         };
         let (first, _) = input::split_type(&self.fragments[0], &LocalFiles);
-        Request {
+        Ok(Request {
+            variables: self.variables.variables()?,
             fragments: self.fragments.iter().cloned().map(Fragment::Path).collect(),
             destination: self.destination.destination(),
             compress,
@@ -82,6 +89,6 @@ impl Args {
             check: self.check.settings(),
             settings_near: Some(first.to_owned()),
             output: self.destination.output.clone(),
-        }
+        })
     }
 }

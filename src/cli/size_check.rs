@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::io::{self, LocalFiles};
+use super::options::VariableFlags;
 use super::options::{self, Format, SelectionFlags, provider_parser};
 use super::{Outcome, values};
 use crate::input::Input;
@@ -37,6 +38,8 @@ pub struct Args {
     /// Print the limits and their sources
     #[arg(long, conflicts_with = "payloads")]
     list: bool,
+    #[command(flatten)]
+    variables: VariableFlags,
     /// How to print the report
     #[arg(long, default_value = "human")]
     format: Format,
@@ -92,6 +95,7 @@ impl Args {
             inputs.push(options::input(None)?);
         }
         Ok(Request {
+            variables: self.variables.variables()?,
             inputs,
             selection: self.selection.selection(),
             providers: self.provider.clone(),

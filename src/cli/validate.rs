@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use super::Outcome;
 use super::io::{self, LocalFiles};
 use super::options::{self, CheckFlags, provider_parser};
-use super::values::{self, Type};
+use super::values::Type;
 use crate::finding::{Detail, refusal};
 use crate::input::Fragment;
 use crate::provider::Provider;
@@ -36,9 +36,8 @@ pub struct Args {
     /// Also check that this platform can deliver the payload, and that it fits
     #[arg(long, value_name = "NAME", value_parser = provider_parser(), hide_possible_values = true)]
     provider: Option<Provider>,
-    /// Give a Terraform variable, or a parameter of CloudFormation or Heat, its value (repeatable)
-    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = values::assignment)]
-    variables: Vec<(String, String)>,
+    #[command(flatten)]
+    variables: options::VariableFlags,
     /// Print where user-data was found, in place of the findings
     #[arg(long, conflicts_with = "format")]
     list: bool,
@@ -116,7 +115,7 @@ impl Args {
             check: self.check.settings(),
             settings_near,
             detail,
-            variables: self.variables.clone(),
+            variables: self.variables.variables()?,
         })
     }
 }

@@ -196,9 +196,9 @@ impl Evaluator<'_, '_> {
     }
 
     fn reference(&self, name: &str, marker: &Span) -> Src {
-        self.context.variable(name).map_or_else(
+        self.context.variables.text(name).map_or_else(
             || text::unknown(marker),
-            |value| text::filled(value, marker),
+            |value| text::filled(&value, marker),
         )
     }
 

@@ -180,8 +180,8 @@ impl Evaluator<'_, '_> {
         let known = match call(node) {
             Some(("get_param", name)) => name
                 .as_str()
-                .and_then(|name| self.context.variable(name))
-                .map(|value| text::filled(value, &node.span)),
+                .and_then(|name| self.context.variables.text(name))
+                .map(|value| text::filled(&value, &node.span)),
             Some(("get_file", path)) => self.file(path),
             Some(("list_join", arguments)) => self.join(arguments),
             Some((name, arguments)) if name.starts_with("str_replace") => self.replace(arguments),
@@ -258,7 +258,8 @@ impl Piece {
         let Self::Written(span) = self else {
             return vec![self];
         };
-        let is_unknown = value.holes().words_in(0..value.len()) == [0..value.len()].as_slice();
+        let is_unknown =
+            matches!(value.holes().words_in(0..value.len()), [only] if only.len() == value.len());
         let (mut pieces, mut from) = (Vec::new(), 0);
         for start in memchr::memmem::find_iter(span.bytes(), key) {
             pieces.push(Self::Written(span.part(from..start)));

@@ -11,10 +11,12 @@ mod spelling;
 mod terraform;
 mod terraform_json;
 mod text;
+mod variables;
 
 pub use attributes::USER_DATA_NAMES;
 pub use site::{Context, Host, Site, SitePart};
-pub use terraform::is_module_file;
+pub use terraform::{is_module_file, read_variables, render};
+pub use variables::Variables;
 
 use crate::codec::text::{SavedAs, contains};
 use crate::doc::yaml::{self, Dialect};

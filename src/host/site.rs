@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::variables::Variables;
 use crate::diagnostic::{Report, Rule};
 use crate::limits::Budget;
 use crate::provider::Provider;
@@ -36,7 +37,7 @@ impl Host {
 /// What a host file is read with, and what reading it leaves.
 pub struct Context<'a> {
     /// The values of parameters, by name.
-    pub variables: &'a [(String, String)],
+    pub variables: &'a Variables,
     /// Reads a file that the host names, by its path from the host's folder.
     pub open: &'a dyn Fn(&str) -> Option<(PathBuf, Src)>,
     /// The names in a folder, by its path from the host's.
@@ -45,15 +46,6 @@ pub struct Context<'a> {
     pub budget: Budget,
     /// The host's own mistakes.
     pub problems: Report,
-}
-
-impl Context<'_> {
-    pub fn variable(&self, name: &str) -> Option<&str> {
-        self.variables
-            .iter()
-            .rfind(|(known, _)| known == name)
-            .map(|(_, value)| value.as_str())
-    }
 }
 
 pub struct Site {

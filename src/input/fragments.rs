@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::confined::Confined;
-use super::read::{Parsing, read, read_text, refuse_second_stdin, refuse_to_replace, replaces};
+use super::read::{Parsing, read_text, refuse_second_stdin, refuse_to_replace, replaces};
 use crate::codec::mime;
 use crate::finding::{Messages, refusal};
 use crate::format::cloud_config::mergers::{APPENDING, Mergers};
@@ -281,7 +281,7 @@ impl Gathering<'_> {
             headers: Vec::new(),
             carrier: Carrier::Argument,
         };
-        self.add(&read(file, self.parsing.files)?, Some(file), description)
+        self.add(&self.parsing.read(file)?, Some(file), description)
     }
 
     fn add_manifest(&mut self, folder: &Path) -> Result<()> {
@@ -310,7 +310,7 @@ impl Gathering<'_> {
                     verbatim: entry.verbatim,
                 },
             };
-            self.add(&read(&file, files)?, Some(&file), description)?;
+            self.add(&self.parsing.read(&file)?, Some(&file), description)?;
         }
         if self.has_one_argument {
             self.gathered.framing = Framing {

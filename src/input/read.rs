@@ -8,6 +8,7 @@ use super::confined::Confined;
 use crate::codec::text::SavedAs;
 use crate::doc::{Node, json};
 use crate::finding::refusal;
+use crate::host::{self, Variables};
 use crate::limits::{INPUT_BYTES, Limit, VALUES};
 use crate::payload::{self, Kind, Layer, Part, Templates};
 use crate::source::{Files, Source, Src, is_stream};
@@ -73,6 +74,8 @@ pub struct Parsing<'a> {
     /// What a bare document is, whatever it looks like.
     pub kind: Option<Kind>,
     pub templates: Templates,
+    /// If there are any, each file is a Terraform template that they fill.
+    pub variables: Option<&'a Variables>,
 }
 
 impl<'a> Parsing<'a> {
@@ -82,11 +85,38 @@ impl<'a> Parsing<'a> {
             files_dir: None,
             kind: None,
             templates: Templates::Recognised,
+            variables: None,
+        }
+    }
+
+    pub fn filling(self, variables: &'a Variables) -> Self {
+        if variables.is_empty() {
+            return self;
+        }
+        Self {
+            variables: Some(variables),
+            templates: Templates::TakenAsText,
+            ..self
         }
     }
 
     pub fn load(&self, path: &Path) -> Result<Layer> {
-        Ok(self.parse(&read(path, self.files)?, Some(path), None))
+        Ok(self.parse(&self.read(path)?, Some(path), None))
+    }
+
+    pub fn read(&self, path: &Path) -> Result<Src> {
+        let source = read(path, self.files)?;
+        let Some(variables) = self.variables else {
+            return Ok(source);
+        };
+        if source.text().is_none() || source.len() > INPUT_BYTES {
+            return Ok(source);
+        }
+        let rendered = host::render(&source, variables);
+        match rendered.shortfall {
+            Some(cause) => Err(refusal(format!("{}: {cause}", source.file()))),
+            None => Ok(rendered.text),
+        }
     }
 
     /// Parses bytes that came from `path`, or from no file.

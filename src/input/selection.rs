@@ -47,9 +47,18 @@ impl OnDamage {
 
 impl Selection {
     pub fn load(&self, input: &Input, files: &dyn Files, messages: &mut Messages) -> Result<Layer> {
+        self.load_with(input, Parsing::new(files), messages)
+    }
+
+    pub fn load_with(
+        &self,
+        input: &Input,
+        parsing: Parsing,
+        messages: &mut Messages,
+    ) -> Result<Layer> {
         let parsing = Parsing {
             files_dir: self.files_dir.clone(),
-            ..Parsing::new(files)
+            ..parsing
         };
         let fragments = match input {
             Input::File(path) => return parsing.load(path),

@@ -20,6 +20,7 @@ use anyhow::Result;
 use crate::compress::Target;
 use crate::diagnostic::{Report, rules};
 use crate::finding::{self, Detail, Done, Messages, refusal, with_messages};
+use crate::host::Variables;
 use crate::input::{
     self, CheckSettings, Checking, Defaults, Fragment, Fragments, Input, OnDamage, Parsing,
     Selection, Watched,
@@ -66,6 +67,7 @@ pub struct Request {
     /// Use MIME even for one fragment.
     pub mime: bool,
     pub merging: Strategy,
+    pub variables: Variables,
     /// Which payload to take from a fragment that holds several.
     pub select: Option<NonZeroUsize>,
     pub check: CheckSettings,
@@ -87,7 +89,7 @@ pub fn pack(request: &Request, files: &dyn Files) -> Result<Done<Pack>> {
             .near(request.settings_near.as_deref(), messages)?;
         let parsing = Parsing {
             files_dir: checking.files_dir.clone(),
-            ..Parsing::new(files)
+            ..Parsing::new(files).filling(&request.variables)
         };
         let mut fragments = Fragments::read(
             &request.fragments,
@@ -98,6 +100,7 @@ pub fn pack(request: &Request, files: &dyn Files) -> Result<Done<Pack>> {
         if let ([Fragment::Path(argument)], [only]) =
             (&request.fragments[..], &fragments.layers[..])
             && survives_packing(only)
+            && request.variables.is_empty()
         {
             files.excuse(input::split_type(argument, files).0);
         }

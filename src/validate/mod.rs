@@ -23,6 +23,7 @@ use crate::input::{self, CheckSettings, Checking, Defaults, Fragment, Fragments,
 use crate::payload::{Kind, Layer};
 use crate::provider::Provider;
 use crate::source::{Files, Source, Src};
+use crate::template::Engine;
 use evidence::Name;
 use search::{Job, Met};
 
@@ -35,8 +36,7 @@ pub struct Request {
     /// For fragments: the file or folder whose settings apply, where it is not the working folder.
     pub settings_near: Option<PathBuf>,
     pub detail: Detail,
-    /// The values of the parameters of host files, by name.
-    pub variables: Vec<(String, String)>,
+    pub variables: host::Variables,
 }
 
 pub enum Subject {
@@ -205,6 +205,16 @@ fn run_job(request: &Request, job: &Job, files: &dyn Files) -> Result<Option<Che
     if may_be_host && let Some(checked) = check_host(request, job, &source, files) {
         return Ok((job.met == Met::ByName || !checked.sites.is_empty()).then_some(checked));
     }
+    let layer = match layer.template() {
+        Some(template) if template.engine == Engine::Terraform && !request.variables.is_empty() => {
+            parsing.parse(
+                &host::render(&source, &request.variables).text,
+                Some(&job.path),
+                None,
+            )
+        }
+        _ => layer,
+    };
     if job.met == Met::ByName {
         return Ok(Some(check_alone(request, &layer, &job.checking)));
     }

@@ -57,7 +57,7 @@ pub struct HostRequest<'a> {
     pub path: &'a Path,
     /// In a search, no file outside this folder is read.
     pub root: Option<&'a Path>,
-    pub variables: &'a [(String, String)],
+    pub variables: &'a host::Variables,
     pub options: check::Options,
     pub files: &'a dyn Files,
 }

@@ -180,3 +180,29 @@ fn a_value_is_followed_into_a_local_module_and_a_circle_ends() {
     assert_eq!(folder.brief("."), ["schema/unknown-key@3"]);
     assert_eq!(folder.brief("m/main.tf"), [""; 0]);
 }
+
+#[test]
+fn a_template_is_packed_with_its_variables_or_refused_by_name() {
+    let template = "#cloud-config\nhostname: ${name}\npackages:\n%{ for each in tools ~}\n- ${each}\n%{ endfor ~}\nruncmd: ['echo $${A}']\n";
+    let folder = Folder::with(&[
+        ("t", template),
+        ("a.tfvars", "tools = [\"git\"]\n"),
+        ("a.yaml", "tools: [git]\n"),
+        ("a.json", "{\"tools\": [\"git\"]}"),
+    ]);
+    for file in ["a.tfvars", "a.yaml", "a.json"] {
+        assert_eq!(
+            folder
+                .run(&format!("pack t --var-file {file} --var name=web"))
+                .ok()
+                .stdout,
+            "#cloud-config\nhostname: web\npackages:\n- git\nruncmd: ['echo ${A}']\n"
+        );
+    }
+    folder
+        .run("pack t --var-file a.yaml")
+        .says(1, &["`name`", "line 2"]);
+    folder
+        .run("pack t --var-file t")
+        .says(2, &["`name = value`"]);
+}

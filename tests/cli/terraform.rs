@@ -108,8 +108,8 @@ fn errors_are_plain_text_that_names_the_place() {
 fn each_option_of_a_command_is_a_key_of_its_query() {
     // These say where and how output goes, which the result decides here.
     let not_keys = ["output", "format", "files", "list", "breakdown"];
-    // A query searches no folder, and reads no host file.
-    let not_keys = [&not_keys[..], &["include", "exclude", "var"]].concat();
+    // A query searches no folder, and Terraform fills its own variables.
+    let not_keys = [&not_keys[..], &["include", "exclude", "var", "var-file"]].concat();
     for name in ["pack", "compress", "validate", "size-check", "unpack"] {
         let definition = userdata::command();
         let options = definition.find_subcommand(name).unwrap().get_arguments();

@@ -18,7 +18,8 @@ fn the_json_report_has_the_contracts_keys() {
     });
     assert_eq!(
         report,
-        json!({"version": 1, "files": [{"file": "web.yaml", "kind": "cloud-config"}], "skipped": 0, "diagnostics": [finding]})
+        json!({"version": 1, "files": [{"file": "web.yaml", "kind": "cloud-config"}], "skipped": 0,
+            "sites": [{"file": "web.yaml", "line": 1, "host": "file", "kind": "cloud-config", "checked": true}], "diagnostics": [finding]})
     );
 }
 

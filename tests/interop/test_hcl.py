@@ -28,8 +28,10 @@ def body(dice, depth=0):
 
 def test_each_string_has_the_size_that_terraform_gives_it(bench):
     dice = random.Random(1)
-    filler = "#" * 20000
-    texts = [f"<<{dice.choice(['', '-'])}END\n  #!/bin/sh {filler}\n  {body(dice)}\nEND\n" for _ in range(200)]
+    filler = f'locals {{\n filler = "{"#" * 20000}"\n}}\n'
+    texts = [f"<<{dice.choice(['', '-'])}END\n  #!/bin/sh ${{local.filler}}\n  {body(dice)}\nEND\n" for _ in range(200)]
+    bench.write("real/filler.tf", filler)
+    bench.write("ours/filler.tf", filler)
     outputs = [f'output "o{number:03}" {{\n value = {text}}}\n' for number, text in enumerate(texts)]
     bench.write("real/main.tf", "".join(outputs))
     bench.run("terraform", "-chdir=real", "apply", "-auto-approve")

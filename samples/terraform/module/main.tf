@@ -10,14 +10,26 @@ data "external" "user_data" {
 
   # Every value of a query is a string, so lists travel as JSON. Null entries are left out.
   query = {
-    files    = jsonencode(var.files)
-    parts    = jsonencode(var.parts)
-    provider = var.platform
-    gzip     = var.gzip
-    merge    = var.merge
-    minify   = var.minify
-    strict   = var.strict
-    allow    = jsonencode(var.allow)
+    files              = jsonencode(var.files)
+    parts              = jsonencode(var.parts)
+    provider           = var.platform
+    gzip               = var.gzip
+    merge              = var.merge
+    minify             = var.minify
+    strict             = var.strict
+    allow              = jsonencode(var.allow)
+    files_dir          = var.files_dir
+    cloud_init_version = var.cloud_init_version
+    image              = var.image
+    schema             = var.schema
+    merge_type         = var.merge_type
+    limit              = var.limit
+    select             = var.select
+    mime               = var.mime
+    raw_gzip           = var.raw_gzip
+    base64             = var.base64
+    force              = var.force
+    show_secrets       = var.show_secrets
   }
 }
 

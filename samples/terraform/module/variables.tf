@@ -50,6 +50,78 @@ variable "allow" {
   default     = []
 }
 
+variable "files_dir" {
+  description = "The folder that Butane's `local` paths start at."
+  type        = string
+  default     = null
+}
+
+variable "cloud_init_version" {
+  description = "The image's cloud-init release, such as 24.4."
+  type        = string
+  default     = null
+}
+
+variable "image" {
+  description = "The guest's image, such as ubuntu."
+  type        = string
+  default     = null
+}
+
+variable "schema" {
+  description = "A JSON Schema file that each cloud-config must also meet."
+  type        = string
+  default     = null
+}
+
+variable "merge_type" {
+  description = "A Merge-Type header for every cloud-config part."
+  type        = string
+  default     = null
+}
+
+variable "limit" {
+  description = "The most payload bytes allowed, in place of the platform's limit."
+  type        = number
+  default     = null
+}
+
+variable "select" {
+  description = "Which payload to take from a file that holds several."
+  type        = number
+  default     = null
+}
+
+variable "mime" {
+  description = "Use MIME even for one fragment."
+  type        = bool
+  default     = null
+}
+
+variable "raw_gzip" {
+  description = "Gzip an Ignition config whole."
+  type        = bool
+  default     = null
+}
+
+variable "base64" {
+  description = "Make `text` the base64 of the payload."
+  type        = bool
+  default     = null
+}
+
+variable "force" {
+  description = "Pack despite errors or size."
+  type        = bool
+  default     = null
+}
+
+variable "show_secrets" {
+  description = "Do not mask secrets in messages."
+  type        = bool
+  default     = null
+}
+
 variable "program" {
   description = "The userdata program, if it is not on PATH."
   type        = string

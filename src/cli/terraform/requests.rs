@@ -76,6 +76,7 @@ fn pack(query: &mut Query, fragments: Vec<Fragment>) -> Result<pack::Request> {
         (false, None) => Strategy::CloudInit,
     };
     Ok(pack::Request {
+        variables: Default::default(),
         fragments,
         destination,
         compress,
@@ -101,12 +102,13 @@ fn validate(query: &mut Query, fragments: Vec<Fragment>) -> Result<validate::Req
         check: check_settings(query)?,
         settings_near: None,
         detail: Detail::PositionsOnly,
-        variables: Vec::new(),
+        variables: Default::default(),
     })
 }
 
 fn measure(query: &mut Query, fragments: Vec<Fragment>) -> Result<measure::Request> {
     Ok(measure::Request {
+        variables: Default::default(),
         inputs: vec![Input::Only(fragments)],
         selection: selection(query)?,
         providers: query.list("provider", Provider::named)?,

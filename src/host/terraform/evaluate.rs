@@ -290,11 +290,11 @@ impl<'a, 'b> Evaluator<'a, 'b> {
     fn variable(&mut self, name: &str, span: &Span, scope: &Scope) -> Option<Value> {
         let module = scope.module?;
         let stored = module.values.iter().rev().find_map(|file| file.get(name));
-        match (scope.caller, self.context.variable(name), stored) {
+        match (scope.caller, self.context.variables.0.get(name), stored) {
             (Some((call, outer)), ..) if call.get(name).is_some() => {
                 return Some(self.value(call.get(name)?, outer));
             }
-            (None, Some(given), _) => return Some(Data::Text(text::filled(given, span)).at(span)),
+            (None, Some(given), _) => return Some(Value::from_json(given, span)),
             (None, _, Some(stored)) => return Some(self.value(stored, scope)),
             _ => {}
         }
@@ -351,7 +351,7 @@ impl<'a, 'b> Evaluator<'a, 'b> {
         }
     }
 
-    fn render_file(&mut self, template: &Src, variables: &Value) -> Option<Data> {
+    pub fn render_file(&mut self, template: &Src, variables: &Value) -> Option<Data> {
         let passed = variables.members();
         if let Some(passed) = passed {
             mistakes::variables(template, passed, &mut self.context.problems);

@@ -4,10 +4,12 @@ mod evaluate;
 mod functions;
 mod mistakes;
 mod module;
+mod standalone;
 mod template;
 mod value;
 
 pub use module::is_module_file;
+pub use standalone::{read_variables, render};
 
 use super::attributes::{self, Attribute, USER_DATA_NAMES, Wants};
 use super::site::{Context, Host, Site, SitePart};

@@ -138,9 +138,11 @@ fn unescape(letter: u8, rest: &[u8]) -> (String, usize) {
 
 fn closing_brace(bytes: &[u8], mut at: usize, depth: usize) -> Option<usize> {
     let mut is_quoted = false;
-    while depth < DEEPEST {
-        match (bytes.get(at..)?, is_quoted) {
-            ([], _) => break,
+    if depth >= DEEPEST {
+        return None;
+    }
+    while at < bytes.len() {
+        match (&bytes[at..], is_quoted) {
             ([b'}', ..], false) => return Some(at),
             ([b'{', ..], false) => at = closing_brace(bytes, at + 1, depth + 1)?,
             ([b'#', ..], false) => at += memchr::memchr(b'\n', &bytes[at..])?,

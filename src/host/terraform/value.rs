@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use serde_json::Value as Json;
+
 use crate::host::{spelling, text};
 use crate::limits::Budget;
 use crate::source::{Quoting, Span, Src, TextBuilder};
@@ -43,6 +45,52 @@ impl Data {
 }
 
 impl Value {
+    pub fn from_json(json: &Json, span: &Span) -> Self {
+        match json {
+            Json::Null => Data::Null,
+            Json::Bool(flag) => Data::Bool(*flag),
+            Json::Number(number) => number.as_i64().map_or_else(
+                || Data::Text(text::filled(&number.to_string(), span)),
+                Data::Number,
+            ),
+            Json::String(value) => Data::Text(text::filled(value, span)),
+            Json::Array(items) => Data::List(
+                items
+                    .iter()
+                    .map(|item| Self::from_json(item, span))
+                    .collect(),
+            ),
+            Json::Object(members) => Data::Map(Rc::new(
+                members
+                    .iter()
+                    .map(|(key, value)| {
+                        (
+                            key.clone(),
+                            (text::filled(key, span), Self::from_json(value, span)),
+                        )
+                    })
+                    .collect(),
+            )),
+        }
+        .at(span)
+    }
+
+    pub fn to_json(&self) -> Option<Json> {
+        Some(match &self.data {
+            Data::Null => Json::Null,
+            Data::Bool(flag) => (*flag).into(),
+            Data::Number(number) => (*number).into(),
+            Data::List(items) => items.iter().map(Self::to_json).collect::<Option<_>>()?,
+            Data::Map(members) => Json::Object(
+                members
+                    .iter()
+                    .map(|(key, (_, value))| Some((key.clone(), value.to_json()?)))
+                    .collect::<Option<_>>()?,
+            ),
+            _ => self.known_text()?.into(),
+        })
+    }
+
     /// As a template would put it in.
     pub fn text(&self) -> Src {
         match &self.data {
