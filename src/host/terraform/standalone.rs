@@ -73,7 +73,7 @@ pub fn render(template: &Src, variables: &Variables) -> Rendered {
     let passed = Value::from_json(&variables.0.clone().into(), &template.span(0..0));
     let mut evaluator = Evaluator::new(&mut context);
     let rendered = evaluator.render_file(template, &passed);
-    let is_guess = evaluator.choices.any_made();
+    let is_guess = evaluator.choices.any_made() || rendered.is_none();
     let text = rendered.map_or(template.clone(), |data| {
         text::finished(&Data::at(data, &template.whole()).text())
     });
