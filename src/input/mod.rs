@@ -4,6 +4,7 @@ mod checking;
 mod confined;
 mod fragments;
 mod globs;
+mod hosts;
 mod read;
 mod selection;
 mod watched;
@@ -15,3 +16,5 @@ pub use selection::{Input, OnDamage, Selection, refuse, show};
 
 pub use globs::Globs;
 pub use watched::Watched;
+
+pub use hosts::{HostPlace, layers_of, may_be_host, read_host};

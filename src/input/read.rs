@@ -105,7 +105,10 @@ impl<'a> Parsing<'a> {
     }
 
     pub fn read(&self, path: &Path) -> Result<Src> {
-        let source = read(path, self.files)?;
+        self.filled(read(path, self.files)?)
+    }
+
+    pub fn filled(&self, source: Src) -> Result<Src> {
         let Some(variables) = self.variables else {
             return Ok(source);
         };

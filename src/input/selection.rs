@@ -1,12 +1,15 @@
 //! From an input to the one payload that an operation works on.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
 use super::fragments::{Fragment, Fragments};
+use super::hosts::{self, HostPlace};
 use super::read::Parsing;
+use super::read::read;
+use crate::host::{self, Variables};
 
 use crate::diagnostic::{Report, rules};
 use crate::finding::{self, Detail, Messages, refusal};
@@ -61,7 +64,7 @@ impl Selection {
             ..parsing
         };
         let fragments = match input {
-            Input::File(path) => return parsing.load(path),
+            Input::File(path) => return payload_or_host(path, &parsing),
             Input::Only(fragments) => fragments,
         };
         let mut layers = Fragments::read(fragments, &parsing, None, messages)?.layers;
@@ -123,6 +126,12 @@ impl Selection {
         messages: &mut Messages,
     ) -> Result<&'a Layer> {
         let chosen = self.choose(root, messages)?;
+        if !chosen.raw().holes().is_empty() {
+            return Err(refusal(format!(
+                "{}: this user-data has values that are not known before launch; `inspect` and `validate` take it as it is",
+                root.raw().file()
+            )));
+        }
         let damage = chosen.damage();
         if !damage.has_errors() {
             return Ok(chosen);
@@ -137,6 +146,27 @@ impl Selection {
             OnDamage::Refuse => Err(refusal(format!("{file} is damaged"))),
         }
     }
+}
+
+fn payload_or_host(path: &Path, parsing: &Parsing) -> Result<Layer> {
+    let source = read(path, parsing.files)?;
+    let layer = parsing.parse(&source, Some(path), None);
+    let none = Variables::default();
+    let place = HostPlace {
+        path,
+        root: None,
+        variables: parsing.variables.unwrap_or(&none),
+        files: parsing.files,
+    };
+    if (host::is_module_file(source.file()) || hosts::may_be_host(&layer))
+        && let Some(holder) = hosts::as_holder(&source, &place)
+    {
+        return Ok(holder);
+    }
+    if parsing.variables.is_none() {
+        return Ok(layer);
+    }
+    Ok(parsing.parse(&parsing.filled(source)?, Some(path), None))
 }
 
 /// Adds a report about `root` to the messages, with its secrets masked.

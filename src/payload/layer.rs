@@ -255,6 +255,23 @@ impl Layer {
 
 /// How it was found.
 impl Layer {
+    /// A file whose payloads were found by other means.
+    pub fn holding(source: &Src, payloads: Vec<Layer>) -> Self {
+        let label = Label {
+            name: None,
+            part: None,
+            content_type: None,
+            raw: source.clone(),
+            saved_as: None,
+        };
+        Self {
+            label,
+            source: source.clone(),
+            body: Body::Wrapper(payloads),
+            problems: Report::default(),
+        }
+    }
+
     pub fn named(mut self, name: Option<String>) -> Self {
         self.label.name = name;
         self

@@ -164,20 +164,6 @@ pub fn is_worth_reading(name: &Name, start: &[u8]) -> bool {
         || name.ending == "ign"
 }
 
-/// What is a payload by itself, or holds nothing but payloads, is checked as that.
-pub fn may_be_host(file: &Layer) -> bool {
-    let has_other_objects = || {
-        file.source.whole().text().lines().any(|line| {
-            line.starts_with("kind:") && !line.contains("Secret") && !line.contains("List")
-        })
-    };
-    match file.kind() {
-        Kind::Unknown | Kind::CloudConfig | Kind::NODE_CONFIG => file.content_type().is_none(),
-        Kind::Wrapper => has_other_objects(),
-        _ => false,
-    }
-}
-
 pub fn is_user_data(name: &Name, file: &Layer) -> bool {
     if !payload::is_user_data(file) {
         return false;

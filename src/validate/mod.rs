@@ -200,7 +200,7 @@ fn run_job(request: &Request, job: &Job, files: &dyn Files) -> Result<Option<Che
     }
     .parse(&source, Some(&job.path), None);
     let may_be_host = request.kind.is_none()
-        && evidence::may_be_host(&layer)
+        && input::may_be_host(&layer)
         && (job.met == Met::ByName || name.may_be_host());
     if may_be_host && let Some(checked) = check_host(request, job, &source, files) {
         return Ok((job.met == Met::ByName || !checked.sites.is_empty()).then_some(checked));
@@ -232,14 +232,13 @@ fn run_job(request: &Request, job: &Job, files: &dyn Files) -> Result<Option<Che
 }
 
 fn check_host(request: &Request, job: &Job, source: &Src, files: &dyn Files) -> Option<Checked> {
-    let asked = sites::HostRequest {
+    let place = input::HostPlace {
         path: &job.path,
         root: job.root.as_deref(),
         variables: &request.variables,
-        options: options(request, &job.checking),
         files,
     };
-    let found = sites::check_host(source, &asked)?;
+    let found = sites::check_host(source, &place, &options(request, &job.checking))?;
     let layers: Vec<&Layer> = found.layers.iter().collect();
     Some(Checked {
         files: vec![CheckedFile {

@@ -1,6 +1,6 @@
 //! Checks the user-data that a host file holds.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 
@@ -8,11 +8,11 @@ use crate::check;
 use crate::diagnostic::Rule;
 use crate::diagnostic::{Diagnostic, Report, rules};
 use crate::finding::Place;
-use crate::host::{self, Context, Host, Site, SitePart};
-use crate::input;
-use crate::limits::Budget;
-use crate::payload::{self, Carrier, Header, Kind, Layer, Part};
-use crate::source::{Files, Span, Src};
+use crate::host::{self, Host, Site};
+use crate::input::{self, HostPlace};
+
+use crate::payload::{Kind, Layer};
+use crate::source::{Span, Src};
 use crate::template::Engine;
 
 /// These may come of two arms that are never taken together.
@@ -53,15 +53,6 @@ impl Listed {
     }
 }
 
-pub struct HostRequest<'a> {
-    pub path: &'a Path,
-    /// In a search, no file outside this folder is read.
-    pub root: Option<&'a Path>,
-    pub variables: &'a host::Variables,
-    pub options: check::Options,
-    pub files: &'a dyn Files,
-}
-
 pub struct CheckedHost {
     pub host: Host,
     pub listed: Vec<Listed>,
@@ -71,26 +62,23 @@ pub struct CheckedHost {
 }
 
 /// `None` if the file is no host.
-pub fn check_host(source: &Src, request: &HostRequest) -> Option<CheckedHost> {
-    let mut context = Context {
-        variables: request.variables,
-        open: &|name| open(name, request),
-        list: &|folder| names_in(folder, request),
-        opened: Vec::new(),
-        budget: Budget::default(),
-        problems: Report::default(),
-    };
-    let file = host::read(source, &mut context)?;
+pub fn check_host(
+    source: &Src,
+    place: &HostPlace,
+    options: &check::Options,
+) -> Option<CheckedHost> {
+    let read = input::read_host(source, place)?;
+    let file = read.file;
     let mut checked = CheckedHost {
         host: file.host,
         listed: Vec::new(),
         layers: Vec::new(),
-        report: context.problems,
-        opened: context.opened,
+        report: read.problems,
+        opened: read.opened,
     };
 
     for site in &file.sites {
-        let layers = layers_of(site);
+        let layers = input::layers_of(site);
         let listed = list(site, &layers);
         // Each arm of a condition is a site, at one place.
         if checked
@@ -102,7 +90,7 @@ pub fn check_host(source: &Src, request: &HostRequest) -> Option<CheckedHost> {
         }
         checked
             .report
-            .copy_from(&check_site(site, &layers, &request.options), |found| {
+            .copy_from(&check_site(site, &layers, options), |found| {
                 holds(found, site)
             });
         if site.is_unfilled_file {
@@ -113,80 +101,8 @@ pub fn check_host(source: &Src, request: &HostRequest) -> Option<CheckedHost> {
         checked.layers.extend(layers);
     }
     checked.report.remove_repeats();
-    check::remove_allowed(&mut checked.report, &request.options.allow);
+    check::remove_allowed(&mut checked.report, &options.allow);
     Some(checked)
-}
-
-fn open(name: &str, request: &HostRequest) -> Option<(PathBuf, Src)> {
-    let files = request.files;
-    let path = without_detours(&request.path.parent()?.join(name));
-    let resolved = files.resolve(&path).ok()?;
-    let is_inside = request.root.is_none_or(|root| {
-        files
-            .resolve(root)
-            .is_ok_and(|root| resolved.starts_with(root))
-    });
-    if !is_inside || !files.is_file(&path) {
-        return None;
-    }
-    Some((resolved, input::read_text(&path, files).ok()?))
-}
-
-/// So that a file has one name in a report, whoever reads it.
-fn without_detours(path: &Path) -> PathBuf {
-    let mut direct = PathBuf::new();
-    for step in path.components() {
-        match step {
-            Component::CurDir => {}
-            Component::ParentDir if direct.file_name().is_some() => drop(direct.pop()),
-            other => direct.push(other),
-        }
-    }
-    direct
-}
-
-fn names_in(folder: &str, request: &HostRequest) -> Vec<String> {
-    let folder = Path::new(".").join(request.path.with_file_name(folder));
-    let entries = request.files.list(&folder).unwrap_or_default();
-    entries
-        .iter()
-        .filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()))
-        .collect()
-}
-
-fn layers_of(site: &Site) -> Vec<Layer> {
-    let parse = |SitePart {
-                     text,
-                     declared,
-                     merge_type,
-                 }: &SitePart| {
-        let span = text.first_line();
-        let headers = Vec::from_iter(merge_type.clone().map(|value| Header {
-            name: "Merge-Type".into(),
-            value,
-            span: span.clone(),
-        }));
-        let part = (declared.is_some() || merge_type.is_some()).then(|| Part {
-            carrier: Carrier::Argument,
-            declared: declared.clone(),
-            filename: None,
-            headers,
-            span,
-        });
-        payload::parse(
-            text,
-            payload::Options {
-                part,
-                ..Default::default()
-            },
-        )
-    };
-    let layers = site.parts.iter().flatten().map(parse);
-    layers
-        .filter(|layer| {
-            layer.kind() != Kind::Empty && !(site.may_be_foreign && layer.kind() == Kind::Unknown)
-        })
-        .collect()
 }
 
 fn list(site: &Site, layers: &[Layer]) -> Listed {

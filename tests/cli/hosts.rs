@@ -206,3 +206,27 @@ fn a_template_is_packed_with_its_variables_or_refused_by_name() {
         .run("pack t --var-file t")
         .says(2, &["`name = value`"]);
 }
+
+#[test]
+fn the_other_commands_take_a_site_of_a_host_file() {
+    let resource =
+        |text: &str| format!("resource \"aws_instance\" \"a\" {{\n  user_data = \"{text}\"\n}}\n");
+    let folder = Folder::with(&[(
+        "main.tf",
+        resource("#!/bin/sh\\n${var.line}\\n") + &resource("#cloud-config\\n"),
+    )]);
+    assert_eq!(
+        folder.run("unpack main.tf --select 2").ok().stdout,
+        "#cloud-config\n"
+    );
+    folder
+        .run("unpack main.tf")
+        .says(1, &["not known before launch"]);
+    folder.run("inspect main.tf").says(0, &["line 2", "script"]);
+    assert_eq!(
+        folder
+            .run("size-check main.tf --var line=date --format json")
+            .json()["results"][0]["bytes"],
+        15
+    );
+}

@@ -1,0 +1,144 @@
+//! Reading a host file, with the files that it names.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::read::read_text;
+use crate::diagnostic::Report;
+use crate::host::{self, Context, HostFile, Site, SitePart, Variables};
+use crate::limits::Budget;
+use crate::payload::{self, Carrier, Header, Kind, Layer, Part};
+use crate::source::{Files, Src};
+
+pub struct HostPlace<'a> {
+    pub path: &'a Path,
+    /// In a search, no file outside this folder is read.
+    pub root: Option<&'a Path>,
+    pub variables: &'a Variables,
+    pub files: &'a dyn Files,
+}
+
+pub struct ReadHost {
+    pub file: HostFile,
+    /// The host's own mistakes.
+    pub problems: Report,
+    /// The files whose text it brought in.
+    pub opened: Vec<PathBuf>,
+}
+
+/// `None` if the file is no host.
+pub fn read_host(source: &Src, place: &HostPlace) -> Option<ReadHost> {
+    let mut context = Context {
+        variables: place.variables,
+        open: &|name| open(name, place),
+        list: &|folder| names_in(folder, place),
+        opened: Vec::new(),
+        budget: Budget::default(),
+        problems: Report::default(),
+    };
+    let file = host::read(source, &mut context)?;
+    Some(ReadHost {
+        file,
+        problems: context.problems,
+        opened: context.opened,
+    })
+}
+
+/// A host file as a holder of payloads, one for each part of each site. `None` if it has none.
+pub fn as_holder(source: &Src, place: &HostPlace) -> Option<Layer> {
+    let mut payloads = Vec::new();
+    for site in read_host(source, place)?.file.sites {
+        let name = format!("line {}", site.span.written().position().0);
+        payloads.extend(
+            layers_of(&site)
+                .into_iter()
+                .map(|layer| layer.named(Some(name.clone()))),
+        );
+    }
+    (!payloads.is_empty()).then(|| Layer::holding(source, payloads))
+}
+
+fn open(name: &str, place: &HostPlace) -> Option<(PathBuf, Src)> {
+    let files = place.files;
+    let path = without_detours(&place.path.parent()?.join(name));
+    let resolved = files.resolve(&path).ok()?;
+    let is_inside = place.root.is_none_or(|root| {
+        files
+            .resolve(root)
+            .is_ok_and(|root| resolved.starts_with(root))
+    });
+    if !is_inside || !files.is_file(&path) {
+        return None;
+    }
+    Some((resolved, read_text(&path, files).ok()?))
+}
+
+/// So that a file has one name in a report, whoever reads it.
+fn without_detours(path: &Path) -> PathBuf {
+    let mut direct = PathBuf::new();
+    for step in path.components() {
+        match step {
+            Component::CurDir => {}
+            Component::ParentDir if direct.file_name().is_some() => drop(direct.pop()),
+            other => direct.push(other),
+        }
+    }
+    direct
+}
+
+fn names_in(folder: &str, place: &HostPlace) -> Vec<String> {
+    let folder = Path::new(".").join(place.path.with_file_name(folder));
+    let entries = place.files.list(&folder).unwrap_or_default();
+    entries
+        .iter()
+        .filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()))
+        .collect()
+}
+
+pub fn layers_of(site: &Site) -> Vec<Layer> {
+    let parse = |SitePart {
+                     text,
+                     declared,
+                     merge_type,
+                 }: &SitePart| {
+        let span = text.first_line();
+        let headers = Vec::from_iter(merge_type.clone().map(|value| Header {
+            name: "Merge-Type".into(),
+            value,
+            span: span.clone(),
+        }));
+        let part = (declared.is_some() || merge_type.is_some()).then(|| Part {
+            carrier: Carrier::Argument,
+            declared: declared.clone(),
+            filename: None,
+            headers,
+            span,
+        });
+        payload::parse(
+            text,
+            payload::Options {
+                part,
+                ..Default::default()
+            },
+        )
+    };
+    let layers = site.parts.iter().flatten().map(parse);
+    layers
+        .filter(|layer| {
+            layer.kind() != Kind::Empty && !(site.may_be_foreign && layer.kind() == Kind::Unknown)
+        })
+        .collect()
+}
+
+/// What is a payload by itself, or holds nothing but payloads, is checked as that.
+pub fn may_be_host(file: &Layer) -> bool {
+    let has_other_objects = || {
+        file.source.whole().text().lines().any(|line| {
+            line.starts_with("kind:") && !line.contains("Secret") && !line.contains("List")
+        })
+    };
+    match file.kind() {
+        Kind::Unknown | Kind::CloudConfig | Kind::NODE_CONFIG => file.content_type().is_none(),
+        Kind::Wrapper => has_other_objects(),
+        _ => false,
+    }
+}
