@@ -62,6 +62,11 @@ fn squeezed(name: &str) -> String {
 
 impl Name {
     pub fn of(path: &Path) -> Self {
+        // Near the top of a search, the folders above it have the names.
+        let absolute = (path.iter().count() < 3)
+            .then(|| std::path::absolute(path).ok())
+            .flatten();
+        let path = absolute.as_deref().unwrap_or(path);
         let name = path
             .file_name()
             .unwrap_or_default()
@@ -122,7 +127,7 @@ impl Name {
     }
 
     /// `build-user-data.sh` makes user-data, and is none.
-    fn says_boot_script(&self) -> bool {
+    pub fn says_boot_script(&self) -> bool {
         let tools = [
             "build", "make", "gen", "create", "render", "test", "check", "validate", "lint", "get",
             "update", "install", "modify", "clean", "disable", "remove", "reset",

@@ -178,11 +178,13 @@ fn run_job(request: &Request, job: &Job, files: &dyn Files) -> Result<Option<Che
         files_dir: job.checking.files_dir.clone(),
         ..Parsing::new(files)
     };
-    // The folders above the searched one have names too.
-    let name = Name::of(&std::path::absolute(&job.path)?);
+    let name = Name::of(&job.path);
     let (source, kind) = match job.met {
         Met::ByName => (Some(input::read(&job.path, files)?), request.kind),
-        Met::InFolder => (read_if_worthwhile(&job.path, &name, files)?, None),
+        Met::InFolder => (
+            read_if_worthwhile(&job.path, &name, request.kind, files)?,
+            None,
+        ),
         Met::AsManifest => return check_manifest(request, job, &parsing).map(Some),
     };
     let Some(source) = source else {
@@ -251,13 +253,21 @@ fn check_host(request: &Request, job: &Job, source: &Src, files: &dyn Files) -> 
     })
 }
 
-fn read_if_worthwhile(path: &Path, name: &Name, files: &dyn Files) -> Result<Option<Src>> {
+fn read_if_worthwhile(
+    path: &Path,
+    name: &Name,
+    wanted: Option<Kind>,
+    files: &dyn Files,
+) -> Result<Option<Src>> {
     if name.rules_it_out() {
         return Ok(None);
     }
     let start = files
         .read(path, evidence::LARGE_BYTES)
         .with_context(|| format!("reading {}", path.display()))?;
+    if start.starts_with(b"#!") && !name.says_boot_script() && wanted.is_none() {
+        return Ok(None);
+    }
     if start.len() < evidence::LARGE_BYTES {
         return Ok(Some(Source::input(path.to_string_lossy(), start)));
     }

@@ -119,7 +119,7 @@ fn in_settings(layer: &Layer) -> Vec<Literal> {
 }
 
 fn in_text(layer: &Layer) -> Vec<Literal> {
-    if !has_own_text(layer) {
+    if !has_own_text(layer) || secret::find(layer.source.bytes()).is_empty() {
         return Vec::new();
     }
     let mut found = Vec::new();
