@@ -194,6 +194,7 @@ pub fn host(bytes: &[u8]) {
         open: &|_| None,
         list: &|_| Vec::new(),
         opened: Vec::new(),
+        shipments: Vec::new(),
         budget: Budget::default(),
         problems: Default::default(),
     };

@@ -26,6 +26,7 @@ pub struct Settings {
     #[serde(alias = "files_dir")]
     pub files_dir: Option<String>,
     pub format: Option<String>,
+    pub vars: serde_json::Map<String, serde_json::Value>,
     pub include: Vec<String>,
     pub exclude: Vec<String>,
     pub overrides: Vec<Settings>,
@@ -58,7 +59,7 @@ impl Settings {
         Ok(settings)
     }
 
-    /// The settings of `entry` win, and its `allow` adds.
+    /// The settings of `entry` win, and its `allow` and `vars` add.
     pub fn overridden_by(self, entry: &Self) -> Self {
         let entry = entry.clone();
         Self {
@@ -67,6 +68,7 @@ impl Settings {
             provider: entry.provider.or(self.provider),
             image: entry.image.or(self.image),
             cloud_init_version: entry.cloud_init_version.or(self.cloud_init_version),
+            vars: self.vars.into_iter().chain(entry.vars).collect(),
             schema: entry.schema.or(self.schema),
             files_dir: entry.files_dir.or(self.files_dir),
             ..self

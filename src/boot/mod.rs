@@ -18,7 +18,7 @@ pub use step::{Stage, Step};
 use std::cell::OnceCell;
 
 use crate::doc::Node;
-use crate::model::{self, Account, Action, Certainty, Credential, File, Login, Unknown};
+use crate::model::{self, Account, Action, Certainty, Credential, File, Login, Task, Unknown};
 use crate::payload::{self, Delivered, Layer};
 use crate::provider::Agent;
 use crate::template::Variants;
@@ -115,6 +115,23 @@ impl Boot {
             steps,
             index: OnceCell::new(),
         }
+    }
+
+    /// The same boot, where the payload has more parts than those that were read.
+    pub fn after_unknown_parts(mut self) -> Self {
+        let Some(first) = self.steps.first() else {
+            return self;
+        };
+        let (mut steps, unknown) = (
+            Vec::new(),
+            Task::new(Action::Unknown(Unknown::Config), &first.span),
+        );
+        step::append(&mut steps, Stage::Network, "user-data", &mut vec![unknown]);
+        steps.extend(self.steps.drain(..).map(|step| Step {
+            number: step.number + 1,
+            ..step
+        }));
+        Self { steps, ..self }
     }
 
     /// The guest just before `step` runs.

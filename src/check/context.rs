@@ -17,6 +17,8 @@ pub struct Options {
     pub schema: Option<Arc<CustomSchema>>,
     pub allow: Vec<String>,
     pub strategy: Strategy,
+    /// A host adds parts that cannot be read here.
+    pub has_unknown_parts: bool,
 }
 
 pub struct Context<'a> {

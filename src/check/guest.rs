@@ -50,6 +50,13 @@ pub fn cloud_init(
         let merged = payload::merge_cloud_configs(&parts, &context.options.strategy);
         Boot::of_cloud_init(&parts, merged.config.as_ref(), image)
     };
+    if context.options.has_unknown_parts {
+        return in_every_variant(
+            &variants,
+            |variant| replay(variant).map(Boot::after_unknown_parts),
+            report,
+        );
+    }
     in_every_variant(&variants, replay, report);
 }
 

@@ -36,12 +36,14 @@ pub enum Wants {
     NoGzip,
 }
 
+#[derive(Clone, Copy)]
 pub struct Attribute {
     resource: &'static str,
     name: &'static str,
     pub wants: Wants,
     /// `None` where it is not known what reads the value.
     pub provider: Option<&'static str>,
+    pub is_startup_script: bool,
 }
 
 /// `resource` is the start of a resource type.
@@ -56,6 +58,7 @@ const fn row(
         name,
         wants,
         provider: Some(provider),
+        is_startup_script: false,
     }
 }
 
@@ -102,15 +105,16 @@ static ATTRIBUTES: [Attribute; 15] = [
     ),
 ];
 
-pub fn find(resource: &str, name: &str) -> &'static Attribute {
-    static OTHER: Attribute = Attribute {
+pub fn find(resource: &str, name: &str) -> Attribute {
+    let other = Attribute {
         resource: "",
         name: "",
         wants: Wants::Either,
         provider: None,
+        is_startup_script: matches!(name, "startup-script" | "metadata_startup_script"),
     };
-    ATTRIBUTES
+    let known = ATTRIBUTES
         .iter()
-        .find(|row| row.name == name && resource.starts_with(row.resource))
-        .unwrap_or(&OTHER)
+        .find(|row| row.name == name && resource.starts_with(row.resource));
+    known.copied().unwrap_or(other)
 }

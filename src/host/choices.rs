@@ -4,19 +4,37 @@ const MOST_VARIANTS: usize = 16;
 
 #[derive(Default)]
 pub struct Choices {
-    /// The conditions met so far, each with the arm that this variant takes.
-    taken: Vec<(String, bool)>,
+    /// Those met so far.
+    taken: Vec<Choice>,
     variants: usize,
 }
 
+struct Choice {
+    condition: String,
+    /// The one that this variant takes.
+    arm: usize,
+    arms: usize,
+}
+
 impl Choices {
-    /// Equal conditions take the same arm.
     pub fn holds(&mut self, condition: &str) -> bool {
-        if let Some((_, holds)) = self.taken.iter().find(|(known, _)| known == condition) {
-            return *holds;
+        self.pick(condition, 2) == 0
+    }
+
+    /// Equal conditions take the same arm.
+    pub fn pick(&mut self, condition: &str, arms: usize) -> usize {
+        let is_same = |known: &&Choice| known.condition == condition && known.arms == arms;
+        if let Some(known) = self.taken.iter().find(is_same) {
+            return known.arm;
         }
-        self.taken.push((condition.into(), true));
-        true
+        if arms > 1 {
+            self.taken.push(Choice {
+                condition: condition.into(),
+                arm: 0,
+                arms,
+            });
+        }
+        0
     }
 
     pub fn any_made(&self) -> bool {
@@ -26,11 +44,15 @@ impl Choices {
     /// Moves on to the next variant, if there is one.
     pub fn advance(&mut self) -> bool {
         self.variants += 1;
-        while self.taken.pop_if(|(_, holds)| !*holds).is_some() {}
-        let Some((_, holds)) = self.taken.last_mut() else {
+        while self
+            .taken
+            .pop_if(|last| last.arm + 1 == last.arms)
+            .is_some()
+        {}
+        let Some(last) = self.taken.last_mut() else {
             return false;
         };
-        *holds = false;
+        last.arm += 1;
         self.variants < MOST_VARIANTS
     }
 }

@@ -29,7 +29,6 @@ const RESOURCES: [(&str, &str, &str); 4] = [
         "aws-launch-configuration",
     ),
 ];
-const LONGEST_WORD: usize = 40;
 
 pub fn is_template(root: &Node) -> bool {
     let is_amazons = |resource: &Node| {
@@ -166,15 +165,8 @@ impl Evaluator<'_, '_> {
                 "put it under `Fn::Base64`",
             );
         }
-        // One word, such as a port, is data for a program of the image.
-        let may_be_foreign = text.len() < LONGEST_WORD
-            && !text
-                .bytes()
-                .trim_ascii()
-                .iter()
-                .any(u8::is_ascii_whitespace);
         Some(Site {
-            may_be_foreign,
+            may_be_foreign: site.is_one_word(),
             ..site
         })
     }

@@ -1,9 +1,10 @@
 //! OpenStack Heat's templates.
 
+use super::choices::Choices;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::site::{Context, Host, Site, SitePart};
+use super::site::{Context, Host, Shipment, Site, SitePart};
 use super::spelling::{self, Syntax};
 use super::text;
 use crate::diagnostic::rules;
@@ -53,6 +54,7 @@ pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
             .collect(),
         context,
         used: HashSet::new(),
+        choices: Choices::default(),
     };
     let mut sites = Vec::new();
     for resource in resources.iter().map(|entry| &entry.value) {
@@ -63,7 +65,7 @@ pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
             .chain([resource])
             .filter(|node| node.str_at("type") == Some(SERVER))
         {
-            sites.extend(evaluator.server(server));
+            sites.extend(evaluator.variants(|evaluator| evaluator.server(server)));
         }
     }
     // These are user-data even where only another template launches them.
@@ -73,11 +75,13 @@ pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
             .filter(|entry| entry.value.str_at("type") == Some(kind))
         {
             if !evaluator.used.contains(entry.name()) {
-                sites.push(Site::new(
-                    Host::Heat,
-                    &entry.value.span,
-                    evaluator.resource(entry.name(), 0),
-                ));
+                sites.extend(evaluator.variants(|evaluator| {
+                    Some(Site::new(
+                        Host::Heat,
+                        &entry.value.span,
+                        evaluator.resource(entry.name(), 0),
+                    ))
+                }));
             }
         }
     }
@@ -95,9 +99,41 @@ struct Evaluator<'a, 'b> {
     context: &'a mut Context<'b>,
     /// The configs that have been followed.
     used: HashSet<String>,
+    choices: Choices,
 }
 
 impl Evaluator<'_, '_> {
+    /// A site for each way through the conditions.
+    fn variants(&mut self, find: impl Fn(&mut Self) -> Option<Site>) -> Vec<Site> {
+        self.choices = Choices::default();
+        let mut sites = Vec::new();
+        loop {
+            sites.extend(find(self).map(|site| Site {
+                is_guess: self.choices.any_made(),
+                ..site
+            }));
+            if !self.choices.advance() {
+                return sites;
+            }
+        }
+    }
+
+    /// The node, or the arm of its `if`.
+    fn decided<'n>(&mut self, node: &'n Node) -> &'n Node {
+        let Some(("if", arguments)) = call(node) else {
+            return node;
+        };
+        let [condition, then, otherwise] = arguments.items() else {
+            return node;
+        };
+        let arm = if self.choices.holds(&condition.span.text()) {
+            then
+        } else {
+            otherwise
+        };
+        self.decided(arm)
+    }
+
     fn server(&mut self, server: &Node) -> Option<Site> {
         let value = server.filled("properties.user_data")?;
         let site = Site::new(Host::Heat, &value.span, self.parts(value, 0));
@@ -115,13 +151,34 @@ impl Evaluator<'_, '_> {
                 "set `user_data_format: RAW` on this server",
             );
         }
-        // What Heat adds is left out, so that the limit is a sure one.
-        Some(site.on("nova"))
+        // Under `RAW` Heat adds nothing, and under a format that is not known the limit has to be a sure one.
+        let is_wrapped = format.is_none_or(|format| {
+            matches!(format.as_str(), Some("HEAT_CFNTOOLS" | "SOFTWARE_CONFIG"))
+        });
+        let parts = site.parts.as_deref().unwrap_or_default();
+        if parts.len() == 1 && !is_wrapped {
+            return Some(site.on("nova"));
+        }
+        self.context.shipments.push(Shipment {
+            span: value.span.clone(),
+            provider: if is_wrapped { "heat" } else { "nova" },
+            least: parts
+                .iter()
+                .flat_map(|part| part.text.bytes())
+                .copied()
+                .collect(),
+            is_gzip: false,
+        });
+        Some(site)
     }
 
     fn parts(&mut self, value: &Node, depth: usize) -> Vec<SitePart> {
+        let value = self.decided(value);
         match call(value) {
             Some(("get_resource", name)) => self.resource(&name.label(), depth + 1),
+            Some(("get_attr", path)) if matches!(path.items(), [_, attribute] if attribute.as_str() == Some("config")) => {
+                self.resource(&path.items()[0].label(), depth + 1)
+            }
             _ => vec![text::finished(&self.text(value)).into()],
         }
     }
@@ -155,7 +212,7 @@ impl Evaluator<'_, '_> {
                 .iter()
                 .flat_map(|entry| self.entry(entry, depth))
                 .collect(),
-            _ => Vec::new(),
+            _ => vec![text::unknown(&resource.span).into()],
         }
     }
 
@@ -177,6 +234,7 @@ impl Evaluator<'_, '_> {
     }
 
     fn text(&mut self, node: &Node) -> Src {
+        let node = self.decided(node);
         let known = match call(node) {
             Some(("get_param", name)) => name
                 .as_str()

@@ -35,6 +35,21 @@ const USER_FIELDS: [(&str, &str); 7] = [
     ("sshAuthorizedKeys", "ssh_authorized_keys"),
 ];
 
+const DISK_FIELDS: [(&str, &str); 3] = [
+    ("tableType", "table_type"),
+    ("layout", "layout"),
+    ("overwrite", "overwrite"),
+];
+const FILESYSTEM_FIELDS: [(&str, &str); 7] = [
+    ("device", "device"),
+    ("filesystem", "filesystem"),
+    ("label", "label"),
+    ("partition", "partition"),
+    ("overwrite", "overwrite"),
+    ("replaceFS", "replace_fs"),
+    ("extraOpts", "extra_opts"),
+];
+
 pub fn is_object(root: &Node) -> bool {
     root.get("apiVersion").is_some() && root.get("kind").is_some()
 }
@@ -86,7 +101,14 @@ fn kubevirt(node: &Node, found: &mut Vec<Site>) {
         let values = ["userData", "userDataBase64"]
             .into_iter()
             .filter_map(|key| entry.value.filled(key));
-        found.extend(values.map(|value| site(value).on("kubevirt")));
+        found.extend(values.map(site).map(|site| Site {
+            may_be_foreign: site.is_one_word(),
+            ..site.on("kubevirt")
+        }));
+        found.extend(entry.value.filled("networkData").map(|value| Site {
+            may_be_foreign: true,
+            ..site(value)
+        }));
     }
     node.items().iter().for_each(|item| kubevirt(item, found));
 }
@@ -117,6 +139,7 @@ fn karpenter(class: &Node, context: &mut Context) -> Option<Site> {
         );
     }
     Some(Site {
+        image: family.starts_with("al2").then_some("amazon-linux"),
         may_be_foreign: true,
         ..site(value).on("aws")
     })
@@ -157,6 +180,11 @@ fn kubeadm(spec: &Node) -> Option<Site> {
     let lists = [
         ("write_files", renamed("files", &FILE_FIELDS)),
         ("users", renamed("users", &USER_FIELDS)),
+        ("mounts", commands("mounts")),
+        (
+            "fs_setup",
+            renamed("diskSetup.filesystems", &FILESYSTEM_FIELDS),
+        ),
         ("bootcmd", commands("bootCommands")),
         ("runcmd", runcmd),
     ];
@@ -166,6 +194,25 @@ fn kubeadm(spec: &Node) -> Option<Site> {
     let mut config = Node::map(&spec.span, Vec::new());
     for (key, items) in lists.into_iter().filter(|(_, items)| !items.is_empty()) {
         config.set(key, Node::list(&spec.span.part(0..0), items));
+    }
+    if let Some(ntp) = spec.get("ntp") {
+        config.set(
+            "ntp",
+            rename(ntp, &[("enabled", "enabled"), ("servers", "servers")]),
+        );
+    }
+    let disks = spec
+        .items_at("diskSetup.partitions")
+        .iter()
+        .filter_map(|disk| {
+            Some(Entry {
+                key: disk.get("device")?.clone(),
+                value: rename(disk, &DISK_FIELDS),
+            })
+        });
+    let disks = Node::map(&spec.span.part(0..0), disks.collect());
+    if !disks.is_hollow() {
+        config.set("disk_setup", disks);
     }
     let text = spelling::spell(&config, Syntax::CloudConfig, &mut |_| None);
     // It is rendered as jinja, and the node is not meant to be logged in to.

@@ -14,13 +14,14 @@ mod text;
 mod variables;
 
 pub use attributes::USER_DATA_NAMES;
-pub use site::{Context, Host, Site, SitePart};
+pub use site::{Context, Host, Shipment, Site, SitePart};
 pub use terraform::{is_module_file, read_variables, render};
 pub use variables::Variables;
 
 use crate::codec::text::{SavedAs, contains};
+use crate::diagnostic::rules;
 use crate::doc::yaml::{self, Dialect};
-use crate::doc::{Node, json};
+use crate::doc::{Fault, Node, json};
 use crate::format::header;
 use crate::source::Src;
 
@@ -39,6 +40,13 @@ const MARKS: [&str; 13] = [
     "heat_template_version",
     "AWSTemplateFormatVersion",
     "terraform_version",
+];
+
+/// What gives away a host that cannot be parsed.
+const KINDS: [(&str, Host); 3] = [
+    ("apiVersion:", Host::Kubernetes),
+    ("Resources:", Host::CloudFormation),
+    ("heat_template_version:", Host::Heat),
 ];
 
 pub struct HostFile {
@@ -61,7 +69,27 @@ pub fn read(source: &Src, context: &mut Context) -> Option<HostFile> {
     {
         return None;
     }
-    let documents = documents(source, context);
+    let (documents, fault) = documents(source, context);
+    if let Some(fault) = fault
+        && let Some((_, host)) = KINDS.iter().find(|(key, _)| has_line_starting(source, key))
+    {
+        let message = format!(
+            "this file is a template, or is damaged, so its user-data was not checked: {}",
+            fault.message
+        );
+        context.problems.add(
+            &rules::NOT_CHECKED,
+            &source.span(fault.range.clone()),
+            message,
+            "render it first, as with `helm template`, and check the result",
+        );
+        if documents.is_empty() {
+            return Some(HostFile {
+                host: *host,
+                sites: Vec::new(),
+            });
+        }
+    }
     let first = documents.first()?;
     let (host, sites) = if cloudformation::is_template(first) {
         (Host::CloudFormation, cloudformation::sites(first, context))
@@ -90,17 +118,29 @@ pub fn read(source: &Src, context: &mut Context) -> Option<HostFile> {
         host,
         Host::CloudFormation | Host::Heat | Host::TerraformJson
     );
-    (is_known_kind || !sites.is_empty()).then_some(HostFile { host, sites })
+    (is_known_kind || !sites.is_empty() || !context.problems.is_empty())
+        .then_some(HostFile { host, sites })
 }
 
-fn documents(source: &Src, context: &mut Context) -> Vec<Node> {
+/// Those before the first fault, and that fault.
+fn documents(source: &Src, context: &mut Context) -> (Vec<Node>, Option<Box<Fault>>) {
     if let Ok(root) = json::parse(source) {
-        return vec![root];
+        return (vec![root], None);
     }
     let stream = yaml::parse_all(source, Dialect::Go, &mut context.budget);
-    stream
-        .documents
-        .into_iter()
-        .map(|document| document.root)
-        .collect()
+    (
+        stream
+            .documents
+            .into_iter()
+            .map(|document| document.root)
+            .collect(),
+        stream.fault,
+    )
+}
+
+fn has_line_starting(source: &Src, key: &str) -> bool {
+    source
+        .bytes()
+        .split(|&byte| byte == b'\n')
+        .any(|line| line.starts_with(key.as_bytes()))
 }

@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use super::attributes::Attribute;
 use super::variables::Variables;
-use crate::diagnostic::{Report, Rule};
+use crate::diagnostic::{Report, Rule, rules};
+use crate::format::header;
 use crate::limits::Budget;
 use crate::provider::Provider;
 use crate::source::{Span, Src};
@@ -43,9 +45,19 @@ pub struct Context<'a> {
     /// The names in a folder, by its path from the host's.
     pub list: &'a dyn Fn(&str) -> Vec<String>,
     pub opened: Vec<PathBuf>,
+    pub shipments: Vec<Shipment>,
     pub budget: Budget,
     /// The host's own mistakes.
     pub problems: Report,
+}
+
+/// A payload that the host compresses or puts together, so that no site has its size.
+pub struct Shipment {
+    pub span: Span,
+    pub provider: &'static str,
+    /// Its text, less what is not known.
+    pub least: Vec<u8>,
+    pub is_gzip: bool,
 }
 
 pub struct Site {
@@ -53,12 +65,16 @@ pub struct Site {
     /// The value in the host file.
     pub span: Span,
     pub provider: Option<Provider>,
+    /// The guest, where the host says which it is.
+    pub image: Option<&'static str>,
     /// The parts of one payload, or why its text cannot be worked out.
     pub parts: Result<Vec<SitePart>, &'static str>,
     /// The guest may have an agent that needs no header, so text that is not recognised is no mistake.
     pub may_be_foreign: bool,
     /// It is one way through conditions that are not decided, and may never come about.
     pub is_guess: bool,
+    /// It has more parts, which are not known.
+    pub is_partial: bool,
     /// It is a file that is sent as it stands, with nothing filled in.
     pub is_unfilled_file: bool,
     /// What the host does to the text makes these rules untrue of it.
@@ -72,9 +88,11 @@ pub struct SitePart {
     pub text: Src,
     pub declared: Option<String>,
     pub merge_type: Option<String>,
+    pub filename: Option<String>,
 }
 
-pub const NOT_KNOWN: &str = "its text is not known before launch";
+const LONGEST_WORD: usize = 48;
+const NOT_KNOWN: &str = "its text is not known before launch";
 
 impl From<Src> for SitePart {
     fn from(text: Src) -> Self {
@@ -82,6 +100,7 @@ impl From<Src> for SitePart {
             text,
             declared: None,
             merge_type: None,
+            filename: None,
         }
     }
 }
@@ -98,16 +117,19 @@ impl SitePart {
                 first.end()
             },
         );
-        !is_open && (is_header || !template::is_placeholder(&first.text()))
+        !is_open
+            && (is_header || first.bytes() == b"---" || !template::is_placeholder(&first.text()))
     }
 }
 
 impl Site {
     pub fn new(host: Host, span: &Span, parts: Vec<SitePart>) -> Self {
+        let count = parts.len();
         let known: Vec<SitePart> = parts
             .into_iter()
             .filter(SitePart::has_known_start)
             .collect();
+        let is_partial = known.len() < count;
         let parts = if known.is_empty() {
             Err(NOT_KNOWN)
         } else {
@@ -117,9 +139,11 @@ impl Site {
             host,
             span: span.clone(),
             provider: None,
+            image: None,
             parts,
             may_be_foreign: false,
             is_guess: false,
+            is_partial,
             is_unfilled_file: false,
             untrue_rules: Vec::new(),
             own_keys: &[],
@@ -128,6 +152,36 @@ impl Site {
 
     pub fn of_text(host: Host, span: &Span, text: Option<Src>) -> Self {
         Self::new(host, span, text.into_iter().map(SitePart::from).collect())
+    }
+
+    /// As the value of one of Terraform's arguments.
+    pub fn in_argument(mut self, attribute: &Attribute) -> Self {
+        self.may_be_foreign = attribute.provider.is_none() || self.is_one_word();
+        if attribute.is_startup_script {
+            // Google's agent gives it to a shell, with or without `#!`.
+            self.untrue_rules.push(&rules::SHEBANG);
+            for part in self.parts.iter_mut().flatten() {
+                part.declared = Some(header::SCRIPT.into());
+            }
+        }
+        match attribute.provider {
+            Some(name) => self.on(name),
+            None => self,
+        }
+    }
+
+    /// Such a word is data for a program of the image, or is there to force a replacement. A file's name is not one.
+    pub fn is_one_word(&self) -> bool {
+        let is_word = |part: &SitePart| {
+            part.text.len() < LONGEST_WORD
+                && part
+                    .text
+                    .bytes()
+                    .trim_ascii()
+                    .iter()
+                    .all(u8::is_ascii_alphanumeric)
+        };
+        self.parts.iter().flatten().all(is_word)
     }
 
     pub fn on(self, provider: &str) -> Self {

@@ -99,7 +99,7 @@ impl Writer<'_> {
     }
 }
 
-pub fn add_quoted(builder: &mut TextBuilder, text: &Src, at: &Span) {
+fn add_quoted(builder: &mut TextBuilder, text: &Src, at: &Span) {
     builder.escape("\"", &at.part(0..0));
     let mut from = 0;
     for (index, &byte) in text

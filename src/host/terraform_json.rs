@@ -1,6 +1,6 @@
 //! What `terraform show -json` prints of a plan or of state.
 
-use super::attributes::USER_DATA_NAMES;
+use super::attributes::{self, USER_DATA_NAMES};
 use super::site::{Host, Site};
 use crate::doc::Node;
 
@@ -23,16 +23,18 @@ fn in_module(module: &Node, found: &mut Vec<Site>) {
         .items_at("resources")
         .iter()
         .filter(|resource| resource.str_at("mode") != Some("data"));
-    managed
-        .filter_map(|resource| resource.get("values"))
-        .for_each(|values| in_values(values, found));
+    for resource in managed {
+        if let Some(values) = resource.get("values") {
+            in_values(resource.str_at("type").unwrap_or_default(), values, found);
+        }
+    }
     module
         .items_at("child_modules")
         .iter()
         .for_each(|child| in_module(child, found));
 }
 
-fn in_values(node: &Node, found: &mut Vec<Site>) {
+fn in_values(kind: &str, node: &Node, found: &mut Vec<Site>) {
     for entry in node
         .entries()
         .iter()
@@ -41,17 +43,20 @@ fn in_values(node: &Node, found: &mut Vec<Site>) {
         if USER_DATA_NAMES.contains(&entry.name())
             && entry.value.as_str().is_some_and(|text| !text.is_empty())
         {
-            // State may keep only a hash, and Google's agent needs no header.
+            let site = Site::of_text(
+                Host::TerraformJson,
+                &entry.value.span,
+                entry.value.content(),
+            );
+            // State may keep only a hash.
             found.push(Site {
                 may_be_foreign: true,
-                ..Site::of_text(
-                    Host::TerraformJson,
-                    &entry.value.span,
-                    entry.value.content(),
-                )
+                ..site.in_argument(&attributes::find(kind, entry.name()))
             });
         }
-        in_values(&entry.value, found);
+        in_values(kind, &entry.value, found);
     }
-    node.items().iter().for_each(|item| in_values(item, found));
+    node.items()
+        .iter()
+        .for_each(|item| in_values(kind, item, found));
 }

@@ -6,6 +6,10 @@ use serde_json::{Map, Value as Json};
 pub struct Variables(pub Map<String, Json>);
 
 impl Variables {
+    pub fn overridden_by(&self, others: &Self) -> Self {
+        Self(self.0.clone().into_iter().chain(others.0.clone()).collect())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -16,6 +16,7 @@ use crate::doc::Node;
 use crate::doc::yaml::{self, Dialect};
 use crate::finding::Messages;
 use crate::format::schema::Release;
+use crate::host::Variables;
 use crate::limits::Budget;
 use crate::provider::Provider;
 use crate::secret::Secrets;
@@ -46,6 +47,7 @@ pub struct Checking {
     pub fails_from: Severity,
     pub files_dir: Option<PathBuf>,
     pub format: Option<String>,
+    pub variables: Variables,
 }
 
 /// Finds each folder's nearest settings file once.
@@ -222,7 +224,7 @@ impl<'a> Defaults<'a> {
                 release,
                 schema: schema.map(|path| self.load_schema(&path)).transpose()?,
                 allow,
-                strategy: Default::default(),
+                ..Default::default()
             },
             fails_from: if given.strict || settings.strict == Some(true) {
                 Severity::Warning
@@ -234,6 +236,7 @@ impl<'a> Defaults<'a> {
                 .clone()
                 .or(settings.files_dir.map(in_folder)),
             format: settings.format,
+            variables: Variables(settings.vars),
         })
     }
 

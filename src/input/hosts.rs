@@ -4,7 +4,8 @@ use std::path::{Component, Path, PathBuf};
 
 use super::read::read_text;
 use crate::diagnostic::Report;
-use crate::host::{self, Context, HostFile, Site, SitePart, Variables};
+use crate::format::header;
+use crate::host::{self, Context, HostFile, Shipment, Site, SitePart, Variables};
 use crate::limits::Budget;
 use crate::payload::{self, Carrier, Header, Kind, Layer, Part};
 use crate::source::{Files, Src};
@@ -23,6 +24,7 @@ pub struct ReadHost {
     pub problems: Report,
     /// The files whose text it brought in.
     pub opened: Vec<PathBuf>,
+    pub shipments: Vec<Shipment>,
 }
 
 /// `None` if the file is no host.
@@ -32,6 +34,7 @@ pub fn read_host(source: &Src, place: &HostPlace) -> Option<ReadHost> {
         open: &|name| open(name, place),
         list: &|folder| names_in(folder, place),
         opened: Vec::new(),
+        shipments: Vec::new(),
         budget: Budget::default(),
         problems: Report::default(),
     };
@@ -40,6 +43,7 @@ pub fn read_host(source: &Src, place: &HostPlace) -> Option<ReadHost> {
         file,
         problems: context.problems,
         opened: context.opened,
+        shipments: context.shipments,
     })
 }
 
@@ -95,38 +99,56 @@ fn names_in(folder: &str, place: &HostPlace) -> Vec<String> {
 }
 
 pub fn layers_of(site: &Site) -> Vec<Layer> {
-    let parse = |SitePart {
-                     text,
-                     declared,
-                     merge_type,
-                 }: &SitePart| {
-        let span = text.first_line();
-        let headers = Vec::from_iter(merge_type.clone().map(|value| Header {
-            name: "Merge-Type".into(),
-            value,
-            span: span.clone(),
-        }));
-        let part = (declared.is_some() || merge_type.is_some()).then(|| Part {
-            carrier: Carrier::Argument,
-            declared: declared.clone(),
-            filename: None,
-            headers,
-            span,
-        });
-        payload::parse(
-            text,
-            payload::Options {
-                part,
-                ..Default::default()
-            },
-        )
+    let parts = site
+        .parts
+        .iter()
+        .flatten()
+        .filter(|part| !is_only_comments(&part.text));
+    let is_payload = |layer: &Layer| {
+        layer.kind() != Kind::Empty && !(site.may_be_foreign && layer.kind() == Kind::Unknown)
     };
-    let layers = site.parts.iter().flatten().map(parse);
-    layers
-        .filter(|layer| {
-            layer.kind() != Kind::Empty && !(site.may_be_foreign && layer.kind() == Kind::Unknown)
-        })
-        .collect()
+    parts.map(parse_part).filter(is_payload).collect()
+}
+
+/// What is left of a template when its condition does not hold.
+fn is_only_comments(text: &Src) -> bool {
+    let mut lines = text
+        .bytes()
+        .split(|&byte| byte == b'\n')
+        .map(<[u8]>::trim_ascii);
+    header::type_of(text.bytes()).is_none()
+        && lines.all(|line| line.is_empty() || line.starts_with(b"#"))
+}
+
+fn parse_part(
+    SitePart {
+        text,
+        declared,
+        merge_type,
+        filename,
+    }: &SitePart,
+) -> Layer {
+    let span = text.first_line();
+    let headers = Vec::from_iter(merge_type.clone().map(|value| Header {
+        name: "Merge-Type".into(),
+        value,
+        span: span.clone(),
+    }));
+    let is_described = declared.is_some() || merge_type.is_some() || filename.is_some();
+    let part = is_described.then(|| Part {
+        carrier: Carrier::Argument,
+        declared: declared.clone(),
+        filename: filename.clone(),
+        headers,
+        span,
+    });
+    payload::parse(
+        text,
+        payload::Options {
+            part,
+            ..Default::default()
+        },
+    )
 }
 
 /// What is a payload by itself, or holds nothing but payloads, is checked as that.

@@ -4,6 +4,7 @@ mod evidence;
 mod local_files;
 mod parallel;
 mod search;
+mod shipments;
 mod sites;
 
 pub use search::Filter;
@@ -190,11 +191,12 @@ fn run_job(request: &Request, job: &Job, files: &dyn Files) -> Result<Option<Che
     let Some(source) = source else {
         return Ok(None);
     };
+    let is_of_interest = |checked: &Checked| {
+        job.met == Met::ByName || !checked.sites.is_empty() || !checked.findings.is_empty()
+    };
+    let variables = &job.checking.variables.overridden_by(&request.variables);
     if request.kind.is_none() && host::is_module_file(source.file()) {
-        let is_of_interest = |checked: &Checked| {
-            job.met == Met::ByName || !checked.sites.is_empty() || !checked.findings.is_empty()
-        };
-        return Ok(check_host(request, job, &source, files).filter(is_of_interest));
+        return Ok(check_host(request, job, &source, variables, files).filter(is_of_interest));
     }
     let layer = Parsing {
         kind,
@@ -204,17 +206,16 @@ fn run_job(request: &Request, job: &Job, files: &dyn Files) -> Result<Option<Che
     let may_be_host = request.kind.is_none()
         && input::may_be_host(&layer)
         && (job.met == Met::ByName || name.may_be_host());
-    if may_be_host && let Some(checked) = check_host(request, job, &source, files) {
-        return Ok((job.met == Met::ByName || !checked.sites.is_empty()).then_some(checked));
+    if may_be_host && let Some(checked) = check_host(request, job, &source, variables, files) {
+        return Ok(Some(checked).filter(is_of_interest));
     }
     let layer = match layer.template() {
-        Some(template) if template.engine == Engine::Terraform && !request.variables.is_empty() => {
-            parsing.parse(
-                &host::render(&source, &request.variables).text,
+        Some(template) if template.engine == Engine::Terraform && !variables.is_empty() => parsing
+            .parse(
+                &host::render(&source, variables).text,
                 Some(&job.path),
                 None,
-            )
-        }
+            ),
         _ => layer,
     };
     if job.met == Met::ByName {
@@ -233,11 +234,17 @@ fn run_job(request: &Request, job: &Job, files: &dyn Files) -> Result<Option<Che
     }))
 }
 
-fn check_host(request: &Request, job: &Job, source: &Src, files: &dyn Files) -> Option<Checked> {
+fn check_host(
+    request: &Request,
+    job: &Job,
+    source: &Src,
+    variables: &host::Variables,
+    files: &dyn Files,
+) -> Option<Checked> {
     let place = input::HostPlace {
         path: &job.path,
         root: job.root.as_deref(),
-        variables: &request.variables,
+        variables,
         files,
     };
     let found = sites::check_host(source, &place, &options(request, &job.checking))?;

@@ -1,9 +1,12 @@
 //! Checks the user-data that a host file holds.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::shipments;
+use crate::boot::Image;
 use crate::check;
 use crate::diagnostic::Rule;
 use crate::diagnostic::{Diagnostic, Report, rules};
@@ -16,7 +19,9 @@ use crate::source::{Span, Src};
 use crate::template::Engine;
 
 /// These may come of two arms that are never taken together.
-const ABOUT_THE_WHOLE: [&Rule; 9] = [
+const ABOUT_THE_WHOLE: [&Rule; 11] = [
+    &rules::UNHANDLED_TYPE,
+    &rules::TYPE_MISMATCH,
     &rules::YAML,
     &rules::JSON,
     &rules::EMPTY,
@@ -77,32 +82,79 @@ pub fn check_host(
         opened: read.opened,
     };
 
-    for site in &file.sites {
-        let layers = input::layers_of(site);
-        let listed = list(site, &layers);
-        // Each arm of a condition is a site, at one place.
-        if checked
-            .listed
-            .last()
-            .is_none_or(|last| (&last.file, last.line) != (&listed.file, listed.line))
-        {
-            checked.listed.push(listed);
-        }
-        checked
-            .report
-            .copy_from(&check_site(site, &layers, options), |found| {
-                holds(found, site)
-            });
-        if site.is_unfilled_file {
-            layers
-                .iter()
-                .for_each(|layer| unfilled(layer, &mut checked.report));
-        }
-        checked.layers.extend(layers);
+    for variants in file
+        .sites
+        .chunk_by(|one, next| one.span.id() == next.span.id())
+    {
+        checked.add(variants, options);
+    }
+    for shipment in &read.shipments {
+        shipments::check(shipment, &mut checked.report);
     }
     checked.report.remove_repeats();
     check::remove_allowed(&mut checked.report, &options.allow);
     Some(checked)
+}
+
+impl CheckedHost {
+    /// `variants` are the ways through the conditions of one value.
+    fn add(&mut self, variants: &[Site], options: &check::Options) {
+        let mut reports = Vec::new();
+        for site in variants {
+            let layers = input::layers_of(site);
+            if layers.is_empty() && site.parts.is_ok() && !site.may_be_foreign {
+                continue;
+            }
+            self.list(list(site, &layers));
+            if site.is_unfilled_file {
+                layers
+                    .iter()
+                    .for_each(|layer| unfilled(layer, &mut self.report));
+            }
+            if !layers.is_empty() || site.parts.is_err() {
+                reports.push((site, check_site(site, &layers, options)));
+            }
+            self.layers.extend(layers);
+        }
+        let found_by_variant: Vec<HashSet<_>> = reports
+            .iter()
+            .map(|(_, report)| report.diagnostics().iter().map(identity).collect())
+            .collect();
+        let is_in_every_variant = |found: &Diagnostic| {
+            found_by_variant
+                .iter()
+                .all(|theirs| theirs.contains(&identity(found)))
+        };
+        for (site, report) in &reports {
+            self.report.copy_from(report, |found| {
+                holds(found, site)
+                    && (!site.is_guess || !is_about_the_whole(found) || is_in_every_variant(found))
+            });
+        }
+    }
+
+    /// Each place is listed once, and as checked if any of its variants was.
+    fn list(&mut self, site: Listed) {
+        match self.listed.last_mut() {
+            Some(last) if (&last.file, last.line) == (&site.file, site.line) => {
+                if !last.checked {
+                    *last = site
+                }
+            }
+            _ => self.listed.push(site),
+        }
+    }
+}
+
+/// A file is read anew for each variant.
+fn identity(found: &Diagnostic) -> (&'static str, String, usize) {
+    let written = found.span.written();
+    (found.rule.id, written.source.file().into(), written.start())
+}
+
+fn is_about_the_whole(found: &Diagnostic) -> bool {
+    ABOUT_THE_WHOLE.contains(&found.rule)
+        || (found.rule == &rules::WRONG_TYPE && found.span.range().is_empty())
 }
 
 fn list(site: &Site, layers: &[Layer]) -> Listed {
@@ -134,15 +186,20 @@ fn list(site: &Site, layers: &[Layer]) -> Listed {
 }
 
 fn check_site(site: &Site, layers: &[Layer], options: &check::Options) -> Report {
+    let options = check::Options {
+        image: options.image.or_else(|| Image::named(site.image?).ok()),
+        has_unknown_parts: site.is_partial,
+        ..options.clone()
+    };
     match layers {
         [only] => check::payload(
             only,
             &check::Options {
                 provider: site.provider.or(options.provider),
-                ..options.clone()
+                ..options
             },
         ),
-        _ => check::together(&layers.iter().collect::<Vec<_>>(), options),
+        _ => check::together(&layers.iter().collect::<Vec<_>>(), &options),
     }
 }
 
@@ -164,10 +221,8 @@ fn unfilled(layer: &Layer, report: &mut Report) {
 fn holds(found: &Diagnostic, site: &Site) -> bool {
     let is_own_key =
         found.rule == &rules::UNKNOWN_KEY && site.own_keys.contains(&&*found.span.text());
-    let is_about_absence = ABOUT_THE_WHOLE.contains(&found.rule)
-        || (found.rule == &rules::WRONG_TYPE && found.span.range().is_empty());
     // A Butane file's `local` paths start where its host says.
-    let is_unsure = (site.is_guess && is_about_absence) || found.rule == &rules::LOCAL_FILE;
+    let is_unsure = found.rule == &rules::LOCAL_FILE;
     !is_unsure && !is_own_key && !site.untrue_rules.contains(&found.rule) && !is_open(&found.span)
 }
 

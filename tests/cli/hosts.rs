@@ -230,3 +230,116 @@ fn the_other_commands_take_a_site_of_a_host_file() {
         15
     );
 }
+
+#[test]
+fn a_value_is_followed_through_outputs_instances_and_fallbacks() {
+    let config = "#cloud-config\nruncmds: []\n";
+    for (rest, value) in [
+        (
+            "module \"m\" {\n  source = \"./m\"\n}",
+            "module.m.texts[each.key]",
+        ),
+        (
+            "variable \"given\" {}",
+            "coalesce(var.given, file(\"${path.module}/a-1.txt\"))",
+        ),
+        ("", "file(\"${path.module}/a-${count.index}.txt\")"),
+        (
+            "data \"template_file\" \"t\" {\n  for_each = toset([\"1\"])\n  template = file(\"a-${each.key}.txt\")\n}",
+            "data.template_file.t[each.key].rendered",
+        ),
+        (
+            "data \"template_file\" \"t\" {\n  count = var.n\n  template = file(\"a-1.txt\")\n}",
+            "join(\"\", data.template_file.t.*.rendered)",
+        ),
+    ] {
+        let folder = Folder::with(&[
+            (
+                "main.tf",
+                format!("resource \"aws_instance\" \"a\" {{\n  user_data = {value}\n}}\n{rest}\n")
+                    .as_str(),
+            ),
+            (
+                "m/main.tf",
+                "output \"texts\" {\n  value = { for key in var.keys : key => file(\"${path.module}/../a-1.txt\") }\n}\n",
+            ),
+            ("a-1.txt", config),
+        ]);
+        assert_eq!(folder.brief("main.tf"), ["schema/unknown-key@2"], "{value}");
+    }
+}
+
+#[test]
+fn a_message_and_gzip_are_held_to_the_limit_of_their_resource() {
+    let random = &mut fastrand::Rng::with_seed(1);
+    let noise: String = std::iter::repeat_with(|| random.alphanumeric())
+        .take(15_000)
+        .collect();
+    for (parts, gzip, expected) in [(1, false, 0), (2, false, 1), (2, true, 0)] {
+        let blocks = "  part { content = file(\"a.sh\") }\n".repeat(parts);
+        let main = format!(
+            "resource \"aws_launch_template\" \"a\" {{\n  user_data = data.cloudinit_config.c.rendered\n}}\ndata \"cloudinit_config\" \"c\" {{\n  gzip = {gzip}\n{blocks}}}\n"
+        );
+        let folder = Folder::with(&[
+            ("main.tf", main),
+            ("a.sh", format!("#!/bin/sh\n# {noise}\n")),
+        ]);
+        assert_eq!(folder.brief("main.tf"), vec!["size/over-limit@2"; expected]);
+    }
+    let more: String = std::iter::repeat_with(|| random.alphanumeric())
+        .take(30_000)
+        .collect();
+    let main = format!(
+        "resource \"aws_launch_template\" \"a\" {{\n  user_data = base64gzip(\"#!/bin/sh\\n# {more}\")\n}}\n"
+    );
+    assert_eq!(
+        Folder::with(&[("main.tf", main)]).brief("main.tf"),
+        ["size/over-limit@2"]
+    );
+}
+
+#[test]
+fn a_fault_of_the_whole_counts_when_every_arm_has_it() {
+    let main = |line: &str| {
+        format!(
+            "resource \"aws_instance\" \"a\" {{\n  user_data = <<END\n#cloud-config\nhostname: a\n%{{ if var.a }}\n{line}\n%{{ endif }}\nfqdn: a\nfqdn: b\nEND\n}}\n"
+        )
+    };
+    assert_eq!(
+        Folder::with(&[("main.tf", main("hostname: b"))]).brief("main.tf"),
+        ["boot/duplicate-key@9"]
+    );
+}
+
+#[test]
+fn a_cloud_config_counts_in_any_file_that_a_resource_uploads() {
+    let main = "resource \"proxmox_virtual_environment_file\" \"a\" {\n  source_raw {\n    data = \"#cloud-config\\nruncmds: []\"\n  }\n}\nresource \"local_file\" \"b\" {\n  content = templatefile(\"other\", {})\n}\n";
+    assert_eq!(
+        Folder::with(&[("main.tf", main), ("other", "${missing}")]).brief("."),
+        ["schema/unknown-key@3"]
+    );
+}
+
+#[test]
+fn a_helm_template_is_skipped_with_a_note() {
+    let chart = "apiVersion: v1\nkind: VirtualMachine\nmetadata:\n  {{- include \"labels\" . }}\n  name: a\nspec:\n  userData: a\n";
+    let folder = Folder::with(&[("templates/vm.yaml", chart)]);
+    for path in [".", "templates/vm.yaml"] {
+        folder
+            .run(&format!("validate --strict {path}"))
+            .says(0, &["syntax/not-checked", "helm template"]);
+    }
+}
+
+#[test]
+fn the_settings_give_variables_and_a_flag_wins() {
+    let folder = Folder::with(&[
+        (
+            "f",
+            stack("Fn::Base64: !Sub |\n  #cloud-config\n  power_state: {mode: ${Name}}").as_str(),
+        ),
+        (".userdata.yaml", "vars: {Name: restart}\n"),
+    ]);
+    folder.run("validate f").says(1, &["`restart`"]);
+    folder.run("validate f --var Name=reboot").ok();
+}

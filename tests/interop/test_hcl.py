@@ -26,18 +26,55 @@ def body(dice, depth=0):
     return "".join(piece() for _ in range(dice.randrange(1, 5)))
 
 
-def test_each_string_has_the_size_that_terraform_gives_it(bench):
-    dice = random.Random(1)
-    filler = f'locals {{\n filler = "{"#" * 20000}"\n}}\n'
-    texts = [f"<<{dice.choice(['', '-'])}END\n  #!/bin/sh ${{local.filler}}\n  {body(dice)}\nEND\n" for _ in range(200)]
-    bench.write("real/filler.tf", filler)
-    bench.write("ours/filler.tf", filler)
-    outputs = [f'output "o{number:03}" {{\n value = {text}}}\n' for number, text in enumerate(texts)]
+def scalar(dice):
+    words = ["a", "word", " ", "  ", "\n", "\n\n", "\t", "<&>", '"', "\\", "é", "true", "a long run of plain words " * 3]
+    text = "".join(dice.choices(words, k=dice.randrange(6)))
+    return dice.choice([text, text, text, 7, True, None])
+
+
+def structure(dice, depth=0):
+    kind = dice.randrange(1 if depth == 3 else 3)
+    if kind == 0 and depth > 0:
+        return scalar(dice)
+    members = [structure(dice, depth + 1) for _ in range(dice.randrange(4))]
+    return members if kind == 1 else {dice.choice("abcdef"): member for member in members}
+
+
+def assert_same_text(bench, expressions):
+    outputs = [f'output "o{number:03}" {{\n value = {text}\n}}\n' for number, text in enumerate(expressions)]
     bench.write("real/main.tf", "".join(outputs))
     bench.run("terraform", "-chdir=real", "apply", "-auto-approve")
     real = json.loads(bench.run("terraform", "-chdir=real", "output", "-json").stdout)
-    # Over the limit, the finding states the size.
-    bench.write("ours/main.tf", "".join(f'resource "aws_instance" "a" {{\n user_data = {text}}}\n' for text in texts))
-    found = json.loads(bench.ours("validate", "--format=json", "ours", code=1))["diagnostics"]
-    sizes = [each["message"].split()[3] for each in found if each["rule"] == "size/over-limit"]
-    assert sizes == [f"{len(real[name]['value']):,}" for name in sorted(real)]
+    for name, text in zip(sorted(real), expressions, strict=True):
+        bench.write("ours/main.tf", f'resource "aws_instance" "a" {{\n user_data = {text}\n}}\n')
+        assert bench.ours("unpack", "ours/main.tf", "--select", "1").decode() == real[name]["value"], text
+
+
+def test_each_heredoc_has_the_text_that_terraform_gives_it(bench):
+    dice = random.Random(1)
+    assert_same_text(bench, [f"<<{dice.choice(['', '-'])}END\n  #!/bin/sh\n  {body(dice)}\nEND" for _ in range(200)])
+
+
+def test_yamlencode_and_jsonencode_write_terraforms_bytes(bench):
+    dice = random.Random(2)
+    calls = [f"{name}({json.dumps(structure(dice))})" for name in ["yamlencode"] * 200 + ["jsonencode"] * 50]
+    assert_same_text(bench, [f'"#!/bin/sh\\n${{{call}}}"' for call in calls])
+
+
+def test_functions_and_operators_give_terraforms_values(bench):
+    values = [
+        'try({a = 1}.b, "other")',
+        'coalesce("", null, "b")',
+        'compact(["a", "", "b"])',
+        'flatten([["a"], [], ["b", ["c"]]])',
+        "{for key, value in {b = 1, a = 2} : value => key if value > 1}",
+        '[{a = "x"}, {a = "y"}][*].a',
+        'element(["a", "b"], 3)',
+        'merge([{a = 1}, null, {b = 2}]...)',
+        '[keys({b = 1, a = 2}), values({b = 1, a = 2}), range(1, 3), slice(["a", "b"], 1, 2)]',
+        '[toset(["b", "a", "b"]), distinct(["b", "a", "b"]), sort(["b", "a"]), one(["a"])]',
+        '[split(",", "a,,b"), trimprefix("ab", "a"), trimsuffix("ab", "b"), length("é")]',
+        '[contains(["a"], "a"), startswith("ab", "b"), 1 == "1", -2 + 3, 7 % 4, 2 * 3]',
+        '[base64encode("a"), base64decode("YQ=="), jsondecode("[1]"), tonumber("2")]',
+    ]
+    assert_same_text(bench, [f'"#!/bin/sh\\n${{jsonencode({value})}}"' for value in values])

@@ -2,7 +2,11 @@
 
 use std::rc::Rc;
 
-use super::value::{Data, Encoder, Members, Value};
+use hcl_edit::expr::BinaryOperator;
+
+use super::value::{Data, Value};
+use super::{collections, encode};
+use crate::codec::base64;
 use crate::host::text;
 use crate::limits::Budget;
 use crate::source::{Span, Src};
@@ -11,20 +15,54 @@ const DEEPEST_INDENT: i64 = 200;
 
 pub fn call(name: &str, arguments: &[Value], call: &Span, budget: &mut Budget) -> Option<Data> {
     let first = arguments.first()?;
+    if let Data::Text(text) = &first.data {
+        budget.spend_bytes(text.len()).ok()?;
+    }
+    let filled = |value: &str| Data::Text(text::filled(value, call));
     let trimmed = |range| Data::Text(first.text().span(range).to_source());
     Some(match (name, arguments) {
         ("base64encode", _) => Data::Base64(Rc::new(first.clone())),
         ("base64gzip", _) => Data::Base64(Rc::new(Data::Gzip(Rc::new(first.clone())).at(call))),
         ("sensitive" | "nonsensitive" | "tolist" | "tomap" | "tostring", _) => first.data.clone(),
-        ("jsonencode" | "yamlencode", _) if !matches!(first.data, Data::Unknown) => {
-            let mut encoder = Encoder::new(call, budget);
-            if name == "jsonencode" {
-                encoder.json(first)?
-            } else {
-                encoder.yaml(first, 0)?
-            }
-            Data::Text(encoder.finish())
+        (
+            "jsonencode" | "yamlencode",
+            [
+                Value {
+                    data: Data::Unknown | Data::Absent | Data::Each(_),
+                    ..
+                },
+            ],
+        ) => return None,
+        ("jsonencode", _) => Data::Text(encode::json(first, call, budget)?),
+        ("yamlencode", _) => Data::Text(encode::yaml(first, call, budget)?),
+        (
+            "base64decode",
+            [
+                Value {
+                    data: Data::Base64(plain),
+                    ..
+                },
+            ],
+        ) => plain.data.clone(),
+        ("base64decode", _) => {
+            filled(str::from_utf8(&base64::decode_strict(first.known_text()?.as_bytes())?).ok()?)
         }
+        ("jsondecode", _) => {
+            Value::from_json(&serde_json::from_str(&first.known_text()?).ok()?, call).data
+        }
+        ("tonumber", _) => Data::Number(first.number()?),
+        ("tobool", _) => Data::Bool(first.truth()?),
+        // The instances of a data source, of which `count` makes one or none.
+        (
+            "join",
+            [
+                separator,
+                Value {
+                    data: Data::Each(any),
+                    ..
+                },
+            ],
+        ) if separator.is_hollow() && any.is_document() => any.data.clone(),
         ("join", [separator, list]) => Data::Text(text::with_separator(
             call,
             &separator.text(),
@@ -59,35 +97,61 @@ pub fn call(name: &str, arguments: &[Value], call: &Span, budget: &mut Budget) -
             trimmed(start..start + text.bytes().trim_ascii().len())
         }
         ("chomp", _) => trimmed(0..first.text().text()?.trim_end_matches(['\r', '\n']).len()),
-        ("lower", _) => Data::Text(text::filled(&first.known_text()?.to_lowercase(), call)),
-        ("upper", _) => Data::Text(text::filled(&first.known_text()?.to_uppercase(), call)),
-        ("length", _) => Data::Number(first.pairs()?.len().try_into().ok()?),
-        ("concat", _) => {
-            let lists = arguments
-                .iter()
-                .map(Value::items)
-                .collect::<Option<Vec<_>>>()?;
-            budget
-                .spend_values(lists.iter().map(|list| list.len()).sum())
-                .ok()?;
-            Data::List(lists.concat().into())
+        ("lower", _) => filled(&first.known_text()?.to_lowercase()),
+        ("upper", _) => filled(&first.known_text()?.to_uppercase()),
+        (
+            "trimprefix" | "trimsuffix" | "startswith" | "endswith" | "strcontains" | "split",
+            [_, second],
+        ) => of_two_texts(name, first, second, budget)?,
+        _ => collections::call(name, arguments, call, budget)?,
+    })
+}
+
+fn of_two_texts(name: &str, first: &Value, second: &Value, budget: &mut Budget) -> Option<Data> {
+    let (left, right) = (first.known_text()?, second.known_text()?);
+    let part = |range| Data::Text(first.text().span(range).to_source());
+    Some(match name {
+        "trimprefix" => {
+            part(left.len() - left.strip_prefix(&right).unwrap_or(&left).len()..left.len())
         }
-        ("merge", _) => {
-            let mut merged = Members::new();
-            for map in arguments {
-                merged.extend(map.members()?.clone());
-            }
-            Data::Map(Rc::new(merged))
+        "trimsuffix" => part(0..left.strip_suffix(&right).unwrap_or(&left).len()),
+        "startswith" => Data::Bool(left.starts_with(&right)),
+        "endswith" => Data::Bool(left.ends_with(&right)),
+        "strcontains" => Data::Bool(left.contains(&right)),
+        "split" if !left.is_empty() => {
+            budget.spend_values(right.matches(&left).count()).ok()?;
+            Data::List(
+                right
+                    .split(&left)
+                    .map(|piece| Data::Text(text::filled(piece, &second.span)).at(&second.span))
+                    .collect(),
+            )
         }
-        ("lookup", [map, key, fallback @ ..]) => map
-            .members()?
-            .get(&key.known_text()?)
-            .map(|(_, value)| value)
-            .or(fallback.first())?
-            .data
-            .clone(),
         _ => return None,
     })
+}
+
+pub fn operate(left: &Value, operator: BinaryOperator, right: &Value) -> Option<Data> {
+    let either_is = |truth| [left, right].iter().any(|side| side.truth() == Some(truth));
+    let order = || Some(left.number()?.cmp(&right.number()?));
+    let sum = |operation: fn(i64, i64) -> Option<i64>| {
+        Some(Data::Number(operation(left.number()?, right.number()?)?))
+    };
+    Some(Data::Bool(match operator {
+        BinaryOperator::Eq => left.equals(right)?,
+        BinaryOperator::NotEq => !left.equals(right)?,
+        BinaryOperator::And => !either_is(false) && left.truth()? && right.truth()?,
+        BinaryOperator::Or => either_is(true) || left.truth()? || right.truth()?,
+        BinaryOperator::Greater => order()?.is_gt(),
+        BinaryOperator::GreaterEq => order()?.is_ge(),
+        BinaryOperator::Less => order()?.is_lt(),
+        BinaryOperator::LessEq => order()?.is_le(),
+        BinaryOperator::Plus => return sum(i64::checked_add),
+        BinaryOperator::Minus => return sum(i64::checked_sub),
+        BinaryOperator::Mul => return sum(i64::checked_mul),
+        BinaryOperator::Mod => return sum(i64::checked_rem),
+        _ => return None,
+    }))
 }
 
 fn replace(whole: &Src, old: &str, new: &Src, budget: &mut Budget) -> Src {

@@ -1,5 +1,8 @@
 //! Terraform and OpenTofu: the user-data of a file's resources, data sources and module calls.
 
+mod argument;
+mod collections;
+mod encode;
 mod evaluate;
 mod functions;
 mod mistakes;
@@ -11,19 +14,17 @@ mod value;
 pub use module::is_module_file;
 pub use standalone::{read_variables, render};
 
-use super::attributes::{self, Attribute, USER_DATA_NAMES, Wants};
-use super::site::{Context, Host, Site, SitePart};
-use super::text;
+use super::attributes::{self, USER_DATA_NAMES};
+use super::site::{Context, Host, Site};
 use crate::codec::text::contains;
-use crate::diagnostic::{Severity, rules};
-use crate::source::{Origin, Src};
-use crate::wording::quote;
-use evaluate::{Evaluator, Scope};
-use module::{Block, Expr, Module};
+use crate::diagnostic::rules;
+use crate::source::Src;
+use evaluate::{Evaluator, Scope, message};
+use module::{Block, Expr, Modules};
 use value::{Data, Value};
 
 /// A file that has none of these is not parsed.
-const MARKS: [&str; 9] = [
+const MARKS: [&str; 11] = [
     "user_data",
     "user-data",
     "userdata",
@@ -31,12 +32,15 @@ const MARKS: [&str; 9] = [
     "cloudinit",
     "cloud_init",
     "cloud-init",
+    "cloud_config",
+    "cloud-config",
     "startup",
     "ct_config",
 ];
 /// Arguments that hold a map, with user-data under one of its keys.
 const MAPS: [&str; 4] = ["metadata", "node_metadata", "extra_config", "config"];
-const DEEPEST_MODULE: usize = 3;
+/// Arguments of any text, such as a file's or an output's. They count when they hold a cloud-config.
+const ANY_TEXT: [&str; 3] = ["content", "data", "value"];
 
 pub fn sites(source: &Src, context: &mut Context) -> Vec<Site> {
     if !MARKS.iter().any(|mark| contains(source.bytes(), mark)) {
@@ -51,82 +55,71 @@ pub fn sites(source: &Src, context: &mut Context) -> Vec<Site> {
         );
         return Vec::new();
     };
-    let module = Module::load(".", context);
+    let modules = &Modules::default();
+    let Some(module) = modules.get(".", context) else {
+        return Vec::new();
+    };
     let mut search = Search {
         context,
+        modules,
         sites: Vec::new(),
     };
     for block in &file.blocks {
-        search.block(
-            block,
-            &Scope {
-                module: Some(&module),
-                caller: None,
-                names: Vec::new(),
-            },
-            0,
-        );
+        search.block(block, &Scope::of(&module, None));
     }
     search.sites
 }
 
 struct Search<'a, 'b> {
     context: &'a mut Context<'b>,
+    modules: &'a Modules,
     sites: Vec<Site>,
 }
 
 impl Search<'_, '_> {
-    fn block(&mut self, block: &Block, scope: &Scope, depth: usize) {
+    fn block(&mut self, block: &Block, scope: &Scope) {
+        let scope = &scope.inside(block);
         match (block.kind.as_str(), block.label(0)) {
             ("data" | "resource", "cloudinit_config" | "template_cloudinit_config") => {
                 self.message(block, scope)
             }
-            ("data", "ct_config") => ["content", "snippets"]
-                .iter()
-                .filter_map(|name| block.get(name))
-                .for_each(|expr| self.argument("", "content", expr, scope)),
+            ("data", "ct_config") => self.butane(block, scope),
             ("resource", kind) => self.arguments(kind, block, scope),
-            ("module", _) => self.call(block, scope, depth),
+            ("output", _) if scope.caller.is_none() => self.arguments("", block, scope),
+            ("module", _) => self.call(block, scope),
             _ => {}
         }
     }
 
-    fn call(&mut self, call: &Block, scope: &Scope, depth: usize) {
-        let source = call.get("source").and_then(|source| {
-            Evaluator::new(self.context)
-                .value(source, scope)
-                .known_text()
-        });
-        let (Some(source), Some(outer)) = (
-            source.filter(|source| source.starts_with('.') && depth < DEEPEST_MODULE),
-            scope.module,
-        ) else {
+    fn in_each_variant(&mut self, mut find: impl FnMut(&mut Evaluator) -> Vec<Site>) {
+        let mut evaluator = Evaluator::new(self.context, self.modules);
+        self.sites.extend(find(&mut evaluator));
+        while evaluator.choices.advance() {
+            self.sites.extend(find(&mut evaluator));
+        }
+    }
+
+    fn call(&mut self, call: &Block, scope: &Scope) {
+        let Some(module) = Evaluator::new(self.context, self.modules).called(call, scope) else {
             return self.arguments("", call, scope);
         };
-        if self.context.budget.spend_parts(100).is_err() {
+        if self.context.budget.spend_parts(10).is_err() {
             return;
         }
-        let folder = format!(
-            "{}/{}",
-            outer.folder,
-            source.trim_start_matches("./").trim_end_matches('/')
-        );
-        let module = Module::load(folder.trim_start_matches("./"), self.context);
-        let inner = Scope {
-            module: Some(&module),
-            caller: Some((call, scope)),
-            names: Vec::new(),
-        };
         for block in module.blocks() {
-            self.block(block, &inner, depth + 1);
+            self.block(block, &Scope::of(&module, Some((call, scope))));
         }
     }
 
     fn arguments(&mut self, kind: &str, block: &Block, scope: &Scope) {
-        for (name, expr) in block.attributes.iter().filter(|(name, _)| {
-            USER_DATA_NAMES.contains(&name.as_str()) || MAPS.contains(&name.as_str())
-        }) {
-            self.argument(kind, name, expr, scope);
+        for (name, expr) in &block.attributes {
+            if USER_DATA_NAMES.contains(&name.as_str()) || MAPS.contains(&name.as_str()) {
+                self.argument(kind, name, expr, scope);
+            } else if ANY_TEXT.contains(&name.as_str())
+                || MARKS.iter().any(|mark| name.contains(mark))
+            {
+                self.any_text(expr, scope);
+            }
         }
         for inner in block
             .blocks
@@ -138,143 +131,89 @@ impl Search<'_, '_> {
     }
 
     fn argument(&mut self, kind: &str, name: &str, expr: &Expr, scope: &Scope) {
-        let mut evaluator = Evaluator::new(self.context);
-        loop {
+        self.in_each_variant(|evaluator| {
             let value = evaluator.value(expr, scope);
-            let held: Vec<(&str, &Value)> = match (value.members(), value.items()) {
-                (Some(members), _) => members
-                    .iter()
-                    .filter(|(key, _)| USER_DATA_NAMES.contains(&key.as_str()))
-                    .map(|(key, (_, value))| (key.as_str(), value))
-                    .collect(),
-                _ if MAPS.contains(&name) => Vec::new(),
-                (_, Some(items)) => items.iter().map(|item| (name, item)).collect(),
-                _ => vec![(name, &value)],
-            };
-            for (name, value) in held {
-                self.sites
-                    .extend(site(value, attributes::find(kind, name), &mut evaluator));
+            let site =
+                |(name, value)| argument::site(value, &attributes::find(kind, name), evaluator);
+            held_by(name, &value).into_iter().filter_map(site).collect()
+        });
+    }
+
+    /// Other text is none of our business, and nor are the files and mistakes on the way to it.
+    fn any_text(&mut self, expr: &Expr, scope: &Scope) {
+        self.in_each_variant(|evaluator| {
+            let opened = evaluator.context.opened.len();
+            let earlier = std::mem::take(&mut evaluator.context.problems);
+            let value = evaluator.value(expr, scope);
+            let own = std::mem::replace(&mut evaluator.context.problems, earlier);
+            if !argument::is_cloud_config(&value) {
+                evaluator.context.opened.truncate(opened);
+                return Vec::new();
             }
-            if !evaluator.choices.advance() {
-                return;
-            }
+            evaluator.context.problems.append(own);
+            Vec::from_iter(argument::site(&value, &attributes::find("", ""), evaluator))
+        });
+    }
+
+    fn butane(&mut self, source: &Block, scope: &Scope) {
+        if let Some(content) = source.get("content") {
+            self.argument("", "content", content, scope);
         }
+        let Some(snippets) = source.get("snippets") else {
+            return;
+        };
+        self.in_each_variant(|evaluator| {
+            let snippets = evaluator.value(snippets, scope);
+            let site = |snippet| argument::site(snippet, &attributes::find("", ""), evaluator);
+            snippets
+                .items()
+                .unwrap_or_default()
+                .iter()
+                .filter_map(site)
+                .collect()
+        });
     }
 
     fn message(&mut self, source: &Block, scope: &Scope) {
-        let written = source.blocks.iter().flat_map(|block| {
-            if block.kind == "dynamic" {
-                &block.blocks[..]
-            } else {
-                std::slice::from_ref(block)
-            }
+        self.in_each_variant(|evaluator| {
+            let parts = message::parts(source, scope, evaluator);
+            let Some(first) = parts.first() else {
+                return Vec::new();
+            };
+            let site = Site::new(
+                Host::Terraform,
+                &first.span,
+                parts.iter().filter_map(|part| part.known.clone()).collect(),
+            );
+            // EKS's own node images are Amazon Linux.
+            let image = source
+                .label(1)
+                .split(['_', '-'])
+                .any(|word| word == "eks")
+                .then_some("amazon-linux");
+            vec![Site {
+                image,
+                is_guess: evaluator.choices.any_made(),
+                is_partial: site.is_partial || parts.iter().any(|part| part.known.is_none()),
+                ..site
+            }]
         });
-        let blocks: Vec<&Block> = written.collect();
-        let mut evaluator = Evaluator::new(self.context);
-        loop {
-            let (mut parts, mut start) = (Vec::new(), None);
-            for block in &blocks {
-                let mut setting = |name| block.get(name).map(|expr| evaluator.value(expr, scope));
-                let Some(content) = setting("content") else {
-                    continue;
-                };
-                start.get_or_insert(content.span.clone());
-                // A part whose type or merge setting is not known is left out.
-                let [Some(declared), Some(merge_type)] =
-                    ["content_type", "merge_type"].map(|name| {
-                        setting(name).map_or(Some(None), |value| value.known_text().map(Some))
-                    })
-                else {
-                    continue;
-                };
-                parts.push(SitePart {
-                    text: text::finished(&content.text()),
-                    declared,
-                    merge_type,
-                });
-            }
-            let Some(start) = start else { return };
-            // Parts that a loop makes may never meet.
-            let is_guess = evaluator.choices.any_made()
-                || source.blocks.iter().any(|block| block.kind == "dynamic");
-            self.sites.push(Site {
-                is_guess,
-                ..Site::new(Host::Terraform, &start, parts)
-            });
-            if !evaluator.choices.advance() {
-                return;
-            }
-        }
     }
 }
 
-fn site(value: &Value, attribute: &Attribute, evaluator: &mut Evaluator) -> Option<Site> {
-    let (mut plain, mut base64, mut is_gzip) = (value, 0, false);
-    while let Data::Base64(inner) | Data::Gzip(inner) = &plain.data {
-        if matches!(plain.data, Data::Gzip(_)) {
-            is_gzip = true
-        } else {
-            base64 += 1
+/// The pieces of user-data in an argument's value, each with its name.
+fn held_by<'a>(name: &'a str, value: &'a Value) -> Vec<(&'a str, &'a Value)> {
+    match &value.data {
+        Data::Map(members) => {
+            let named = members
+                .iter()
+                .map(|(key, (_, value))| (key.as_str(), value));
+            named
+                .filter(|(key, _)| USER_DATA_NAMES.contains(key))
+                .collect()
         }
-        plain = inner;
+        _ if MAPS.contains(&name) => Vec::new(),
+        Data::List(items) => items.iter().map(|item| (name, item)).collect(),
+        _ => vec![(name, value)],
     }
-    if plain.is_hollow() || matches!(plain.data, Data::Bool(_) | Data::Number(_)) {
-        return None;
-    }
-    let is_guess = evaluator.choices.any_made();
-    let text = plain.text();
-    let is_plain_text = matches!(plain.data, Data::Message)
-        || matches!(text.first_line().bytes(), [b'#' | b'<' | b'{', ..]);
-    let report = &mut evaluator.context.problems;
-    let mistake = match attribute.wants {
-        _ if is_guess || attribute.provider.is_none() => None,
-        Wants::Base64 if base64 == 0 && is_plain_text => Some((
-            "this argument takes only base64, and this is plain text",
-            "put it in `base64encode(…)`",
-            Severity::Error,
-        )),
-        Wants::Text if base64 > 0 => Some((
-            "this argument takes text, and nothing undoes base64 on the way to the guest",
-            "give it the plain text",
-            Severity::Error,
-        )),
-        Wants::NoGzip if is_gzip => Some((
-            "this argument is not meant for gzip",
-            "use `user_data_base64`",
-            Severity::Warning,
-        )),
-        _ if base64 > 1 => Some((
-            "this is base64 twice over, and most guests do not undo the second layer",
-            "remove one `base64encode`",
-            Severity::Warning,
-        )),
-        _ => None,
-    };
-    if let Some((message, help, severity)) = mistake {
-        report
-            .add(&rules::HOST_ENCODING, &value.span, message, help)
-            .severity(severity);
-    }
-    match &plain.data {
-        Data::Message => return None,
-        Data::Missing(path) if !is_guess => drop(report.add(
-            &rules::HOST_FILE,
-            &value.span,
-            format!("{} is not there, so the plan fails", quote(path)),
-            "correct the path, or make the file before the plan",
-        )),
-        _ => {}
-    }
-    let site = Site::of_text(Host::Terraform, &value.span, Some(text::finished(&text)));
-    let site = Site {
-        is_guess,
-        is_unfilled_file: matches!(text.origin, Origin::Input(_)),
-        may_be_foreign: attribute.provider.is_none(),
-        ..site
-    };
-    // The size of gzip is not known without making it.
-    Some(match attribute.provider {
-        Some(name) if !is_gzip => site.on(name),
-        _ => site,
-    })
 }

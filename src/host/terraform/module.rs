@@ -1,5 +1,7 @@
 //! The blocks of a module's files, in either of Terraform's syntaxes.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use hcl_edit::expr::Expression;
@@ -52,8 +54,24 @@ pub fn is_module_file(name: &str) -> bool {
         .any(|ending| name.ends_with(ending))
 }
 
+/// Those that one host file has led to, by folder.
+#[derive(Default)]
+pub struct Modules(RefCell<HashMap<String, Rc<Module>>>);
+
+impl Modules {
+    /// `None` past the budget.
+    pub fn get(&self, folder: &str, context: &mut Context) -> Option<Rc<Module>> {
+        let mut known = self.0.borrow_mut();
+        if !known.contains_key(folder) {
+            context.budget.spend_parts(100).ok()?;
+            known.insert(folder.into(), Rc::new(Module::load(folder, context)));
+        }
+        known.get(folder).cloned()
+    }
+}
+
 impl Module {
-    pub fn load(folder: &str, context: &Context) -> Self {
+    fn load(folder: &str, context: &Context) -> Self {
         let names = (context.list)(folder);
         let read = |name: &String| parse(&(context.open)(&format!("{folder}/{name}"))?.1);
         let automatic = names.iter().filter(|name| name.ends_with(".auto.tfvars"));
@@ -130,6 +148,7 @@ fn from_json(root: &Node) -> Block {
         ("locals", 0),
         ("variable", 1),
         ("module", 1),
+        ("output", 1),
         ("resource", 2),
         ("data", 2),
     ] {

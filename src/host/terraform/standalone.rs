@@ -1,7 +1,7 @@
 //! Templates and variable files that no module stands around.
 
 use super::evaluate::{Evaluator, Scope};
-use super::module;
+use super::module::{self, Modules};
 use super::value::{Data, Value};
 use crate::diagnostic::{Report, Severity};
 use crate::doc::json;
@@ -19,6 +19,7 @@ fn without_files(variables: &Variables) -> Context<'_> {
         open: &|_| None,
         list: &|_| Vec::new(),
         opened: Vec::new(),
+        shipments: Vec::new(),
         budget: Budget::default(),
         problems: Report::default(),
     }
@@ -31,14 +32,12 @@ pub fn read_variables(source: &Src) -> Result<Variables, String> {
     if !source.file().ends_with(".json")
         && let Some(file) = module::parse(source)
     {
-        let scope = Scope {
-            module: None,
-            caller: None,
-            names: Vec::new(),
-        };
+        let scope = Scope::default();
         let mut variables = Variables::default();
         for (name, expr) in &file.attributes {
-            let value = Evaluator::new(&mut context).value(expr, &scope).to_json();
+            let value = Evaluator::new(&mut context, &Modules::default())
+                .value(expr, &scope)
+                .to_json();
             variables.0.insert(
                 name.clone(),
                 value.ok_or_else(|| {
@@ -71,7 +70,8 @@ pub struct Rendered {
 pub fn render(template: &Src, variables: &Variables) -> Rendered {
     let mut context = without_files(variables);
     let passed = Value::from_json(&variables.0.clone().into(), &template.span(0..0));
-    let mut evaluator = Evaluator::new(&mut context);
+    let modules = Modules::default();
+    let mut evaluator = Evaluator::new(&mut context, &modules);
     let rendered = evaluator.render_file(template, &passed);
     let is_guess = evaluator.choices.any_made() || rendered.is_none();
     let text = rendered.map_or(template.clone(), |data| {

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use serde_json::Value as Json;
 
-use crate::host::{spelling, text};
-use crate::limits::Budget;
-use crate::source::{Quoting, Span, Src, TextBuilder};
+use crate::codec::base64;
+use crate::host::text;
+use crate::source::{Span, Src};
 
 #[derive(Clone)]
 pub struct Value {
@@ -29,8 +29,14 @@ pub enum Data {
     Map(Rc<Members>),
     Base64(Rc<Value>),
     Gzip(Rc<Value>),
-    /// The MIME text of a `cloudinit_config`, whose parts are checked where they are written.
-    Message,
+    /// A collection whose keys are not known, and whose members all look like this one.
+    Each(Rc<Value>),
+    /// What a data source renders from parts that are checked where they are written. It is no shorter than these bytes.
+    Message(Rc<[u8]>),
+    /// The same, in an encoding that is not known.
+    Elsewhere,
+    /// A key that its collection does not have.
+    Absent,
     /// A file that is not there.
     Missing(String),
 }
@@ -97,7 +103,51 @@ impl Value {
             Data::Text(text) => text.clone(),
             Data::Bool(flag) => text::filled(&flag.to_string(), &self.span),
             Data::Number(number) => text::filled(&number.to_string(), &self.span),
+            Data::Base64(inner) => match &inner.data {
+                Data::Text(plain) if plain.holes().is_empty() => {
+                    text::filled(&base64::encode(plain.bytes()), &self.span)
+                }
+                _ => text::unknown(&self.span),
+            },
             _ => text::unknown(&self.span),
+        }
+    }
+
+    pub fn map_of<const N: usize>(members: [(&str, Value); N], span: &Span) -> Self {
+        let member =
+            |(key, value): (&str, Value)| (key.to_owned(), (text::filled(key, span), value));
+        Data::Map(Rc::new(members.map(member).into())).at(span)
+    }
+
+    pub fn number(&self) -> Option<i64> {
+        self.known_text()?.parse().ok()
+    }
+
+    /// Of a list or a map. Anything else has no members.
+    pub fn count(&self) -> usize {
+        match &self.data {
+            Data::List(items) => items.len(),
+            Data::Map(members) => members.len(),
+            _ => 0,
+        }
+    }
+
+    /// Whether it could be a whole payload.
+    pub fn is_document(&self) -> bool {
+        match &self.data {
+            Data::Text(text) => text.bytes().trim_ascii().contains(&b'\n'),
+            Data::Base64(inner) | Data::Gzip(inner) => inner.is_document(),
+            Data::Message(_) | Data::Elsewhere => true,
+            _ => false,
+        }
+    }
+
+    /// Stands for every key and member of a collection that is not known.
+    pub fn any_pair(&self) -> (Value, Value) {
+        let unknown = Data::Unknown.at(&self.span);
+        match &self.data {
+            Data::Each(any) => (unknown, Value::clone(any)),
+            _ => (unknown.clone(), unknown),
         }
     }
 
@@ -164,100 +214,19 @@ impl Value {
     /// `None` where that cannot be told.
     pub fn equals(&self, other: &Value) -> Option<bool> {
         match (&self.data, &other.data) {
-            (Data::Unknown | Data::Missing(_), _) | (_, Data::Unknown | Data::Missing(_)) => None,
+            (Data::Unknown | Data::Absent | Data::Missing(_), _)
+            | (_, Data::Unknown | Data::Absent | Data::Missing(_)) => None,
+            _ if (self.is_document() && other.is_hollow())
+                || (self.is_hollow() && other.is_document()) =>
+            {
+                Some(false)
+            }
             (Data::Null, other) | (other, Data::Null) => Some(matches!(other, Data::Null)),
             (ours, theirs) => Some(
                 self.known_text()? == other.known_text()?
-                    && std::mem::discriminant(ours) == std::mem::discriminant(theirs),
+                    && matches!(ours, Data::Number(_) | Data::Bool(_))
+                        == matches!(theirs, Data::Number(_) | Data::Bool(_)),
             ),
         }
-    }
-}
-
-/// Writes `jsonencode`'s text, and YAML that means what `yamlencode`'s does.
-pub struct Encoder<'a> {
-    builder: TextBuilder,
-    budget: &'a mut Budget,
-}
-
-impl<'a> Encoder<'a> {
-    pub fn new(call: &Span, budget: &'a mut Budget) -> Self {
-        Self {
-            builder: TextBuilder::new(call, Quoting::Bare),
-            budget,
-        }
-    }
-
-    pub fn finish(self) -> Src {
-        self.builder.finish()
-    }
-
-    fn mark(&mut self, text: &str, at: &Span) {
-        self.builder.escape(text, &at.part(0..0));
-    }
-
-    /// `None` past the budget.
-    pub fn json(&mut self, value: &Value) -> Option<()> {
-        self.budget.spend_values(1).ok()?;
-        match &value.data {
-            Data::Text(text) => {
-                self.budget.spend_bytes(text.len()).ok()?;
-                spelling::add_quoted(&mut self.builder, text, &value.span)
-            }
-            Data::Null => self.mark("null", &value.span),
-            Data::Bool(_) | Data::Number(_) => self.builder.copy(&value.text().whole()),
-            Data::List(_) | Data::Map(_) => {
-                let is_map = value.members().is_some();
-                self.mark(if is_map { "{" } else { "[" }, &value.span);
-                for (index, (key, item)) in value.pairs()?.iter().enumerate() {
-                    if index > 0 {
-                        self.mark(",", &key.span);
-                    }
-                    if is_map {
-                        self.json(key)?;
-                        self.mark(":", &item.span);
-                    }
-                    self.json(item)?;
-                }
-                self.mark(if is_map { "}" } else { "]" }, &value.span);
-            }
-            _ => spelling::add_quoted(&mut self.builder, &value.text(), &value.span),
-        }
-        Some(())
-    }
-
-    pub fn yaml(&mut self, value: &Value, indent: usize) -> Option<()> {
-        let Some(pairs) = value.pairs().filter(|pairs| !pairs.is_empty()) else {
-            self.json(value)?;
-            self.mark("\n", &value.span);
-            return Some(());
-        };
-        for (index, (key, item)) in pairs.iter().enumerate() {
-            if index > 0 {
-                self.mark(&" ".repeat(indent), &key.span);
-            }
-            if value.members().is_none() {
-                self.mark("- ", &item.span);
-                self.yaml(item, indent + 2)?;
-                continue;
-            }
-            self.json(key)?;
-            let inner = if item.members().is_some() {
-                indent + 2
-            } else {
-                indent
-            };
-            let is_nested = !item.is_hollow() && matches!(item.data, Data::List(_) | Data::Map(_));
-            self.mark(
-                &if is_nested {
-                    format!(":\n{}", " ".repeat(inner))
-                } else {
-                    ": ".into()
-                },
-                &item.span,
-            );
-            self.yaml(item, inner)?;
-        }
-        Some(())
     }
 }

@@ -1,35 +1,58 @@
 //! Works out expressions as far as the files of a module say. The rest is not known.
 
+mod files;
+pub mod message;
+mod references;
+
 use std::rc::Rc;
 
 use hcl_edit::Span as _;
 use hcl_edit::expr::{
-    BinaryOperator, Expression, ForExpr, ObjectKey, Traversal, TraversalOperator, UnaryOperator,
+    Expression, ForExpr, FuncCall, ObjectKey, Traversal, TraversalOperator, UnaryOperator,
 };
 
-use super::module::{Block, Expr, Module};
+use super::functions;
+use super::module::{Block, Expr, Module, Modules};
 use super::template::{self, Element, Form};
 use super::value::{Data, Members, Value};
-use super::{functions, mistakes};
 use crate::doc::{self, Node};
 use crate::host::choices::Choices;
 use crate::host::site::Context;
 use crate::host::text;
 use crate::source::{Span, Src};
+use references::Step;
 
 /// Deeper than this, as in a circle of locals, a value is not known.
 const DEEPEST: usize = 96;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Scope<'a> {
     /// `None` in a template file, which sees only its own variables.
     pub module: Option<&'a Module>,
     /// The block that calls this module, and its scope.
     pub caller: Option<(&'a Block, &'a Scope<'a>)>,
+    /// The block that `each` belongs to, and the key of its instance if one was named.
+    pub block: Option<&'a Block>,
+    pub key: Option<String>,
     pub names: Vec<(String, Value)>,
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
+    pub fn of(module: &'a Module, caller: Option<(&'a Block, &'a Scope<'a>)>) -> Self {
+        Self {
+            module: Some(module),
+            caller,
+            ..Self::default()
+        }
+    }
+
+    pub fn inside(&self, block: &'a Block) -> Self {
+        Self {
+            block: Some(block),
+            ..self.clone()
+        }
+    }
+
     fn with(&self, names: &[String], (key, value): (Value, Value)) -> Self {
         let mut inner = self.clone();
         inner
@@ -41,14 +64,18 @@ impl Scope<'_> {
 
 pub struct Evaluator<'a, 'b> {
     pub context: &'a mut Context<'b>,
+    modules: &'a Modules,
     pub choices: Choices,
+    has_guessed_a_file: bool,
     depth: usize,
 }
 
 impl<'a, 'b> Evaluator<'a, 'b> {
-    pub fn new(context: &'a mut Context<'b>) -> Self {
+    pub fn new(context: &'a mut Context<'b>, modules: &'a Modules) -> Self {
         Self {
             context,
+            modules,
+            has_guessed_a_file: false,
             choices: Choices::default(),
             depth: 0,
         }
@@ -173,27 +200,137 @@ impl<'a, 'b> Evaluator<'a, 'b> {
             Expression::UnaryOp(not) if *not.operator.value() == UnaryOperator::Not => {
                 Data::Bool(!self.native(source, &not.expr, scope).truth()?)
             }
-            Expression::BinaryOp(both) => compare(
+            Expression::UnaryOp(minus) => Data::Number(
+                self.native(source, &minus.expr, scope)
+                    .number()?
+                    .checked_neg()?,
+            ),
+            Expression::BinaryOp(both) => functions::operate(
                 &self.native(source, &both.lhs_expr, scope),
                 *both.operator.value(),
                 &self.native(source, &both.rhs_expr, scope),
             )?,
-            Expression::FuncCall(call)
-                if call.name.namespace.is_empty() && !call.args.expand_final() =>
-            {
-                let arguments: Vec<Value> = call
-                    .args
-                    .iter()
-                    .map(|argument| self.native(source, argument, scope))
-                    .collect();
-                self.call(call.name.name.as_str(), &arguments, span)?
+            Expression::FuncCall(call) if call.name.namespace.is_empty() => {
+                self.call(call, span, scope)?
             }
             Expression::Traversal(path) => self.traverse(span, path, scope)?,
-            Expression::ForExpr(each) if each.key_expr.is_none() => {
-                self.list_for(source, each, scope)?
-            }
+            Expression::ForExpr(each) => self.collect(span, each, scope)?,
             _ => return None,
         })
+    }
+
+    fn call(&mut self, call: &FuncCall, span: &Span, scope: &Scope) -> Option<Data> {
+        let mut arguments: Vec<Value> = call
+            .args
+            .iter()
+            .map(|argument| self.native(&span.source, argument, scope))
+            .collect();
+        if call.args.expand_final() {
+            let last = arguments.pop()?;
+            arguments.extend_from_slice(last.items()?);
+        }
+        match (call.name.name.as_str(), &arguments[..]) {
+            (name @ ("file" | "filebase64" | "templatefile"), _) => {
+                self.read_file(name, &arguments, span)
+            }
+            ("templatestring", [template, variables]) => {
+                self.render_file(&template.text(), variables)
+            }
+            ("try", _) => self.first_usable(&arguments, |value| {
+                matches!(value.data, Data::Absent | Data::Missing(_))
+            }),
+            ("coalesce" | "coalescelist", _) => self.first_usable(&arguments, Value::is_hollow),
+            (name, _) => functions::call(name, &arguments, span, &mut self.context.budget),
+        }
+    }
+
+    /// A value that is not known may give way to a later one. That is worth a variant only for a whole document.
+    fn first_usable(&mut self, values: &[Value], is_unusable: fn(&Value) -> bool) -> Option<Data> {
+        for (index, value) in values
+            .iter()
+            .enumerate()
+            .filter(|(_, value)| !is_unusable(value))
+        {
+            let may_give_way = matches!(value.data, Data::Unknown)
+                && values[index + 1..].iter().any(Value::is_document);
+            if !may_give_way || self.choices.holds(&value.span.text()) {
+                return Some(value.data.clone());
+            }
+        }
+        None
+    }
+
+    fn collect(&mut self, span: &Span, each: &ForExpr, scope: &Scope) -> Option<Data> {
+        let source = &span.source;
+        let names = each.intro.key_var.iter().chain([&each.intro.value_var]);
+        let names: Vec<String> = names.map(|name| name.as_str().into()).collect();
+        let collection = self.native(source, &each.intro.collection_expr, scope);
+        let Some(pairs) = collection.pairs() else {
+            let any = self.native(
+                source,
+                &each.value_expr,
+                &scope.with(&names, collection.any_pair()),
+            );
+            return (!each.grouping).then(|| Data::Each(Rc::new(any)));
+        };
+        let (mut items, mut members) = (Vec::new(), Members::new());
+        for pair in pairs {
+            self.context
+                .budget
+                .spend_values(scope.names.len() + 1)
+                .ok()?;
+            let inner = scope.with(&names, pair);
+            if let Some(filter) = &each.cond
+                && !self.native(source, &filter.expr, &inner).truth()?
+            {
+                continue;
+            }
+            let value = self.native(source, &each.value_expr, &inner);
+            match each
+                .key_expr
+                .as_ref()
+                .map(|key| self.native(source, key, &inner))
+            {
+                Some(key) => drop(members.insert(key.known_text()?, (key.text(), value))),
+                None => items.push(value),
+            }
+        }
+        match each.key_expr {
+            _ if each.grouping => None,
+            Some(_) => Some(Data::Map(Rc::new(members))),
+            None => Some(Data::List(items.into())),
+        }
+    }
+
+    fn traverse(&mut self, span: &Span, path: &Traversal, scope: &Scope) -> Option<Data> {
+        let mut step = |operator: &TraversalOperator| match operator {
+            TraversalOperator::GetAttr(name) => Step::Key(name.as_str().into()),
+            TraversalOperator::LegacyIndex(index) => Step::Key(index.value().to_string()),
+            TraversalOperator::Index(index) => {
+                let index = self.native(&span.source, index, scope);
+                index
+                    .known_text()
+                    .map_or_else(|| Step::Open(index.span.text().into()), Step::Key)
+            }
+            _ => Step::Splat,
+        };
+        let steps: Vec<Step> = path
+            .operators
+            .iter()
+            .map(|operator| step(operator.value()))
+            .collect();
+        let value = match &path.expr {
+            Expression::Variable(root)
+                if scope.names.iter().all(|(name, _)| name != root.as_str()) =>
+            {
+                self.reference(root.as_str(), &steps, span, scope)
+            }
+            other => {
+                let start = self.native(&span.source, other, scope);
+                self.follow(start, &steps)
+            }
+        };
+        Some(value?.data)
     }
 
     fn holds(&mut self, condition: &Value) -> bool {
@@ -201,178 +338,6 @@ impl<'a, 'b> Evaluator<'a, 'b> {
             self.choices
                 .holds(condition.span.text().trim_matches(['(', ')', ' ']))
         })
-    }
-
-    fn list_for(&mut self, source: &Src, each: &ForExpr, scope: &Scope) -> Option<Data> {
-        let names: Vec<String> = each
-            .intro
-            .key_var
-            .iter()
-            .chain([&each.intro.value_var])
-            .map(|name| name.as_str().into())
-            .collect();
-        let mut items = Vec::new();
-        for pair in self
-            .native(source, &each.intro.collection_expr, scope)
-            .pairs()?
-        {
-            let inner = scope.with(&names, pair);
-            if let Some(filter) = &each.cond
-                && !self.native(source, &filter.expr, &inner).truth()?
-            {
-                continue;
-            }
-            items.push(self.native(source, &each.value_expr, &inner));
-        }
-        Some(Data::List(items.into()))
-    }
-
-    fn traverse(&mut self, span: &Span, path: &Traversal, scope: &Scope) -> Option<Data> {
-        let mut steps = Vec::new();
-        for operator in &path.operators {
-            steps.push(match operator.value() {
-                TraversalOperator::GetAttr(name) => Some(name.as_str().to_owned()),
-                TraversalOperator::LegacyIndex(index) => Some(index.value().to_string()),
-                TraversalOperator::Index(index) => {
-                    self.native(&span.source, index, scope).known_text()
-                }
-                _ => None,
-            });
-        }
-        let (start, rest) = match &path.expr {
-            Expression::Variable(root)
-                if scope.names.iter().all(|(name, _)| name != root.as_str()) =>
-            {
-                self.reference(root.as_str(), &steps, span, scope)?
-            }
-            other => (self.native(&span.source, other, scope), &steps[..]),
-        };
-        Some(
-            rest.iter()
-                .try_fold(start, |value, step| value.member(step.as_deref()?))?
-                .data,
-        )
-    }
-
-    /// What the first steps name in the module, and the steps that are left.
-    fn reference<'s>(
-        &mut self,
-        root: &str,
-        steps: &'s [Option<String>],
-        span: &Span,
-        scope: &Scope,
-    ) -> Option<(Value, &'s [Option<String>])> {
-        let (module, name) = (scope.module?, steps.first()?.as_deref()?);
-        let own = &Scope {
-            names: Vec::new(),
-            ..scope.clone()
-        };
-        let value = match (root, name) {
-            ("path", "module") => Data::Text(text::filled(&module.folder, span)).at(span),
-            ("local", _) => self.value(module.local(name)?, own),
-            ("var", _) => self.variable(name, span, own)?,
-            ("data", _) if steps.last()?.as_deref() == Some("rendered") => {
-                return Some((
-                    self.rendered(
-                        module.find("data", &[name, steps.get(1)?.as_deref()?])?,
-                        span,
-                        own,
-                    )?
-                    .at(span),
-                    &[],
-                ));
-            }
-            _ => return None,
-        };
-        Some((value, &steps[1..]))
-    }
-
-    fn variable(&mut self, name: &str, span: &Span, scope: &Scope) -> Option<Value> {
-        let module = scope.module?;
-        let stored = module.values.iter().rev().find_map(|file| file.get(name));
-        match (scope.caller, self.context.variables.0.get(name), stored) {
-            (Some((call, outer)), ..) if call.get(name).is_some() => {
-                return Some(self.value(call.get(name)?, outer));
-            }
-            (None, Some(given), _) => return Some(Value::from_json(given, span)),
-            (None, _, Some(stored)) => return Some(self.value(stored, scope)),
-            _ => {}
-        }
-        // An empty default waits for a caller to give the value.
-        Some(self.value(module.find("variable", &[name])?.get("default")?, scope))
-            .filter(|default| !default.is_hollow())
-    }
-
-    fn rendered(&mut self, source: &Block, span: &Span, scope: &Scope) -> Option<Data> {
-        let mut setting = |name| source.get(name).map(|expr| self.value(expr, scope));
-        match source.label(0) {
-            "cloudinit_config" | "template_cloudinit_config" => {
-                let [gzip, base64] = ["gzip", "base64_encode"]
-                    .map(|name| setting(name).map_or(Some(true), |value| value.truth()));
-                let inner = if gzip? {
-                    Data::Gzip(Rc::new(Data::Message.at(span)))
-                } else {
-                    Data::Message
-                };
-                Some(if base64? {
-                    Data::Base64(Rc::new(inner.at(span)))
-                } else {
-                    inner
-                })
-            }
-            "template_file" => {
-                let (template, variables) = (setting("template")?, setting("vars")?);
-                let Data::Text(template) = &template.data else {
-                    return None;
-                };
-                self.render_file(template, &variables)
-            }
-            _ => None,
-        }
-    }
-
-    fn call(&mut self, name: &str, arguments: &[Value], span: &Span) -> Option<Data> {
-        if !matches!(name, "file" | "filebase64" | "templatefile") {
-            return functions::call(name, arguments, span, &mut self.context.budget);
-        }
-        let path = arguments.first()?.known_text()?;
-        let Some((resolved, content)) = (self.context.open)(&path) else {
-            // Any other path depends on where Terraform is run.
-            let is_in_module =
-                arguments[0].span.text().contains("path.module") && !path.contains("..");
-            return is_in_module.then(|| Data::Missing(path.trim_start_matches("./").into()));
-        };
-        self.context.budget.spend_bytes(content.len()).ok()?;
-        self.context.opened.push(resolved);
-        match name {
-            "file" => Some(Data::Text(content)),
-            "filebase64" => Some(Data::Base64(Rc::new(Data::Text(content).at(span)))),
-            _ => self.render_file(&content, arguments.get(1)?),
-        }
-    }
-
-    pub fn render_file(&mut self, template: &Src, variables: &Value) -> Option<Data> {
-        let passed = variables.members();
-        if let Some(passed) = passed {
-            mistakes::variables(template, passed, &mut self.context.problems);
-        }
-        let names = passed
-            .into_iter()
-            .flatten()
-            .map(|(name, (_, value))| (name.clone(), value.clone()))
-            .collect();
-        let rendered = self.template(
-            &template.whole(),
-            Form::Lines,
-            &Scope {
-                module: None,
-                caller: None,
-                names,
-            },
-        );
-        rendered
-            .map_err(|marker| mistakes::unreadable(template, &marker, &mut self.context.problems))
-            .ok()
     }
 
     /// The error is a marker that cannot be read.
@@ -448,13 +413,14 @@ impl<'a, 'b> Evaluator<'a, 'b> {
                     collection,
                     body,
                 } => {
-                    let unknown = || Data::Unknown.at(collection);
-                    let pairs = self
+                    let collection = self
                         .inline(collection, scope)
-                        .ok_or_else(|| collection.clone())?
-                        .pairs();
+                        .ok_or_else(|| collection.clone())?;
                     // A collection that is not known is gone through once.
-                    for pair in pairs.unwrap_or_else(|| vec![(unknown(), unknown())]) {
+                    for pair in collection
+                        .pairs()
+                        .unwrap_or_else(|| vec![collection.any_pair()])
+                    {
                         self.render(body, &scope.with(names, pair), pieces)?;
                     }
                 }
@@ -462,22 +428,4 @@ impl<'a, 'b> Evaluator<'a, 'b> {
         }
         Ok(())
     }
-}
-
-fn compare(left: &Value, operator: BinaryOperator, right: &Value) -> Option<Data> {
-    let order = || match (&left.data, &right.data) {
-        (Data::Number(left), Data::Number(right)) => Some(left.cmp(right)),
-        _ => None,
-    };
-    Some(Data::Bool(match operator {
-        BinaryOperator::Eq => left.equals(right)?,
-        BinaryOperator::NotEq => !left.equals(right)?,
-        BinaryOperator::And => left.truth()? && right.truth()?,
-        BinaryOperator::Or => left.truth()? || right.truth()?,
-        BinaryOperator::Greater => order()?.is_gt(),
-        BinaryOperator::GreaterEq => order()?.is_ge(),
-        BinaryOperator::Less => order()?.is_lt(),
-        BinaryOperator::LessEq => order()?.is_le(),
-        _ => return None,
-    }))
 }

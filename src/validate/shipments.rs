@@ -1,0 +1,49 @@
+//! The platform's limit, for payloads that a host compresses or puts together.
+
+use crate::codec::gzip;
+use crate::diagnostic::{Report, Severity, rules};
+use crate::host::Shipment;
+use crate::provider::Provider;
+use crate::size::{Measure, Sent};
+use crate::wording::count;
+
+/// Terraform's gzip is about as large as our quick one. This much of it is a bound on the safe side.
+const GZIP_PERCENT: usize = 95;
+
+pub fn check(shipment: &Shipment, report: &mut Report) {
+    let Ok(provider) = Provider::named(shipment.provider) else {
+        return;
+    };
+    let measure = if shipment.is_gzip {
+        let compressed = gzip::compress_quickly(&shipment.least);
+        Measure::new(
+            &compressed[..compressed.len() * GZIP_PERCENT / 100],
+            Sent::AsBase64,
+            provider,
+        )
+    } else {
+        Measure::new(&shipment.least, Sent::AsText, provider)
+    };
+    if measure.fits() {
+        return;
+    }
+    let message = format!(
+        "the payload is at least {}, which is over {}",
+        count(measure.bytes, "byte"),
+        measure.limit_in_words()
+    );
+    let help = if shipment.is_gzip {
+        "fetch the largest files at boot instead"
+    } else {
+        "compress it where the platform allows that, or fetch the largest files at boot instead"
+    };
+    // What Heat adds is an estimate.
+    let is_certain = provider.confirmed && measure.added == 0;
+    report
+        .add(&rules::OVER_LIMIT, &shipment.span, message, help)
+        .severity(if is_certain {
+            Severity::Error
+        } else {
+            Severity::Warning
+        });
+}
