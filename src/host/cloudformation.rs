@@ -177,6 +177,7 @@ impl Evaluator<'_, '_> {
             _ if is_no_value(node) => Some(text::filled("", &node.span)),
             Some(("Ref", name)) => Some(self.reference(&name.label(), &node.span)),
             Some(("Join", arguments)) => self.join(&arguments),
+            Some(("Rain::Embed", path)) => self.embedded(&path),
             Some(("Sub", arguments)) => self.substitute(&arguments),
             Some(_) => None,
             None if matches!(node.value, Value::Int(_) | Value::Bool(_)) => {
@@ -185,6 +186,11 @@ impl Evaluator<'_, '_> {
             None => node.content(),
         };
         known.unwrap_or_else(|| text::unknown(&node.span))
+    }
+
+    /// AWS's `rain` puts the file's text here before it deploys.
+    fn embedded(&mut self, path: &Node) -> Option<Src> {
+        self.context.read(path.as_str()?)
     }
 
     fn reference(&self, name: &str, marker: &Span) -> Src {
@@ -222,10 +228,11 @@ impl Evaluator<'_, '_> {
             [template, own] => (template, Some(own)),
             _ => (arguments, None),
         };
-        if call(template).is_some() {
-            return None;
-        }
-        let source = template.content()?;
+        let source = match call(template) {
+            Some(("Rain::Embed", path)) => self.embedded(&path)?,
+            Some(_) => return None,
+            None => template.content()?,
+        };
         let written = source.text()?;
         let (mut pieces, mut from) = (Vec::new(), 0);
         while let Some(start) = written[from..].find("${").map(|offset| from + offset) {

@@ -240,20 +240,13 @@ impl Evaluator<'_, '_> {
                 .as_str()
                 .and_then(|name| self.context.variables.text(name))
                 .map(|value| text::filled(&value, &node.span)),
-            Some(("get_file", path)) => self.file(path),
+            Some(("get_file", path)) => path.as_str().and_then(|path| self.context.read(path)),
             Some(("list_join", arguments)) => self.join(arguments),
             Some((name, arguments)) if name.starts_with("str_replace") => self.replace(arguments),
             Some(_) => None,
             None => node.content(),
         };
         known.unwrap_or_else(|| text::unknown(&node.span))
-    }
-
-    fn file(&mut self, path: &Node) -> Option<Src> {
-        let (path, content) = (self.context.open)(path.as_str()?)?;
-        self.context.budget.spend_bytes(content.len()).ok()?;
-        self.context.opened.push(path);
-        Some(content)
     }
 
     fn join(&mut self, arguments: &Node) -> Option<Src> {

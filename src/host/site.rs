@@ -51,6 +51,16 @@ pub struct Context<'a> {
     pub problems: Report,
 }
 
+impl Context<'_> {
+    /// The text of a file that the host brings in.
+    pub fn read(&mut self, path: &str) -> Option<Src> {
+        let (resolved, content) = (self.open)(path)?;
+        self.budget.spend_bytes(content.len()).ok()?;
+        self.opened.push(resolved);
+        Some(content)
+    }
+}
+
 /// A payload that the host compresses or puts together, so that no site has its size.
 pub struct Shipment {
     pub span: Span,

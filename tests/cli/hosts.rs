@@ -343,3 +343,15 @@ fn the_settings_give_variables_and_a_flag_wins() {
     folder.run("validate f").says(1, &["`restart`"]);
     folder.run("validate f --var Name=reboot").ok();
 }
+
+#[test]
+fn a_file_that_rain_embeds_is_checked() {
+    let folder = Folder::with(&[
+        (
+            "f",
+            stack("Fn::Base64:\n  Fn::Sub: !Rain::Embed a").as_str(),
+        ),
+        ("a", "#cloud-config\nruncmds: [${Name}]\n"),
+    ]);
+    assert_eq!(folder.brief("f"), ["schema/unknown-key@2"]);
+}

@@ -37,13 +37,15 @@ const MARKS: [&str; 11] = [
     "startup",
     "ct_config",
 ];
+/// The kinds of block that can use it.
+const USERS: [&str; 4] = ["resource", "data", "module", "output"];
 /// Arguments that hold a map, with user-data under one of its keys.
 const MAPS: [&str; 4] = ["metadata", "node_metadata", "extra_config", "config"];
 /// Arguments of any text, such as a file's or an output's. They count when they hold a cloud-config.
 const ANY_TEXT: [&str; 3] = ["content", "data", "value"];
 
 pub fn sites(source: &Src, context: &mut Context) -> Vec<Site> {
-    if !MARKS.iter().any(|mark| contains(source.bytes(), mark)) {
+    if !may_hold_user_data(source) {
         return Vec::new();
     }
     let Some(file) = module::parse(source) else {
@@ -68,6 +70,20 @@ pub fn sites(source: &Src, context: &mut Context) -> Vec<Site> {
         search.block(block, &Scope::of(&module, None));
     }
     search.sites
+}
+
+/// A file of nothing but variables or locals is read through the files that use them.
+fn may_hold_user_data(source: &Src) -> bool {
+    let is_user = |line: &[u8]| {
+        USERS.iter().any(|kind| {
+            line.trim_ascii_start()
+                .strip_prefix(kind.as_bytes())
+                .is_some_and(|rest| rest.starts_with(b" "))
+        })
+    };
+    MARKS.iter().any(|mark| contains(source.bytes(), mark))
+        && (source.file().ends_with(".json")
+            || source.bytes().split(|&byte| byte == b'\n').any(is_user))
 }
 
 struct Search<'a, 'b> {
