@@ -83,6 +83,13 @@ impl Default for Budget {
 }
 
 impl Budget {
+    pub fn of_bytes(bytes: usize) -> Self {
+        Self {
+            bytes,
+            ..Self::default()
+        }
+    }
+
     pub fn bytes_left(&self) -> usize {
         self.bytes
     }

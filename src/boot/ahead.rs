@@ -53,6 +53,22 @@ impl<'a> Guest<'a> {
         Some((self.next(&self.index.images_user)?, name))
     }
 
+    /// The next package that brings a program of this name.
+    pub fn next_installer_of(self, program: &str) -> Option<&'a Step> {
+        self.next(self.index.packages.get(program))
+    }
+
+    /// The next mount that a config asks for at this path, unless a command has mounted something there before.
+    pub fn next_mount_at(self, path: &str) -> Option<&'a Step> {
+        let mounts = self.index.mounts.get(path);
+        let may_be_mounted = mounts
+            .last_before(self.now)
+            .or(self.index.any_change.last_before(self.now))
+            .is_some();
+        self.next(mounts)
+            .filter(|step| step.is_declared() && step.is_reached() && !may_be_mounted)
+    }
+
     /// The next step that puts something at `path`.
     pub fn next_write_of(self, path: &GuestPath) -> Option<(&'a Step, &'a File)> {
         let step = self.next(self.index.made.get(path.as_str()))?;

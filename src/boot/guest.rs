@@ -3,7 +3,11 @@
 use super::images::{Image, Names};
 use super::index::{Index, Makers, Numbers};
 use super::step::Step;
-use crate::model::{Action, Change, File, GuestPath};
+use crate::limits::Budget;
+use crate::model::{Action, Change, File, GuestPath, Unit, UnitChange};
+
+/// A longer one is not read for each command that names it.
+const LONGEST_UNIT: usize = 16 << 10;
 
 /// Rules match on `Yes` or `No`. It is never a `bool`, so that none can forget `Maybe`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -96,6 +100,23 @@ impl<'a> Guest<'a> {
         self.has_name(name, &self.index.groups, |image| image.groups)
     }
 
+    /// The step that has made a group by itself, and not with an account.
+    pub fn group_maker(self, name: &str) -> Option<&'a Step> {
+        let step = self.last(self.index.groups.by_name.get(name))?;
+        (matches!(step.action, Action::Group(_)) && (step.is_reached() || step.is_declared()))
+            .then_some(step)
+    }
+
+    /// Such a group can own files, but no account can join it.
+    pub fn is_out_of_useradds_reach(self, group: &str) -> bool {
+        let is_hidden = |image: &&Image| {
+            image
+                .joinable_groups
+                .is_some_and(|joinable| image.groups.has(group) && !joinable.has(group))
+        };
+        !self.has_run(&self.index.unknown) && self.images.iter().all(is_hidden)
+    }
+
     fn has_name(self, name: &str, makers: &Makers, shipped: fn(&Image) -> Names) -> Answer {
         let made = match self.last(makers.by_name.get(name)) {
             Some(step) if self.still_holds(step, &self.index.unknown) => return Answer::Yes,
@@ -171,6 +192,33 @@ impl<'a> Guest<'a> {
         Answer::maybe_if(
             is_named || self.has_run(&self.index.any_file) || self.last_from_above(path).is_some(),
         )
+    }
+
+    /// No step so far can have brought a program.
+    pub fn has_only_the_images_files(self) -> bool {
+        !self.has_run(&self.index.any_file)
+    }
+
+    /// The step that wrote all of a unit's own file, and its text.
+    pub fn unit_file(self, unit: &str) -> Option<(&'a Step, String)> {
+        let step = self.last(self.index.unit_files.get(unit))?;
+        let content = match &step.action {
+            Action::Unit(Unit {
+                change: UnitChange::Write { content, .. },
+                ..
+            }) => content,
+            Action::File(file) if !file.is_addition() => match &file.change {
+                Change::Write { content, .. } => content,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        Some((
+            step,
+            String::from_utf8(content.bytes(&mut Budget::of_bytes(LONGEST_UNIT))?)
+                .ok()
+                .filter(|text| text.len() < LONGEST_UNIT)?,
+        ))
     }
 
     /// Whether the file that the image ships at `path` is still there. Few of an image's files are listed.

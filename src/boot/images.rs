@@ -7,7 +7,7 @@ use crate::wording;
 
 /// Lists of names, each with blanks between its names.
 #[derive(Debug, Clone, Copy)]
-pub struct Names(&'static [&'static str]);
+pub struct Names(pub &'static [&'static str]);
 
 impl Names {
     pub fn iter(self) -> impl Iterator<Item = &'static str> {
@@ -37,10 +37,16 @@ pub struct Image {
     pub groups: Names,
     /// Accounts and groups that some of its builds have.
     pub occasional: Names,
+    /// Where only some of its groups are in `/etc/group`, those.
+    pub joinable_groups: Option<Names>,
+    pub uid_of_core: Option<i64>,
     /// Files that it ships, of those that configs often write.
     pub files: Names,
     /// The same, where they are symbolic links.
     pub links: Names,
+    /// Each with its target.
+    pub linked_directories: &'static [(&'static str, &'static str)],
+    pub root_format: &'static str,
     read_only: Names,
     /// Below a read-only directory, and yet not read-only.
     writable: Names,
@@ -62,6 +68,10 @@ const BLANK: Image = Image {
     accounts: NONE,
     groups: NONE,
     occasional: NONE,
+    joinable_groups: None,
+    uid_of_core: None,
+    linked_directories: &[],
+    root_format: "",
     files: NONE,
     links: NONE,
     read_only: NONE,
@@ -132,9 +142,24 @@ const FCOS: Image = Image {
          /etc/containers/registries.conf /etc/NetworkManager/NetworkManager.conf",
     ]),
     links: Names(&["/etc/os-release"]),
-    read_only: Names(&[UNDER_USR]),
-    writable: Names(&["/usr/local"]),
-    places_for_programs: "`/usr/local`, `/opt` or `/etc`",
+    joinable_groups: Some(Names(&["root adm sudo systemd-journal wheel core docker"])),
+    uid_of_core: Some(1000),
+    linked_directories: &[
+        ("/home", "/var/home"),
+        ("/opt", "/var/opt"),
+        ("/srv", "/var/srv"),
+        ("/mnt", "/var/mnt"),
+        ("/root", "/var/roothome"),
+        ("/usr/local", "/var/usrlocal"),
+        ("/media", "/run/media"),
+    ],
+    root_format: "xfs",
+    read_only: Names(&["/"]),
+    // What goes to the last few is hidden afterwards, which is another rule's business.
+    writable: Names(&[
+        "/etc /var /usr/local /home /opt /srv /mnt /root /media /sysroot /tmp /run /dev /proc /sys",
+    ]),
+    places_for_programs: "`/var`, `/usr/local`, `/opt` or `/etc`",
     ..BLANK
 };
 
@@ -146,8 +171,9 @@ pub static IMAGES: [Image; 12] = [
             "apt apt_pipelining grub_dpkg ubuntu_pro ubuntu_advantage drivers autoinstall",
         ]),
         default_users: Names(&["ubuntu", PLATFORM_USERS]),
+        groups: Names(&[DEBIAN_GROUPS, "admin"]),
         occasional: Names(&[
-            "admin lxd netdev syslog crontab messagebus uuidd polkitd _chrony _ssh input render kvm landscape",
+            "lxd netdev syslog crontab messagebus uuidd polkitd _chrony _ssh input render kvm landscape",
             SYSTEMD_NAMES,
         ]),
         ..DEBIAN
@@ -221,6 +247,10 @@ pub static IMAGES: [Image; 12] = [
         ]),
         read_only: Names(&[UNDER_USR]),
         writable: Names(&["/usr/share/oem"]),
+        joinable_groups: Some(Names(&["root core docker sudo wheel systemd-journal"])),
+        uid_of_core: Some(500),
+        linked_directories: &[("/etc/coreos", "/etc/flatcar")],
+        root_format: "ext4",
         ..BLANK
     },
     Image {
@@ -304,6 +334,62 @@ fn is_evidence(word: &str) -> bool {
 pub fn is_among_system_programs(path: &str) -> bool {
     let is_within = |directory| unix_path::is_within(path, directory);
     Names(&[UNDER_USR]).iter().any(is_within) && !is_within("/usr/local")
+}
+
+/// The same for any file: settings are often read or saved before they are replaced.
+pub fn may_ship(path: &str) -> bool {
+    const FOLDERS: Names = Names(&[
+        "ssh default apt cloud sysconfig systemd netplan network pam.d security selinux yum.repos.d dnf chrony NetworkManager sysctl.d",
+    ]);
+    let is_usual_setting = |below: &str| {
+        below
+            .split_once('/')
+            .is_none_or(|(folder, _)| FOLDERS.has(folder))
+    };
+    is_among_system_programs(path) || path.strip_prefix("/etc/").is_some_and(is_usual_setting)
+}
+
+pub fn is_always_a_file(path: &str) -> bool {
+    matches!(
+        path,
+        "/etc/passwd"
+            | "/etc/group"
+            | "/etc/shadow"
+            | "/etc/hosts"
+            | "/etc/profile"
+            | "/etc/ssh/sshd_config"
+    )
+}
+
+pub fn is_always_a_directory(path: &str) -> bool {
+    matches!(
+        path,
+        "/" | "/etc"
+            | "/var"
+            | "/usr"
+            | "/opt"
+            | "/home"
+            | "/root"
+            | "/tmp"
+            | "/srv"
+            | "/mnt"
+            | "/etc/ssh"
+            | "/etc/profile.d"
+            | "/etc/sysctl.d"
+            | "/etc/systemd"
+            | "/etc/systemd/system"
+            | "/usr/bin"
+            | "/usr/local"
+            | "/usr/local/bin"
+            | "/var/lib"
+            | "/var/log"
+    )
+}
+
+/// Of a partition or a filesystem that one of Ignition's images has, or makes when it mirrors its disk.
+pub fn is_system_label(label: &str) -> bool {
+    let stem = label.trim_end_matches(|c: char| c.is_ascii_digit());
+    Names(&["root boot EFI-SYSTEM BIOS-BOOT ROOT OEM OEM-CONFIG USR-A USR-B root- boot- bios- esp- prep- reserved-"]).has(stem)
 }
 
 /// A link that exists only while Ignition runs.

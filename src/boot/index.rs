@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 
 use super::step::Step;
-use crate::model::{Account, Action, Change, Depth, Fact, File, Home, UnitChange, Unknown, User};
+use crate::format::systemd;
+use crate::model::{
+    Account, Action, Change, Depth, Fact, File, Home, Unit, UnitChange, Unknown, User,
+};
 
 /// Writing to these makes accounts or groups.
 const ACCOUNT_FILES: [&str; 2] = ["/etc/passwd", "/etc/group"];
@@ -77,6 +80,9 @@ pub struct Index {
     /// Steps that reach everything below a path: they may make, remove or change any file there.
     pub trees: ByName,
     pub mounts: ByName,
+    /// By unit, the steps that write or change its own file, and those that add a drop-in.
+    pub unit_files: ByName,
+    pub drop_ins: ByName,
     /// Steps that may make a file of any path.
     pub any_file: Numbers,
     /// Commands that give an owner to a path that is not known.
@@ -110,13 +116,20 @@ impl Index {
             Action::Package(name) => {
                 self.may_bring_anything(step);
                 if let Some(name) = name.as_str() {
-                    self.packages.add(name, step);
+                    self.packages.add(namesake(name), step);
                 }
             }
             Action::Setting(setting) if setting.may_install => self.may_bring_anything(step),
             Action::Unit(unit) if matches!(unit.change, UnitChange::Start | UnitChange::Reload) => {
                 self.may_bring_anything(step)
             }
+            Action::Unit(Unit {
+                name: Fact::Known(name, _),
+                change: UnitChange::Write { dropin, .. },
+            }) => match dropin {
+                Some(_) => self.drop_ins.add(name, step),
+                None => self.unit_files.add(name, step),
+            },
             Action::Mount(mount) => match &mount.point {
                 Some(Fact::Known(point, _)) => {
                     self.mounts.add(point.as_str(), step);
@@ -163,6 +176,11 @@ impl Index {
             };
         };
         self.paths.add(path, step);
+        match systemd::unit_at(path) {
+            Some((unit, systemd::Piece::Own)) if file.is_made() => self.unit_files.add(unit, step),
+            Some((unit, systemd::Piece::DropIn)) => self.drop_ins.add(unit, step),
+            _ => {}
+        }
         for (applies, steps) in [
             (file.is_made(), &mut self.made),
             (changes_mode, &mut self.modes),
@@ -192,7 +210,7 @@ impl Index {
             None => None,
         };
         self.accounts.add(name, step);
-        if account.primary_group.is_none() {
+        if account.has_own_group.known() != Some(&false) {
             self.groups.add(name, step);
         }
         match (name, account.home.known()) {
@@ -210,5 +228,13 @@ impl Makers {
             Some(name) => self.by_name.add(name, step),
             None => self.any.add(step),
         }
+    }
+}
+
+/// The program, account or group that a package brings.
+fn namesake(package: &str) -> &str {
+    match package {
+        "docker.io" | "docker-ce" | "moby-engine" => "docker",
+        other => other,
     }
 }

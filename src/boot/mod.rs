@@ -8,6 +8,7 @@ pub mod images;
 mod index;
 mod modules;
 pub mod outcome;
+mod questions;
 mod step;
 
 pub use guest::{Answer, Guest};
@@ -18,7 +19,10 @@ pub use step::{Stage, Step};
 use std::cell::OnceCell;
 
 use crate::doc::Node;
-use crate::model::{self, Account, Action, Certainty, Credential, File, Login, Task, Unknown};
+use crate::format::ignition::Spec;
+use crate::model::{
+    self, Account, Action, Certainty, Command, Credential, File, Group, Login, Mount, Task, Unknown,
+};
 use crate::payload::{self, Delivered, Layer};
 use crate::provider::Agent;
 use crate::template::Variants;
@@ -30,6 +34,13 @@ pub struct Boot {
     pub images: Vec<&'static Image>,
     /// A placeholder stands where the config names its image.
     pub hides_image: bool,
+    /// Butane makes no unit from a filesystem with a placeholder.
+    pub hides_mount_units: bool,
+    /// The user has said which image it is.
+    pub is_image_named: bool,
+    /// Of an Ignition config.
+    pub spec: Option<Spec>,
+    config: Node,
     pub steps: Vec<Step>,
     index: OnceCell<Index>,
 }
@@ -65,12 +76,16 @@ impl Boot {
         let keys = config.entries().iter().map(|entry| entry.name());
         let images = Image::candidates(Agent::CloudInit, image, keys);
         let steps = cloud_init::steps(parts, config, &images);
-        Some(Self::new(
-            Agent::CloudInit,
-            images,
-            steps,
-            parts.iter().map(|part| part.layer),
-        ))
+        Some(Self {
+            is_image_named: image.is_some_and(|image| image.agent == Some(Agent::CloudInit)),
+            ..Self::new(
+                Agent::CloudInit,
+                images,
+                config,
+                steps,
+                parts.iter().map(|part| part.layer),
+            )
+        })
     }
 
     /// `resolved` is what the configs in `layers` merge to.
@@ -92,13 +107,25 @@ impl Boot {
             .filter_map(|layer| layer.document()?.get("variant"));
         Self {
             hides_image: image.is_none() && written.any(Node::is_unknown),
-            ..Self::new(Agent::Ignition, images, steps, layers.iter().copied())
+            hides_mount_units: layers
+                .iter()
+                .filter_map(|layer| layer.document()?.at("storage.filesystems"))
+                .any(|all| all.any(&Node::is_unknown)),
+            spec: Some(resolved.config.spec),
+            ..Self::new(
+                Agent::Ignition,
+                images,
+                &resolved.config.root,
+                steps,
+                layers.iter().copied(),
+            )
         }
     }
 
     fn new<'a>(
         agent: Agent,
         images: Vec<&'static Image>,
+        config: &Node,
         mut steps: Vec<Step>,
         layers: impl Iterator<Item = &'a Layer>,
     ) -> Self {
@@ -112,6 +139,10 @@ impl Boot {
             agent,
             images,
             hides_image: false,
+            hides_mount_units: false,
+            is_image_named: false,
+            spec: None,
+            config: config.clone(),
             steps,
             index: OnceCell::new(),
         }
@@ -179,6 +210,27 @@ impl Boot {
         })
     }
 
+    pub fn groups(&self) -> impl Iterator<Item = (&Step, &Group)> {
+        self.each(|action| match action {
+            Action::Group(group) => Some(group),
+            _ => None,
+        })
+    }
+
+    pub fn mounts(&self) -> impl Iterator<Item = (&Step, &Mount)> {
+        self.each(|action| match action {
+            Action::Mount(mount) => Some(&**mount),
+            _ => None,
+        })
+    }
+
+    pub fn commands(&self) -> impl Iterator<Item = (&Step, &Command)> {
+        self.each(|action| match action {
+            Action::Command(command) => Some(command),
+            _ => None,
+        })
+    }
+
     pub fn logins(&self) -> impl Iterator<Item = (&Step, &Login)> {
         self.each(|action| match action {
             Action::Login(login) => Some(login),
@@ -194,12 +246,5 @@ impl Boot {
             _ => None,
         });
         lists.flat_map(|(step, list)| list.iter().map(move |credential| (step, credential)))
-    }
-
-    pub fn unknowns(&self) -> impl Iterator<Item = (&Step, &Unknown)> {
-        self.each(|action| match action {
-            Action::Unknown(what) => Some(what),
-            _ => None,
-        })
     }
 }

@@ -1,6 +1,6 @@
 //! A task in its place in the boot.
 
-use crate::model::{Action, Asker, Certainty, Task};
+use crate::model::{Action, Asker, Certainty, Task, Unit, UnitChange};
 use crate::source::Span;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,6 +53,20 @@ impl Step {
     /// Whether it runs wherever its text is part of the payload.
     pub fn is_reached(&self) -> bool {
         self.certainty != Certainty::Sometimes
+    }
+
+    pub fn is_tested(&self) -> bool {
+        matches!(&self.action, Action::Command(command) if command.is_tested)
+    }
+
+    pub fn started_unit(&self) -> Option<&str> {
+        match &self.action {
+            Action::Unit(Unit {
+                name,
+                change: UnitChange::Start,
+            }) => name.as_str(),
+            _ => None,
+        }
     }
 
     pub fn is_asked_for(&self) -> bool {

@@ -1,12 +1,14 @@
 //! One cloud-config by itself: its shape, its schema, and its certificates.
 
+use std::collections::HashSet;
+
 use super::context::Context;
 use super::{accounts, commands, files, vendor_keys};
 use crate::diagnostic::{Diagnostic, Report, Severity, rules};
 use crate::doc::{Node, yaml};
 use crate::format::cloud_config::mergers;
 use crate::format::schema;
-use crate::payload::{Layer, Strategy};
+use crate::payload::{Delivered, Kind, Layer, Strategy};
 use crate::template;
 use crate::wording::quote;
 
@@ -68,6 +70,23 @@ pub fn after_merging(config: &Node, context: &Context, report: &mut Report) {
     let mut found = Report::default();
     schema::check_cloud_config(config, context.options.release, &mut found);
     report.copy_from(&found, may_be_mended_by_merging);
+}
+
+/// What a patch adds is cloud-config like any other.
+pub fn after_patching(parts: &[Delivered], config: &Node, context: &Context, report: &mut Report) {
+    let patches = parts.iter().filter(|part| part.layer.kind() == Kind::Jsonp);
+    let sources: HashSet<_> = patches
+        .filter_map(|part| Some(part.document()?.span.source.id()))
+        .collect();
+    if sources.is_empty() {
+        return;
+    }
+    let mut found = Report::default();
+    schema::check_cloud_config(config, context.options.release, &mut found);
+    // Vendor-data may bring what is missing.
+    report.copy_from(&found, |found| {
+        sources.contains(&found.span.source.id()) && found.rule != &rules::MISSING_KEY
+    });
 }
 
 /// The layer's documents that are mappings. Reports the others, and repeated keys.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::context::Context;
-use super::{accounts, commands, disks, files, units};
+use super::{accounts, commands, disks, files, packages, units};
 use crate::boot::Boot;
 use crate::diagnostic::{Diagnostic, Report};
 use crate::doc::Node;
@@ -11,26 +11,71 @@ use crate::payload::{self, Delivered, Layer};
 use crate::source::SpanId;
 use crate::template::Variants;
 
-/// Each serves both agents.
+/// Each is asked of both agents' boots.
 const RULES: &[fn(&Boot, &mut Report)] = &[
     accounts::unusable_keys,
     accounts::passwords_for_hashes,
     accounts::conflicting_options,
     accounts::locked_passwords,
     accounts::missing_default_user,
+    accounts::host_keys,
+    accounts::useradd::refused_names,
+    accounts::useradd::refused_values,
+    accounts::useradd::names_taken_by_groups,
+    accounts::useradd::groups_named_like_the_default_user,
+    accounts::useradd::missing_groups,
+    accounts::useradd::groups_made_again,
+    accounts::useradd::ids_in_use,
+    accounts::ignored::of_existing_accounts,
+    accounts::ignored::imports_of_the_default_user,
+    accounts::ignored::password_beside_chpasswd,
+    accounts::ignored::members_made_later,
+    accounts::ignored::passwords_before_accounts,
+    accounts::ignored::unlocked_without_password,
+    accounts::ignored::hashes_taken_for_text,
+    accounts::privileges::sudo_rules,
+    accounts::privileges::doas_rules,
     files::missing_owners,
+    files::owners_that_are_no_names,
     files::homes_left_to_root,
     files::unexpanded_paths,
     files::written_twice,
     files::existing_files,
     files::read_only_paths,
     files::links_without_targets,
+    files::places::files_and_directories,
+    files::places::linked_directories,
+    files::places::under_later_mounts,
+    files::places::in_temporary_places,
+    files::places::parents_left_to_root,
+    files::places::hard_links_to_nothing,
+    commands::order::before_their_needs,
+    commands::order::waiting_for_cloud_init,
+    commands::order::starts_that_wait,
     commands::too_early,
     commands::not_executable,
     commands::unread_scripts,
     units::mount_names,
     units::provisioning_links,
-    disks::devices,
+    units::enabling::without_install,
+    units::enabling::masked_too,
+    units::enabling::never_started,
+    disks::names::devices,
+    disks::layouts::tables,
+    disks::layouts::filesystems,
+    disks::fstab::fields,
+    disks::fstab::swap,
+    disks::fstab::swap_below_a_mount,
+    disks::partitions::tables,
+    disks::partitions::arrays,
+    disks::stack::devices_nobody_makes,
+    disks::mounting::points,
+    disks::mounting::without_units,
+    disks::mounting::the_images_own,
+    packages::apt_sources,
+    packages::several_in_one_item,
+    packages::keys_of_another_family,
+    packages::time_zone,
 ];
 
 /// `parts` are those of one instance, and `merged` is what the first variants of their cloud-configs come to.

@@ -2,10 +2,13 @@
 
 use super::parts;
 use crate::diagnostic::{Report, Severity, rules};
+use crate::doc::yaml::{self, Dialect};
 use crate::doc::{Entry, Node};
 use crate::format::lxd::{self, Data};
 use crate::format::schema;
+use crate::limits::Budget;
 use crate::payload::{self, Kind, Layer};
+use crate::template;
 use crate::wording::{self, quote};
 
 const BLOCK: &str = "write `|` after the key, and indent the text below it";
@@ -107,6 +110,7 @@ fn other_key(entry: &Entry, report: &mut Report) {
                 format!("write one key with a dot, such as `{name}.user-data`"),
             );
         }
+        "user.meta-data" => meta_data(&entry.value, report),
         "cloud-init.meta-data" => {
             report.add(
                 &rules::LXD_UNKNOWN_KEY,
@@ -166,6 +170,26 @@ fn other_key(entry: &Entry, report: &mut Report) {
                 });
             }
         }
+    }
+}
+
+fn meta_data(value: &Node, report: &mut Report) {
+    let Some(text) = value
+        .known_content()
+        .filter(|text| !template::holds_marker(&text.whole().text()))
+    else {
+        return;
+    };
+    let document = yaml::parse(&text, Dialect::PyYaml, &mut Budget::default());
+    if !document.is_ok_and(|document| document.root.is_map() || document.root.is_null()) {
+        let message =
+            "`user.meta-data` is not a YAML mapping, so the guest gets no user-data either";
+        report.add(
+            &rules::WRONG_CONTENT,
+            &value.span,
+            message,
+            "write lines such as `local-hostname: web`",
+        );
     }
 }
 

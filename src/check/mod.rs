@@ -11,6 +11,7 @@ mod guest;
 mod ignition;
 mod lxd;
 mod network;
+mod packages;
 mod parts;
 mod secrets;
 mod silence;
@@ -122,8 +123,31 @@ fn profiles(profiles: &[&Layer], context: &Context, report: &mut Report) {
         return;
     }
     lxd::profiles(profiles, report);
+    let pair = payload::user_and_vendor_data(profiles);
+    let is_paired =
+        |value: &Layer| pair.is_some_and(|pair| pair.iter().any(|half| std::ptr::eq(*half, value)));
     for value in profiles.iter().flat_map(|profile| lxd::values(profile)) {
-        whole(&[value], context, report);
+        let options = &Options {
+            has_unknown_parts: is_paired(value),
+            ..context.options.clone()
+        };
+        whole(
+            &[value],
+            &Context {
+                options,
+                ..*context
+            },
+            report,
+        );
+    }
+    // The guest boots from the two as one config.
+    if let Some(pair) = pair {
+        guest::cloud_init(
+            &payload::delivered(&pair),
+            payload::merge_profile(profiles).config.as_ref(),
+            context,
+            report,
+        );
     }
 }
 
@@ -155,6 +179,9 @@ fn one_instance(parts: &[Delivered], context: &Context, report: &mut Report) {
         && (!merged.settings.is_empty() || matches!(strategy, Strategy::Fold))
     {
         cloud_config::after_merging(config, context, report);
+    }
+    if let Some(config) = &merged.config {
+        cloud_config::after_patching(parts, config, context, report);
     }
     guest::cloud_init(parts, merged.config.as_ref(), context, report);
     report.append(merged.problems);

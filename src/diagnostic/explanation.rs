@@ -2,10 +2,11 @@
 //!
 //! The texts are Markdown, a file per group: a `### id` heading, prose, then the two examples as code blocks.
 
-pub const GROUPS: [&str; 10] = [
+pub const GROUPS: [&str; 11] = [
     include_str!("explanations/syntax.md"),
     include_str!("explanations/schema.md"),
     include_str!("explanations/boot.md"),
+    include_str!("explanations/replay.md"),
     include_str!("explanations/merge.md"),
     include_str!("explanations/template.md"),
     include_str!("explanations/secret.md"),

@@ -111,6 +111,30 @@ rules! {
     NETWORK = "boot/network" Error;
     UNDELIVERABLE = "boot/provider" Error;
 
+    ACCOUNT_VALUE = "boot/account-value" Error;
+    NAME_TAKEN = "boot/name-taken" Warning;
+    ID_TAKEN = "boot/id-taken" Error;
+    GROUP_MISSING = "boot/group-missing" Warning;
+    ACCOUNT_MISSING = "boot/account-missing" Warning;
+    IGNORED_SETTING = "boot/ignored-setting" Warning;
+    SUDO_RULE = "boot/sudo-rule" Error;
+    OWNER_NAME = "boot/owner-name" Error;
+    PATH_CONFLICT = "boot/path-conflict" Error;
+    HIDDEN_FILE = "boot/hidden-file" Warning;
+    PARTITIONS = "boot/partitions" Error;
+    RAID = "boot/raid" Error;
+    DEVICE_MISSING = "boot/device-missing" Error;
+    FILESYSTEM = "boot/filesystem" Error;
+    FSTAB = "boot/fstab" Error;
+    SWAP = "boot/swap" Error;
+    MOUNT_POINT = "boot/mount-point" Error;
+    NOT_MOUNTED = "boot/not-mounted" Warning;
+    NOT_STARTED = "boot/not-started" Warning;
+    DEADLOCK = "boot/deadlock" Error;
+    APT_SOURCE = "boot/apt-source" Error;
+    PACKAGE_NAME = "boot/package-name" Warning;
+    TIME_ZONE = "boot/time-zone" Error;
+
     REPLACED = "merge/replaced" Warning;
     MERGE_SETTING = "merge/setting" Error;
     DISCARDED = "merge/discarded" Warning;

@@ -8,6 +8,10 @@ pub enum Fault {
     /// Blanks or line breaks stand inside the base64.
     Wrapped,
     Truncated,
+    /// The word before it is not the type that it holds.
+    WrongType,
+    /// Another key stands in its comment.
+    Several,
 }
 
 /// Shorter base64 that does not add up is usually an example.
@@ -19,14 +23,26 @@ pub fn fault(line: &str) -> Option<Fault> {
             .iter()
             .any(|prefix| word.starts_with(prefix))
     };
-    let mut words = line
-        .split_whitespace()
-        .skip_while(|word| !is_type(word))
-        .skip(1);
-    let Some(key) = words.next() else {
+    let mut words = line.split_whitespace().skip_while(|word| !is_type(word));
+    let (Some(kind), Some(key)) = (words.next(), words.next()) else {
         return Some(Fault::NoKey);
     };
-    if !key.bytes().all(base64::is_digit) || is_whole(key) {
+    if is_whole(key) {
+        let comment = line
+            .split_once(key)
+            .and_then(|(_, rest)| rest.lines().next())
+            .unwrap_or_default();
+        let has_another = comment
+            .split_whitespace()
+            .any(|word| word.starts_with("AAAA") && is_whole(word));
+        return match type_inside(key) {
+            Some(inner) if inner != kind.as_bytes() && !kind.starts_with("rsa-sha2") => {
+                Some(Fault::WrongType)
+            }
+            _ => has_another.then_some(Fault::Several),
+        };
+    }
+    if !key.bytes().all(base64::is_digit) {
         return None;
     }
     let mut joined = key.to_owned();
@@ -53,4 +69,10 @@ fn is_whole(key: &str) -> bool {
         (rest, fields) = (next, fields + 1);
     }
     rest.is_empty() && fields >= 2
+}
+
+fn type_inside(key: &str) -> Option<Vec<u8>> {
+    let bytes = base64::decode_pasted(key.as_bytes())?;
+    let (length, rest) = bytes.split_first_chunk()?;
+    Some(rest.get(..u32::from_be_bytes(*length) as usize)?.to_vec())
 }

@@ -40,12 +40,29 @@ pub fn has_install_option(text: &str) -> Result<bool, (Range<usize>, &'static st
     Ok(installs)
 }
 
-pub fn last_value<'a>(text: &'a str, option: &str) -> Option<&'a str> {
+pub fn values<'a>(text: &'a str, option: &'a str) -> impl Iterator<Item = &'a str> {
     let options = text.lines().filter_map(|line| line.split_once('='));
     options
-        .rev()
-        .find(|(name, _)| name.trim() == option)
+        .filter(move |(name, _)| name.trim() == option)
         .map(|(_, value)| value.trim())
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Piece {
+    Own,
+    DropIn,
+}
+
+/// The system unit that a file at this path is, or adds to.
+pub fn unit_at(path: &str) -> Option<(&str, Piece)> {
+    let (root, name) = path.split_once("/systemd/system/")?;
+    if !["/etc", "/run", "/lib", "/usr/lib", "/usr/local/lib"].contains(&root) {
+        return None;
+    }
+    match name.split_once('/') {
+        Some((folder, _)) => Some((folder.strip_suffix(".d")?, Piece::DropIn)),
+        None => Some((name, Piece::Own)),
+    }
 }
 
 /// As `systemd-escape --path`.

@@ -184,7 +184,7 @@ impl Describer<'_> {
                 ..
             } => "make or add to".into(),
             Change::Write { .. } => "write".into(),
-            Change::Directory => "make the directory".into(),
+            Change::Directory { .. } => "make the directory".into(),
             Change::Link {
                 target: Fact::Known(Some(target), _),
                 ..

@@ -1,6 +1,6 @@
 //! Accounts, groups, and the ways to log in.
 
-use super::fact::Fact;
+use super::fact::{Fact, Fields};
 use super::file::GuestPath;
 use crate::source::Span;
 
@@ -30,6 +30,23 @@ pub struct Account {
     pub groups: Vec<Fact<String>>,
     pub credentials: Vec<Credential>,
     pub lock: Fact<Lock>,
+    /// `None` for the next free one.
+    pub uid: Fact<Option<i64>>,
+    /// A group of its own name is made with it.
+    pub has_own_group: Fact<bool>,
+    /// What else goes to useradd, each with the key that gives it.
+    pub details: Vec<(Detail, &'static str, Fact<String>)>,
+    pub sudo: Vec<Fact<String>>,
+    pub doas: Vec<Fact<String>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Shell,
+    Home,
+    Comment,
+    Hash,
+    Days,
 }
 
 #[derive(Debug, Clone)]
@@ -63,6 +80,8 @@ pub struct Credential {
 pub enum CredentialKind {
     PasswordHash,
     PasswordText,
+    /// cloud-init tells by its look whether it is a hash.
+    PasswordOfEitherKind,
     PublicKey,
     /// Keys that the guest fetches.
     ImportedKeys,
@@ -72,7 +91,10 @@ pub enum CredentialKind {
 
 impl CredentialKind {
     pub fn is_password(self) -> bool {
-        matches!(self, Self::PasswordHash | Self::PasswordText)
+        matches!(
+            self,
+            Self::PasswordHash | Self::PasswordText | Self::PasswordOfEitherKind
+        )
     }
 }
 
@@ -89,6 +111,17 @@ pub struct Login {
 pub struct Group {
     pub name: Fact<String>,
     pub members: Vec<Fact<String>>,
+    pub gid: Fact<Option<i64>>,
+}
+
+impl Group {
+    pub fn new(name: Fact<String>, members: Vec<Fact<String>>) -> Self {
+        Self {
+            gid: Fact::Unknown(name.span().clone()),
+            name,
+            members,
+        }
+    }
 }
 
 impl Account {
@@ -102,7 +135,31 @@ impl Account {
             primary_group: None,
             groups: Vec::new(),
             credentials: Vec::new(),
+            uid: Fact::Unknown(span.clone()),
+            has_own_group: Fact::Known(true, span.clone()),
+            details: Vec::new(),
+            sudo: Vec::new(),
+            doas: Vec::new(),
             lock: Fact::Known(Lock::Open, span),
         }
     }
+}
+
+/// Those of `keys` that an account's entry has.
+pub fn details(
+    entry: Fields,
+    keys: &[(Detail, &'static str)],
+) -> Vec<(Detail, &'static str, Fact<String>)> {
+    keys.iter()
+        .filter_map(|&(detail, key)| Some((detail, key, Fact::text(entry.get(key)?))))
+        .collect()
+}
+
+pub fn has_own_group(entry: Fields, primary_group: &str, no_user_group: &str) -> Fact<bool> {
+    let has_other = entry
+        .get(primary_group)
+        .is_some_and(|group| !group.is_hollow());
+    entry
+        .flag(no_user_group, false)
+        .map(|&is_off| !is_off && !has_other)
 }

@@ -104,6 +104,31 @@ pub enum UnitChange {
 pub struct Command {
     /// The file that it starts, where it names one by its path.
     pub program: Option<Fact<GuestPath>>,
+    /// From the program on, without `sudo` and the like.
+    pub words: Vec<Fact<String>>,
+    pub needs: Vec<Need>,
+    pub is_background: bool,
+    /// The script goes by its status, so it may be meant to fail.
+    pub is_tested: bool,
+}
+
+impl Command {
+    pub fn name(&self) -> Option<&str> {
+        self.words.first()?.as_str()?.rsplit('/').next()
+    }
+
+    pub fn has_word(&self, wanted: &str) -> bool {
+        self.words.iter().any(|word| word.as_str() == Some(wanted))
+    }
+}
+
+/// Something that a command fails without.
+#[derive(Debug)]
+pub enum Need {
+    File(Fact<GuestPath>),
+    Account(Fact<String>),
+    Group(Fact<String>),
+    Program(Fact<String>),
 }
 
 #[derive(Debug)]

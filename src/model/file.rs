@@ -61,7 +61,9 @@ pub enum Change {
         content: Content,
         existing: Fact<Existing>,
     },
-    Directory,
+    Directory {
+        existing: Fact<Existing>,
+    },
     Link {
         target: Fact<Option<String>>,
         existing: Fact<Existing>,
@@ -98,7 +100,10 @@ impl Owner {
     /// From `user`, `user:group` or `:group`.
     pub fn parse(text: &str) -> Self {
         let (user, group) = text.split_once(':').unwrap_or((text, ""));
-        let name = |name: &str| Some(name.trim().to_owned()).filter(|name| !name.is_empty());
+        let name = |name: &str| {
+            Some(name.trim().to_owned())
+                .filter(|name| !matches!(name.to_lowercase().as_str(), "" | "-1" | "none"))
+        };
         Self {
             user: name(user),
             group: name(group),
@@ -155,6 +160,16 @@ impl File {
                 existing,
             },
         )
+    }
+
+    /// What becomes of something else that is at the path already.
+    pub fn existing(&self) -> Option<Existing> {
+        match &self.change {
+            Change::Write { existing, .. }
+            | Change::Directory { existing }
+            | Change::Link { existing, .. } => existing.known().copied(),
+            Change::Attributes | Change::Remove => None,
+        }
     }
 
     pub fn is_addition(&self) -> bool {

@@ -1,11 +1,18 @@
 //! Lowers an Ignition config, which may have been translated from Butane. Each function is one piece of a stage.
 
-use super::account::{Account, Credential, CredentialKind, Group, Home, User};
+use super::account::{self, Account, Credential, CredentialKind, Detail, Group, Home, User};
 use super::action::{Action, Disk, DiskWork, Mount, Setting, Task, Unit, UnitChange, Unknown};
 use super::fact::{Fact, Fields};
 use super::file::{Change, Content, Existing, File, GuestPath, Owner};
 use crate::doc::Node;
 use crate::format::ignition::{Config, Spec, resource};
+
+const DETAILS: [(Detail, &str); 4] = [
+    (Detail::Shell, "shell"),
+    (Detail::Home, "homeDir"),
+    (Detail::Comment, "gecos"),
+    (Detail::Hash, "passwordHash"),
+];
 
 /// The config that the engine ends up with, as far as it can be known.
 #[derive(Clone, Copy)]
@@ -156,6 +163,7 @@ pub fn accounts(resolved: Resolved, tasks: &mut Vec<Task>) {
             Action::Group(Group {
                 name: entry.name("name"),
                 members: Vec::new(),
+                gid: entry.id("gid"),
             }),
         ));
     }
@@ -190,6 +198,9 @@ fn account(entry: Fields) -> Account {
         home,
         primary_group: entry.get("primaryGroup").map(Fact::name),
         groups: entry.items("groups").iter().map(Fact::name).collect(),
+        uid: entry.id("uid"),
+        has_own_group: account::has_own_group(entry, "primaryGroup", "noUserGroup"),
+        details: account::details(entry, &DETAILS),
         credentials: hash.into_iter().chain(keys).collect(),
         ..Account::new(entry.name("name").map(|name| User::Named(name.clone())))
     }
@@ -199,7 +210,16 @@ fn account(entry: Fields) -> Account {
 pub fn nodes(resolved: Resolved, tasks: &mut Vec<Task>) {
     let mut nodes: Vec<(Fields, File)> = Vec::new();
     for entry in resolved.entries("storage", "directories") {
-        nodes.push((entry, node(entry, Change::Directory, Some(0o755))));
+        nodes.push((
+            entry,
+            node(
+                entry,
+                Change::Directory {
+                    existing: existing(entry),
+                },
+                Some(0o755),
+            ),
+        ));
     }
     for entry in resolved.entries("storage", "files") {
         nodes.extend(
@@ -325,12 +345,17 @@ pub fn units(resolved: Resolved, tasks: &mut Vec<Task>) {
         changes.extend(entry.node.is_true("mask").then_some(UnitChange::Mask));
         let name = entry.name("name");
         for change in changes {
+            let span = if matches!(change, UnitChange::Enable) {
+                entry.node.span_of("enabled")
+            } else {
+                name.span()
+            };
             tasks.push(Task::new(
                 Action::Unit(Unit {
                     name: name.clone(),
                     change,
                 }),
-                name.span(),
+                span,
             ));
         }
     }

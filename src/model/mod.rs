@@ -10,9 +10,10 @@ mod file;
 pub mod ignition;
 pub mod shell;
 
-pub use account::{Account, Credential, CredentialKind, Home, Lock, Login, User};
+pub use account::{Account, Credential, CredentialKind, Detail, Group, Home, Lock, Login, User};
 pub use action::{
-    Action, Asker, Certainty, Disk, DiskWork, Setting, Task, Unit, UnitChange, Unknown,
+    Action, Asker, Certainty, Command, Disk, DiskWork, Mount, Need, Setting, Task, Unit,
+    UnitChange, Unknown,
 };
 pub use fact::{Fact, Fields};
 pub use file::{Change, Content, Depth, Existing, File, GuestPath};

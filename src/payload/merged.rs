@@ -208,16 +208,9 @@ fn combine(settings: &[(Result<Mergers, String>, Span)], problems: &mut Report) 
 /// The user-data and vendor-data that a run of LXD profiles gives an instance, as the guest combines them.
 /// The clashes are the vendor-data's losses.
 pub fn merge_profile(profiles: &[&Layer]) -> Merged {
-    let winner = |data: lxd::Data| {
-        let named = |key| {
-            profiles
-                .iter()
-                .rev()
-                .flat_map(|profile| profile.children())
-                .find(|value| value.name() == Some(key))
-        };
+    let winner = |data| {
         merge_cloud_configs(
-            &delivered(&[named(data.key()).or_else(|| named(data.legacy_key()))?]),
+            &delivered(&[value_of(profiles, data)?]),
             &Strategy::CloudInit,
         )
         .config
@@ -241,4 +234,24 @@ pub fn merge_profile(profiles: &[&Layer]) -> Merged {
         (user, vendor) => user.or(vendor),
     };
     merged
+}
+
+/// The value that wins when the profiles are applied in order.
+fn value_of<'a>(profiles: &[&'a Layer], data: lxd::Data) -> Option<&'a Layer> {
+    let named = |key| {
+        profiles
+            .iter()
+            .rev()
+            .flat_map(|profile| profile.children())
+            .find(|value| value.name() == Some(key))
+    };
+    named(data.key()).or_else(|| named(data.legacy_key()))
+}
+
+/// `None` unless the instance gets both.
+pub fn user_and_vendor_data<'a>(profiles: &[&'a Layer]) -> Option<[&'a Layer; 2]> {
+    Some([
+        value_of(profiles, lxd::Data::User)?,
+        value_of(profiles, lxd::Data::Vendor)?,
+    ])
 }

@@ -101,7 +101,7 @@ fn joined_lines_matter_only_in_scripts_and_pem() {
     let pem = "-----BEGIN CERTIFICATE-----\nMIIB\n-----END CERTIFICATE-----";
     let butane = |style: &str| {
         format!(
-            "variant: fcos\nversion: 1.5.0\nstorage:\n files:\n - path: /a\n   contents:\n    inline: {style}\n     #!/bin/sh\n     date\n"
+            "variant: fcos\nversion: 1.5.0\nstorage:\n files:\n - path: /etc/a\n   contents:\n    inline: {style}\n     #!/bin/sh\n     date\n"
         )
     };
     only(

@@ -37,8 +37,8 @@ fn what_boots_as_meant_is_tolerated_and_its_broken_twin_is_not() {
         ),
         ("ntp: {servers: [a, a]}", "ntp: {servers: 1}"),
         (
-            "fs_setup: [{device: ephemeral0, partition: '1'}]",
-            "fs_setup: [{device: ephemeral0, partition: first}]",
+            "fs_setup: [{device: ephemeral0, filesystem: ext4, partition: '1'}]",
+            "fs_setup: [{device: ephemeral0, filesystem: ext4, partition: first}]",
         ),
     ] {
         assert_eq!(

@@ -20,9 +20,14 @@ pub fn unusable_keys(boot: &Boot, report: &mut Report) {
         }
         let what = match ssh_key::fault(line.trim()) {
             None => continue,
+            Some(Fault::Several) => {
+                report.add(&rules::SSH_KEY, span, "a second key on the same line is the first one's comment, so it lets nobody in", "make each key an item of the list");
+                continue;
+            }
             Some(_) if template::is_placeholder_for_data(line) => continue,
             Some(Fault::NoKey) => "this is not an SSH public key",
             Some(Fault::Wrapped) => "this key is broken into pieces by blanks or line breaks",
+            Some(Fault::WrongType) => "the first word is not the type of this key",
             Some(Fault::Truncated) => "this key is cut short",
         };
         let help = "paste the one line of the `.pub` file, such as `ssh-ed25519 AAAA…`";
@@ -32,6 +37,30 @@ pub fn unusable_keys(boot: &Boot, report: &mut Report) {
             format!("{what}, so it lets nobody in"),
             help,
         );
+    }
+}
+
+/// With `ssh_keys`, cloud-init deletes the host's keys and generates none.
+pub fn host_keys(boot: &Boot, report: &mut Report) {
+    let Some(keys) = boot
+        .cloud_config()
+        .and_then(|config| config.get("ssh_keys"))
+        .filter(|keys| !keys.is_open())
+    else {
+        return;
+    };
+    for entry in keys.entries() {
+        if let Some(kind) = entry.name().strip_suffix("_public")
+            && keys.get(&format!("{kind}_private")).is_none()
+        {
+            let message = "this host key has no private half, and none is generated, so the server cannot use it";
+            report.add(
+                &rules::SSH_KEY,
+                &entry.key.span,
+                message,
+                "add the private half; a key to log in with goes under `ssh_authorized_keys`",
+            );
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Commands and scripts.
 
+pub mod order;
 mod programs;
 mod shebang;
 mod spelling;

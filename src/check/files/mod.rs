@@ -3,10 +3,11 @@
 mod line_breaks;
 mod owners;
 mod paths;
+pub mod places;
 mod spelling;
 
 pub use line_breaks::joined_lines;
-pub use owners::{homes_left_to_root, missing_owners};
+pub use owners::{homes_left_to_root, missing_owners, owners_that_are_no_names};
 pub use paths::{
     existing_files, links_without_targets, read_only_paths, unexpanded_paths, written_twice,
 };

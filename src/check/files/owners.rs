@@ -1,8 +1,10 @@
 //! Files that come before their owner.
 
+use super::places::consequence;
 use crate::boot::{Answer, Boot, Guest, Step, WRITE_FILES};
 use crate::diagnostic::{Report, rules};
 use crate::model::{Action, Asker, Fact, File};
+use crate::provider::Agent;
 use crate::source::Span;
 use crate::wording::quote;
 
@@ -14,28 +16,67 @@ pub fn missing_owners(boot: &Boot, report: &mut Report) {
             continue;
         };
         let guest = boot.before(step);
+        let Some(absence) = boot.absence(guest, name) else {
+            continue;
+        };
+        let help = match guest.next_maker_of(name) {
+            Some(maker) => remedy(step, maker).into(),
+            None if boot.agent == Agent::Ignition => {
+                "add it under `passwd`, or give its number as `id`".into()
+            }
+            None if guest.is_default_users_name(name) => {
+                format!("add `- default` to `users`, and {DEFER}")
+            }
+            None => format!("make it under `users` or `groups`, and {DEFER}"),
+        };
         let message = format!(
-            "{} does not exist yet when this file is written, so this fails and later files are skipped",
-            quote(name)
+            "{} does not exist yet when this file is written, so {}",
+            quote(name),
+            consequence(boot)
         );
-        // An image of one's own may have any account, so it takes a later step to show that this one is not there.
-        match guest.next_maker_of(name) {
-            Some(maker) => {
-                let found = report.add(&rules::OWNER_MISSING, span, message, remedy(step, maker));
-                if maker.is_asked_for() {
-                    found.related(&maker.span, "made later");
-                }
-            }
-            None if guest.is_default_users_name(name) && guest.has_default_user() == Answer::No => {
-                report.add(
-                    &rules::OWNER_MISSING,
-                    span,
-                    message,
-                    format!("add `- default` to `users`, and {DEFER}"),
-                );
-            }
-            None => {}
+        let found = report.add(&rules::OWNER_MISSING, span, message, help);
+        if let Some(maker) = absence.maker {
+            found.related(&maker.span, "made later");
         }
+    }
+}
+
+fn is_number(name: &str) -> bool {
+    name.parse::<u32>().is_ok()
+}
+
+/// cloud-init looks an owner up by name, and knows only `:` between user and group.
+pub fn owners_that_are_no_names(boot: &Boot, report: &mut Report) {
+    for (step, file) in boot.files().filter(|_| boot.agent == Agent::CloudInit) {
+        let Some(Fact::Known(owner, span)) = &file.owner else {
+            continue;
+        };
+        let guest = boot.before(step).on_usual_images();
+        let (name, help) = match (
+            owner
+                .user
+                .iter()
+                .chain(&owner.group)
+                .find(|name| is_number(name)),
+            &owner.user,
+        ) {
+            (Some(number), _) => (
+                number,
+                "write the name, or set the numbers with `chown` in `runcmd`",
+            ),
+            (_, Some(name))
+                if name.starts_with("root.") && guest.has_account(name) == Answer::No =>
+            {
+                (name, "write `:` between user and group")
+            }
+            _ => continue,
+        };
+        let message = format!(
+            "an owner is looked up by name, and {} is none, so {}",
+            quote(name),
+            consequence(boot)
+        );
+        report.add(&rules::OWNER_NAME, span, message, help);
     }
 }
 
@@ -48,14 +89,13 @@ fn missing_owner<'a>(boot: &Boot, step: &Step, file: &'a File) -> Option<(&'a st
         return None;
     }
     let guest = boot.before(step).on_usual_images();
-    let user = owner
-        .user
-        .as_deref()
-        .filter(|name| guest.has_account(name) == Answer::No);
+    let user = owner.user.as_deref().filter(|name| {
+        !is_number(name) && !name.starts_with("root.") && guest.has_account(name) == Answer::No
+    });
     let group = owner
         .group
         .as_deref()
-        .filter(|name| guest.has_group(name) == Answer::No);
+        .filter(|name| !is_number(name) && guest.has_group(name) == Answer::No);
     Some((user.or(group)?, span))
 }
 

@@ -91,10 +91,20 @@ pub fn existing_files(boot: &Boot, report: &mut Report) {
         let (Change::Write { existing, .. } | Change::Link { existing, .. }) = &file.change else {
             continue;
         };
-        let (Fact::Known(path, span), Some(Existing::Refused)) = (&file.path, existing.known())
-        else {
+        let Fact::Known(path, span) = &file.path else {
             continue;
         };
+        // Ignition adds only to a regular file.
+        let is_link = boot.agent == Agent::Ignition
+            && boot
+                .images
+                .iter()
+                .all(|image| image.links.has(path.as_str()));
+        match existing.known() {
+            Some(Existing::Refused) => {}
+            Some(Existing::Kept) if is_link => {}
+            _ => continue,
+        }
         // To write an image's own file is evidence enough that the config is meant for that image.
         let guest = boot.before(step);
         let Some(image) = boot
@@ -109,6 +119,9 @@ pub fn existing_files(boot: &Boot, report: &mut Report) {
             .iter()
             .any(|image| image.links.has(path.as_str()));
         let help = match file.change {
+            _ if file.is_addition() => {
+                "it is a link, so give all of its text as `contents`, and set `overwrite` to true"
+            }
             Change::Write { .. } if !is_link_somewhere => {
                 "set `overwrite` to true, or use `append`"
             }

@@ -1,5 +1,7 @@
 //! systemd units.
 
+pub mod enabling;
+
 use std::collections::HashSet;
 
 use crate::boot::images::PROVISIONING_LINK;
@@ -48,7 +50,7 @@ pub fn mount_names(boot: &Boot, report: &mut Report) {
     for (step, (name, text)) in mounts {
         let Some(path) = text
             .as_str()
-            .and_then(|text| systemd::last_value(text, "Where"))
+            .and_then(|text| systemd::values(text, "Where").last())
         else {
             continue;
         };
@@ -73,7 +75,7 @@ pub fn provisioning_links(boot: &Boot, report: &mut Report) {
     for (_, (_, text)) in unit_files(boot) {
         let device = text
             .as_str()
-            .and_then(|text| systemd::last_value(text, "What"));
+            .and_then(|text| systemd::values(text, "What").last());
         if device.is_some_and(|device| device.starts_with(PROVISIONING_LINK)) {
             let message =
                 "the `coreos-boot-disk` link exists only during provisioning, so this unit fails";

@@ -117,6 +117,18 @@ fn is_size(text: &str) -> bool {
     number.starts_with(|c: char| c.is_ascii_digit()) && number.trim().parse::<f64>().is_ok()
 }
 
+/// `tomorrow`, `next year` or `+30 days`.
+fn is_relative_date(text: &str) -> bool {
+    let Some((amount, unit)) = text.split_once(' ') else {
+        return text == "tomorrow";
+    };
+    (amount == "next" || amount.parse::<u32>().is_ok())
+        && matches!(
+            unit.trim_end_matches('s'),
+            "day" | "week" | "month" | "year"
+        )
+}
+
 pub fn is_netplan_key(key: &str) -> bool {
     NETPLAN_KEYS.contains(&key)
 }
@@ -142,6 +154,9 @@ pub fn reason(rule: &Rule, path: &[&str], node: &Node) -> Option<&'static str> {
             [key] if NETPLAN_KEYS[..8].contains(key) => Some(NETPLAN),
             _ => None,
         };
+    }
+    if path.last() == Some(&"expiredate") && node.as_str().is_some_and(is_relative_date) {
+        return Some("useradd takes such a date");
     }
     // `0644` in an argument list would arrive as `420`, and `1.10` as `1.1`.
     let keeps_its_text =

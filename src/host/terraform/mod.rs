@@ -95,6 +95,14 @@ struct Search<'a, 'b> {
 impl Search<'_, '_> {
     fn block(&mut self, block: &Block, scope: &Scope) {
         let scope = &scope.inside(block);
+        // This caller turns it off. Its own module's defaults do not, since any caller may change them.
+        let count = block.get("count").filter(|_| scope.caller.is_some());
+        let mut evaluator = Evaluator::new(self.context, self.modules);
+        if count.is_some_and(|count| evaluator.value(count, scope).number() == Some(0))
+            && !evaluator.choices.any_made()
+        {
+            return;
+        }
         match (block.kind.as_str(), block.label(0)) {
             ("data" | "resource", "cloudinit_config" | "template_cloudinit_config") => {
                 self.message(block, scope)

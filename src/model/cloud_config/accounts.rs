@@ -1,7 +1,11 @@
 //! `groups`, `users`, and the keys and passwords that are given beside them.
 
+use std::collections::HashMap;
+
 use crate::doc::{Node, Value};
-use crate::model::account::{Account, Credential, CredentialKind, Group, Home, Lock, Login, User};
+use crate::model::account::{
+    self, Account, Credential, CredentialKind, Detail, Group, Home, Lock, Login, User,
+};
 use crate::model::action::{Action, Asker, Certainty, Task};
 use crate::model::fact::{Fact, Fields};
 use crate::model::file::GuestPath;
@@ -17,22 +21,30 @@ const CREDENTIALS: [(&str, CredentialKind); 7] = [
     ("ssh_redirect_user", CredentialKind::Redirect),
 ];
 
+/// Far more than an account has. It keeps a list of repeated entries cheap.
+const MOST_SETTINGS: usize = 200;
+const DETAILS: [(Detail, &str); 5] = [
+    (Detail::Shell, "shell"),
+    (Detail::Home, "homedir"),
+    (Detail::Comment, "gecos"),
+    (Detail::Hash, "passwd"),
+    (Detail::Days, "inactive"),
+];
+
 /// Groups come first, then the accounts in their order, and the default user last.
 pub fn users_and_groups(config: Fields, tasks: &mut Vec<Task>) {
     if let Some(groups) = config.get("groups") {
         add_groups(groups, tasks);
     }
     let mut default_entry = None;
-    for entry in config.get("users").map(user_entries).unwrap_or_default() {
+    for entry in by_name(config.get("users").map(user_entries).unwrap_or_default()) {
         if entry.name.as_str() == Some("default") {
             default_entry = Some(entry.name.span().clone());
             continue;
         }
-        let account = account(
-            entry.name.map(|name| User::Named(name.clone())),
-            entry.settings,
-        );
-        add_own_groups(&account, entry.settings, tasks);
+        let settings = Fields::of(&entry.settings);
+        let account = account(entry.name.map(|name| User::Named(name.clone())), settings);
+        add_own_groups(&account, settings, tasks);
         tasks.push(Task::new(account.into(), &entry.span));
     }
     add_default_user(config, default_entry, tasks);
@@ -71,22 +83,45 @@ fn add_groups(node: &Node, tasks: &mut Vec<Task>) {
 
 fn group(name: Fact<String>, members: Vec<Fact<String>>) -> Task {
     let span = name.span().clone();
-    Task::new(Action::Group(Group { name, members }), &span)
+    Task::new(Action::Group(Group::new(name, members)), &span)
 }
 
-struct UserEntry<'a> {
+struct UserEntry {
     name: Fact<String>,
-    settings: Fields<'a>,
+    settings: Node,
     span: Span,
 }
 
-fn user_entries(node: &Node) -> Vec<UserEntry<'_>> {
-    let entry = |name, settings, span: &Span| UserEntry {
+/// Entries of one name are one account, in the first one's place and with the first value of each key.
+fn by_name(entries: Vec<UserEntry>) -> Vec<UserEntry> {
+    let (mut merged, mut places) = (Vec::<UserEntry>::new(), HashMap::new());
+    for entry in entries {
+        let place = entry
+            .name
+            .known()
+            .map(|name| *places.entry(name.clone()).or_insert(merged.len()));
+        let Some(first) = place.and_then(|place| merged.get_mut(place)) else {
+            merged.push(entry);
+            continue;
+        };
+        match first.settings.entries_mut() {
+            // `Fields` takes the last of equal keys.
+            Some(own) if own.len() < MOST_SETTINGS => {
+                drop(own.splice(..0, entry.settings.entries().iter().cloned()))
+            }
+            Some(_) => {}
+            None => first.settings = entry.settings,
+        }
+    }
+    merged
+}
+
+fn user_entries(node: &Node) -> Vec<UserEntry> {
+    let entry = |name, settings: &Node, span: &Span| UserEntry {
         name,
-        settings,
+        settings: settings.clone(),
         span: span.clone(),
     };
-    let fields = Fields::of(node);
     match &node.value {
         Value::List(items) => items.iter().flat_map(listed_user).collect(),
         // The older form: each key is a name.
@@ -95,23 +130,17 @@ fn user_entries(node: &Node) -> Vec<UserEntry<'_>> {
                 .iter()
                 .filter(|user| user.value.as_bool() != Some(false));
             wanted
-                .map(|user| {
-                    entry(
-                        Fact::name(&user.key),
-                        Fields::of(&user.value),
-                        &user.key.span,
-                    )
-                })
+                .map(|user| entry(Fact::name(&user.key), &user.value, &user.key.span))
                 .collect()
         }
         _ => names(node)
             .into_iter()
-            .map(|name| entry(name, fields, &node.span))
+            .map(|name| entry(name, node, &node.span))
             .collect(),
     }
 }
 
-fn listed_user(item: &Node) -> Vec<UserEntry<'_>> {
+fn listed_user(item: &Node) -> Vec<UserEntry> {
     if !item.is_map() {
         return user_entries(item);
     }
@@ -126,7 +155,7 @@ fn listed_user(item: &Node) -> Vec<UserEntry<'_>> {
     };
     vec![UserEntry {
         name,
-        settings,
+        settings: item.clone(),
         span: item.span.clone(),
     }]
 }
@@ -192,9 +221,26 @@ fn account(user: Fact<User>, settings: Fields) -> Account {
         primary_group: settings.get("primary_group").map(Fact::name),
         groups: settings.get("groups").map(names).unwrap_or_default(),
         credentials,
+        uid: settings.id("uid"),
+        has_own_group: account::has_own_group(settings, "primary_group", "no_user_group"),
+        details: account::details(settings, &DETAILS),
+        sudo: texts(settings.get("sudo")),
+        doas: texts(settings.get("doas")),
         lock: settings.value("lock_passwd", Lock::ByDefault, lock),
         ..Account::new(user)
     }
+}
+
+/// One text, or a list of them.
+fn texts(value: Option<&Node>) -> Vec<Fact<String>> {
+    let each = value.into_iter().flat_map(|value| {
+        if value.is_list() {
+            value.items()
+        } else {
+            std::slice::from_ref(value)
+        }
+    });
+    each.map(Fact::text).collect()
 }
 
 fn home(settings: Fields) -> Fact<Home> {
@@ -297,7 +343,7 @@ pub fn passwords(config: Fields, tasks: &mut Vec<Task>) {
     tasks.extend(login(
         config,
         "password",
-        CredentialKind::PasswordText,
+        CredentialKind::PasswordOfEitherKind,
         Some(User::Default),
     ));
     let Some(chpasswd) = config.get("chpasswd").map(Fields::of) else {
@@ -323,7 +369,8 @@ pub fn passwords(config: Fields, tasks: &mut Vec<Task>) {
         // What is not known to be a hash is not judged as one.
         let kind = match entry.value("type", "hash", Node::as_str).known() {
             Some(&"hash") => CredentialKind::PasswordHash,
-            _ => CredentialKind::PasswordText,
+            Some(&"text") => CredentialKind::PasswordText,
+            _ => CredentialKind::PasswordOfEitherKind,
         };
         let credentials = entry
             .get("password")
@@ -348,10 +395,16 @@ pub fn passwords(config: Fields, tasks: &mut Vec<Task>) {
             add(Fact::Unknown(start.clone()), Vec::new(), &start);
             continue;
         };
-        for (name, _) in lines.lines().filter_map(|line| line.split_once(':')) {
+        for (name, password) in lines.lines().filter_map(|line| line.split_once(':')) {
+            let value = Fact::Known(password.to_owned(), start.clone());
+            let password = Credential {
+                kind: CredentialKind::PasswordOfEitherKind,
+                value,
+                setting: "password",
+            };
             add(
                 Fact::Known(name.trim().to_owned(), start.clone()).unless_marked(),
-                Vec::new(),
+                vec![password],
                 &start,
             );
         }

@@ -29,6 +29,7 @@ pub fn useradd(call: &Call) -> Option<Vec<Action>> {
     let account = Account {
         home,
         primary_group: call.value("-g --gid").cloned(),
+        has_own_group: Fact::Known(!call.has("-g --gid -N --no-user-group"), call.span.clone()),
         ..Account::new(user(&only_operand(call)))
     };
     Some(vec![account.into()])
@@ -55,14 +56,8 @@ pub fn adduser(call: &Call) -> Option<Vec<Action>> {
 
 pub fn groupadd(call: &Call) -> Option<Vec<Action>> {
     let group = match call.operands[..] {
-        [member, name] => Group {
-            name: name.clone(),
-            members: vec![member.clone()],
-        },
-        _ => Group {
-            name: only_operand(call),
-            members: Vec::new(),
-        },
+        [member, name] => Group::new(name.clone(), vec![member.clone()]),
+        _ => Group::new(only_operand(call), Vec::new()),
     };
     Some(vec![Action::Group(group)])
 }

@@ -38,7 +38,12 @@ fn mode(text: &Argument) -> Fact<u32> {
 pub fn mkdir(call: &Call) -> Option<Vec<Action>> {
     each(call, &call.operands, |path| File {
         mode: call.value("-m --mode").map(mode),
-        ..File::new(path, Change::Directory)
+        ..File::new(
+            path,
+            Change::Directory {
+                existing: call.unknown(),
+            },
+        )
     })
 }
 
@@ -146,7 +151,12 @@ pub fn install(call: &Call) -> Option<Vec<Action>> {
     each(call, &call.operands, |path| File {
         owner: owner.clone(),
         mode: call.value("-m --mode").map(mode),
-        ..File::new(path, Change::Directory)
+        ..File::new(
+            path,
+            Change::Directory {
+                existing: call.unknown(),
+            },
+        )
     })
 }
 

@@ -3,6 +3,7 @@
 mod accounts;
 mod arguments;
 mod files;
+mod needs;
 mod system;
 mod table;
 mod walk;

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use super::Shell;
 use super::arguments::{self, Argument, Call, is_listed};
+use super::needs;
 use super::table::{self, Known, Meaning};
 use crate::content::shell::{
     self, Arm, Cause, Chain, Dialect, Kind, List, Operator, Part, Redirection, Script, Word,
 };
 use crate::limits::{Limit, SHELL_NESTING};
-use crate::model::action::{Action, Asker, Certainty, Command, Task, Unknown};
+use crate::model::action::{Action, Asker, Certainty, Command, Need, Task, Unknown};
 use crate::model::fact::Fact;
 use crate::model::file::{Existing, File, GuestPath};
 use crate::source::{Span, Src};
@@ -23,6 +24,8 @@ pub fn lower(text: &Src, dialect: Dialect, shell: &mut Shell, tasks: &mut Vec<Ta
         conditions: 0,
         exit: Exit::NotYet,
         may_have_returned: false,
+        is_background: false,
+        is_tested: false,
     };
     lower_from(state, 0, text, dialect, shell, tasks);
 }
@@ -67,6 +70,8 @@ struct State {
     conditions: usize,
     exit: Exit,
     may_have_returned: bool,
+    is_background: bool,
+    is_tested: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -136,7 +141,10 @@ impl<'a> Walk<'a> {
                 return;
             }
             if chain.is_background {
-                self.in_subshell(|walk| walk.perhaps(|walk| walk.chain(chain)));
+                self.in_subshell(|walk| {
+                    walk.state.is_background = true;
+                    walk.perhaps(|walk| walk.chain(chain))
+                });
             } else {
                 self.chain(chain);
             }
@@ -147,7 +155,10 @@ impl<'a> Walk<'a> {
         let Some((first, rest)) = chain.pipelines.split_first() else {
             return;
         };
-        self.pipeline(first);
+        if rest.is_empty() {
+            return self.pipeline(first);
+        }
+        self.tested(|walk| walk.pipeline(first));
         for pipeline in rest {
             self.perhaps(|walk| walk.pipeline(pipeline));
         }
@@ -177,6 +188,12 @@ impl<'a> Walk<'a> {
         if self.state.directory != directory {
             self.state.directory = None;
         }
+    }
+
+    fn tested(&mut self, walk: impl FnOnce(&mut Self)) {
+        let before = std::mem::replace(&mut self.state.is_tested, true);
+        walk(self);
+        self.state.is_tested = before;
     }
 
     fn in_subshell(&mut self, walk: impl FnOnce(&mut Self)) {
@@ -222,7 +239,7 @@ impl<'a> Walk<'a> {
     fn arms(&mut self, arms: &'a [Arm]) {
         for (index, arm) in arms.iter().enumerate() {
             if index == 0 {
-                self.list(&arm.condition);
+                self.tested(|walk| walk.list(&arm.condition));
             } else {
                 self.perhaps(|walk| walk.list(&arm.condition));
             }
@@ -280,15 +297,8 @@ impl<'a> Walk<'a> {
         }
         let arguments: Vec<Argument> = words.iter().map(argument).collect();
         let (start, known) = behind_wrappers(&arguments);
-        let program = arguments
-            .get(start)
-            .filter(|name| name.as_str().is_some_and(|name| name.contains('/')));
-        let program = program.map(|path| arguments::resolve(path, self.state.directory.as_ref()));
-        self.add(
-            Action::Command(Command { program }),
-            &command.span,
-            Asker::Config,
-        );
+        let described = self.describe(&arguments, start, known, &command.span);
+        self.add(Action::Command(described), &command.span, Asker::Config);
         self.redirections(&command.redirections, Asker::Command);
 
         let is_followed = match known {
@@ -307,6 +317,47 @@ impl<'a> Walk<'a> {
         if known.is_none() && matches!(arguments[0].as_str(), None | Some("." | "source" | "eval"))
         {
             self.state.directory = None;
+        }
+    }
+
+    /// The program is at `start`, behind any wrappers.
+    fn describe(
+        &self,
+        arguments: &[Argument],
+        start: usize,
+        known: Option<&Known>,
+        span: &Span,
+    ) -> Command {
+        let (program, directory) = (&arguments[start], self.state.directory.as_ref());
+        let call = Call::new(
+            &arguments[start + 1..],
+            known.map_or("-c", |known| known.with_value),
+            directory,
+            span,
+        );
+        let is_function = program
+            .as_str()
+            .is_some_and(|name| self.functions.contains_key(name.as_bytes()));
+        let mut needs = if is_function {
+            Vec::new()
+        } else {
+            needs::of(program, &call)
+        };
+        if arguments[0].as_str() == Some("sudo") {
+            let user = arguments[..start]
+                .windows(2)
+                .find(|pair| pair[0].as_str() == Some("-u"));
+            needs.extend(user.map(|pair| Need::Account(pair[1].clone())));
+        }
+        Command {
+            program: program
+                .as_str()
+                .is_some_and(|name| name.contains('/'))
+                .then(|| call.path(program)),
+            words: arguments[start..].to_vec(),
+            needs,
+            is_background: self.state.is_background,
+            is_tested: self.state.is_tested,
         }
     }
 

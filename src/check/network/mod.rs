@@ -1,5 +1,7 @@
 //! network-config: its schema, and what that lets through.
 
+mod references;
+
 use std::net::IpAddr;
 
 use super::cloud_config;
@@ -10,11 +12,14 @@ use crate::doc::Node;
 use crate::format::schema;
 use crate::payload::Layer;
 use crate::template;
+use crate::wording::quote;
 
 pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
     for root in cloud_config::mappings(layer, report) {
         schema::check_network_config(root, context.options.release, report);
         let settings = schema::network_settings(root);
+        references::version_1(settings, report);
+        references::version_2(settings, report);
         settings
             .items_at("config")
             .iter()
@@ -48,7 +53,44 @@ fn version_1(entry: &Node, report: &mut Report) {
             format!("add `{key}`"),
         );
     }
+    let routes = entry
+        .items_at("subnets")
+        .iter()
+        .flat_map(|subnet| subnet.items_at("routes"));
+    for route in routes.chain((kind == "route").then_some(entry)) {
+        let target = ["network", "destination"]
+            .into_iter()
+            .filter_map(|key| route.get(key));
+        target
+            .filter(|target| target.as_str() != Some("default"))
+            .for_each(|target| address(target, Prefix::Optional, report));
+    }
     for subnet in entry.items_at("subnets") {
+        if matches!(subnet.str_at("type"), Some("static" | "static6"))
+            && subnet.get("address").is_none()
+            && !subnet.is_open()
+        {
+            report.add(
+                &rules::NETWORK,
+                &subnet.span,
+                "a static subnet without `address` passes the schema and fails at boot",
+                "add `address`",
+            );
+        }
+        if let Some(mask) = subnet
+            .str_at("netmask")
+            .filter(|mask| !is_mask(mask) && !template::is_placeholder(mask))
+        {
+            report.add(
+                &rules::NETWORK,
+                subnet.span_of("netmask"),
+                format!(
+                    "{} is no netmask, so cloud-init applies none of this config",
+                    quote(mask)
+                ),
+                "write it like `255.255.255.0`",
+            );
+        }
         let leads_nowhere = |route: &&Node| {
             route.get("type").is_some()
                 && !route.is_open()
@@ -66,6 +108,16 @@ fn version_1(entry: &Node, report: &mut Report) {
             .iter()
             .filter_map(|key| subnet.get(key))
             .for_each(|node| address(node, Prefix::Optional, report));
+    }
+}
+
+fn is_mask(text: &str) -> bool {
+    match text.parse() {
+        Ok(IpAddr::V4(mask)) => [mask.to_bits(), !mask.to_bits()]
+            .iter()
+            .any(|bits| bits.leading_ones() == bits.count_ones()),
+        Ok(IpAddr::V6(_)) => true,
+        Err(_) => text.parse::<u8>().is_ok(),
     }
 }
 
