@@ -64,6 +64,7 @@ def main(userdata: str) -> None:
         ("10,000 cloud-configs (the peer: one)", "validate tree", "cloud-init schema", schema),
         ("a small Ignition config", "validate small.ign", "ignition-validate", f"{validate} small.ign"),
         ("an Ignition config of 5,000 files", "validate large.ign", "ignition-validate", f"{validate} large.ign"),
+        ("50 KB of scripts", f"validate {' '.join(scripts)}", "shellcheck", f"shellcheck {' '.join(scripts)}"),
         ("`pack` of 50 KB", f"pack {' '.join(scripts)}", "make-mime", make_mime),
         ("`pack --gzip` of 50 KB", f"pack --gzip {' '.join(scripts)}", "make-mime", make_mime),
     ]
@@ -71,7 +72,9 @@ def main(userdata: str) -> None:
     for job, arguments, peer, peer_command in cases:
         command = f"{userdata} {arguments}"
         for each in (command, peer_command):
-            subprocess.run(shlex.split(each), check=True, capture_output=True)
+            done = subprocess.run(shlex.split(each), check=False, capture_output=True)
+            if done.returncode > (1 if peer == "shellcheck" else 0):
+                sys.exit(f"{each} failed: {done.stderr!r}")
         ours, theirs = milliseconds(command), milliseconds(peer_command)
         print(f"| {job} | {ours:.1f} | {megabytes(command):.0f} | `{peer}` | {theirs:.1f} | {theirs / ours:.1f} |")
     print(f"\nStarting `true` takes {milliseconds('true'):.1f} ms.")

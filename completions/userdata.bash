@@ -170,7 +170,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__compress)
-            opts="-o -h --provider --limit --minify --raw-gzip --base64 --force --output --select --files-dir --color --help"
+            opts="-o -h --provider --limit --minify --minify-scripts --raw-gzip --base64 --force --output --select --files-dir --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -758,7 +758,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__pack)
-            opts="-o -h --provider --limit --minify --raw-gzip --base64 --force --output --gzip --no-gzip --mime --merge --merge-type --select --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --var --var-file --color --help"
+            opts="-o -h --provider --limit --minify --minify-scripts --raw-gzip --base64 --force --output --gzip --no-gzip --mime --merge --merge-type --select --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --var --var-file --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -914,7 +914,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__unpack)
-            opts="-o -h --output --files --part --ignition --heat-metadata --force --select --files-dir --color --help"
+            opts="-o -h --output --files --part --ignition --heat-metadata --instance-data --force --select --files-dir --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -934,6 +934,10 @@ _userdata() {
                     ;;
                 --heat-metadata)
                     COMPREPLY=($(compgen -W "add strip" -- "${cur}"))
+                    return 0
+                    ;;
+                --instance-data)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --select)
@@ -956,7 +960,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__validate)
-            opts="-h --type --together --include --exclude --provider --var --var-file --list --format --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --color --help"
+            opts="-h --type --together --include --exclude --provider --var --var-file --instance-data --shellcheck --list --format --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -983,6 +987,10 @@ _userdata() {
                     return 0
                     ;;
                 --var-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --instance-data)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

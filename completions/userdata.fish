@@ -91,6 +91,7 @@ complete -c userdata -n "__fish_userdata_using_subcommand pack" -l color -d 'Whe
 always\t''
 never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l minify -d 'Respell cloud-config for size without changing what it does'
+complete -c userdata -n "__fish_userdata_using_subcommand pack" -l minify-scripts -d 'Drop comments and indentation from shell scripts and units, written ones included'
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l raw-gzip -d 'Gzip an Ignition config whole, which stock Ignition reads only on Akamai and VMware'
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l base64 -d 'Write base64: one line, no final newline'
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l force -d 'Write despite errors or size, if a payload can be built at all'
@@ -130,6 +131,7 @@ complete -c userdata -n "__fish_userdata_using_subcommand compress" -l color -d 
 always\t''
 never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -l minify -d 'Respell cloud-config for size without changing what it does'
+complete -c userdata -n "__fish_userdata_using_subcommand compress" -l minify-scripts -d 'Drop comments and indentation from shell scripts and units, written ones included'
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -l raw-gzip -d 'Gzip an Ignition config whole, which stock Ignition reads only on Akamai and VMware'
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -l base64 -d 'Write base64: one line, no final newline'
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -l force -d 'Write despite errors or size, if a payload can be built at all'
@@ -174,6 +176,7 @@ complete -c userdata -n "__fish_userdata_using_subcommand unpack" -s o -l output
 complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l part -d 'Print one part\'s body, by its number from 1 or its name' -r
 complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l heat-metadata -d 'Add Heat\'s cfn-init-data to the config, or remove it [default: leave it as found]' -r -f -a "add\t''
 strip\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l instance-data -d 'Print a jinja template as it renders against this copy of an instance\'s instance-data.json' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l select -d 'Which payload to take from a document that holds several, from 1' -r
 complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -213,6 +216,7 @@ lxd\t''
 openstack\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand validate" -l instance-data -d 'Render `## template: jinja` against this copy of an instance\'s instance-data.json' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l format -d 'How to print the report [default: human]' -r -f -a "human\t''
 json\t''
 github\t''
@@ -239,6 +243,7 @@ complete -c userdata -n "__fish_userdata_using_subcommand validate" -l color -d 
 always\t''
 never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l together -d 'The paths are the fragments of one payload, or the LXD profiles of one instance, in order'
+complete -c userdata -n "__fish_userdata_using_subcommand validate" -l shellcheck -d 'Also run ShellCheck on each script, if it is installed'
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l list -d 'Print where user-data was found, in place of the findings'
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l strict -d 'Fail on warnings too'
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l show-secrets -d 'Do not mask secrets in messages'

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::content::shell;
+use crate::content::{cron, data, lines, shell, sshd, sudoers, unit};
 use crate::doc::yaml::{self, Dialect, Layout};
 use crate::doc::{Node, json};
 use crate::finding::{self, Detail};
@@ -92,6 +92,47 @@ pub fn payload(bytes: &[u8]) {
         }
         drop(unpack::ignition(payload, Some(unpack::HeatMetadata::Strip)));
     }
+}
+
+/// Runs a text through each reader of a written file. Every flaw must lie inside it.
+pub fn contents(bytes: &[u8]) {
+    let Ok(text) = str::from_utf8(bytes) else {
+        return;
+    };
+    let readers = [
+        sudoers::flaws,
+        sshd::flaws,
+        cron::of_the_system,
+        lines::fstab,
+        lines::sysctl,
+    ];
+    let mut flaws: Vec<_> = readers.iter().flat_map(|read| read(text)).collect();
+    flaws.extend(data::toml(&Source::input("f", bytes)));
+    let files = [unit::UnitFile::parse(text)];
+    for kind in ["service", "timer", "container"] {
+        flaws.extend(
+            unit::flaws(&files[0], kind)
+                .into_iter()
+                .map(|(_, flaw)| flaw),
+        );
+        flaws.extend(unit::refusal(&files, kind).map(|(_, flaw)| flaw));
+    }
+    assert!(
+        flaws
+            .iter()
+            .all(|flaw| flaw.range.start <= flaw.range.end && flaw.range.end <= text.len())
+    );
+    for small in [unit::without_comments(text), shell::minify::commands(text)]
+        .into_iter()
+        .flatten()
+    {
+        assert!(small.len() <= text.len());
+    }
+}
+
+/// Renders a text as cloud-init's jinja.
+pub fn jinja(bytes: &[u8]) {
+    payload(&[b"## template: jinja\n#cloud-config\n", bytes].concat());
 }
 
 /// Whether a script is sound, for dash and for bash. Each word must lie inside its command.

@@ -7,7 +7,7 @@ use crate::content::shell::Dialect;
 use crate::doc::Node;
 use crate::format::{header, script};
 use crate::limits::Budget;
-use crate::model::shell::Shell;
+use crate::model::shell::{Program, Shell};
 use crate::model::{Action, Certainty, Fields, Setting, Task, Unknown, cloud_config};
 use crate::payload::{self, Delivered, Kind};
 use crate::source::Span;
@@ -16,7 +16,7 @@ use crate::source::Span;
 const SCRIPTS_DIRECTORY: &str = "/var/lib/cloud/scripts";
 
 /// `parts` are those of one instance, and `config` is what their cloud-configs merge to.
-pub fn steps(parts: &[Delivered], config: &Node, images: &[&Image]) -> Vec<Step> {
+pub fn steps(parts: &[Delivered], config: &Node, images: &[&Image]) -> (Vec<Step>, Vec<Program>) {
     // Where the images differ, the dialect that reads more is taken.
     let has_dash = images.iter().all(|image| image.sh == Dialect::Sh);
     let mut replay = Replay {
@@ -25,6 +25,7 @@ pub fn steps(parts: &[Delivered], config: &Node, images: &[&Image]) -> Vec<Step>
         shell: Shell {
             sh: if has_dash { Dialect::Sh } else { Dialect::Bash },
             budget: Budget::default(),
+            programs: Vec::new(),
         },
         scripts: payload::run_order(parts)
             .into_iter()
@@ -47,7 +48,7 @@ pub fn steps(parts: &[Delivered], config: &Node, images: &[&Image]) -> Vec<Step>
         }
         step::append(&mut steps, turn.stage, turn.module.name, &mut replay.tasks);
     }
-    steps
+    (steps, replay.shell.programs)
 }
 
 struct Replay<'a> {

@@ -20,6 +20,7 @@ use std::cell::OnceCell;
 
 use crate::doc::Node;
 use crate::format::ignition::Spec;
+use crate::model::shell::Program;
 use crate::model::{
     self, Account, Action, Certainty, Command, Credential, File, Group, Login, Mount, Task, Unknown,
 };
@@ -42,6 +43,8 @@ pub struct Boot {
     pub spec: Option<Spec>,
     config: Node,
     pub steps: Vec<Step>,
+    /// The scripts that cloud-init runs.
+    pub programs: Vec<Program>,
     index: OnceCell<Index>,
 }
 
@@ -75,8 +78,9 @@ impl Boot {
         let config = config.filter(|config| config.is_map()).unwrap_or(&nothing);
         let keys = config.entries().iter().map(|entry| entry.name());
         let images = Image::candidates(Agent::CloudInit, image, keys);
-        let steps = cloud_init::steps(parts, config, &images);
+        let (steps, programs) = cloud_init::steps(parts, config, &images);
         Some(Self {
+            programs,
             is_image_named: image.is_some_and(|image| image.agent == Some(Agent::CloudInit)),
             ..Self::new(
                 Agent::CloudInit,
@@ -140,6 +144,7 @@ impl Boot {
             images,
             hides_image: false,
             hides_mount_units: false,
+            programs: Vec::new(),
             is_image_named: false,
             spec: None,
             config: config.clone(),
@@ -168,6 +173,10 @@ impl Boot {
     /// The guest just before `step` runs.
     pub fn before(&self, step: &Step) -> Guest<'_> {
         self.at(step.number)
+    }
+
+    pub fn after(&self, step: &Step) -> Guest<'_> {
+        self.at(step.number + 1)
     }
 
     pub fn at_end(&self) -> Guest<'_> {

@@ -80,13 +80,17 @@ impl Boot {
         })
     }
 
-    pub fn has_drop_in(&self, unit: &str) -> bool {
+    pub fn drop_ins_of(&self, unit: &str) -> usize {
         self.at_end()
             .index
             .drop_ins
             .get(unit)
-            .first_from(0)
-            .is_some()
+            .before(self.steps.len())
+            .len()
+    }
+
+    pub fn has_drop_in(&self, unit: &str) -> bool {
+        self.drop_ins_of(unit) > 0
     }
 
     /// Whether the payload touches the unit's file or adds a drop-in.

@@ -19,6 +19,7 @@ pub struct Options {
     pub strategy: Strategy,
     /// A host adds parts that cannot be read here.
     pub has_unknown_parts: bool,
+    pub runs_shellcheck: bool,
 }
 
 pub struct Context<'a> {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::context::Context;
-use super::{accounts, commands, disks, files, packages, units};
+use super::{accounts, commands, disks, files, network, packages, shell, units, written};
 use crate::boot::Boot;
 use crate::diagnostic::{Diagnostic, Report};
 use crate::doc::Node;
@@ -55,8 +55,6 @@ const RULES: &[fn(&Boot, &mut Report)] = &[
     commands::too_early,
     commands::not_executable,
     commands::unread_scripts,
-    units::mount_names,
-    units::provisioning_links,
     units::enabling::without_install,
     units::enabling::masked_too,
     units::enabling::never_started,
@@ -98,11 +96,12 @@ pub fn cloud_init(
     if context.options.has_unknown_parts {
         return in_every_variant(
             &variants,
+            context,
             |variant| replay(variant).map(Boot::after_unknown_parts),
             report,
         );
     }
-    in_every_variant(&variants, replay, report);
+    in_every_variant(&variants, context, replay, report);
 }
 
 /// `merged` is what the first variants of the configs in `layers` come to.
@@ -119,12 +118,13 @@ pub fn ignition(
         0 => Some(boot(merged)),
         _ => payload::resolve_variant(layers, variant).map(|resolved| boot(&resolved)),
     };
-    in_every_variant(&variants, replay, report);
+    in_every_variant(&variants, context, replay, report);
 }
 
 /// A finding counts only if it holds in every variant that has its text.
 fn in_every_variant(
     variants: &Variants,
+    context: &Context,
     replay: impl Fn(usize) -> Option<Boot>,
     report: &mut Report,
 ) {
@@ -133,6 +133,7 @@ fn in_every_variant(
         let mut own = Report::new(report.setting().clone());
         if let Some(boot) = replay(variant) {
             RULES.iter().for_each(|rule| rule(&boot, &mut own));
+            contents(&boot, context, &mut own);
         }
         reports.push(own);
     }
@@ -150,6 +151,17 @@ fn in_every_variant(
     for own in &reports {
         report.copy_from(own, holds_everywhere);
     }
+}
+
+/// What stands in the files, units and scripts.
+fn contents(boot: &Boot, context: &Context, report: &mut Report) {
+    let written = written::all(boot);
+    for file in &written {
+        files::contents(file, report);
+        network::netplan_file(file, report);
+    }
+    units::check(boot, &written, report);
+    shell::check(boot, &written, context.options, report);
 }
 
 fn identity(found: &Diagnostic) -> (&'static str, SpanId) {

@@ -14,9 +14,11 @@ mod network;
 mod packages;
 mod parts;
 mod secrets;
+mod shell;
 mod silence;
 mod units;
 mod vendor_keys;
+mod written;
 
 pub use context::Options;
 pub use custom::CustomSchema;
@@ -102,6 +104,22 @@ fn each_layer(layer: &Layer, context: &Context, report: &mut Report) {
         _ => {}
     }
     report.append(own);
+    for text in layer
+        .template()
+        .iter()
+        .flat_map(|template| &template.others)
+    {
+        let other = payload::parse(
+            text,
+            payload::Options {
+                templates: payload::Templates::TakenAsText,
+                ..Default::default()
+            },
+        );
+        if other.kind() != Kind::Unknown {
+            report.append(self::payload(&other, context.options));
+        }
+    }
     for child in checked_children(layer) {
         each_layer(child, context, report);
     }

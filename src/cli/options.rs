@@ -1,7 +1,7 @@
 //! Flags that several commands share.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -15,6 +15,7 @@ use crate::input::{self, CheckSettings, Input, Selection};
 use crate::pack::Destination;
 use crate::provider::Provider;
 use crate::secret::Secrets;
+use crate::template::Instance;
 
 pub fn provider_parser() -> impl TypedValueParser<Value = Provider> {
     PossibleValuesParser::new(Provider::names()).try_map(|name| Provider::named(&name))
@@ -33,6 +34,11 @@ pub fn or_stdin(path: Option<&PathBuf>) -> Result<PathBuf> {
         }
         None => Ok("-".into()),
     }
+}
+
+pub fn instance(path: Option<&Path>) -> Result<Option<Instance>> {
+    path.map(|path| input::read_instance(path, &io::LocalFiles))
+        .transpose()
 }
 
 pub fn input(path: Option<&PathBuf>) -> Result<Input> {
@@ -75,6 +81,9 @@ pub struct DestinationFlags {
     /// Respell cloud-config for size without changing what it does
     #[arg(long)]
     minify: bool,
+    /// Drop comments and indentation from shell scripts and units, written ones included
+    #[arg(long)]
+    minify_scripts: bool,
     /// Gzip an Ignition config whole, which stock Ignition reads only on Akamai and VMware
     #[arg(long)]
     raw_gzip: bool,
@@ -95,6 +104,7 @@ impl DestinationFlags {
             provider: self.provider,
             limit: self.limit,
             minify: self.minify,
+            minify_scripts: self.minify_scripts,
             raw_gzip: self.raw_gzip,
             base64: self.base64,
             force: self.force,

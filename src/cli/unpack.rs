@@ -32,6 +32,9 @@ pub struct Args {
     /// Add Heat's cfn-init-data to the config, or remove it [default: leave it as found]
     #[arg(long, value_name = "HOW", requires = "ignition")]
     heat_metadata: Option<Metadata>,
+    /// Print a jinja template as it renders against this copy of an instance's instance-data.json
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["output", "ignition"])]
+    instance_data: Option<PathBuf>,
     /// Go on with a damaged payload, or a folder that is not empty
     #[arg(long)]
     force: bool,
@@ -52,6 +55,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         input: options::input(args.payload.as_ref())?,
         selection: args.selection.selection(),
         wanted,
+        instance: options::instance(args.instance_data.as_deref())?,
         force: args.force,
     };
     let files = Watched::new(&LocalFiles, args.output.as_deref());

@@ -38,6 +38,12 @@ pub struct Args {
     provider: Option<Provider>,
     #[command(flatten)]
     variables: options::VariableFlags,
+    /// Render `## template: jinja` against this copy of an instance's instance-data.json
+    #[arg(long, value_name = "FILE")]
+    instance_data: Option<PathBuf>,
+    /// Also run ShellCheck on each script, if it is installed
+    #[arg(long)]
+    shellcheck: bool,
     /// Print where user-data was found, in place of the findings
     #[arg(long, conflicts_with = "format")]
     list: bool,
@@ -116,6 +122,8 @@ impl Args {
             settings_near,
             detail,
             variables: self.variables.variables()?,
+            instance: options::instance(self.instance_data.as_deref())?,
+            runs_shellcheck: self.shellcheck,
         })
     }
 }

@@ -2,6 +2,7 @@
 
 mod cloud_init;
 mod ignition;
+mod scripts;
 
 pub use cloud_init::{Message, Part};
 pub use ignition::minified;

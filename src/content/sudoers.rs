@@ -1,7 +1,10 @@
 //! The lines of a sudoers file, as sudo 1.9 reads them.
 
-use super::Flaw;
-use crate::wording::quote;
+use super::flaw::{Flaw, range_in};
+use super::table;
+use crate::wording::{self, quote};
+
+const DEFAULTS: &str = include_str!("sudo_defaults.txt");
 
 const ALIAS_KINDS: [&str; 5] = [
     "User_Alias",
@@ -257,13 +260,46 @@ impl<'a> Reader<'a> {
     }
 
     fn setting(&mut self) -> Read {
-        while self.take("!") {}
-        self.word("a setting", " \t\r,=+-")?;
-        let has_value = self.take("=") || self.take("+=") || self.take("-=");
-        if has_value {
-            self.word("a value", " \t\r,")?;
+        let mut is_off = false;
+        while self.take("!") {
+            is_off = !is_off;
         }
-        Ok(())
+        let name = self.word("a setting", " \t\r,=+-")?;
+        let has_value = self.take("=") || self.take("+=") || self.take("-=");
+        let value = if has_value {
+            Some(self.word("a value", " \t\r,")?)
+        } else {
+            None
+        };
+        let flaw = |fault: &str, help| {
+            Flaw::new(
+                range_in(self.text, name),
+                format!("{} {fault}", quote(name)),
+                help,
+            )
+        };
+        match (
+            table::rows(DEFAULTS).find(|(known, _)| *known == name),
+            value,
+        ) {
+            (None, _) => Err(flaw("is no setting of sudo that we know of", "remove it")
+                .likely()
+                .meaning(wording::nearest(
+                    name,
+                    table::rows(DEFAULTS).map(|(known, _)| known),
+                ))),
+            (Some((_, "flag")), Some(_)) => Err(flaw(
+                "takes no value",
+                "write the name alone, with `!` before it to turn it off",
+            )),
+            (Some((_, "number")), Some(value)) if value.parse::<f64>().is_err() => {
+                Err(flaw("takes a number", "write it in digits"))
+            }
+            (Some((_, "number" | "text")), None) if !is_off => {
+                Err(flaw("needs a value", "write `name=value`"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn grant(&mut self) -> Read {

@@ -2,11 +2,14 @@
 //!
 //! The texts are Markdown, a file per group: a `### id` heading, prose, then the two examples as code blocks.
 
-pub const GROUPS: [&str; 11] = [
+pub const GROUPS: [&str; 14] = [
     include_str!("explanations/syntax.md"),
     include_str!("explanations/schema.md"),
     include_str!("explanations/boot.md"),
     include_str!("explanations/replay.md"),
+    include_str!("explanations/shell.md"),
+    include_str!("explanations/unit.md"),
+    include_str!("explanations/file.md"),
     include_str!("explanations/merge.md"),
     include_str!("explanations/template.md"),
     include_str!("explanations/secret.md"),

@@ -135,6 +135,31 @@ rules! {
     PACKAGE_NAME = "boot/package-name" Warning;
     TIME_ZONE = "boot/time-zone" Error;
 
+    SHELL_SYNTAX = "shell/syntax" Error;
+    HERE_DOCUMENT = "shell/here-document" Error;
+    BASHISM = "shell/bashism" Warning;
+    PROMPT = "shell/prompt" Warning;
+    ENDS_EARLY = "shell/ends-early" Warning;
+    NEW_SHELL = "shell/new-shell" Warning;
+    EMPTY_VARIABLE = "shell/empty-variable" Warning;
+    SHELLCHECK = "shell/shellcheck" Warning;
+
+    UNIT_SYNTAX = "unit/syntax" Warning;
+    UNIT_DIRECTIVE = "unit/directive" Warning;
+    UNIT_VALUE = "unit/value" Warning;
+    UNIT_COMMAND = "unit/command" Error;
+    UNIT_SPECIFIER = "unit/specifier" Error;
+    UNIT_REFUSED = "unit/refused" Error;
+    UNIT_CYCLE = "unit/cycle" Warning;
+
+    SUDOERS = "file/sudoers" Error;
+    CRON = "file/cron" Error;
+    SSHD = "file/sshd" Error;
+    FSTAB_FILE = "file/fstab" Error;
+    SYSCTL = "file/sysctl" Error;
+    DATA_FILE = "file/syntax" Warning;
+    KEY_FILE = "file/keys" Warning;
+
     REPLACED = "merge/replaced" Warning;
     MERGE_SETTING = "merge/setting" Error;
     DISCARDED = "merge/discarded" Warning;

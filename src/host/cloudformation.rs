@@ -151,7 +151,7 @@ impl Evaluator<'_, '_> {
         let site = Site::of_text(
             Host::CloudFormation,
             &value.span,
-            Some(text::finished(&text)),
+            Some(text.with_missing_lines()),
         );
         // No header of user-data is made of base64's characters.
         if !is_encoded

@@ -179,7 +179,7 @@ impl Evaluator<'_, '_> {
             Some(("get_attr", path)) if matches!(path.items(), [_, attribute] if attribute.as_str() == Some("config")) => {
                 self.resource(&path.items()[0].label(), depth + 1)
             }
-            _ => vec![text::finished(&self.text(value)).into()],
+            _ => vec![self.text(value).with_missing_lines().into()],
         }
     }
 

@@ -39,20 +39,3 @@ pub fn with_separator(within: &Span, separator: &Src, items: &[Src], budget: &mu
         .flat_map(|item| [separator.whole(), item.whole()]);
     joined(within, pieces.skip(1), budget)
 }
-
-/// A hole that is alone on its line may be any number of lines.
-pub fn finished(text: &Src) -> Src {
-    let mut builder = TextBuilder::new(&text.whole(), Quoting::Verbatim);
-    let mut from = 0;
-    for hole in text.holes().words_in(0..text.len()) {
-        let line = text.line(text.position(hole.start).0);
-        if text.bytes()[line.clone()].trim_ascii().len() != hole.len() {
-            continue;
-        }
-        builder.copy(&text.span(from..line.start));
-        builder.missing_lines(&text.span(hole.clone()), hole.start - line.start);
-        from = line.end + 1;
-    }
-    builder.copy(&text.span(from..text.len()));
-    builder.finish()
-}

@@ -9,12 +9,14 @@ use crate::host::{self, Context, HostFile, Shipment, Site, SitePart, Variables};
 use crate::limits::Budget;
 use crate::payload::{self, Carrier, Header, Kind, Layer, Part};
 use crate::source::{Files, Src};
+use crate::template::Instance;
 
 pub struct HostPlace<'a> {
     pub path: &'a Path,
     /// In a search, no file outside this folder is read.
     pub root: Option<&'a Path>,
     pub variables: &'a Variables,
+    pub instance: Option<&'a Instance>,
     pub files: &'a dyn Files,
 }
 
@@ -53,7 +55,7 @@ pub fn as_holder(source: &Src, place: &HostPlace) -> Option<Layer> {
     for site in read_host(source, place)?.file.sites {
         let name = format!("line {}", site.span.written().position().0);
         payloads.extend(
-            layers_of(&site)
+            layers_of(&site, place.instance)
                 .into_iter()
                 .map(|layer| layer.named(Some(name.clone()))),
         );
@@ -98,7 +100,7 @@ fn names_in(folder: &str, place: &HostPlace) -> Vec<String> {
         .collect()
 }
 
-pub fn layers_of(site: &Site) -> Vec<Layer> {
+pub fn layers_of(site: &Site, instance: Option<&Instance>) -> Vec<Layer> {
     let parts = site
         .parts
         .iter()
@@ -107,7 +109,10 @@ pub fn layers_of(site: &Site) -> Vec<Layer> {
     let is_payload = |layer: &Layer| {
         layer.kind() != Kind::Empty && !(site.may_be_foreign && layer.kind() == Kind::Unknown)
     };
-    parts.map(parse_part).filter(is_payload).collect()
+    parts
+        .map(|part| parse_part(part, instance))
+        .filter(is_payload)
+        .collect()
 }
 
 /// What is left of a template when its condition does not hold.
@@ -127,6 +132,7 @@ fn parse_part(
         merge_type,
         filename,
     }: &SitePart,
+    instance: Option<&Instance>,
 ) -> Layer {
     let span = text.first_line();
     let headers = Vec::from_iter(merge_type.clone().map(|value| Header {
@@ -146,6 +152,7 @@ fn parse_part(
         text,
         payload::Options {
             part,
+            instance,
             ..Default::default()
         },
     )

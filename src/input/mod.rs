@@ -11,7 +11,9 @@ mod watched;
 
 pub use checking::{CheckSettings, Checking, Defaults};
 pub use fragments::{Fragment, Fragments, Given, content_type, merge_type, split_type};
-pub use read::{Parsing, json_document, read, read_text, refuse_second_stdin, refuse_to_replace};
+pub use read::{
+    Parsing, json_document, read, read_instance, read_text, refuse_second_stdin, refuse_to_replace,
+};
 pub use selection::{Input, OnDamage, Selection, refuse, show};
 
 pub use globs::Globs;

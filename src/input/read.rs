@@ -12,6 +12,7 @@ use crate::host::{self, Variables};
 use crate::limits::{INPUT_BYTES, Limit, VALUES};
 use crate::payload::{self, Kind, Layer, Part, Templates};
 use crate::source::{Files, Source, Src, is_stream};
+use crate::template::Instance;
 
 const STDIN_NAME: &str = "<stdin>";
 
@@ -65,6 +66,12 @@ pub fn json_document(source: &Src) -> Result<Node, String> {
     })
 }
 
+pub fn read_instance(path: &Path, files: &dyn Files) -> Result<Instance> {
+    let data = serde_json::from_slice(read_text(path, files)?.bytes())
+        .with_context(|| format!("reading {}", path.display()))?;
+    Instance::new(data).ok_or_else(|| anyhow!("{}: instance data is a JSON object; copy `/run/cloud-init/instance-data.json` from an instance", path.display()))
+}
+
 /// How the inputs of one request are parsed.
 #[derive(Clone)]
 pub struct Parsing<'a> {
@@ -74,6 +81,7 @@ pub struct Parsing<'a> {
     /// What a bare document is, whatever it looks like.
     pub kind: Option<Kind>,
     pub templates: Templates,
+    pub instance: Option<&'a Instance>,
     /// If there are any, each file is a Terraform template that they fill.
     pub variables: Option<&'a Variables>,
 }
@@ -86,6 +94,7 @@ impl<'a> Parsing<'a> {
             kind: None,
             templates: Templates::Recognised,
             variables: None,
+            instance: None,
         }
     }
 
@@ -128,6 +137,7 @@ impl<'a> Parsing<'a> {
         let options = payload::Options {
             kind: self.kind,
             templates: self.templates,
+            instance: self.instance,
             part,
             ..Default::default()
         };

@@ -154,6 +154,7 @@ fn payload_or_host(path: &Path, parsing: &Parsing) -> Result<Layer> {
     let none = Variables::default();
     let place = HostPlace {
         path,
+        instance: parsing.instance,
         root: None,
         variables: parsing.variables.unwrap_or(&none),
         files: parsing.files,

@@ -117,6 +117,8 @@ pub enum Content {
     Nothing,
     /// A scalar that holds it as plain text.
     Text(Node),
+    /// What a command prints.
+    Printed(Src),
     /// An entry of `write_files`.
     CloudConfig(Node),
     /// One of Ignition's resources.
@@ -128,14 +130,27 @@ pub enum Content {
 impl Content {
     /// `None` unless all of it is known.
     pub fn bytes(&self, budget: &mut Budget) -> Option<Vec<u8>> {
-        let source: Src = match self {
-            Self::Nothing => return Some(Vec::new()),
-            Self::Text(node) => node.known_content()?,
-            Self::CloudConfig(entry) => files::content(entry, budget).ok()??,
-            Self::Resource(resource) => resource::content(resource, budget)?.ok()?,
-            Self::Unknown => return None,
-        };
-        Some(source.bytes().to_vec())
+        match self {
+            Self::Nothing => Some(Vec::new()),
+            _ => self
+                .text(budget)
+                .filter(|text| text.holes().is_empty())
+                .map(|text| text.bytes().to_vec()),
+        }
+    }
+
+    /// With a hole for each value that is not known.
+    pub fn text(&self, budget: &mut Budget) -> Option<Src> {
+        match self {
+            Self::Text(node) => node.content(),
+            Self::Printed(text) => Some(text.clone()),
+            Self::CloudConfig(entry) if entry.get("encoding").is_none() => {
+                entry.get("content")?.content()
+            }
+            Self::CloudConfig(entry) => files::content(entry, budget).ok()?,
+            Self::Resource(resource) => resource::content(resource, budget)?.ok(),
+            Self::Nothing | Self::Unknown => None,
+        }
     }
 }
 

@@ -73,19 +73,33 @@ fn build(fragments: &[&Layer], options: &Options, report: &mut Report) -> Option
         return None;
     }
     let content = content(&delivered, fragments, options, report)?;
-    let packed = fit::fit(&content, fragments, &options.shipping, report);
-    let output = payload::parse(
-        &Source::input("", packed.form.bytes.clone()),
-        payload::Options::default(),
+    let small = options
+        .shipping
+        .minify_scripts
+        .then(|| content.with_small_scripts())
+        .flatten();
+    let packed = fit::fit(
+        small.as_ref().unwrap_or(&content),
+        fragments,
+        &options.shipping,
+        report,
     );
+    let read =
+        |bytes: Vec<u8>| payload::parse(&Source::input("", bytes), payload::Options::default());
+    let (output, target) = (read(packed.form.bytes.clone()), &options.shipping.target);
     // Where errors are passed by force, the boot is known not to be as asked.
     if !report.has_errors() {
-        let asked = Asked {
-            fragments,
-            strategy: &options.check.strategy,
-            target: &options.shipping.target,
-        };
-        verify(&asked, &output, report);
+        // The minifier checks its own work, so here the scripts are compared as they were before it.
+        let unminified = small.is_some().then(|| read(content.plain(target).bytes));
+        verify(
+            &Asked {
+                fragments,
+                strategy: &options.check.strategy,
+                target,
+            },
+            unminified.as_ref().unwrap_or(&output),
+            report,
+        );
     }
     if options.is_through_heat() {
         heat::hidden_names(&output, report);

@@ -26,6 +26,7 @@ pub struct Shipping {
     pub target: Target,
     pub compress: Compress,
     pub base64: bool,
+    pub minify_scripts: bool,
 }
 
 pub struct Packed {
@@ -85,6 +86,12 @@ pub fn recompress(payload: &Layer, shipping: &Shipping, report: &mut Report) -> 
         }
     }
     let (content, target) = (Content::of(payload), &shipping.target);
+    let small = shipping
+        .minify_scripts
+        .then(|| content.with_small_scripts())
+        .flatten();
+    let is_rewritten = small.is_some();
+    let content = small.unwrap_or(content);
     let mut form = content.compressed(target, Framing::AsFound);
     let is_over = target
         .provider
@@ -103,7 +110,7 @@ pub fn recompress(payload: &Layer, shipping: &Shipping, report: &mut Report) -> 
             .is_some_and(|child| std::ptr::eq(child, inner))
         && inner.label.saved_as.is_none()
         && !shipped.problems.has_errors();
-    if form.is_gzip() && is_gzip_once && shipped.raw().len() < form.bytes.len() {
+    if form.is_gzip() && !is_rewritten && is_gzip_once && shipped.raw().len() < form.bytes.len() {
         form.bytes = shipped.raw().bytes().to_vec();
     }
     Some(finish(form, &content, &[payload], shipping, report))

@@ -39,6 +39,7 @@ pub struct Destination {
     /// The most payload bytes allowed, in place of the platform's limit.
     pub limit: Option<usize>,
     pub minify: bool,
+    pub minify_scripts: bool,
     pub raw_gzip: bool,
     pub base64: bool,
     /// Go on despite errors or size, if a payload can be built at all.
@@ -56,6 +57,7 @@ impl Destination {
             target,
             compress,
             base64: self.base64,
+            minify_scripts: self.minify_scripts,
         }
     }
 }

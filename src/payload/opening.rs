@@ -9,13 +9,14 @@ use crate::doc::{Fault, Node};
 use crate::format::header;
 use crate::limits::{Budget, Limit};
 use crate::source::{Span, Src};
-use crate::template::{self, Language, Reading};
+use crate::template::{self, Instance, Language, Reading};
 
 pub struct Opening<'a> {
     pub source: &'a Src,
     pub budget: &'a mut Budget,
     pub problems: &'a mut Report,
     pub templates: Templates,
+    pub instance: Option<&'a Instance>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -134,7 +135,7 @@ impl Opening<'_> {
         let is_jinja = self.is_jinja();
         let read = &mut |source: &Src| yaml::parse(source, dialect, self.budget);
         let attempt = if is_jinja {
-            template::read_jinja(self.source, read)
+            template::read_jinja(self.source, self.instance, read)
         } else if self.templates == Templates::TakenAsText {
             template::read_as_text(self.source, read)
         } else {

@@ -17,7 +17,7 @@ use crate::format::butane::{LocalFiles, TreeEntry};
 use crate::format::{header, heat};
 use crate::limits::{self, Budget, Limit};
 use crate::source::Src;
-use crate::template::Reading;
+use crate::template::{Instance, Reading};
 
 /// For input that has no directory of its own.
 struct NoFiles;
@@ -39,6 +39,8 @@ pub struct Options<'a> {
     pub part: Option<Part>,
     pub files: &'a dyn LocalFiles,
     pub templates: Templates,
+    /// What jinja is rendered against, where that is known.
+    pub instance: Option<&'a Instance>,
 }
 
 impl Default for Options<'_> {
@@ -48,6 +50,7 @@ impl Default for Options<'_> {
             part: None,
             files: &NoFiles,
             templates: Templates::Recognised,
+            instance: None,
         }
     }
 }
@@ -61,6 +64,7 @@ pub fn parse(source: &Src, options: Options) -> Layer {
         budget: Budget::default(),
         files: options.files,
         templates: options.templates,
+        instance: options.instance,
         depth: 0,
         is_over: false,
     };
@@ -90,6 +94,7 @@ struct Parser<'a> {
     budget: Budget,
     files: &'a dyn LocalFiles,
     templates: Templates,
+    instance: Option<&'a Instance>,
     depth: usize,
     /// A limit was passed, so nothing more is decoded.
     is_over: bool,
@@ -151,6 +156,7 @@ impl Parser<'_> {
             source: &layer.source,
             budget: &mut self.budget,
             templates: self.templates,
+            instance: self.instance,
             problems: &mut layer.problems,
         }
     }

@@ -16,7 +16,7 @@ pub enum Asker {
 }
 
 pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker: Asker) -> String {
-    let reach = |minify| {
+    let reach_of = |content: &Content, minify| {
         Measure::of_form(
             &content.compressed(
                 &Target {
@@ -29,6 +29,7 @@ pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker:
             provider,
         )
     };
+    let reach = |minify| reach_of(content, minify);
     let (compress, minify) = match asker {
         Asker::Packer => ("`--gzip`", "`--minify` with compression"),
         Asker::Checker => ("`userdata compress`", "`userdata compress --minify`"),
@@ -53,6 +54,19 @@ pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker:
             grouped(compressed.bytes)
         );
     }
+    let smallest = content
+        .with_small_scripts()
+        .map(|small| reach_of(&small, true))
+        .filter(|small| small.bytes < best.bytes);
+    if let Some(small) = smallest.filter(Measure::fits) {
+        return format!(
+            "{remedy} and `--minify-scripts` bring it to {}, which fits",
+            count(small.bytes, "byte")
+        );
+    }
+    let with_scripts = smallest
+        .map(|small| format!(", or {} with `--minify-scripts`", grouped(small.bytes)))
+        .unwrap_or_default();
     let mut freed = 0;
     let costs = breakdown(payloads, best.bytes);
     let is_needed = |cost: &&super::Cost| {
@@ -71,7 +85,7 @@ pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker:
         String::new()
     };
     format!(
-        "{remedy} reaches only {}; move out {}{more} to be fetched at boot, or host the whole payload and use `userdata generate pointer`",
+        "{remedy} reaches only {}{with_scripts}; move out {}{more} to be fetched at boot, or host the whole payload and use `userdata generate pointer`",
         count(best.bytes, "byte"),
         names.join(", ")
     )

@@ -108,3 +108,22 @@ impl TextBuilder {
         self.read_to = from.end();
     }
 }
+
+impl Source {
+    /// A hole that is alone on its line may be any number of lines.
+    pub fn with_missing_lines(self: &Src) -> Src {
+        let mut builder = TextBuilder::new(&self.whole(), Quoting::Verbatim);
+        let mut from = 0;
+        for hole in self.holes().words_in(0..self.len()) {
+            let line = self.line(self.position(hole.start).0);
+            if self.bytes()[line.clone()].trim_ascii().len() != hole.len() {
+                continue;
+            }
+            builder.copy(&self.span(from..line.start));
+            builder.missing_lines(&self.span(hole.clone()), hole.start - line.start);
+            from = line.end + 1;
+        }
+        builder.copy(&self.span(from..self.len()));
+        builder.finish()
+    }
+}

@@ -146,6 +146,8 @@ impl Source {
         pieces[..before]
             .last()
             .is_some_and(|piece| offset < piece.from.end())
+// A loop goes back in its text.
+|| pieces.iter().any(|piece| piece.from.range().contains(&offset))
     }
 
     /// The name of the input that these bytes were found in.

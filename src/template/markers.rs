@@ -263,68 +263,6 @@ pub fn instance_data_marker(text: &str) -> Option<Range<usize>> {
         .map(|marker| marker.range)
 }
 
-/// What stops jinja from compiling a template, with the fix.
-pub fn jinja_syntax_error(text: &str) -> Option<(Range<usize>, &'static str, &'static str)> {
-    const RAW: &str = "wrap text that is not jinja in `{% raw %}` and `{% endraw %}`";
-    let markers = scan_jinja(text);
-    let (mut open, mut from) = (Vec::new(), 0);
-    let end = Marker {
-        range: text.len()..text.len(),
-        role: Role::Silent,
-        engine: Engine::CloudInit,
-        is_conclusive: false,
-    };
-    for marker in markers.iter().chain([&end]) {
-        let (gap, written) = (&text[from..marker.range.start], &text[marker.range.clone()]);
-        let unclosed = [("{#", "#}"), ("{{", "}}"), ("{%", "%}")]
-            .into_iter()
-            .find_map(|(opener, closer)| {
-                gap.find(opener)
-                    .map(|at| from + at)
-                    .filter(|&at| !text[at..].contains(closer))
-            });
-        if let Some(at) = unclosed
-            && keyword(written) != "endraw"
-        {
-            return Some((
-                at..at + 2,
-                "this opens a jinja tag that is never closed",
-                RAW,
-            ));
-        }
-        from = marker.range.end;
-        match marker.role {
-            Role::Value
-                if inside(written).starts_with(['.', '$', '}'])
-                    || written.contains(" .") && !written.contains(['"', '\'']) =>
-            {
-                return Some((marker.range.clone(), "this is not a jinja expression", RAW));
-            }
-            Role::Open => open.push(marker),
-            Role::Else if !open.is_empty() => {}
-            Role::Close
-                if open.pop().is_some_and(|start| {
-                    keyword(written)[3..] == *keyword(&text[start.range.clone()])
-                }) => {}
-            Role::Else | Role::Close => {
-                return Some((
-                    marker.range.clone(),
-                    "this tag closes nothing",
-                    "match it with its opening tag",
-                ));
-            }
-            _ => {}
-        }
-    }
-    open.first().map(|marker| {
-        (
-            marker.range.clone(),
-            "this jinja block is never ended",
-            "add its `{% end… %}` tag",
-        )
-    })
-}
-
 /// `%%NAME%%`, `@NAME@` and the like, which a build fills in with `sed`.
 pub fn scan_for_sed(text: &str) -> Vec<Marker> {
     let (mut markers, mut at) = (Vec::new(), 0);

@@ -2,21 +2,23 @@
 
 mod arms;
 mod evidence;
+mod jinja;
 mod markers;
 mod outline;
 mod placeholder;
 mod unknowns;
-mod variables;
 mod variants;
 
-pub use markers::{instance_data_marker, jinja_syntax_error};
+pub use jinja::Instance;
+pub use markers::instance_data_marker;
 pub use outline::Language;
 pub use placeholder::{
     holds_marker, is_placeholder, is_placeholder_for_data, names_to_fill, stands_for_encoded_data,
 };
-pub use variables::undefined as undefined_variables;
+pub use unknowns::is_near_hole;
 pub use variants::Variants;
 
+use crate::diagnostic::{Report, Severity, rules};
 use crate::doc::yaml::Document;
 use crate::doc::{Fault, Node};
 use crate::source::{Span, Src};
@@ -63,6 +65,10 @@ pub struct Template {
     blocks: Vec<Span>,
     /// A place that could not be checked, and why.
     pub undecided: Option<(Span, String)>,
+    /// What cloud-init's rendering has against it.
+    pub problems: Report,
+    /// The variants whose first line makes them another kind of part.
+    pub others: Vec<Src>,
 }
 
 impl Template {
@@ -76,11 +82,21 @@ impl Template {
             blocks: blocks.collect(),
             evidence,
             undecided: None,
+            problems: Report::default(),
+            others: Vec::new(),
         }
     }
 
     pub fn has_branches(&self) -> bool {
         !self.blocks.is_empty()
+    }
+
+    /// Its text, if it has one variant and no hole.
+    pub fn only_text(&self) -> Option<&Src> {
+        match &self.variants[..] {
+            [only] if only.holes().is_empty() && self.undecided.is_none() => Some(only),
+            _ => None,
+        }
     }
 
     /// Variant `number`, or the first if it has fewer.
@@ -150,11 +166,18 @@ pub fn of_script(source: &Src) -> Option<Template> {
 }
 
 /// A script that starts with cloud-init's template line. It may be Terraform's as well.
-pub fn of_jinja_script(source: &Src) -> Template {
-    of_script(source).unwrap_or_else(|| {
-        let markers = markers::scan_jinja(source.text().unwrap_or_default());
-        with_variants(rendered_at_boot(source, &markers), &markers)
-    })
+pub fn of_jinja_script(source: &Src, instance: Option<&Instance>) -> Template {
+    if let Some(template) = of_script(source) {
+        let text = source.text().unwrap_or_default();
+        return with_jinjas_problems(
+            template,
+            &markers::around_jinja(text, &markers::scan_jinja(text)),
+            instance,
+        );
+    }
+    let (mut template, variants) = rendered_at_boot(source, instance);
+    template.variants = variants.into_iter().map(|variant| variant.text).collect();
+    template
 }
 
 fn with_variants(mut template: Template, markers: &[Marker]) -> Template {
@@ -162,8 +185,60 @@ fn with_variants(mut template: Template, markers: &[Marker]) -> Template {
     template
 }
 
-fn rendered_at_boot(source: &Src, markers: &[Marker]) -> Template {
-    Template::new(Engine::CloudInit, source.first_line(), markers)
+/// For a template that another engine fills in first, at its `outer` markers.
+fn with_jinjas_problems(
+    template: Template,
+    outer: &[Marker],
+    instance: Option<&Instance>,
+) -> Template {
+    let filled = outline(&template.evidence.source, outer, None, Language::Lines);
+    Template {
+        problems: jinja::render(&filled, instance).problems,
+        ..template
+    }
+}
+
+/// The template, and those of its variants that are of the first one's kind.
+fn rendered_at_boot(source: &Src, instance: Option<&Instance>) -> (Template, Vec<jinja::Variant>) {
+    let jinja::Rendered {
+        variants,
+        blocks,
+        problems,
+        undecided,
+    } = jinja::render(source, instance);
+    let header = |text: &[u8]| {
+        text.trim_ascii_start()
+            .get(..2)
+            .map(<[u8]>::to_ascii_lowercase)
+    };
+    // The part has the kind of its first line that is no tag.
+    let mut lines = source
+        .bytes()
+        .split(|&byte| byte == b'\n')
+        .skip(1)
+        .map(<[u8]>::trim_ascii);
+    let own = lines
+        .find(|line| !line.is_empty() && !line.starts_with(b"{"))
+        .and_then(header);
+    let (same, others): (Vec<_>, Vec<_>) = variants
+        .into_iter()
+        .filter(|variant| header(variant.text.bytes()).is_some())
+        .partition(|variant| header(variant.text.bytes()) == own);
+    let others = others
+        .into_iter()
+        .filter(|variant| variant.can_occur)
+        .map(|variant| variant.text)
+        .collect();
+    (
+        Template {
+            blocks,
+            problems,
+            undecided,
+            others,
+            ..Template::new(Engine::CloudInit, source.first_line(), &[])
+        },
+        same,
+    )
 }
 
 /// Reads `source` with `read`, as a template if it is one.
@@ -226,7 +301,7 @@ fn no_template(source: &Src, as_written: Result<Document, Box<Fault>>) -> Attemp
 }
 
 /// Reads a template for cloud-init. It may be Terraform's or Heat's as well, which fill in their part first.
-pub fn read_jinja(source: &Src, read: Read) -> Attempt {
+pub fn read_jinja(source: &Src, instance: Option<&Instance>, read: Read) -> Attempt {
     let text = source.text().unwrap_or_default();
     let own = markers::scan_jinja(text);
     let outer = markers::around_jinja(text, &own);
@@ -240,10 +315,10 @@ pub fn read_jinja(source: &Src, read: Read) -> Attempt {
         all.sort_by_key(|marker| marker.range.start);
         let as_jinja = reader.read_first_branch(&own);
         if let Some(template) = reader.find_engine(&outer, &all, &as_jinja) {
-            return reader.read_branches(&all, template);
+            return reader.read_branches(&all, with_jinjas_problems(template, &outer, instance));
         }
     }
-    reader.read_branches(&own, rendered_at_boot(source, &own))
+    reader.read_rendered(instance)
 }
 
 struct Reader<'a> {
@@ -304,6 +379,60 @@ impl Reader<'_> {
                         template.undecided.get_or_insert((span, fault.message));
                     }
                 }
+            }
+        }
+        attempt.reading.template = Some(template);
+        attempt
+    }
+
+    fn read_rendered(&mut self, instance: Option<&Instance>) -> Attempt {
+        let (mut template, variants) = rendered_at_boot(self.source, instance);
+        let (mut attempt, mut faults) = (Attempt::default(), Vec::new());
+        let count = variants.len();
+        for jinja::Variant { text, can_occur } in variants {
+            match (self.read)(&text) {
+                Ok(mut document) => {
+                    unknowns::mark(&mut document.root);
+                    attempt.reading.documents.push(document);
+                    template.variants.push(text);
+                }
+                Err(fault) => faults.push((text.span(fault.range.clone()), fault, can_occur)),
+            }
+        }
+        let is_everywhere = faults.len() == count;
+        for (span, fault, can_occur) in faults {
+            if fault.limit.is_none()
+                && (unknowns::is_near_hole(&span) || !(can_occur || is_everywhere))
+            {
+                template.undecided.get_or_insert((span, fault.message));
+            } else if is_everywhere || fault.limit.is_some() {
+                let help = format!(
+                    "{}; blanks before a `{{% %}}` tag are added to the next line, so start its line with it",
+                    fault.help
+                );
+                let is_indented = self
+                    .source
+                    .whole()
+                    .text()
+                    .lines()
+                    .any(|line| line.starts_with(' ') && line.trim_start().starts_with("{% "));
+                attempt.fault.get_or_insert((
+                    span,
+                    if is_indented {
+                        Box::new(Fault { help, ..*fault })
+                    } else {
+                        fault
+                    },
+                ));
+            } else {
+                let message = format!(
+                    "on some instances the result is not YAML, and the part is lost: {}",
+                    fault.message
+                );
+                template
+                    .problems
+                    .add(&rules::YAML, &span, message, fault.help)
+                    .severity(Severity::Warning);
             }
         }
         attempt.reading.template = Some(template);

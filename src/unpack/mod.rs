@@ -10,9 +10,10 @@ pub use ignition::{HeatMetadata, ignition};
 use anyhow::Result;
 
 use crate::finding::{Done, refusal, with_messages};
-use crate::input::{Input, OnDamage, Selection};
+use crate::input::{Input, OnDamage, Parsing, Selection};
 use crate::payload::{self, Kind, Layer};
 use crate::source::Files;
+use crate::template::{Engine, Instance};
 use crate::wording::{count, quote};
 
 const CREDENTIALS_STAY: &str = "Heat's credentials stay behind, so a node booted from this config never reports to Heat; `--heat-metadata add` includes them";
@@ -21,6 +22,8 @@ pub struct Request {
     pub input: Input,
     pub selection: Selection,
     pub wanted: Wanted,
+    /// With it, a jinja template is given as it renders.
+    pub instance: Option<Instance>,
     /// Go on with a damaged payload.
     pub force: bool,
 }
@@ -40,12 +43,18 @@ pub struct Unpacked {
 
 pub fn unpack(request: &Request, files: &dyn Files) -> Result<Done<Unpacked>> {
     with_messages(|messages| {
-        let root = request.selection.load(&request.input, files, messages)?;
+        let parsing = Parsing {
+            instance: request.instance.as_ref(),
+            ..Parsing::new(files)
+        };
+        let root = request
+            .selection
+            .load_with(&request.input, parsing, messages)?;
         let payload =
             request
                 .selection
                 .choose_sound(&root, OnDamage::with_force(request.force), messages)?;
-        extract(payload, &request.wanted)
+        extract(payload, request)
             .map_err(|cause| refusal(format!("{}: {cause}", root.raw().file())))
     })
 }
@@ -70,8 +79,8 @@ pub fn into_folder(request: &FolderRequest, files: &dyn Files) -> Result<Done<Fo
 }
 
 /// The error says why there is nothing to extract.
-fn extract(payload: &Layer, wanted: &Wanted) -> Result<Unpacked, String> {
-    let bytes = match wanted {
+fn extract(payload: &Layer, request: &Request) -> Result<Unpacked, String> {
+    let layer = match &request.wanted {
         Wanted::Ignition(metadata) => {
             let extracted = ignition(payload, *metadata)?;
             return Ok(Unpacked {
@@ -84,8 +93,11 @@ fn extract(payload: &Layer, wanted: &Wanted) -> Result<Unpacked, String> {
         Wanted::Payload if payload.opened().kind() == Kind::Empty => {
             return Err("it is empty".into());
         }
-        Wanted::Payload => payload.opened().raw().bytes(),
+        Wanted::Payload => payload.opened(),
     };
+    let bytes = match layer.template().filter(|template| request.instance.is_some() && template.engine == Engine::CloudInit) {
+Some(template) => template.only_text().ok_or("this template cannot be rendered in full here; `validate` with `--instance-data` says why")?.bytes(),
+None => layer.raw().bytes(), };
     Ok(Unpacked {
         bytes: bytes.to_vec(),
         warning: None,
@@ -93,7 +105,7 @@ fn extract(payload: &Layer, wanted: &Wanted) -> Result<Unpacked, String> {
 }
 
 /// One part's body, by its number from 1 or its name.
-fn part<'a>(payload: &'a Layer, wanted: &str) -> Result<&'a [u8], String> {
+fn part<'a>(payload: &'a Layer, wanted: &str) -> Result<&'a Layer, String> {
     let parts = payload.parts();
     let by_number = wanted
         .parse::<usize>()
@@ -122,7 +134,5 @@ fn part<'a>(payload: &'a Layer, wanted: &str) -> Result<&'a [u8], String> {
         found.opened()
     } else {
         found
-    }
-    .raw()
-    .bytes())
+    })
 }

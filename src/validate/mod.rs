@@ -24,7 +24,7 @@ use crate::input::{self, CheckSettings, Checking, Defaults, Fragment, Fragments,
 use crate::payload::{Kind, Layer};
 use crate::provider::Provider;
 use crate::source::{Files, Source, Src};
-use crate::template::Engine;
+use crate::template::{Engine, Instance};
 use evidence::Name;
 use search::{Job, Met};
 
@@ -38,6 +38,9 @@ pub struct Request {
     pub settings_near: Option<PathBuf>,
     pub detail: Detail,
     pub variables: host::Variables,
+    /// What jinja is rendered against.
+    pub instance: Option<Instance>,
+    pub runs_shellcheck: bool,
 }
 
 pub enum Subject {
@@ -177,6 +180,7 @@ fn run_jobs(request: &Request, jobs: &[Job], files: &dyn Files) -> Validation {
 fn run_job(request: &Request, job: &Job, files: &dyn Files) -> Result<Option<Checked>> {
     let parsing = Parsing {
         files_dir: job.checking.files_dir.clone(),
+        instance: request.instance.as_ref(),
         ..Parsing::new(files)
     };
     let name = Name::of(&job.path);
@@ -244,6 +248,7 @@ fn check_host(
     let place = input::HostPlace {
         path: &job.path,
         root: job.root.as_deref(),
+        instance: request.instance.as_ref(),
         variables,
         files,
     };
@@ -301,6 +306,7 @@ fn check_fragments(
     let parsing = Parsing {
         files_dir: checking.files_dir.clone(),
         kind: request.kind,
+        instance: request.instance.as_ref(),
         ..Parsing::new(files)
     };
     let fragments = Fragments::read(fragments, &parsing, None, messages)?;
@@ -328,6 +334,7 @@ fn check_alone(request: &Request, layer: &Layer, checking: &Checking) -> Checked
 fn options(request: &Request, checking: &Checking) -> check::Options {
     check::Options {
         provider: request.provider.or(checking.options.provider),
+        runs_shellcheck: request.runs_shellcheck,
         ..checking.options.clone()
     }
 }

@@ -16,10 +16,14 @@ use crate::input::{self, HostPlace};
 
 use crate::payload::{Kind, Layer};
 use crate::source::{Span, Src};
-use crate::template::Engine;
+use crate::template::{Engine, Instance};
 
 /// These may come of two arms that are never taken together.
-const ABOUT_THE_WHOLE: [&Rule; 11] = [
+const ABOUT_THE_WHOLE: [&Rule; 15] = [
+    &rules::SHELL_SYNTAX,
+    &rules::UNIT_REFUSED,
+    &rules::DATA_FILE,
+    &rules::EMPTY_VARIABLE,
     &rules::UNHANDLED_TYPE,
     &rules::TYPE_MISMATCH,
     &rules::YAML,
@@ -86,7 +90,7 @@ pub fn check_host(
         .sites
         .chunk_by(|one, next| one.span.id() == next.span.id())
     {
-        checked.add(variants, options);
+        checked.add(variants, place.instance, options);
     }
     for shipment in &read.shipments {
         shipments::check(shipment, &mut checked.report);
@@ -98,10 +102,10 @@ pub fn check_host(
 
 impl CheckedHost {
     /// `variants` are the ways through the conditions of one value.
-    fn add(&mut self, variants: &[Site], options: &check::Options) {
+    fn add(&mut self, variants: &[Site], instance: Option<&Instance>, options: &check::Options) {
         let mut reports = Vec::new();
         for site in variants {
-            let layers = input::layers_of(site);
+            let layers = input::layers_of(site, instance);
             if layers.is_empty() && site.parts.is_ok() && !site.may_be_foreign {
                 continue;
             }

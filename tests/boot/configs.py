@@ -76,7 +76,9 @@ def slip_in_account(dice, config, user, file, passwords):
 
 
 def slip_in_groups(dice, config, user, file, passwords):
-    config["groups"].append(dice.choice([user["name"], "debian", {"crew": [user["name"]]}, {"crew": ["nobody", "ghost"]}]))
+    config["groups"].append(
+        dice.choice([user["name"], "debian", {"crew": [user["name"]]}, {"crew": ["nobody", "ghost"]}])
+    )
 
 
 def slip_in_file(dice, config, user, file, passwords):
@@ -101,7 +103,9 @@ def slip_in_mounts(dice, config, user, file, passwords):
 def slip_in_order(dice, config, user, file, passwords):
     kind = dice.randrange(4)
     if kind == 0:
-        config["bootcmd"].append(dice.choice([f"cat {file['path']}", f"chown {user['name']} /srv", f"sh {file['path']}"]))
+        config["bootcmd"].append(
+            dice.choice([f"cat {file['path']}", f"chown {user['name']} /srv", f"sh {file['path']}"])
+        )
         return
     config[dice.choice(["runcmd", "runcmd", "bootcmd"])].append("useradd late")
     if kind == 1:
@@ -130,7 +134,10 @@ def ignition_config(dice, is_faulty):
             (user, {"name": dice.choice(["web admin", "a" * 33, "a,b", groups[0]["name"]])}),
             (user, dice.choice([{"shell": "bash"}, {"gecos": "a: b"}, {"homeDir": "app"}, {"passwordHash": "$6$a:b"}])),
             (user, {"uid": dice.choice([0, 2000, 2001, 2010])}),
-            (user, dice.choice([{"groups": ["missing"]}, {"primaryGroup": "missing"}, {"groups": [users[-1]["name"]]}])),
+            (
+                user,
+                dice.choice([{"groups": ["missing"]}, {"primaryGroup": "missing"}, {"groups": [users[-1]["name"]]}]),
+            ),
             (groups[1], dice.choice([{"gid": 3000}, {"gid": 0}, {"name": "a b"}, {"name": "root"}])),
             (files[-1], dice.choice([{"user": {"name": "ghost"}}, {"group": {"name": "ghost"}}])),
             (files[-1], {"path": dice.choice(["/etc/site/file0/inner", "/etc/site", "/etc/issue", "/etc/ssh"])}),

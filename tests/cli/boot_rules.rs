@@ -237,7 +237,12 @@ fn a_remote_hash_must_be_able_to_match() {
 #[test]
 fn a_mount_unit_is_named_after_its_place() {
     let unit = |(name, place): (&str, &str)| {
-        let unit = json!({"name": name, "contents": format!("[Mount]\nWhere={place}\n")});
+        let start = match name.rsplit('.').next() {
+            Some("mount") => "[Mount]\nWhat=a",
+            Some("automount") => "[Automount]",
+            _ => "[Service]\nExecStart=/bin/a\n[X-Own]",
+        };
+        let unit = json!({"name": name, "contents": format!("{start}\nWhere={place}\n")});
         json!({"ignition": {"version": "3.4.0"}, "systemd": {"units": [unit]}}).to_string()
     };
     only(

@@ -3,6 +3,7 @@
 mod boot_rules;
 mod butane;
 mod compress;
+mod contents;
 mod diff;
 mod documents;
 mod generate;

@@ -98,7 +98,7 @@ fn compression_comes_only_when_needed_to_fit() {
 
 #[test]
 fn a_refusal_leaves_the_output_as_it_was() {
-    let huge = format!("#!/bin/sh\n# {}\n", noise(40_000));
+    let huge = format!("#!/bin/sh\necho {}\n", noise(40_000));
     let folder = Folder::with(&[
         ("typo.yaml", "#cloud-config\nruncmds: [a]\n"),
         ("huge.sh", &huge),

@@ -167,6 +167,7 @@ fn mutants_of_the_samples_break_no_invariant() {
         userdata::probe::json(&bytes);
         userdata::probe::host(&bytes);
         userdata::probe::shell(&bytes);
+        userdata::probe::contents(&bytes);
         userdata::probe::payload(&bytes);
     }
 }

@@ -49,7 +49,8 @@ fn each_rule_has_an_explanation_and_examples_that_hold() {
     let mut broken = Vec::new();
     for rule in list.lines().filter_map(|line| line.split(' ').next()) {
         let text = Folder::new().run(&format!("explain {rule}")).ok().stdout;
-        if FORMER_IDS.contains(&rule) {
+        // `tests/interop/` has ShellCheck.
+        if FORMER_IDS.contains(&rule) || rule == "shell/shellcheck" {
             continue;
         }
         let (prose, examples) = text.split_once("\nWrong:\n").unwrap();

@@ -27,7 +27,21 @@ def body(dice, depth=0):
 
 
 def scalar(dice):
-    words = ["a", "word", " ", "  ", "\n", "\n\n", "\t", "<&>", '"', "\\", "é", "true", "a long run of plain words " * 3]
+    words = [
+        "a",
+        "word",
+        " ",
+        "  ",
+        "\n",
+        "\n\n",
+        "\t",
+        "<&>",
+        '"',
+        "\\",
+        "é",
+        "true",
+        "a long run of plain words " * 3,
+    ]
     text = "".join(dice.choices(words, k=dice.randrange(6)))
     return dice.choice([text, text, text, 7, True, None])
 
@@ -70,7 +84,7 @@ def test_functions_and_operators_give_terraforms_values(bench):
         "{for key, value in {b = 1, a = 2} : value => key if value > 1}",
         '[{a = "x"}, {a = "y"}][*].a',
         'element(["a", "b"], 3)',
-        'merge([{a = 1}, null, {b = 2}]...)',
+        "merge([{a = 1}, null, {b = 2}]...)",
         '[keys({b = 1, a = 2}), values({b = 1, a = 2}), range(1, 3), slice(["a", "b"], 1, 2)]',
         '[toset(["b", "a", "b"]), distinct(["b", "a", "b"]), sort(["b", "a"]), one(["a"])]',
         '[split(",", "a,,b"), trimprefix("ab", "a"), trimsuffix("ab", "b"), length("é")]',

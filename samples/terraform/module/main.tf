@@ -16,6 +16,7 @@ data "external" "user_data" {
     gzip               = var.gzip
     merge              = var.merge
     minify             = var.minify
+    minify_scripts     = var.minify_scripts
     strict             = var.strict
     allow              = jsonencode(var.allow)
     files_dir          = var.files_dir

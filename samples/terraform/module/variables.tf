@@ -38,6 +38,12 @@ variable "minify" {
   default     = false
 }
 
+variable "minify_scripts" {
+  description = "Drop comments and indentation from scripts and units."
+  type        = bool
+  default     = false
+}
+
 variable "strict" {
   description = "Fail the plan on warnings too."
   type        = bool

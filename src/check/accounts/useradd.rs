@@ -83,10 +83,7 @@ pub fn refused_names(boot: &Boot, report: &mut Report) {
 pub fn refused_values(boot: &Boot, report: &mut Report) {
     for (step, account, name) in named(boot) {
         for (detail, setting, value) in &account.details {
-            let Some(text) = value
-                .as_str()
-                .filter(|text| !text.is_empty() && !template::is_placeholder(text))
-            else {
+            let Some(text) = value.as_str().filter(|text| is_written_out(text, *detail)) else {
                 continue;
             };
             if matches!(detail, Detail::Shell | Detail::Comment)
@@ -119,6 +116,16 @@ pub fn refused_values(boot: &Boot, report: &mut Report) {
             report.add(&rules::ACCOUNT_VALUE, value.span(), message, help);
         }
     }
+}
+
+fn is_written_out(text: &str, detail: Detail) -> bool {
+    // The `$` signs of a hash such as `$6$salt$sum` part its fields, and start no variable.
+    let method = text.strip_prefix('$').and_then(|rest| rest.split_once('$'));
+    let is_hash = method.is_some_and(|(id, _)| matches!(id.len(), 1 | 2) && !text.contains("${"));
+    if matches!(detail, Detail::Hash) && is_hash {
+        return !template::is_placeholder(&text.replace('$', "/"));
+    }
+    !text.is_empty() && !template::is_placeholder(text)
 }
 
 /// useradd makes a group of the account's name, and refuses if there is one.

@@ -6,10 +6,13 @@ use std::net::IpAddr;
 
 use super::cloud_config;
 use super::context::Context;
+use super::written::Written;
 use crate::diagnostic::Severity;
 use crate::diagnostic::{Report, rules};
 use crate::doc::Node;
+use crate::doc::yaml::{self, Dialect};
 use crate::format::schema;
+use crate::limits::Budget;
 use crate::payload::Layer;
 use crate::template;
 use crate::wording::quote;
@@ -19,7 +22,7 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
         schema::check_network_config(root, context.options.release, report);
         let settings = schema::network_settings(root);
         references::version_1(settings, report);
-        references::version_2(settings, report);
+        references::version_2(settings, references::Devices::All, report);
         settings
             .items_at("config")
             .iter()
@@ -36,6 +39,29 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
                 .filter(|device| device.name() != "nameservers");
             devices.for_each(|device| version_2(&device.value, report));
         }
+    }
+}
+
+/// A file of its own on the guest, whose devices may be defined in others.
+pub fn netplan_file(file: &Written, report: &mut Report) {
+    if !file.path.starts_with("/etc/netplan/") || !file.is_whole || !file.text.holes().is_empty() {
+        return;
+    }
+    let Ok(document) = yaml::parse(&file.text, Dialect::PyYaml, &mut Budget::default()) else {
+        return;
+    };
+    let Some(settings) = document.root.get("network") else {
+        return;
+    };
+    references::version_2(settings, references::Devices::Some, report);
+    for section in ["ethernets", "bonds", "bridges", "vlans"]
+        .into_iter()
+        .filter_map(|key| settings.get(key))
+    {
+        section
+            .entries()
+            .iter()
+            .for_each(|device| version_2(&device.value, report));
     }
 }
 

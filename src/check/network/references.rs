@@ -57,13 +57,22 @@ pub fn version_1(settings: &Node, report: &mut Report) {
     }
 }
 
-pub fn version_2(settings: &Node, report: &mut Report) {
+/// Which of the guest's devices a config defines.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Devices {
+    All,
+    Some,
+}
+
+pub fn version_2(settings: &Node, devices: Devices, report: &mut Report) {
     let sections = || {
         SECTIONS
             .into_iter()
             .filter_map(|key| Some((key, settings.get(key)?)))
     };
-    let is_complete = !settings.is_open() && sections().all(|(_, section)| !section.is_open());
+    let is_complete = devices == Devices::All
+        && !settings.is_open()
+        && sections().all(|(_, section)| !section.is_open());
     let names: HashSet<&str> = sections()
         .flat_map(|(_, section)| section.entries())
         .map(|device| device.name())

@@ -1,7 +1,7 @@
 //! Templates: what could not be checked in them, and what stops cloud-init from rendering one.
 
 use crate::codec::text;
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Report, rules};
 use crate::format::header;
 use crate::payload::{Kind, Layer};
 use crate::template::{self, Engine, Template};
@@ -50,10 +50,8 @@ fn check(layer: &Layer, template: &Template, report: &mut Report) {
 
     let header = header::type_of(content.as_bytes());
     let is_jinja = header == Some(header::JINJA) || template.engine == Engine::CloudInit;
-    if is_jinja && let Some((range, cause, help)) = template::jinja_syntax_error(content) {
-        let message = format!("{cause}, so cloud-init drops this part");
-        report.add(&rules::JINJA, &layer.source.span(range), message, help);
-    } else if let Some((span, cause)) = &template.undecided {
+    report.append(template.problems.clone());
+    if let Some((span, cause)) = &template.undecided {
         let message = format!("this template cannot be checked in full without rendering: {cause}");
         report.add(
             &rules::UNDECIDED,
@@ -63,25 +61,7 @@ fn check(layer: &Layer, template: &Template, report: &mut Report) {
         );
     }
     if is_jinja && header.is_some() {
-        undefined_variables(layer, content, report);
         header_line(layer, content, report);
-    }
-}
-
-fn undefined_variables(layer: &Layer, content: &str, report: &mut Report) {
-    for (range, near) in template::undefined_variables(content) {
-        let (help, severity) = match near {
-            Some(near) => (format!("did you mean `v1.{near}`?"), Severity::Warning),
-            // Another program may fill it in before launch.
-            None => (
-                "use a key of `v1` or `ds`, or set it in the template".into(),
-                Severity::Note,
-            ),
-        };
-        let message = "cloud-init's instance data has no such variable, so this renders as `CI_MISSING_JINJA_VAR` or drops the part";
-        report
-            .add(&rules::JINJA, &layer.source.span(range), message, help)
-            .severity(severity);
     }
 }
 

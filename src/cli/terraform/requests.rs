@@ -96,6 +96,8 @@ fn validate(query: &mut Query, fragments: Vec<Fragment>) -> Result<validate::Req
         Subject::Apart(fragments)
     };
     Ok(validate::Request {
+        instance: None,
+        runs_shellcheck: false,
         subject,
         kind: query.choice::<Type>("type")?.map(Into::into),
         provider: query.value("provider", Provider::named)?,
@@ -131,6 +133,7 @@ fn unpack(query: &mut Query, fragments: Vec<Fragment>) -> Result<unpack::Request
         (false, None) => Wanted::Payload,
     };
     Ok(unpack::Request {
+        instance: None,
         input: Input::Only(fragments),
         selection: selection(query)?,
         wanted,
@@ -150,6 +153,7 @@ fn destination(query: &mut Query) -> Result<Destination> {
         provider: query.value("provider", Provider::named)?,
         limit: query.value("limit", values::byte_count)?,
         minify: query.is_on("minify")?,
+        minify_scripts: query.is_on("minify_scripts")?,
         raw_gzip: query.is_on("raw_gzip")?,
         base64: query.is_on("base64")?,
         force: query.is_on("force")?,

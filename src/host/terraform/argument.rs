@@ -5,7 +5,6 @@ use super::value::{Data, Value};
 use crate::diagnostic::{Severity, rules};
 use crate::host::attributes::{Attribute, Wants};
 use crate::host::site::{Host, Shipment, Site};
-use crate::host::text;
 use crate::source::Origin;
 use crate::wording::quote;
 
@@ -126,8 +125,12 @@ pub fn site(value: &Value, attribute: &Attribute, evaluator: &mut Evaluator) -> 
     let site = Site {
         is_guess,
         is_unfilled_file: matches!(text.origin, Origin::Input(_)),
-        ..Site::of_text(Host::Terraform, &value.span, Some(text::finished(&text)))
-            .in_argument(attribute)
+        ..Site::of_text(
+            Host::Terraform,
+            &value.span,
+            Some(text.with_missing_lines()),
+        )
+        .in_argument(attribute)
     };
     Some(Site {
         provider: site.provider.filter(|_| !opened.is_gzip),

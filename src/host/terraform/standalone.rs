@@ -7,7 +7,6 @@ use crate::diagnostic::{Report, Severity};
 use crate::doc::json;
 use crate::doc::yaml::{self, Dialect};
 use crate::host::site::Context;
-use crate::host::text;
 use crate::host::variables::Variables;
 use crate::limits::Budget;
 use crate::source::Src;
@@ -75,7 +74,9 @@ pub fn render(template: &Src, variables: &Variables) -> Rendered {
     let rendered = evaluator.render_file(template, &passed);
     let is_guess = evaluator.choices.any_made() || rendered.is_none();
     let text = rendered.map_or(template.clone(), |data| {
-        text::finished(&Data::at(data, &template.whole()).text())
+        Data::at(data, &template.whole())
+            .text()
+            .with_missing_lines()
     });
     let refusal = context
         .problems

@@ -4,13 +4,14 @@ mod accounts;
 mod arguments;
 mod files;
 mod needs;
+mod output;
 mod system;
 mod table;
 mod walk;
 
 use super::action::{Action, Task, Unknown};
 use crate::codec::text;
-use crate::content::shell::Dialect;
+use crate::content::shell::{self, Dialect};
 use crate::limits::Budget;
 use crate::source::{Quoting, Src, TextBuilder};
 
@@ -19,11 +20,35 @@ pub struct Shell {
     /// What `/bin/sh` is.
     pub sh: Dialect,
     pub budget: Budget,
+    pub programs: Vec<Program>,
+}
+
+/// Text that a shell is given.
+#[derive(Clone)]
+pub struct Program {
+    pub text: Src,
+    pub interpreter: String,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// `runcmd` or `bootcmd`.
+    List,
+    /// A script part or a boothook.
+    Script,
+    /// It is not known how it is started.
+    Elsewhere,
 }
 
 impl Shell {
     /// Commands that `/bin/sh` runs.
     pub fn commands(&mut self, text: &Src, tasks: &mut Vec<Task>) {
+        self.programs.push(Program {
+            text: text.clone(),
+            interpreter: "sh".into(),
+            role: Role::List,
+        });
         walk::lower(text, self.sh, self, tasks);
     }
 
@@ -39,14 +64,17 @@ impl Shell {
                 &text.first_line(),
             ));
         };
-        let words = line[2..]
-            .split_whitespace()
-            .map(|word| word.rsplit('/').next().unwrap_or(word));
-        let interpreter = words
-            .into_iter()
-            .find(|word| *word != "env" && !word.starts_with('-'));
-        match interpreter.and_then(|name| self.dialect_of(name)) {
-            Some(dialect) => walk::lower(&with_unix_line_ends(text), dialect, self, tasks),
+        let known = shell::interpreter(line).and_then(|name| Some((name, self.dialect_of(name)?)));
+        match known {
+            Some((name, dialect)) => {
+                let text = with_unix_line_ends(text);
+                walk::lower(&text, dialect, self, tasks);
+                self.programs.push(Program {
+                    text,
+                    interpreter: name.into(),
+                    role: Role::Script,
+                });
+            }
             None => tasks.push(Task::new(
                 Action::Unknown(Unknown::Program),
                 &text.span(start..start + line.len()),
@@ -55,13 +83,7 @@ impl Shell {
     }
 
     fn dialect_of(&self, interpreter: &str) -> Option<Dialect> {
-        match interpreter {
-            "sh" => Some(self.sh),
-            "dash" => Some(Dialect::Sh),
-            // BusyBox's shell takes some of bash's forms.
-            "bash" | "ash" => Some(Dialect::Bash),
-            _ => None,
-        }
+        Dialect::of(interpreter, self.sh)
     }
 }
 

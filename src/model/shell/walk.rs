@@ -4,15 +4,15 @@ use std::collections::HashMap;
 
 use super::Shell;
 use super::arguments::{self, Argument, Call, is_listed};
-use super::needs;
 use super::table::{self, Known, Meaning};
+use super::{needs, output};
 use crate::content::shell::{
     self, Arm, Cause, Chain, Dialect, Kind, List, Operator, Part, Redirection, Script, Word,
 };
 use crate::limits::{Limit, SHELL_NESTING};
 use crate::model::action::{Action, Asker, Certainty, Command, Need, Task, Unknown};
 use crate::model::fact::Fact;
-use crate::model::file::{Existing, File, GuestPath};
+use crate::model::file::{Change, Content, Existing, File, GuestPath};
 use crate::source::{Span, Src};
 
 /// Each `sh -c` reads its text again, so few are followed inside one another.
@@ -166,10 +166,44 @@ impl<'a> Walk<'a> {
 
     fn pipeline(&mut self, commands: &'a [shell::Command]) {
         match commands {
-            [only] => self.command(only),
-            _ => commands
-                .iter()
-                .for_each(|command| self.in_subshell(|walk| walk.command(command))),
+            [only] => self.with_output(only, None),
+            _ => {
+                for (index, command) in commands.iter().enumerate() {
+                    self.in_subshell(|walk| walk.with_output(command, commands[..index].last()));
+                }
+            }
+        }
+    }
+
+    /// Gives the files that `cat`, `echo` or `tee` writes their text.
+    fn with_output(&mut self, command: &'a shell::Command, feeder: Option<&shell::Command>) {
+        let first = self.tasks.len();
+        self.command(command);
+        let Kind::Simple { words, .. } = &command.kind else {
+            return;
+        };
+        let is_tee = words.iter().take(2).any(|word| word.span.bytes() == b"tee");
+        for task in &mut self.tasks[first..] {
+            let Action::File(file) = &mut task.action else {
+                continue;
+            };
+            let Change::Write { content, .. } = &mut file.change else {
+                continue;
+            };
+            let is_redirected = task.span.bytes().starts_with(b">")
+                && command
+                    .redirections
+                    .iter()
+                    .any(|own| own.span.id() == task.span.id());
+            let text = match feeder {
+                _ if is_redirected => output::printed_by(command, self.script),
+                _ if !is_tee || task.span.id() != command.span.id() => None,
+                Some(feeder) => output::printed_by(feeder, self.script),
+                None => output::given_to(command, self.script),
+            };
+            if let Some(text) = text {
+                *content = Content::Printed(text);
+            }
         }
     }
 

@@ -119,7 +119,7 @@ pub fn include(source: &Src) -> Body {
 
 pub fn script_template(opening: &Opening) -> Option<Template> {
     if opening.is_jinja() {
-        Some(template::of_jinja_script(opening.source))
+        Some(template::of_jinja_script(opening.source, opening.instance))
     } else {
         template::of_script(opening.source)
     }

@@ -35,6 +35,7 @@ pub fn message(opening: &mut Opening) -> Opened {
     opening.problems.append(problems);
     let inside = &mut Opening {
         templates: opening.templates,
+        instance: opening.instance,
         source: &raw,
         budget: opening.budget,
         problems: opening.problems,

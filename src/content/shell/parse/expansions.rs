@@ -85,6 +85,17 @@ impl Parser<'_> {
             .take_while(|&&byte| super::is_name_byte(byte))
             .count();
         let is_pattern = matches!(self.rest().get(name.max(1)), Some(b'#' | b'%'));
+        // After the name, dash takes any one character for the operator, and complains only when it runs.
+        let operator = name + usize::from(self.rest().get(name) == Some(&b':'));
+        if !self.is_bash()
+            && name > 0
+            && self
+                .rest()
+                .get(operator)
+                .is_some_and(|byte| b"\"'`$\\".contains(byte))
+        {
+            self.advance(operator + 1);
+        }
         // In double quotes, dash takes a single quote for text, except in a pattern.
         let single_quotes_count = self.is_bash() || quotes == Quotes::None || is_pattern;
         loop {
@@ -139,9 +150,13 @@ impl Parser<'_> {
         let start = self.at;
         let text = self.backquoted_text(quotes)?;
         let span = self.span(start..self.at);
-        match self.nested(|parser| parser.commands_in(&text)) {
+        self.shared.backquotes += 1;
+        let commands = self.nested(|parser| parser.commands_in(&text));
+        self.shared.backquotes -= 1;
+        match commands {
             Ok(commands) => Ok(Part::Expansion { span, commands }),
-            Err(stop) if self.is_bash() && matches!(stop.cause, Cause::Syntax(_)) => {
+            // dash passes over what follows the last whole command.
+            Err(stop) if matches!(&stop.cause, Cause::Syntax(reason) if self.is_bash() || reason.ends_with("a line break is due")) => {
                 Ok(Part::Unread(span))
             }
             Err(stop) => Err(stop),
@@ -186,6 +201,7 @@ impl Parser<'_> {
             text: source.bytes(),
             at: 0,
             token_end: 0,
+            line_start: 0,
             dialect: self.dialect,
             depth: self.depth,
             pending: Vec::new(),

@@ -9,7 +9,7 @@ mod words;
 use std::ops::Range;
 
 use super::tree::Word;
-use super::{Cause, Dialect, Script, Stop};
+use super::{Cause, Dialect, Gap, Script, Stop};
 use crate::limits::{Budget, Limit, SHELL_NESTING};
 use crate::source::{Span, Src};
 use crate::wording::quote;
@@ -33,6 +33,8 @@ struct Parser<'a> {
     at: usize,
     /// Where the last token ended, without the blanks behind it.
     token_end: usize,
+    /// Where the last line began, unless a backslash joins it to the one before.
+    line_start: usize,
     dialect: Dialect,
     depth: usize,
     /// The here-documents whose bodies start at the next line break.
@@ -44,16 +46,22 @@ struct Parser<'a> {
 /// What the readers of a script and of its backquoted commands have in common.
 struct Shared {
     here_documents: Vec<Word>,
+    unended: Vec<Span>,
+    gaps: Vec<Gap>,
     lookahead_left: usize,
-    /// How many `$(` are open.
+    /// How many `$(` are open, and how many backquotes.
     substitutions: usize,
+    backquotes: usize,
 }
 
 pub fn script(source: &Src, dialect: Dialect, budget: &mut Budget) -> Script {
     let mut shared = Shared {
         here_documents: Vec::new(),
+        unended: Vec::new(),
+        gaps: Vec::new(),
         lookahead_left: source.len() * LOOKAHEAD_PER_BYTE,
         substitutions: 0,
+        backquotes: 0,
     };
     let mut body = Vec::new();
     let mut parser = Parser {
@@ -61,6 +69,7 @@ pub fn script(source: &Src, dialect: Dialect, budget: &mut Budget) -> Script {
         text: source.bytes(),
         at: 0,
         token_end: 0,
+        line_start: 0,
         dialect,
         depth: 0,
         pending: Vec::new(),
@@ -68,9 +77,14 @@ pub fn script(source: &Src, dialect: Dialect, budget: &mut Budget) -> Script {
         budget,
     };
     let stop = parser.whole_text(&mut body).err().map(|stop| *stop);
+    if stop.is_none() {
+        parser.leave_pending_unended();
+    }
     Script {
         body,
         here_documents: shared.here_documents,
+        unended: shared.unended,
+        gaps: shared.gaps,
         stop,
     }
 }
@@ -125,13 +139,30 @@ impl<'a> Parser<'a> {
 
     /// Passes blanks, joined lines and a comment.
     fn skip_blanks(&mut self) {
+        let start = self.at;
         loop {
             match self.rest() {
                 [b' ' | b'\t', ..] => self.at += 1,
                 [b'\\', b'\n', ..] => self.at += 2,
                 rest @ [b'#', ..] => self.at += memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
-                _ => return,
+                _ => break,
             }
+        }
+        let starts_line = start == self.line_start;
+        let is_empty_line = starts_line
+            && self.peek() == Some(b'\n')
+            && self
+                .shared
+                .gaps
+                .last()
+                .is_none_or(|last| last.range.start != start);
+        // One blank is the most common gap, and there is nothing to save in it.
+        let is_worthwhile = is_empty_line || self.at - start > usize::from(!starts_line);
+        if is_worthwhile && self.shared.substitutions + self.shared.backquotes == 0 {
+            self.shared.gaps.push(Gap {
+                range: start..self.at,
+                starts_line,
+            });
         }
     }
 
@@ -141,6 +172,7 @@ impl<'a> Parser<'a> {
         while self.peek() == Some(b'\n') {
             self.at += 1;
             self.here_document_bodies()?;
+            self.line_start = self.at;
             self.skip_blanks();
         }
         Ok(())
@@ -159,7 +191,12 @@ impl<'a> Parser<'a> {
     fn reserved(&mut self) -> Option<&'static str> {
         self.skip_blanks();
         let rest = self.rest();
-        let ends_at = |length: &usize| rest.get(*length).is_none_or(|&byte| ends_word(byte));
+        let goes_on = |length: usize| {
+            self.is_bash() && matches!(rest.get(length..), Some([b'<' | b'>', b'(', ..]))
+        };
+        let ends_at = |length: &usize| {
+            rest.get(*length).is_none_or(|&byte| ends_word(byte)) && !goes_on(*length)
+        };
         let joins_at =
             |length: &usize| rest[*length..].starts_with(b"\\\n") && ends_at(&(length + 2));
         let word =

@@ -4,6 +4,7 @@ use super::words::Quotes;
 use super::{Parsed, Parser, name_length};
 use crate::content::shell::tree::{Operator, Part, Redirection, Word};
 use crate::content::shell::{Cause, Dialect};
+use crate::source::Span;
 
 /// Longest first. A here-document gets its number when it is met.
 const OPERATORS: [(&str, Operator, Dialect); 12] = [
@@ -25,6 +26,7 @@ const OPERATORS: [(&str, Operator, Dialect); 12] = [
 pub struct Pending {
     number: usize,
     end_word: Vec<u8>,
+    written: Span,
     /// Its end word has no quotes, so variables and commands in the body count.
     expands: bool,
     /// It was opened with `<<-`.
@@ -94,6 +96,7 @@ impl Parser<'_> {
         self.pending.push(Pending {
             number,
             end_word,
+            written: end.span.clone(),
             expands: !end.span.bytes().iter().any(|byte| b"'\"\\".contains(byte)),
             strips_tabs: sign == "<<-",
         });
@@ -106,6 +109,9 @@ impl Parser<'_> {
         for pending in std::mem::take(&mut self.pending) {
             let start = self.at;
             let (end, resume) = self.find_end(&pending);
+            if end == self.text.len() {
+                self.shared.unended.push(pending.written.clone());
+            }
             let whole_text = self.text;
             self.text = &whole_text[..end];
             let parts = self.body_parts(&pending);
@@ -123,6 +129,13 @@ impl Parser<'_> {
         }
         self.token_end = token_end;
         Ok(())
+    }
+
+    /// For a text that ends on the very line that opens them.
+    pub(super) fn leave_pending_unended(&mut self) {
+        self.shared
+            .unended
+            .extend(self.pending.drain(..).map(|pending| pending.written));
     }
 
     /// Where the body ends, and where the script goes on. Without its end word, it takes the rest of the script.

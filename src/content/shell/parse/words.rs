@@ -104,7 +104,7 @@ impl Parser<'_> {
 
     fn single_quoted(&mut self, parts: &mut Vec<Part>) -> Parsed<()> {
         let Some(length) = memchr::memchr(b'\'', &self.rest()[1..]) else {
-            return self.refuse(self.at..self.at + 1, "this `'` is never closed".into());
+            return self.refuse(self.at..self.at + 1, "this quote is never closed".into());
         };
         self.advance(1);
         self.take_quoted(length, parts)?;
@@ -119,7 +119,7 @@ impl Parser<'_> {
         self.take_quoted(0, parts)?;
         self.expanded_text(Quotes::Double, parts)?;
         if self.peek().is_none() {
-            return self.refuse(start..start + 1, "this `\"` is never closed".into());
+            return self.refuse(start..start + 1, "this double quote is never closed".into());
         }
         self.advance(1);
         Ok(())

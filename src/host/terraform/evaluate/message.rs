@@ -4,7 +4,6 @@ use super::{Evaluator, Scope};
 use crate::host::site::SitePart;
 use crate::host::terraform::module::Block;
 use crate::host::terraform::value::{Data, Value};
-use crate::host::text;
 use crate::source::Span;
 
 pub struct Part {
@@ -56,7 +55,7 @@ fn part(block: &Block, scope: &Scope, evaluator: &mut Evaluator) -> Option<Part>
         setting("filename"),
     ] {
         [Some(declared), Some(merge_type), filename] => Some(SitePart {
-            text: text::finished(&content.text()),
+            text: content.text().with_missing_lines(),
             declared: declared.as_deref().map(without_parameters),
             merge_type,
             filename: filename.flatten(),

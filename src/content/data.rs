@@ -1,0 +1,54 @@
+//! JSON, TOML and YAML, which a program refuses as a whole.
+
+use super::flaw::Flaw;
+use crate::doc::json;
+use crate::doc::yaml::{self, Dialect};
+use crate::limits::Budget;
+use crate::source::Src;
+
+pub fn json(source: &Src) -> Option<Flaw> {
+    let fault = json::parse(source)
+        .err()
+        .filter(|fault| fault.limit.is_none())?;
+    // Some programs take comments, or one value on each line.
+    let text = source.text()?;
+    let is_dialect = text
+        .lines()
+        .any(|line| line.trim_start().starts_with(['/', '#']) || line.contains(" // "))
+        || text.contains("}\n{");
+    (!is_dialect).then(|| {
+        Flaw::new(
+            fault.range,
+            format!("this file is not JSON: {}", fault.message),
+            fault.help,
+        )
+    })
+}
+
+pub fn toml(source: &Src) -> Option<Flaw> {
+    let error = toml_edit::Document::parse(source.text()?).err()?;
+    let help = "write `name = value` with text in quotes, and each table or key once";
+    Some(Flaw::new(
+        error.span().unwrap_or_default(),
+        format!(
+            "this file is not TOML: {}",
+            error.message().replace('\n', "; ")
+        ),
+        help,
+    ))
+}
+
+/// It is not known which reader the program has, so both must refuse it.
+pub fn yaml(source: &Src) -> Option<Flaw> {
+    let fault = |dialect| {
+        yaml::parse_all(source, dialect, &mut Budget::default())
+            .fault
+            .filter(|fault| fault.limit.is_none())
+    };
+    let fault = fault(Dialect::Go).filter(|_| fault(Dialect::PyYaml).is_some())?;
+    Some(Flaw::new(
+        fault.range,
+        format!("this file is not YAML: {}", fault.message),
+        fault.help,
+    ))
+}

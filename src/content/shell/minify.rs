@@ -1,0 +1,108 @@
+//! A script without its comments and indentation.
+
+use super::{Dialect, Gap, Script, parse};
+use crate::codec::text::contains;
+use crate::limits::Budget;
+use crate::source::Source;
+
+/// Comments that other programs read.
+const READ_BY_OTHERS: [&str; 6] = [
+    "BEGIN INIT INFO",
+    "chkconfig:",
+    "#SBATCH",
+    "#PBS",
+    "#MISE",
+    "BEGIN REDHAT INFO",
+];
+/// With these, a script may depend on its own lines.
+const SELF_AWARE: [&str; 4] = ["LINENO", "caller", "alias ", "\r"];
+const TEXT_READERS: [&str; 9] = [
+    "sed",
+    "awk",
+    "grep",
+    "head",
+    "tail",
+    "cat",
+    "perl",
+    "sha256sum",
+    "md5sum",
+];
+
+/// A file that starts with a shell's `#!` line. `None` in any doubt.
+pub fn script(text: &str) -> Option<String> {
+    let (first, rest) = text.split_once('\n')?;
+    super::interpreter(first).and_then(|name| Dialect::of(name, Dialect::Bash))?;
+    Some(format!("{first}\n{}", commands(rest)?))
+}
+
+/// Whole commands, which any shell may get.
+pub fn commands(text: &str) -> Option<String> {
+    if READ_BY_OTHERS
+        .iter()
+        .chain(&SELF_AWARE)
+        .any(|mark| contains(text.as_bytes(), mark))
+    {
+        return None;
+    }
+    let before = read(text, Dialect::Bash).filter(|script| !reads_itself(script))?;
+    let small = without_gaps(text, &before.gaps);
+    // The two shells must agree on where the comments are, if both can read it.
+    if read(text, Dialect::Sh).is_some_and(|script| without_gaps(text, &script.gaps) != small) {
+        return None;
+    }
+    (outline(&read(&small, Dialect::Bash)?) == outline(&before)).then_some(small)
+}
+
+fn read(text: &str, dialect: Dialect) -> Option<Script> {
+    let script = parse(&Source::input("", text), dialect, &mut Budget::default());
+    (script.stop.is_none() && script.unended.is_empty()).then_some(script)
+}
+
+fn reads_itself(script: &Script) -> bool {
+    script.commands().iter().any(|command| {
+        let is_own_name = |word: &&super::Word| {
+            ["$0", "${0", "BASH_SOURCE"]
+                .iter()
+                .any(|name| contains(word.span.bytes(), name))
+        };
+        let is_reader = command
+            .words()
+            .any(|word| TEXT_READERS.contains(&&*word.span.text()))
+            || command
+                .redirections
+                .iter()
+                .any(|redirection| redirection.operator == super::Operator::Read);
+        is_reader && command.words().any(|word| is_own_name(&word))
+    })
+}
+
+fn without_gaps(text: &str, gaps: &[Gap]) -> String {
+    let (mut kept, mut from) = (String::new(), 0);
+    for Gap { range, starts_line } in gaps {
+        kept += &text[from..range.start];
+        let ends_line = matches!(text.as_bytes().get(range.end), None | Some(b'\n'));
+        if !starts_line && !ends_line {
+            kept.push(' ');
+        }
+        from = text
+            .len()
+            .min(range.end + usize::from(*starts_line && ends_line));
+    }
+    kept + &text[from..]
+}
+
+/// Every word and here-document, in order.
+fn outline(script: &Script) -> Vec<Vec<Vec<u8>>> {
+    let text = |word: &super::Word| word.text().bytes().to_vec();
+    let commands = script
+        .commands()
+        .into_iter()
+        .map(|command| command.words().map(text).collect());
+    commands
+        .chain([script
+            .here_documents
+            .iter()
+            .map(|body| body.span.bytes().to_vec())
+            .collect()])
+        .collect()
+}
