@@ -145,7 +145,10 @@ def ignition_config(dice, is_faulty):
         entry, change = dice.choice(slips)
         entry.update(change)
     lists = [",\n".join(map(json.dumps, entries)) for entries in (groups, users, files)]
-    text = '{"ignition": {"version": "3.3.0"}, "passwd": {"groups": [\n%s\n], "users": [\n%s\n]}, "storage": {"files": [\n%s\n]}}\n'
+    text = (
+        '{"ignition": {"version": "3.3.0"}, "passwd": {"groups": [\n%s\n], "users": [\n%s\n]}, '
+        '"storage": {"files": [\n%s\n]}}\n'
+    )
     return {"agent": "ignition", "payload": text % tuple(lists), "paths": [file["path"] for file in files]}
 
 

@@ -209,9 +209,11 @@ INSTANCE = {
     "ds": {"meta-data": {"local-ipv4": "192.0.2.1", "n": 3}},
 }
 VALUES = [
-    "v1.distro", "distro | upper", "v1.region", "public_ssh_keys", "v1.public_ssh_keys | join(',')", "ds.meta_data.local_ipv4",
+    "v1.distro", "distro | upper", "v1.region", "public_ssh_keys", "v1.public_ssh_keys | join(',')",
+    "ds.meta_data.local_ipv4",
     "ds['meta-data']['local-ipv4'].split('.')[-1]", "ds.meta_data.n + 1", "ds.meta_data.n > 2", "role | default('web')",
-    "distro.replace('u', 'o') ~ 1", "ds.meta_data | tojson", "'%s-%02d' | format(distro, 7)", "ds.meta_data.n / 2", "distro[:3] | title",
+    "distro.replace('u', 'o') ~ 1", "ds.meta_data | tojson", "'%s-%02d' | format(distro, 7)",
+    "ds.meta_data.n / 2", "distro[:3] | title",
 ]  # fmt: skip
 
 

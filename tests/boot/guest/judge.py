@@ -1,4 +1,4 @@
-"""Runs inside the guest only. Gives each payload to the real agent on a throwaway root, and writes down what came of it.
+"""Runs inside the guest only. Gives each payload to the real agent on a throwaway root, and notes what came of it.
 
 The cases come on the disk /dev/vdb, and the answers go to /dev/vdc, a line of JSON each.
 """
