@@ -67,6 +67,9 @@ _userdata() {
             userdata__subcmd__generate,pointer)
                 cmd="userdata__subcmd__generate__subcmd__pointer"
                 ;;
+            userdata__subcmd__generate,seed)
+                cmd="userdata__subcmd__generate__subcmd__seed"
+                ;;
             userdata__subcmd__generate__subcmd__help,help)
                 cmd="userdata__subcmd__generate__subcmd__help__subcmd__help"
                 ;;
@@ -78,6 +81,9 @@ _userdata() {
                 ;;
             userdata__subcmd__generate__subcmd__help,pointer)
                 cmd="userdata__subcmd__generate__subcmd__help__subcmd__pointer"
+                ;;
+            userdata__subcmd__generate__subcmd__help,seed)
+                cmd="userdata__subcmd__generate__subcmd__help__subcmd__seed"
                 ;;
             userdata__subcmd__help,completions)
                 cmd="userdata__subcmd__help__subcmd__completions"
@@ -126,6 +132,9 @@ _userdata() {
                 ;;
             userdata__subcmd__help__subcmd__generate,pointer)
                 cmd="userdata__subcmd__help__subcmd__generate__subcmd__pointer"
+                ;;
+            userdata__subcmd__help__subcmd__generate,seed)
+                cmd="userdata__subcmd__help__subcmd__generate__subcmd__seed"
                 ;;
             *)
                 ;;
@@ -177,7 +186,7 @@ _userdata() {
             fi
             case "${prev}" in
                 --provider)
-                    COMPREPLY=($(compgen -W "aws aws-launch-configuration eks nova heat azure gcp digitalocean hetzner oracle alibaba akamai vultr exoscale cloudstack ibm scaleway kubevirt vmware lxd openstack" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "aws aws-launch-configuration eks nova heat azure gcp digitalocean hetzner oracle alibaba akamai vultr exoscale cloudstack ibm scaleway kubevirt vmware lxd incus proxmox nocloud openstack" -- "${cur}"))
                     return 0
                     ;;
                 --limit)
@@ -264,7 +273,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__generate)
-            opts="-o -h --output --color --help pointer lxd-profile instance-storage help"
+            opts="-o -h --output --color --help pointer seed lxd-profile instance-storage help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -290,7 +299,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__generate__subcmd__help)
-            opts="pointer lxd-profile instance-storage help"
+            opts="pointer seed lxd-profile instance-storage help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -359,8 +368,22 @@ _userdata() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        userdata__subcmd__generate__subcmd__help__subcmd__seed)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         userdata__subcmd__generate__subcmd__instance__subcmd__storage)
-            opts="-o -h --for --mount --provider --model --device --filesystem --force --output --color --help"
+            opts="-o -h --for --mount --mount-options --no-discard --provider --model --device --filesystem --force --output --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -371,6 +394,10 @@ _userdata() {
                     return 0
                     ;;
                 --mount)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --mount-options)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -456,7 +483,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__generate__subcmd__pointer)
-            opts="-o -h --url --output --color --help"
+            opts="-o -h --url --ca --header --output --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -464,6 +491,60 @@ _userdata() {
             case "${prev}" in
                 --url)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ca)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --header)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        userdata__subcmd__generate__subcmd__seed)
+            opts="-o -h --user-data --meta-data --network-config --vendor-data --format --force --output --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --user-data)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --meta-data)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --network-config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --vendor-data)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "nocloud config-drive" -- "${cur}"))
                     return 0
                     ;;
                 --output)
@@ -556,7 +637,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__help__subcmd__generate)
-            opts="pointer lxd-profile instance-storage"
+            opts="pointer seed lxd-profile instance-storage"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -598,6 +679,20 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__help__subcmd__generate__subcmd__pointer)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        userdata__subcmd__help__subcmd__generate__subcmd__seed)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -758,14 +853,14 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__pack)
-            opts="-o -h --provider --limit --minify --minify-scripts --raw-gzip --base64 --force --output --gzip --no-gzip --mime --merge --merge-type --select --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --var --var-file --color --help"
+            opts="-o -h --provider --limit --minify --minify-scripts --raw-gzip --base64 --force --output --gzip --no-gzip --mime --merge --merge-type --ignition-version --machine-config --raw --select --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --var --var-file --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --provider)
-                    COMPREPLY=($(compgen -W "aws aws-launch-configuration eks nova heat azure gcp digitalocean hetzner oracle alibaba akamai vultr exoscale cloudstack ibm scaleway kubevirt vmware lxd openstack" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "aws aws-launch-configuration eks nova heat azure gcp digitalocean hetzner oracle alibaba akamai vultr exoscale cloudstack ibm scaleway kubevirt vmware lxd incus proxmox nocloud openstack" -- "${cur}"))
                     return 0
                     ;;
                 --limit)
@@ -781,6 +876,10 @@ _userdata() {
                     return 0
                     ;;
                 --merge-type)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignition-version)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -853,7 +952,7 @@ _userdata() {
             fi
             case "${prev}" in
                 --provider)
-                    COMPREPLY=($(compgen -W "aws aws-launch-configuration eks nova heat azure gcp digitalocean hetzner oracle alibaba akamai vultr exoscale cloudstack ibm scaleway kubevirt vmware lxd openstack" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "aws aws-launch-configuration eks nova heat azure gcp digitalocean hetzner oracle alibaba akamai vultr exoscale cloudstack ibm scaleway kubevirt vmware lxd incus proxmox nocloud openstack" -- "${cur}"))
                     return 0
                     ;;
                 --limit)
@@ -979,7 +1078,7 @@ _userdata() {
                     return 0
                     ;;
                 --provider)
-                    COMPREPLY=($(compgen -W "aws aws-launch-configuration eks nova heat azure gcp digitalocean hetzner oracle alibaba akamai vultr exoscale cloudstack ibm scaleway kubevirt vmware lxd openstack" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "aws aws-launch-configuration eks nova heat azure gcp digitalocean hetzner oracle alibaba akamai vultr exoscale cloudstack ibm scaleway kubevirt vmware lxd incus proxmox nocloud openstack" -- "${cur}"))
                     return 0
                     ;;
                 --var)

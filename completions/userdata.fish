@@ -62,10 +62,14 @@ scaleway\t''
 kubevirt\t''
 vmware\t''
 lxd\t''
+incus\t''
+proxmox\t''
+nocloud\t''
 openstack\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l limit -d 'The most payload bytes allowed, in place of the platform\'s limit' -r
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -s o -l output -d 'Write to this file instead of stdout' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l merge-type -d 'Leave merging to cloud-init, with this Merge-Type on each cloud-config' -r
+complete -c userdata -n "__fish_userdata_using_subcommand pack" -l ignition-version -d 'Write Ignition in this spec, such as 3.2, and convert spec 2' -r
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l select -d 'Which payload to take from a fragment that holds several, from 1' -r
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l allow -d 'Do not report this rule or group (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l image -d 'The guest\'s image [default: any that the config could be meant for]' -r -f -a "ubuntu\t''
@@ -99,6 +103,8 @@ complete -c userdata -n "__fish_userdata_using_subcommand pack" -l gzip -d 'Alwa
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l no-gzip -d 'Never compress'
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l mime -d 'Use MIME even for one fragment'
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l merge -d 'Fold the cloud-configs into one now: lists append, maps merge, the last scalar wins'
+complete -c userdata -n "__fish_userdata_using_subcommand pack" -l machine-config -d 'Write a MachineConfig [default: for Butane\'s `openshift` variant]'
+complete -c userdata -n "__fish_userdata_using_subcommand pack" -l raw -d 'Write only the Ignition config of Butane\'s `openshift` variant'
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l strict -d 'Fail on warnings too'
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l show-secrets -d 'Do not mask secrets in messages'
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -122,6 +128,9 @@ scaleway\t''
 kubevirt\t''
 vmware\t''
 lxd\t''
+incus\t''
+proxmox\t''
+nocloud\t''
 openstack\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -l limit -d 'The most payload bytes allowed, in place of the platform\'s limit' -r
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -s o -l output -d 'Write to this file instead of stdout' -r -F
@@ -156,6 +165,9 @@ scaleway\t''
 kubevirt\t''
 vmware\t''
 lxd\t''
+incus\t''
+proxmox\t''
+nocloud\t''
 openstack\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l limit -d 'A limit of your own, in payload bytes' -r
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l warn-at -d 'The share of a limit from which a payload is near it' -r
@@ -213,6 +225,9 @@ scaleway\t''
 kubevirt\t''
 vmware\t''
 lxd\t''
+incus\t''
+proxmox\t''
+nocloud\t''
 openstack\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
@@ -287,21 +302,36 @@ complete -c userdata -n "__fish_userdata_using_subcommand terraform" -l color -d
 always\t''
 never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand terraform" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer lxd-profile instance-storage help" -s o -l output -d 'Write to this file instead of stdout' -r -F
-complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer lxd-profile instance-storage help" -l color -d 'When to use colour' -r -f -a "auto\t''
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer seed lxd-profile instance-storage help" -s o -l output -d 'Write to this file instead of stdout' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer seed lxd-profile instance-storage help" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer lxd-profile instance-storage help" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer lxd-profile instance-storage help" -f -a "pointer" -d 'A small payload that fetches a large one: an Ignition `merge` with its hash, or an `#include`'
-complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer lxd-profile instance-storage help" -f -a "lxd-profile" -d 'An LXD or Incus profile'
-complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer lxd-profile instance-storage help" -f -a "instance-storage" -d 'A fragment that stripes, formats and mounts an instance\'s local disks'
-complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer lxd-profile instance-storage help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -l url -d 'Where the payload will be hosted' -r
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer seed lxd-profile instance-storage help" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer seed lxd-profile instance-storage help" -f -a "pointer" -d 'A small payload that fetches a large one: an Ignition `merge` with its hash, or an `#include`'
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer seed lxd-profile instance-storage help" -f -a "seed" -d 'A seed image for Proxmox, libvirt or QEMU: a NoCloud or config-drive ISO'
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer seed lxd-profile instance-storage help" -f -a "lxd-profile" -d 'An LXD or Incus profile'
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer seed lxd-profile instance-storage help" -f -a "instance-storage" -d 'A fragment that stripes, formats and mounts an instance\'s local disks'
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer seed lxd-profile instance-storage help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -l url -d 'Where a payload will be hosted; give one for each, in order' -r
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -l ca -d 'Trust this PEM certificate for the fetch (Ignition only)' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -l header -d 'Send this header with each request (Ignition only)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -s o -l output -d 'Write to this file instead of stdout' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l user-data -d 'The payload' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l meta-data -d 'YAML for NoCloud, JSON for a config drive [default: an instance id made from the content]' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l network-config -d 'The network-config (NoCloud only)' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l vendor-data -d 'The payload for vendor-data' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l format -d 'The layout of the image' -r -f -a "nocloud\t''
+config-drive\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -s o -l output -d 'Write to this file instead of stdout' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l force -d 'Write despite errors'
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -l from -d 'A profile to start from; everything but its cloud-init keys is kept' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -l user-data -d 'The payload for user-data' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -l vendor-data -d 'The payload for vendor-data' -r -F
@@ -317,7 +347,8 @@ complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_s
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l for -d 'What reads the fragment' -r -f -a "ignition\t''
 cloud-config\t''"
-complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l mount -d 'Where to mount the disks' -r
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l mount -d 'Where to mount the disks; several paths share them' -r
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l mount-options -d 'Options of the mount, such as `noatime,prjquota`' -r
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l provider -d 'Find this cloud\'s local NVMe disks at every boot' -r -f -a "aws\t''
 azure\t''
 gcp\t''"
@@ -330,9 +361,11 @@ complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_s
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l no-discard -d 'Do not discard the disks\' blocks when formatting, which is quicker'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l force -d 'Write despite findings about the devices'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from help" -f -a "pointer" -d 'A small payload that fetches a large one: an Ignition `merge` with its hash, or an `#include`'
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from help" -f -a "seed" -d 'A seed image for Proxmox, libvirt or QEMU: a NoCloud or config-drive ISO'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from help" -f -a "lxd-profile" -d 'An LXD or Incus profile'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from help" -f -a "instance-storage" -d 'A fragment that stripes, formats and mounts an instance\'s local disks'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -363,5 +396,6 @@ complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_s
 complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate explain schema completions help" -f -a "completions" -d 'Print the completion script for a shell'
 complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate explain schema completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c userdata -n "__fish_userdata_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "pointer" -d 'A small payload that fetches a large one: an Ignition `merge` with its hash, or an `#include`'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "seed" -d 'A seed image for Proxmox, libvirt or QEMU: a NoCloud or config-drive ISO'
 complete -c userdata -n "__fish_userdata_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "lxd-profile" -d 'An LXD or Incus profile'
 complete -c userdata -n "__fish_userdata_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "instance-storage" -d 'A fragment that stripes, formats and mounts an instance\'s local disks'

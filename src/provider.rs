@@ -301,6 +301,21 @@ pub const PROVIDERS: &[Provider] = {
             ignition_reads: IgnitionReads::Nothing,
             ..unlimited("lxd", "no limit found in LXD or Incus")
         },
+        Provider {
+            ignition_reads: IgnitionReads::Nothing,
+            ..unlimited("incus", "no limit found in LXD or Incus")
+        },
+        row(
+            "proxmox",
+            1_048_576,
+            Payload,
+            Gzip,
+            "qemu-server's limit on a snippet",
+        ),
+        Provider {
+            carries: Gzip,
+            ..unlimited("nocloud", "a seed has no limit")
+        },
     ]
 };
 
@@ -343,6 +358,10 @@ impl Provider {
             source: "--limit",
             ..platform
         })
+    }
+
+    pub fn is_ec2(&self) -> bool {
+        self.name.starts_with("aws") || self.name == "eks"
     }
 
     pub fn runs_ignition(&self) -> bool {

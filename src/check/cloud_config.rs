@@ -24,14 +24,18 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
         if let Some(schema) = &context.options.schema {
             schema.check(config, report);
         }
-        files::write_files(config, report);
-        files::joined_lines(config, report);
-        commands::spelling(config, report);
-        accounts::chpasswd_lines(config, report);
-        accounts::sudo_without_rule(config, report);
-        authorities(config, report);
+        beyond_the_schema(config, report);
     }
     files::still_compressed(layer, report);
+}
+
+pub fn beyond_the_schema(config: &Node, report: &mut Report) {
+    files::write_files(config, report);
+    files::joined_lines(config, report);
+    commands::spelling(config, report);
+    accounts::chpasswd_lines(config, report);
+    accounts::sudo_without_rule(config, report);
+    authorities(config, report);
 }
 
 /// Such a part may leave a required key to the earlier ones, or delete a key with null.

@@ -104,6 +104,25 @@ pub fn cloud_init(
     in_every_variant(&variants, context, replay, report);
 }
 
+/// `config` stands inside `carrier`, and applies to a system that an installer has made.
+pub fn after_installing(
+    carrier: &Delivered,
+    config: &Node,
+    context: &Context,
+    report: &mut Report,
+) {
+    let Some(boot) = Boot::of_cloud_init(
+        std::slice::from_ref(carrier),
+        Some(config),
+        context.options.image,
+    ) else {
+        return;
+    };
+    let boot = boot.after_unknown_parts();
+    RULES.iter().for_each(|rule| rule(&boot, report));
+    contents(&boot, context, report);
+}
+
 /// `merged` is what the first variants of the configs in `layers` come to.
 pub fn ignition(
     layers: &[&Layer],

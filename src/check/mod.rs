@@ -1,6 +1,7 @@
 //! The checks. Each rule is a plain function; this file decides which of them see what.
 
 mod accounts;
+mod autoinstall;
 mod cloud_config;
 mod commands;
 mod context;
@@ -11,6 +12,7 @@ mod guest;
 mod ignition;
 mod lxd;
 mod network;
+mod other_agents;
 mod packages;
 mod parts;
 mod secrets;
@@ -52,6 +54,7 @@ pub fn payload(root: &Layer, options: &Options) -> Report {
             continue;
         }
         parts::encodings(payload, context, &mut report);
+        other_agents::gzip_for_windows(payload, context, &mut report);
         whole(&[payload], context, &mut report);
         size(payload, context, &mut report);
     }
@@ -93,7 +96,11 @@ fn each_layer(layer: &Layer, context: &Context, report: &mut Report) {
     parts::templates(layer, &mut own);
     secrets::check(layer, &mut own);
     match layer.kind() {
-        Kind::CloudConfig => cloud_config::check(layer, context, &mut own),
+        Kind::CloudConfig => {
+            cloud_config::check(layer, context, &mut own);
+            autoinstall::in_cloud_config(layer, context, &mut own);
+        }
+        Kind::Foreign(format) => other_agents::layer(layer, format, context, &mut own),
         Kind::NetworkConfig => network::check(layer, context, &mut own),
         Kind::Ignition | Kind::Butane => ignition::check(layer, context, &mut own),
         Kind::Script | Kind::Boothook => {
@@ -177,6 +184,7 @@ fn whole(payloads: &[&Layer], context: &Context, report: &mut Report) {
         report.within(setting, |report| parts::recognition(part, context, report));
     }
     parts::content_types(&delivered, context, report);
+    other_agents::eks_node(&delivered, context, report);
     for instance in payload::by_instance(&delivered) {
         parts::script_names(&instance, context, report);
     }

@@ -2,16 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
 use clap::{ArgGroup, Subcommand, ValueEnum};
 
 use super::io::{self, LocalFiles};
 use super::{Outcome, options};
 use crate::format::lxd::Data;
+use crate::format::seed::Layout;
 use crate::generate::instance_storage::{self, Disks};
 use crate::generate::lxd_profile::{self, Keys};
-use crate::generate::pointer;
+use crate::generate::{pointer, seed};
 use crate::input::Watched;
 use crate::provider::{Agent, PROVIDERS};
 
@@ -28,19 +29,53 @@ pub struct Args {
 enum What {
     /// A small payload that fetches a large one: an Ignition `merge` with its hash, or an `#include`
     #[command(after_long_help = examples!("userdata generate pointer --url https://example.com/node.ign node.ign"))]
-    Pointer {
-        /// Where the payload will be hosted
-        #[arg(long)]
-        url: String,
-        /// The payload, exactly as it will be served [default: stdin]
-        payload: Option<PathBuf>,
-    },
+    Pointer(PointerArgs),
+    /// A seed image for Proxmox, libvirt or QEMU: a NoCloud or config-drive ISO
+    #[command(after_long_help = examples!("userdata generate seed --user-data web.yaml -o seed.iso"))]
+    Seed(SeedArgs),
     /// An LXD or Incus profile
     #[command(after_long_help = examples!("lxc profile show web | userdata generate lxd-profile --from - --keys both"))]
     LxdProfile(ProfileArgs),
     /// A fragment that stripes, formats and mounts an instance's local disks
     #[command(after_long_help = examples!("userdata generate instance-storage --for cloud-config --provider gcp --mount /srv/data"))]
     InstanceStorage(StorageArgs),
+}
+
+#[derive(clap::Args)]
+struct PointerArgs {
+    /// Where a payload will be hosted; give one for each, in order
+    #[arg(long, required = true)]
+    url: Vec<String>,
+    /// The payloads, exactly as they will be served [default: stdin]
+    payload: Vec<PathBuf>,
+    /// Trust this PEM certificate for the fetch (Ignition only)
+    #[arg(long, value_name = "FILE")]
+    ca: Option<PathBuf>,
+    /// Send this header with each request (Ignition only)
+    #[arg(long, value_name = "NAME:VALUE")]
+    header: Vec<pointer::Header>,
+}
+
+#[derive(clap::Args)]
+struct SeedArgs {
+    /// The payload
+    #[arg(long, value_name = "FILE")]
+    user_data: PathBuf,
+    /// YAML for NoCloud, JSON for a config drive [default: an instance id made from the content]
+    #[arg(long, value_name = "FILE")]
+    meta_data: Option<PathBuf>,
+    /// The network-config (NoCloud only)
+    #[arg(long, value_name = "FILE")]
+    network_config: Option<PathBuf>,
+    /// The payload for vendor-data
+    #[arg(long, value_name = "FILE")]
+    vendor_data: Option<PathBuf>,
+    /// The layout of the image
+    #[arg(long, default_value = "nocloud", value_parser = ["nocloud", "config-drive"])]
+    format: String,
+    /// Write despite errors
+    #[arg(long)]
+    force: bool,
 }
 
 #[derive(clap::Args)]
@@ -79,9 +114,15 @@ struct StorageArgs {
     /// What reads the fragment
     #[arg(long = "for", value_name = "READER", value_parser = ["ignition", "cloud-config"])]
     reader: String,
-    /// Where to mount the disks
-    #[arg(long, value_name = "PATH")]
-    mount: String,
+    /// Where to mount the disks; several paths share them
+    #[arg(long, value_name = "PATH", required = true)]
+    mount: Vec<String>,
+    /// Options of the mount, such as `noatime,prjquota`
+    #[arg(long, value_name = "LIST")]
+    mount_options: Option<String>,
+    /// Do not discard the disks' blocks when formatting, which is quicker
+    #[arg(long)]
+    no_discard: bool,
     /// Find this cloud's local NVMe disks at every boot
     #[arg(long, value_name = "NAME", value_parser = providers_with_local_disks())]
     provider: Option<String>,
@@ -100,19 +141,23 @@ struct StorageArgs {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let text = match &args.what {
-        What::Pointer { url, payload } => {
-            let request = pointer::Request {
-                url: url.clone(),
-                payload: options::or_stdin(payload.as_ref())?,
-                output: args.output.clone(),
-            };
-            io::heard(pointer::generate(&request, &LocalFiles)?)
+    let output = args.output.as_deref();
+    let bytes = match &args.what {
+        What::Pointer(given) => {
+            io::heard(pointer::generate(&given.to_request(output)?, &LocalFiles)?).into_bytes()
         }
-        What::LxdProfile(given) => profile(given, args.output.as_deref())?,
-        What::InstanceStorage(args) => io::heard(instance_storage::generate(&args.to_request())?),
+        What::Seed(given) => {
+            let files = Watched::new(&LocalFiles, output);
+            let image = io::heard(seed::generate(&given.to_request(), &files)?);
+            files.refuse_loss()?;
+            image
+        }
+        What::LxdProfile(given) => profile(given, output)?.into_bytes(),
+        What::InstanceStorage(given) => {
+            io::heard(instance_storage::generate(&given.to_request())?).into_bytes()
+        }
     };
-    io::write(args.output.as_deref(), text.as_bytes())?;
+    io::write(output, &bytes)?;
     Ok(Outcome::Fine)
 }
 
@@ -132,6 +177,42 @@ fn profile(args: &ProfileArgs, output: Option<&Path>) -> Result<String> {
         "warning: changing these keys makes LXD provision the profile's instances again at their next start\n",
     );
     Ok(profile.yaml)
+}
+
+impl PointerArgs {
+    fn to_request(&self, output: Option<&Path>) -> Result<pointer::Request> {
+        let payloads = match &self.payload[..] {
+            [] => vec![options::or_stdin(None)?],
+            given => given.to_vec(),
+        };
+        ensure!(
+            payloads.len() == self.url.len(),
+            "give one payload for each `--url`, in the same order"
+        );
+        Ok(pointer::Request {
+            targets: self.url.iter().cloned().zip(payloads).collect(),
+            authority: self.ca.clone(),
+            headers: self.header.clone(),
+            output: output.map(Path::to_owned),
+        })
+    }
+}
+
+impl SeedArgs {
+    fn to_request(&self) -> seed::Request {
+        seed::Request {
+            layout: if self.format == "nocloud" {
+                Layout::NoCloud
+            } else {
+                Layout::ConfigDrive
+            },
+            user_data: self.user_data.clone(),
+            meta_data: self.meta_data.clone(),
+            network_config: self.network_config.clone(),
+            vendor_data: self.vendor_data.clone(),
+            force: self.force,
+        }
+    }
 }
 
 impl ProfileArgs {
@@ -168,7 +249,9 @@ impl StorageArgs {
             } else {
                 Agent::CloudInit
             },
-            mount: self.mount.clone(),
+            mounts: self.mount.clone(),
+            mount_options: self.mount_options.clone(),
+            discards: !self.no_discard,
             disks: cloud
                 .or(model)
                 .unwrap_or_else(|| Disks::Devices(self.device.clone())),

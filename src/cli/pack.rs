@@ -9,6 +9,7 @@ use super::io::{self, LocalFiles};
 use super::options::VariableFlags;
 use super::options::{CheckFlags, DestinationFlags};
 use super::{Outcome, values};
+use crate::format::ignition::Spec;
 use crate::input::{self, Fragment};
 use crate::pack::{self, Compress, Pack, Request};
 use crate::payload::Strategy;
@@ -37,6 +38,15 @@ pub struct Args {
     /// Leave merging to cloud-init, with this Merge-Type on each cloud-config
     #[arg(long, value_name = "STRING", value_parser = input::merge_type)]
     merge_type: Option<String>,
+    /// Write Ignition in this spec, such as 3.2, and convert spec 2
+    #[arg(long, value_name = "X.Y", value_parser = values::ignition_spec)]
+    ignition_version: Option<Spec>,
+    /// Write a MachineConfig [default: for Butane's `openshift` variant]
+    #[arg(long, conflicts_with = "raw")]
+    machine_config: bool,
+    /// Write only the Ignition config of Butane's `openshift` variant
+    #[arg(long)]
+    raw: bool,
     /// Which payload to take from a fragment that holds several, from 1
     #[arg(long, value_name = "N", value_parser = values::ordinal)]
     select: Option<NonZeroUsize>,
@@ -85,6 +95,8 @@ impl Args {
             compress,
             mime: self.mime,
             merging,
+            ignition_version: self.ignition_version,
+            manifest: values::manifest(self.machine_config, self.raw),
             select: self.select,
             check: self.check.settings(),
             settings_near: Some(first.to_owned()),

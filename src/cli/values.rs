@@ -4,6 +4,8 @@ use std::num::NonZeroUsize;
 
 use clap::ValueEnum;
 
+use crate::format::ignition::Spec;
+use crate::pack::Manifest;
 use crate::payload::Kind;
 use crate::unpack::HeatMetadata;
 
@@ -63,4 +65,18 @@ impl From<Metadata> for HeatMetadata {
 pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it as `NAME=VALUE`")?;
     Ok((name.into(), value.into()))
+}
+
+pub fn ignition_spec(text: &str) -> Result<Spec, String> {
+    Spec::parse(text)
+        .or_else(|| Spec::parse(&format!("{text}.0")))
+        .ok_or_else(|| format!("write a spec from 3.0 to 3.{}", Spec::NEWEST.0))
+}
+
+pub fn manifest(machine_config: bool, raw: bool) -> Manifest {
+    match (machine_config, raw) {
+        (_, true) => Manifest::Raw,
+        (true, _) => Manifest::Required,
+        _ => Manifest::ForOpenShift,
+    }
 }

@@ -4,6 +4,7 @@ pub mod base64;
 pub mod data_url;
 pub mod digest;
 pub mod gzip;
+pub mod iso;
 pub mod mime;
 pub mod quoted_printable;
 pub mod text;

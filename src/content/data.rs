@@ -1,8 +1,8 @@
 //! JSON, TOML and YAML, which a program refuses as a whole.
 
 use super::flaw::Flaw;
-use crate::doc::json;
 use crate::doc::yaml::{self, Dialect};
+use crate::doc::{json, toml};
 use crate::limits::Budget;
 use crate::source::Src;
 
@@ -26,15 +26,13 @@ pub fn json(source: &Src) -> Option<Flaw> {
 }
 
 pub fn toml(source: &Src) -> Option<Flaw> {
-    let error = toml_edit::Document::parse(source.text()?).err()?;
-    let help = "write `name = value` with text in quotes, and each table or key once";
+    let fault = toml::parse(source)
+        .err()
+        .filter(|_| source.text().is_some())?;
     Some(Flaw::new(
-        error.span().unwrap_or_default(),
-        format!(
-            "this file is not TOML: {}",
-            error.message().replace('\n', "; ")
-        ),
-        help,
+        fault.range,
+        format!("this file is not TOML: {}", fault.message),
+        fault.help,
     ))
 }
 

@@ -2,7 +2,7 @@
 //!
 //! The texts are Markdown, a file per group: a `### id` heading, prose, then the two examples as code blocks.
 
-pub const GROUPS: [&str; 14] = [
+pub const GROUPS: [&str; 19] = [
     include_str!("explanations/syntax.md"),
     include_str!("explanations/schema.md"),
     include_str!("explanations/boot.md"),
@@ -17,6 +17,11 @@ pub const GROUPS: [&str; 14] = [
     include_str!("explanations/storage.md"),
     include_str!("explanations/lxd.md"),
     include_str!("explanations/host.md"),
+    include_str!("explanations/autoinstall.md"),
+    include_str!("explanations/nodeconfig.md"),
+    include_str!("explanations/bottlerocket.md"),
+    include_str!("explanations/windows.md"),
+    include_str!("explanations/openshift.md"),
 ];
 
 /// How the examples are written.

@@ -170,6 +170,7 @@ rules! {
     REPLACE_DROPS = "merge/replace-drops" Warning;
     INVALID_RESULT = "merge/invalid-result" Error;
     CANNOT_COMBINE = "merge/cannot-combine" Error;
+    CANNOT_CONVERT = "merge/cannot-convert" Error;
     CHANGED_BY_PACKING = "merge/changed-by-packing" Error;
 
     TEMPLATE = "template/detected" Note;
@@ -209,6 +210,30 @@ rules! {
     HOST_TEMPLATE = "host/template-syntax" Error;
     HOST_UNFILLED = "host/unfilled" Warning;
     HOST_FILE = "host/missing-file" Warning;
+
+    AUTOINSTALL_KEY = "autoinstall/unknown-key" Warning;
+    AUTOINSTALL_INVALID = "autoinstall/invalid" Error;
+    AUTOINSTALL_IDENTITY = "autoinstall/identity" Error;
+    AUTOINSTALL_STORAGE = "autoinstall/storage" Error;
+    AUTOINSTALL_TARGET = "autoinstall/target" Warning;
+
+    NODE_CONFIG_KEY = "nodeconfig/unknown-key" Warning;
+    NODE_CONFIG_INVALID = "nodeconfig/invalid" Error;
+    NODE_CONFIG_CLUSTER = "nodeconfig/cluster" Warning;
+    NODE_CONFIG_BOOTSTRAP = "nodeconfig/bootstrap" Warning;
+
+    BOTTLEROCKET_TOML = "bottlerocket/toml" Error;
+    BOTTLEROCKET_KEY = "bottlerocket/unknown-key" Warning;
+    BOTTLEROCKET_INVALID = "bottlerocket/invalid" Error;
+
+    WINDOWS_MARKER = "windows/marker" Error;
+    WINDOWS_TASK = "windows/task" Warning;
+    WINDOWS_INVALID = "windows/invalid" Error;
+    WINDOWS_GZIP = "windows/gzip" Warning;
+
+    OPENSHIFT_REFUSED = "openshift/refused" Error;
+    OPENSHIFT_KEY = "openshift/unknown-key" Warning;
+    OPENSHIFT_DROPPED = "openshift/dropped" Warning;
 }
 
 /// The ids that have been split into several, each of which still stands for all of them.

@@ -45,6 +45,7 @@ pub fn view(layer: &Layer) -> Option<Node> {
         Kind::CloudConfig | Kind::NetworkConfig | Kind::IGNITION_2 => {
             Some(files::decoded(layer.document()?, readable))
         }
+        Kind::Foreign(_) if !layer.is_unchecked() => layer.document().cloned(),
         _ => None,
     }
 }

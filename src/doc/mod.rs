@@ -4,6 +4,7 @@ mod content;
 pub mod json;
 mod node;
 mod path;
+pub mod toml;
 pub mod yaml;
 
 pub use node::{Entry, Node, Style, Value};

@@ -1,5 +1,7 @@
 //! What each consumer's format means. Nothing here decodes layers or touches files.
 
+pub mod autoinstall;
+pub mod bottlerocket;
 pub mod butane;
 pub mod certificates;
 pub mod cloud_config;
@@ -7,9 +9,14 @@ pub mod header;
 pub mod heat;
 pub mod ignition;
 pub mod lxd;
+pub mod machine_config;
 pub mod mode;
+pub mod node_config;
 pub mod schema;
 pub mod script;
+pub mod seed;
+pub mod shape;
+pub mod windows;
 
 pub mod ssh_key;
 pub mod systemd;

@@ -70,7 +70,11 @@ impl Disks {
 
 pub struct Request {
     pub agent: Agent,
-    pub mount: String,
+    pub mounts: Vec<String>,
+    /// Separated by commas.
+    pub mount_options: Option<String>,
+    /// Let mkfs make its pass over all the blocks.
+    pub discards: bool,
     pub disks: Disks,
     /// `xfs` for Ignition and `ext4` for cloud-config unless given: what each kind of image always has.
     pub filesystem: Option<String>,
@@ -85,13 +89,18 @@ pub fn generate(request: &Request) -> anyhow::Result<Done<String>> {
         }
         let fragment = fragment(request).map_err(|cause| anyhow!(cause))?;
         if !request.force
-            && let Some(harm) = harm(request)
+            && let Some(harm) = request.mounts.iter().find_map(|mount| harm(request, mount))
         {
             return Err(refusal(format!(
                 "nothing was written: {harm}; `--force` writes it anyway"
             )));
         }
-        if request.agent == Agent::Ignition && !unix_path::is_within(&request.mount, "/var") {
+        if request.agent == Agent::Ignition
+            && !request
+                .mounts
+                .iter()
+                .all(|mount| unix_path::is_within(mount, "/var"))
+        {
             messages.notes.push(
                 "Fedora CoreOS can only mount under `/var`, where `/mnt` and `/srv` also lead"
                     .into(),
@@ -101,10 +110,9 @@ pub fn generate(request: &Request) -> anyhow::Result<Done<String>> {
     })
 }
 
-/// Holds the devices to the rules about disks that a config wipes.
 /// What the mount or the model would do to the machine.
-fn harm(request: &Request) -> Option<String> {
-    let mount = unix_path::clean(&request.mount);
+fn harm(request: &Request, mount: &str) -> Option<String> {
+    let mount = unix_path::clean(mount);
     if let Disks::Model(model) = &request.disks
         && LASTING_MODELS
             .iter()
@@ -134,6 +142,7 @@ fn harm(request: &Request) -> Option<String> {
     hides_state.then(|| format!("a blank disk at {} hides files that the machine needs to boot or to let anyone in; mount a folder of its own, such as `/var/lib/containers`", quote(&mount)))
 }
 
+/// Holds the devices to the rules about disks that a config wipes.
 fn vet(devices: &[String], request: &Request, messages: &mut Messages) -> anyhow::Result<()> {
     if devices.iter().any(|device| !device.starts_with("/dev/")) {
         bail!("`--device` takes links such as `/dev/disk/by-id/google-local-nvme-ssd-0`");
@@ -151,51 +160,126 @@ fn vet(devices: &[String], request: &Request, messages: &mut Messages) -> anyhow
     Ok(())
 }
 
-fn fragment(request: &Request) -> Result<String, String> {
-    let mount = unix_path::clean(&request.mount);
-    let words: Vec<&String> = match &request.disks {
-        Disks::Cloud(_) => Vec::new(),
-        Disks::Model(model) => vec![model],
-        Disks::Devices(devices) => devices.iter().collect(),
+/// The filesystem that is made, and where it shows.
+struct Volume<'a> {
+    /// With several paths, a folder of our own.
+    mount: String,
+    /// Each is a folder of the filesystem, and the path that it is bound to.
+    binds: Vec<(String, String)>,
+    label: String,
+    format: &'a str,
+    mount_options: Option<&'a str>,
+    mkfs_options: &'static [&'static str],
+}
+
+impl<'a> Volume<'a> {
+    fn of(request: &'a Request) -> Result<Self, String> {
+        let mounts: Vec<String> = request
+            .mounts
+            .iter()
+            .map(|mount| unix_path::clean(mount))
+            .collect();
+        refuse_unusable(&mounts, request)?;
+        // Twelve characters, which is all that XFS holds, and different for each set of paths.
+        let label = format!(
+            "local-{}",
+            &digest::sha256(mounts.join("\n").as_bytes())[..6]
+        );
+        let usual = if request.agent == Agent::Ignition {
+            "xfs"
+        } else {
+            "ext4"
+        };
+        let format = request.filesystem.as_deref().unwrap_or(usual);
+        let mkfs_options: &[&str] = match format {
+            _ if request.discards => &[],
+            "ext4" => &["-E", "nodiscard"],
+            _ => &["-K"],
+        };
+        let (mount, binds) = match &mounts[..] {
+            [only] => (only.clone(), Vec::new()),
+            several => {
+                let pool = format!("/var/lib/instance-storage/{label}");
+                let bind = |(index, path): (usize, &String)| {
+                    (format!("{pool}/{}", index + 1), path.clone())
+                };
+                let binds = several.iter().enumerate().map(bind).collect();
+                (pool, binds)
+            }
+        };
+        Ok(Self {
+            mount,
+            binds,
+            label,
+            format,
+            mount_options: request.mount_options.as_deref(),
+            mkfs_options,
+        })
+    }
+}
+
+fn refuse_unusable(mounts: &[String], request: &Request) -> Result<(), String> {
+    let words: &[String] = match &request.disks {
+        Disks::Cloud(_) => &[],
+        Disks::Model(model) => std::slice::from_ref(model),
+        Disks::Devices(devices) => devices,
     };
     if words
         .iter()
-        .chain([&&mount])
+        .chain(mounts)
         .any(|word| word.trim().is_empty() || word.contains(char::is_control))
     {
         return Err("a path or model cannot be empty or hold control characters".into());
     }
-    let is_system = ["/usr", "/etc", "/boot", "/dev", "/proc", "/sys", "/run"]
-        .iter()
-        .any(|root| unix_path::is_within(&mount, root));
-    if !mount.starts_with('/') || mount == "/" || is_system {
+    for (index, mount) in mounts.iter().enumerate() {
+        let is_system = ["/usr", "/etc", "/boot", "/dev", "/proc", "/sys", "/run"]
+            .iter()
+            .any(|root| unix_path::is_within(mount, root));
+        if !mount.starts_with('/') || mount == "/" || is_system {
+            return Err("`--mount` must be an absolute path outside the system's own folders, such as `/var/mnt/scratch`".into());
+        }
+        let overlaps = |other: &String| {
+            unix_path::is_within(mount, other) || unix_path::is_within(other, mount)
+        };
+        if mounts[..index].iter().any(overlaps)
+            || (mounts.len() > 1 && unix_path::is_within("/var/lib/instance-storage", mount))
+        {
+            return Err(format!(
+                "{} holds another mount, or is within one; name folders that are apart",
+                quote(mount)
+            ));
+        }
+    }
+    let is_option = |option: &str| {
+        !option.is_empty()
+            && option
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "_=.:/+-".contains(c))
+    };
+    if request
+        .mount_options
+        .as_ref()
+        .is_some_and(|options| !options.split(',').all(is_option))
+    {
         return Err(
-            "`--mount` must be an absolute path outside the system's own folders, such as `/var/mnt/scratch`".into()
+            "`--mount-options` takes words with commas between them, such as `noatime,prjquota`"
+                .into(),
         );
     }
-    // Twelve characters, which is all that XFS holds, and different for each mount point.
-    let label = format!("local-{}", &digest::sha256(mount.as_bytes())[..6]);
-    let format = request
-        .filesystem
-        .as_deref()
-        .unwrap_or(if request.agent == Agent::Ignition {
-            "xfs"
-        } else {
-            "ext4"
-        });
+    Ok(())
+}
+
+fn fragment(request: &Request) -> Result<String, String> {
+    let volume = &Volume::of(request)?;
     let config = match &request.disks {
-        Disks::Devices(devices) if request.agent == Agent::Ignition => {
-            declared(devices, &mount, &label, format)?
-        }
-        _ if mount == "/var" => {
+        Disks::Devices(devices) if request.agent == Agent::Ignition => declared(devices, volume)?,
+        _ if volume.mount == "/var" => {
             return Err("disks found at boot are mounted after `/var` is in use, so they cannot hold all of it; mount below it, such as `/var/lib/containers`, or use `--for ignition` with `--device`".into());
         }
-        disks if request.agent == Agent::Ignition => {
-            unit(&script(disks, &mount, &label, format), &label)
-        }
+        disks if request.agent == Agent::Ignition => unit(&script(disks, volume), &volume.label),
         disks => {
             // `bootcmd` runs at every boot, and before `write_files`, so the script is inline.
-            let config = json!({"merge_how": mergers::APPENDING, "bootcmd": [["sh", "-c", script(disks, &mount, &label, format)]]});
+            let config = json!({"merge_how": mergers::APPENDING, "bootcmd": [["sh", "-c", script(disks, volume)]]});
             return Ok(format!(
                 "{}{}",
                 minify::HEADER,
@@ -218,7 +302,7 @@ fn shell_word(text: &str) -> String {
     format!("'{}'", text.chars().map(escape).collect::<String>())
 }
 
-fn script(disks: &Disks, mount: &str, label: &str, format: &str) -> String {
+fn script(disks: &Disks, volume: &Volume) -> String {
     const MODEL: &str = r#"$(sed 's/ *$//' "$sys/device/model" 2>/dev/null)"#;
     let (subject, pattern) = match disks {
         Disks::Cloud(pattern) => (MODEL, (*pattern).to_owned()),
@@ -232,24 +316,42 @@ fn script(disks: &Disks, mount: &str, label: &str, format: &str) -> String {
                 .join(" | "),
         ),
     };
-    let path = shell_word(mount);
+    let path = shell_word(&volume.mount);
+    let mkfs_options: String = volume
+        .mkfs_options
+        .iter()
+        .flat_map(|option| [" ", option])
+        .collect();
+    let mount_options = volume
+        .mount_options
+        .map(|options| format!(" -o {options}"))
+        .unwrap_or_default();
     let template: String = SCRIPT
         .split_inclusive('\n')
         .filter(|line| !line.contains("SC2194"))
         .collect();
     let fill = |piece| match piece {
         "PATH" => path.as_str(),
-        "LABEL" => label,
+        "LABEL" => &volume.label,
+        "MKFS" => &mkfs_options,
+        "OPTIONS" => &mount_options,
         "SUBJECT" => subject,
         "PATTERN" => &pattern,
-        _ => format,
+        _ => volume.format,
     };
     // One pass, so that a user's text is never taken for a placeholder.
-    template
+    let mut script: String = template
         .split("__")
         .enumerate()
         .map(|(index, piece)| if index % 2 == 1 { fill(piece) } else { piece })
-        .collect()
+        .collect();
+    for (folder, path) in &volume.binds {
+        let path = shell_word(path);
+        script += &format!(
+            "mkdir -p {folder} {path}\nmount --bind {folder} {path}\nif command -v restorecon >/dev/null; then restorecon {path} || true; fi\n"
+        );
+    }
+    script
 }
 
 fn unit(script: &str, label: &str) -> Json {
@@ -267,10 +369,13 @@ fn unit(script: &str, label: &str) -> Json {
 }
 
 /// Ignition's own entries. They are applied once, so `nofail` lets a later boot go on with blank disks.
-fn declared(devices: &[String], mount: &str, label: &str, format: &str) -> Result<Json, String> {
-    if mount.ends_with(['\\', ' ']) {
-        return Err("systemd cannot mount a path that ends in a backslash or a blank".into());
-    }
+fn declared(devices: &[String], volume: &Volume) -> Result<Json, String> {
+    let Volume {
+        mount,
+        label,
+        format,
+        ..
+    } = volume;
     let mut storage = json!({});
     if devices.iter().any(|device| device == AZURE_TEMPORARY_DISK) {
         storage["disks"] = json!([{"device": AZURE_TEMPORARY_DISK, "wipeTable": true}]);
@@ -282,11 +387,35 @@ fn declared(devices: &[String], mount: &str, label: &str, format: &str) -> Resul
         format!("/dev/md/{label}")
     };
     storage["filesystems"] = json!([{"device": device, "format": format, "path": mount, "label": label, "wipeFilesystem": true}]);
+    if !volume.mkfs_options.is_empty() {
+        storage["filesystems"][0]["options"] = json!(volume.mkfs_options);
+    }
+    let options = volume
+        .mount_options
+        .map_or("nofail".into(), |given| format!("nofail,{given}"));
+    let mut units = vec![mount_unit(
+        &format!("/dev/disk/by-label/{label}"),
+        mount,
+        format,
+        &options,
+    )?];
+    // systemd makes the folder that is bound, once the filesystem is there.
+    for (folder, path) in &volume.binds {
+        units.push(mount_unit(folder, path, "none", "bind,nofail")?);
+    }
+    Ok(json!({"ignition": {"version": SPEC}, "storage": storage, "systemd": {"units": units}}))
+}
+
+fn mount_unit(what: &str, path: &str, kind: &str, options: &str) -> Result<Json, String> {
+    if path.ends_with(['\\', ' ']) {
+        return Err("systemd cannot mount a path that ends in a backslash or a blank".into());
+    }
     let contents = format!(
-        "[Unit]\nBefore=local-fs.target\n[Mount]\nWhat=/dev/disk/by-label/{label}\nWhere={}\nType={format}\nOptions=nofail\n\
+        "[Unit]\nBefore=local-fs.target\n[Mount]\nWhat={what}\nWhere={}\nType={kind}\nOptions={options}\n\
          [Install]\nWantedBy=local-fs.target\n",
-        mount.replace('%', "%%")
+        path.replace('%', "%%")
     );
-    let unit = json!({"name": format!("{}.mount", systemd::escape_path(mount)), "enabled": true, "contents": contents});
-    Ok(json!({"ignition": {"version": SPEC}, "storage": storage, "systemd": {"units": [unit]}}))
+    Ok(
+        json!({"name": format!("{}.mount", systemd::escape_path(path)), "enabled": true, "contents": contents}),
+    )
 }

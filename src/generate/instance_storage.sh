@@ -62,8 +62,8 @@ if [ -z "$target" ]; then
 fi
 udevadm settle || true
 marks=$(wipefs -n "$target")
-[ -n "$marks" ] || mkfs -t __FORMAT__ -L "$label" "$target"
+[ -n "$marks" ] || mkfs -t __FORMAT____MKFS__ -L "$label" "$target"
 mkdir -p "$path"
-mount "$target" "$path"
+mount__OPTIONS__ "$target" "$path"
 if command -v restorecon >/dev/null; then restorecon "$path" || true; fi
 say "$target is mounted at $path"

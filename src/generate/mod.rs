@@ -3,6 +3,7 @@
 pub mod instance_storage;
 pub mod lxd_profile;
 pub mod pointer;
+pub mod seed;
 
 use crate::doc::Node;
 use crate::source::Source;

@@ -1,44 +1,156 @@
 //! A small payload that fetches a large one.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
-use crate::codec::digest;
+use crate::codec::{data_url, digest, text};
 use crate::finding::{Done, refusal, with_messages};
 use crate::format::ignition::{Spec, url};
 use crate::input::{self, OnDamage, Parsing, Selection};
 use crate::payload;
 use crate::payload::{Kind, Layer};
 use crate::source::Files;
+use crate::wording::quote;
 
 pub struct Request {
-    pub url: String,
-    /// The payload, exactly as it will be served.
-    pub payload: PathBuf,
-    /// The file that the caller will write, which must not be the payload.
+    /// Each URL, and the payload exactly as it will be served there.
+    pub targets: Vec<(String, PathBuf)>,
+    /// The certificate of a private authority, as PEM.
+    pub authority: Option<PathBuf>,
+    pub headers: Vec<Header>,
+    /// The file that the caller will write, which must not be an input.
     pub output: Option<PathBuf>,
+}
+
+#[derive(Clone, serde::Serialize)]
+pub struct Header {
+    name: String,
+    value: String,
+}
+
+impl std::str::FromStr for Header {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let is_token = |name: &str| {
+            !name.is_empty()
+                && name
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c))
+        };
+        match text.split_once(':') {
+            Some((name, value))
+                if is_token(name)
+                    && !value.trim().is_empty()
+                    && !value.contains(char::is_control) =>
+            {
+                Ok(Self {
+                    name: name.into(),
+                    value: value.trim().into(),
+                })
+            }
+            _ => Err("write it as `NAME:VALUE`, on one line"),
+        }
+    }
+}
+
+/// How one payload is fetched.
+enum Reference {
+    Include,
+    /// An entry of `merge`, and the lowest spec that has all of it.
+    Child(Json, Spec),
 }
 
 pub fn generate(request: &Request, files: &dyn Files) -> anyhow::Result<Done<String>> {
     with_messages(|messages| {
-        input::refuse_to_replace(request.output.as_deref(), &request.payload, files)?;
-        let root = Parsing::new(files).load(&request.payload)?;
-        let payload = Selection::default().choose_sound(&root, OnDamage::Refuse, messages)?;
-        let pointer = pointer(&request.url, payload)
-            .map_err(|cause| refusal(format!("{}: {cause}", root.raw().file())))?;
-        messages.notes.push(pointer.note.into());
-        Ok(pointer.text)
+        let inputs = request
+            .targets
+            .iter()
+            .map(|(_, path)| path)
+            .chain(&request.authority);
+        for path in inputs {
+            input::refuse_to_replace(request.output.as_deref(), path, files)?;
+        }
+        refuse_repeats(request)?;
+        let mut children = Vec::new();
+        for (address, path) in &request.targets {
+            let root = Parsing::new(files).load(path)?;
+            let payload = Selection::default().choose_sound(&root, OnDamage::Refuse, messages)?;
+            let reference = reference(address, payload, &request.headers)
+                .map_err(|cause| refusal(format!("{}: {cause}", root.raw().file())))?;
+            if let Reference::Child(child, spec) = reference {
+                children.push((child, spec));
+            }
+        }
+        if children.is_empty() {
+            messages.notes.push("cloud-init cannot check a hash of what it fetches, and stops if the fetch fails; use HTTPS and a host that is always up".into());
+            return include(request);
+        }
+        if children.len() < request.targets.len() {
+            return Err(refusal(
+                "one pointer cannot lead to both Ignition and cloud-init payloads; make one for each",
+            ));
+        }
+        messages.notes.push("Ignition has no fallback between URLs: if one fails, or serves other bytes than these, the machine does not boot".into());
+        merge(children, request.authority.as_deref(), files)
     })
 }
 
-struct Pointer {
-    text: String,
-    /// What the operator must know about fetching at boot.
-    note: &'static str,
+fn refuse_repeats(request: &Request) -> anyhow::Result<()> {
+    let mut seen = HashSet::new();
+    let names = request.headers.iter().map(|header| &header.name);
+    match request
+        .targets
+        .iter()
+        .map(|(address, _)| address)
+        .chain(names)
+        .find(|word| !seen.insert(*word))
+    {
+        Some(word) => Err(refusal(format!("{} is given twice; keep one", quote(word)))),
+        None => Ok(()),
+    }
 }
 
-fn pointer(address: &str, payload: &Layer) -> Result<Pointer, String> {
+fn include(request: &Request) -> anyhow::Result<String> {
+    if request.authority.is_some() || !request.headers.is_empty() {
+        return Err(refusal(
+            "`#include` carries neither a CA nor headers; use a public CA, and a signed URL",
+        ));
+    }
+    Ok(request
+        .targets
+        .iter()
+        .fold("#include\n".into(), |text: String, (address, _)| {
+            text + address + "\n"
+        }))
+}
+
+fn merge(
+    children: Vec<(Json, Spec)>,
+    authority: Option<&Path>,
+    files: &dyn Files,
+) -> anyhow::Result<String> {
+    let (children, specs): (Vec<Json>, Vec<Spec>) = children.into_iter().unzip();
+    let spec = specs.into_iter().max().unwrap_or(Spec(0));
+    let mut section = json!({"version": spec.to_string(), "config": {"merge": children}});
+    if let Some(path) = authority {
+        let pem = input::read_text(path, files)?;
+        if !text::contains(pem.bytes(), "-----BEGIN CERTIFICATE-----")
+            || text::contains(pem.bytes(), "PRIVATE KEY-----")
+        {
+            return Err(refusal(format!(
+                "{}: `--ca` takes PEM certificates, and no private key",
+                pem.file()
+            )));
+        }
+        section["security"] = json!({"tls": {"certificateAuthorities": [{"source": data_url::shortest(pem.bytes())}]}});
+    }
+    Ok(json!({"ignition": section}).to_string())
+}
+
+fn reference(address: &str, payload: &Layer, headers: &[Header]) -> Result<Reference, String> {
     let inner = payload.opened();
     let is_gzip = payload.kind() == Kind::Gzip
         && payload
@@ -58,7 +170,7 @@ fn pointer(address: &str, payload: &Layer) -> Result<Pointer, String> {
         return Err("nodeadm follows no `#include`, so behind a pointer the node never joins; host the other parts, and pack their pointer with the NodeConfig".into());
     }
     match inner.kind() {
-        Kind::Ignition => ignition(address, inner, is_gzip),
+        Kind::Ignition => ignition(address, inner, is_gzip, headers),
         Kind::Butane => Err(
             "Ignition cannot fetch Butane; host and name what `userdata pack` makes of it".into(),
         ),
@@ -68,19 +180,21 @@ fn pointer(address: &str, payload: &Layer) -> Result<Pointer, String> {
         _ if !url::is_http(address) || address.contains(char::is_whitespace) => {
             Err("cloud-init needs an `http://` or `https://` URL without blanks".into())
         }
-        _ => Ok(Pointer {
-            text: format!("#include\n{address}\n"),
-            note: "cloud-init cannot check a hash of what it fetches, and stops if the fetch fails; use HTTPS and a host that is always up",
-        }),
+        _ => Ok(Reference::Include),
     }
 }
 
-fn ignition(address: &str, config: &Layer, is_gzip: bool) -> Result<Pointer, String> {
+fn ignition(
+    address: &str,
+    config: &Layer,
+    is_gzip: bool,
+    headers: &[Header],
+) -> Result<Reference, String> {
     let scheme = url::scheme(address).unwrap_or_default();
     let spec = match scheme.as_str() {
         "gs" => Spec(2),
         "arn" => Spec(4),
-        _ => Spec(u8::from(is_gzip)),
+        _ => Spec(u8::from(is_gzip || !headers.is_empty())),
     };
     if let Some(problem) = url::source_problem(address, spec) {
         return Err(format!("Ignition does not accept this URL: {problem}"));
@@ -92,9 +206,11 @@ fn ignition(address: &str, config: &Layer, is_gzip: bool) -> Result<Pointer, Str
     if is_gzip {
         child["compression"] = json!("gzip");
     }
-    Ok(Pointer {
-        text: json!({"ignition": {"version": spec.to_string(), "config": {"merge": [child]}}})
-            .to_string(),
-        note: "Ignition has no fallback between URLs: if this one fails, or serves other bytes than these, the machine does not boot",
-    })
+    if !headers.is_empty() {
+        if !url::is_http(address) {
+            return Err("only an `http://` or `https://` URL takes headers".into());
+        }
+        child["httpHeaders"] = json!(headers);
+    }
+    Ok(Reference::Child(child, spec))
 }

@@ -5,7 +5,7 @@ use super::site::{Context, Host, Site};
 use super::spelling::{self, Syntax};
 use crate::diagnostic::rules;
 use crate::doc::{Entry, Node, Value};
-use crate::format::{header, wrapper};
+use crate::format::{header, machine_config, node_config, wrapper};
 
 const KUBEADM_SPECS: [(&str, &str); 4] = [
     ("KubeadmConfig", "spec"),
@@ -66,7 +66,14 @@ pub fn sites(object: &Node, context: &mut Context) -> Vec<Site> {
             .flat_map(|item| sites(item, context))
             .collect(),
         "EC2NodeClass" => karpenter(object, context).into_iter().collect(),
-        "MachineConfig" => machine_config(object).into_iter().collect(),
+        "MachineConfig"
+            if object
+                .str_at("apiVersion")
+                .is_some_and(|version| version.contains("openshift")) =>
+        {
+            machine_config::check_manifest(object, &mut context.problems);
+            machine_config(object).into_iter().collect()
+        }
         "Secret" => secret(object),
         _ if kind.starts_with("VirtualMachine") => {
             let mut found = Vec::new();
@@ -138,7 +145,12 @@ fn karpenter(class: &Node, context: &mut Context) -> Option<Site> {
             "make it a `text/cloud-config` part of a MIME message",
         );
     }
+    if let Some(text) = value.content().filter(|_| family.starts_with("al2023")) {
+        node_config::check_bootstrap(&text, &mut context.problems);
+    }
     Some(Site {
+        // Karpenter adds the cluster's details.
+        untrue_rules: vec![&rules::NODE_CONFIG_CLUSTER],
         image: family.starts_with("al2").then_some("amazon-linux"),
         may_be_foreign: true,
         ..site(value).on("aws")

@@ -166,7 +166,8 @@ pub fn may_be_host(file: &Layer) -> bool {
         })
     };
     match file.kind() {
-        Kind::Unknown | Kind::CloudConfig | Kind::NODE_CONFIG => file.content_type().is_none(),
+        Kind::NODE_CONFIG => file.content_type().is_none() && file.documents().is_empty(),
+        Kind::Unknown | Kind::CloudConfig => file.content_type().is_none(),
         Kind::Wrapper => has_other_objects(),
         _ => false,
     }

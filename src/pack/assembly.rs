@@ -1,16 +1,18 @@
 //! Checks the fragments, and makes one payload of them.
 
-use super::fit::{self, Packed, Shipping};
+use super::fit::{self, Compress, Packed, Shipping};
+use super::openshift::{self, Leader, Manifest};
 use super::packable::{is_packable, refuse_mime};
 use super::verify::{Asked, verify};
 use super::{heat, ignition, parts};
 use crate::check;
 use crate::compress::{self, Body, Content, Message};
 use crate::diagnostic::{Report, Severity, rules};
-use crate::format::ignition::Config;
+use crate::format::ignition::{Config, Spec, convert};
 use crate::payload::{self, Delivered, Kind, Layer, Strategy};
 use crate::source::Source;
 
+#[derive(Clone)]
 pub struct Options {
     pub check: check::Options,
     pub shipping: Shipping,
@@ -19,6 +21,8 @@ pub struct Options {
     pub force: bool,
     /// A fragment has placeholders that are packed as text.
     pub has_placeholders: bool,
+    pub ignition_version: Option<Spec>,
+    pub manifest: Manifest,
 }
 
 impl Options {
@@ -44,11 +48,77 @@ impl Options {
 /// The payload is `None` when it must not be written.
 pub fn assemble(fragments: &[&Layer], options: &Options) -> (Option<Packed>, Report) {
     let mut report = check::together(fragments, &options.check);
-    let packed = build(fragments, options, &mut report);
+    let packed = match openshift::leader(fragments, options.manifest, &mut report) {
+        Some(leader) => machine_config(&leader, fragments, options, &mut report),
+        None => build(fragments, options, &mut report),
+    };
     if options.refuses(&mut report) {
         return (None, report);
     }
     (packed, report)
+}
+
+fn machine_config(
+    leader: &Leader,
+    fragments: &[&Layer],
+    options: &Options,
+    report: &mut Report,
+) -> Option<Packed> {
+    let shipping = &options.shipping;
+    if shipping.base64
+        || shipping.compress == Compress::Always
+        || shipping.target.provider.is_some()
+        || options.mime
+    {
+        let message =
+            "a MachineConfig goes to the cluster as YAML, so it has no platform, encoding or MIME";
+        report.add(
+            &rules::CANNOT_COMBINE,
+            &Source::input("", "").whole(),
+            message,
+            "leave those options out, or add `--raw`",
+        );
+    }
+    if report.has(&rules::CANNOT_COMBINE) {
+        return None;
+    }
+    let options = &Options {
+        ignition_version: options.ignition_version.or(Some(leader.spec)),
+        ..options.clone()
+    };
+    let packed = build(fragments, options, report)?;
+    // The limits of the clouds do not apply.
+    report.retain(|found| found.rule != &rules::OVER_LIMIT);
+    let opened: Vec<&Layer> = fragments.iter().map(|layer| layer.opened()).collect();
+    let form = leader.manifest(&ignition::combine(&opened)?, &packed.form.bytes, report)?;
+    Some(Packed { form, ..packed })
+}
+
+/// A wrapper that compresses, or a child that has to stay one, has a spec of its own.
+fn refuse_newer_specs(output: &Layer, wanted: Spec, report: &mut Report) {
+    let highest = output
+        .all()
+        .into_iter()
+        .flat_map(Layer::configs)
+        .map(|config| config.spec)
+        .max();
+    let (message, help) = match highest {
+        Some(spec) if spec <= wanted => return,
+        Some(spec) => (
+            format!("a compressed or embedded config in the result needs spec {spec}"),
+            "ask for that spec, or pack with `--no-gzip` and convert each child by itself",
+        ),
+        None => (
+            "no fragment is Ignition".into(),
+            "leave out `--ignition-version`",
+        ),
+    };
+    report.add(
+        &rules::CANNOT_CONVERT,
+        &Source::input("", "").whole(),
+        message,
+        help,
+    );
 }
 
 fn build(fragments: &[&Layer], options: &Options, report: &mut Report) -> Option<Packed> {
@@ -87,6 +157,9 @@ fn build(fragments: &[&Layer], options: &Options, report: &mut Report) -> Option
     let read =
         |bytes: Vec<u8>| payload::parse(&Source::input("", bytes), payload::Options::default());
     let (output, target) = (read(packed.form.bytes.clone()), &options.shipping.target);
+    if let Some(wanted) = options.ignition_version {
+        refuse_newer_specs(&output, wanted, report);
+    }
     // Where errors are passed by force, the boot is known not to be as asked.
     if !report.has_errors() {
         // The minifier checks its own work, so here the scripts are compared as they were before it.
@@ -96,6 +169,7 @@ fn build(fragments: &[&Layer], options: &Options, report: &mut Report) -> Option
                 fragments,
                 strategy: &options.check.strategy,
                 target,
+                spec: options.ignition_version,
             },
             unminified.as_ref().unwrap_or(&output),
             report,
@@ -160,7 +234,11 @@ fn content(
     let config = if configs.is_empty() {
         None
     } else {
-        Some(ignition::combine(&configs)?)
+        let config = ignition::combine(&configs)?;
+        Some(match options.ignition_version {
+            Some(spec) => convert::to_spec(&config, spec, report),
+            None => config,
+        })
     };
     let is_only_ignition = configs.len() == delivered.len() && !options.wants_mime();
     let config = match config {
@@ -191,7 +269,9 @@ fn ignition_content(config: Config, layers: &[&Layer], options: &Options) -> Con
         _ if options.has_placeholders && options.is_through_heat() => {
             Some(heat::with_readable_names(&config))
         }
-        [only] => only.configs().first().map(compress::minified),
+        [only] if options.ignition_version.is_none() => {
+            only.configs().first().map(compress::minified)
+        }
         _ => None,
     };
     Content {

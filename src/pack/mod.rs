@@ -5,12 +5,15 @@ mod fit;
 mod heat;
 mod ignition;
 mod literal;
+mod openshift;
 mod packable;
 mod parts;
+mod spec_2;
 mod verify;
 
 pub use fit::{Compress, Packed};
 pub use ignition::combine;
+pub use openshift::Manifest;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -20,6 +23,7 @@ use anyhow::Result;
 use crate::compress::Target;
 use crate::diagnostic::{Report, rules};
 use crate::finding::{self, Detail, Done, Messages, refusal, with_messages};
+use crate::format::ignition::Spec;
 use crate::host::Variables;
 use crate::input::{
     self, CheckSettings, Checking, Defaults, Fragment, Fragments, Input, OnDamage, Parsing,
@@ -69,6 +73,9 @@ pub struct Request {
     /// Use MIME even for one fragment.
     pub mime: bool,
     pub merging: Strategy,
+    /// The spec to write Ignition in, where it is not the highest of the fragments'.
+    pub ignition_version: Option<Spec>,
+    pub manifest: Manifest,
     pub variables: Variables,
     /// Which payload to take from a fragment that holds several.
     pub select: Option<NonZeroUsize>,
@@ -110,6 +117,20 @@ pub fn pack(request: &Request, files: &dyn Files) -> Result<Done<Pack>> {
             literal::take_as_written(&mut fragments.layers, leave(request, &checking), &parsing);
         files.refuse_loss()?;
         let payloads = choose_payloads(request, &fragments, messages)?;
+        let converted = match request.ignition_version {
+            Some(_) => spec_2::convert(&payloads, messages)?,
+            None => Vec::new(),
+        };
+        let payloads: Vec<&Layer> = payloads
+            .iter()
+            .enumerate()
+            .map(|(index, given)| {
+                converted
+                    .get(index)
+                    .and_then(Option::as_ref)
+                    .unwrap_or(given)
+            })
+            .collect();
         let options = assembly::Options {
             has_placeholders,
             ..options(request, &checking, &fragments)
@@ -155,7 +176,7 @@ fn leave(request: &Request, checking: &Checking) -> Leave {
 fn survives_packing(input: &Layer) -> bool {
     !matches!(
         input.opened().kind(),
-        Kind::Butane | Kind::Wrapper | Kind::Lxd
+        Kind::Butane | Kind::Wrapper | Kind::Seed | Kind::Lxd
     )
 }
 
@@ -169,7 +190,7 @@ fn choose_payloads<'a>(
         files_dir: None,
     };
     let choose = |layer: &'a Layer| match layer.opened().kind() {
-        Kind::Wrapper => selection.choose(layer, messages),
+        Kind::Wrapper | Kind::Seed => selection.choose(layer, messages),
         _ => Ok(layer),
     };
     fragments.layers.iter().map(choose).collect()
@@ -199,6 +220,8 @@ fn options(request: &Request, checking: &Checking, fragments: &Fragments) -> ass
         fails_from: checking.fails_from,
         force: request.destination.force,
         has_placeholders: false,
+        ignition_version: request.ignition_version,
+        manifest: request.manifest,
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use crate::boot::outcome::{self, Turn};
 use crate::compress::Target;
 use crate::diagnostic::{Report, rules};
+use crate::format::ignition::{Spec, convert};
 use crate::format::{header, script};
 use crate::payload::{self, Carrier, Delivered, Layer, Strategy};
 use crate::source::Span;
@@ -17,6 +18,8 @@ pub struct Asked<'a> {
     pub fragments: &'a [&'a Layer],
     pub strategy: &'a Strategy,
     pub target: &'a Target,
+    /// The spec that Ignition was asked for in.
+    pub spec: Option<Spec>,
 }
 
 pub fn verify(
@@ -24,6 +27,7 @@ pub fn verify(
         fragments,
         strategy,
         target,
+        spec,
     }: &Asked,
     output: &Layer,
     report: &mut Report,
@@ -32,7 +36,7 @@ pub fn verify(
         return;
     }
     if output.opened().kind().is_ignition() {
-        return ignition(fragments, output, report);
+        return ignition(fragments, spec, output, report);
     }
     let asked = payload::delivered(fragments);
     // Such a part is asked for exactly as it is, with whatever that does to it.
@@ -78,7 +82,7 @@ fn changed(span: &Span, help: &str, report: &mut Report) {
     );
 }
 
-fn ignition(fragments: &[&Layer], output: &Layer, report: &mut Report) {
+fn ignition(fragments: &[&Layer], spec: Option<Spec>, output: &Layer, report: &mut Report) {
     let tree = |payloads: &[&Layer]| {
         let layers: Vec<_> = payloads
             .iter()
@@ -87,7 +91,11 @@ fn ignition(fragments: &[&Layer], output: &Layer, report: &mut Report) {
         // What a remote child adds is not known, and such configs are kept as children, unmerged.
         let resolved = payload::resolve_all(&layers)
             .filter(|resolved| resolved.is_complete && !resolved.is_sealed)?;
-        Some(outcome::ignition(resolved.config, outcome::as_bytes))
+        let config = match spec {
+            Some(spec) => convert::to_spec(&resolved.config, spec, &mut Report::default()),
+            None => resolved.config,
+        };
+        Some(outcome::ignition(config, outcome::as_bytes))
     };
     if let Some((asked, got)) = tree(fragments).zip(tree(&[output]))
         && let Some(span) = outcome::first_difference(&asked, &got)

@@ -5,7 +5,7 @@ use super::layer::Layer;
 use crate::codec::{gzip, mime, text};
 use crate::doc::Entry;
 use crate::doc::{Node, json};
-use crate::format::{butane, header, lxd, schema, wrapper};
+use crate::format::{bottlerocket, butane, header, lxd, node_config, schema, windows, wrapper};
 use crate::source::Src;
 
 /// Keys that hardly occur in any YAML but cloud-config.
@@ -26,22 +26,6 @@ const BUTANE_SECTIONS: [&str; 6] = [
     "ignition",
     "kernel_arguments",
     "boot_device",
-];
-const EC2LAUNCH_TASKS: [&str; 14] = [
-    "activateWindows",
-    "enableJumboFrames",
-    "enableOpenSsh",
-    "executeProgram",
-    "executeScript",
-    "extendRootPartition",
-    "initializeVolume",
-    "optimizeEna",
-    "setAdminAccount",
-    "setDnsSuffix",
-    "setHostName",
-    "setWallpaper",
-    "startSsm",
-    "writeFile",
 ];
 const NETWORK_SECTIONS: [&str; 5] = ["ethernets", "bonds", "bridges", "vlans", "wifis"];
 
@@ -97,9 +81,7 @@ pub fn sniff(source: &Src) -> Sniffed {
             of_type(content_type, bytes).unwrap_or_else(|| by_lines(source, FirstLine::JinjaHeader))
         }
         None if is_mime(start) => Kind::Mime,
-        None if starts(&["<powershell>", "<script>", "<persist>", "#ps1", "rem cmd"]) => {
-            Kind::Foreign(Foreign::WindowsScript)
-        }
+        None if starts(&windows::STARTS) => Kind::Foreign(Foreign::WindowsScript),
         None if starts(&["{", "["]) => match json::parse(source) {
             Ok(document) => {
                 return Sniffed {
@@ -162,7 +144,7 @@ fn by_lines(source: &Src, first_line: FirstLine) -> Kind {
     let Some(first) = lines().find(|line| !line.starts_with('#') && *line != "---") else {
         return by_header(&content, Kind::Unknown);
     };
-    if first.starts_with("[settings") {
+    if bottlerocket::is_meant(lines().filter(|line| !line.starts_with('#'))) {
         return Kind::Foreign(Foreign::Bottlerocket);
     }
     // The keys of a list's items, or of a document that is indented as a whole, start further in.
@@ -223,13 +205,13 @@ fn by_keys(keys: &[&str], bytes: &[u8]) -> Kind {
         .iter()
         .filter(|key| schema::is_top_level_key(key) && **key != "version")
         .count();
-    if has("kind") && has("apiVersion") && mentions(&["node.eks.aws"]) {
+    if has("kind") && has("apiVersion") && node_config::is_first_object(bytes) {
         Kind::NODE_CONFIG
     } else if has("version")
         && has("tasks")
         && keys.len() == 2
         && mentions(&["task:", "\"task\""])
-        && mentions(&EC2LAUNCH_TASKS)
+        && mentions(&[&windows::TASKS[..], &["frequency", "runAs"]].concat())
     {
         Kind::Foreign(Foreign::Ec2Launch)
     } else if any(&wrapper::MARKS)
@@ -283,7 +265,9 @@ pub fn is_user_data(layer: &Layer) -> bool {
     let first_line = || layer.source.first_line().text().trim().to_owned();
     match layer.kind() {
         Kind::Unknown | Kind::Empty => false,
-        Kind::Base64 | Kind::Gzip | Kind::Wrapper => layer.children().iter().any(is_user_data),
+        Kind::Base64 | Kind::Gzip | Kind::Wrapper | Kind::Seed => {
+            layer.children().iter().any(is_user_data)
+        }
         Kind::Mime => {
             layer.children().iter().any(is_user_data)
                 || text::contains(layer.source.bytes(), "#cloud-config")

@@ -10,6 +10,8 @@ pub enum Kind {
     Archive,
     /// What a cloud's command line prints; each child is a payload.
     Wrapper,
+    /// An ISO image; each child is a payload.
+    Seed,
     /// An LXD document; each child is a `Profile`, whose children are its keys.
     Lxd,
     Profile,
@@ -28,7 +30,7 @@ pub enum Kind {
     Unknown,
 }
 
-/// Another agent's format: carried and measured, not checked.
+/// A format that neither cloud-init nor today's Ignition reads.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Foreign {
     NodeConfig,
@@ -39,6 +41,8 @@ pub enum Foreign {
     /// The YAML of EC2Launch v2, the agent of Windows on EC2.
     Ec2Launch,
     Bottlerocket,
+    /// The `autoinstall.yaml` that Ubuntu's installer opens by itself.
+    Autoinstall,
 }
 
 impl Kind {
@@ -53,6 +57,7 @@ impl Kind {
             Self::Mime => "mime",
             Self::Archive => "cloud-config-archive",
             Self::Wrapper => "api-output",
+            Self::Seed => "seed",
             Self::Lxd => "lxd",
             Self::Profile => "lxd-profile",
             Self::CloudConfig => "cloud-config",
@@ -70,6 +75,7 @@ impl Kind {
             Self::Foreign(Foreign::WindowsScript) => "windows-script",
             Self::Foreign(Foreign::Bottlerocket) => "bottlerocket",
             Self::Foreign(Foreign::Ec2Launch) => "ec2launch",
+            Self::Foreign(Foreign::Autoinstall) => "autoinstall",
             Self::Empty => "empty",
             Self::Unknown => "unknown",
         }

@@ -55,6 +55,7 @@ pub enum Body {
         entries: Vec<Layer>,
     },
     Wrapper(Vec<Layer>),
+    Seed(Vec<Layer>),
     Lxd {
         reading: Reading,
         profiles: Vec<Layer>,
@@ -135,6 +136,7 @@ impl Body {
                 entries: children, ..
             }
             | Self::Wrapper(children)
+            | Self::Seed(children)
             | Self::Lxd {
                 profiles: children, ..
             }
@@ -157,6 +159,7 @@ impl Layer {
             Body::Mime(_) => Kind::Mime,
             Body::Archive { .. } => Kind::Archive,
             Body::Wrapper(_) => Kind::Wrapper,
+            Body::Seed(_) => Kind::Seed,
             Body::Lxd { .. } => Kind::Lxd,
             Body::Profile { .. } => Kind::Profile,
             Body::CloudConfig { .. } => Kind::CloudConfig,
@@ -183,6 +186,7 @@ impl Layer {
                 entries: children, ..
             }
             | Body::Wrapper(children)
+            | Body::Seed(children)
             | Body::Lxd {
                 profiles: children, ..
             }
@@ -323,7 +327,7 @@ impl Layer {
     /// The payloads of a document that may hold several; otherwise this one.
     pub fn payloads(&self) -> Vec<&Layer> {
         match &self.opened().body {
-            Body::Wrapper(held) | Body::Lxd { profiles: held, .. } => {
+            Body::Wrapper(held) | Body::Seed(held) | Body::Lxd { profiles: held, .. } => {
                 held.iter().flat_map(Self::payloads).collect()
             }
             _ => vec![self],
@@ -346,7 +350,16 @@ impl Layer {
         }
     }
 
-    /// MIME that cloud-init splits, as opposed to MIME text inside a plain part.
+    /// Whether it is of a format, or in a state, whose content no rule has seen.
+    pub fn is_unchecked(&self) -> bool {
+        match self.kind() {
+            Kind::IGNITION_2 | Kind::OTHER_BUTANE => true,
+            Kind::Foreign(Foreign::WindowsScript) => false,
+            Kind::Foreign(_) => self.documents().is_empty() && !self.problems.has_errors(),
+            _ => false,
+        }
+    }
+
     /// The layer itself, or for an LXD profile its user-data.
     pub fn user_data(&self) -> Option<&Layer> {
         if self.kind() != Kind::Profile {
@@ -363,12 +376,15 @@ impl Layer {
     /// Its agent cannot read MIME. cloudbase-init can, where a Windows script is given a type.
     pub fn is_only_read_bare(&self) -> bool {
         match self.kind() {
-            Kind::Foreign(Foreign::Bottlerocket | Foreign::Ec2Launch) => true,
+            Kind::Foreign(Foreign::Bottlerocket | Foreign::Ec2Launch | Foreign::Autoinstall) => {
+                true
+            }
             Kind::Foreign(Foreign::WindowsScript) => self.declared().is_none(),
             _ => false,
         }
     }
 
+    /// MIME that cloud-init splits, as opposed to MIME text inside a plain part.
     pub fn is_multipart(&self) -> bool {
         self.kind() == Kind::Mime
             && (self.part().is_none() || self.declared().is_some_and(header::is_container))

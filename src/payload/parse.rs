@@ -7,9 +7,9 @@ use super::opening::Templates;
 use super::opening::{Form, Nested, Opened, Opening};
 use super::part::{Carrier, Part};
 use super::readers::encodings::{self, Decoded};
-use super::readers::{archive, cloud_init, holders, ignition, multipart};
-use crate::codec::mime;
+use super::readers::{archive, cloud_init, holders, ignition, multipart, other_agents, seed};
 use crate::codec::text::{self, SavedAs};
+use crate::codec::{iso, mime};
 use crate::diagnostic::rules;
 use crate::doc::Node;
 use crate::doc::yaml::Dialect;
@@ -17,7 +17,7 @@ use crate::format::butane::{LocalFiles, TreeEntry};
 use crate::format::{header, heat};
 use crate::limits::{self, Budget, Limit};
 use crate::source::Src;
-use crate::template::{Instance, Reading};
+use crate::template::Instance;
 
 /// For input that has no directory of its own.
 struct NoFiles;
@@ -68,7 +68,11 @@ pub fn parse(source: &Src, options: Options) -> Layer {
         depth: 0,
         is_over: false,
     };
-    let mut whole = input(options.kind);
+    let mut whole = input(
+        options
+            .kind
+            .or_else(|| is_installers_file(source).then_some(Kind::Foreign(Foreign::Autoinstall))),
+    );
     if source.len() > limits::INPUT_BYTES {
         whole.problems.over(Limit::Input, &source.span(0..0));
     }
@@ -79,6 +83,18 @@ pub fn parse(source: &Src, options: Options) -> Layer {
         }
         _ => layer,
     }
+}
+
+/// The installer opens the file of this name by itself, so it needs no header.
+fn is_installers_file(source: &Src) -> bool {
+    let name = source.file().rsplit(['/', '\\']).next().unwrap_or_default();
+    let has_its_key = || {
+        let mut lines = source.text().unwrap_or_default().lines();
+        lines.any(|line| matches!(line.trim_end(), "autoinstall:" | "version: 1"))
+    };
+    matches!(name, "autoinstall.yaml" | "autoinstall.yml")
+        && header::type_of(source.bytes()).is_none()
+        && has_its_key()
 }
 
 /// A last resort for a file too damaged to recognise.
@@ -183,6 +199,9 @@ impl Parser<'_> {
 
     /// `expected` is what the layer's place says that it is.
     fn open_by_content(&mut self, layer: &mut Layer, expected: Option<Kind>) -> Opened {
+        if iso::has_magic(layer.source.bytes()) {
+            return seed::seed(&mut self.opening(layer));
+        }
         if !to_plain_text(layer) {
             return Body::Unknown(None).into();
         }
@@ -260,12 +279,8 @@ fn read(
         Kind::Boothook => Body::Boothook(cloud_init::script_template(opening)).into(),
         Kind::PartHandler => Body::PartHandler.into(),
         Kind::HeatData => Body::HeatData.into(),
-        Kind::IGNITION_2 => Body::Foreign(
-            Foreign::IgnitionSpec2,
-            json.map(Reading::of).unwrap_or_default(),
-        )
-        .into(),
-        Kind::Foreign(format) => Body::Foreign(format, Reading::default()).into(),
+        Kind::Foreign(format) => other_agents::read(format, opening, json).into(),
+        Kind::Seed => seed::seed(opening),
         Kind::Empty => Body::Empty.into(),
         Kind::Unknown if opening.is_jinja() => {
             Body::Unknown(cloud_init::script_template(opening)).into()

@@ -81,9 +81,7 @@ fn describe(layer: &Layer, number: Option<&usize>) -> String {
             .map(|header| shown(&header.value)),
     );
     facts.push(count(layer.raw().len(), "byte"));
-    facts.extend(
-        matches!(layer.kind(), payload::Kind::Foreign(_)).then(|| "content not checked".into()),
-    );
+    facts.extend(layer.is_unchecked().then(|| "content not checked".into()));
     facts.extend(
         layer
             .problems

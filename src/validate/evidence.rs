@@ -156,6 +156,7 @@ pub fn is_worth_reading(name: &Name, start: &[u8]) -> bool {
         "MIME-Version:",
         "\"ignition\"",
         "variant: f",
+"variant: openshift",
         "\"UserData\"",
         "AWSTemplateFormatVersion",
         "\"terraform_version\"",
@@ -208,6 +209,7 @@ pub fn is_user_data(name: &Name, file: &Layer) -> bool {
                 || name.mentions("bottlerocket")
                 || text::contains(layer.source.bytes(), "[settings.kubernetes")
         }
+        Kind::Seed => true,
         Kind::Lxd | Kind::Wrapper | Kind::Foreign(_) => {
             name.may_be_config() || name.ending.is_empty() || name.ending == "profile"
         }

@@ -2,6 +2,7 @@
 
 use crate::codec::gzip;
 use crate::diagnostic::{Report, Severity, rules};
+use crate::format::windows;
 use crate::host::Shipment;
 use crate::provider::Provider;
 use crate::size::{Measure, Sent};
@@ -14,6 +15,14 @@ pub fn check(shipment: &Shipment, report: &mut Report) {
     let Ok(provider) = Provider::named(shipment.provider) else {
         return;
     };
+    if shipment.is_gzip && provider.is_ec2() && windows::has_tags(&shipment.least) {
+        report.add(
+            &rules::WINDOWS_GZIP,
+            &shipment.span,
+            windows::NO_GZIP,
+            "use `base64encode` in place of `base64gzip`",
+        );
+    }
     let measure = if shipment.is_gzip {
         let compressed = gzip::compress_quickly(&shipment.least);
         Measure::new(

@@ -152,7 +152,7 @@ fn a_config_that_is_written_as_structure_is_checked_at_its_keys() {
         ),
         (
             "c",
-            "apiVersion: v1\nkind: MachineConfig\nspec:\n  config:\n    ignition: {version: 3.2.0}\n    storage:\n      files: [{path: a, mode: 0644}]\n",
+            "apiVersion: machineconfiguration.openshift.io/v1\nkind: MachineConfig\nspec:\n  config:\n    ignition: {version: 3.2.0}\n    storage:\n      files: [{path: a, mode: 0644}]\n",
         ),
     ]);
     assert_eq!(

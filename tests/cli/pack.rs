@@ -197,13 +197,7 @@ fn other_agents_formats_are_carried_and_never_gzipped() {
     let script = "<powershell>\r\nGet-Date\r\n</powershell>\r\n";
     let node = "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\n";
     let folder = Folder::with(&[("a.ps1", script), ("node.yaml", node)]);
-    assert_eq!(
-        folder
-            .run("pack a.ps1 --gzip")
-            .says(0, &["not checked"])
-            .stdout,
-        script
-    );
+    assert_eq!(folder.run("pack a.ps1 --gzip").ok().stdout, script);
     assert_eq!(
         folder.parts(
             &folder.run("pack node.yaml --provider eks").ok().bytes,

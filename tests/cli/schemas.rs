@@ -93,7 +93,7 @@ fn the_verdicts_agree() {
             .zip(&documents)
             .for_each(|(name, document)| folder.write(name, format!("{header}{document}")));
         let findings = folder.findings(&format!(
-            "--type {name} --allow boot,merge,secret,storage,schema/deprecated {}",
+            "--type {name} --allow autoinstall,boot,merge,secret,storage,schema/deprecated {}",
             names.join(" ")
         ));
         let refused: std::collections::HashSet<_> = findings

@@ -6,6 +6,7 @@ import subprocess
 import textwrap
 
 import pytest
+import yaml
 from conftest import USERDATA
 
 
@@ -40,6 +41,9 @@ def payload_of(bench, command):
     kinds = {file["kind"] for file in report["files"]}
     if kinds & {"lxd", "network-config", "api-output", "base64", "cloudformation", "heat", "terraform"}:
         return None
+    # No program at hand reads these.
+    if kinds & {"kubernetes", "eks-nodeconfig", "bottlerocket", "ec2launch", "windows-script"}:
+        return None
     if any(found["rule"] in ("template/detected", "syntax/not-checked") for found in report["diagnostics"]):
         return None
     names = [file["file"] for file in report["files"]]
@@ -54,6 +58,8 @@ def test_the_right_example_is_clean_and_boots(bench, rule):
     payload = payload_of(bench, command)
     if payload is None:
         return
+    if payload.startswith(b"apiVersion: machineconfiguration"):
+        payload = json.dumps(yaml.safe_load(payload)["spec"]["config"]).encode()
     if payload.startswith(b"{"):
         # The engine at hand knows specs up to 3.3, and the examples use no later field.
         payload = re.sub(rb"3\.[4-6]\.0", b"3.3.0", payload)

@@ -17,6 +17,9 @@ data "external" "user_data" {
     merge              = var.merge
     minify             = var.minify
     minify_scripts     = var.minify_scripts
+    ignition_version   = var.ignition_version
+    machine_config     = var.machine_config
+    raw                = var.raw
     strict             = var.strict
     allow              = jsonencode(var.allow)
     files_dir          = var.files_dir

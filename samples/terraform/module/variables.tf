@@ -133,3 +133,21 @@ variable "program" {
   type        = string
   default     = "userdata"
 }
+
+variable "ignition_version" {
+  description = "The spec to write Ignition in, such as 3.2."
+  type        = string
+  default     = ""
+}
+
+variable "machine_config" {
+  description = "Write an OpenShift MachineConfig."
+  type        = bool
+  default     = false
+}
+
+variable "raw" {
+  description = "Write only the Ignition config of OpenShift's Butane."
+  type        = bool
+  default     = false
+}

@@ -42,6 +42,21 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
     }
 }
 
+/// Settings that netplan is given with no cloud-init between, so that its schema counts only for near misses.
+pub fn for_netplan(root: &Node, context: &Context, report: &mut Report) {
+    let mut found = Report::default();
+    schema::check_network_config(root, context.options.release, &mut found);
+    report.copy_from(&found, |found| {
+        found.rule == &rules::NETWORK
+            || (found.rule == &rules::UNKNOWN_KEY && found.help.contains("did you mean"))
+    });
+    netplan(
+        schema::network_settings(root),
+        references::Devices::All,
+        report,
+    );
+}
+
 /// A file of its own on the guest, whose devices may be defined in others.
 pub fn netplan_file(file: &Written, report: &mut Report) {
     if !file.path.starts_with("/etc/netplan/") || !file.is_whole || !file.text.holes().is_empty() {
@@ -53,7 +68,11 @@ pub fn netplan_file(file: &Written, report: &mut Report) {
     let Some(settings) = document.root.get("network") else {
         return;
     };
-    references::version_2(settings, references::Devices::Some, report);
+    netplan(settings, references::Devices::Some, report);
+}
+
+fn netplan(settings: &Node, devices: references::Devices, report: &mut Report) {
+    references::version_2(settings, devices, report);
     for section in ["ethernets", "bonds", "bridges", "vlans"]
         .into_iter()
         .filter_map(|key| settings.get(key))

@@ -28,7 +28,7 @@ pub fn recognition(part: &Delivered, context: &Context, report: &mut Report) {
                 "check it with `butane --check`",
             );
         }
-        kind @ Kind::Foreign(_) => {
+        kind if layer.is_unchecked() => {
             let message = format!("this is {}, whose content was not checked", kind.name());
             report.add(
                 &rules::NOT_CHECKED,

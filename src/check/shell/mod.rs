@@ -56,6 +56,27 @@ pub fn check(boot: &Boot, written: &[Written], options: &Options, report: &mut R
     }
 }
 
+/// Commands that each get a `sh -c` of their own on Ubuntu.
+pub fn under_dash(texts: impl Iterator<Item = Src>, options: &Options, report: &mut Report) {
+    let mut checker = Checker {
+        dash: Some(Severity::Error),
+        assumes_yes: true,
+        options,
+        budget: Budget::default(),
+    };
+    for text in texts {
+        checker.program(
+            &Program {
+                text,
+                interpreter: "sh".into(),
+                role: Role::Elsewhere,
+            },
+            0,
+            report,
+        );
+    }
+}
+
 impl Checker<'_> {
     fn program(&mut self, program: &Program, depth: usize, report: &mut Report) {
         let Some(dialect) = Dialect::of(&program.interpreter, Dialect::Sh) else {

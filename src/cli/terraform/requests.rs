@@ -75,7 +75,13 @@ fn pack(query: &mut Query, fragments: Vec<Fragment>) -> Result<pack::Request> {
         (false, Some(value)) => Strategy::Header(value),
         (false, None) => Strategy::CloudInit,
     };
+    let (machine_config, raw) = (query.is_on("machine_config")?, query.is_on("raw")?);
+    if machine_config && raw {
+        bail!("`machine_config` cannot be used with `raw`; keep one");
+    }
     Ok(pack::Request {
+        ignition_version: query.value("ignition_version", values::ignition_spec)?,
+        manifest: values::manifest(machine_config, raw),
         variables: Default::default(),
         fragments,
         destination,

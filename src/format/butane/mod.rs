@@ -1,4 +1,4 @@
-//! Butane's `fcos` and `flatcar` variants, translated to Ignition. Every value keeps the span of its Butane line.
+//! Butane's `fcos`, `flatcar` and `openshift` variants, translated to Ignition. Every value keeps the span of its Butane line.
 
 mod boot_device;
 mod checks;
@@ -6,9 +6,11 @@ mod embed;
 mod grub;
 mod local;
 mod mount_units;
+mod openshift;
 mod trees;
 
 pub use local::{LocalFiles, TreeEntry, TreeNode};
+pub use openshift::OpenShift;
 
 use crate::diagnostic::{Report, rules};
 use crate::doc::Node;
@@ -49,10 +51,15 @@ pub fn translate(
     budget: &mut Budget,
     report: &mut Report,
 ) -> Outcome {
-    let (level, is_fcos) = match version_of(document, report) {
+    let openshift = OpenShift::of(document);
+    let (level, is_fcos) = match openshift.map_or_else(
+        || version_of(document, report),
+        |file| Ok((file.level(), true)),
+    ) {
         Ok(version) => version,
         Err(outcome) => return outcome,
     };
+    let document = &openshift.map_or_else(|| document.clone(), OpenShift::without_own_sections);
     let spec = Spec(SPECS[usize::from(level)]);
     let mut root = decode::config(
         document,
@@ -103,6 +110,9 @@ pub fn translate(
     );
     checks::root_partition(translation, &root);
     root = under(grub.and_then(|settings| grub::generate(&settings)), root);
+    if let Some(file) = openshift {
+        file.finish(&mut root, translation.report);
+    }
     Outcome::Translated(Config::new(spec, root))
 }
 

@@ -1,5 +1,6 @@
 //! Ignition specs 3.0 to 3.6. One field table drives reading, validation, merging and Butane's key names.
 
+pub mod convert;
 pub mod decode;
 pub mod fields;
 pub mod merge;

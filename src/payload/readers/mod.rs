@@ -6,3 +6,5 @@ pub mod encodings;
 pub mod holders;
 pub mod ignition;
 pub mod multipart;
+pub mod other_agents;
+pub mod seed;

@@ -3,17 +3,18 @@
 if [ $# = 0 ]; then
   exec systemd-run --no-block --property After=cloud-final.service /bin/sh "$0" now
 fi
+report() { # NAME PATH
+  mountpoint -q "$2" || { echo "RESULT $1=none"; return; }
+  echo x >>"$2/boots"
+  kind=$(lsblk -dno TYPE "$(findmnt -vno SOURCE "$2")")
+  echo "RESULT $1=$kind boots=$(wc -l <"$2/boots") $(findmnt -no OPTIONS "$2" | grep -o noatime)"
+}
 {
   echo
   echo "RESULT greeting=$(cat /etc/greeting)"
   echo "RESULT order=$(cat /var/log/order)"
-  mount='/srv/local disk'
-  if mountpoint -q "$mount"; then
-    echo x >>"$mount/boots"
-    echo "RESULT storage=$(lsblk -dno TYPE "$(findmnt -no SOURCE "$mount")") boots=$(wc -l <"$mount/boots")"
-  else
-    echo "RESULT storage=none"
-  fi
+  report storage '/srv/local disk'
+  report second /srv/second
   { cat /var/log/cloud-init-output.log; journalctl -b -o cat; } | grep -a 'instance-storage:' | sed 's/^/RESULT /'
 } >/dev/ttyS0 2>&1
 sync
