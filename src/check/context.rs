@@ -40,6 +40,13 @@ impl Context<'_> {
         self.inputs == Inputs::Fragments
     }
 
+    /// The cloud-config is for cloudbase-init, so nothing that is known of a Linux guest holds.
+    pub fn is_for_windows(&self) -> bool {
+        self.options
+            .image
+            .is_some_and(|image| image.name == "windows")
+    }
+
     pub fn is_through_heat(&self) -> bool {
         self.options
             .provider

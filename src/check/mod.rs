@@ -96,6 +96,9 @@ fn each_layer(layer: &Layer, context: &Context, report: &mut Report) {
     parts::templates(layer, &mut own);
     secrets::check(layer, &mut own);
     match layer.kind() {
+        Kind::CloudConfig if context.is_for_windows() => {
+            other_agents::for_cloudbase_init(layer, &mut own)
+        }
         Kind::CloudConfig => {
             cloud_config::check(layer, context, &mut own);
             autoinstall::in_cloud_config(layer, context, &mut own);
@@ -190,6 +193,9 @@ fn whole(payloads: &[&Layer], context: &Context, report: &mut Report) {
     }
     if context.has_fragments() {
         payload::name_as_packed(&mut delivered, payloads);
+    }
+    if context.is_for_windows() {
+        return;
     }
     for instance in payload::by_instance(&delivered) {
         one_instance(&instance, context, report);

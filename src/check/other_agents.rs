@@ -1,7 +1,7 @@
 //! EKS's nodeadm, Bottlerocket and the agents of Windows.
 
-use super::autoinstall;
 use super::context::Context;
+use super::{autoinstall, cloud_config};
 use crate::diagnostic::{Report, Severity, rules};
 use crate::doc::Node;
 use crate::format::{bottlerocket, node_config, windows};
@@ -21,6 +21,12 @@ pub fn layer(layer: &Layer, format: Foreign, context: &Context, report: &mut Rep
     };
     for document in layer.documents() {
         check(&document.root, report);
+    }
+}
+
+pub fn for_cloudbase_init(layer: &Layer, report: &mut Report) {
+    for config in cloud_config::mappings(layer, report) {
+        windows::check_cloud_config(config, report);
     }
 }
 

@@ -120,10 +120,32 @@ pub fn check_tasks(root: &Node, report: &mut Report) {
 
 /// A cloud-config for cloudbase-init, which has few of cloud-init's modules.
 pub fn check_cloud_config(root: &Node, report: &mut Report) {
-    const KEYS: [&str; 9] = ["write_files", "timezone", "set_timezone", "hostname", "set_hostname", "ntp", "groups", "users", "runcmd"];
-    for entry in root.entries().iter().filter(|entry| !KEYS.contains(&entry.name()) && !is_unfilled(&entry.key)) {
-        let message = format!("cloudbase-init has no {}, and skips it", quote(&entry.key.label()));
-        report.add(&rules::WINDOWS_TASK, &entry.key.span, message, "do this in a `#ps1_sysnative` script");
+    const KEYS: [&str; 9] = [
+        "write_files",
+        "timezone",
+        "set_timezone",
+        "hostname",
+        "set_hostname",
+        "ntp",
+        "groups",
+        "users",
+        "runcmd",
+    ];
+    for entry in root
+        .entries()
+        .iter()
+        .filter(|entry| !KEYS.contains(&entry.name()) && !is_unfilled(&entry.key))
+    {
+        let message = format!(
+            "cloudbase-init has no {}, and skips it",
+            quote(&entry.key.label())
+        );
+        report.add(
+            &rules::WINDOWS_TASK,
+            &entry.key.span,
+            message,
+            "do this in a `#ps1_sysnative` script",
+        );
     }
 }
 

@@ -5,9 +5,10 @@ use super::packable::is_packable;
 use crate::check;
 use crate::codec::base64;
 use crate::compress::Framing;
-use crate::compress::{Content, Form, Target};
+use crate::compress::{Body, Content, Form, Target};
 use crate::diagnostic::{Report, Severity, rules};
-use crate::payload::{Kind, Layer};
+use crate::format::windows;
+use crate::payload::{Foreign, Kind, Layer};
 use crate::provider::{AWS, Agent, Carries, NOVA};
 use crate::size::{self, Asker, Measure, Sent};
 use crate::source::{Source, Span};
@@ -141,6 +142,21 @@ fn finish(
             measure.report(&nowhere, help, report);
         }
         None => usual_limits(&packed.form, &nowhere, report),
+    }
+    let is_for_ec2launch = |input: &&Layer| {
+        input.opened().kind() == Kind::Foreign(Foreign::Ec2Launch)
+            || windows::has_tags(input.opened().source.bytes())
+    };
+    if packed.form.is_gzip()
+        && matches!(content.body, Body::Opaque)
+        && inputs.iter().any(is_for_ec2launch)
+    {
+        report.add(
+            &rules::WINDOWS_GZIP,
+            &nowhere,
+            windows::NO_GZIP,
+            "leave out `--raw-gzip`, unless the image has cloudbase-init",
+        );
     }
     let is_ignition = content.is_ignition()
         || inputs

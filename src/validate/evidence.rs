@@ -156,7 +156,7 @@ pub fn is_worth_reading(name: &Name, start: &[u8]) -> bool {
         "MIME-Version:",
         "\"ignition\"",
         "variant: f",
-"variant: openshift",
+        "variant: openshift",
         "\"UserData\"",
         "AWSTemplateFormatVersion",
         "\"terraform_version\"",

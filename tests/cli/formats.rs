@@ -253,3 +253,17 @@ fn windows_scripts_need_their_tags_and_no_gzip_on_ec2() {
             .starts_with("<powershell>")
     );
 }
+
+#[test]
+fn windows_is_no_linux_guest() {
+    let config =
+        "#cloud-config\npackages: [a]\nusers: [{name: Admin User}]\nruncmd: ['if exist a (dir']\n";
+    let folder = Folder::with(&[
+        ("f", config),
+        ("script", "<powershell>Get-Date</powershell>"),
+    ]);
+    assert_eq!(folder.brief("f --image windows"), ["windows/task@2"]);
+    folder
+        .run("pack script --raw-gzip -o out")
+        .says(0, &["windows/gzip"]);
+}
