@@ -64,7 +64,10 @@ fn unpack_of_pack_is_the_identity() {
             .enumerate()
             .for_each(|(index, body)| folder.write(&format!("in/{index}.sh"), body));
         let flags = ["", "--gzip", "--mime --base64", "--gzip --provider ibm"][random.usize(..4)];
-        let packed = folder.run(&format!("pack in {flags}")).ok().bytes;
+        let packed = folder
+            .run(&format!("pack in {flags} --allow shell"))
+            .ok()
+            .bytes;
         folder.pipe("unpack -o out", &packed).ok();
         let parts = files_below(&folder.path("out"))
             .into_iter()
