@@ -37,6 +37,9 @@ _userdata() {
             userdata,inspect)
                 cmd="userdata__subcmd__inspect"
                 ;;
+            userdata,lsp)
+                cmd="userdata__subcmd__lsp"
+                ;;
             userdata,pack)
                 cmd="userdata__subcmd__pack"
                 ;;
@@ -106,6 +109,9 @@ _userdata() {
             userdata__subcmd__help,inspect)
                 cmd="userdata__subcmd__help__subcmd__inspect"
                 ;;
+            userdata__subcmd__help,lsp)
+                cmd="userdata__subcmd__help__subcmd__lsp"
+                ;;
             userdata__subcmd__help,pack)
                 cmd="userdata__subcmd__help__subcmd__pack"
                 ;;
@@ -143,7 +149,7 @@ _userdata() {
 
     case "${cmd}" in
         userdata)
-            opts="-h -V --color --help --version pack compress size-check unpack validate inspect diff terraform generate explain schema completions help"
+            opts="-h -V --color --help --version pack compress size-check unpack validate inspect diff terraform generate lsp explain schema completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -567,7 +573,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__help)
-            opts="pack compress size-check unpack validate inspect diff terraform generate explain schema completions help"
+            opts="pack compress size-check unpack validate inspect diff terraform generate lsp explain schema completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -734,6 +740,20 @@ _userdata() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        userdata__subcmd__help__subcmd__lsp)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         userdata__subcmd__help__subcmd__pack)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -841,6 +861,24 @@ _userdata() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        userdata__subcmd__lsp)
+            opts="-h --stdio --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -1059,7 +1097,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__validate)
-            opts="-h --type --together --include --exclude --provider --var --var-file --instance-data --shellcheck --list --format --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --color --help"
+            opts="-h --type --together --include --exclude --provider --var --var-file --instance-data --shellcheck --fix --diff --unsafe-fixes --list --format --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

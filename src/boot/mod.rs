@@ -14,6 +14,7 @@ mod step;
 pub use guest::{Answer, Guest};
 pub use images::Image;
 pub use modules::WRITE_FILES;
+pub use modules::stage_of_key;
 pub use step::{Stage, Step};
 
 use std::cell::OnceCell;

@@ -125,6 +125,25 @@ pub struct Turn {
     pub certainty: Certainty,
 }
 
+/// The stage in which a top-level key of cloud-config takes effect, where one module has it.
+pub fn stage_of_key(key: &str) -> Option<Stage> {
+    let name = match key {
+        "users" | "groups" => "users_groups",
+        "runcmd" => "scripts_user",
+        "fs_setup" => "disk_setup",
+        "swap" => "mounts",
+        "chpasswd" | "password" => "set_passwords",
+        "ssh_authorized_keys" => "ssh",
+        "packages" => "package_update_upgrade_install",
+        other => other,
+    };
+    let has_it = |module: &&Module| {
+        module.name == name
+            || matches!(module.work, Work::Applies(keys) | Work::Installs(keys) if keys.contains(&key))
+    };
+    MODULES.iter().find(has_it).map(|module| module.stage)
+}
+
 /// The modules in the order in which they run under this config.
 pub fn order(config: Fields) -> Vec<Turn> {
     let mut turns = Vec::with_capacity(MODULES.len());

@@ -92,6 +92,13 @@ enum Command {
         "userdata generate instance-storage --for ignition --provider aws --mount /var/lib/containers"
     ))]
     Generate(generate::Args),
+    /// Serve findings, fixes, completion and hover to an editor, on stdin and stdout
+    #[command(after_long_help = examples!("userdata lsp"))]
+    Lsp {
+        /// Accepted for editors that pass it; there is no other transport
+        #[arg(long)]
+        stdio: bool,
+    },
     /// Say what a rule means, or list the rules
     #[command(after_long_help = examples!("userdata explain merge/replaced", "userdata explain boot"))]
     Explain(explain::Args),
@@ -163,6 +170,7 @@ fn dispatch(command: Command) -> Result<Outcome> {
         Command::Diff(args) => return diff::run(&args),
         Command::Terraform => return terraform::run(),
         Command::Generate(args) => return generate::run(&args),
+        Command::Lsp { .. } => return serve_editor(),
         Command::Explain(args) => explain::text(&args)?,
         Command::Schema {
             name: SchemaName::CloudConfig,
@@ -178,4 +186,13 @@ fn dispatch(command: Command) -> Result<Outcome> {
     };
     io::print(&text)?;
     Ok(Outcome::Fine)
+}
+
+fn serve_editor() -> Result<Outcome> {
+    let is_orderly = crate::lsp::serve(
+        std::io::stdin().lock(),
+        std::io::stdout().lock(),
+        &io::LocalFiles,
+    )?;
+    Ok(Outcome::problem_if(!is_orderly))
 }

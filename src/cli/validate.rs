@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use clap::ValueEnum;
 
 use super::Outcome;
@@ -10,13 +10,16 @@ use super::io::{self, LocalFiles};
 use super::options::{self, CheckFlags, provider_parser};
 use super::values::Type;
 use crate::finding::{Detail, refusal};
+use crate::fix::{self, Mended, Reach};
 use crate::input::Fragment;
 use crate::provider::Provider;
 use crate::render;
+use crate::source::is_stream;
 use crate::validate::{self, Filter, Request, Subject, Validation};
 use crate::wording::count;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("fixing").multiple(true))]
 pub struct Args {
     /// Files, payloads or folders; `-` is stdin. In a folder, .gitignore is obeyed and other files are skipped
     #[arg(value_name = "PATH")]
@@ -44,6 +47,15 @@ pub struct Args {
     /// Also run ShellCheck on each script, if it is installed
     #[arg(long)]
     shellcheck: bool,
+    /// Apply the fixes that keep what the author meant, in place, and report what is left
+    #[arg(long, group = "fixing", conflicts_with = "list")]
+    fix: bool,
+    /// Print the fixes as a patch, write nothing, and exit 1 if there is one
+    #[arg(long, group = "fixing", conflicts_with_all = ["list", "format"])]
+    diff: bool,
+    /// With `--fix` or `--diff`, also the fixes that guess, open a login or delete data
+    #[arg(long, requires = "fixing")]
+    unsafe_fixes: bool,
     /// Print where user-data was found, in place of the findings
     #[arg(long, conflicts_with = "format")]
     list: bool,
@@ -63,7 +75,47 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let mut validation = io::heard(validate::validate(&args.to_request()?, &LocalFiles)?);
+    let request = args.to_request()?;
+    if !args.fix && !args.diff {
+        return report(args, io::heard(validate::validate(&request, &LocalFiles)?));
+    }
+    ensure!(
+        !args.paths.is_empty() && !args.paths.iter().any(|path| is_stream(path)),
+        "only files can be fixed; name them, and not stdin"
+    );
+    let reach = if args.unsafe_fixes {
+        Reach::WithGuesses
+    } else {
+        Reach::Safe
+    };
+    let Mended { changes, left } = fix::mend(&request, reach, &LocalFiles)?;
+    let mut left = io::heard(left);
+    if args.diff {
+        let patch: String = changes.iter().map(render::patch::patch).collect();
+        io::write(None, patch.as_bytes())?;
+        return left
+            .unreadable
+            .pop()
+            .map_or(Ok(Outcome::problem_if(!changes.is_empty())), Err);
+    }
+    let failures: Vec<_> = changes
+        .iter()
+        .filter_map(|change| io::replace(change).err())
+        .collect();
+    if failures.len() < changes.len() {
+        io::tell(&format!(
+            "fixed {}\n",
+            count(changes.len() - failures.len(), "file")
+        ));
+    }
+    if !failures.is_empty() {
+        left = validate::validate(&request, &LocalFiles)?.result;
+        left.unreadable.extend(failures);
+    }
+    report(args, left)
+}
+
+fn report(args: &Args, mut validation: Validation) -> Result<Outcome> {
     io::print(&match args.format.unwrap_or(stored_format(&validation)?) {
         _ if args.list => render::validation::sites(&validation),
         Format::Human => render::validation::human(&validation),

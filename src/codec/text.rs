@@ -28,6 +28,19 @@ impl SavedAs {
         }
     }
 
+    /// `text` in this form, with a byte order mark if `original` has one.
+    pub fn save_like(self, original: &[u8], text: &str) -> Vec<u8> {
+        let mark = Encoding::for_bom(original).map_or(&[][..], |(_, length)| &original[..length]);
+        let body: Vec<u8> = match self {
+            Self::Utf16(encoding) if encoding == UTF_16BE => {
+                text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+            }
+            Self::Utf16(_) => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Self::Utf8WithBom | Self::Utf32 => text.into(),
+        };
+        [mark, &body].concat()
+    }
+
     /// `None` for text that is damaged, or in a form that we do not convert.
     pub fn to_plain_utf8(self, bytes: &[u8]) -> Option<Vec<u8>> {
         match self {

@@ -28,8 +28,8 @@ impl Draft<'_> {
         self.with(|noticed| noticed.severity = severity)
     }
 
-    pub fn fix(self, fix: Fix) -> Self {
-        self.with(|noticed| noticed.fix = Some(fix))
+    pub fn fix(self, fix: impl Into<Option<Fix>>) -> Self {
+        self.with(|noticed| noticed.fix = fix.into())
     }
 
     fn with(mut self, describe: impl FnOnce(&mut Diagnostic)) -> Self {

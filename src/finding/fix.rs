@@ -6,6 +6,9 @@ use crate::diagnostic::{self, Applicability};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Fix {
+    /// The file of the edits.
+    #[serde(skip)]
+    pub file: String,
     pub safe: bool,
     pub edits: Vec<Edit>,
 }
@@ -17,13 +20,26 @@ pub struct Edit {
     pub end_line: usize,
     pub end_column: usize,
     pub text: String,
+    /// The bytes that it replaces, and their text.
+    #[serde(skip)]
+    pub range: std::ops::Range<usize>,
+    #[serde(skip)]
+    pub old: String,
+    /// The range counts a byte order mark too.
+    #[serde(skip)]
+    pub is_in_saved_bytes: bool,
 }
 
 impl Fix {
     /// `None` where an edit has no place in the file, as inside base64.
     pub fn of(fix: &diagnostic::Fix) -> Option<Self> {
         let mut edits = Vec::new();
-        for edit in fix.edits_in_input()? {
+        let in_input = fix.edits_in_input()?;
+        let file = in_input.first()?.span.source.file().to_owned();
+        for edit in in_input {
+            if edit.span.source.file() != file {
+                return None;
+            }
             let (line, column) = edit.span.position();
             let (end_line, end_column) = edit.span.end_position();
             edits.push(Edit {
@@ -31,10 +47,18 @@ impl Fix {
                 column,
                 end_line,
                 end_column,
+                range: edit.span.range(),
+                old: edit.span.text().into(),
+                is_in_saved_bytes: edit
+                    .span
+                    .source
+                    .bytes()
+                    .starts_with(crate::codec::text::BOM),
                 text: edit.text,
             });
         }
         Some(Self {
+            file,
             safe: fix.applicability == Applicability::Safe,
             edits,
         })

@@ -17,7 +17,7 @@ use crate::diagnostic::{Diagnostic, Report, Severity, rules};
 use crate::payload::Layer;
 use crate::secret::{self, Secrets};
 use excerpt::Masks;
-use fix::Fix;
+pub use fix::{Edit, Fix};
 use paths::Documents;
 
 /// No more findings of one severity than this get snippets, since no report shows more.
@@ -133,6 +133,11 @@ fn convert(
     });
     let path = documents.path(&found.span);
     let hidden = masks.hidden_in(&found.span.written());
+    let shows_secret = |edit: &Edit| {
+        hidden
+            .iter()
+            .any(|secret| edit.text.contains(secret.trim_matches(['"', '\''])))
+    };
     Finding {
         rule: found.rule.id,
         severity: found.severity,
@@ -143,11 +148,11 @@ fn convert(
         path: secrets.in_text(&path[..path.floor_char_boundary(LONGEST_PATH)]),
         inside,
         related: related.collect(),
-        fix: if hidden.is_empty() {
-            found.fix.as_ref().and_then(Fix::of)
-        } else {
-            None
-        },
+        fix: found
+            .fix
+            .as_ref()
+            .and_then(Fix::of)
+            .filter(|fix| !fix.edits.iter().any(shows_secret)),
         snippets: Vec::new(),
     }
 }

@@ -16,6 +16,7 @@ pub mod schema;
 pub mod script;
 pub mod seed;
 pub mod shape;
+pub mod vocabulary;
 pub mod windows;
 
 pub mod ssh_key;

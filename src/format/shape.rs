@@ -1,6 +1,6 @@
 //! Constant tables of fields for the smaller formats, and the walk that holds a document to one.
 
-use crate::diagnostic::{Applicability, Fix, Report, Rule};
+use crate::diagnostic::{Fix, Report, Rule};
 use crate::doc::{Entry, Node, Value};
 use crate::template;
 use crate::wording::{either, either_quoted, nearest, quote};
@@ -43,8 +43,19 @@ pub struct Reader {
 }
 
 impl Shape {
+    /// The keys of a mapping, each with its shape.
+    pub fn keys(&self) -> impl Iterator<Item = (&'static str, &'static Shape)> {
+        let fields = match self {
+            Self::Open(fields) | Self::Closed(fields) => *fields,
+            _ => &[],
+        };
+        fields
+            .iter()
+            .flat_map(|field| names(std::slice::from_ref(field)).map(|name| (name, &field.1)))
+    }
+
     pub fn has_key(&self, key: &str) -> bool {
-        matches!(self, Self::Open(fields) | Self::Closed(fields) if names(fields).any(|name| name == key))
+        self.keys().any(|(name, _)| name == key)
     }
 
     fn admits(&self, value: &Value) -> bool {
@@ -208,7 +219,7 @@ impl Reader {
                 message,
                 format!("did you mean `{near}`?"),
             )
-            .fix(Fix::replace(&entry.key.span, near, Applicability::Unsafe));
+            .fix(Fix::respell(&entry.key.span, name, near, &[]));
     }
 
     fn required(&self, fields: &[Field], name: &str, node: &Node, report: &mut Report) {

@@ -5,6 +5,7 @@ mod confined;
 mod fragments;
 mod globs;
 mod hosts;
+mod overlay;
 mod read;
 mod selection;
 mod watched;
@@ -17,6 +18,7 @@ pub use read::{
 pub use selection::{Input, OnDamage, Selection, refuse, show};
 
 pub use globs::Globs;
+pub use overlay::{Overlay, Unsaved};
 pub use watched::Watched;
 
 pub use hosts::{HostPlace, layers_of, may_be_host, read_host};

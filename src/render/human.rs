@@ -79,6 +79,22 @@ fn draw(finding: &Finding) -> String {
         group = with_snippet(group, snippet, &mut corrections);
     }
     group = group.element(Level::HELP.message(printable(&finding.help)));
+    if let Some(fix) = &finding.fix {
+        let flags = if fix.safe {
+            "--fix"
+        } else {
+            "--fix --unsafe-fixes"
+        };
+        let texts: Vec<_> = fix
+            .edits
+            .iter()
+            .map(|edit| crate::wording::quote(edit.text.trim()))
+            .collect();
+        group = group.element(Level::NOTE.message(printable(&format!(
+            "`validate {flags}` writes {}",
+            texts.join(" and ")
+        ))));
+    }
     let mut text = Renderer::styled().term_width(WIDTH).render(&[group]);
     for Correction { drawn, right } in corrections {
         text = text.replacen(&drawn, &right, 1);

@@ -8,6 +8,7 @@ pub mod explain;
 mod github;
 pub mod human;
 pub mod inspect;
+pub mod patch;
 mod sarif;
 pub mod size;
 pub mod timeline;

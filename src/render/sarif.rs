@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use crate::diagnostic::Rule;
 use crate::diagnostic::explanation::Explanation;
 use crate::diagnostic::rules;
-use crate::finding::{Finding, Place};
+use crate::finding::{Edit, Finding, Fix, Place};
 
 /// A path as a URI reference.
 fn uri(path: &str) -> String {
@@ -32,6 +32,15 @@ fn uri(path: &str) -> String {
 
 fn location(place: &Place) -> Json {
     json!({"artifactLocation": {"uri": uri(&place.file)}, "region": {"startLine": place.line, "startColumn": place.column, "endLine": place.end_line, "endColumn": place.end_column}})
+}
+
+fn proposal(fix: &Fix, help: &str) -> Json {
+    let replacement = |edit: &Edit| {
+        let region = json!({"startLine": edit.line, "startColumn": edit.column, "endLine": edit.end_line, "endColumn": edit.end_column});
+        json!({"deletedRegion": region, "insertedContent": {"text": edit.text}})
+    };
+    let change = json!({"artifactLocation": {"uri": uri(&fix.file)}, "replacements": fix.edits.iter().map(replacement).collect::<Json>()});
+    json!({"description": {"text": help}, "artifactChanges": [change], "properties": {"safe": fix.safe}})
 }
 
 /// A log without results closes every open alert, so one of a run that failed says so.
@@ -100,11 +109,15 @@ impl Serialize for Results<'_> {
         let related = finding.related.iter().enumerate().map(|(id, other)| {
             json!({"id": id, "physicalLocation": location(&other.place), "message": {"text": other.message}})
         });
-        json!({
+                let mut result = json!({
             "ruleId": finding.rule, "ruleIndex": used.iter().position(|rule| rule.id == finding.rule), "level": finding.severity.name(),
             "message": {"text": finding.sentence()}, "locations": [{"physicalLocation": location(&finding.place)}],
             "relatedLocations": related.collect::<Json>(),
-        })
+        });
+        if let Some(fix) = &finding.fix {
+            result["fixes"] = json!([proposal(fix, &finding.help)]);
+        }
+        result
     });
         out.collect_seq(results)
     }

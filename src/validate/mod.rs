@@ -50,6 +50,8 @@ pub enum Subject {
     Together(Vec<Fragment>),
     /// Fragments that are each a payload.
     Apart(Vec<Fragment>),
+    /// One file, which is passed over if it is not user-data, with the files near it that may bring it in.
+    InEditor(PathBuf),
 }
 
 #[derive(Default)]
@@ -131,6 +133,11 @@ pub fn validate(request: &Request, files: &dyn Files) -> Result<Done<Validation>
                 }
                 run_jobs(request, &jobs, files)
             }
+            Subject::InEditor(path) => run_jobs(
+                request,
+                &search::around(path, &mut defaults, files, messages)?,
+                files,
+            ),
             Subject::Together(fragments) | Subject::Apart(fragments) => {
                 check_fragments(request, fragments, &first, files, messages)?
             }

@@ -85,6 +85,58 @@ pub fn jobs(
     Ok(jobs)
 }
 
+/// The jobs for a file in an editor: itself, and each host that names it from its folder or the two above.
+pub fn around(
+    path: &Path,
+    defaults: &mut Defaults,
+    files: &dyn Files,
+    messages: &mut Messages,
+) -> Result<Vec<Job>> {
+    const FOLDERS: usize = 3;
+    const LARGEST_HOST: usize = 1 << 20;
+    let stored = defaults.search_for(path)?;
+    if !stored.is_included || stored.is_excluded {
+        return Ok(Vec::new());
+    }
+    let repository = path
+        .ancestors()
+        .skip(1)
+        .find(|folder| files.kind(&folder.join(".git")).is_some());
+    let Some(root) = repository.or(path.parent()) else {
+        return Ok(Vec::new());
+    };
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let may_use_it = |other: &PathBuf| {
+        other != path
+            && other.extension().is_some_and(|ending| {
+                ["tf", "tofu", "yaml", "yml"]
+                    .iter()
+                    .any(|known| ending == *known)
+            })
+            && files.is_file(other)
+            && files
+                .read(other, LARGEST_HOST)
+                .is_ok_and(|bytes| crate::codec::text::contains(&bytes, &name))
+    };
+    let folders = path
+        .ancestors()
+        .skip(1)
+        .take(FOLDERS)
+        .filter(|folder| folder.starts_with(root));
+    let hosts = folders
+        .flat_map(|folder| files.list(folder).unwrap_or_default())
+        .filter(may_use_it);
+    let job = |path: PathBuf| {
+        Ok(Job {
+            checking: defaults.for_file(&path, messages)?,
+            path,
+            met: Met::InFolder,
+            root: Some(root.to_owned()),
+        })
+    };
+    hosts.chain([path.to_owned()]).map(job).collect()
+}
+
 /// A manifest gives its files their types, so they are checked through it and not again by themselves.
 pub fn prefer_manifests(jobs: &mut Vec<Job>, files: &dyn Files) {
     let mut listed = HashSet::new();

@@ -6,6 +6,8 @@ mod compress;
 mod contents;
 mod diff;
 mod documents;
+mod editor;
+mod fixes;
 mod formats;
 mod generate;
 mod golden;

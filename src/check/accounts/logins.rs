@@ -1,7 +1,7 @@
 //! Whether the people who are meant to log in can.
 
 use crate::boot::{Answer, Boot};
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::doc::Node;
 use crate::model::{Account, Asker, Credential, CredentialKind, Fact, Home, Lock, Login, User};
 use crate::provider::Agent;
@@ -64,12 +64,18 @@ pub fn locked_passwords(boot: &Boot, report: &mut Report) {
             "{} has a password and no SSH key, but `lock_passwd` is true unless set, so nobody can log in to it",
             quote(name)
         );
-        report.add(
-            &rules::NO_LOGIN,
-            span,
-            message,
-            "add `lock_passwd: false`, or an SSH key",
-        );
+        report
+            .add(
+                &rules::NO_LOGIN,
+                span,
+                message,
+                "add `lock_passwd: false`, or an SSH key",
+            )
+            .fix(Fix::add_line(
+                span,
+                "lock_passwd: false",
+                Applicability::Unsafe,
+            ));
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::check::context::Options;
 use crate::check::shell as shell_rules;
 use crate::content::shell::{self, Dialect, Operator, Statement};
-use crate::diagnostic::{Report, rules};
+use crate::diagnostic::{Applicability, Fix, Report, rules};
 use crate::doc::Node;
 use crate::format::autoinstall::COMMAND_KEYS;
 use crate::format::unix_path;
@@ -60,25 +60,33 @@ pub fn check(answers: &Node, options: &Options, report: &mut Report) {
             .filter(|(path, _)| is_meant_to_last(path) && !is_used(path))
         {
             let message = "this file is the installer's own, and is gone after the restart";
-            report.add(
-                &rules::AUTOINSTALL_TARGET,
-                span,
-                message,
-                format!(
-                    "write to {}",
-                    crate::wording::quote(&format!("/target{path}"))
-                ),
-            );
+            report
+                .add(
+                    &rules::AUTOINSTALL_TARGET,
+                    span,
+                    message,
+                    format!(
+                        "write to {}",
+                        crate::wording::quote(&format!("/target{path}"))
+                    ),
+                )
+                .fix(Fix::respell(span, &path, &format!("/target{path}"), &[]));
         }
         if changes_the_system(statement) {
             let message =
                 "this changes the installer's own system, and not the new one at `/target`";
-            report.add(
-                &rules::AUTOINSTALL_TARGET,
-                &statement.command.span,
-                message,
-                "put `curtin in-target --` before it",
-            );
+            report
+                .add(
+                    &rules::AUTOINSTALL_TARGET,
+                    &statement.command.span,
+                    message,
+                    "put `curtin in-target --` before it",
+                )
+                .fix(Fix::replace(
+                    &statement.command.span.part(0..0),
+                    "curtin in-target -- ",
+                    Applicability::Unsafe,
+                ));
         }
     }
 }

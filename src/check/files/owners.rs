@@ -2,7 +2,7 @@
 
 use super::places::consequence;
 use crate::boot::{Answer, Boot, Guest, Step, WRITE_FILES};
-use crate::diagnostic::{Report, rules};
+use crate::diagnostic::{Applicability, Fix, Report, rules};
 use crate::model::{Action, Asker, Fact, File};
 use crate::provider::Agent;
 use crate::source::Span;
@@ -34,7 +34,11 @@ pub fn missing_owners(boot: &Boot, report: &mut Report) {
             quote(name),
             consequence(boot)
         );
-        let found = report.add(&rules::OWNER_MISSING, span, message, help);
+        let fix =
+            (help == DEFER).then(|| Fix::add_line(span, "defer: true", Applicability::Unsafe));
+        let found = report
+            .add(&rules::OWNER_MISSING, span, message, help)
+            .fix(fix);
         if let Some(maker) = absence.maker {
             found.related(&maker.span, "made later");
         }

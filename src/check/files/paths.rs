@@ -1,7 +1,7 @@
 //! Paths at which a file cannot be written as asked.
 
 use crate::boot::{Answer, Boot};
-use crate::diagnostic::{Report, rules};
+use crate::diagnostic::{Applicability, Fix, Report, rules};
 use crate::limits::Budget;
 use crate::model::{Change, Content, Existing, Fact, File};
 use crate::provider::Agent;
@@ -132,7 +132,15 @@ pub fn existing_files(boot: &Boot, report: &mut Report) {
             image.title,
             quote(path.as_str())
         );
-        report.add(&rules::EXISTING_FILE, span, message, help);
+        let is_json = span.source.bytes().trim_ascii_start().starts_with(b"{");
+        let line = if is_json {
+            "\"overwrite\": true,"
+        } else {
+            "overwrite: true"
+        };
+        report
+            .add(&rules::EXISTING_FILE, span, message, help)
+            .fix(Fix::add_line(span, line, Applicability::Unsafe));
     }
 }
 

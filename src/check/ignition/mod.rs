@@ -11,7 +11,7 @@ use super::files;
 use crate::format::certificates;
 use crate::template;
 
-use crate::diagnostic::{Report, rules};
+use crate::diagnostic::{Applicability, Fix, Report, rules};
 use crate::doc::Node;
 use crate::format::heat;
 use crate::format::ignition::resource::{self, Resource, Role};
@@ -66,12 +66,18 @@ fn decimal_modes(root: &Node, report: &mut Report) {
                 && !reported.contains(&mode.span.id())
             {
                 let message = format!("mode {number} is decimal, which is octal 0{number:o}");
-                report.add(
-                    &rules::MODE,
-                    &mode.span,
-                    message,
-                    format!("write `{octal}` for 0{number}"),
-                );
+                report
+                    .add(
+                        &rules::MODE,
+                        &mode.span,
+                        message,
+                        format!("write `{octal}` for 0{number}"),
+                    )
+                    .fix(Fix::replace(
+                        &mode.span,
+                        octal.to_string(),
+                        Applicability::Unsafe,
+                    ));
             }
         }
     }

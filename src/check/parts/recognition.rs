@@ -2,7 +2,7 @@
 
 use crate::check::context::Context;
 use crate::codec::text;
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::format::schema::Release;
 use crate::format::{header, heat};
 use crate::payload::{Delivered, Foreign, Kind, Layer};
@@ -134,7 +134,16 @@ fn missing_header(layer: &Layer, report: &mut Report) {
             format!("make {wanted} the very first line"),
         ),
     };
-    report.add(&rules::HEADER, &span, message, help);
+    let fix = match header::intended_by(&span.text()) {
+        // What follows `#!` is the author's.
+        Some(prefix) if prefix != "#!" => Some(Fix::replace(&span, prefix, Applicability::Unsafe)),
+        None if layer.kind() == Kind::CloudConfig => {
+            Some(Fix::add_line(&span, "#cloud-config", Applicability::Unsafe))
+        }
+        _ => None,
+    };
+    // All that the text says comes to life, which may open a login.
+    report.add(&rules::HEADER, &span, message, help).fix(fix);
 }
 
 fn text_encoding(part: &Delivered, context: &Context, report: &mut Report) {

@@ -2,11 +2,13 @@
 
 mod files;
 mod output;
+mod replace;
 mod streams;
 mod walk;
 
 pub use files::LocalFiles;
 pub use output::{refuse_unless_empty, write, write_folder};
+pub use replace::replace;
 pub use streams::{
     heard, print, set_colour, stdin_is_terminal, stdout_is_terminal, tell, tell_error,
     tell_messages, tell_notes,

@@ -319,9 +319,22 @@ impl Decoder<'_> {
                 self.advice(fields, name, exact),
             ),
         };
+        let known: Vec<_> = fields
+            .iter()
+            .filter(|field| dialect.has(field))
+            .map(|field| dialect.spell(field.name))
+            .collect();
+        let near = wording::nearest(name, known.iter().map(AsRef::as_ref))
+            .filter(|near| help.contains(&format!("`{near}`")));
+        // Where the key stands is not known here, and most of Ignition's are about accounts or disks.
+        let fix = near.map(|near| Fix {
+            applicability: Applicability::Unsafe,
+            ..Fix::respell(&entry.key.span, name, near, &[])
+        });
         self.report
             .add(rule, &entry.key.span, message, help)
-            .severity(Severity::Warning);
+            .severity(Severity::Warning)
+            .fix(fix);
         None
     }
 

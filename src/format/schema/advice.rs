@@ -2,9 +2,11 @@
 
 use super::catalogue;
 use super::model::{ITEM, Schema, Type};
+use crate::diagnostic::{Applicability, Fix};
 use crate::doc::{Node, Style, Value};
 use crate::format::mode;
 use crate::secret;
+use crate::source::Span;
 use crate::wording::{self, either_quoted, quote};
 
 /// Keys that people carry over from other tools, with the cloud-config key that does the job.
@@ -61,6 +63,31 @@ pub fn meant_key<'a>(key: &str, siblings: &[&'a str]) -> Option<&'a str> {
         key,
         siblings.iter().copied().filter(|sibling| *sibling != key),
     )
+}
+
+/// The fix of a key whose new name differs only in `-` and `_`. It has worked all along.
+pub fn renaming(schema: &Schema, key: &Span) -> Option<Fix> {
+    let new = schema.replacement.as_deref()?.trim_matches('`');
+    (key.text().replace('-', "_") == new.replace('-', "_"))
+        .then(|| Fix::replace(key, new, Applicability::Safe))
+}
+
+/// The fix of a number or a date that is meant as text.
+pub fn quoting(path: &[&str], node: &Node) -> Option<Fix> {
+    let written = node.span.text();
+    let is_bare = node.style == Style::Plain
+        && matches!(
+            node.value,
+            Value::Int(_) | Value::Float(_) | Value::Timestamp(_)
+        );
+    // Without its zero, a mode may be meant as a decimal number.
+    let is_doubtful = path.last() == Some(&"permissions") && !written.starts_with('0');
+    let applicability = if is_doubtful {
+        Applicability::Unsafe
+    } else {
+        Applicability::of_setting(path)
+    };
+    is_bare.then(|| Fix::replace(&node.span, format!("'{written}'"), applicability))
 }
 
 pub fn for_unknown_key(path: &[&str], siblings: &[&str], is_cloud_config: bool) -> String {

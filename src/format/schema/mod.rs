@@ -8,6 +8,7 @@ mod catalogue;
 mod model;
 mod tolerance;
 mod walk;
+pub mod words;
 
 pub use catalogue::{export_cloud_config, export_network_config, is_top_level_key};
 pub use model::Release;

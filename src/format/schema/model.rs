@@ -123,7 +123,7 @@ pub enum Others {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Schema {
-    description: serde::de::IgnoredAny,
+    pub description: String,
     #[serde(rename = "$comment")]
     comment: serde::de::IgnoredAny,
     #[serde(rename = "type")]

@@ -201,6 +201,14 @@ impl<'a> Walk<'a> {
             Some(cause) => format!("{}; {}", cause.message, cause.help),
             None => advice::for_unknown_key(&self.path, &siblings, self.is_cloud_config),
         };
+        let fix = advice::meant_key(entry.name(), &siblings).map(|meant| {
+            Fix::respell(
+                key_span,
+                entry.name(),
+                meant,
+                &self.path[..self.path.len() - 1],
+            )
+        });
         let found = self.refuse(
             &rules::UNKNOWN_KEY,
             &entry.key.span,
@@ -208,10 +216,7 @@ impl<'a> Walk<'a> {
             format!("unknown key {key}"),
             help,
         );
-        if let Some(meant) = advice::meant_key(entry.name(), &siblings) {
-            // A key that comes to life can open a login or wipe a disk.
-            found.fix(Fix::replace(&entry.key.span, meant, Applicability::Unsafe));
-        }
+        found.fix(fix);
     }
 
     /// Where the schema allows any key, a near miss of a known one is still a typo.
@@ -227,12 +232,14 @@ impl<'a> Walk<'a> {
                 "{} is not a network setting, and cloud-init's schema does not notice",
                 quote(entry.name())
             );
-            self.report.add(
-                &rules::NETWORK,
-                &entry.key.span,
-                message,
-                format!("did you mean `{near}`?"),
-            );
+            self.report
+                .add(
+                    &rules::NETWORK,
+                    &entry.key.span,
+                    message,
+                    format!("did you mean `{near}`?"),
+                )
+                .fix(Fix::respell(&entry.key.span, entry.name(), near, &[]));
         }
     }
 
@@ -266,12 +273,14 @@ impl<'a> Walk<'a> {
             );
         } else if let Some(since) = schema.deprecated_by(self.release) {
             let message = format!("{} is deprecated since cloud-init {since}", what(self));
-            self.report.add(
-                &rules::DEPRECATED,
-                span,
-                message,
-                advice::replacement(schema),
-            );
+            self.report
+                .add(
+                    &rules::DEPRECATED,
+                    span,
+                    message,
+                    advice::replacement(schema),
+                )
+                .fix(advice::renaming(schema, span));
         }
     }
 
@@ -424,7 +433,11 @@ impl<'a> Walk<'a> {
                 None => format!("use {}", either(&accepted)),
             };
             let message = format!("{} cannot be {}", self.subject(), quote(text));
-            self.refuse(&rules::INVALID_VALUE, &node.span, node, message, help);
+            let fix = wording::nearest(text, names())
+                .filter(|_| help.starts_with("did you mean"))
+                .map(|near| Fix::respell(&node.span, text, near, &self.path));
+            self.refuse(&rules::INVALID_VALUE, &node.span, node, message, help)
+                .fix(fix);
             return;
         }
         let wants = |wanted: Type| {
@@ -459,6 +472,8 @@ impl<'a> Walk<'a> {
             self.subject(),
             node.describe()
         );
-        self.refuse(&rules::WRONG_TYPE, &node.span, node, message, help);
+        let fix = advice::quoting(&self.path, node).filter(|_| is_free_text);
+        self.refuse(&rules::WRONG_TYPE, &node.span, node, message, help)
+            .fix(fix);
     }
 }

@@ -1,0 +1,99 @@
+//! The keys and values that may stand at a place in a document, for an editor.
+
+use super::autoinstall;
+use super::ignition::fields::{self, Field, Type};
+use super::schema::words::{self, Words};
+use super::shape::Shape;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    CloudConfig,
+    NetworkConfig,
+    Autoinstall,
+    Butane,
+}
+
+#[derive(Default)]
+pub struct Vocabulary {
+    /// Each key, with what it means where that is written down.
+    pub keys: Vec<(String, Option<&'static str>)>,
+    pub values: Vec<String>,
+}
+
+impl From<Words> for Vocabulary {
+    fn from((keys, values): Words) -> Self {
+        let keys = keys
+            .into_iter()
+            .map(|(key, meaning)| (key.into(), Some(meaning).filter(|text| !text.is_empty())));
+        Self {
+            keys: keys.collect(),
+            values,
+        }
+    }
+}
+
+impl Vocabulary {
+    fn of_switch() -> Self {
+        Self {
+            keys: Vec::new(),
+            values: vec!["true".into(), "false".into()],
+        }
+    }
+}
+
+/// `path` has the keys that lead to the place, and no step for the items of a list.
+pub fn at(language: Language, path: &[&str]) -> Vocabulary {
+    match (language, path) {
+        (Language::CloudConfig | Language::Autoinstall, [autoinstall::KEY, rest @ ..]) => {
+            at(Language::Autoinstall, rest)
+        }
+        (Language::Autoinstall, ["user-data", rest @ ..]) => at(Language::CloudConfig, rest),
+        (Language::Autoinstall | Language::NetworkConfig, ["network", rest @ ..]) => {
+            at(Language::NetworkConfig, rest)
+        }
+        (Language::Autoinstall, _) => of_shape(&autoinstall::ROOT, path),
+        (Language::CloudConfig, _) => words::in_cloud_config(path).into(),
+        (Language::NetworkConfig, _) => words::in_network_config(path).into(),
+        (Language::Butane, _) => of_type(&Type::Object(fields::ROOT), path),
+    }
+}
+
+fn of_type(kind: &Type, path: &[&str]) -> Vocabulary {
+    let name = |field: &Field| fields::snake_case(field.name);
+    match (kind, path) {
+        (Type::List(item, _), _) => of_type(item, path),
+        (Type::Bool, []) => Vocabulary::of_switch(),
+        (Type::Object(fields), []) => Vocabulary {
+            keys: fields.iter().map(|field| (name(field), None)).collect(),
+            values: Vec::new(),
+        },
+        (Type::Object(fields), [key, rest @ ..]) => {
+            let field = fields.iter().find(|field| name(field) == *key);
+            field
+                .map(|field| of_type(&field.kind, rest))
+                .unwrap_or_default()
+        }
+        _ => Vocabulary::default(),
+    }
+}
+
+fn of_shape(shape: &Shape, path: &[&str]) -> Vocabulary {
+    match (shape, path) {
+        (Shape::List(item), _) => of_shape(item, path),
+        (Shape::Flag, []) => Vocabulary::of_switch(),
+        (Shape::Choice(words), []) => Vocabulary {
+            keys: Vec::new(),
+            values: words.split(' ').map(Into::into).collect(),
+        },
+        (_, []) => Vocabulary {
+            keys: shape.keys().map(|(key, _)| (key.into(), None)).collect(),
+            values: Vec::new(),
+        },
+        (_, [key, rest @ ..]) => {
+            let found = shape.keys().find(|(name, _)| name == key);
+            found
+                .map(|(_, inner)| of_shape(inner, rest))
+                .unwrap_or_default()
+        }
+    }
+}

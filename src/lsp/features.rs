@@ -1,0 +1,129 @@
+//! The answers about one open document.
+
+use std::path::PathBuf;
+
+use serde_json::{Value as Json, json};
+
+use super::cursor::{self, Line};
+use super::positions::{Lines, Position, Range};
+use crate::boot;
+use crate::diagnostic::Severity;
+use crate::finding::{Finding, Fix};
+use crate::format::vocabulary::{self, Language};
+
+const PROPERTY: u8 = 10;
+const VALUE: u8 = 12;
+
+pub struct Document {
+    pub path: PathBuf,
+    pub text: String,
+    pub findings: Vec<Finding>,
+}
+
+fn range_of(finding: &Finding, lines: &Lines) -> Range {
+    let place = &finding.place;
+    lines.range(
+        (place.line, place.column),
+        (place.end_line, place.end_column),
+    )
+}
+
+fn diagnostic(finding: &Finding, lines: &Lines) -> Json {
+    let severity = match finding.severity {
+        Severity::Error => 1,
+        Severity::Warning => 2,
+        Severity::Note => 3,
+    };
+    json!({"range": range_of(finding, lines), "severity": severity, "code": finding.rule, "source": "userdata", "message": finding.sentence()})
+}
+
+fn text_edits(fix: &Fix, lines: &Lines) -> Json {
+    let edits = fix.edits.iter();
+    edits.map(|edit| json!({"range": lines.range((edit.line, edit.column), (edit.end_line, edit.end_column)), "newText": edit.text})).collect()
+}
+
+impl Document {
+    pub fn diagnostics(&self) -> Json {
+        let lines = Lines::of(&self.text);
+        self.findings
+            .iter()
+            .map(|finding| diagnostic(finding, &lines))
+            .collect()
+    }
+
+    pub fn quick_fixes(&self, uri: &str, wanted: Range) -> Vec<Json> {
+        let lines = Lines::of(&self.text);
+        let is_wanted = |finding: &&Finding| {
+            finding.place.line <= wanted.end.line.saturating_add(1)
+                && finding.place.end_line > wanted.start.line
+        };
+        let action = |finding: &Finding| {
+            let fix = finding
+                .fix
+                .as_ref()
+                .filter(|fix| fix.file == finding.place.file)?;
+            Some(json!({
+                "title": format!("{}: {}", finding.rule, finding.help),
+                "kind": "quickfix",
+                "isPreferred": fix.safe,
+                "diagnostics": [diagnostic(finding, &lines)],
+                "edit": {"changes": {uri: text_edits(fix, &lines)}},
+            }))
+        };
+        self.findings
+            .iter()
+            .filter(is_wanted)
+            .filter_map(action)
+            .collect()
+    }
+
+    pub fn replacement(&self, text: &str) -> Json {
+        json!([{"range": Lines::of(&self.text).whole(), "newText": text}])
+    }
+
+    fn place<'a>(
+        &self,
+        lines: &Lines<'a>,
+        number: usize,
+        line: &Line,
+    ) -> Option<(Language, Vec<&'a str>)> {
+        cursor::place(self.path.file_name()?.to_str()?, &lines.0[..number], line)
+    }
+
+    pub fn completion(&self, position: Position) -> Option<Json> {
+        let lines = Lines::of(&self.text);
+        let line = Line::of(lines.before(position)?);
+        let (language, mut path) = self.place(&lines, position.line, &line)?;
+        path.extend(line.key);
+        let words = vocabulary::at(language, &path);
+        let keys = words.keys.iter().filter(|_| line.key.is_none());
+        let keys = keys.map(|(key, meaning)| json!({"label": key, "kind": PROPERTY, "documentation": meaning, "insertText": format!("{key}: ")}));
+        Some(
+            keys.chain(
+                words
+                    .values
+                    .iter()
+                    .map(|value| json!({"label": value, "kind": VALUE})),
+            )
+            .collect(),
+        )
+    }
+
+    pub fn hover(&self, position: Position) -> Option<Json> {
+        let lines = Lines::of(&self.text);
+        let offset = lines.before(position)?.len();
+        let line = Line::of(lines.0[position.line]);
+        let key = line.key.filter(|_| line.has_key_at(offset))?;
+        let (language, path) = self.place(&lines, position.line, &line)?;
+        let (_, meaning) = vocabulary::at(language, &path)
+            .keys
+            .into_iter()
+            .find(|(name, _)| name == key)?;
+        let stage = boot::stage_of_key(path.first().unwrap_or(&key))
+            .filter(|_| language == Language::CloudConfig);
+        let when = stage
+            .map(|stage| format!(" It takes effect in the {} stage.", stage.name()))
+            .unwrap_or_default();
+        Some(json!({"contents": {"kind": "plaintext", "value": format!("{}{when}", meaning?)}}))
+    }
+}
