@@ -1,7 +1,7 @@
 //! The cloud-init keys of LXD and Incus profiles.
 
 use super::parts;
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::doc::yaml::{self, Dialect};
 use crate::doc::{Entry, Node};
 use crate::format::lxd::{self, Data};
@@ -69,12 +69,14 @@ fn value(entry: &Entry, data: Data, config: &Node, report: &mut Report) {
             BLOCK,
         );
     } else if lxd::is_folded(value) {
-        report.add(
-            &rules::FOLDED,
-            &entry.key.span,
-            format!("`>` folds the lines of {key} into one"),
-            "write `|` instead of `>`",
-        );
+        report
+            .add(
+                &rules::FOLDED,
+                &entry.key.span,
+                format!("`>` folds the lines of {key} into one"),
+                "write `|` instead of `>`",
+            )
+            .fix(Fix::swap(&value.span, ">", "|", Applicability::Unsafe));
     }
     if entry.name() == data.legacy_key() && config.get(data.key()).is_none() {
         let help = "keep it for `ubuntu:` 20.04 and older; otherwise `userdata generate lxd-profile --from` moves it";

@@ -90,8 +90,18 @@ impl Fix {
         Self::replace(&word, meant, applicability)
     }
 
-    /// Adds a line before the one on which `beside` starts, in the same mapping.
-    pub fn add_line(beside: &Span, line: &str, applicability: Applicability) -> Self {
+    /// Changes the first `old` in a span, if it has one.
+    pub fn swap(span: &Span, old: &str, new: &str, applicability: Applicability) -> Option<Self> {
+        let at = memchr::memmem::find(span.bytes(), old.as_bytes())?;
+        Some(Self::replace(
+            &span.part(at..at + old.len()),
+            new,
+            applicability,
+        ))
+    }
+
+    /// Adds a line before the one on which `beside` starts, in the same mapping. One in braces has no such place.
+    pub fn add_line(beside: &Span, line: &str, applicability: Applicability) -> Option<Self> {
         let source = &beside.source;
         let range = source.line(beside.position().0);
         let start = range.start
@@ -99,14 +109,17 @@ impl Fix {
                 .iter()
                 .take_while(|byte| b" -".contains(byte))
                 .count();
-        Self {
-            edits: vec![Edit {
-                span: source.span(start..start),
-                text: line.into(),
-                is_line: true,
-            }],
+        let is_in_braces =
+            source.bytes()[start.min(beside.start())..beside.start()].contains(&b'{');
+        let edit = Edit {
+            span: source.span(start..start),
+            text: line.into(),
+            is_line: true,
+        };
+        (!is_in_braces).then(|| Self {
+            edits: vec![edit],
             applicability,
-        }
+        })
     }
 
     pub fn replace(span: &Span, text: impl Into<String>, applicability: Applicability) -> Self {

@@ -236,6 +236,49 @@ rules! {
     OPENSHIFT_DROPPED = "openshift/dropped" Warning;
 }
 
+/// The rules whose findings may carry a fix. A test holds each wrong example to this list.
+pub static WITH_FIXES: &[&Rule] = &[
+    &HEADER,
+    &UNKNOWN_KEY,
+    &WRONG_TYPE,
+    &INVALID_VALUE,
+    &DEPRECATED,
+    &KEY_CASE,
+    &TOLERATED,
+    &DECIMAL_MODE,
+    &MODE,
+    &NETWORK,
+    &JINJA,
+    &OWNER_MISSING,
+    &HOME_DIRECTORY,
+    &HIDDEN_FILE,
+    &NO_LOGIN,
+    &PASSWORD,
+    &EXISTING_FILE,
+    &MOUNT_NAME,
+    &SWAP,
+    &NOT_STARTED,
+    &BASHISM,
+    &PROMPT,
+    &EMPTY_VARIABLE,
+    &UNIT_DIRECTIVE,
+    &UNIT_SPECIFIER,
+    &MISSING_HEADER,
+    &FOLDED,
+    &HOST_VARIABLE,
+    &HOST_TEMPLATE,
+    &AUTOINSTALL_KEY,
+    &AUTOINSTALL_INVALID,
+    &AUTOINSTALL_TARGET,
+    &NODE_CONFIG_KEY,
+    &NODE_CONFIG_INVALID,
+    &BOTTLEROCKET_KEY,
+    &BOTTLEROCKET_INVALID,
+    &WINDOWS_MARKER,
+    &WINDOWS_TASK,
+    &OPENSHIFT_KEY,
+];
+
 /// The ids that have been split into several, each of which still stands for all of them.
 pub fn former_ids() -> Vec<&'static str> {
     let mut ids: Vec<_> = ALL.iter().filter_map(|rule| rule.formerly).collect();

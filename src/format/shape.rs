@@ -1,6 +1,6 @@
 //! Constant tables of fields for the smaller formats, and the walk that holds a document to one.
 
-use crate::diagnostic::{Fix, Report, Rule};
+use crate::diagnostic::{Applicability, Fix, Report, Rule};
 use crate::doc::{Entry, Node, Value};
 use crate::template;
 use crate::wording::{either, either_quoted, nearest, quote};
@@ -168,7 +168,23 @@ impl Reader {
             node.describe(),
             shape.describe()
         );
-        self.refuse(node, &fault, help, report);
+        let is_bare = matches!(shape, Shape::Text)
+            && matches!(node.value, Value::Int(_) | Value::Float(_) | Value::Bool(_));
+        let fix = is_bare.then(|| {
+            Fix::replace(
+                &node.span,
+                format!("\"{}\"", node.span.text()),
+                Applicability::of_setting(&[name]),
+            )
+        });
+        report
+            .add(
+                self.invalid,
+                &node.span,
+                format!("{fault}, so {}", self.on_invalid),
+                help,
+            )
+            .fix(fix);
     }
 
     fn choice(&self, words: &str, name: &str, node: &Node, report: &mut Report) {

@@ -54,23 +54,35 @@ pub fn at(language: Language, path: &[&str]) -> Vocabulary {
         (Language::Autoinstall, _) => of_shape(&autoinstall::ROOT, path),
         (Language::CloudConfig, _) => words::in_cloud_config(path).into(),
         (Language::NetworkConfig, _) => words::in_network_config(path).into(),
-        (Language::Butane, _) => of_type(&Type::Object(fields::ROOT), path),
+        (Language::Butane, _) => of_type(&Type::Object(fields::ROOT), "", path),
     }
 }
 
-fn of_type(kind: &Type, path: &[&str]) -> Vocabulary {
+fn meaning(parent: &str, key: &str) -> Option<&'static str> {
+    let find = |name: &str| {
+        include_str!("ignition/meanings.txt")
+            .lines()
+            .find_map(|line| line.strip_prefix(name)?.strip_prefix(' '))
+    };
+    find(&format!("{parent}.{key}")).or_else(|| find(key))
+}
+
+fn of_type(kind: &Type, parent: &str, path: &[&str]) -> Vocabulary {
     let name = |field: &Field| fields::snake_case(field.name);
     match (kind, path) {
-        (Type::List(item, _), _) => of_type(item, path),
+        (Type::List(item, _), _) => of_type(item, parent, path),
         (Type::Bool, []) => Vocabulary::of_switch(),
         (Type::Object(fields), []) => Vocabulary {
-            keys: fields.iter().map(|field| (name(field), None)).collect(),
+            keys: fields
+                .iter()
+                .map(|field| (name(field), meaning(parent, &name(field))))
+                .collect(),
             values: Vec::new(),
         },
         (Type::Object(fields), [key, rest @ ..]) => {
             let field = fields.iter().find(|field| name(field) == *key);
             field
-                .map(|field| of_type(&field.kind, rest))
+                .map(|field| of_type(&field.kind, key, rest))
                 .unwrap_or_default()
         }
         _ => Vocabulary::default(),

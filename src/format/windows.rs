@@ -3,7 +3,7 @@
 use super::shape::Shape::{Any, Choice, Flag, List, Open, Text};
 use super::shape::{Field, Reader, Shape, is_unfilled};
 use crate::codec::text;
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::doc::Node;
 use crate::source::Src;
 use crate::wording::{quote, suggestion};
@@ -167,12 +167,18 @@ pub fn check_script(script: &Src, report: &mut Report) {
             "cloudbase-init does not know {}, and skips the script",
             quote(&marker)
         );
-        report.add(
-            &rules::WINDOWS_MARKER,
-            &line,
-            message,
-            "write `#ps1_sysnative`",
-        );
+        report
+            .add(
+                &rules::WINDOWS_MARKER,
+                &line,
+                message,
+                "write `#ps1_sysnative`",
+            )
+            .fix(Fix::replace(
+                &line.part(0..marker.len().min(line.range().len())),
+                "#ps1_sysnative",
+                Applicability::Unsafe,
+            ));
     }
 }
 

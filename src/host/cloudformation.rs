@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::choices::Choices;
 use super::site::{Context, Host, Site};
 use super::text;
-use crate::diagnostic::rules;
+use crate::diagnostic::{Applicability, Fix, rules};
 use crate::doc::{Node, Value};
 use crate::source::{Span, Src};
 use crate::wording::{self, quote};
@@ -280,6 +280,6 @@ impl Evaluator<'_, '_> {
             Some(near) => format!("did you mean `{near}`? Or {escape}"),
             None => escape,
         };
-        self.context.problems.add(&rules::HOST_VARIABLE, marker, format!("`Fn::Sub` takes {} for its own, and the template has no such name, so it is refused", quote(name)), help);
+        self.context.problems.add(&rules::HOST_VARIABLE, marker, format!("`Fn::Sub` takes {} for its own, and the template has no such name, so it is refused", quote(name)), help).fix(Fix::swap(marker, "${", "${!", Applicability::Unsafe));
     }
 }

@@ -3,12 +3,19 @@
 use crate::diagnostic::explanation::{Explanation, GROUPS, NOTATION};
 use crate::diagnostic::{Rule, rules};
 
+const HAS_FIX: &str = "Where the cure is one definite change, `validate --fix` can make it.";
+
 pub fn rule(rule: &Rule) -> String {
     let Explanation {
         prose,
         wrong,
         right,
     } = Explanation::of(rule.id);
+    let fix = if rules::WITH_FIXES.contains(&rule) {
+        format!("{HAS_FIX}\n\n")
+    } else {
+        String::new()
+    };
     let indent = |example: &str| -> String {
         example
             .lines()
@@ -16,7 +23,7 @@ pub fn rule(rule: &Rule) -> String {
             .collect()
     };
     format!(
-        "{} ({})\n\n{prose}\n\nWrong:\n\n{}\nRight:\n\n{}",
+        "{} ({})\n\n{prose}\n\n{fix}Wrong:\n\n{}\nRight:\n\n{}",
         rule.id,
         rule.severity.name(),
         indent(wrong),
@@ -60,8 +67,13 @@ pub fn reference() -> String {
             .formerly
             .map(|id| format!(" `{id}` names it too."))
             .unwrap_or_default();
+        let fix = if rules::WITH_FIXES.contains(rule) {
+            format!(" {HAS_FIX}")
+        } else {
+            String::new()
+        };
         let severity = format!(
-            "{heading}\nUsual severity: {}.{formerly}\n",
+            "{heading}\nUsual severity: {}.{formerly}{fix}\n",
             rule.severity.name()
         );
         text = text.replace(&heading, &severity);

@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer};
 
 use crate::diagnostic::Severity;
-use crate::finding::{Finding, MOST_SHOWN, Place, Snippet};
+use crate::finding::{Finding, Fix, MOST_SHOWN, Place, Snippet};
 use crate::validate::Validation;
 use crate::wording::{count, printable};
 
@@ -69,6 +69,25 @@ fn with_snippet<'a>(
     )
 }
 
+/// The line as the fix leaves it, where the snippet shows all that the fix replaces.
+fn changed_line(finding: &Finding, fix: &Fix) -> Option<String> {
+    let ([edit], line) = (&fix.edits[..], finding.snippets.first()?.line.as_ref()?) else {
+        return None;
+    };
+    let (before, rest) = line
+        .excerpt
+        .text
+        .split_at_checked(line.excerpt.highlight.start)?;
+    let (marked, after) = rest.split_at_checked(line.excerpt.highlight.len())?;
+    let is_shown = edit.line == line.number && !edit.old.is_empty() && marked.contains(&edit.old);
+    is_shown.then(|| {
+        format!(
+            "{before}{}{after}",
+            marked.replacen(&edit.old, &edit.text, 1)
+        )
+    })
+}
+
 fn draw(finding: &Finding) -> String {
     let title = level(finding.severity)
         .primary_title(printable(&finding.message))
@@ -85,14 +104,11 @@ fn draw(finding: &Finding) -> String {
         } else {
             "--fix --unsafe-fixes"
         };
-        let texts: Vec<_> = fix
-            .edits
-            .iter()
-            .map(|edit| crate::wording::quote(edit.text.trim()))
-            .collect();
+        let written = changed_line(finding, fix)
+            .unwrap_or_else(|| fix.edits.iter().map(|edit| edit.text.trim()).collect());
         group = group.element(Level::NOTE.message(printable(&format!(
-            "`validate {flags}` writes {}",
-            texts.join(" and ")
+            "`validate {flags}` writes: {}",
+            written.trim()
         ))));
     }
     let mut text = Renderer::styled().term_width(WIDTH).render(&[group]);

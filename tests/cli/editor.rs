@@ -117,6 +117,25 @@ fn hover_gives_the_meaning_and_the_stage() {
 }
 
 #[test]
+fn hover_tells_butanes_keys_apart_by_their_parent() {
+    for (text, words) in [
+        ("filesystems:\n    - path: /var/a", "mounted"),
+        ("files:\n    - path: /a", "absolute"),
+    ] {
+        let (_, hover) = ask(
+            &Folder::new(),
+            "a.bu",
+            &format!("variant: fcos\nstorage:\n  {text}"),
+            "hover",
+        );
+        assert!(
+            hover["contents"]["value"].as_str().unwrap().contains(words),
+            "{hover}"
+        );
+    }
+}
+
+#[test]
 fn a_template_is_checked_through_the_file_that_uses_it() {
     let folder = Folder::with(&[
         (

@@ -22,6 +22,11 @@ fn expand(text: &str) -> Vec<u8> {
 }
 
 fn run(example: &str) -> Run {
+    let (folder, command) = lay_out(example);
+    folder.run(&command)
+}
+
+fn lay_out(example: &str) -> (Folder, String) {
     let example: String = example
         .lines()
         .filter_map(|line| line.strip_prefix("    "))
@@ -39,7 +44,7 @@ fn run(example: &str) -> Run {
         let (name, content) = file.split_once('\n').unwrap_or((file, ""));
         folder.write(name, expand(&format!("{content}\n")));
     }
-    folder.run(command)
+    (folder, command.into())
 }
 
 #[test]
@@ -66,6 +71,41 @@ fn each_rule_has_an_explanation_and_examples_that_hold() {
         }
     }
     assert!(broken.is_empty(), "{}", broken.join("\n"));
+}
+
+#[test]
+fn a_wrong_examples_fix_is_announced_removes_its_finding_and_brings_no_other() {
+    let list = Folder::new().run("explain").ok().stdout;
+    let (mut mended, mut broken) = (0, Vec::new());
+    for rule in list.lines().filter_map(|line| line.split(' ').next()) {
+        let text = Folder::new().run(&format!("explain {rule}")).ok().stdout;
+        let Some((prose, examples)) = text.split_once("\nWrong:\n") else {
+            continue;
+        };
+        let (folder, command) = lay_out(examples.split_once("\nRight:\n").unwrap().0);
+        let Some(arguments) = command.strip_prefix("validate ") else {
+            continue;
+        };
+        let before = folder.findings(arguments);
+        if !before
+            .iter()
+            .any(|found| found["rule"] == rule && found["fix"].is_object())
+        {
+            continue;
+        }
+        folder.run(&format!("{command} --fix --unsafe-fixes"));
+        let is_old = |found: &serde_json::Value| {
+            found["rule"] != rule && before.iter().any(|old| old["rule"] == found["rule"])
+        };
+        let after = folder.findings(arguments);
+        let is_settled = folder.run(&format!("{command} --diff --unsafe-fixes")).code == 0;
+        if !prose.contains("--fix") || !is_settled || !after.iter().all(is_old) {
+            broken.push(format!("{rule}: {after:?}"));
+        }
+        mended += 1;
+    }
+    assert!(broken.is_empty() && mended >= 20, "{mended} {broken:#?}");
+    println!("{mended} wrong examples are mended");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Keys and passwords that can never let anyone in.
 
 use crate::boot::Boot;
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::doc::Node;
 use crate::format::ssh_key::{self, Fault};
 use crate::model::{Action, CredentialKind, Fact};
@@ -88,7 +88,12 @@ pub fn passwords_for_hashes(boot: &Boot, report: &mut Report) {
         );
         report
             .add(&rules::PASSWORD, span, message, help)
-            .severity(Severity::Warning);
+            .severity(Severity::Warning)
+            .fix(
+                help.contains("`type: text`")
+                    .then(|| Fix::add_line(span, "type: text", Applicability::Unsafe))
+                    .flatten(),
+            );
     }
 }
 

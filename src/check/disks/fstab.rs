@@ -1,7 +1,7 @@
 //! cloud-init's `mounts` and `swap`.
 
 use crate::boot::Boot;
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::doc::Node;
 use crate::model::GuestPath;
 use crate::template;
@@ -99,12 +99,18 @@ pub fn swap(boot: &Boot, report: &mut Report) {
         "size"
     };
     if let Some(size) = bytes(key).filter(|size| (1..MIB).contains(size)) {
-        report.add(
-            &rules::SWAP,
-            swap.span_of(key),
-            format!("a plain number is bytes, and {size} is too small for any swap"),
-            format!("add a unit, as in `{size}M`"),
-        );
+        report
+            .add(
+                &rules::SWAP,
+                swap.span_of(key),
+                format!("a plain number is bytes, and {size} is too small for any swap"),
+                format!("add a unit, as in `{size}M`"),
+            )
+            .fix(Fix::replace(
+                swap.span_of(key),
+                format!("{size}M"),
+                Applicability::Unsafe,
+            ));
     } else if swap.get("size").is_none() && !swap.is_hollow() {
         report.add(
             &rules::SWAP,

@@ -34,8 +34,9 @@ pub fn missing_owners(boot: &Boot, report: &mut Report) {
             quote(name),
             consequence(boot)
         );
-        let fix =
-            (help == DEFER).then(|| Fix::add_line(span, "defer: true", Applicability::Unsafe));
+        let fix = (help == DEFER)
+            .then(|| Fix::add_line(span, "defer: true", Applicability::Unsafe))
+            .flatten();
         let found = report
             .add(&rules::OWNER_MISSING, span, message, help)
             .fix(fix);
@@ -134,7 +135,9 @@ pub fn homes_left_to_root(boot: &Boot, report: &mut Report) {
                 "this is written before {} is made, so that home directory ends up owned by root",
                 quote(name)
             );
-            report.add(&rules::HOME_DIRECTORY, span, message, DEFER);
+            report
+                .add(&rules::HOME_DIRECTORY, span, message, DEFER)
+                .fix(Fix::add_line(span, "defer: true", Applicability::Unsafe));
         }
     }
 }

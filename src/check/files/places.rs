@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::boot::{Answer, Boot, Step, WRITE_FILES, images};
-use crate::diagnostic::{Report, rules};
+use crate::diagnostic::{Applicability, Fix, Report, rules};
 use crate::model::{Action, Change, Existing, Fact, File, GuestPath};
 use crate::provider::Agent;
 use crate::wording::quote;
@@ -147,9 +147,14 @@ pub fn under_later_mounts(boot: &Boot, report: &mut Report) {
             "this is written before {} is mounted, so the mount hides it",
             quote(point)
         );
+        let fix = help
+            .contains("`defer: true`")
+            .then(|| Fix::add_line(span, "defer: true", Applicability::Unsafe))
+            .flatten();
         report
             .add(&rules::HIDDEN_FILE, span, message, help)
-            .related(&mount.span, "mounted later");
+            .related(&mount.span, "mounted later")
+            .fix(fix);
     }
 }
 

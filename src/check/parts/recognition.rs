@@ -138,7 +138,7 @@ fn missing_header(layer: &Layer, report: &mut Report) {
         // What follows `#!` is the author's.
         Some(prefix) if prefix != "#!" => Some(Fix::replace(&span, prefix, Applicability::Unsafe)),
         None if layer.kind() == Kind::CloudConfig => {
-            Some(Fix::add_line(&span, "#cloud-config", Applicability::Unsafe))
+            Fix::add_line(&span, "#cloud-config", Applicability::Unsafe)
         }
         _ => None,
     };

@@ -6,7 +6,7 @@ use crate::boot::images::PROVISIONING_LINK;
 use crate::boot::{Answer, Boot};
 use crate::check::written::{UnitName, Written};
 use crate::content::unit::{self, Topic, UnitFile, command};
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::format::{systemd, unix_path};
 use crate::model::{Action, GuestPath};
 use crate::template;
@@ -189,12 +189,22 @@ pub fn whole(boot: &Boot, name: &str, pieces: &Pieces, report: &mut Report) {
         let wanted = systemd::escape_path(&unix_path::clean(&line.value));
         if wanted != stem {
             let message = "this name does not match the unit's `Where=`, so systemd refuses it and mounts nothing";
-            report.add(
-                &rules::MOUNT_NAME,
-                own.name,
-                message,
-                format!("name it `{wanted}.{kind}`"),
-            );
+            report
+                .add(
+                    &rules::MOUNT_NAME,
+                    own.name,
+                    message,
+                    format!("name it `{wanted}.{kind}`"),
+                )
+                .fix(
+                    Fix::swap(
+                        own.name,
+                        &format!("{stem}.{kind}"),
+                        &format!("{wanted}.{kind}"),
+                        Applicability::Unsafe,
+                    )
+                    .filter(|_| !own.name.bytes().starts_with(b"\"")),
+                );
         }
     }
 }

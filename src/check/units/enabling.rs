@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::boot::{Boot, Step};
-use crate::diagnostic::{Report, rules};
+use crate::diagnostic::{Applicability, Fix, Report, rules};
 use crate::format::systemd;
 use crate::model::{Action, UnitChange};
 use crate::provider::Agent;
@@ -66,12 +66,19 @@ pub fn without_install(boot: &Boot, report: &mut Report) {
                 "{} is a template, so enabling it without an instance does nothing",
                 quote(name)
             );
-            report.add(
-                &rules::NOT_STARTED,
-                &step.span,
-                message,
-                "enable it under a name such as `app@one.service`",
-            );
+            report
+                .add(
+                    &rules::NOT_STARTED,
+                    &step.span,
+                    message,
+                    "enable it under a name such as `app@one.service`",
+                )
+                .fix(Fix::swap(
+                    &step.span,
+                    "systemctl enable ",
+                    "systemctl enable --now ",
+                    Applicability::Unsafe,
+                ));
         }
     }
 }

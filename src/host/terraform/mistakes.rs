@@ -8,7 +8,7 @@ use hcl_edit::template::ForTemplateExpr;
 use hcl_edit::visit::{self, Visit};
 
 use super::value::Members;
-use crate::diagnostic::{Report, rules};
+use crate::diagnostic::{Applicability, Fix, Report, rules};
 use crate::source::{Span, Src};
 use crate::wording::quote;
 
@@ -21,15 +21,17 @@ pub fn unreadable(template: &Src, marker: &Span, report: &mut Report) {
         .text()
         .is_some_and(|text| hcl_edit::parser::parse_template(text).is_err())
     {
-        report.add(
-            &rules::HOST_TEMPLATE,
-            marker,
-            format!(
-                "Terraform takes {} for its own, and refuses the template",
-                quote(&marker.text())
-            ),
-            ESCAPES,
-        );
+        report
+            .add(
+                &rules::HOST_TEMPLATE,
+                marker,
+                format!(
+                    "Terraform takes {} for its own, and refuses the template",
+                    quote(&marker.text())
+                ),
+                ESCAPES,
+            )
+            .fix(Fix::swap(marker, "${", "$${", Applicability::Unsafe));
     }
 }
 
@@ -84,12 +86,22 @@ pub fn variables(template: &Src, passed: &Members, report: &mut Report) {
             "{} is not passed to this template, so Terraform refuses it",
             quote(name)
         );
-        report.add(
-            &rules::HOST_VARIABLE,
-            &template.span(range.clone()),
-            message,
-            format!("add it to the call's map; or {ESCAPES}"),
-        );
+        let is_in_marker = text[..range.start].ends_with("${");
+        let escape = is_in_marker.then(|| {
+            Fix::replace(
+                &template.span(range.start - 2..range.start - 2),
+                "$",
+                Applicability::Unsafe,
+            )
+        });
+        report
+            .add(
+                &rules::HOST_VARIABLE,
+                &template.span(range.clone()),
+                message,
+                format!("add it to the call's map; or {ESCAPES}"),
+            )
+            .fix(escape);
     }
     for name in passed
         .keys()

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Check, Validator};
-use crate::diagnostic::rules;
+use crate::diagnostic::{Applicability, Fix, rules};
 use crate::doc::Node;
 use crate::format::ignition::Spec;
 use crate::format::mode::{self, Subject};
@@ -149,12 +149,15 @@ fn permissions(check: &mut Check, node: &Node, subject: Subject) {
         check.invalid(node, "mode", "is out of range", help);
     } else if intended.is_some() && check.validator == Validator::Butane {
         let message = format!("mode {mode} is decimal, which is octal 0{mode:o}");
-        check.report.add(
-            &rules::DECIMAL_MODE,
-            span,
-            message,
-            format!("write `0{mode}`"),
-        );
+        check
+            .report
+            .add(
+                &rules::DECIMAL_MODE,
+                span,
+                message,
+                format!("write `0{mode}`"),
+            )
+            .fix(Fix::replace(span, format!("0{mode}"), Applicability::Safe));
     } else if mode & 0o7000 != 0 && check.spec < Spec(6) {
         let message =
             format!("mode {mode} is octal 0{mode:o}, whose special bits this spec ignores");
