@@ -79,7 +79,11 @@ fn unpack_of_pack_is_the_identity() {
             bodies,
             "seed {seed}"
         );
-        assert_eq!(folder.run("pack out").ok().bytes, packed, "seed {seed}");
+        assert_eq!(
+            folder.run("pack out --allow shell").ok().bytes,
+            packed,
+            "seed {seed}"
+        );
     }
 }
 
