@@ -60,6 +60,20 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+/// Butane's spelling of an Ignition key.
+pub fn snake_case(name: &str) -> String {
+    let words = name.replace("MiB", "Mib");
+    words
+        .chars()
+        .flat_map(|c| {
+            c.is_ascii_uppercase()
+                .then_some('_')
+                .into_iter()
+                .chain([c.to_ascii_lowercase()])
+        })
+        .collect()
+}
+
 /// How to mend a name that is not among `names`.
 pub fn suggestion<'a>(name: &str, names: impl Iterator<Item = &'a str> + Clone) -> String {
     match nearest(name, names.clone()) {

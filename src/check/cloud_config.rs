@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::context::Context;
 use super::{accounts, commands, files, vendor_keys};
-use crate::diagnostic::{Diagnostic, Report, Severity, rules};
-use crate::doc::{Node, yaml};
+use crate::diagnostic::{Applicability, Diagnostic, Fix, Report, Severity, rules};
+use crate::doc::{Node, Style, yaml};
 use crate::format::cloud_config::mergers;
 use crate::format::schema;
 use crate::payload::{Delivered, Kind, Layer, Strategy};
@@ -126,20 +126,30 @@ pub fn mappings<'a>(layer: &'a Layer, report: &mut Report) -> Vec<&'a Node> {
                 "add a key, write `{}`, or leave it out",
             );
         } else if !root.is_map() && !root.is_unknown() && !root.is_null() {
-            let help = match yaml::slip_on_line(&root.span.source, root.span.position().0) {
+            let slip = yaml::slip_on_line(&root.span.source, root.span.position().0);
+            let fix = match &slip {
+                Some(slip) => slip.fix(&root.span.source),
+                None if root.style == Style::Plain => {
+                    Fix::swap(&root.span, ":", ": ", Applicability::Unsafe)
+                }
+                None => None,
+            };
+            let help = match slip {
                 Some(slip) => format!("{}; {}", slip.message, slip.help),
                 None if root.is_list() => "remove the `- ` before the top-level keys".into(),
                 None => "write `key: value`, with a space after the colon".into(),
             };
-            report.add(
-                &rules::NOT_A_MAPPING,
-                &root.span,
-                format!(
-                    "the document is {}, not a mapping, so cloud-init skips it",
-                    root.describe()
-                ),
-                help,
-            );
+            report
+                .add(
+                    &rules::NOT_A_MAPPING,
+                    &root.span,
+                    format!(
+                        "the document is {}, not a mapping, so cloud-init skips it",
+                        root.describe()
+                    ),
+                    help,
+                )
+                .fix(fix.filter(|_| !root.is_list()));
         }
     }
     layer

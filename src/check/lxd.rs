@@ -59,15 +59,17 @@ fn value(entry: &Entry, data: Data, config: &Node, report: &mut Report) {
         .unwrap_or_default()
         .trim_ascii_start();
     if value.is_map() || value.is_list() || (value.is_null() && after_key.starts_with(b"#")) {
-        report.add(
-            &rules::NOT_A_STRING,
-            &entry.key.span,
-            format!(
-                "{key} must be text, and without `|` it is {}",
-                value.describe()
-            ),
-            BLOCK,
-        );
+        report
+            .add(
+                &rules::NOT_A_STRING,
+                &entry.key.span,
+                format!(
+                    "{key} must be text, and without `|` it is {}",
+                    value.describe()
+                ),
+                BLOCK,
+            )
+            .fix(as_block(entry));
     } else if lxd::is_folded(value) {
         report
             .add(
@@ -89,12 +91,20 @@ fn value(entry: &Entry, data: Data, config: &Node, report: &mut Report) {
     }
 }
 
+/// The fix of a key whose text stands on the lines below it.
+fn as_block(entry: &Entry) -> Option<Fix> {
+    let key = &entry.key.span;
+    let rest = key.source.span(key.end()..key.line().end());
+    (rest.text().trim_end() == ":").then(|| Fix::replace(&rest, ": |", Applicability::Unsafe))
+}
+
 fn other_key(entry: &Entry, report: &mut Report) {
     let (name, span) = (entry.name(), &entry.key.span);
     let near = || {
         wording::nearest(name, lxd::data_keys().chain(["user.meta-data"]))
             .filter(|near| *near != name)
     };
+    let rename = |new: &str| Fix::swap(span, name, new, Applicability::Unsafe);
     match name {
         "user.network_mode" => {
             report.add(
@@ -114,12 +124,14 @@ fn other_key(entry: &Entry, report: &mut Report) {
         }
         "user.meta-data" => meta_data(&entry.value, report),
         "cloud-init.meta-data" => {
-            report.add(
-                &rules::LXD_UNKNOWN_KEY,
-                span,
-                "there is no `cloud-init.meta-data`",
-                "use `user.meta-data`",
-            );
+            report
+                .add(
+                    &rules::LXD_UNKNOWN_KEY,
+                    span,
+                    "there is no `cloud-init.meta-data`",
+                    "use `user.meta-data`",
+                )
+                .fix(rename("user.meta-data"));
         }
         _ if name.starts_with("cloud-init.ssh-keys.") => {
             if entry.value.as_str().is_some_and(|text| {
@@ -148,23 +160,27 @@ fn other_key(entry: &Entry, report: &mut Report) {
                 "use `cloud-init.user-data`, `vendor-data` or `network-config`".into(),
                 |near| format!("did you mean `{near}`?"),
             );
-            report.add(
-                &rules::LXD_UNKNOWN_KEY,
-                span,
-                format!("LXD refuses the unknown key {}", quote(name)),
-                help,
-            );
+            report
+                .add(
+                    &rules::LXD_UNKNOWN_KEY,
+                    span,
+                    format!("LXD refuses the unknown key {}", quote(name)),
+                    help,
+                )
+                .fix(near().and_then(rename));
         }
         _ => {
             if (name.starts_with("user") || name.starts_with("cloud"))
                 && let Some(near) = near()
             {
-                let found = report.add(
-                    &rules::LXD_UNKNOWN_KEY,
-                    span,
-                    format!("nothing reads {}", quote(name)),
-                    format!("did you mean `{near}`?"),
-                );
+                let found = report
+                    .add(
+                        &rules::LXD_UNKNOWN_KEY,
+                        span,
+                        format!("nothing reads {}", quote(name)),
+                        format!("did you mean `{near}`?"),
+                    )
+                    .fix(rename(near));
                 found.severity(if name.starts_with("user.") {
                     Severity::Warning
                 } else {
@@ -219,12 +235,17 @@ fn content(value: &Layer, config: &Node, report: &mut Report) {
             .iter()
             .any(|entry| entry.name() != "version" && schema::is_top_level_key(entry.name()))
     {
-        report.add(
-            &rules::WRONG_CONTENT,
-            span,
-            format!("{} holds cloud-config", quote(name)),
-            "move it to `cloud-init.user-data`",
-        );
+        report
+            .add(
+                &rules::WRONG_CONTENT,
+                span,
+                format!("{} holds cloud-config", quote(name)),
+                "move it to `cloud-init.user-data`",
+            )
+            .fix(
+                Fix::swap(span, "network-config", "user-data", Applicability::Unsafe)
+                    .filter(|_| config.get(Data::User.key()).is_none()),
+            );
     } else if !is_network_key
         && (value.kind() == Kind::NetworkConfig
             || keys.iter().any(|entry| entry.name() == "network"))

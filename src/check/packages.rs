@@ -1,15 +1,21 @@
 //! Package sources, package names, and the time zone.
 
 use crate::boot::Boot;
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::doc::Node;
 use crate::model::{Action, Fact};
+use crate::source::Span;
 use crate::template;
 use crate::wording::{self, quote};
 
 /// The names in the IANA database, which is in the public domain.
 const TIME_ZONES: &str = include_str!("time_zones.txt");
 const SOURCE_VARIABLES: [&str; 5] = ["RELEASE", "MIRROR", "PRIMARY", "SECURITY", "KEY_FILE"];
+const RELEASE_COMMANDS: [&str; 3] = [
+    "$(lsb_release -cs)",
+    "$(lsb_release -sc)",
+    "$(lsb_release -c -s)",
+];
 const SOURCE_STARTS: [&str; 6] = ["deb ", "deb-src ", "ppa:", "cloud-archive:", "uca:", "#"];
 /// Keys that cloud-init reads only on some images, and those images.
 const FAMILY_KEYS: [(&str, &[&str]); 5] = [
@@ -66,12 +72,18 @@ pub fn apt_sources(boot: &Boot, report: &mut Report) {
         } else {
             continue;
         };
-        report.add(
-            &rules::APT_SOURCE,
-            span,
-            format!("{fault}, so apt cannot use its sources"),
-            help,
-        );
+        report
+            .add(
+                &rules::APT_SOURCE,
+                span,
+                format!("{fault}, so apt cannot use its sources"),
+                help,
+            )
+            .fix(
+                RELEASE_COMMANDS
+                    .iter()
+                    .find_map(|command| Fix::swap(span, command, "$RELEASE", Applicability::Safe)),
+            );
     }
 }
 
@@ -99,17 +111,45 @@ pub fn several_in_one_item(boot: &Boot, report: &mut Report) {
             word.starts_with(|c: char| c.is_ascii_lowercase()) && !word.contains(['(', '<', '>'])
         };
         if text.trim().contains(' ') && text.split_whitespace().all(is_name) {
-            report.add(
-                &rules::PACKAGE_NAME,
-                span,
-                format!(
-                    "{} is taken for the name of one package, and there is none",
-                    quote(text)
-                ),
-                "make each name an item of the list",
-            );
+            report
+                .add(
+                    &rules::PACKAGE_NAME,
+                    span,
+                    format!(
+                        "{} is taken for the name of one package, and there is none",
+                        quote(text)
+                    ),
+                    "make each name an item of the list",
+                )
+                .fix(as_items(text, span));
         }
     }
+}
+
+/// The fix that makes an item of each name in an item without quotes.
+fn as_items(text: &str, span: &Span) -> Option<Fix> {
+    let names: Vec<&str> = text
+        .split([' ', ','])
+        .filter(|name| !name.is_empty())
+        .collect();
+    let before = span.source.span(span.line().start()..span.start());
+    let (last, others) = names
+        .split_last()
+        .filter(|_| span.bytes() == text.as_bytes())?;
+    if before.text().trim_end().ends_with(['[', ',']) {
+        return Some(Fix::replace(span, names.join(", "), Applicability::Safe));
+    }
+    let dash = before
+        .text()
+        .find("- ")
+        .filter(|_| before.text().trim() == "-")?;
+    let items: Vec<String> = others.iter().map(|name| format!("- {name}")).collect();
+    let above = Fix::lines_before(
+        &before.part(dash..dash),
+        items.join("\n"),
+        Applicability::Safe,
+    );
+    Some(above.and(Fix::replace(span, *last, Applicability::Safe)))
 }
 
 pub fn keys_of_another_family(boot: &Boot, report: &mut Report) {
@@ -167,12 +207,16 @@ pub fn time_zone(boot: &Boot, report: &mut Report) {
                 .is_some_and(|city| city.eq_ignore_ascii_case(&spelt))
     };
     let same = TIME_ZONES.lines().find(is_meant);
-    let help = same
-        .or_else(|| wording::nearest(name, TIME_ZONES.lines()))
-        .map_or(
-            "use a name from `timedatectl list-timezones`".into(),
-            |zone| format!("did you mean `{zone}`?"),
-        );
+    let near = same.or_else(|| wording::nearest(name, TIME_ZONES.lines()));
+    let applicability = if same.is_some() {
+        Applicability::Safe
+    } else {
+        Applicability::Unsafe
+    };
+    let help = near.map_or(
+        "use a name from `timedatectl list-timezones`".into(),
+        |zone| format!("did you mean `{zone}`?"),
+    );
     // The database gains a name now and then.
     let severity = if same.is_some() {
         Severity::Error
@@ -189,5 +233,6 @@ pub fn time_zone(boot: &Boot, report: &mut Report) {
             ),
             help,
         )
+        .fix(near.and_then(|zone| Fix::swap(&value.span, name, zone, applicability)))
         .severity(severity);
 }

@@ -2,7 +2,7 @@
 
 use crate::boot::{Boot, Step};
 use crate::content::unit::{self, UnitFile, command};
-use crate::content::{Flaw, Weight, shell};
+use crate::content::{Cure, Flaw, Weight, shell};
 use crate::diagnostic::{Applicability, Fix, Report, Rule, Severity};
 use crate::limits::Budget;
 use crate::model::shell::{Program, Role};
@@ -173,9 +173,12 @@ impl Written<'_> {
         let found = report
             .add(rule, &span, flaw.message, flaw.help)
             .severity(severity);
-        if let Some(text) = flaw.replacement {
-            found.fix(Fix::replace(&span, text, Applicability::Unsafe));
-        }
+        found.fix(flaw.cure.map(|cure| match cure {
+            Cure::Replace(range, text) => {
+                Fix::replace(&self.text.span(range), text, Applicability::Unsafe)
+            }
+            Cure::LineBefore(line) => Fix::lines_before(&span, line, Applicability::Unsafe),
+        }));
     }
 }
 

@@ -1,6 +1,6 @@
 //! Crontabs.
 
-use super::flaw::{Flaw, range_in};
+use super::flaw::{Cure, Flaw, range_in};
 use crate::wording::quote;
 
 const FIELDS: [(&str, u32, u32); 5] = [
@@ -103,6 +103,7 @@ fn job(text: &str, line: &str, has_user: bool) -> Option<Flaw> {
                 format!("{} stands where this file names a user", quote(user)),
                 "put the user, such as `root`, before the command",
             )
+            .map(|flaw| flaw.replaced_by(format!("root {user}")))
         }
         _ => {
             let at = line.find("+%").filter(|_| line.contains("date "))?;
@@ -111,8 +112,14 @@ fn job(text: &str, line: &str, has_user: bool) -> Option<Flaw> {
                 "cron ends a command at `%`".into(),
                 "write `\\%`",
             )
+            .map(|flaw| flaw.cured_by(with_escapes(text, line)))
         }
     }
+}
+
+fn with_escapes(text: &str, line: &str) -> Option<Cure> {
+    let signs = &line[line.find('%')?..=line.rfind('%')?];
+    (!line.contains("\\%")).then(|| Cure::Replace(range_in(text, signs), signs.replace('%', "\\%")))
 }
 
 fn is_field(text: &str, range: std::ops::RangeInclusive<u32>) -> bool {

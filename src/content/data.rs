@@ -1,6 +1,6 @@
 //! JSON, TOML and YAML, which a program refuses as a whole.
 
-use super::flaw::Flaw;
+use super::flaw::{Cure, Flaw};
 use crate::doc::yaml::{self, Dialect};
 use crate::doc::{json, toml};
 use crate::limits::Budget;
@@ -21,6 +21,11 @@ pub fn json(source: &Src) -> Option<Flaw> {
             fault.range,
             format!("this file is not JSON: {}", fault.message),
             fault.help,
+        )
+        .cured_by(
+            fault
+                .cure
+                .map(|(range, text)| Cure::Replace(range, text.into())),
         )
     })
 }

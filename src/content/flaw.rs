@@ -8,8 +8,14 @@ pub struct Flaw {
     pub message: String,
     pub help: String,
     pub weight: Weight,
-    /// The text that was very likely meant in place of the range.
-    pub replacement: Option<String>,
+    pub cure: Option<Cure>,
+}
+
+/// The change that very likely mends it.
+#[derive(Debug)]
+pub enum Cure {
+    Replace(Range<usize>, String),
+    LineBefore(&'static str),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,7 +32,7 @@ impl Flaw {
             message: message.into(),
             help: help.into(),
             weight: Weight::Certain,
-            replacement: None,
+            cure: None,
         }
     }
 
@@ -37,12 +43,22 @@ impl Flaw {
         }
     }
 
+    pub fn cured_by(self, cure: Option<Cure>) -> Self {
+        Self { cure, ..self }
+    }
+
+    /// Its cure is `text` in place of its own range.
+    pub fn replaced_by(self, text: String) -> Self {
+        let range = self.range.clone();
+        self.cured_by(Some(Cure::Replace(range, text)))
+    }
+
     /// Suggests the name that was meant, if one is near.
     pub fn meaning(self, near: Option<&str>) -> Self {
         match near {
             Some(near) => Self {
                 help: format!("did you mean `{near}`?"),
-                replacement: Some(near.into()),
+                cure: Some(Cure::Replace(self.range.clone(), near.into())),
                 ..self
             },
             None => self,

@@ -1,6 +1,6 @@
 //! Files of which each line stands for itself.
 
-use super::flaw::{Flaw, range_in};
+use super::flaw::{Cure, Flaw, range_in};
 use crate::wording::quote;
 
 fn settings<'a>(text: &'a str, comments: &'a [char]) -> impl Iterator<Item = &'a str> {
@@ -26,14 +26,22 @@ pub fn fstab(text: &str) -> Vec<Flaw> {
             .take(2)
             .take_while(|field| !field.starts_with('#'))
             .find(|field| field.parse::<i32>().is_err() && !line.contains('"'))?;
-        Some(Flaw::new(
-            range_in(text, odd),
-            format!(
-                "{} lands in a field of fstab that takes a number, so the row is ignored",
-                quote(odd)
-            ),
-            "remove the blank from the options; in a path, write `\\040` for it",
-        ))
+        let options = range_in(text, fields[3]);
+        let blank = options.end..range_in(text, fields[4]).start;
+        let cure = fields[3]
+            .ends_with(',')
+            .then(|| Cure::Replace(blank, String::new()));
+        Some(
+            Flaw::new(
+                range_in(text, odd),
+                format!(
+                    "{} lands in a field of fstab that takes a number, so the row is ignored",
+                    quote(odd)
+                ),
+                "remove the blank from the options; in a path, write `\\040`for it",
+            )
+            .cured_by(cure),
+        )
     };
     settings(text, &['#']).filter_map(flaw).collect()
 }
@@ -48,9 +56,18 @@ pub fn sysctl(text: &str) -> Vec<Flaw> {
             "this line has no `=`, so sysctl ignores it",
             "write `name = value`",
         )
+        .cured_by(with_equals_sign(text, line))
     };
     settings(text, &['#', ';'])
         .filter(lacks_value)
         .map(flaw)
         .collect()
+}
+
+fn with_equals_sign(text: &str, line: &str) -> Option<Cure> {
+    let (name, value) = line
+        .split_once([' ', '\t', ':'])
+        .filter(|(name, _)| name.contains('.'))?;
+    let gap = range_in(text, name).end..range_in(text, value.trim_start()).start;
+    (!value.trim().is_empty()).then(|| Cure::Replace(gap, " = ".into()))
 }

@@ -10,4 +10,4 @@ pub mod sudoers;
 mod table;
 pub mod unit;
 
-pub use flaw::{Flaw, Weight};
+pub use flaw::{Cure, Flaw, Weight, range_in};

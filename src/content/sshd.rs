@@ -1,6 +1,6 @@
 //! `sshd_config`. The server does not start with a line that it refuses.
 
-use super::flaw::{Flaw, range_in};
+use super::flaw::{Cure, Flaw, range_in};
 use super::table;
 use crate::wording::{self, either_quoted, quote};
 
@@ -61,17 +61,32 @@ pub fn flaws(text: &str) -> Vec<Flaw> {
                 "move it above the first `Match`",
             ));
         } else if let Some(due) = due_value(kind, &words) {
-            flaws.push(Flaw::new(
-                range_in(text, line),
-                format!("{} takes {due}, {LOCKED_OUT}", quote(name)),
-                format!("give it {due}"),
-            ));
+            flaws.push(
+                Flaw::new(
+                    range_in(text, line),
+                    format!("{} takes {due}, {LOCKED_OUT}", quote(name)),
+                    format!("give it {due}"),
+                )
+                .cured_by(as_choice(text, kind, &words)),
+            );
         }
         if kind == "match" {
             is_in_match = !matches!(words[..], [only] if only.eq_ignore_ascii_case("all"));
         }
     }
     flaws
+}
+
+/// The cure of another program's word for yes or no.
+fn as_choice(text: &str, kind: &str, words: &[&str]) -> Option<Cure> {
+    let [word] = words else { return None };
+    let meant = match word.to_lowercase().as_str() {
+        "true" | "on" | "1" | "enabled" => "yes",
+        "false" | "off" | "0" | "disabled" => "no",
+        _ => wording::nearest(word, kind.split('|'))?,
+    };
+    (kind.contains('|') && kind.split('|').any(|choice| choice == meant))
+        .then(|| Cure::Replace(range_in(text, word), meant.into()))
 }
 
 /// What the option takes, if these words are not that.

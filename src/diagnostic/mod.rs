@@ -36,6 +36,8 @@ pub struct Rule {
     pub severity: Severity,
     /// The id that an earlier release reported this mistake under.
     pub formerly: Option<&'static str>,
+    /// Whether some of its findings carry a fix. A test shows one for each such rule.
+    pub has_fix: bool,
 }
 
 impl Rule {

@@ -5,8 +5,8 @@ use super::Severity::{Error, Note, Warning};
 use crate::wording;
 
 macro_rules! rules {
-    ($($name:ident = $id:literal $severity:ident $(, formerly $old:literal)?;)*) => {
-        $(pub static $name: Rule = Rule { id: $id, severity: $severity, formerly: optional!($($old)?) };)*
+    ($($name:ident = $id:literal $severity:ident $(+ $fix:ident)? $(, formerly $old:literal)?;)*) => {
+        $(pub static $name: Rule = Rule { id: $id, severity: $severity, formerly: optional!($($old)?), has_fix: is_given!($($fix)?) };)*
         pub static ALL: &[&Rule] = &[$(&$name),*];
     };
 }
@@ -20,58 +20,67 @@ macro_rules! optional {
     };
 }
 
+macro_rules! is_given {
+    () => {
+        false
+    };
+    (fix) => {
+        true
+    };
+}
+
 rules! {
-    HEADER = "syntax/header" Error;
+    HEADER = "syntax/header" Error + fix;
     TEXT_ENCODING = "syntax/text-encoding" Error;
-    YAML = "syntax/yaml" Error;
-    JSON = "syntax/json" Error;
+    YAML = "syntax/yaml" Error + fix;
+    JSON = "syntax/json" Error + fix;
     DAMAGED_LAYER = "syntax/damaged-layer" Error;
     MIME = "syntax/mime" Error;
-    NOT_A_MAPPING = "syntax/not-a-mapping" Error;
+    NOT_A_MAPPING = "syntax/not-a-mapping" Error + fix;
     EMPTY = "syntax/empty" Error;
     NOT_CHECKED = "syntax/not-checked" Note;
     REPAIRED = "syntax/repaired" Note;
     NO_PAYLOAD = "syntax/no-payload" Note;
 
-    UNKNOWN_KEY = "schema/unknown-key" Error;
-    WRONG_TYPE = "schema/wrong-type" Error;
-    INVALID_VALUE = "schema/invalid-value" Error;
+    UNKNOWN_KEY = "schema/unknown-key" Error + fix;
+    WRONG_TYPE = "schema/wrong-type" Error + fix;
+    INVALID_VALUE = "schema/invalid-value" Error + fix;
     MISSING_KEY = "schema/missing-key" Error;
     CONFLICT = "schema/conflict" Error;
     DUPLICATE_ENTRY = "schema/duplicate-entry" Error;
     TOO_NEW = "schema/too-new" Error;
-    VERSION = "schema/version" Error;
-    NULL_MAPPING = "schema/null-mapping" Warning, formerly "schema/suspect";
-    KEY_CASE = "schema/key-case" Warning, formerly "schema/suspect";
+    VERSION = "schema/version" Error + fix;
+    NULL_MAPPING = "schema/null-mapping" Warning + fix, formerly "schema/suspect";
+    KEY_CASE = "schema/key-case" Warning + fix, formerly "schema/suspect";
     MAPPING_ALIAS = "schema/mapping-alias" Warning, formerly "schema/suspect";
     MERGE_KEY = "schema/merge-key" Warning, formerly "schema/suspect";
-    DECIMAL_MODE = "schema/decimal-mode" Warning, formerly "schema/suspect";
-    SPECIAL_BITS = "schema/special-bits" Warning, formerly "schema/suspect";
+    DECIMAL_MODE = "schema/decimal-mode" Warning + fix, formerly "schema/suspect";
+    SPECIAL_BITS = "schema/special-bits" Warning + fix, formerly "schema/suspect";
     HARD_LINK_OWNER = "schema/hard-link-owner" Warning, formerly "schema/suspect";
-    NO_INSTALL = "schema/no-install-section" Warning, formerly "schema/suspect";
+    NO_INSTALL = "schema/no-install-section" Warning + fix, formerly "schema/suspect";
     PLAIN_PROXY = "schema/plain-proxy" Warning, formerly "schema/suspect";
     CHILD_VERSION = "schema/child-version" Warning, formerly "schema/suspect";
     OVERWRITTEN_PARTITIONS = "schema/overwritten-partitions" Warning, formerly "schema/suspect";
-    WIPED_FILESYSTEM = "schema/wiped-filesystem" Warning, formerly "schema/suspect";
-    RESERVED_LABEL = "schema/reserved-label" Warning, formerly "schema/suspect";
+    WIPED_FILESYSTEM = "schema/wiped-filesystem" Warning + fix, formerly "schema/suspect";
+    RESERVED_LABEL = "schema/reserved-label" Warning + fix, formerly "schema/suspect";
     REUSE_BY_LABEL = "schema/reuse-by-label" Warning, formerly "schema/suspect";
-    MIRROR_LAYOUT = "schema/mirror-layout" Warning, formerly "schema/suspect";
-    ROOT_CANNOT_GROW = "schema/root-cannot-grow" Warning, formerly "schema/suspect";
-    ROOT_TOO_SMALL = "schema/root-too-small" Warning, formerly "schema/suspect";
-    DEPRECATED = "schema/deprecated" Warning;
-    TOLERATED = "schema/tolerated" Warning;
+    MIRROR_LAYOUT = "schema/mirror-layout" Warning + fix, formerly "schema/suspect";
+    ROOT_CANNOT_GROW = "schema/root-cannot-grow" Warning + fix, formerly "schema/suspect";
+    ROOT_TOO_SMALL = "schema/root-too-small" Warning + fix, formerly "schema/suspect";
+    DEPRECATED = "schema/deprecated" Warning + fix;
+    TOLERATED = "schema/tolerated" Warning + fix;
     HEAT_KEY = "schema/heat-key" Note;
     CUSTOM_SCHEMA = "schema/custom" Error;
     LOCAL_FILE = "schema/local-file" Error;
 
-    SHEBANG = "boot/shebang" Error;
-    SCRIPT_ENCODING = "boot/script-encoding" Error;
-    MIME_STRICT = "boot/mime-strict" Warning;
-    MIME_LOST_TEXT = "boot/mime-lost-text" Warning;
+    SHEBANG = "boot/shebang" Error + fix;
+    SCRIPT_ENCODING = "boot/script-encoding" Error + fix;
+    MIME_STRICT = "boot/mime-strict" Warning + fix;
+    MIME_LOST_TEXT = "boot/mime-lost-text" Warning + fix;
     NON_ASCII = "boot/non-ascii" Error;
-    TYPE_MISMATCH = "boot/type-mismatch" Error;
-    UNHANDLED_TYPE = "boot/unhandled-type" Warning;
-    UNDECLARED_ENCODING = "boot/undeclared-encoding" Error;
+    TYPE_MISMATCH = "boot/type-mismatch" Error + fix;
+    UNHANDLED_TYPE = "boot/unhandled-type" Warning + fix;
+    UNDECLARED_ENCODING = "boot/undeclared-encoding" Error + fix;
     ENCODING_LAYERS = "boot/encoding-layers" Error;
     IGNITION_IN_MIME = "boot/ignition-in-mime" Warning;
     ARCHIVE = "boot/archive" Error;
@@ -81,88 +90,88 @@ rules! {
     SCRIPT_NAME = "boot/script-name" Error;
     SCRIPT_ORDER = "boot/script-order" Warning;
     DUPLICATE_KEY = "boot/duplicate-key" Warning;
-    JOINED_LINES = "boot/joined-lines" Warning;
-    FILE_PATH = "boot/file-path" Warning;
-    MODE = "boot/mode" Warning;
-    CONTENT_ENCODING = "boot/content-encoding" Error;
-    HASH = "boot/hash" Error;
-    OWNER_MISSING = "boot/owner-missing" Warning;
-    HOME_DIRECTORY = "boot/home-directory" Warning;
-    USER_OPTIONS = "boot/user-options" Error;
-    NO_LOGIN = "boot/no-login" Warning;
-    DEFAULT_USER = "boot/default-user" Warning;
-    PASSWORD = "boot/password" Error;
+    JOINED_LINES = "boot/joined-lines" Warning + fix;
+    FILE_PATH = "boot/file-path" Warning + fix;
+    MODE = "boot/mode" Warning + fix;
+    CONTENT_ENCODING = "boot/content-encoding" Error + fix;
+    HASH = "boot/hash" Error + fix;
+    OWNER_MISSING = "boot/owner-missing" Warning + fix;
+    HOME_DIRECTORY = "boot/home-directory" Warning + fix;
+    USER_OPTIONS = "boot/user-options" Error + fix;
+    NO_LOGIN = "boot/no-login" Warning + fix;
+    DEFAULT_USER = "boot/default-user" Warning + fix;
+    PASSWORD = "boot/password" Error + fix;
     SSH_KEY = "boot/ssh-key" Warning;
-    OPERATOR_IN_LIST = "boot/operator-in-list" Warning, formerly "boot/command";
-    SPACES_IN_PROGRAM = "boot/spaces-in-program" Warning, formerly "boot/command";
-    CUT_BY_COMMENT = "boot/cut-by-comment" Warning, formerly "boot/command";
-    DROPPED_NEGATION = "boot/dropped-negation" Warning, formerly "boot/command";
+    OPERATOR_IN_LIST = "boot/operator-in-list" Warning + fix, formerly "boot/command";
+    SPACES_IN_PROGRAM = "boot/spaces-in-program" Warning + fix, formerly "boot/command";
+    CUT_BY_COMMENT = "boot/cut-by-comment" Warning + fix, formerly "boot/command";
+    DROPPED_NEGATION = "boot/dropped-negation" Warning + fix, formerly "boot/command";
     COMMAND_TOO_EARLY = "boot/command-too-early" Warning, formerly "boot/command";
-    NOT_EXECUTABLE = "boot/not-executable" Warning, formerly "boot/command";
-    JINJA = "boot/jinja" Error;
-    JINJA_NOT_RENDERED = "boot/jinja-not-rendered" Warning;
-    EXISTING_FILE = "boot/existing-file" Warning;
+    NOT_EXECUTABLE = "boot/not-executable" Warning + fix, formerly "boot/command";
+    JINJA = "boot/jinja" Error + fix;
+    JINJA_NOT_RENDERED = "boot/jinja-not-rendered" Warning + fix;
+    EXISTING_FILE = "boot/existing-file" Warning + fix;
     READ_ONLY_PATH = "boot/read-only-path" Warning;
     CERTIFICATE = "boot/certificate" Error;
     CHILD_CONFIG = "boot/child-config" Error;
     FETCH = "boot/fetch" Error;
     LINK_TARGET = "boot/link-target" Error;
-    MOUNT_NAME = "boot/mount-name" Error;
-    NETWORK = "boot/network" Error;
+    MOUNT_NAME = "boot/mount-name" Error + fix;
+    NETWORK = "boot/network" Error + fix;
     UNDELIVERABLE = "boot/provider" Error;
 
-    ACCOUNT_VALUE = "boot/account-value" Error;
-    NAME_TAKEN = "boot/name-taken" Warning;
+    ACCOUNT_VALUE = "boot/account-value" Error + fix;
+    NAME_TAKEN = "boot/name-taken" Warning + fix;
     ID_TAKEN = "boot/id-taken" Error;
     GROUP_MISSING = "boot/group-missing" Warning;
     ACCOUNT_MISSING = "boot/account-missing" Warning;
-    IGNORED_SETTING = "boot/ignored-setting" Warning;
-    SUDO_RULE = "boot/sudo-rule" Error;
-    OWNER_NAME = "boot/owner-name" Error;
-    PATH_CONFLICT = "boot/path-conflict" Error;
-    HIDDEN_FILE = "boot/hidden-file" Warning;
-    PARTITIONS = "boot/partitions" Error;
+    IGNORED_SETTING = "boot/ignored-setting" Warning + fix;
+    SUDO_RULE = "boot/sudo-rule" Error + fix;
+    OWNER_NAME = "boot/owner-name" Error + fix;
+    PATH_CONFLICT = "boot/path-conflict" Error + fix;
+    HIDDEN_FILE = "boot/hidden-file" Warning + fix;
+    PARTITIONS = "boot/partitions" Error + fix;
     RAID = "boot/raid" Error;
-    DEVICE_MISSING = "boot/device-missing" Error;
-    FILESYSTEM = "boot/filesystem" Error;
-    FSTAB = "boot/fstab" Error;
-    SWAP = "boot/swap" Error;
-    MOUNT_POINT = "boot/mount-point" Error;
-    NOT_MOUNTED = "boot/not-mounted" Warning;
-    NOT_STARTED = "boot/not-started" Warning;
-    DEADLOCK = "boot/deadlock" Error;
-    APT_SOURCE = "boot/apt-source" Error;
-    PACKAGE_NAME = "boot/package-name" Warning;
-    TIME_ZONE = "boot/time-zone" Error;
+    DEVICE_MISSING = "boot/device-missing" Error + fix;
+    FILESYSTEM = "boot/filesystem" Error + fix;
+    FSTAB = "boot/fstab" Error + fix;
+    SWAP = "boot/swap" Error + fix;
+    MOUNT_POINT = "boot/mount-point" Error + fix;
+    NOT_MOUNTED = "boot/not-mounted" Warning + fix;
+    NOT_STARTED = "boot/not-started" Warning + fix;
+    DEADLOCK = "boot/deadlock" Error + fix;
+    APT_SOURCE = "boot/apt-source" Error + fix;
+    PACKAGE_NAME = "boot/package-name" Warning + fix;
+    TIME_ZONE = "boot/time-zone" Error + fix;
 
     SHELL_SYNTAX = "shell/syntax" Error;
-    HERE_DOCUMENT = "shell/here-document" Error;
-    BASHISM = "shell/bashism" Warning;
-    PROMPT = "shell/prompt" Warning;
+    HERE_DOCUMENT = "shell/here-document" Error + fix;
+    BASHISM = "shell/bashism" Warning + fix;
+    PROMPT = "shell/prompt" Warning + fix;
     ENDS_EARLY = "shell/ends-early" Warning;
-    NEW_SHELL = "shell/new-shell" Warning;
-    EMPTY_VARIABLE = "shell/empty-variable" Warning;
+    NEW_SHELL = "shell/new-shell" Warning + fix;
+    EMPTY_VARIABLE = "shell/empty-variable" Warning + fix;
     SHELLCHECK = "shell/shellcheck" Warning;
 
     UNIT_SYNTAX = "unit/syntax" Warning;
-    UNIT_DIRECTIVE = "unit/directive" Warning;
-    UNIT_VALUE = "unit/value" Warning;
-    UNIT_COMMAND = "unit/command" Error;
-    UNIT_SPECIFIER = "unit/specifier" Error;
-    UNIT_REFUSED = "unit/refused" Error;
-    UNIT_CYCLE = "unit/cycle" Warning;
+    UNIT_DIRECTIVE = "unit/directive" Warning + fix;
+    UNIT_VALUE = "unit/value" Warning + fix;
+    UNIT_COMMAND = "unit/command" Error + fix;
+    UNIT_SPECIFIER = "unit/specifier" Error + fix;
+    UNIT_REFUSED = "unit/refused" Error + fix;
+    UNIT_CYCLE = "unit/cycle" Warning + fix;
 
-    SUDOERS = "file/sudoers" Error;
-    CRON = "file/cron" Error;
-    SSHD = "file/sshd" Error;
-    FSTAB_FILE = "file/fstab" Error;
-    SYSCTL = "file/sysctl" Error;
-    DATA_FILE = "file/syntax" Warning;
+    SUDOERS = "file/sudoers" Error + fix;
+    CRON = "file/cron" Error + fix;
+    SSHD = "file/sshd" Error + fix;
+    FSTAB_FILE = "file/fstab" Error + fix;
+    SYSCTL = "file/sysctl" Error + fix;
+    DATA_FILE = "file/syntax" Warning + fix;
     KEY_FILE = "file/keys" Warning;
 
-    REPLACED = "merge/replaced" Warning;
-    MERGE_SETTING = "merge/setting" Error;
-    DISCARDED = "merge/discarded" Warning;
+    REPLACED = "merge/replaced" Warning + fix;
+    MERGE_SETTING = "merge/setting" Error + fix;
+    DISCARDED = "merge/discarded" Warning + fix;
     OVERRIDE = "merge/override" Note;
     SAME_SCRIPT_NAME = "merge/script-name" Warning;
     INHERITED = "merge/inherited" Error;
@@ -192,92 +201,49 @@ rules! {
     SERIAL = "storage/serial" Warning;
     PROVISIONING_LINK = "storage/provisioning-link" Error;
 
-    NOT_A_STRING = "lxd/not-a-string" Error;
-    FOLDED = "lxd/folded" Error;
-    MISSING_HEADER = "lxd/missing-header" Error;
+    NOT_A_STRING = "lxd/not-a-string" Error + fix;
+    FOLDED = "lxd/folded" Error + fix;
+    MISSING_HEADER = "lxd/missing-header" Error + fix;
     MISPLACED_KEY = "lxd/misplaced-key" Error;
-    LXD_UNKNOWN_KEY = "lxd/unknown-key" Error;
+    LXD_UNKNOWN_KEY = "lxd/unknown-key" Error + fix;
     HIDDEN = "lxd/hidden" Warning;
     ENCODED = "lxd/encoded" Error;
-    WRONG_CONTENT = "lxd/wrong-content" Error;
+    WRONG_CONTENT = "lxd/wrong-content" Error + fix;
     VENDOR_DATA_REPLACED = "lxd/vendor-data-replaced" Warning;
     NETWORK_MODE = "lxd/network-mode" Warning;
     LEGACY_KEY = "lxd/legacy-key" Note;
 
-    HOST_VARIABLE = "host/undefined-variable" Error;
-    HOST_ENCODING = "host/encoding" Error;
-    HOST_NOT_READ = "host/not-read" Warning;
-    HOST_TEMPLATE = "host/template-syntax" Error;
-    HOST_UNFILLED = "host/unfilled" Warning;
+    HOST_VARIABLE = "host/undefined-variable" Error + fix;
+    HOST_ENCODING = "host/encoding" Error + fix;
+    HOST_NOT_READ = "host/not-read" Warning + fix;
+    HOST_TEMPLATE = "host/template-syntax" Error + fix;
+    HOST_UNFILLED = "host/unfilled" Warning + fix;
     HOST_FILE = "host/missing-file" Warning;
 
-    AUTOINSTALL_KEY = "autoinstall/unknown-key" Warning;
-    AUTOINSTALL_INVALID = "autoinstall/invalid" Error;
+    AUTOINSTALL_KEY = "autoinstall/unknown-key" Warning + fix;
+    AUTOINSTALL_INVALID = "autoinstall/invalid" Error + fix;
     AUTOINSTALL_IDENTITY = "autoinstall/identity" Error;
-    AUTOINSTALL_STORAGE = "autoinstall/storage" Error;
-    AUTOINSTALL_TARGET = "autoinstall/target" Warning;
+    AUTOINSTALL_STORAGE = "autoinstall/storage" Error + fix;
+    AUTOINSTALL_TARGET = "autoinstall/target" Warning + fix;
 
-    NODE_CONFIG_KEY = "nodeconfig/unknown-key" Warning;
-    NODE_CONFIG_INVALID = "nodeconfig/invalid" Error;
+    NODE_CONFIG_KEY = "nodeconfig/unknown-key" Warning + fix;
+    NODE_CONFIG_INVALID = "nodeconfig/invalid" Error + fix;
     NODE_CONFIG_CLUSTER = "nodeconfig/cluster" Warning;
     NODE_CONFIG_BOOTSTRAP = "nodeconfig/bootstrap" Warning;
 
     BOTTLEROCKET_TOML = "bottlerocket/toml" Error;
-    BOTTLEROCKET_KEY = "bottlerocket/unknown-key" Warning;
-    BOTTLEROCKET_INVALID = "bottlerocket/invalid" Error;
+    BOTTLEROCKET_KEY = "bottlerocket/unknown-key" Warning + fix;
+    BOTTLEROCKET_INVALID = "bottlerocket/invalid" Error + fix;
 
-    WINDOWS_MARKER = "windows/marker" Error;
-    WINDOWS_TASK = "windows/task" Warning;
-    WINDOWS_INVALID = "windows/invalid" Error;
-    WINDOWS_GZIP = "windows/gzip" Warning;
+    WINDOWS_MARKER = "windows/marker" Error + fix;
+    WINDOWS_TASK = "windows/task" Warning + fix;
+    WINDOWS_INVALID = "windows/invalid" Error + fix;
+    WINDOWS_GZIP = "windows/gzip" Warning + fix;
 
     OPENSHIFT_REFUSED = "openshift/refused" Error;
-    OPENSHIFT_KEY = "openshift/unknown-key" Warning;
+    OPENSHIFT_KEY = "openshift/unknown-key" Warning + fix;
     OPENSHIFT_DROPPED = "openshift/dropped" Warning;
 }
-
-/// The rules whose findings may carry a fix. A test holds each wrong example to this list.
-pub static WITH_FIXES: &[&Rule] = &[
-    &HEADER,
-    &UNKNOWN_KEY,
-    &WRONG_TYPE,
-    &INVALID_VALUE,
-    &DEPRECATED,
-    &KEY_CASE,
-    &TOLERATED,
-    &DECIMAL_MODE,
-    &MODE,
-    &NETWORK,
-    &JINJA,
-    &OWNER_MISSING,
-    &HOME_DIRECTORY,
-    &HIDDEN_FILE,
-    &NO_LOGIN,
-    &PASSWORD,
-    &EXISTING_FILE,
-    &MOUNT_NAME,
-    &SWAP,
-    &NOT_STARTED,
-    &BASHISM,
-    &PROMPT,
-    &EMPTY_VARIABLE,
-    &UNIT_DIRECTIVE,
-    &UNIT_SPECIFIER,
-    &MISSING_HEADER,
-    &FOLDED,
-    &HOST_VARIABLE,
-    &HOST_TEMPLATE,
-    &AUTOINSTALL_KEY,
-    &AUTOINSTALL_INVALID,
-    &AUTOINSTALL_TARGET,
-    &NODE_CONFIG_KEY,
-    &NODE_CONFIG_INVALID,
-    &BOTTLEROCKET_KEY,
-    &BOTTLEROCKET_INVALID,
-    &WINDOWS_MARKER,
-    &WINDOWS_TASK,
-    &OPENSHIFT_KEY,
-];
 
 /// The ids that have been split into several, each of which still stands for all of them.
 pub fn former_ids() -> Vec<&'static str> {

@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::node::Syntax;
-use super::{Entry, Node, Parsed, Style, Value, fault, over};
+use super::{Entry, Fault, Node, Parsed, Style, Value, fault, over};
 use crate::codec::base64;
 use crate::limits::VALUES;
 use crate::limits::{Limit, NESTING};
@@ -83,16 +83,27 @@ impl Reader<'_> {
             None => "the text ends too early; check that the file is complete and every bracket is closed".into(),
             Some(b'/' | b'#') => "JSON has no comments; remove it".into(),
             Some(b'\'') => "JSON strings take double quotes".into(),
-            Some(b']' | b'}') if self.bytes[..self.at].trim_ascii_end().ends_with(b",") => {
-                "remove the trailing comma before this bracket".into()
-            }
+            Some(b']' | b'}') if self.trailing_comma().is_some() => "remove the trailing comma before this bracket".into(),
             Some(_) => format!("put {what} here"),
         };
-        fault(
-            self.at..self.at + 1,
-            format!("invalid JSON: expected {what}"),
+        Err(Box::new(Fault {
+            range: self.at..self.at + 1,
+            message: format!("invalid JSON: expected {what}"),
             help,
-        )
+            limit: None,
+            cure: self.trailing_comma().map(|at| (at..at + 1, "")),
+        }))
+    }
+
+    /// The comma before the closing bracket that stands next.
+    fn trailing_comma(&self) -> Option<usize> {
+        let (before, rest) = self.bytes.split_at(self.at.min(self.bytes.len()));
+        let is_closing = matches!(rest, [b']' | b'}', ..]);
+        before
+            .trim_ascii_end()
+            .strip_suffix(b",")
+            .filter(|_| is_closing)
+            .map(<[u8]>::len)
     }
 
     fn value(&mut self, depth: usize) -> Parsed<Node> {

@@ -1,6 +1,7 @@
 //! YAML and JSON documents as one tree whose values carry their spans.
 
 mod content;
+mod fixes;
 pub mod json;
 mod node;
 mod path;
@@ -21,6 +22,8 @@ pub struct Fault {
     pub message: String,
     pub help: String,
     pub limit: Option<Limit>,
+    /// A range, and the text that very likely belongs there.
+    pub cure: Option<(Range<usize>, &'static str)>,
 }
 
 type Parsed<T> = Result<T, Box<Fault>>;
@@ -31,6 +34,7 @@ fn fault<T>(range: Range<usize>, message: impl Into<String>, help: impl Into<Str
         message: message.into(),
         help: help.into(),
         limit: None,
+        cure: None,
     }))
 }
 
@@ -40,5 +44,6 @@ fn over(limit: Limit, at: usize) -> Box<Fault> {
         message: limit.message().into(),
         help: limit.help().into(),
         limit: Some(limit),
+        cure: None,
     })
 }

@@ -193,12 +193,17 @@ impl Reader {
             return;
         }
         let fault = format!("{} cannot be {}", quote(name), quote(&given));
-        self.refuse(
-            node,
-            &fault,
-            format!("write {}", either_quoted(words.split(' '))),
-            report,
-        );
+        let fix = nearest(&given, words.split(' '))
+            .map(|near| Fix::respell(&node.span, &given, near, &[name]));
+        let help = format!("write {}", either_quoted(words.split(' ')));
+        report
+            .add(
+                self.invalid,
+                &node.span,
+                format!("{fault}, so {}", self.on_invalid),
+                help,
+            )
+            .fix(fix);
     }
 
     fn entry(&self, fields: &[Field], is_closed: bool, entry: &Entry, report: &mut Report) {

@@ -1,9 +1,13 @@
 //! The keys and values that may stand at a place in a document, for an editor.
 
 use super::autoinstall;
-use super::ignition::fields::{self, Field, Type};
+use super::ignition::fields::{self, Field, Since, Type};
 use super::schema::words::{self, Words};
 use super::shape::Shape;
+use crate::wording;
+
+const IGNITION_MEANINGS: &str = include_str!("ignition/meanings.txt");
+const AUTOINSTALL_MEANINGS: &str = include_str!("autoinstall_meanings.txt");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Language {
@@ -11,6 +15,7 @@ pub enum Language {
     NetworkConfig,
     Autoinstall,
     Butane,
+    Ignition,
 }
 
 #[derive(Default)]
@@ -33,6 +38,10 @@ impl From<Words> for Vocabulary {
 }
 
 impl Vocabulary {
+    pub fn meaning_of(&self, key: &str) -> Option<&'static str> {
+        self.keys.iter().find(|(name, _)| name == key)?.1
+    }
+
     fn of_switch() -> Self {
         Self {
             keys: Vec::new(),
@@ -51,60 +60,79 @@ pub fn at(language: Language, path: &[&str]) -> Vocabulary {
         (Language::Autoinstall | Language::NetworkConfig, ["network", rest @ ..]) => {
             at(Language::NetworkConfig, rest)
         }
-        (Language::Autoinstall, _) => of_shape(&autoinstall::ROOT, path),
+        (Language::Autoinstall, _) => of_shape(&autoinstall::ROOT, "", path),
         (Language::CloudConfig, _) => words::in_cloud_config(path).into(),
         (Language::NetworkConfig, _) => words::in_network_config(path).into(),
-        (Language::Butane, _) => of_type(&Type::Object(fields::ROOT), "", path),
+        (Language::Butane | Language::Ignition, _) => {
+            of_type(&Type::Object(fields::ROOT), "", path, language)
+        }
     }
 }
 
-fn meaning(parent: &str, key: &str) -> Option<&'static str> {
+/// `table` has a line for each key, with the key's name and then its meaning.
+fn meaning(table: &'static str, parent: &str, key: &str) -> Option<&'static str> {
     let find = |name: &str| {
-        include_str!("ignition/meanings.txt")
+        table
             .lines()
             .find_map(|line| line.strip_prefix(name)?.strip_prefix(' '))
     };
     find(&format!("{parent}.{key}")).or_else(|| find(key))
 }
 
-fn of_type(kind: &Type, parent: &str, path: &[&str]) -> Vocabulary {
-    let name = |field: &Field| fields::snake_case(field.name);
+fn of_type(kind: &Type, parent: &str, path: &[&str], language: Language) -> Vocabulary {
+    let name = |field: &Field| match language {
+        Language::Butane => wording::snake_case(field.name),
+        _ => field.name.into(),
+    };
+    let is_known =
+        |field: &&Field| language == Language::Butane || matches!(field.since, Since::Spec(_));
+    let describe = |field: &Field| {
+        meaning(
+            IGNITION_MEANINGS,
+            &wording::snake_case(parent),
+            &wording::snake_case(field.name),
+        )
+    };
     match (kind, path) {
-        (Type::List(item, _), _) => of_type(item, parent, path),
+        (Type::List(item, _), _) => of_type(item, parent, path, language),
         (Type::Bool, []) => Vocabulary::of_switch(),
         (Type::Object(fields), []) => Vocabulary {
             keys: fields
                 .iter()
-                .map(|field| (name(field), meaning(parent, &name(field))))
+                .filter(is_known)
+                .map(|field| (name(field), describe(field)))
                 .collect(),
             values: Vec::new(),
         },
         (Type::Object(fields), [key, rest @ ..]) => {
             let field = fields.iter().find(|field| name(field) == *key);
             field
-                .map(|field| of_type(&field.kind, key, rest))
+                .map(|field| of_type(&field.kind, key, rest, language))
                 .unwrap_or_default()
         }
         _ => Vocabulary::default(),
     }
 }
 
-fn of_shape(shape: &Shape, path: &[&str]) -> Vocabulary {
+fn of_shape(shape: &Shape, parent: &str, path: &[&str]) -> Vocabulary {
     match (shape, path) {
-        (Shape::List(item), _) => of_shape(item, path),
+        (Shape::List(item), _) => of_shape(item, parent, path),
         (Shape::Flag, []) => Vocabulary::of_switch(),
         (Shape::Choice(words), []) => Vocabulary {
             keys: Vec::new(),
             values: words.split(' ').map(Into::into).collect(),
         },
         (_, []) => Vocabulary {
-            keys: shape.keys().map(|(key, _)| (key.into(), None)).collect(),
+            keys: shape
+                .keys()
+                .map(|(key, _)| (key.into(), meaning(AUTOINSTALL_MEANINGS, parent, key)))
+                .collect(),
             values: Vec::new(),
         },
         (_, [key, rest @ ..]) => {
             let found = shape.keys().find(|(name, _)| name == key);
             found
-                .map(|(_, inner)| of_shape(inner, rest))
+                .map(|(_, inner)| of_shape(inner, key, rest))
                 .unwrap_or_default()
         }
     }

@@ -6,7 +6,7 @@ use crate::codec::text;
 use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::doc::Node;
 use crate::source::Src;
-use crate::wording::{quote, suggestion};
+use crate::wording::{nearest, quote, suggestion};
 
 /// How a script for either agent starts, in any case.
 pub const STARTS: [&str; 7] = [
@@ -107,12 +107,16 @@ pub fn check_tasks(root: &Node, report: &mut Report) {
             _ if TASKS.contains(&name) => {}
             _ => {
                 let message = format!("EC2Launch has no task {}", quote(name));
-                report.add(
-                    &rules::WINDOWS_TASK,
-                    task.span_of("task"),
-                    message,
-                    suggestion(name, TASKS.into_iter()),
-                );
+                report
+                    .add(
+                        &rules::WINDOWS_TASK,
+                        task.span_of("task"),
+                        message,
+                        suggestion(name, TASKS.into_iter()),
+                    )
+                    .fix(nearest(name, TASKS).and_then(|near| {
+                        Fix::swap(task.span_of("task"), name, near, Applicability::Unsafe)
+                    }));
             }
         }
     }

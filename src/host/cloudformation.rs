@@ -6,7 +6,7 @@ use super::choices::Choices;
 use super::site::{Context, Host, Site};
 use super::text;
 use crate::diagnostic::{Applicability, Fix, rules};
-use crate::doc::{Node, Value};
+use crate::doc::{Node, Style, Value};
 use crate::source::{Span, Src};
 use crate::wording::{self, quote};
 
@@ -158,12 +158,18 @@ impl Evaluator<'_, '_> {
             && site.parts.is_ok()
             && matches!(text.first_line().bytes(), [b'#' | b'<', ..])
         {
-            self.context.problems.add(
-                &rules::HOST_ENCODING,
-                &node.span,
-                "EC2 takes `UserData` only as base64, and this is plain text",
-                "put it under `Fn::Base64`",
-            );
+            let is_plain_block = value.style == Style::Literal && value.tag().is_none();
+            self.context
+                .problems
+                .add(
+                    &rules::HOST_ENCODING,
+                    &node.span,
+                    "EC2 takes `UserData` only as base64, and this is plain text",
+                    "put it under `Fn::Base64`",
+                )
+                .fix(is_plain_block.then(|| {
+                    Fix::replace(&node.span.part(0..0), "!Base64 ", Applicability::Unsafe)
+                }));
         }
         Some(Site {
             may_be_foreign: site.is_one_word(),

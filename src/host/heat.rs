@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use super::site::{Context, Host, Shipment, Site, SitePart};
 use super::spelling::{self, Syntax};
 use super::text;
-use crate::diagnostic::rules;
+use crate::diagnostic::{Applicability, Fix, rules};
 use crate::doc::Node;
 use crate::format::header;
 use crate::limits::LAYERS;
@@ -144,12 +144,15 @@ impl Evaluator<'_, '_> {
             && site.parts.iter().flatten().any(is_config)
         {
             let message = "under the format `HEAT_CFNTOOLS`, which is the default, Heat executes this, so the cloud-config is never applied";
-            self.context.problems.add(
-                &rules::HOST_NOT_READ,
-                &value.span,
-                message,
-                "set `user_data_format: RAW` on this server",
-            );
+            self.context
+                .problems
+                .add(
+                    &rules::HOST_NOT_READ,
+                    &value.span,
+                    message,
+                    "set `user_data_format: RAW` on this server",
+                )
+                .fix(as_raw(server));
         }
         // Under `RAW` Heat adds nothing, and under a format that is not known the limit has to be a sure one.
         let is_wrapped = format.is_none_or(|format| {
@@ -325,4 +328,16 @@ impl Piece {
         pieces.push(Self::Written(span.part(from..span.range().len())));
         pieces
     }
+}
+
+fn as_raw(server: &Node) -> Option<Fix> {
+    let properties = server.get("properties")?;
+    if properties.get("user_data_format").is_some() || properties.span.bytes().starts_with(b"{") {
+        return properties.setting_fix("user_data_format", "RAW", Applicability::Unsafe);
+    }
+    Some(Fix::lines_before(
+        &properties.entry("user_data")?.key.span,
+        "user_data_format: RAW",
+        Applicability::Unsafe,
+    ))
 }

@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use serde_json::{Value as Json, json};
 
 use super::cursor::{self, Line};
+use super::json_cursor::{self, Spot};
 use super::positions::{Lines, Position, Range};
 use crate::boot;
+use crate::content::range_in;
 use crate::diagnostic::Severity;
 use crate::finding::{Finding, Fix};
-use crate::format::vocabulary::{self, Language};
+use crate::format::vocabulary::{self, Language, Vocabulary};
 
 const PROPERTY: u8 = 10;
 const VALUE: u8 = 12;
@@ -40,6 +42,20 @@ fn diagnostic(finding: &Finding, lines: &Lines) -> Json {
 fn text_edits(fix: &Fix, lines: &Lines) -> Json {
     let edits = fix.edits.iter();
     edits.map(|edit| json!({"range": lines.range((edit.line, edit.column), (edit.end_line, edit.end_column)), "newText": edit.text})).collect()
+}
+
+fn completion_items(words: &Vocabulary, is_at_key: bool, spell: impl Fn(&str) -> String) -> Json {
+    let keys = words.keys.iter().filter(|_| is_at_key);
+    let keys = keys.map(|(key, meaning)| json!({"label": key, "kind": PROPERTY, "documentation": meaning, "insertText": spell(key)}));
+    let values = words
+        .values
+        .iter()
+        .map(|value| json!({"label": value, "kind": VALUE}));
+    keys.chain(values).collect()
+}
+
+fn hover_text(text: &str) -> Json {
+    json!({"contents": {"kind": "plaintext", "value": text}})
 }
 
 impl Document {
@@ -90,40 +106,56 @@ impl Document {
         cursor::place(self.path.file_name()?.to_str()?, &lines.0[..number], line)
     }
 
+    /// `None` unless the document is an Ignition config.
+    fn spot_in_json(&self, lines: &Lines, position: Position) -> Option<Spot<'_>> {
+        let before = lines.before(position)?;
+        let is_ignition = json_cursor::is_ignition(self.path.file_name()?.to_str()?, &self.text);
+        is_ignition.then(|| json_cursor::spot(&self.text[..range_in(&self.text, before).end]))?
+    }
+
     pub fn completion(&self, position: Position) -> Option<Json> {
         let lines = Lines::of(&self.text);
+        if let Some(spot) = self.spot_in_json(&lines, position) {
+            let words = vocabulary::at(Language::Ignition, &spot.path);
+            let spell = |key: &str| {
+                if spot.string_start.is_some() {
+                    key.into()
+                } else {
+                    format!("\"{key}\": ")
+                }
+            };
+            return Some(completion_items(&words, spot.is_at_key, spell));
+        }
         let line = Line::of(lines.before(position)?);
         let (language, mut path) = self.place(&lines, position.line, &line)?;
         path.extend(line.key);
-        let words = vocabulary::at(language, &path);
-        let keys = words.keys.iter().filter(|_| line.key.is_none());
-        let keys = keys.map(|(key, meaning)| json!({"label": key, "kind": PROPERTY, "documentation": meaning, "insertText": format!("{key}: ")}));
-        Some(
-            keys.chain(
-                words
-                    .values
-                    .iter()
-                    .map(|value| json!({"label": value, "kind": VALUE})),
-            )
-            .collect(),
-        )
+        Some(completion_items(
+            &vocabulary::at(language, &path),
+            line.key.is_none(),
+            |key| format!("{key}: "),
+        ))
     }
 
     pub fn hover(&self, position: Position) -> Option<Json> {
         let lines = Lines::of(&self.text);
+        if let Some(spot) = self.spot_in_json(&lines, position) {
+            let key = self.text[spot.string_start.filter(|_| spot.is_at_key)?..]
+                .split('"')
+                .next()?;
+            return Some(hover_text(
+                vocabulary::at(Language::Ignition, &spot.path).meaning_of(key)?,
+            ));
+        }
         let offset = lines.before(position)?.len();
         let line = Line::of(lines.0[position.line]);
         let key = line.key.filter(|_| line.has_key_at(offset))?;
         let (language, path) = self.place(&lines, position.line, &line)?;
-        let (_, meaning) = vocabulary::at(language, &path)
-            .keys
-            .into_iter()
-            .find(|(name, _)| name == key)?;
+        let meaning = vocabulary::at(language, &path).meaning_of(key)?;
         let stage = boot::stage_of_key(path.first().unwrap_or(&key))
             .filter(|_| language == Language::CloudConfig);
         let when = stage
             .map(|stage| format!(" It takes effect in the {} stage.", stage.name()))
             .unwrap_or_default();
-        Some(json!({"contents": {"kind": "plaintext", "value": format!("{}{when}", meaning?)}}))
+        Some(hover_text(&format!("{meaning}{when}")))
     }
 }

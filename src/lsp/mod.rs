@@ -2,11 +2,13 @@
 
 mod cursor;
 mod features;
+mod json_cursor;
 mod positions;
 mod transport;
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, Write};
+use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -25,6 +27,7 @@ const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
 const METHOD_NOT_FOUND: i32 = -32601;
 const INVALID_PARAMS: i32 = -32602;
+const INTERNAL_ERROR: i32 = -32603;
 const FIX_ALL: &str = "source.fixAll.userdata";
 
 struct Server<'a> {
@@ -53,7 +56,7 @@ pub fn serve(
             Frame::Message(message) if message["method"] == "exit" => {
                 return Ok(server.is_shut_down);
             }
-            Frame::Message(message) => server.handle(&message),
+            Frame::Message(message) => server.handle_or_fail(&message),
             Frame::Malformed(cause) => Some(failure(&Json::Null, PARSE_ERROR, &cause)),
         };
         if let Some(reply) = reply {
@@ -93,6 +96,18 @@ fn request_for(path: &Path) -> Request {
 }
 
 impl Server<'_> {
+    /// A fault of ours in one document must not end the service of the others.
+    fn handle_or_fail(&mut self, message: &Json) -> Option<Json> {
+        let handled = panic::catch_unwind(AssertUnwindSafe(|| self.handle(message)));
+        handled.unwrap_or_else(|_| {
+            Some(failure(
+                message.get("id")?,
+                INTERNAL_ERROR,
+                "the server failed on this document",
+            ))
+        })
+    }
+
     fn handle(&mut self, message: &Json) -> Option<Json> {
         let params = &message["params"];
         match (message["method"].as_str(), message.get("id")) {

@@ -5,7 +5,7 @@ use super::kind::Kind;
 use super::layer::Layer;
 use super::parse::{Options, parse};
 
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::doc::{Node, Value};
 use crate::format::cloud_config::merge::{self, Clash};
 use crate::format::cloud_config::mergers::{self, Mergers};
@@ -183,18 +183,29 @@ fn combine(settings: &[(Result<Mergers, String>, Span)], problems: &mut Report) 
                     ),
                     help,
                 )
+                .fix(near.and_then(|near| Fix::swap(span, option, near, Applicability::Unsafe)))
                 .severity(Severity::Warning);
         }
         all = all.then(mergers.clone());
     }
     match settings.first() {
         Some((_, span)) if !all.is_empty() && all.options("dict").is_none() => {
-            problems.add(
-                &rules::MERGE_SETTING,
-                span,
-                "without a `dict(…)` merger, cloud-init silently discards this whole part",
-                usual,
-            );
+            problems
+                .add(
+                    &rules::MERGE_SETTING,
+                    span,
+                    "without a `dict(…)` merger, cloud-init silently discards this whole part",
+                    usual,
+                )
+                .fix(
+                    Fix::swap(
+                        span,
+                        "list(append)",
+                        mergers::APPENDING,
+                        Applicability::Unsafe,
+                    )
+                    .filter(|_| !span.bytes().contains(&b'+')),
+                );
             None
         }
         _ => Some(if all.is_empty() {

@@ -122,7 +122,10 @@ impl Opening<'_> {
         } else {
             rule
         };
-        self.problems.add(rule, span, fault.message, fault.help);
+        let fix = fault.fix(&span.source);
+        self.problems
+            .add(rule, span, fault.message, fault.help)
+            .fix(fix);
     }
 
     /// Whether it starts with cloud-init's template line, or with a damaged one.

@@ -11,7 +11,7 @@ pub fn rule(rule: &Rule) -> String {
         wrong,
         right,
     } = Explanation::of(rule.id);
-    let fix = if rules::WITH_FIXES.contains(&rule) {
+    let fix = if rule.has_fix {
         format!("{HAS_FIX}\n\n")
     } else {
         String::new()
@@ -67,7 +67,7 @@ pub fn reference() -> String {
             .formerly
             .map(|id| format!(" `{id}` names it too."))
             .unwrap_or_default();
-        let fix = if rules::WITH_FIXES.contains(rule) {
+        let fix = if rule.has_fix {
             format!(" {HAS_FIX}")
         } else {
             String::new()

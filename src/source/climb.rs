@@ -76,16 +76,38 @@ impl Span {
                 pieces, quoting, ..
             } => (pieces, quoting),
         };
-        let piece = self.first_piece(pieces)?;
-        let piece_end = piece.start as usize + piece.from.range().len();
-        if piece.kind != PieceKind::Copied || self.end() > piece_end {
-            return None;
-        }
-        let outer = piece
-            .from
-            .source
-            .span(piece.start_of(self.start())..piece.end_of(self.end()));
-        outer.edit_in_input(&quoting.spell(text)?)
+        let piece = self.copied_piece(pieces)?;
+        piece.part(self).edit_in_input(&quoting.spell(text)?)
+    }
+
+    /// Whether a new line beside it in the input is a new line here too.
+    pub fn keeps_lines(&self) -> bool {
+        let Origin::Built {
+            pieces, quoting, ..
+        } = &self.source.origin
+        else {
+            return true;
+        };
+        quoting.keeps_lines()
+            && self
+                .copied_piece(pieces)
+                .is_some_and(|piece| piece.part(self).keeps_lines())
+    }
+
+    /// The copy that it lies in. An empty span may also stand at the end of one.
+    fn copied_piece<'a>(&self, pieces: &'a [Piece]) -> Option<&'a Piece> {
+        let before = self
+            .start()
+            .checked_sub(1)
+            .and_then(|at| piece_at(pieces, at));
+        let holds_it = |piece: &&Piece| {
+            piece.kind == PieceKind::Copied
+                && self.end() <= piece.start as usize + piece.from.range().len()
+        };
+        self.first_piece(pieces)
+            .into_iter()
+            .chain(before)
+            .find(holds_it)
     }
 
     /// An empty span where lines are missing belongs to the marker that stands for them.
@@ -107,6 +129,13 @@ fn piece_at(pieces: &[Piece], offset: usize) -> Option<&Piece> {
 }
 
 impl Piece {
+    /// What a span inside this copy was copied from.
+    fn part(&self, span: &Span) -> Span {
+        self.from
+            .source
+            .span(self.start_of(span.start())..self.end_of(span.end()))
+    }
+
     fn start_of(&self, offset: usize) -> usize {
         match self.kind {
             PieceKind::Copied => self.from.start() + offset - self.start as usize,

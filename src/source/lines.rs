@@ -61,6 +61,15 @@ impl Source {
             .map_or(self.len(), |&next| next as usize - 1);
         start..end - usize::from(self.bytes()[start..end].ends_with(b"\r"))
     }
+
+    /// The same for the line that has `offset`.
+    pub fn line_at(&self, offset: usize) -> Range<usize> {
+        self.line(
+            self.index()
+                .line_starts
+                .partition_point(|&start| start as usize <= offset),
+        )
+    }
 }
 
 fn characters(bytes: &[u8]) -> usize {

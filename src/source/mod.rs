@@ -146,8 +146,8 @@ impl Source {
         pieces[..before]
             .last()
             .is_some_and(|piece| offset < piece.from.end())
-// A loop goes back in its text.
-|| pieces.iter().any(|piece| piece.from.range().contains(&offset))
+            // A loop goes back in its text.
+            || pieces.iter().any(|piece| piece.from.range().contains(&offset))
     }
 
     /// The name of the input that these bytes were found in.
@@ -227,6 +227,23 @@ impl Span {
     pub fn part(&self, range: Range<usize>) -> Span {
         self.source
             .span(self.start() + range.start..self.start() + range.end)
+    }
+
+    /// The line on which it starts, without the line's end.
+    pub fn line(&self) -> Span {
+        self.source.span(self.source.line_at(self.start()))
+    }
+
+    /// The empty span at its end.
+    pub fn after(&self) -> Span {
+        self.source.span(self.end()..self.end())
+    }
+
+    /// Whether its document is JSON, and not YAML.
+    pub fn is_in_json(&self) -> bool {
+        let text = self.source.bytes().trim_ascii_start();
+        text.strip_prefix(b"{")
+            .is_some_and(|rest| rest.trim_ascii_start().starts_with(b"\""))
     }
 
     /// Whether any of its text is a stand-in for an unknown value.

@@ -1,7 +1,7 @@
 //! The platform's limit, for payloads that a host compresses or puts together.
 
 use crate::codec::gzip;
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::format::windows;
 use crate::host::Shipment;
 use crate::provider::Provider;
@@ -16,12 +16,19 @@ pub fn check(shipment: &Shipment, report: &mut Report) {
         return;
     };
     if shipment.is_gzip && provider.is_ec2() && windows::has_tags(&shipment.least) {
-        report.add(
-            &rules::WINDOWS_GZIP,
-            &shipment.span,
-            windows::NO_GZIP,
-            "use `base64encode` in place of `base64gzip`",
-        );
+        report
+            .add(
+                &rules::WINDOWS_GZIP,
+                &shipment.span,
+                windows::NO_GZIP,
+                "use `base64encode` in place of `base64gzip`",
+            )
+            .fix(Fix::swap(
+                &shipment.span,
+                "base64gzip",
+                "base64encode",
+                Applicability::Unsafe,
+            ));
     }
     let measure = if shipment.is_gzip {
         let compressed = gzip::compress_quickly(&shipment.least);

@@ -28,7 +28,7 @@ fn replies(folder: &Folder, frames: &str) -> Vec<Value> {
 fn ask(folder: &Folder, name: &str, text: &str, method: &str) -> (Value, Value) {
     let uri = format!("file://{}", folder.path(name).display()).replace(' ', "%20");
     let last = text.split('\n').next_back().unwrap();
-    let position = json!({"line": text.matches('\n').count(), "character": last.find(':').filter(|_| method == "hover").unwrap_or(last.len())});
+    let position = json!({"line": text.matches('\n').count(), "character": last.find(':').filter(|_| method == "hover").map(|colon| colon - 1).unwrap_or(last.len())});
     let range = json!({"start": {"line": 0, "character": 0}, "end": position});
     let messages = [
         json!({"method": "textDocument/didOpen", "params": {"textDocument": {"uri": uri, "text": text}}}),
@@ -128,6 +128,58 @@ fn hover_tells_butanes_keys_apart_by_their_parent() {
             &format!("variant: fcos\nstorage:\n  {text}"),
             "hover",
         );
+        assert!(
+            hover["contents"]["value"].as_str().unwrap().contains(words),
+            "{hover}"
+        );
+    }
+}
+
+#[test]
+fn ignitions_json_is_completed_while_it_is_half_typed() {
+    let start = "{\"ignition\": {\"version\": \"3.4.0\"},\n\"storage\": {\"filesystems\": [{\"label\": \"a\\\"]}\"}, {";
+    let offers = |rest: &str| {
+        let (_, items) = ask(
+            &Folder::new(),
+            "a.json",
+            &format!("{start}{rest}"),
+            "completion",
+        );
+        let text = |item: &Value| {
+            item.get("insertText")
+                .unwrap_or(&item["label"])
+                .as_str()
+                .unwrap()
+                .to_owned()
+        };
+        items
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(text)
+            .collect::<Vec<_>>()
+    };
+    assert!(offers("").contains(&"\"wipeFilesystem\": ".into()));
+    assert!(offers("\"path\": \"/a\", \"wi").contains(&"wipeFilesystem".into()));
+    assert!(!offers("\"").contains(&"withMountUnit".into()));
+    assert_eq!(offers("\"wipeFilesystem\": "), ["true", "false"]);
+}
+
+#[test]
+fn hover_explains_autoinstall_and_ignition() {
+    for (name, text, words) in [
+        (
+            "a.yaml",
+            "#cloud-config\nautoinstall:\n  late-commands: []",
+            "/target",
+        ),
+        (
+            "a.ign",
+            "{\"storage\": {\"filesystems\": [{\n\"path\": \"/var/a\"",
+            "mounted",
+        ),
+    ] {
+        let (_, hover) = ask(&Folder::new(), name, text, "hover");
         assert!(
             hover["contents"]["value"].as_str().unwrap().contains(words),
             "{hover}"

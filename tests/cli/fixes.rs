@@ -5,11 +5,11 @@ use crate::support::*;
 const HEAD: &str = "#cloud-config\n";
 
 /// The same config in a file of each kind.
-fn hosts(config: &str) -> [(&'static str, String); 4] {
+pub fn hosts(config: &str) -> [(&'static str, String); 6] {
     let indented = |depth: usize| -> String {
         config
             .lines()
-            .map(|line| format!("{}{line}\n", " ".repeat(depth)))
+            .map(|line| format!("{:1$}{line}\n", "", if line.is_empty() { 0 } else { depth }))
             .collect()
     };
     [
@@ -30,6 +30,20 @@ fn hosts(config: &str) -> [(&'static str, String); 4] {
             format!(
                 "Resources:\n  A:\n    Type: AWS::EC2::Instance\n    Properties:\n      UserData:\n        Fn::Base64: !Sub |\n{}",
                 indented(10)
+            ),
+        ),
+        (
+            "heat.yaml",
+            format!(
+                "heat_template_version: 2018-08-31\nresources:\n  a:\n    type: OS::Nova::Server\n    properties:\n      user_data_format: RAW\n      user_data: |\n{}",
+                indented(8)
+            ),
+        ),
+        (
+            "machine.yaml",
+            format!(
+                "apiVersion: kubevirt.io/v1\nkind: VirtualMachineInstance\nspec:\n  volumes:\n  - cloudInitNoCloud:\n      userData: |\n{}",
+                indented(8)
             ),
         ),
     ]

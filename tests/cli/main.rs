@@ -7,6 +7,8 @@ mod contents;
 mod diff;
 mod documents;
 mod editor;
+mod examples;
+mod fixed_rules;
 mod fixes;
 mod formats;
 mod generate;

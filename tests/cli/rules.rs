@@ -1,59 +1,22 @@
 //! Every rule's wrong example trips it, and its right example does not.
 
-use crate::support::{Folder, Run, noise};
+use crate::examples::{explanations, lay_out};
+use crate::support::{Folder, Run};
 
 const FORMER_IDS: [&str; 2] = ["schema/suspect", "boot/command"];
-
-fn expand(text: &str) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    for (index, piece) in text.split('<').enumerate() {
-        let (inside, rest) = piece.split_once('>').unwrap_or_default();
-        match (
-            inside.strip_suffix(" bytes").map(str::parse),
-            u8::from_str_radix(inside, 16),
-        ) {
-            _ if index == 0 => bytes.extend(piece.bytes()),
-            (Some(Ok(length)), _) => bytes.extend(noise(length).bytes().chain(rest.bytes())),
-            (_, Ok(byte)) => bytes.extend([byte].into_iter().chain(rest.bytes())),
-            _ => bytes.extend("<".bytes().chain(piece.bytes())),
-        }
-    }
-    bytes
-}
 
 fn run(example: &str) -> Run {
     let (folder, command) = lay_out(example);
     folder.run(&command)
 }
 
-fn lay_out(example: &str) -> (Folder, String) {
-    let example: String = example
-        .lines()
-        .filter_map(|line| line.strip_prefix("    "))
-        .map(|line| format!("{line}\n"))
-        .collect();
-    let given = example
-        .strip_prefix("$ userdata ")
-        .and_then(|rest| rest.split_once('\n'));
-    let (command, files) = given.unwrap_or(("validate user-data", &example));
-    let folder = Folder::new();
-    for file in format!("\n--- user-data\n{}", files.trim_end_matches('\n'))
-        .split("\n--- ")
-        .skip(1)
-    {
-        let (name, content) = file.split_once('\n').unwrap_or((file, ""));
-        folder.write(name, expand(&format!("{content}\n")));
-    }
-    (folder, command.into())
-}
-
 #[test]
 fn each_rule_has_an_explanation_and_examples_that_hold() {
-    let list = Folder::new().run("explain").ok().stdout;
-    assert!(list.lines().count() > 80);
+    let all = explanations();
+    assert!(all.len() > 80);
     let mut broken = Vec::new();
-    for rule in list.lines().filter_map(|line| line.split(' ').next()) {
-        let text = Folder::new().run(&format!("explain {rule}")).ok().stdout;
+    for (rule, text) in &all {
+        let rule = rule.as_str();
         // `tests/interop/` has ShellCheck.
         if FORMER_IDS.contains(&rule) || rule == "shell/shellcheck" {
             continue;
@@ -71,41 +34,6 @@ fn each_rule_has_an_explanation_and_examples_that_hold() {
         }
     }
     assert!(broken.is_empty(), "{}", broken.join("\n"));
-}
-
-#[test]
-fn a_wrong_examples_fix_is_announced_removes_its_finding_and_brings_no_other() {
-    let list = Folder::new().run("explain").ok().stdout;
-    let (mut mended, mut broken) = (0, Vec::new());
-    for rule in list.lines().filter_map(|line| line.split(' ').next()) {
-        let text = Folder::new().run(&format!("explain {rule}")).ok().stdout;
-        let Some((prose, examples)) = text.split_once("\nWrong:\n") else {
-            continue;
-        };
-        let (folder, command) = lay_out(examples.split_once("\nRight:\n").unwrap().0);
-        let Some(arguments) = command.strip_prefix("validate ") else {
-            continue;
-        };
-        let before = folder.findings(arguments);
-        if !before
-            .iter()
-            .any(|found| found["rule"] == rule && found["fix"].is_object())
-        {
-            continue;
-        }
-        folder.run(&format!("{command} --fix --unsafe-fixes"));
-        let is_old = |found: &serde_json::Value| {
-            found["rule"] != rule && before.iter().any(|old| old["rule"] == found["rule"])
-        };
-        let after = folder.findings(arguments);
-        let is_settled = folder.run(&format!("{command} --diff --unsafe-fixes")).code == 0;
-        if !prose.contains("--fix") || !is_settled || !after.iter().all(is_old) {
-            broken.push(format!("{rule}: {after:?}"));
-        }
-        mended += 1;
-    }
-    assert!(broken.is_empty() && mended >= 20, "{mended} {broken:#?}");
-    println!("{mended} wrong examples are mended");
 }
 
 #[test]

@@ -55,6 +55,20 @@ def test_the_right_example_is_clean_and_boots(bench, rule):
     command = write_example(bench, explain(rule).split("\nRight:\n")[1])
     said = bench.run(USERDATA, *command)
     assert not re.search(rb"^(warning|error)\[(?!secret/)", said.stdout + said.stderr, re.M), said
+    assert_it_boots(bench, command)
+
+
+@pytest.mark.parametrize("rule", [rule for rule in RULES if "--fix" in explain(rule).split("\nWrong:\n")[0]])
+def test_the_wrong_example_boots_once_it_is_fixed(bench, rule):
+    command = write_example(bench, explain(rule).split("\nWrong:\n")[1].split("\nRight:\n")[0])
+    found = json.loads(bench.ours(*command, "--format=json", code=None))["diagnostics"]
+    if not any(finding["rule"] == rule and "fix" in finding for finding in found):
+        pytest.skip("the example shows a case that has no fix")
+    bench.ours(*command, "--fix", "--unsafe-fixes")
+    assert_it_boots(bench, command)
+
+
+def assert_it_boots(bench, command):
     payload = payload_of(bench, command)
     if payload is None:
         return

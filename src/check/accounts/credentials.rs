@@ -91,7 +91,7 @@ pub fn passwords_for_hashes(boot: &Boot, report: &mut Report) {
             .severity(Severity::Warning)
             .fix(
                 help.contains("`type: text`")
-                    .then(|| Fix::add_line(span, "type: text", Applicability::Unsafe))
+                    .then(|| Fix::add_setting(span, "type", "text", Applicability::Unsafe))
                     .flatten(),
             );
     }

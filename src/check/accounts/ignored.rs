@@ -1,7 +1,7 @@
 //! Settings of an account that cloud-init passes over.
 
 use crate::boot::{Answer, Boot};
-use crate::diagnostic::{Report, rules};
+use crate::diagnostic::{Applicability, Fix, Report, rules};
 use crate::model::{CredentialKind, Detail, Fact, User};
 use crate::provider::Agent;
 use crate::wording::quote;
@@ -42,12 +42,20 @@ pub fn of_existing_accounts(boot: &Boot, report: &mut Report) {
                 }
                 _ => continue,
             };
-            report.add(
-                &rules::IGNORED_SETTING,
+            let fix = Fix::rename_key(
                 value.span(),
-                message(*setting),
-                help,
+                "passwd",
+                "hashed_passwd",
+                Applicability::Unsafe,
             );
+            report
+                .add(
+                    &rules::IGNORED_SETTING,
+                    value.span(),
+                    message(*setting),
+                    help,
+                )
+                .fix(fix.filter(|_| matches!(detail, Detail::Hash)));
         }
         if let Some(group) = account.groups.first().filter(|_| name != "root") {
             report.add(

@@ -71,9 +71,10 @@ pub fn locked_passwords(boot: &Boot, report: &mut Report) {
                 message,
                 "add `lock_passwd: false`, or an SSH key",
             )
-            .fix(Fix::add_line(
+            .fix(Fix::add_setting(
                 span,
-                "lock_passwd: false",
+                "lock_passwd",
+                "false",
                 Applicability::Unsafe,
             ));
     }
@@ -99,10 +100,21 @@ pub fn missing_default_user(boot: &Boot, report: &mut Report) {
         let help = "add `- default` to `users`, or move the setting into an account";
         report
             .add(&rules::DEFAULT_USER, &step.span, message, help)
-            .related(users.user.span(), "no `default` in this list");
+            .related(users.user.span(), "no `default` in this list")
+            .fix(with_default(boot));
     }
     if for_default_user().next().is_some() && !has_any_way_in(boot) {
         no_way_in(users, report);
+    }
+}
+
+fn with_default(boot: &Boot) -> Option<Fix> {
+let users = &boot.cloud_config()?.get("users")?.span;
+    match users.bytes() {
+        [b'-', ..] => Some(Fix::lines_before(users, "- default", Applicability::Unsafe)),
+        [b'[', b']'] => Fix::swap(users, "[", "[default", Applicability::Unsafe),
+        [b'[', ..] => Fix::swap(users, "[", "[default, ", Applicability::Unsafe),
+        _ => None,
     }
 }
 
@@ -139,11 +151,17 @@ pub fn sudo_without_rule(config: &Node, report: &mut Report) {
         .filter_map(|user| user.get("sudo"))
         .filter(|sudo| sudo.as_bool() == Some(true))
     {
-        report.add(
-            &rules::USER_OPTIONS,
-            &sudo.span,
-            "`sudo: true` is no rule, so cloud-init stops here and makes no later account",
-            "write a rule, such as `ALL=(ALL) NOPASSWD:ALL`",
-        );
+        report
+            .add(
+                &rules::USER_OPTIONS,
+                &sudo.span,
+                "`sudo: true` is no rule, so cloud-init stops here and makes no later account",
+                "write a rule, such as `ALL=(ALL) NOPASSWD:ALL`",
+            )
+            .fix(Fix::replace(
+                &sudo.span,
+                "'ALL=(ALL) NOPASSWD:ALL'",
+                Applicability::Unsafe,
+            ));
     }
 }

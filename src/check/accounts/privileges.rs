@@ -2,8 +2,9 @@
 
 use crate::boot::Boot;
 use crate::content::sudoers;
-use crate::diagnostic::{Report, rules};
-use crate::model::{Fact, User};
+use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::model::{Account, Fact, User};
+use crate::source::Span;
 use crate::template;
 use crate::wording::quote;
 
@@ -21,15 +22,25 @@ pub fn sudo_rules(boot: &Boot, report: &mut Report) {
             }
             if let Some(flaw) = sudoers::flaws(&format!("name {text}")).first() {
                 let help = "write it like `ALL=(ALL) NOPASSWD:ALL`, without the account's name, with each command's full path, and with `\\:` for a colon in a command";
-                report.add(
-                    &rules::SUDO_RULE,
-                    span,
-                    format!("{}, so this rule grants nothing", flaw.message),
-                    help,
-                );
+                report
+                    .add(
+                        &rules::SUDO_RULE,
+                        span,
+                        format!("{}, so this rule grants nothing", flaw.message),
+                        help,
+                    )
+                    .fix(without_name(account, text, span));
             }
         }
     }
+}
+
+/// The fix of a rule that was copied from sudoers, with the account's name in front.
+fn without_name(account: &Account, rule: &str, span: &Span) -> Option<Fix> {
+    let name = format!("{} ", account.user.known()?.name());
+    sudoers::flaws(&format!("name {}", rule.strip_prefix(&name)?))
+        .is_empty()
+        .then(|| Fix::swap(span, &name, "", Applicability::Unsafe))?
 }
 
 pub fn doas_rules(boot: &Boot, report: &mut Report) {

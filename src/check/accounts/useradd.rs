@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::boot::{Answer, Boot, Guest, Step};
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::format::ignition::Spec;
 use crate::model::{Account, Action, Detail, Fact, User};
 use crate::provider::Agent;
@@ -113,8 +113,24 @@ pub fn refused_values(boot: &Boot, report: &mut Report) {
                 "useradd refuses this `{setting}`, which {fault}: {}",
                 consequence(boot)
             );
-            report.add(&rules::ACCOUNT_VALUE, value.span(), message, help);
+            let fix = whole_path(*detail, text)
+                .and_then(|path| Fix::swap(value.span(), text, &path, Applicability::Unsafe));
+            report
+                .add(&rules::ACCOUNT_VALUE, value.span(), message, help)
+                .fix(fix);
         }
+    }
+}
+
+fn whole_path(detail: Detail, text: &str) -> Option<String> {
+    match (detail, text) {
+        (Detail::Shell, "sh" | "bash" | "zsh" | "false") => Some(format!("/bin/{text}")),
+        (Detail::Shell | Detail::Home, _)
+            if text.contains('/') && !text.starts_with(['/', '~', '.']) =>
+        {
+            Some(format!("/{text}"))
+        }
+        _ => None,
     }
 }
 
@@ -146,6 +162,7 @@ pub fn names_taken_by_groups(boot: &Boot, report: &mut Report) {
     {
         let guest = boot.before(step).on_usual_images();
         let help = format!("set `{key}` to {} on this account", quote(name));
+        let fix = || Fix::add_setting(account.user.span(), key, name, Applicability::Unsafe);
         if let Some(group) = guest.group_maker(name)
             && guest.has_account(name) == Answer::No
         {
@@ -163,6 +180,7 @@ pub fn names_taken_by_groups(boot: &Boot, report: &mut Report) {
                     help,
                 )
                 .related(&group.span, "the group is made first")
+                .fix(fix())
                 .severity(severity);
             continue;
         }
@@ -184,6 +202,7 @@ pub fn names_taken_by_groups(boot: &Boot, report: &mut Report) {
                     message(name, &format!("{} ships", first.title)),
                     help,
                 )
+                .fix(fix().filter(|_| severity == Severity::Warning))
                 .severity(severity);
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::doc::Node;
 use crate::format::autoinstall::{LAYOUTS, REFERENCES};
 use crate::format::shape::is_unfilled;
@@ -69,7 +69,8 @@ fn references(actions: &[Node], report: &mut Report) {
                 .iter()
                 .take(MOST_COMPARED)
                 .filter_map(|action| action.str_at("id"));
-            let help = match nearest(id, known) {
+            let near = nearest(id, known).filter(|_| !all.contains(id));
+            let help = match near {
                 _ if all.contains(id) => "move that action above this one".into(),
                 Some(near) => format!("did you mean `{near}`?"),
                 None => "write the `id` of an action above".into(),
@@ -78,7 +79,13 @@ fn references(actions: &[Node], report: &mut Report) {
                 "no earlier action has the id {}, so the installer stops",
                 quote(id)
             );
-            report.add(&rules::AUTOINSTALL_STORAGE, &reference.span, message, help);
+            report
+                .add(&rules::AUTOINSTALL_STORAGE, &reference.span, message, help)
+                .fix(
+                    near.and_then(|near| {
+                        Fix::swap(&reference.span, id, near, Applicability::Unsafe)
+                    }),
+                );
         }
         earlier.extend(action.str_at("id"));
     }

@@ -5,6 +5,6 @@ mod programs;
 mod shebang;
 mod spelling;
 
-pub use programs::{not_executable, too_early, unread_scripts};
+pub use programs::{not_executable, too_early, unread_scripts, with_execute_bits};
 pub use shebang::executable;
 pub use spelling::spelling;

@@ -1,7 +1,7 @@
 //! Commands that come before what they need, or that wait for the very stage that runs them.
 
 use crate::boot::{Answer, Boot, Guest, Step, images};
-use crate::diagnostic::{Report, rules};
+use crate::diagnostic::{Applicability, Fix, Report, rules};
 use crate::model::{Action, Asker, Command, Fact, Need};
 use crate::source::Span;
 use crate::wording::quote;
@@ -143,12 +143,19 @@ pub fn starts_that_wait(boot: &Boot, report: &mut Report) {
             "{} is ordered after cloud-final.service, which waits for this command, so the boot hangs",
             quote(name)
         );
-        let found = report.add(
-            &rules::DEADLOCK,
-            &step.span,
-            message,
-            "use `systemctl` with `--no-block`",
-        );
+        let found = report
+            .add(
+                &rules::DEADLOCK,
+                &step.span,
+                message,
+                "use `systemctl` with `--no-block`",
+            )
+            .fix(Fix::swap(
+                &step.span,
+                "systemctl ",
+                "systemctl --no-block ",
+                Applicability::Unsafe,
+            ));
         match written {
             Some((writer, _)) => drop(found.related(&writer.span, "the unit")),
             None => drop(found.severity(crate::diagnostic::Severity::Warning)),

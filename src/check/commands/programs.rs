@@ -1,8 +1,9 @@
 //! Commands that start a file which cannot run.
 
 use crate::boot::{Answer, Boot, Step, images};
-use crate::diagnostic::{Report, rules};
-use crate::model::{Action, Fact, GuestPath, Unknown};
+use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::model::{Action, Fact, File, GuestPath, Unknown};
+use crate::provider::Agent;
 use crate::wording::quote;
 
 /// The commands that are sure to run, and that name their program by its path.
@@ -63,8 +64,27 @@ pub fn not_executable(boot: &Boot, report: &mut Report) {
         );
         report
             .add(&rules::NOT_EXECUTABLE, &step.span, message, help)
-            .related(file.path.span(), "it gets its mode here");
+            .related(file.path.span(), "it gets its mode here")
+            .fix(with_execute_bits(boot, setter, file));
     }
+}
+
+/// The fix that lets whoever may read a declared file run it too.
+pub fn with_execute_bits(boot: &Boot, setter: &Step, file: &File) -> Option<Fix> {
+    let Some(Fact::Known(mode, span)) = file.mode.as_ref().filter(|_| setter.is_declared()) else {
+        return None;
+    };
+    let mode = mode | (mode & 0o444) >> 2;
+    let (key, value) = match boot.agent {
+        Agent::CloudInit => ("permissions", format!("'0{mode:o}'")),
+        Agent::Ignition if span.is_in_json() => ("mode", mode.to_string()),
+        Agent::Ignition => ("mode", format!("0{mode:o}")),
+    };
+    // A mode that is left out has the place of its whole entry.
+    if span.bytes().contains(&b':') {
+        return Fix::add_setting(file.path.span(), key, &value, Applicability::Unsafe);
+    }
+    Some(Fix::replace(span, value, Applicability::Unsafe))
 }
 
 pub fn unread_scripts(boot: &Boot, report: &mut Report) {

@@ -2,7 +2,7 @@
 
 use crate::boot::Image;
 use crate::codec::text;
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::format::header;
 use crate::payload::{Kind, Layer};
 use crate::source::{Span, Src};
@@ -32,9 +32,17 @@ pub fn executable(layer: &Layer, image: Option<&Image>, report: &mut Report) {
             arguments(command, &span, report);
             config_under_shebang(lines, source, report);
         }
-        Some(_) => {
+        Some(command) => {
             let message = "the `#!` line does not name its interpreter by an absolute path";
-            report.add(&rules::SHEBANG, &span, message, "write it like `#!/bin/sh`");
+            let fix = ["bin/", "usr/"]
+                .iter()
+                .find(|start| command.starts_with(**start))
+                .and_then(|start| {
+                    Fix::swap(&span, start, &format!("/{start}"), Applicability::Unsafe)
+                });
+            report
+                .add(&rules::SHEBANG, &span, message, "write it like `#!/bin/sh`")
+                .fix(fix);
         }
         None => no_shebang(layer, &span, image, report),
     }
@@ -75,11 +83,37 @@ fn no_shebang(layer: &Layer, first_line: &Span, image: Option<&Image>, report: &
             .any(|mark| text::contains(rest, mark));
     report
         .add(&rules::SHEBANG, first_line, message, help)
+        .fix(without_leading_blanks(first_line))
         .severity(if may_run {
             Severity::Warning
         } else {
             Severity::Error
         });
+}
+
+/// The fix of a `#!` that is indented, or has empty lines above it.
+fn without_leading_blanks(first_line: &Span) -> Option<Fix> {
+    const MOST_EMPTY_LINES: usize = 8;
+    let rest = first_line
+        .source
+        .span(first_line.start()..first_line.source.len());
+    let text = rest.text();
+    let mut fixes = Vec::new();
+    for (start, line) in text::lines(&text).take(MOST_EMPTY_LINES) {
+        let blanks = rest.part(start..start + line.len() - line.trim_start().len());
+        if line.trim_start().starts_with("#!") {
+            return Some(
+                fixes
+                    .into_iter()
+                    .fold(Fix::replace(&blanks, "", Applicability::Unsafe), Fix::and),
+            );
+        }
+        if !line.trim().is_empty() {
+            break;
+        }
+        fixes.push(Fix::remove_line(&blanks, Applicability::Unsafe));
+    }
+    None
 }
 
 fn mixed_line_ends(content: &str, source: &Src, report: &mut Report) {
@@ -96,8 +130,14 @@ fn mixed_line_ends(content: &str, source: &Src, report: &mut Report) {
                 message,
                 "save the whole file with LF line ends",
             )
+            .fix(without_carriage_returns(content, source))
             .severity(Severity::Warning);
     }
+}
+
+fn without_carriage_returns(content: &str, source: &Src) -> Option<Fix> {
+    let remove = |(at, _)| Fix::replace(&source.span(at..at + 1), "", Applicability::Unsafe);
+    content.match_indices("\r\n").map(remove).reduce(Fix::and)
 }
 
 /// Linux passes all that follows the interpreter as one argument, which `env` and the shells cannot take apart.
@@ -122,7 +162,9 @@ fn arguments(command: &str, span: &Span, report: &mut Report) {
         "Linux passes {} as one argument, so the script never starts",
         quote(&words[1..].join(" "))
     );
-    report.add(&rules::SHEBANG, span, message, help);
+    report
+        .add(&rules::SHEBANG, span, message, help)
+        .fix(Fix::swap(span, "/env ", "/env -S ", Applicability::Unsafe));
 }
 
 fn config_under_shebang<'a>(

@@ -1,9 +1,13 @@
 //! Items of `runcmd` and `bootcmd` that do not reach the shell as written.
 
-use crate::diagnostic::{Report, rules};
+use std::borrow::Cow;
+
+use crate::diagnostic::{Applicability, Fix, Report, rules};
 use crate::doc::{Node, Style};
+use crate::source::Span;
 
 const AS_STRING: &str = "write the command as one string, which a shell reads";
+const OPERATORS: [&str; 6] = ["|", "||", "&&", ">", ">>", "2>&1"];
 /// Programs that take a shell's operators as arguments.
 const TAKE_OPERATORS: [&str; 4] = ["ssh", "eval", "expr", "tr"];
 const TAKE_DELIMITERS: [&str; 5] = ["cut", "awk", "sort", "paste", "column"];
@@ -15,15 +19,18 @@ pub fn spelling(config: &Node, report: &mut Report) {
     {
         match item.as_str() {
             Some(command) => string_form(item, command, report),
-            None => list_form(item.items(), report),
+            None => list_form(item, report),
         }
     }
 }
 
-fn list_form(words: &[Node], report: &mut Report) {
+fn list_form(item: &Node, report: &mut Report) {
+    let words = item.items();
     if let Some(operator) = shell_operator(words) {
         let message = "in a list, a shell operator is passed on as a plain argument";
-        report.add(&rules::OPERATOR_IN_LIST, &operator.span, message, AS_STRING);
+        report
+            .add(&rules::OPERATOR_IN_LIST, &operator.span, message, AS_STRING)
+            .fix(as_string(item));
         return;
     }
     let Some(program) = words.first() else { return };
@@ -33,28 +40,80 @@ fn list_form(words: &[Node], report: &mut Report) {
     {
         let message =
             "in a list, the first item is only the program's name, and this one has spaces";
-        report.add(&rules::SPACES_IN_PROGRAM, &program.span, message, AS_STRING);
+        report
+            .add(&rules::SPACES_IN_PROGRAM, &program.span, message, AS_STRING)
+            .fix(as_string(item));
     }
+}
+
+/// The fix that makes one string of a list in brackets. Its first item and its operators go to the shell as they are.
+fn as_string(item: &Node) -> Option<Fix> {
+    let is_bare = |word: &str| {
+        !word.is_empty()
+            && word
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "_-./=:,@+".contains(c))
+    };
+    let spell = |(index, word): (usize, &Node)| {
+        let text = word.as_str().map_or_else(|| word.span.text(), Cow::from);
+        if index == 0 || is_bare(&text) || OPERATORS.contains(&text.as_ref()) {
+            return text.into_owned();
+        }
+        format!("'{}'", text.replace('\'', r"'\''"))
+    };
+    let is_written_out = item.style == Style::Flow
+        && !item.span.touches_hole()
+        && item
+            .items()
+            .iter()
+            .all(|word| !word.is_list() && !word.is_map() && !word.is_unknown());
+    let words: Vec<String> = item.items().iter().enumerate().map(spell).collect();
+    is_written_out.then(|| in_quotes(&item.span, &words.join(" ")))
+}
+
+fn in_quotes(span: &Span, command: &str) -> Fix {
+    Fix::replace(
+        span,
+        serde_json::Value::from(command).to_string(),
+        Applicability::Unsafe,
+    )
+}
+
+/// The fix that quotes a command from `start` to the end of its line.
+fn line_in_quotes(item: &Node, start: usize) -> Option<Fix> {
+    let written = item.span.source.span(start..item.span.line().end());
+    (item.span.end() <= written.end()).then(|| in_quotes(&written, written.text().trim_end()))
 }
 
 fn string_form(item: &Node, command: &str, report: &mut Report) {
     let behind = &item.span.source.bytes()[item.span.end()..];
     if item.style == Style::Plain && behind.starts_with(b" #") && leaves_quote_open(command) {
         let message = "YAML reads ` #` as the start of a comment, which cuts this command off inside its quotes";
-        report.add(
-            &rules::CUT_BY_COMMENT,
-            &item.span,
-            message,
-            "put the command in a `|` block",
-        );
+        report
+            .add(
+                &rules::CUT_BY_COMMENT,
+                &item.span,
+                message,
+                "put the command in a `|` block",
+            )
+            .fix(line_in_quotes(item, item.span.start()));
     } else if item.tag() == Some("!") {
         let message = "YAML reads the leading `!` as a tag and drops it";
-        report.add(
-            &rules::DROPPED_NEGATION,
-            &item.span,
-            message,
-            "put the command in quotes",
-        );
+        let line = item.span.line();
+        // A comment, or the rest of a list in brackets, would end up in the quotes.
+        let negation = line
+            .text()
+            .find("- ! ")
+            .filter(|_| item.span.end() == line.end());
+        let fix = negation.and_then(|at| line_in_quotes(item, line.start() + at + 2));
+        report
+            .add(
+                &rules::DROPPED_NEGATION,
+                &item.span,
+                message,
+                "put the command in quotes",
+            )
+            .fix(fix);
     }
 }
 
@@ -70,10 +129,10 @@ fn shell_operator(words: &[Node]) -> Option<&Node> {
     }
     let takes_delimiter = has_any(&TAKE_DELIMITERS);
     let is_operator = |pair: &&[Node]| {
-        matches!(
-            pair[1].as_str(),
-            Some("|" | "||" | "&&" | ">" | ">>" | "2>&1")
-        ) && !(takes_delimiter && matches!(pair[0].as_str(), Some("-d" | "-F" | "-t" | "-s")))
+        pair[1]
+            .as_str()
+            .is_some_and(|word| OPERATORS.contains(&word))
+            && !(takes_delimiter && matches!(pair[0].as_str(), Some("-d" | "-F" | "-t" | "-s")))
     };
     words.windows(2).find(is_operator).map(|pair| &pair[1])
 }

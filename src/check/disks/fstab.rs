@@ -39,14 +39,40 @@ pub fn fields(boot: &Boot, report: &mut Report) {
         if let Some((item, (fault, help))) = items
             .find_map(|(index, item)| Some((item, fault_of(index, item, entry.items().len())?)))
         {
-            report.add(
-                &rules::FSTAB,
-                &item.span,
-                format!("{fault}, so nothing is mounted"),
-                help,
-            );
+            report
+                .add(
+                    &rules::FSTAB,
+                    &item.span,
+                    format!("{fault}, so nothing is mounted"),
+                    help,
+                )
+                .fix(options_in_one_field(entry, item));
         }
     }
+}
+
+/// The fix of options that a blank has split, or a comma in a list in brackets.
+fn options_in_one_field(entry: &Node, faulty: &Node) -> Option<Fix> {
+    const OPTIONS: usize = 3;
+    let rest = entry.items().get(OPTIONS..)?;
+    let options: Vec<&Node> = rest
+        .iter()
+        .take_while(|item| {
+            item.as_str()
+                .is_some_and(|text| text.parse::<i32>().is_err())
+        })
+        .collect();
+    let (first, last) = (options.first()?, options.last()?);
+    let written = first.span.source.span(first.span.start()..last.span.end());
+    let joined = options
+        .iter()
+        .map(|item| item.label().replace(", ", ","))
+        .collect::<Vec<_>>()
+        .join(",");
+    let is_mended = faulty.span.start() >= written.start()
+        && !joined.contains([' ', '\''])
+        && !written.bytes().contains(&b'\n');
+    is_mended.then(|| Fix::replace(&written, format!("'{joined}'"), Applicability::Unsafe))
 }
 
 fn fault_of(index: usize, item: &Node, count: usize) -> Option<(String, &'static str)> {

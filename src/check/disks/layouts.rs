@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use crate::boot::Boot;
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::doc::Node;
+use crate::source::Span;
 use crate::wording::{count, quote};
 
 const MOST_IN_MBR: usize = 4;
@@ -36,12 +37,14 @@ pub fn tables(boot: &Boot, report: &mut Report) {
                 .get("table_type")
                 .is_none_or(|kind| kind.as_str() == Some("mbr"))
         {
-            report.add(
-                &rules::PARTITIONS,
-                &layout.span,
-                "an MBR table takes four partitions, so this disk is left as it is",
-                "set `table_type: gpt`",
-            );
+            report
+                .add(
+                    &rules::PARTITIONS,
+                    &layout.span,
+                    "an MBR table takes four partitions, so this disk is left as it is",
+                    "set `table_type: gpt`",
+                )
+                .fix(disk.setting_fix("table_type", "gpt", Applicability::Unsafe));
         }
         let percent = |item: &Node| item.items().first().unwrap_or(item).as_int();
         if sized
@@ -75,12 +78,14 @@ pub fn filesystems(boot: &Boot, report: &mut Report) {
         .filter(|entry| entry.is_map() && !entry.is_open())
     {
         if let Some((span, fault, help)) = fault_of(entry) {
-            report.add(
-                &rules::FILESYSTEM,
-                span,
-                format!("{fault}, so no filesystem is made"),
-                help,
-            );
+            report
+                .add(
+                    &rules::FILESYSTEM,
+                    span,
+                    format!("{fault}, so no filesystem is made"),
+                    help,
+                )
+                .fix(options_as_list(entry, span));
         }
         let Some((disk, number)) = partition_of(entry) else {
             continue;
@@ -116,7 +121,7 @@ pub fn filesystems(boot: &Boot, report: &mut Report) {
     }
 }
 
-fn fault_of(entry: &Node) -> Option<(&crate::source::Span, &'static str, &'static str)> {
+fn fault_of(entry: &Node) -> Option<(&Span, &'static str, &'static str)> {
     let has_dot = |device: &str| {
         device.starts_with("/dev/")
             && !device.starts_with("/dev/disk/")
@@ -148,6 +153,24 @@ fn fault_of(entry: &Node) -> Option<(&crate::source::Span, &'static str, &'stati
     } else {
         None
     }
+}
+
+fn options_as_list(entry: &Node, faulty: &Span) -> Option<Fix> {
+    let options = entry
+        .get("extra_opts")
+        .filter(|options| options.span.id() == faulty.id())?;
+    let text = options
+        .as_str()
+        .filter(|text| !text.contains(['"', '\'']))?;
+    let words: Vec<String> = text
+        .split_whitespace()
+        .map(|word| format!("'{word}'"))
+        .collect();
+    Some(Fix::replace(
+        faulty,
+        format!("[{}]", words.join(", ")),
+        Applicability::Unsafe,
+    ))
 }
 
 fn dotted(device: &str) -> Option<(&str, usize)> {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::boot::{Answer, Boot};
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::doc::Node;
 use crate::format::systemd;
 use crate::model::{Action, Fact, GuestPath};
@@ -22,23 +22,32 @@ pub fn points(boot: &Boot, report: &mut Report) {
             continue;
         };
         if path.as_str() == "/" {
-            report.add(
-                &rules::MOUNT_POINT,
-                span,
-                "the root filesystem is mounted already, so mounting it again stops the boot",
-                "remove `path`",
-            );
+            report
+                .add(
+                    &rules::MOUNT_POINT,
+                    span,
+                    "the root filesystem is mounted already, so mounting it again stops the boot",
+                    "remove `path`",
+                )
+                .fix(Fix::remove_setting(span, Applicability::Unsafe));
         } else if let Some((link, _)) = boot.link_in(path) {
             let message = format!(
                 "{} is a link on this image, and Ignition mounts on no path with a link, so the boot stops",
                 quote(link)
             );
-            report.add(
-                &rules::MOUNT_POINT,
-                span,
-                message,
-                format!("write {}", quote(&boot.resolved(path))),
-            );
+            report
+                .add(
+                    &rules::MOUNT_POINT,
+                    span,
+                    message,
+                    format!("write {}", quote(&boot.resolved(path))),
+                )
+                .fix(Fix::swap(
+                    span,
+                    path.as_str(),
+                    &boot.resolved(path),
+                    Applicability::Unsafe,
+                ));
         } else if !OWN_MOUNTS.contains(&path.as_str())
             && !path.is_within("/usr")
             && boot.before(step).is_read_only(path) == Answer::Yes
@@ -96,12 +105,17 @@ pub fn without_units(boot: &Boot, report: &mut Report) {
                 "`path` mounts {} only while Ignition runs, so the booted system lacks it",
                 quote(path.as_str())
             );
-            report.add(
-                &rules::NOT_MOUNTED,
-                span,
-                message,
-                "add a mount unit; in Butane, set `with_mount_unit: true`",
-            );
+            report
+                .add(
+                    &rules::NOT_MOUNTED,
+                    span,
+                    message,
+                    "add a mount unit; in Butane, set `with_mount_unit: true`",
+                )
+                .fix(
+                    Fix::add_setting(span, "withMountUnit", "true", Applicability::Unsafe)
+                        .filter(|_| !span.is_in_json()),
+                );
         }
     }
 }
@@ -149,6 +163,7 @@ pub fn the_images_own(boot: &Boot, report: &mut Report) {
                     "the image's root filesystem has another format, so the boot stops",
                     "set `wipeFilesystem` to true",
                 )
+                .fix(entry.setting_fix("wipeFilesystem", "true", Applicability::Unsafe))
                 .severity(Severity::Warning);
         }
         if format == "btrfs" && boot.images.iter().all(|image| image.name == "rhcos") {

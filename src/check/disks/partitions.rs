@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::boot::{Boot, images};
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Report, Severity, rules};
 use crate::doc::Node;
 use crate::wording::count;
 
@@ -133,25 +133,31 @@ fn existing(partition: &Node, disk: &Node, report: &mut Report) {
     }
     let is_root = disk.str_at("device") == Some(images::PROVISIONING_LINK)
         && partition.int_at("number") == Some(4);
-    let (key, message, help) = if partition.get("shouldExist").and_then(Node::as_bool)
+    let (key, message, switch) = if partition.get("shouldExist").and_then(Node::as_bool)
         == Some(false)
     {
         (
             "shouldExist",
             "without `wipePartitionEntry` this partition is not deleted, and the boot stops if it is there",
-            "set `wipePartitionEntry` to true",
+            "wipePartitionEntry",
         )
     } else if is_root && partition.int_at("sizeMiB") > Some(0) && !partition.is_true("resize") {
         (
             "sizeMiB",
             "the image's root partition has another size, so the boot stops",
-            "set `resize` to true",
+            "resize",
         )
     } else {
         return;
     };
     report
-        .add(&rules::PARTITIONS, partition.span_of(key), message, help)
+        .add(
+            &rules::PARTITIONS,
+            partition.span_of(key),
+            message,
+            format!("set `{switch}` to true"),
+        )
+        .fix(partition.setting_fix(switch, "true", Applicability::Unsafe))
         .severity(Severity::Warning);
 }
 

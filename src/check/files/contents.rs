@@ -3,7 +3,7 @@
 use crate::check::written::Written;
 use crate::codec::text::lines;
 use crate::content::{Flaw, cron, data, lines, sshd, sudoers};
-use crate::diagnostic::{Report, Rule, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Rule, rules};
 use crate::format::{certificates, ssh_key};
 use crate::source::Src;
 use crate::template;
@@ -93,6 +93,12 @@ fn ignored_name(file: &Written, report: &mut Report) {
                 message,
                 "use `-` or `_` in the name",
             )
+            .fix(Fix::swap(
+                file.name,
+                &file.path,
+                &format!("/etc/sudoers.d/{}", file.file_name().replace('.', "-")),
+                Applicability::Unsafe,
+            ))
             .severity(crate::diagnostic::Severity::Warning);
     }
 }

@@ -1,6 +1,6 @@
 //! Scripts and PEM blocks whose lines YAML joins, because they are not in a `|` block.
 
-use crate::diagnostic::{Report, rules};
+use crate::diagnostic::{Applicability, Fix, Report, rules};
 use crate::doc::{Entry, Node, Style};
 
 const HELP: &str = "write `|` after the key, which keeps each line as it is";
@@ -19,7 +19,16 @@ pub fn joined_lines(node: &Node, report: &mut Report) {
         if drops_shebang(entry) {
             let message =
                 "YAML drops this script's `#!` line as a comment, and joins the other lines";
-            report.add(&rules::JOINED_LINES, &entry.key.span, message, HELP);
+            let gap = entry
+                .key
+                .span
+                .source
+                .span(entry.key.span.end()..entry.key.span.line().end());
+            let fix = (gap.text().trim_end() == ":")
+                .then(|| Fix::replace(&gap, ": |", Applicability::Unsafe));
+            report
+                .add(&rules::JOINED_LINES, &entry.key.span, message, HELP)
+                .fix(fix);
         }
         joined_lines(&entry.value, report);
     }
@@ -28,12 +37,14 @@ pub fn joined_lines(node: &Node, report: &mut Report) {
             .span
             .source
             .span(node.span.start()..node.span.start() + 1);
-        report.add(
-            &rules::JOINED_LINES,
-            &start,
-            format!("YAML joins the lines of {what}"),
-            HELP,
-        );
+        report
+            .add(
+                &rules::JOINED_LINES,
+                &start,
+                format!("YAML joins the lines of {what}"),
+                HELP,
+            )
+            .fix(Fix::swap(&start, ">", "|", Applicability::Unsafe));
     }
 }
 

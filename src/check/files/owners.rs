@@ -35,7 +35,7 @@ pub fn missing_owners(boot: &Boot, report: &mut Report) {
             consequence(boot)
         );
         let fix = (help == DEFER)
-            .then(|| Fix::add_line(span, "defer: true", Applicability::Unsafe))
+            .then(|| Fix::add_setting(span, "defer", "true", Applicability::Unsafe))
             .flatten();
         let found = report
             .add(&rules::OWNER_MISSING, span, message, help)
@@ -81,7 +81,11 @@ pub fn owners_that_are_no_names(boot: &Boot, report: &mut Report) {
             quote(name),
             consequence(boot)
         );
-        report.add(&rules::OWNER_NAME, span, message, help);
+        let fix = match name.as_str() {
+            "0" => Fix::swap(span, "0:0", "root:root", Applicability::Safe),
+            _ => Fix::swap(span, "root.", "root:", Applicability::Safe),
+        };
+        report.add(&rules::OWNER_NAME, span, message, help).fix(fix);
     }
 }
 
@@ -137,7 +141,12 @@ pub fn homes_left_to_root(boot: &Boot, report: &mut Report) {
             );
             report
                 .add(&rules::HOME_DIRECTORY, span, message, DEFER)
-                .fix(Fix::add_line(span, "defer: true", Applicability::Unsafe));
+                .fix(Fix::add_setting(
+                    span,
+                    "defer",
+                    "true",
+                    Applicability::Unsafe,
+                ));
         }
     }
 }

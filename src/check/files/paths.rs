@@ -16,21 +16,19 @@ pub fn unexpanded_paths(boot: &Boot, report: &mut Report) {
         let Fact::Known(path, span) = &file.path else {
             continue;
         };
-        if path
-            .parents()
-            .next()
-            .is_some_and(|first| matches!(first, "/~" | "/$HOME"))
-        {
+        if let Some(home @ ("/~" | "/$HOME")) = path.parents().next() {
             let message = format!(
                 "no shell expands {}, so this makes a folder of that name",
                 quote(&path.as_str()[1..])
             );
-            report.add(
-                &rules::FILE_PATH,
-                span,
-                message,
-                "write the whole path, such as `/root/…` or `/home/NAME/…`",
-            );
+            report
+                .add(
+                    &rules::FILE_PATH,
+                    span,
+                    message,
+                    "write the whole path, such as `/root/…` or `/home/NAME/…`",
+                )
+                .fix(Fix::swap(span, &home[1..], "/root", Applicability::Unsafe));
         }
     }
 }
@@ -132,15 +130,15 @@ pub fn existing_files(boot: &Boot, report: &mut Report) {
             image.title,
             quote(path.as_str())
         );
-        let is_json = span.source.bytes().trim_ascii_start().starts_with(b"{");
-        let line = if is_json {
-            "\"overwrite\": true,"
-        } else {
-            "overwrite: true"
-        };
+
         report
             .add(&rules::EXISTING_FILE, span, message, help)
-            .fix(Fix::add_line(span, line, Applicability::Unsafe));
+            .fix(Fix::add_setting(
+                span,
+                "overwrite",
+                "true",
+                Applicability::Unsafe,
+            ));
     }
 }
 

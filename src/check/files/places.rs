@@ -88,12 +88,19 @@ pub fn linked_directories(boot: &Boot, report: &mut Report) {
                     "{} is a link on this image, and no directory, so the boot stops",
                     quote(link)
                 );
-                report.add(
-                    &rules::PATH_CONFLICT,
-                    file.path.span(),
-                    message,
-                    format!("write {}", quote(target)),
-                );
+                report
+                    .add(
+                        &rules::PATH_CONFLICT,
+                        file.path.span(),
+                        message,
+                        format!("write {}", quote(target)),
+                    )
+                    .fix(Fix::swap(
+                        file.path.span(),
+                        link,
+                        target,
+                        Applicability::Unsafe,
+                    ));
             }
             continue;
         }
@@ -149,7 +156,7 @@ pub fn under_later_mounts(boot: &Boot, report: &mut Report) {
         );
         let fix = help
             .contains("`defer: true`")
-            .then(|| Fix::add_line(span, "defer: true", Applicability::Unsafe))
+            .then(|| Fix::add_setting(span, "defer", "true", Applicability::Unsafe))
             .flatten();
         report
             .add(&rules::HIDDEN_FILE, span, message, help)

@@ -104,12 +104,21 @@ fn references(root: &Node, context: &Context, report: &mut Report) {
         if let Some(actual) = resource::true_hash(node, role, content.bytes()) {
             let help =
                 format!("the hash is of the decompressed content, in lower case: `{actual}`");
-            report.add(
-                &rules::HASH,
-                node.span_of("verification.hash"),
-                "the hash does not match the content, so the boot stops",
-                help,
-            );
+            report
+                .add(
+                    &rules::HASH,
+                    node.span_of("verification.hash"),
+                    "the hash does not match the content, so the boot stops",
+                    help,
+                )
+                .fix(node.str_at("verification.hash").and_then(|given| {
+                    Fix::swap(
+                        node.span_of("verification.hash"),
+                        given,
+                        &actual,
+                        Applicability::Unsafe,
+                    )
+                }));
         }
         if role == Role::Authority
             && let Some(flaw) = certificates::flaw(content.bytes())
@@ -167,12 +176,21 @@ fn remote_hash(node: &Node, role: Role, report: &mut Report) {
         _ => return,
     };
     let message = format!("this hash {what}, so it never matches and the boot stops");
-    report.add(
-        &rules::HASH,
+    let is_hexadecimal = digest.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let fix = Fix::swap(
         node.span_of("verification.hash"),
-        message,
-        help,
+        digest,
+        &digest.to_lowercase(),
+        Applicability::Unsafe,
     );
+    report
+        .add(
+            &rules::HASH,
+            node.span_of("verification.hash"),
+            message,
+            help,
+        )
+        .fix(fix.filter(|_| is_hexadecimal));
 }
 
 fn child_config(child: &Layer, report: &mut Report) {

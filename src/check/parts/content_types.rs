@@ -2,7 +2,7 @@
 
 use crate::check::context::Context;
 use crate::codec::text;
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::format::{header, heat};
 use crate::payload::{Carrier, Delivered, Kind, Layer, Remote};
 use crate::template;
@@ -70,6 +70,7 @@ fn content_type(part: &Delivered, report: &mut Report) {
             || (prefix.starts_with("text/x-include") && content_type.starts_with("text/x-include"))
     };
     let retype = |prefix: &str| format!("declare it as `{prefix}`");
+    let fix = |prefix: &str| Fix::swap(span, content_type, prefix, Applicability::Unsafe);
     match (layer.kind(), by_content) {
         (Kind::Base64 | Kind::Gzip | Kind::Mime, _) if !layer.is_gzip_part() => {
             let message = format!(
@@ -113,18 +114,22 @@ fn content_type(part: &Delivered, report: &mut Report) {
                 "a jinja template declared as {} is not rendered",
                 quote(content_type)
             );
-            report.add(&rules::TYPE_MISMATCH, span, message, retype(header::JINJA));
+            report
+                .add(&rules::TYPE_MISMATCH, span, message, retype(header::JINJA))
+                .fix(fix(header::JINJA));
         }
         (_, Some(prefix)) if header::is_handled(content_type) && !fits(prefix) => {
-            report.add(
-                &rules::TYPE_MISMATCH,
-                span,
-                format!(
-                    "this part is declared as {}, and its first line says `{prefix}`",
-                    quote(content_type)
-                ),
-                retype(prefix),
-            );
+            report
+                .add(
+                    &rules::TYPE_MISMATCH,
+                    span,
+                    format!(
+                        "this part is declared as {}, and its first line says `{prefix}`",
+                        quote(content_type)
+                    ),
+                    retype(prefix),
+                )
+                .fix(fix(prefix));
         }
         (_, None) if content_type == header::JINJA => {
             report.add(
@@ -155,15 +160,17 @@ fn content_type(part: &Delivered, report: &mut Report) {
                 "cloud-init has no handler for {}, so it drops this part",
                 quote(content_type)
             );
-            report.add(
-                &rules::UNHANDLED_TYPE,
-                span,
-                message,
-                help.map_or(
-                    "use a type that it knows, or add a part handler".into(),
-                    retype,
-                ),
-            );
+            report
+                .add(
+                    &rules::UNHANDLED_TYPE,
+                    span,
+                    message,
+                    help.map_or(
+                        "use a type that it knows, or add a part handler".into(),
+                        retype,
+                    ),
+                )
+                .fix(help.and_then(fix));
         }
     }
 }

@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 
 use crate::check::context::Context;
-use crate::diagnostic::Severity;
-use crate::diagnostic::{Report, rules};
-use crate::doc::{Node, json};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::doc::{Node, Style, json};
 use crate::format::cloud_config::merge::Clash;
 use crate::format::cloud_config::mergers::APPENDING;
 use crate::format::header;
@@ -95,7 +94,9 @@ None => format!("use `userdata pack --merge`, or add `merge_how: {APPENDING}` to
                     format!("this {key} silently replaces an earlier one, which loses {lost}"),
                     help,
                 );
-                let found = found.related(&earlier.key.span, "replaced");
+                let found = found
+                    .related(&earlier.key.span, "replaced")
+                    .fix(appending(&parts[*index]).filter(|_| !with_settings.contains(index)));
                 if let Some((_, span)) = misplaced {
                     found.related(span, "this setting does not carry over");
                 }
@@ -116,11 +117,29 @@ None => format!("use `userdata pack --merge`, or add `merge_how: {APPENDING}` to
                 };
                 report
                     .add(&rules::DISCARDED, &later.key.span, message, help)
-                    .related(&earlier.key.span, "this one stays");
+                    .related(&earlier.key.span, "this one stays")
+                    .fix(appending(&parts[*index]).filter(|_| later.value.is_list()));
             }
         }
     }
     parts.iter().for_each(|part| ignored_headers(part, report));
+}
+
+/// The fix that has a part add to the lists of the parts before it.
+fn appending(part: &Delivered) -> Option<Fix> {
+    let config = part
+        .document()
+        .filter(|config| config.style != Style::Flow)?;
+    match config.get("merge_how") {
+        Some(setting) => setting
+            .as_str()
+            .and_then(|text| Fix::swap(&setting.span, text, APPENDING, Applicability::Unsafe)),
+        None => Some(Fix::lines_before(
+            &config.entries().first()?.key.span,
+            format!("merge_how: {APPENDING}"),
+            Applicability::Unsafe,
+        )),
+    }
 }
 
 fn ignored_headers(part: &Delivered, report: &mut Report) {
@@ -141,8 +160,15 @@ fn ignored_headers(part: &Delivered, report: &mut Report) {
                 "write exactly `Merge-Type`",
             ),
         };
+        let fix = Fix::swap(
+            &header.span,
+            &header.name,
+            "Merge-Type",
+            Applicability::Unsafe,
+        );
         report
             .add(&rules::MERGE_SETTING, &header.span, message, help)
+            .fix(fix.filter(|_| !part.in_gzip_part))
             .severity(Severity::Warning);
     }
 }

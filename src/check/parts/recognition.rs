@@ -137,9 +137,11 @@ fn missing_header(layer: &Layer, report: &mut Report) {
     let fix = match header::intended_by(&span.text()) {
         // What follows `#!` is the author's.
         Some(prefix) if prefix != "#!" => Some(Fix::replace(&span, prefix, Applicability::Unsafe)),
-        None if layer.kind() == Kind::CloudConfig => {
-            Fix::add_line(&span, "#cloud-config", Applicability::Unsafe)
-        }
+        None if layer.kind() == Kind::CloudConfig => Some(Fix::lines_before(
+            &span,
+            "#cloud-config",
+            Applicability::Unsafe,
+        )),
         _ => None,
     };
     // All that the text says comes to life, which may open a login.

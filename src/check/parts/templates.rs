@@ -1,7 +1,7 @@
 //! Templates: what could not be checked in them, and what stops cloud-init from rendering one.
 
 use crate::codec::text;
-use crate::diagnostic::{Report, rules};
+use crate::diagnostic::{Applicability, Fix, Report, rules};
 use crate::format::header;
 use crate::payload::{Kind, Layer};
 use crate::template::{self, Engine, Template};
@@ -95,6 +95,7 @@ fn unrendered_jinja(layer: &Layer, report: &mut Report) {
     let late_header =
         first_lines.find(|(_, line)| line.trim_end().eq_ignore_ascii_case(JINJA_LINE));
     let late_header = late_header.map(|(start, line)| start..start + line.len());
+    let has_late_header = late_header.is_some();
     let Some(range) = late_header.or_else(|| template::instance_data_marker(content)) else {
         return;
     };
@@ -106,6 +107,16 @@ fn unrendered_jinja(layer: &Layer, report: &mut Report) {
     if !is_rendered_later && !line.trim_start().starts_with("# ") {
         let message = "this jinja is never rendered, so the braces reach the guest as they are";
         let help = "make `## template: jinja` the very first line, above the other header";
-        report.add(&rules::JINJA_NOT_RENDERED, &span, message, help);
+        let mut fix = Fix::lines_before(
+            &layer.source.first_line(),
+            JINJA_LINE,
+            Applicability::Unsafe,
+        );
+        if has_late_header {
+            fix = fix.and(Fix::remove_line(&span, Applicability::Unsafe));
+        }
+        report
+            .add(&rules::JINJA_NOT_RENDERED, &span, message, help)
+            .fix(fix);
     }
 }

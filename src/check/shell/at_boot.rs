@@ -6,7 +6,7 @@ use crate::codec::text::contains;
 use crate::content::shell::Statement;
 use crate::diagnostic::{Applicability, Fix, Report, rules};
 use crate::model::shell::Role;
-use crate::source::Src;
+use crate::source::{Span, Src};
 
 const ASKING_VERBS: [&str; 10] = [
     "install",
@@ -106,7 +106,7 @@ pub fn check(reading: &Reading, assumes_yes: bool, report: &mut Report) {
             );
         }
         if is_followed && has_no_input && starts_a_shell(program, rest, statement) {
-            report.add(&rules::NEW_SHELL, span, "this starts a shell that has nothing to read and ends, so the next commands do not run in it", "remove it, since these commands run as root; for another user, write `sudo -u NAME COMMAND`");
+            report.add(&rules::NEW_SHELL, span, "this starts a shell that has nothing to read and ends, so the next commands do not run in it", "remove it, since these commands run as root; for another user, write `sudo -u NAME COMMAND`").fix(as_root_already(known.as_slice(), span));
         }
         if is_followed
             && !standing.is_background
@@ -253,6 +253,15 @@ fn starts_a_shell(program: &str, words: &[&str], statement: &Statement) -> bool 
         }
         _ => false,
     }
+}
+
+/// The fix of a line that does nothing but become root.
+fn as_root_already(words: &[&str], command: &Span) -> Option<Fix> {
+    let is_for_root = words
+        .iter()
+        .all(|word| matches!(*word, "su" | "-" | "-i" | "-s" | "-l" | "root"));
+    let is_alone = command.line().text().trim() == command.text();
+    (is_for_root && is_alone).then(|| Fix::remove_line(command, Applicability::Safe))
 }
 
 /// Why, and what to do instead.

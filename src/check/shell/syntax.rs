@@ -3,7 +3,7 @@
 use super::Reading;
 use crate::codec::text::{contains, lines};
 use crate::content::shell::{Cause, Script, Stop};
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::model::shell::Role;
 use crate::source::{Span, Src};
 use crate::wording::quote;
@@ -124,10 +124,14 @@ fn unended(end: &Span, text: &Src, report: &mut Report) {
         .skip(1)
         .find(|(_, line)| line.trim() == word)
     {
-        Some((start, line)) => drop(found.related(
-            &rest.part(start..start + line.len()),
-            "this is not that line",
-        )),
+        Some((start, line)) => {
+            let line = rest.part(start..start + line.len());
+            drop(
+                found
+                    .related(&line, "this is not that line")
+                    .fix(Fix::replace(&line, word, Applicability::Unsafe)),
+            )
+        }
         // It may be meant to take the rest.
         None => drop(found.severity(Severity::Warning)),
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::boot::images::PROVISIONING_LINK;
 use crate::boot::{Answer, Boot};
+use crate::check::commands::with_execute_bits;
 use crate::check::written::{UnitName, Written};
 use crate::content::unit::{self, Topic, UnitFile, command};
 use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
@@ -123,7 +124,7 @@ fn programs(boot: &Boot, file: &Written, parsed: &UnitFile, report: &mut Report)
         };
         let guest = boot.at_end();
         if guest.is_executable(&path) == Answer::No
-            && let Some((_, setter)) = guest.mode_setter(&path)
+            && let Some((step, setter)) = guest.mode_setter(&path)
         {
             let message = format!("{} is not executable, so this unit fails", quote(program));
             report
@@ -133,7 +134,8 @@ fn programs(boot: &Boot, file: &Written, parsed: &UnitFile, report: &mut Report)
                     message,
                     "give the file mode 0755",
                 )
-                .related(setter.path.span(), "it gets its mode here");
+                .related(setter.path.span(), "it gets its mode here")
+                .fix(with_execute_bits(boot, step, setter));
         }
     }
 }
@@ -236,6 +238,11 @@ fn second_start(stem: &str, files: &[&Written], parsed: &[UnitFile], report: &mu
                 message,
                 "put an empty `ExecStart=` before this line",
             )
+            .fix(Fix::lines_before(
+                &file.text.span(line.name_range()),
+                "ExecStart=",
+                Applicability::Unsafe,
+            ))
             .severity(Severity::Warning);
     }
 }

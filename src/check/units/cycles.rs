@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::contents::Pieces;
 use crate::content::unit::UnitFile;
-use crate::diagnostic::{Report, rules};
+use crate::diagnostic::{Applicability, Fix, Report, rules};
 use crate::source::Span;
 use crate::wording::quote;
 
@@ -54,12 +54,18 @@ pub fn cycles(units: &BTreeMap<&str, Pieces>, report: &mut Report) {
                             "a service comes after {} by default, so this makes a cycle, and systemd drops one of its jobs",
                             quote(other)
                         );
-                        report.add(
-                            &rules::UNIT_CYCLE,
-                            &span,
-                            message,
-                            "add `DefaultDependencies=no`",
-                        );
+                        report
+                            .add(
+                                &rules::UNIT_CYCLE,
+                                &span,
+                                message,
+                                "add `DefaultDependencies=no`",
+                            )
+                            .fix(Fix::lines_before(
+                                &file.text.span(line.name_range()),
+                                "DefaultDependencies=no",
+                                Applicability::Unsafe,
+                            ));
                     } else if has_defaults
                         && is_wanted_by_boot
                         && matches!(earlier, "cloud-final.service" | "cloud-init.target")

@@ -66,19 +66,12 @@ pub fn without_install(boot: &Boot, report: &mut Report) {
                 "{} is a template, so enabling it without an instance does nothing",
                 quote(name)
             );
-            report
-                .add(
-                    &rules::NOT_STARTED,
-                    &step.span,
-                    message,
-                    "enable it under a name such as `app@one.service`",
-                )
-                .fix(Fix::swap(
-                    &step.span,
-                    "systemctl enable ",
-                    "systemctl enable --now ",
-                    Applicability::Unsafe,
-                ));
+            report.add(
+                &rules::NOT_STARTED,
+                &step.span,
+                message,
+                "enable it under a name such as `app@one.service`",
+            );
         }
     }
 }
@@ -131,12 +124,19 @@ pub fn never_started(boot: &Boot, report: &mut Report) {
                 "{} is enabled too late for this boot, and nothing starts it",
                 quote(name)
             );
-            report.add(
-                &rules::NOT_STARTED,
-                &step.span,
-                message,
-                "write `systemctl enable --now`",
-            );
+            report
+                .add(
+                    &rules::NOT_STARTED,
+                    &step.span,
+                    message,
+                    "write `systemctl enable --now`",
+                )
+                .fix(Fix::swap(
+                    &step.span,
+                    "systemctl enable ",
+                    "systemctl enable --now ",
+                    Applicability::Unsafe,
+                ));
         }
     }
 }

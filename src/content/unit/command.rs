@@ -1,7 +1,7 @@
 //! The command lines of `ExecStart=` and its kin. No shell reads them.
 
 use super::syntax::Assignment;
-use crate::content::flaw::Flaw;
+use crate::content::flaw::{Cure, Flaw};
 use crate::wording::quote;
 
 const PREFIXES: [char; 6] = ['@', '-', ':', '+', '!', '|'];
@@ -91,8 +91,18 @@ pub(super) fn flaw(line: &Assignment) -> Option<Flaw> {
             message,
             "put the command in `/bin/sh -c '…'`",
         )
+        .cured_by(in_a_shell(line))
         .likely(),
     )
+}
+
+/// None where systemd and the shell would read the quoted text differently.
+fn in_a_shell(line: &Assignment) -> Option<Cure> {
+    let command = line.value.trim_start_matches('-');
+    let is_simple = !command.starts_with(PREFIXES)
+        && !command.contains(['\'', '\\', '$'])
+        && !command.contains("  ");
+    is_simple.then(|| Cure::Replace(line.range_of(command), format!("/bin/sh -c '{command}'")))
 }
 
 fn name_of(program: &str) -> &str {

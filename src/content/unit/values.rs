@@ -234,14 +234,14 @@ fn specifier(line: &Assignment, kind: &str) -> Option<Flaw> {
         from = at + 1 + letter.len_utf8();
         let written = &value[at..from];
         let flaw = |message| {
-            Some(Flaw {
-                replacement: Some(format!("%{written}")),
-                ..Flaw::new(
+            Some(
+                Flaw::new(
                     line.range_of(written),
                     message,
                     "write `%%` for each `%` that is meant as it is",
                 )
-            })
+                .replaced_by(format!("%{written}")),
+            )
         };
         if letter.is_ascii_alphanumeric() && !SPECIFIERS.contains(letter) {
             let outcome = if kind == "command" {

@@ -1,7 +1,7 @@
 //! What makes systemd refuse a unit together with its drop-ins.
 
 use super::syntax::{Assignment, UnitFile};
-use crate::content::flaw::Flaw;
+use crate::content::flaw::{Cure, Flaw};
 
 /// For each kind, its section, and the start of the names of which it needs one.
 const NEEDS: [(&str, &str, &[&str], &str); 5] = [
@@ -50,14 +50,15 @@ pub fn refusal(files: &[UnitFile], kind: &str) -> Option<(usize, Flaw)> {
     let last = |name| in_force(files, "Service", name).pop();
     let starts = in_force(files, "Service", "ExecStart");
     let service_type = last("Type").map(|(_, line)| line.value.as_str());
-    let refuse = |(index, line): Line, fault: &str, help: &str| {
+    let refuse = |(index, line): Line, fault: &str, help: &str, cure: Cure| {
         Some((
             index,
             Flaw::new(
                 line.name_range(),
                 format!("{fault}, so systemd refuses the service"),
                 help,
-            ),
+            )
+            .cured_by(Some(cure)),
         ))
     };
     match (service_type, &starts[..]) {
@@ -75,18 +76,26 @@ pub fn refusal(files: &[UnitFile], kind: &str) -> Option<(usize, Flaw)> {
                 restart,
                 "a oneshot service cannot restart after it succeeds",
                 "write `Restart=on-failure`, or use a timer",
+                Cure::Replace(restart.1.range_of(&restart.1.value), "on-failure".into()),
             )
         }
-        (_, [(first, _), second, ..]) => {
-            let help = if *first == second.0 {
-                "set `Type=oneshot`, or make the earlier ones `ExecStartPre=`"
+        (_, [(first, earlier), second, ..]) => {
+            let (help, cure) = if *first == second.0 {
+                (
+                    "set `Type=oneshot`, or make the earlier ones `ExecStartPre=`",
+                    Cure::Replace(earlier.name_range(), "ExecStartPre".into()),
+                )
             } else {
-                "put an empty `ExecStart=` before this line"
+                (
+                    "put an empty `ExecStart=` before this line",
+                    Cure::LineBefore("ExecStart="),
+                )
             };
             refuse(
                 *second,
                 "only a oneshot service may have a second `ExecStart=`",
                 help,
+                cure,
             )
         }
         (Some("dbus"), _) if last("BusName").is_none() => lacks("`BusName=`"),

@@ -47,6 +47,7 @@ pub fn unindented_block(source: &Source, number: usize) -> Option<Fault> {
         message: "this line is too far left to be in the block above".into(),
         help: "indent the block's lines further than its key".into(),
         limit: None,
+        cure: None,
     })
 }
 
@@ -55,6 +56,7 @@ pub fn on_line(source: &Source, number: usize) -> Option<Fault> {
     let text = source.text()?.get(line.clone())?;
     let text = &text[..text.floor_char_boundary(LONGEST_LINE)];
     let at = |start: usize, length: usize, message, help| Fault {
+        cure: None,
         range: line.start + start..line.start + start + length,
         message,
         help,
@@ -66,14 +68,23 @@ pub fn on_line(source: &Source, number: usize) -> Option<Fault> {
         .or(text.find(['"', '\'', '#']))
         .unwrap_or(text.len());
     if let Some(found) = wording::invisible(&text[..value_start]) {
-        return Some(at(
+        let fault = at(
             found.at,
             found.character.len_utf8(),
             format!("this is {found}, which YAML takes for text"),
             found.remedy().into(),
-        ));
+        );
+        let meant = if found.character.is_whitespace() {
+            " "
+        } else {
+            ""
+        };
+        return Some(Fault {
+            cure: Some((fault.range.clone(), meant)),
+            ..fault
+        });
     }
-    let (key, _) = text.split_once('=')?;
+    let (key, value) = text.split_once('=')?;
     let name = key.trim();
     let is_key = !name.is_empty()
         && name
@@ -82,11 +93,18 @@ pub fn on_line(source: &Source, number: usize) -> Option<Fault> {
     // Further in, it may be a line of a script that lost its block.
     let is_setting = is_key && (!key.starts_with(' ') || key.ends_with(' '));
     is_setting.then(|| {
-        at(
+        let blanks_before = key.len() - key.trim_end().len();
+        let sign = at(
             key.len(),
             1,
-            "YAML sets a key with `:`, not `=`".into(),
+            "YAML setsa key with `:`, not `=`".into(),
             format!("write {} and then the value", quote(&format!("{name}: "))),
-        )
+        );
+        let gap = sign.range.start - blanks_before
+            ..sign.range.end + value.len() - value.trim_start().len();
+        Fault {
+            cure: Some((gap, ": ")),
+            ..sign
+        }
     })
 }

@@ -14,14 +14,15 @@ const LONGEST_TAIL: usize = 256;
 /// Scans a scalar a second time, and records where each piece of its text stands.
 pub fn retrace(scalar: &Span, parent_indent: isize) -> Option<Src> {
     let quoting = match scalar.bytes().first()? {
-        b'|' | b'>' => Quoting::Block,
+        b'|' => Quoting::Block,
+        b'>' => Quoting::Folded,
         b'\'' => Quoting::SingleQuoted,
         b'"' => Quoting::DoubleQuoted,
-        _ => Quoting::Bare,
+        _ => Quoting::Plain,
     };
     let behind = &scalar.source.bytes()[scalar.end()..];
     let tail = match quoting {
-        Quoting::Block => behind
+        Quoting::Block | Quoting::Folded => behind
             .iter()
             .take(LONGEST_TAIL)
             .take_while(|byte| b" \r\n".contains(byte))
@@ -40,8 +41,10 @@ pub fn retrace(scalar: &Span, parent_indent: isize) -> Option<Src> {
     };
     // The text has been accepted once, so the most lenient dialect reads it the same.
     match quoting {
-        Quoting::Block => _ = block(cursor, parent_indent, Dialect::Go, &mut sink).ok()?,
-        Quoting::Bare => _ = plain(cursor, Some(-1), Dialect::Go, &mut sink),
+        Quoting::Block | Quoting::Folded => {
+            _ = block(cursor, parent_indent, Dialect::Go, &mut sink).ok()?
+        }
+        Quoting::Plain => _ = plain(cursor, Some(-1), Dialect::Go, &mut sink),
         _ => _ = quoted(cursor, Dialect::Go, &mut sink).ok()?,
     }
     sink.escape("", scalar.range().len()..scanned.range().len());

@@ -1,7 +1,7 @@
 //! What Butane checks beyond Ignition's validation.
 
 use super::{Translation, boot_device};
-use crate::diagnostic::rules;
+use crate::diagnostic::{Applicability, Fix, rules};
 use crate::doc::Node;
 
 use crate::wording;
@@ -105,12 +105,15 @@ fn kept_table(translation: &mut Translation, disk: &Node, root: &Node) {
                 "the label {} is reserved for partition {usual}",
                 quote(label)
             );
-            translation.report.add(
-                &rules::RESERVED_LABEL,
-                span,
-                message,
-                format!("set `number: {usual}`, or use another label"),
-            );
+            translation
+                .report
+                .add(
+                    &rules::RESERVED_LABEL,
+                    span,
+                    message,
+                    format!("set `number: {usual}`, or use another label"),
+                )
+                .fix(partition.setting_fix("number", &usual.to_string(), Applicability::Unsafe));
         }
         if translation.level >= 6 && number == 0 && !is_boot_disk && device.is_some() {
             let message = "a partition cannot be reused by its label alone";
@@ -203,12 +206,20 @@ fn boot_disk(translation: &mut Translation, settings: &Node) {
         }
     }
     if mirrors > 0 && layout.is_none() && level < 7 {
-        translation.report.add(
-            &rules::MIRROR_LAYOUT,
-            settings.span_of("mirror"),
-            "a mirror without `layout` assumes x86_64",
-            "set `layout`",
-        );
+        let key = settings
+            .entry("mirror")
+            .filter(|_| !settings.span.bytes().starts_with(b"{"));
+        translation
+            .report
+            .add(
+                &rules::MIRROR_LAYOUT,
+                settings.span_of("mirror"),
+                "a mirror without `layout` assumes x86_64",
+                "set `layout`",
+            )
+            .fix(key.map(|mirror| {
+                Fix::lines_before(&mirror.key.span, "layout: x86_64", Applicability::Safe)
+            }));
     }
 }
 
@@ -241,12 +252,19 @@ pub fn root_partition(translation: &mut Translation, root: &Node) {
                 ),
                 _ => continue,
             };
-            translation.report.add(
-                rule,
-                partition.span_of("label"),
-                message,
-                "give `root` a `size_mib` of at least 8192",
-            );
+            translation
+                .report
+                .add(
+                    rule,
+                    partition.span_of("label"),
+                    message,
+                    "give `root` a `size_mib` of at least 8192",
+                )
+                .fix(partition.setting_fix(
+                    "sizeMiB",
+                    &LEAST_ROOT_MIB.to_string(),
+                    Applicability::Unsafe,
+                ));
         }
     }
 }

@@ -15,7 +15,7 @@ pub use openshift::OpenShift;
 use crate::diagnostic::{Report, rules};
 use crate::doc::Node;
 use crate::format::ignition::decode::{self, Dialect};
-use crate::format::ignition::{Config, Spec, merge, semver};
+use crate::format::ignition::{Config, Spec, merge, semver, with_patch_level};
 use crate::limits::Budget;
 use crate::wording::quote;
 
@@ -157,12 +157,14 @@ fn version_of(document: &Node, report: &mut Report) -> Result<(u8, bool), Outcom
             } else {
                 &variant.span
             };
-            report.add(
-                &rules::VERSION,
-                span,
-                format!("Butane has no {}", quote(&format!("{name} {number}"))),
-                help,
-            );
+            report
+                .add(
+                    &rules::VERSION,
+                    span,
+                    format!("Butane has no {}", quote(&format!("{name} {number}"))),
+                    help,
+                )
+                .fix(with_patch_level(version));
             Err(Outcome::Invalid)
         }
     }

@@ -5,6 +5,8 @@ use crate::doc::{Node, Value};
 use crate::limits::{Budget, Limit};
 use crate::source::{Source, Src};
 
+pub const IS_BASE64_OF_GZIP: &str = "this is base64 of gzip; use `encoding: gz+b64`";
+
 pub enum Error {
     Over(Limit),
     /// What is wrong, and the fix.
@@ -79,7 +81,7 @@ pub fn content(file: &Node, budget: &mut Budget) -> Result<Option<Src>, Error> {
                     (_, true) => "compress the content again",
                     (true, false) => "compress the content first, or use `encoding: b64`",
                     (false, false) if matches!(node.value, Value::Str(_)) && content.bytes().starts_with(b"H4sI") => {
-                        "this is base64 of gzip; use `encoding: gz+b64`"
+                        IS_BASE64_OF_GZIP
                     }
                     (false, false) => "plain `gzip` takes a `!!binary` value; use `gz+b64`, or remove `encoding`",
                 };

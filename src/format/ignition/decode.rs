@@ -39,7 +39,7 @@ impl Dialect {
         if self.is_json() || !name.bytes().any(|byte| byte.is_ascii_uppercase()) {
             name.into()
         } else {
-            fields::snake_case(name).into()
+            wording::snake_case(name).into()
         }
     }
 }
@@ -71,12 +71,14 @@ impl Decoder<'_> {
         let value = match (kind, &node.value) {
             (_, Value::Unknown) => Some(Value::Unknown),
             (Type::Object(_), Value::Null) => {
-                self.report.add(
-                    &rules::NULL_MAPPING,
-                    &node.span,
-                    format!("{} is null, not a mapping", quote(key)),
-                    "fill it in, or remove it",
-                );
+                self.report
+                    .add(
+                        &rules::NULL_MAPPING,
+                        &node.span,
+                        format!("{} is null, not a mapping", quote(key)),
+                        "fill it in, or remove it",
+                    )
+                    .fix(Fix::remove_setting(&node.span, Applicability::Safe).filter(|_| !is_json));
                 return earlier;
             }
             (Type::Name, Value::Null) => return earlier,

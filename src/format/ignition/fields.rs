@@ -72,20 +72,6 @@ impl Field {
     }
 }
 
-/// Butane's spelling of an Ignition key.
-pub fn snake_case(name: &str) -> String {
-    let words = name.replace("MiB", "Mib");
-    words
-        .chars()
-        .flat_map(|c| {
-            c.is_ascii_uppercase()
-                .then_some('_')
-                .into_iter()
-                .chain([c.to_ascii_lowercase()])
-        })
-        .collect()
-}
-
 /// Calls `visit` with each field below `fields` and the dotted path of its parent.
 pub fn visit_all(
     fields: &'static [Field],
@@ -104,6 +90,7 @@ pub fn visit_all(
     }
 }
 
+use crate::wording;
 use Type::{Bool, Int, List, Name, Object, Text};
 
 const fn field(name: &'static str, kind: Type) -> Field {
@@ -377,7 +364,7 @@ pub fn in_butane_words(message: &str) -> String {
     });
     let respell = |(index, piece): (usize, &str)| {
         if index % 2 == 1 && NAMES.contains(&piece) {
-            snake_case(piece)
+            wording::snake_case(piece)
         } else {
             piece.to_owned()
         }

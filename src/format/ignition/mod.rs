@@ -9,7 +9,7 @@ pub mod url;
 pub mod validate;
 
 use crate::codec::data_url;
-use crate::diagnostic::{Report, rules};
+use crate::diagnostic::{Applicability, Fix, Report, rules};
 use crate::doc::{Node, Value, json};
 use crate::wording::quote;
 
@@ -99,12 +99,14 @@ impl Config {
         } else {
             version.as_str().and_then(Spec::parse)
         }) else {
-            report.add(
-                &rules::VERSION,
-                &version.span,
-                format!("Ignition does not read spec {}", quote(&version.label())),
-                help,
-            );
+            report
+                .add(
+                    &rules::VERSION,
+                    &version.span,
+                    format!("Ignition does not read spec {}", quote(&version.label())),
+                    help,
+                )
+                .fix(with_patch_level(&version));
             return None;
         };
         Some(Self::new(
@@ -135,4 +137,19 @@ impl Config {
     pub fn to_json(&self) -> String {
         json::compact(&self.tree())
     }
+}
+
+/// The fix of a version such as `3.4`, which lacks its last number. The whole config then comes to life.
+pub fn with_patch_level(version: &Node) -> Option<Fix> {
+    let written = version.span.text();
+    let number = written.trim_matches(['"', '\'']);
+    let is_short = number.matches('.').count() == 1 && number.parse::<f64>().is_ok();
+    let quote = if version.span.is_in_json() { "\"" } else { "" };
+    is_short.then(|| {
+        Fix::replace(
+            &version.span,
+            format!("{quote}{number}.0{quote}"),
+            Applicability::Unsafe,
+        )
+    })
 }

@@ -23,6 +23,14 @@ const SYNONYMS: [(&str, &str); 10] = [
     ("authorized_keys", "ssh_authorized_keys"),
 ];
 
+const RENAMED: [&str; 5] = [
+    "apt_update",
+    "apt_upgrade",
+    "apt_reboot_if_required",
+    "ubuntu_advantage",
+    "computer_tite",
+];
+
 /// The types and values that `forms` take, in words.
 pub fn accepted(forms: &[&Schema]) -> Vec<String> {
     let values = forms
@@ -65,16 +73,20 @@ pub fn meant_key<'a>(key: &str, siblings: &[&'a str]) -> Option<&'a str> {
     )
 }
 
-/// The fix of a key whose new name differs only in `-` and `_`. It has worked all along.
+/// The fix of a key that has a new name and takes the same value. It has worked all along.
 pub fn renaming(schema: &Schema, key: &Span) -> Option<Fix> {
     let new = schema.replacement.as_deref()?.trim_matches('`');
-    (key.text().replace('-', "_") == new.replace('-', "_"))
+    let old = key.text();
+    (old.replace('-', "_") == new.replace('-', "_") || RENAMED.contains(&old.as_ref()))
         .then(|| Fix::replace(key, new, Applicability::Safe))
 }
 
 /// The fix of a number or a date that is meant as text.
 pub fn quoting(path: &[&str], node: &Node) -> Option<Fix> {
     let written = node.span.text();
+    if matches!(path, ["runcmd" | "bootcmd", ITEM]) && node.is_map() {
+        return whole_line_in_quotes(node);
+    }
     let is_bare = node.style == Style::Plain
         && matches!(
             node.value,
@@ -88,6 +100,15 @@ pub fn quoting(path: &[&str], node: &Node) -> Option<Fix> {
         Applicability::of_setting(path)
     };
     is_bare.then(|| Fix::replace(&node.span, format!("'{written}'"), applicability))
+}
+
+/// The fix of a command with `: ` in it. The rest of its list then runs too, so it is never safe.
+fn whole_line_in_quotes(node: &Node) -> Option<Fix> {
+    let line = node.span.line();
+    let is_whole_line = node.style == Style::Plain
+        && node.span.end() == line.start() + line.bytes().trim_ascii_end().len();
+    let quoted = format!("'{}'", node.span.text().replace('\'', "''"));
+    is_whole_line.then(|| Fix::replace(&node.span, quoted, Applicability::Unsafe))
 }
 
 pub fn for_unknown_key(path: &[&str], siblings: &[&str], is_cloud_config: bool) -> String {

@@ -2,10 +2,10 @@
 
 use super::evaluate::Evaluator;
 use super::value::{Data, Value};
-use crate::diagnostic::{Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Severity, rules};
 use crate::host::attributes::{Attribute, Wants};
 use crate::host::site::{Host, Shipment, Site};
-use crate::source::Origin;
+use crate::source::{Origin, Span};
 use crate::wording::quote;
 
 /// A value without the encodings around it.
@@ -41,7 +41,7 @@ impl<'a> Opened<'a> {
         Some(match wants {
             Wants::Base64 if self.base64_layers == 0 && is_plain_text => (
                 "this argument takes only base64, and this is plain text",
-                "put it in `base64encode(…)`",
+                ENCODE,
                 Severity::Error,
             ),
             Wants::Text if self.base64_layers > 0 => (
@@ -62,6 +62,23 @@ impl<'a> Opened<'a> {
             _ => return None,
         })
     }
+}
+
+const ENCODE: &str = "put it in `base64encode(…)`";
+
+/// The fix of a call that stands in the argument itself. Anywhere else, its text may have other uses.
+fn in_base64(call: &Span) -> Option<Fix> {
+    let line = call.line();
+    let is_argument = line.text().split_once('=').is_some_and(|(name, _)| {
+        name.trim_end().ends_with("_data") || name.contains("_data_base64")
+    }) && call.bytes().ends_with(b")");
+    is_argument.then(|| {
+        Fix::replace(
+            call,
+            format!("base64encode({})", call.text()),
+            Applicability::Unsafe,
+        )
+    })
 }
 
 /// Whether a value shows by itself that it is a cloud-config, whatever takes it.
@@ -93,6 +110,7 @@ pub fn site(value: &Value, attribute: &Attribute, evaluator: &mut Evaluator) -> 
         context
             .problems
             .add(&rules::HOST_ENCODING, &value.span, message, help)
+            .fix(in_base64(&value.span).filter(|_| help == ENCODE))
             .severity(severity);
     }
     if !is_guess && let Data::Missing(path) = &plain.data {

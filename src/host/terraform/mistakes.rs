@@ -133,12 +133,24 @@ fn without_braces(template: &Src, text: &str, name: &str, report: &mut Report) {
             "{} is passed to the template, but without braces Terraform does not fill it in",
             quote(name)
         );
-        report.add(
-            &rules::HOST_UNFILLED,
-            &template.span(first - 1..first + name.len()),
-            message,
-            format!("write {}", quote(&format!("${{{name}}}"))),
-        );
+        report
+            .add(
+                &rules::HOST_UNFILLED,
+                &template.span(first - 1..first + name.len()),
+                message,
+                format!("write {}", quote(&format!("${{{name}}}"))),
+            )
+            .fix(
+                uses.iter()
+                    .map(|&at| {
+                        Fix::replace(
+                            &template.span(at..at + name.len()),
+                            format!("{{{name}}}"),
+                            Applicability::Unsafe,
+                        )
+                    })
+                    .reduce(Fix::and),
+            );
     }
 }
 
@@ -153,11 +165,17 @@ fn doubled_dollar(template: &Src, text: &str, report: &mut Report) {
     }) {
         let message =
             "Terraform undoes `$$` only before `{`, so the shell puts its process number here";
-        report.add(
-            &rules::HOST_UNFILLED,
-            &template.span(at..at + 2),
-            message,
-            "write one `$`, or `\\$` to keep it from the shell too",
-        );
+        report
+            .add(
+                &rules::HOST_UNFILLED,
+                &template.span(at..at + 2),
+                message,
+                "write one `$`, or `\\$` to keep it from the shell too",
+            )
+            .fix(Fix::replace(
+                &template.span(at..at + 2),
+                "$",
+                Applicability::Unsafe,
+            ));
     }
 }

@@ -1,7 +1,7 @@
 //! The documents that cloud-init reads.
 
 use crate::codec::text;
-use crate::diagnostic::rules;
+use crate::diagnostic::{Applicability, rules};
 use crate::doc::yaml::Dialect;
 use crate::doc::{Node, json};
 use crate::format::cloud_config::files;
@@ -57,7 +57,11 @@ fn carried(config: &Node, opening: &mut Opening) -> Result<Carried, Limit> {
                         message,
                         help,
                     )
-                    .related(file.span_of("encoding"), "declared here");
+                    .related(file.span_of("encoding"), "declared here")
+                    .fix(
+                        file.setting_fix("encoding", "gz+b64", Applicability::Unsafe)
+                            .filter(|_| help == files::IS_BASE64_OF_GZIP),
+                    );
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::codec::mime::{self, Entity, Multipart};
 use crate::codec::{base64, quoted_printable, text};
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::format::header;
 use crate::limits::Budget;
 use crate::payload::layer::Body;
@@ -109,12 +109,14 @@ fn entity(source: &Src, budget: &mut Budget) -> Nested {
     let mut problems = Report::default();
     let body = source.span(entity.body..source.len());
     if entity.runs_on {
-        problems.add(
-            &rules::MIME_STRICT,
-            &body.to_source().first_line(),
-            "no blank line ends the headers; stricter readers lose this text",
-            "put an empty line before the body, even in a part without headers",
-        );
+        problems
+            .add(
+                &rules::MIME_STRICT,
+                &body.to_source().first_line(),
+                "no blank line ends the headers; stricter readers lose this text",
+                "put an empty line before the body, even in a part without headers",
+            )
+            .fix(Fix::lines_before(&body, "", Applicability::Safe));
     }
     let encoding = transfer_encoding(source, &entity, &mut problems);
     let content = match encoding {
@@ -212,12 +214,18 @@ fn transfer_encoding(source: &Src, entity: &Entity, problems: &mut Report) -> Op
     };
     if name.trim() != name {
         let message = "with a blank after its name, cloud-init does not undo this encoding";
-        problems.add(
-            &rules::UNDECLARED_ENCODING,
-            &span,
-            message,
-            "remove the trailing blank",
-        );
+        problems
+            .add(
+                &rules::UNDECLARED_ENCODING,
+                &span,
+                message,
+                "remove the trailing blank",
+            )
+            .fix(Fix::replace(
+                &span.part(span.bytes().trim_ascii_end().len()..span.line().range().len()),
+                "",
+                Applicability::Unsafe,
+            ));
     }
     Some(encoding)
 }
@@ -286,24 +294,48 @@ impl Framing<'_> {
         if !self.split.closed {
             let end = self.body.bytes().trim_ascii_end().len();
             let message = "the closing boundary is missing: cloud-init copes, stricter readers such as EKS do not";
-            problems.add(
-                &rules::MIME_STRICT,
-                &self.body.span(end..end),
-                message,
-                format!("end with the line {closing}"),
-            );
+            problems
+                .add(
+                    &rules::MIME_STRICT,
+                    &self.body.span(end..end),
+                    message,
+                    format!("end with the line {closing}"),
+                )
+                .fix(Fix::lines_after(
+                    &self.body.span(end..end).line(),
+                    format!("--{}--", self.boundary),
+                    Applicability::Safe,
+                ));
         } else if !epilogue.bytes().trim_ascii().is_empty() {
             let help = format!(
                 "use {} between parts, and {closing} only at the end",
                 self.delimiter()
             );
-            problems.add(
-                &rules::MIME_LOST_TEXT,
-                &epilogue.first_line(),
-                "text after the closing boundary is ignored",
-                help,
-            );
+            problems
+                .add(
+                    &rules::MIME_LOST_TEXT,
+                    &epilogue.first_line(),
+                    "text after the closing boundary is ignored",
+                    help,
+                )
+                .fix(self.reopened());
         }
+    }
+
+    /// The fix of a closing boundary that more parts follow.
+    fn reopened(&self) -> Option<Fix> {
+        let (delimiter, closing) = (
+            format!("--{}", self.boundary),
+            format!("--{}--", self.boundary),
+        );
+        let rest = self.body.span(self.split.epilogue.clone());
+        let has_part = rest
+            .text()
+            .trim_start()
+            .to_lowercase()
+            .starts_with("content-");
+        let after_parts = self.body.span(self.split.parts.last()?.end..rest.start());
+        Fix::swap(&after_parts, &closing, &delimiter, Applicability::Unsafe).filter(|_| has_part)
     }
 
     fn check_preamble(&self, preamble: &Src, problems: &mut Report) {
@@ -335,12 +367,20 @@ impl Framing<'_> {
         if let Some((start, line)) = lines.find(|(_, line)| is_indented_boundary(line)) {
             let message =
                 "an indented boundary starts no part, so what follows joins the part above";
-            problems.add(
-                &rules::MIME_LOST_TEXT,
-                &self.body.span(start..start + line.len()),
-                message,
-                "remove the indentation",
-            );
+            problems
+                .add(
+                    &rules::MIME_LOST_TEXT,
+                    &self.body.span(start..start + line.len()),
+                    message,
+                    "remove the indentation",
+                )
+                .fix(Fix::replace(
+                    &self
+                        .body
+                        .span(start..start + line.len() - line.trim_start().len()),
+                    "",
+                    Applicability::Unsafe,
+                ));
         }
     }
 }
@@ -359,23 +399,35 @@ pub fn check_payload(source: &Src, problems: &mut Report) {
         );
     } else if mime::version_marker(source.bytes()).is_none() {
         let message = "without `MIME-Version` cloud-init ignores the whole payload";
-        problems.add(
-            &rules::HEADER,
-            &first_line,
-            message,
-            "add the header `MIME-Version: 1.0`",
-        );
+        problems
+            .add(
+                &rules::HEADER,
+                &first_line,
+                message,
+                "add the header `MIME-Version: 1.0`",
+            )
+            .fix(Fix::lines_before(
+                &first_line,
+                "MIME-Version: 1.0",
+                Applicability::Unsafe,
+            ));
     } else if Entity::parse(source.bytes())
         .header("MIME-Version")
         .is_none()
     {
         let message = "only a part has `MIME-Version`, not the message";
-        problems.add(
-            &rules::MIME_STRICT,
-            &first_line,
-            message,
-            "add `MIME-Version: 1.0` here",
-        );
+        problems
+            .add(
+                &rules::MIME_STRICT,
+                &first_line,
+                message,
+                "add `MIME-Version: 1.0` here",
+            )
+            .fix(Fix::lines_before(
+                &first_line,
+                "MIME-Version: 1.0",
+                Applicability::Safe,
+            ));
     }
     if let Err(error) = str::from_utf8(source.bytes()) {
         let span = source.span(error.valid_up_to()..error.valid_up_to() + 1);

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Check, text};
-use crate::diagnostic::rules;
+use crate::diagnostic::{Applicability, rules};
 use crate::doc::Node;
 use crate::format::ignition::Spec;
 
@@ -46,12 +46,15 @@ pub fn check(check: &mut Check, root: &Node) {
                 "put it on a partition",
             );
         } else if disk.is_true("wipeTable") && !node.is_true("wipeFilesystem") {
-            check.report.add(
-                &rules::WIPED_FILESYSTEM,
-                node.span_of("device"),
-                "`wipeTable` on this disk also wipes this filesystem",
-                "set `wipeFilesystem`, or remove `wipeTable`",
-            );
+            check
+                .report
+                .add(
+                    &rules::WIPED_FILESYSTEM,
+                    node.span_of("device"),
+                    "`wipeTable` on this disk also wipes this filesystem",
+                    "set `wipeFilesystem`, or remove `wipeTable`",
+                )
+                .fix(node.setting_fix("wipeFilesystem", "true", Applicability::Unsafe));
         }
     }
     root.items_at("storage.raid")

@@ -161,7 +161,12 @@ fn permissions(check: &mut Check, node: &Node, subject: Subject) {
     } else if mode & 0o7000 != 0 && check.spec < Spec(6) {
         let message =
             format!("mode {mode} is octal 0{mode:o}, whose special bits this spec ignores");
-        check.report.add(&rules::SPECIAL_BITS, span, message, help);
+        check
+            .report
+            .add(&rules::SPECIAL_BITS, span, message, help)
+            .fix(
+                intended.map(|octal| Fix::replace(span, octal.to_string(), Applicability::Unsafe)),
+            );
     }
 }
 

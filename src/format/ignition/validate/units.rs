@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Check;
-use crate::diagnostic::rules;
+use crate::diagnostic::{Applicability, Fix, rules};
 use crate::doc::Node;
 use crate::format::systemd;
 use crate::wording::quote;
@@ -65,12 +65,15 @@ pub fn check(check: &mut Check, root: &Node) {
                 "{} has no `[Install]` section, so enabling it does nothing",
                 quote(bare)
             );
-            check.report.add(
-                &rules::NO_INSTALL,
-                unit.span_of("enabled"),
-                message,
-                "add `[Install]` with a line such as `WantedBy=multi-user.target`",
-            );
+            check
+                .report
+                .add(
+                    &rules::NO_INSTALL,
+                    unit.span_of("enabled"),
+                    message,
+                    "add `[Install]` with a line such as `WantedBy=multi-user.target`",
+                )
+                .fix(with_install(unit));
         }
     }
 }
@@ -104,4 +107,22 @@ fn contents(check: &mut Check, node: &Node) -> Option<bool> {
         );
     }
     installs.ok()
+}
+
+/// The fix that has an ordinary service start at boot.
+fn with_install(unit: &Node) -> Option<Fix> {
+    let contents = unit
+        .get("contents")
+        .filter(|_| {
+            unit.str_at("name")
+                .is_some_and(|name| name.ends_with(".service"))
+        })?
+        .content()?;
+    let end = contents.bytes().trim_ascii_end().len();
+    let last_line = contents.span(end..end).line();
+    Some(Fix::lines_after(
+        &last_line,
+        "[Install]\nWantedBy=multi-user.target",
+        Applicability::Unsafe,
+    ))
 }
