@@ -87,7 +87,7 @@ fn literal(rest: &Span, form: Form) -> (Src, usize) {
     let mut builder = TextBuilder::new(
         &rest.part(0..0),
         if form == Form::Quoted {
-            Quoting::DoubleQuoted
+            Quoting::Bare
         } else {
             Quoting::Block
         },
