@@ -146,7 +146,8 @@ impl Written<'_> {
             .text
             .span(self.text.line(self.text.position(flaw.range.start).0));
         let text = line.text();
-        let has_sed_marker = text.matches('@').count() >= 2 && !text.contains('.');
+        let has_sed_marker = template::holds_sed_marker(&text)
+            || (text.matches('@').count() >= 2 && !text.contains('.'));
         self.has_hole_at(flaw)
             || line.touches_hole()
             || template::holds_marker(&text)

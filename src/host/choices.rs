@@ -17,8 +17,23 @@ struct Choice {
 }
 
 impl Choices {
+    /// No way has one value equal to two texts, or both equal and unequal to one.
     pub fn holds(&mut self, condition: &str) -> bool {
-        self.pick(condition, 2) == 0
+        if let Some((value, text)) = comparison(condition, "!=") {
+            return !self.holds(&format!("{value} == {text}"));
+        }
+        !self.rules_out(condition) && self.pick(condition, 2) == 0
+    }
+
+    fn rules_out(&self, condition: &str) -> bool {
+        let Some((value, text)) = comparison(condition, "==") else {
+            return false;
+        };
+        self.taken
+            .iter()
+            .filter(|choice| choice.arm == 0)
+            .filter_map(|choice| comparison(&choice.condition, "=="))
+            .any(|(same, other)| same == value && other != text)
     }
 
     /// Equal conditions take the same arm.
@@ -55,4 +70,15 @@ impl Choices {
         last.arm += 1;
         self.variants < MOST_VARIANTS
     }
+}
+
+/// The two sides of a condition that only compares a name with a quoted text.
+fn comparison<'a>(condition: &'a str, operator: &str) -> Option<(&'a str, &'a str)> {
+    let (name, text) = condition.split_once(operator)?;
+    let (name, text) = (name.trim(), text.trim());
+    let is_name = name
+        .chars()
+        .all(|c| c.is_alphanumeric() || "._-".contains(c));
+    let inner = text.strip_prefix('"')?.strip_suffix('"')?;
+    (is_name && !inner.contains(['"', '$'])).then_some((name, text))
 }

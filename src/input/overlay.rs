@@ -49,6 +49,10 @@ impl Files for Overlay<'_> {
         self.files.search(folder)
     }
 
+    fn is_ignored(&self, path: &Path) -> bool {
+        self.files.is_ignored(path)
+    }
+
     /// A file that was never saved stands for itself.
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
         self.files.resolve(path).or_else(|error| {

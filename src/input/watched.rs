@@ -66,6 +66,10 @@ impl Files for Watched<'_> {
         self.files.search(folder)
     }
 
+    fn is_ignored(&self, path: &Path) -> bool {
+        self.files.is_ignored(path)
+    }
+
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
         self.files.resolve(path)
     }

@@ -38,6 +38,9 @@ pub trait Files: Sync {
     /// The absolute path, without links.
     fn resolve(&self, path: &Path) -> io::Result<PathBuf>;
 
+    /// Whether git would leave a file at this path out of a checkout. It need not exist.
+    fn is_ignored(&self, path: &Path) -> bool;
+
     fn is_file(&self, path: &Path) -> bool {
         self.kind(path) == Some(FileKind::Regular)
     }

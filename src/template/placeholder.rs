@@ -12,6 +12,10 @@ pub fn holds_marker(text: &str) -> bool {
     !markers::scan(text).is_empty()
 }
 
+pub fn holds_sed_marker(text: &str) -> bool {
+    !markers::scan_for_sed(text).is_empty()
+}
+
 /// Whether its author knows that this is not the real value: it has a marker, is cut short with
 /// dots, stands in angle brackets, or is a name in capitals such as `CHANGE_ME`.
 pub fn is_placeholder(text: &str) -> bool {

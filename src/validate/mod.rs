@@ -236,13 +236,13 @@ fn run_job(request: &Request, job: &Job, files: &dyn Files) -> Result<Option<Che
         Some(kind) => layer.opened().kind() == kind,
         None => evidence::is_user_data(&name, &layer),
     };
-    Ok(is_wanted.then(|| {
-        check_alone(
-            request,
-            &local_files::with_likeliest_folder(layer, &job.path, &parsing),
-            &job.checking,
-        )
-    }))
+    if !is_wanted {
+        return Ok(None);
+    }
+    let layer = local_files::with_likeliest_folder(layer, &job.path, &parsing);
+    let mut report = check::payload(&layer, &options(request, &job.checking));
+    report.retain(|found| !local_files::is_kept_out_of_git(found, &job.path, &parsing));
+    Ok(Some(conclude(request, &[&layer], &report, &job.checking)))
 }
 
 fn check_host(

@@ -355,3 +355,59 @@ fn a_file_that_rain_embeds_is_checked() {
     ]);
     assert_eq!(folder.brief("f"), ["schema/unknown-key@2"]);
 }
+
+#[test]
+fn a_template_file_takes_its_variables_from_a_block_too() {
+    let main = r#"
+data "template_file" "a" {
+  template = "${file("${path.module}/a.tpl")}"
+  vars {
+    mode = "restart"
+  }
+}
+resource "aws_instance" "a" {
+  user_data = "${data.template_file.a.rendered}"
+}
+"#;
+    let template = "#cloud-config\npower_state: {mode: ${mode}}\n";
+    let folder = Folder::with(&[("main.tf", main), ("a.tpl", template)]);
+    folder
+        .run("validate .")
+        .says(1, &["`restart`"])
+        .hides("not passed");
+}
+
+#[test]
+fn no_way_through_a_template_takes_conditions_that_exclude_each_other() {
+    let main = r#"
+resource "aws_instance" "a" {
+  user_data = templatefile("a.tpl", { role = var.role, flags = var.flags })
+}
+"#;
+    // These use up the ways that are tried.
+    let others: String = (0..5)
+        .map(|n| format!("%{{ if flags.f{n} }}# {n}%{{ endif }}\n"))
+        .collect();
+    for (second, expected) in [
+        (r#"role == "db""#, &[][..]),
+        (r#"role != "web""#, &[]),
+        (r#"role == "web""#, &["unit/refused@10"]),
+    ] {
+        let template = format!(
+            r#"#cloud-config
+write_files:
+  - path: /etc/systemd/system/a.service
+    content: |
+      [Service]
+%{{ if role == "web" ~}}
+      ExecStart=/bin/web
+%{{ endif ~}}
+%{{ if {second} ~}}
+      ExecStart=/bin/db
+%{{ endif ~}}
+{others}"#
+        );
+        let folder = Folder::with(&[("main.tf", main), ("a.tpl", &template)]);
+        assert_eq!(folder.brief("."), expected, "{second}");
+    }
+}

@@ -133,3 +133,30 @@ fn a_search_finds_the_folder_of_butanes_local_files() {
     folder.write("shared/motd", "hello");
     assert_eq!(folder.brief("."), [""; 0]);
 }
+
+#[test]
+fn a_local_file_that_git_leaves_out_is_missed_only_where_it_is_needed() {
+    let config = "variant: fcos\nversion: 1.5.0\nstorage:\n  files:\n    - {path: /etc/a, contents: {local: secrets/db.env}}\n    - {path: /etc/b, contents: {local: motd}}\n";
+    let folder = Folder::with(&[("nodes/a.bu", config), (".gitignore", "secrets/\n")]);
+    assert_eq!(folder.brief("."), ["schema/local-file@6"]);
+    folder.write("nodes/motd", "hello");
+    assert_eq!(folder.brief("."), [""; 0]);
+    folder.run("pack nodes/a.bu").says(1, &["secrets/db.env"]);
+}
+
+#[test]
+fn a_written_file_is_not_judged_where_sed_fills_it_in() {
+    let config = |value| {
+        format!(
+            "#cloud-config\nwrite_files:\n  - path: /etc/a.yaml\n    content: |\n      name: {value}\n"
+        )
+    };
+    assert_eq!(
+        Folder::with(&[("a.yaml", config("%%NAME%%"))]).brief("."),
+        [""; 0]
+    );
+    assert_eq!(
+        Folder::with(&[("a.yaml", config("%NAME"))]).brief("."),
+        ["file/syntax@5"]
+    );
+}

@@ -109,7 +109,7 @@ pub fn missing_default_user(boot: &Boot, report: &mut Report) {
 }
 
 fn with_default(boot: &Boot) -> Option<Fix> {
-let users = &boot.cloud_config()?.get("users")?.span;
+    let users = &boot.cloud_config()?.get("users")?.span;
     match users.bytes() {
         [b'-', ..] => Some(Fix::lines_before(users, "- default", Applicability::Unsafe)),
         [b'[', b']'] => Fix::swap(users, "[", "[default", Applicability::Unsafe),

@@ -62,6 +62,10 @@ impl Files for LocalFiles {
         super::walk::files_below(folder)
     }
 
+    fn is_ignored(&self, path: &Path) -> bool {
+        super::walk::is_ignored(path)
+    }
+
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
         path.canonicalize()
     }

@@ -25,6 +25,20 @@ pub fn files_below(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(walk.files)
 }
 
+pub fn is_ignored(path: &Path) -> bool {
+    let Ok(path) = std::path::absolute(path) else {
+        return false;
+    };
+    for folder in path.ancestors().skip(1) {
+        let rules = rules_of(folder);
+        let verdict = rules.matched_path_or_any_parents(&path, false);
+        if !verdict.is_none() || folder.join(".git").exists() {
+            return verdict.is_ignore();
+        }
+    }
+    false
+}
+
 #[derive(Default)]
 struct Walk {
     /// One for each folder on the way here, outermost first.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::message;
 use super::{Evaluator, Scope};
 use crate::host::terraform::module::{Block, Module};
-use crate::host::terraform::value::{Data, Value};
+use crate::host::terraform::value::{Data, Members, Value};
 use crate::host::text;
 use crate::source::Span;
 
@@ -190,6 +190,20 @@ impl Evaluator<'_, '_> {
             .get(folder.trim_start_matches("./"), self.context)
     }
 
+    /// Before 0.12, Terraform took a map written as a block. It is empty if there is no such block.
+    fn block_as_map(&mut self, outer: &Block, name: &str, span: &Span, scope: &Scope) -> Value {
+        let mut members = Members::new();
+        for block in outer.blocks.iter().filter(|block| block.kind == name) {
+            for (key, expr) in &block.attributes {
+                members.insert(
+                    key.clone(),
+                    (text::filled(key, span), self.value(expr, scope)),
+                );
+            }
+        }
+        Data::Map(Rc::new(members)).at(span)
+    }
+
     fn rendered(&mut self, source: &Block, span: &Span, scope: &Scope) -> Option<Data> {
         let mut setting = |name| source.get(name).map(|expr| self.value(expr, scope));
         match source.label(0) {
@@ -213,7 +227,8 @@ impl Evaluator<'_, '_> {
             "ct_config" => Some(Data::Message(Rc::default())),
             "template_file" => {
                 let template = setting("template")?;
-                let variables = setting("vars").unwrap_or(Data::Map(Rc::default()).at(span));
+                let variables = setting("vars")
+                    .unwrap_or_else(|| self.block_as_map(source, "vars", span, scope));
                 let Data::Text(template) = &template.data else {
                     return None;
                 };
