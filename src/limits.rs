@@ -4,6 +4,8 @@ pub const INPUT_BYTES: usize = 32 << 20;
 pub const DECODED_BYTES: usize = 64 << 20;
 pub const LAYERS: usize = 16;
 pub const NESTING: usize = 128;
+/// Enough for every reader at the deepest nesting that is allowed.
+pub const STACK_BYTES: usize = 8 << 20;
 pub const PARTS: usize = 10_000;
 pub const VALUES: usize = 1_000_000;
 pub const FINDINGS: usize = 100_000;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Outcome;
+use super::heading;
 use super::io::{self, LocalFiles};
 use super::options::{self, Format, SelectionFlags};
 use crate::diff::{self, PlanChange, PlanRequest, Request};
@@ -19,13 +20,13 @@ pub struct Args {
     /// The payload after
     new: Option<PathBuf>,
     /// Compare each user-data change in the output of `terraform show -json`
-    #[arg(long, value_name = "FILE", conflicts_with = "old")]
+    #[arg(long, value_name = "FILE", conflicts_with = "old", help_heading = heading::INPUT)]
     plan: Option<PathBuf>,
     /// How to print the report
-    #[arg(long, default_value = "human")]
+    #[arg(long, default_value = "human", help_heading = heading::OUTPUT)]
     format: Format,
     /// Do not mask secrets
-    #[arg(long)]
+    #[arg(long, help_heading = heading::OUTPUT)]
     show_secrets: bool,
     #[command(flatten)]
     selection: SelectionFlags,

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Outcome;
+use super::heading;
 use super::io::{self, LocalFiles};
 use super::options::{self, Format, SelectionFlags};
 use crate::boot::Image;
@@ -19,20 +20,19 @@ pub struct Args {
     /// The payload [default: stdin]
     payload: Option<PathBuf>,
     /// Print only the config that the guest ends up with
-    #[arg(long)]
+    #[arg(long, help_heading = heading::VIEWS)]
     merged: bool,
     /// Print what the guest does, stage by stage and in order
-    #[arg(long, conflicts_with = "merged")]
+    #[arg(long, conflicts_with = "merged", help_heading = heading::VIEWS)]
     boot: bool,
     /// The guest's image [default: any that the config could be meant for]
-    #[arg(long, value_name = "NAME", value_parser = options::image_parser())]
+    #[arg(long, value_name = "NAME", value_parser = options::image_parser(), help_heading = heading::VIEWS)]
     image: Option<&'static Image>,
-
     /// How to print the report
-    #[arg(long, default_value = "human")]
+    #[arg(long, default_value = "human", help_heading = heading::OUTPUT)]
     format: Format,
     /// Do not mask secrets
-    #[arg(long)]
+    #[arg(long, help_heading = heading::OUTPUT)]
     show_secrets: bool,
     #[command(flatten)]
     selection: SelectionFlags,

@@ -10,9 +10,8 @@ macro_rules! examples {
 mod compress;
 mod diff;
 mod explain;
-
 mod generate;
-
+mod heading;
 mod inspect;
 mod io;
 mod options;
@@ -85,7 +84,7 @@ enum Command {
     /// Answer a query of Terraform's `external` data source, on stdin and stdout
     #[command(after_long_help = examples!(r#"echo '{{"files": "[\"base.yaml\"]", "provider": "aws"}}' | userdata terraform"#))]
     Terraform,
-    /// Write a pointer payload, an LXD profile or an instance storage fragment
+    /// Write a pointer payload, a seed image, an LXD profile or an instance storage fragment
     #[command(after_long_help = examples!(
         "userdata generate pointer --url https://example.com/node.ign node.ign",
         "userdata generate lxd-profile --user-data web.yaml --keys both",
@@ -138,10 +137,12 @@ impl Outcome {
     }
 }
 
+/// The definition that the manual pages are made from.
 pub fn command() -> clap::Command {
     Cli::command()
 }
 
+/// Carries out the arguments of this process.
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
     io::set_colour(cli.color);

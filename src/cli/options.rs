@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use super::heading;
 use super::{io, values};
 use crate::boot::Image;
 use crate::diagnostic::rules;
@@ -54,10 +55,10 @@ pub enum Format {
 #[derive(clap::Args)]
 pub struct SelectionFlags {
     /// Which payload to take from a document that holds several, from 1
-    #[arg(long, value_name = "N", value_parser = values::ordinal)]
+    #[arg(long, value_name = "N", value_parser = values::ordinal, help_heading = heading::INPUT)]
     select: Option<NonZeroUsize>,
     /// The folder that Butane's `local` paths are relative to [default: the Butane file's own]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", help_heading = heading::INPUT)]
     files_dir: Option<PathBuf>,
 }
 
@@ -73,28 +74,28 @@ impl SelectionFlags {
 #[derive(clap::Args)]
 pub struct DestinationFlags {
     /// The platform: its limit, and what it can carry (`size-check --list` names them)
-    #[arg(long, value_name = "NAME", value_parser = provider_parser(), hide_possible_values = true)]
+    #[arg(long, value_name = "NAME", value_parser = provider_parser(), hide_possible_values = true, help_heading = heading::PLATFORM)]
     provider: Option<Provider>,
     /// The most payload bytes allowed, in place of the platform's limit
-    #[arg(long, value_name = "BYTES", value_parser = values::byte_count)]
+    #[arg(long, value_name = "BYTES", value_parser = values::byte_count, help_heading = heading::PLATFORM)]
     limit: Option<usize>,
     /// Respell cloud-config for size without changing what it does
-    #[arg(long)]
+    #[arg(long, help_heading = heading::SIZE)]
     minify: bool,
     /// Drop comments and indentation from shell scripts and units, written ones included
-    #[arg(long)]
+    #[arg(long, help_heading = heading::SIZE)]
     minify_scripts: bool,
     /// Gzip an Ignition config whole, which stock Ignition reads only on Akamai and VMware
-    #[arg(long)]
+    #[arg(long, help_heading = heading::SIZE)]
     raw_gzip: bool,
     /// Write base64: one line, no final newline
-    #[arg(long)]
+    #[arg(long, help_heading = heading::OUTPUT)]
     base64: bool,
     /// Write despite errors or size, if a payload can be built at all
-    #[arg(long)]
+    #[arg(long, help_heading = heading::OUTPUT)]
     force: bool,
     /// Write to this file instead of stdout
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", help_heading = heading::OUTPUT)]
     pub output: Option<PathBuf>,
 }
 
@@ -115,25 +116,25 @@ impl DestinationFlags {
 #[derive(clap::Args)]
 pub struct CheckFlags {
     /// Fail on warnings too
-    #[arg(long)]
+    #[arg(long, help_heading = heading::CHECKS)]
     strict: bool,
     /// Do not report this rule or group (repeatable)
-    #[arg(long, value_name = "RULE|GROUP", value_delimiter = ',', value_parser = rules::known_name)]
+    #[arg(long, value_name = "RULE|GROUP", value_delimiter = ',', value_parser = rules::known_name, help_heading = heading::CHECKS)]
     allow: Vec<String>,
     /// The guest's image [default: any that the config could be meant for]
-    #[arg(long, value_name = "NAME", value_parser = image_parser())]
+    #[arg(long, value_name = "NAME", value_parser = image_parser(), help_heading = heading::CHECKS)]
     image: Option<&'static Image>,
     /// The image's cloud-init release [default: the newest known]
-    #[arg(long, value_name = "X.Y")]
+    #[arg(long, value_name = "X.Y", help_heading = heading::CHECKS)]
     cloud_init_version: Option<Release>,
     /// A JSON Schema of your own that each cloud-config must also meet
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = heading::CHECKS)]
     schema: Option<PathBuf>,
     /// The folder that Butane's `local` paths are relative to [default: the Butane file's own]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", help_heading = heading::INPUT)]
     files_dir: Option<PathBuf>,
     /// Do not mask secrets in messages
-    #[arg(long)]
+    #[arg(long, help_heading = heading::CHECKS)]
     show_secrets: bool,
 }
 
@@ -154,10 +155,10 @@ impl CheckFlags {
 #[derive(clap::Args)]
 pub struct VariableFlags {
     /// Give a template's variable, or a host file's parameter, its value (repeatable)
-    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = values::assignment)]
+    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = values::assignment, help_heading = heading::TEMPLATES)]
     assignments: Vec<(String, String)>,
     /// Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)
-    #[arg(long = "var-file", value_name = "FILE")]
+    #[arg(long = "var-file", value_name = "FILE", help_heading = heading::TEMPLATES)]
     pub variable_files: Vec<PathBuf>,
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::heading;
 use super::io::{self, LocalFiles};
 use super::options::VariableFlags;
 use super::options::{CheckFlags, DestinationFlags};
@@ -24,31 +25,31 @@ pub struct Args {
     #[command(flatten)]
     destination: DestinationFlags,
     /// Always compress [default: only when needed to fit]
-    #[arg(long, conflicts_with = "no_gzip")]
+    #[arg(long, conflicts_with = "no_gzip", help_heading = heading::SIZE)]
     gzip: bool,
     /// Never compress
-    #[arg(long, conflicts_with = "raw_gzip")]
+    #[arg(long, conflicts_with = "raw_gzip", help_heading = heading::SIZE)]
     no_gzip: bool,
     /// Use MIME even for one fragment
-    #[arg(long)]
+    #[arg(long, help_heading = heading::COMBINING)]
     mime: bool,
     /// Fold the cloud-configs into one now: lists append, maps merge, the last scalar wins
-    #[arg(long, conflicts_with = "merge_type")]
+    #[arg(long, conflicts_with = "merge_type", help_heading = heading::COMBINING)]
     merge: bool,
     /// Leave merging to cloud-init, with this Merge-Type on each cloud-config
-    #[arg(long, value_name = "STRING", value_parser = input::merge_type)]
+    #[arg(long, value_name = "STRING", value_parser = input::merge_type, help_heading = heading::COMBINING)]
     merge_type: Option<String>,
     /// Write Ignition in this spec, such as 3.2, and convert spec 2
-    #[arg(long, value_name = "X.Y", value_parser = values::ignition_spec)]
+    #[arg(long, value_name = "X.Y", value_parser = values::ignition_spec, help_heading = heading::IGNITION)]
     ignition_version: Option<Spec>,
     /// Write a MachineConfig [default: for Butane's `openshift` variant]
-    #[arg(long, conflicts_with = "raw")]
+    #[arg(long, conflicts_with = "raw", help_heading = heading::IGNITION)]
     machine_config: bool,
     /// Write only the Ignition config of Butane's `openshift` variant
-    #[arg(long)]
+    #[arg(long, help_heading = heading::IGNITION)]
     raw: bool,
     /// Which payload to take from a fragment that holds several, from 1
-    #[arg(long, value_name = "N", value_parser = values::ordinal)]
+    #[arg(long, value_name = "N", value_parser = values::ordinal, help_heading = heading::INPUT)]
     select: Option<NonZeroUsize>,
     #[command(flatten)]
     check: CheckFlags,

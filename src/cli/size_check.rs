@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::heading;
 use super::io::{self, LocalFiles};
 use super::options::VariableFlags;
 use super::options::{self, Format, SelectionFlags, provider_parser};
@@ -21,27 +22,27 @@ pub struct Args {
     #[arg(value_name = "PAYLOAD")]
     payloads: Vec<PathBuf>,
     /// The platform to measure for (repeatable) [default: show all, and never fail]
-    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = provider_parser(), hide_possible_values = true)]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = provider_parser(), hide_possible_values = true, help_heading = heading::PLATFORM)]
     provider: Vec<Provider>,
     /// A limit of your own, in payload bytes
-    #[arg(long, value_name = "BYTES", value_parser = values::byte_count)]
+    #[arg(long, value_name = "BYTES", value_parser = values::byte_count, help_heading = heading::PLATFORM)]
     limit: Option<usize>,
     /// The share of a limit from which a payload is near it
-    #[arg(long, value_name = "PERCENT", default_value_t = size::WARN_AT_PERCENT, value_parser = values::percent)]
+    #[arg(long, value_name = "PERCENT", default_value_t = size::WARN_AT_PERCENT, value_parser = values::percent, help_heading = heading::PLATFORM)]
     warn_at: f64,
     /// Measure the bytes as they are, even if they are base64 of user-data
-    #[arg(long)]
+    #[arg(long, help_heading = heading::INPUT)]
     raw: bool,
     /// Rank the parts and embedded files by what they cost after compression
-    #[arg(long)]
+    #[arg(long, help_heading = heading::OUTPUT)]
     breakdown: bool,
     /// Print the limits and their sources
-    #[arg(long, conflicts_with = "payloads")]
+    #[arg(long, conflicts_with = "payloads", help_heading = heading::OUTPUT)]
     list: bool,
     #[command(flatten)]
     variables: VariableFlags,
     /// How to print the report
-    #[arg(long, default_value = "human")]
+    #[arg(long, default_value = "human", help_heading = heading::OUTPUT)]
     format: Format,
     #[command(flatten)]
     selection: SelectionFlags,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::Outcome;
+use super::heading;
 use super::io::{self, LocalFiles};
 use super::options::{self, SelectionFlags};
 use super::values::Metadata;
@@ -18,25 +19,25 @@ pub struct Args {
     /// The payload [default: stdin]
     payload: Option<PathBuf>,
     /// Write a file per part, and parts.yaml, into this folder; with --part or --ignition, write to this file
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", help_heading = heading::OUTPUT)]
     output: Option<PathBuf>,
     /// Also write the files that the payload would write, under DIR/files/
-    #[arg(long, requires = "output", conflicts_with_all = ["part", "ignition"])]
+    #[arg(long, requires = "output", conflicts_with_all = ["part", "ignition"], help_heading = heading::EXTRACTING)]
     files: bool,
     /// Print one part's body, by its number from 1 or its name
-    #[arg(long, value_name = "N|NAME", conflicts_with = "ignition")]
+    #[arg(long, value_name = "N|NAME", conflicts_with = "ignition", help_heading = heading::EXTRACTING)]
     part: Option<String>,
     /// Print the Ignition config, found by content; several are merged in order
-    #[arg(long)]
+    #[arg(long, help_heading = heading::EXTRACTING)]
     ignition: bool,
     /// Add Heat's cfn-init-data to the config, or remove it [default: leave it as found]
-    #[arg(long, value_name = "HOW", requires = "ignition")]
+    #[arg(long, value_name = "HOW", requires = "ignition", help_heading = heading::EXTRACTING)]
     heat_metadata: Option<Metadata>,
     /// Print a jinja template as it renders against this copy of an instance's instance-data.json
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["output", "ignition"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["output", "ignition"], help_heading = heading::TEMPLATES)]
     instance_data: Option<PathBuf>,
     /// Go on with a damaged payload, or a folder that is not empty
-    #[arg(long)]
+    #[arg(long, help_heading = heading::OUTPUT)]
     force: bool,
     #[command(flatten)]
     selection: SelectionFlags,

@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow, ensure};
 use clap::ValueEnum;
 
 use super::Outcome;
+use super::heading;
 use super::io::{self, LocalFiles};
 use super::options::{self, CheckFlags, provider_parser};
 use super::values::Type;
@@ -13,7 +14,7 @@ use crate::finding::{Detail, refusal};
 use crate::fix::{self, Mended, Reach};
 use crate::input::Fragment;
 use crate::provider::Provider;
-use crate::render;
+use crate::render::{self, human::FixOffer};
 use crate::source::is_stream;
 use crate::validate::{self, Filter, Request, Subject, Validation};
 use crate::wording::count;
@@ -25,42 +26,42 @@ pub struct Args {
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// What the files are, where their content does not say
-    #[arg(long = "type", value_name = "KIND")]
+    #[arg(long = "type", value_name = "KIND", help_heading = heading::INPUT)]
     kind: Option<Type>,
     /// The paths are the fragments of one payload, or the LXD profiles of one instance, in order
-    #[arg(long)]
+    #[arg(long, help_heading = heading::INPUT)]
     together: bool,
     /// In a folder, look only at the files that match, written as in .gitignore (repeatable)
-    #[arg(long, value_name = "GLOB")]
+    #[arg(long, value_name = "GLOB", help_heading = heading::INPUT)]
     include: Vec<String>,
     /// In a folder, leave out the files that match (repeatable)
-    #[arg(long, value_name = "GLOB")]
+    #[arg(long, value_name = "GLOB", help_heading = heading::INPUT)]
     exclude: Vec<String>,
     /// Also check that this platform can deliver the payload, and that it fits
-    #[arg(long, value_name = "NAME", value_parser = provider_parser(), hide_possible_values = true)]
+    #[arg(long, value_name = "NAME", value_parser = provider_parser(), hide_possible_values = true, help_heading = heading::CHECKS)]
     provider: Option<Provider>,
     #[command(flatten)]
     variables: options::VariableFlags,
     /// Render `## template: jinja` against this copy of an instance's instance-data.json
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = heading::TEMPLATES)]
     instance_data: Option<PathBuf>,
     /// Also run ShellCheck on each script, if it is installed
-    #[arg(long)]
+    #[arg(long, help_heading = heading::CHECKS)]
     shellcheck: bool,
     /// Apply the fixes that keep what the author meant, in place, and report what is left
-    #[arg(long, group = "fixing", conflicts_with = "list")]
+    #[arg(long, group = "fixing", conflicts_with = "list", help_heading = heading::FIXES)]
     fix: bool,
     /// Print the fixes as a patch, write nothing, and exit 1 if there is one
-    #[arg(long, group = "fixing", conflicts_with_all = ["list", "format"])]
+    #[arg(long, group = "fixing", conflicts_with_all = ["list", "format"], help_heading = heading::FIXES)]
     diff: bool,
     /// With `--fix` or `--diff`, also the fixes that guess, open a login or delete data
-    #[arg(long, requires = "fixing")]
+    #[arg(long, requires = "fixing", help_heading = heading::FIXES)]
     unsafe_fixes: bool,
     /// Print where user-data was found, in place of the findings
-    #[arg(long, conflicts_with = "format")]
+    #[arg(long, conflicts_with = "format", help_heading = heading::OUTPUT)]
     list: bool,
     /// How to print the report [default: human]
-    #[arg(long)]
+    #[arg(long, help_heading = heading::OUTPUT)]
     format: Option<Format>,
     #[command(flatten)]
     check: CheckFlags,
@@ -80,7 +81,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         return report(args, io::heard(validate::validate(&request, &LocalFiles)?));
     }
     ensure!(
-        !args.paths.is_empty() && !args.paths.iter().any(|path| is_stream(path)),
+        args.names_only_files(),
         "only files can be fixed; name them, and not stdin"
     );
     let reach = if args.unsafe_fixes {
@@ -118,7 +119,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
 fn report(args: &Args, mut validation: Validation) -> Result<Outcome> {
     io::print(&match args.format.unwrap_or(stored_format(&validation)?) {
         _ if args.list => render::validation::sites(&validation),
-        Format::Human => render::validation::human(&validation),
+        Format::Human => render::validation::human(&validation, args.fix_offer()),
         Format::Json => render::validation::json(&validation),
         Format::Github => render::validation::github(&validation),
         Format::Sarif => render::validation::sarif(&validation),
@@ -145,6 +146,18 @@ fn stored_format(validation: &Validation) -> Result<Format> {
 }
 
 impl Args {
+    fn names_only_files(&self) -> bool {
+        !self.paths.is_empty() && !self.paths.iter().any(|path| is_stream(path))
+    }
+
+    fn fix_offer(&self) -> FixOffer {
+        if self.fix || !self.names_only_files() {
+            FixOffer::Withheld
+        } else {
+            FixOffer::Made
+        }
+    }
+
     fn to_request(&self) -> Result<Request> {
         let mut paths = self.paths.clone();
         if paths.is_empty() {

@@ -2,8 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use similar::DiffTag;
-
 use super::{Action, Differ, lines};
 use crate::boot::outcome;
 use crate::codec::{digest, text};
@@ -201,29 +199,26 @@ fn list(differ: &mut Differ, path: &str, old: &[Node], new: &[Node]) {
     }
     let [before, after] =
         [old, new].map(|items| items.iter().map(json::compact).collect::<Vec<_>>());
-    for edit in lines::edits(&before, &after)
-        .into_iter()
-        .filter(|edit| edit.tag() != DiffTag::Equal)
-    {
-        let paired = edit.old_range().len().min(edit.new_range().len());
-        for (from, to) in edit.old_range().zip(edit.new_range()) {
+    for edit in lines::edits(&before, &after) {
+        let paired = edit.old.len().min(edit.new.len());
+        for (from, to) in edit.old.clone().zip(edit.new.clone()) {
             compare(differ, &format!("{path}.{to}"), &old[from], &new[to]);
         }
-        edit.old_range().skip(paired).for_each(|index| {
+        for index in edit.old.skip(paired) {
             one_side(
                 differ,
                 Action::Removed,
                 &format!("{path}.{index}"),
                 &old[index],
-            )
-        });
-        edit.new_range().skip(paired).for_each(|index| {
+            );
+        }
+        for index in edit.new.skip(paired) {
             one_side(
                 differ,
                 Action::Added,
                 &format!("{path}.{index}"),
                 &new[index],
-            )
-        });
+            );
+        }
     }
 }

@@ -1,51 +1,112 @@
 //! Line diffs that compare the real text and show the masked one.
 
 use std::hash::Hash;
-use std::time::{Duration, Instant};
+use std::ops::Range;
 
-use similar::{Algorithm, DiffOp, DiffTag};
+use imara_diff::{Algorithm, Diff, InternedInput, Interner};
 
 use crate::secret::Secrets;
 
 const CONTEXT: usize = 3;
-/// A diff that runs out of time is right, but may not be the shortest.
-const PATIENCE: Duration = Duration::from_secs(2);
 
-pub fn edits<T: Eq + Hash + Ord>(old: &[T], new: &[T]) -> Vec<DiffOp> {
-    similar::capture_diff_slices_deadline(
-        Algorithm::Myers,
-        old,
-        new,
-        Some(Instant::now() + PATIENCE),
-    )
+/// The items in `old` give way to those in `new`. Either may be empty.
+pub struct Edit {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
+
+pub fn edits<T: Eq + Hash>(old: &[T], new: &[T]) -> Vec<Edit> {
+    let mut input = InternedInput {
+        before: Vec::new(),
+        after: Vec::new(),
+        interner: Interner::new(old.len()),
+    };
+    input.update_before(old.iter());
+    input.update_after(new.iter());
+    let widened = |range: Range<u32>| range.start as usize..range.end as usize;
+    Diff::compute(Algorithm::Myers, &input)
+        .hunks()
+        .map(|hunk| Edit {
+            old: widened(hunk.before),
+            new: widened(hunk.after),
+        })
+        .collect()
+}
+
+/// Edits that are near each other, with the lines around them.
+pub struct Hunk {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+    pub lines: Vec<Line>,
+}
+
+/// A line by its index, which is in the new text only for one that is added.
+#[derive(Clone, Copy)]
+pub enum Line {
+    Kept(usize),
+    Removed(usize),
+    Added(usize),
+}
+
+impl Line {
+    /// Its sign and its text.
+    pub fn in_texts<'a>(self, old: &[&'a str], new: &[&'a str]) -> Option<(char, &'a str)> {
+        Some(match self {
+            Self::Kept(index) => (' ', old.get(index)?),
+            Self::Removed(index) => ('-', old.get(index)?),
+            Self::Added(index) => ('+', new.get(index)?),
+        })
+    }
+}
+
+/// Each line keeps its line end.
+pub fn split(text: &str) -> Vec<&str> {
+    text.split_inclusive('\n').collect()
+}
+
+pub fn hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {
+    edits(old, new)
+        .chunk_by(|edit, next| next.old.start - edit.old.end <= 2 * CONTEXT)
+        .map(|group| hunk(group, old.len()))
+        .collect()
+}
+
+fn hunk(group: &[Edit], old_length: usize) -> Hunk {
+    let (first, last) = (&group[0], &group[group.len() - 1]);
+    let before = CONTEXT.min(first.old.start);
+    let after = CONTEXT.min(old_length - last.old.end);
+    let old = first.old.start - before..last.old.end + after;
+    let new = first.new.start - before..last.new.end + after;
+    let mut lines = Vec::new();
+    let mut next_kept = old.start;
+    for edit in group {
+        lines.extend((next_kept..edit.old.start).map(Line::Kept));
+        lines.extend(edit.old.clone().map(Line::Removed));
+        lines.extend(edit.new.clone().map(Line::Added));
+        next_kept = edit.old.end;
+    }
+    lines.extend((next_kept..old.end).map(Line::Kept));
+    Hunk { old, new, lines }
 }
 
 pub fn unified(old: &str, new: &str, secrets: Secrets) -> Vec<String> {
     let shown = [old, new].map(|text| secrets.in_text(text));
-    let [old, new, old_shown, new_shown] =
-        [old, new, &shown[0], &shown[1]].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let (old_shown, new_shown) = (split(&shown[0]), split(&shown[1]));
     let mut lines = Vec::new();
-    for group in similar::group_diff_ops(edits(&old, &new), CONTEXT) {
-        lines.extend(group.first().map(|first| {
-            format!(
-                "@@ -{} +{} @@",
-                first.old_range().start + 1,
-                first.new_range().start + 1
-            )
-        }));
-        for edit in group {
-            let is_equal = edit.tag() == DiffTag::Equal;
-            let removed = edit.old_range().filter_map(|index| {
-                Some((if is_equal { ' ' } else { '-' }, old_shown.get(index)?))
-            });
-            let added = if is_equal { 0..0 } else { edit.new_range() };
-            let added = added.filter_map(|index| Some(('+', new_shown.get(index)?)));
-            for (sign, line) in removed.chain(added) {
-                lines.push(format!("{sign}{}", line.strip_suffix('\n').unwrap_or(line)));
-                lines.extend(
-                    (!line.ends_with('\n') && !is_equal)
-                        .then(|| "\\ no newline at the end".to_owned()),
-                );
+    for hunk in hunks(&split(old), &split(new)) {
+        lines.push(format!(
+            "@@ -{} +{} @@",
+            hunk.old.start + 1,
+            hunk.new.start + 1
+        ));
+        for (sign, text) in hunk
+            .lines
+            .iter()
+            .filter_map(|line| line.in_texts(&old_shown, &new_shown))
+        {
+            lines.push(format!("{sign}{}", text.strip_suffix('\n').unwrap_or(text)));
+            if !text.ends_with('\n') && sign != ' ' {
+                lines.push("\\ no newline at the end".into());
             }
         }
     }

@@ -2,7 +2,7 @@
 
 mod documents;
 mod guest;
-mod lines;
+pub mod lines;
 mod parts;
 mod plan;
 

@@ -134,11 +134,9 @@ fn moved(pairs: &Pairs, old_order: &[usize], new_order: &[usize]) -> Vec<(usize,
     let after: Vec<usize> = steps.iter().map(|step| step.1).collect();
     let mut before = after.clone();
     before.sort_unstable();
-    let edits = lines::edits(&before, &after)
+    lines::edits(&before, &after)
         .into_iter()
-        .filter(|edit| edit.tag() != similar::DiffTag::Equal);
-    edits
-        .flat_map(|edit| steps[edit.new_range()].to_vec())
+        .flat_map(|edit| steps[edit.new].to_vec())
         .collect()
 }
 

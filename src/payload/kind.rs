@@ -1,6 +1,7 @@
 //! What a layer is, without its content.
 
 use crate::provider::Agent;
+use crate::wording;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -49,6 +50,19 @@ impl Kind {
     pub const NODE_CONFIG: Self = Self::Foreign(Foreign::NodeConfig);
     pub const IGNITION_2: Self = Self::Foreign(Foreign::IgnitionSpec2);
     pub const OTHER_BUTANE: Self = Self::Foreign(Foreign::Butane);
+
+    /// The kinds that a caller may say a document is.
+    pub fn of_document(name: &str) -> Result<Self, String> {
+        let kinds = [
+            Self::CloudConfig,
+            Self::NetworkConfig,
+            Self::Ignition,
+            Self::Butane,
+            Self::Lxd,
+        ];
+        let found = kinds.into_iter().find(|kind| kind.name() == name);
+        found.ok_or_else(|| format!("use {}", wording::either_quoted(kinds.map(Self::name))))
+    }
 
     pub fn name(self) -> &'static str {
         match self {

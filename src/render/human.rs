@@ -5,7 +5,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer};
 use crate::diagnostic::Severity;
 use crate::finding::{Finding, Fix, MOST_SHOWN, Place, Snippet};
 use crate::validate::Validation;
-use crate::wording::{count, printable};
+use crate::wording::{count, grouped, printable};
 
 const WIDTH: usize = 240;
 
@@ -155,28 +155,58 @@ pub fn list(findings: &[Finding]) -> String {
     text
 }
 
-pub fn summary(validation: &Validation) -> String {
+/// Whether the last line of a report says what `--fix` would do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FixOffer {
+    Made,
+    /// It has just run, or the input is no file.
+    Withheld,
+}
+
+pub fn summary(validation: &Validation, offer: FixOffer) -> String {
+    let checked = validation.sites_checked();
+    let mut line = format!(
+        "{} checked, {} not checked: {}",
+        count(checked, "site"),
+        grouped(validation.sites.len() - checked),
+        totals(&validation.findings)
+    );
+    if offer == FixOffer::Made && !validation.findings.is_empty() {
+        line += &mendable(&validation.findings);
+    }
+    match validation.skipped {
+        0 => {}
+        1 => line += "; skipped 1 file that is not user-data",
+        number => line += &format!("; skipped {} that are not user-data", count(number, "file")),
+    }
+    line + "\n"
+}
+
+fn totals(findings: &[Finding]) -> String {
+    if findings.is_empty() {
+        return "no problems".into();
+    }
     let mut counts = Vec::new();
     for severity in [Severity::Error, Severity::Warning, Severity::Note] {
-        match total(&validation.findings, severity) {
+        match total(findings, severity) {
             0 => {}
             number => counts.push(count(number, severity.name())),
         }
     }
-    let verdict = if counts.is_empty() {
-        "no problems".into()
-    } else {
-        counts.join(", ")
-    };
-    let skipped = match validation.skipped {
-        0 => String::new(),
-        1 => "; skipped 1 file that is not user-data".into(),
-        number => format!("; skipped {} that are not user-data", count(number, "file")),
-    };
-    format!(
-        "checked {}: {verdict}{skipped}\n",
-        count(validation.files.len(), "file")
-    )
+    counts.join(", ")
+}
+
+fn mendable(findings: &[Finding]) -> String {
+    let fixes = findings.iter().filter_map(|finding| finding.fix.as_ref());
+    let (safe, guesses): (Vec<_>, Vec<_>) = fixes.partition(|fix| fix.safe);
+    let mut text = format!("; `--fix` would mend {}", grouped(safe.len()));
+    if !guesses.is_empty() {
+        text += &format!(
+            ", and {} more with `--unsafe-fixes`",
+            grouped(guesses.len())
+        );
+    }
+    text
 }
 
 /// One line each, for Terraform.

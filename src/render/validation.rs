@@ -5,11 +5,11 @@ use serde_json::json;
 use super::{github, human, json_report, sarif};
 use crate::validate::{Listed, Validation};
 
-pub fn human(validation: &Validation) -> String {
+pub fn human(validation: &Validation, offer: human::FixOffer) -> String {
     if validation.files.is_empty() {
         return String::new();
     }
-    human::list(&validation.findings) + &human::summary(validation)
+    human::list(&validation.findings) + &human::summary(validation, offer)
 }
 
 pub fn json(validation: &Validation) -> String {

@@ -24,14 +24,21 @@ pub enum Contents {
     PartsAndFiles,
 }
 
+fn has_gzip_parts(payload: &Layer) -> bool {
+    payload.parts().iter().any(|part| part.is_gzip_part())
+}
+
+/// The parts, with what is inside a gzip part in its place.
+pub fn opened_parts(payload: &Layer) -> Vec<Delivered<'_>> {
+    if has_gzip_parts(payload) {
+        return payload::delivered(&[payload]);
+    }
+    payload.parts().into_iter().map(Delivered::bare).collect()
+}
+
 pub fn folder(payload: &Layer, contents: Contents, notes: &mut Vec<String>) -> Folder {
-    let parts = payload.parts();
-    let has_gzip_parts = parts.iter().any(|part| part.is_gzip_part());
-    let opened: Vec<Delivered> = if has_gzip_parts {
-        payload::delivered(&[payload])
-    } else {
-        parts.iter().map(|part| Delivered::bare(part)).collect()
-    };
+    let has_gzip_parts = has_gzip_parts(payload);
+    let opened = opened_parts(payload);
     let mut taken = Names::default();
     taken
         .files

@@ -4,7 +4,8 @@ mod folder;
 mod guest_files;
 mod ignition;
 
-pub use folder::{Contents, Folder, folder};
+pub use folder::{Contents, Folder, folder, opened_parts};
+pub use guest_files::guest_files;
 pub use ignition::{HeatMetadata, ignition};
 
 use anyhow::Result;
@@ -17,6 +18,8 @@ use crate::template::{Engine, Instance};
 use crate::wording::{count, quote};
 
 const CREDENTIALS_STAY: &str = "Heat's credentials stay behind, so a node booted from this config never reports to Heat; `--heat-metadata add` includes them";
+const NOT_RENDERED: &str =
+    "this template cannot be rendered in full here; `validate` with `--instance-data` says why";
 
 pub struct Request {
     pub input: Input,
@@ -95,9 +98,12 @@ fn extract(payload: &Layer, request: &Request) -> Result<Unpacked, String> {
         }
         Wanted::Payload => payload.opened(),
     };
-    let bytes = match layer.template().filter(|template| request.instance.is_some() && template.engine == Engine::CloudInit) {
-Some(template) => template.only_text().ok_or("this template cannot be rendered in full here; `validate` with `--instance-data` says why")?.bytes(),
-None => layer.raw().bytes(), };
+    let bytes = match layer.template() {
+        Some(template) if request.instance.is_some() && template.engine == Engine::CloudInit => {
+            template.only_text().ok_or(NOT_RENDERED)?.bytes()
+        }
+        _ => layer.raw().bytes(),
+    };
     Ok(Unpacked {
         bytes: bytes.to_vec(),
         warning: None,

@@ -78,6 +78,10 @@ pub struct CheckedFile {
 }
 
 impl Validation {
+    pub fn sites_checked(&self) -> usize {
+        self.sites.iter().filter(|site| site.checked).count()
+    }
+
     /// Several hosts may use one file.
     fn remove_repeats(&mut self) {
         let (mut findings, mut sites) = (HashSet::new(), HashSet::new());

@@ -3,11 +3,12 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
+use crate::limits::STACK_BYTES;
+
 /// More threads than this gain little, and each reserves address space.
 const MOST_THREADS: usize = 8;
 /// Fewer jobs than this are done before a second thread has started.
 const JOBS_PER_THREAD: usize = 8;
-const STACK_BYTES: usize = 8 << 20;
 
 /// The results come back in the order of the jobs.
 pub fn map<Job: Sync, Output: Send>(

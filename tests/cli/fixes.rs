@@ -173,3 +173,25 @@ fn sarif_carries_the_fix() {
     assert_eq!(change["insertedContent"]["text"], "runcmd");
     assert_eq!(change["deletedRegion"]["endColumn"], 8);
 }
+
+#[cfg(unix)]
+#[test]
+fn the_patch_gives_what_the_fix_writes() {
+    let filler = |lines: usize| "# filler\n".repeat(lines);
+    for gap in [0, 5, 6, 7, 20] {
+        for ending in ["", "\n", "\nhostname: a", "\n#\n#\n#\n#\n"] {
+            let text = format!(
+                "#cloud-config\nruncmds: [date]\n{}package: [git]{ending}",
+                filler(gap)
+            );
+            let folder = Folder::with(&[("patched", &text), ("fixed", &text)]);
+            folder
+                .shell("userdata validate --diff patched | patch -p0 --fuzz=0")
+                .ok()
+                .hides("offset");
+            folder.run("validate --fix fixed").ok();
+            assert_ne!(folder.text("fixed"), text);
+            assert_eq!(folder.text("patched"), folder.text("fixed"));
+        }
+    }
+}

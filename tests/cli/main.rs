@@ -16,6 +16,7 @@ mod golden;
 mod guest;
 mod hosts;
 mod layers;
+mod library;
 mod limits;
 mod merging;
 mod openshift;

@@ -112,7 +112,7 @@ fn globs_narrow_a_search_and_overrides_hold_for_their_files() {
 #[test]
 fn a_pipe_is_never_opened_by_a_search() {
     let folder = Folder::with(&[("d/a.yaml", CONFIG)]);
-    folder.shell("mkfifo .gitignore d/.gitignore d/user-data && timeout 20 userdata validate d && timeout 20 userdata pack d").says(0, &["checked 1 file", "hostname"]);
+    folder.shell("mkfifo .gitignore d/.gitignore d/user-data && timeout 20 userdata validate d && timeout 20 userdata pack d").says(0, &["1 site checked", "hostname"]);
 }
 
 #[test]

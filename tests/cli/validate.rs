@@ -375,3 +375,28 @@ fn every_document_of_a_kubernetes_manifest_is_read() {
     let folder = Folder::with(&[("f", format!("{}---\n{}", secret(CONFIG), secret(TYPO)))]);
     assert_eq!(folder.brief("f"), ["schema/unknown-key@9"]);
 }
+
+#[test]
+fn the_last_line_counts_sites_findings_and_fixes() {
+    let main = "resource \"aws_instance\" \"a\" {\n  user_data = var.given\n}\n";
+    let config = "#cloud-config\nruncmds: [date]\nusers: [default, {name: app}]\nwrite_files:\n  - path: /a\n    owner: app\n";
+    let folder = Folder::with(&[
+        ("main.tf", main),
+        ("a.yaml", config),
+        ("notes.txt", "hello"),
+    ]);
+    let last_line = |run: Run| run.stdout.lines().last().unwrap().to_owned();
+    assert_eq!(
+        last_line(folder.run("validate .")),
+        "1 site checked, 1 not checked: 1 error, 1 warning; `--fix` would mend 1, and 1 more with `--unsafe-fixes`; \
+         skipped 1 file that is not user-data"
+    );
+    assert_eq!(
+        last_line(folder.pipe("validate", config)),
+        "1 site checked, 0 not checked: 1 error, 1 warning"
+    );
+    assert_eq!(
+        last_line(folder.run("validate --fix a.yaml")),
+        "1 site checked, 0 not checked: 1 warning"
+    );
+}

@@ -8,14 +8,15 @@ use crate::cli::values::{self, Metadata, Type};
 use crate::diagnostic::rules;
 use crate::finding::Detail;
 use crate::input::{self, CheckSettings, Fragment, Input, Selection};
+use crate::measure::Request as MeasureRequest;
 use crate::pack::{self, Compress, Destination};
 use crate::payload::Strategy;
 use crate::provider::Provider;
 use crate::secret::Secrets;
+use crate::size;
 use crate::unpack::{self, Wanted};
 use crate::validate::{self, Subject};
 use crate::wording::{self, quote};
-use crate::{measure, size};
 
 const COMMANDS: [&str; 5] = ["pack", "compress", "validate", "size-check", "unpack"];
 
@@ -23,7 +24,7 @@ pub enum Request {
     Pack(pack::Request),
     Compress(pack::CompressRequest),
     Validate(validate::Request),
-    Measure(measure::Request),
+    Measure(MeasureRequest),
     Unpack(unpack::Request),
 }
 
@@ -114,8 +115,8 @@ fn validate(query: &mut Query, fragments: Vec<Fragment>) -> Result<validate::Req
     })
 }
 
-fn measure(query: &mut Query, fragments: Vec<Fragment>) -> Result<measure::Request> {
-    Ok(measure::Request {
+fn measure(query: &mut Query, fragments: Vec<Fragment>) -> Result<MeasureRequest> {
+    Ok(MeasureRequest {
         variables: Default::default(),
         inputs: vec![Input::Only(fragments)],
         selection: selection(query)?,
