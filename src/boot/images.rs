@@ -1,5 +1,6 @@
 //! What each image is known to have. Vendors change their images, so these are the usual ones.
 
+use crate::codec::text;
 use crate::content::shell::Dialect;
 use crate::format::unix_path;
 use crate::provider::Agent;
@@ -15,7 +16,7 @@ impl Names {
     }
 
     pub fn has(self, name: &str) -> bool {
-        self.iter().any(|listed| listed == name)
+        self.0.iter().any(|list| text::has_word(list, name))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Package sources, package names, and the time zone.
 
 use crate::boot::Boot;
+use crate::codec::text;
 use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::doc::Node;
 use crate::model::{Action, Fact};
@@ -192,7 +193,7 @@ pub fn time_zone(boot: &Boot, report: &mut Report) {
     let name = given
         .trim_start_matches("posix/")
         .trim_start_matches("right/");
-    if TIME_ZONES.lines().any(|zone| zone == name)
+    if text::has_word(TIME_ZONES, name)
         || template::is_placeholder(given)
         || matches!(name, "localtime" | "posixrules")
     {

@@ -82,6 +82,25 @@ pub fn contains(bytes: &[u8], needle: &str) -> bool {
     memchr::memmem::find(bytes, needle.as_bytes()).is_some()
 }
 
+/// Where `word` stands between blanks or line breaks. This is quicker than splitting a long list.
+pub fn word_positions<'a>(list: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let is_word = !word.is_empty() && !word.contains(|c: char| c.is_ascii_whitespace());
+    let bytes = list.as_bytes();
+    let is_alone = move |&start: &usize| {
+        bytes[..start].last().is_none_or(u8::is_ascii_whitespace)
+            && bytes
+                .get(start + word.len())
+                .is_none_or(u8::is_ascii_whitespace)
+    };
+    memchr::memmem::find_iter(bytes, word)
+        .take_while(move |_| is_word)
+        .filter(is_alone)
+}
+
+pub fn has_word(list: &str, word: &str) -> bool {
+    word_positions(list, word).next().is_some()
+}
+
 pub fn starts_with_ignoring_case(bytes: &[u8], prefix: &str) -> bool {
     bytes
         .get(..prefix.len())

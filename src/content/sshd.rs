@@ -1,10 +1,14 @@
 //! `sshd_config`. The server does not start with a line that it refuses.
 
+use std::sync::LazyLock;
+
 use super::flaw::{Cure, Flaw, range_in};
 use super::table;
 use crate::wording::{self, either_quoted, quote};
 
-const OPTIONS: &str = include_str!("sshd_options.txt");
+/// Each option with its kind of value.
+static OPTIONS: LazyLock<Vec<(&str, &str)>> =
+    LazyLock::new(|| table::rows(include_str!("sshd_options.txt")).collect());
 const CRITERIA: [&str; 8] = [
     "user",
     "group",
@@ -30,7 +34,7 @@ pub fn flaws(text: &str) -> Vec<Flaw> {
             .split_whitespace()
             .take_while(|word| !word.starts_with('#'))
             .collect();
-        let known = table::rows(OPTIONS).find(|(known, _)| {
+        let known = OPTIONS.iter().copied().find(|(known, _)| {
             known
                 .trim_start_matches('!')
                 .eq_ignore_ascii_case(name.trim_matches('"'))
@@ -38,7 +42,10 @@ pub fn flaws(text: &str) -> Vec<Flaw> {
         let Some((known, kind)) = known else {
             let near = wording::nearest(
                 name,
-                table::rows(OPTIONS).map(|(known, _)| known.trim_start_matches('!')),
+                OPTIONS
+                    .iter()
+                    .copied()
+                    .map(|(known, _)| known.trim_start_matches('!')),
             );
             flaws.push(
                 Flaw::new(

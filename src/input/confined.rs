@@ -10,11 +10,20 @@ use crate::source::{Files, FolderEntry};
 pub struct Confined<'a> {
     folder: &'a Path,
     files: &'a dyn Files,
+    is_guessed: bool,
 }
 
 impl<'a> Confined<'a> {
     pub fn new(folder: &'a Path, files: &'a dyn Files) -> Self {
-        Self { folder, files }
+        Self {
+            folder,
+            files,
+            is_guessed: false,
+        }
+    }
+
+    pub fn guessed_if(self, is_guessed: bool) -> Self {
+        Self { is_guessed, ..self }
     }
 
     pub fn locate_file(&self, path: &str) -> Result<PathBuf, String> {
@@ -92,6 +101,10 @@ impl<'a> Confined<'a> {
 }
 
 impl LocalFiles for Confined<'_> {
+    fn is_guessed(&self) -> bool {
+        self.is_guessed
+    }
+
     fn read(&self, path: &str) -> Result<Vec<u8>, String> {
         let found = self.locate_file(path)?;
         let bytes = self

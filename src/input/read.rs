@@ -78,6 +78,8 @@ pub struct Parsing<'a> {
     pub files: &'a dyn Files,
     /// The root of Butane's `local` paths, where it is not each file's own folder.
     pub files_dir: Option<PathBuf>,
+    /// In a search, nobody has said which folder that is.
+    pub guesses_files_dir: bool,
     /// What a bare document is, whatever it looks like.
     pub kind: Option<Kind>,
     pub templates: Templates,
@@ -91,6 +93,7 @@ impl<'a> Parsing<'a> {
         Self {
             files,
             files_dir: None,
+            guesses_files_dir: false,
             kind: None,
             templates: Templates::Recognised,
             variables: None,
@@ -145,7 +148,7 @@ impl<'a> Parsing<'a> {
             Some(folder) => payload::parse(
                 source,
                 payload::Options {
-                    files: &Confined::new(folder, self.files),
+                    files: &Confined::new(folder, self.files).guessed_if(self.guesses_files_dir),
                     ..options
                 },
             ),

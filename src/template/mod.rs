@@ -13,8 +13,8 @@ pub use jinja::Instance;
 pub use markers::instance_data_marker;
 pub use outline::Language;
 pub use placeholder::{
-    holds_marker, holds_sed_marker, is_placeholder, is_placeholder_for_data, names_to_fill,
-    stands_for_encoded_data,
+    holds_marker, holds_sed_marker, is_placeholder, is_placeholder_for_data, is_sed_marker,
+    names_to_fill, stands_for_encoded_data,
 };
 pub use unknowns::is_near_hole;
 pub use variants::Variants;

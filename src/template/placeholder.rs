@@ -16,6 +16,12 @@ pub fn holds_sed_marker(text: &str) -> bool {
     !markers::scan_for_sed(text).is_empty()
 }
 
+/// Whether the whole text is one name such as `%NAME%`.
+pub fn is_sed_marker(text: &str) -> bool {
+    let text = text.trim();
+    matches!(&markers::scan_for_sed(text)[..], [only] if only.range.len() == text.len())
+}
+
 /// Whether its author knows that this is not the real value: it has a marker, is cut short with
 /// dots, stands in angle brackets, or is a name in capitals such as `CHANGE_ME`.
 pub fn is_placeholder(text: &str) -> bool {

@@ -191,6 +191,7 @@ fn run_jobs(request: &Request, jobs: &[Job], files: &dyn Files) -> Validation {
 fn run_job(request: &Request, job: &Job, files: &dyn Files) -> Result<Option<Checked>> {
     let parsing = Parsing {
         files_dir: job.checking.files_dir.clone(),
+        guesses_files_dir: job.met == Met::InFolder && job.checking.files_dir.is_none(),
         instance: request.instance.as_ref(),
         ..Parsing::new(files)
     };

@@ -160,3 +160,28 @@ fn a_written_file_is_not_judged_where_sed_fills_it_in() {
         ["file/syntax@5"]
     );
 }
+
+#[test]
+fn a_missing_local_file_is_an_error_only_where_its_folder_is_known() {
+    let config = "variant: fcos\nversion: 1.5.0\npasswd:\n  users: [{name: core, ssh_authorized_keys_local: [id.pub]}]\n";
+    let folder = Folder::with(&[("a.bu", config)]);
+    assert_eq!(folder.brief("."), ["schema/local-file@4"]);
+    folder.run("validate .").says(0, &["warning["]);
+    for line in ["validate . --files-dir .", "validate a.bu"] {
+        folder.run(line).says(1, &["error[schema/local-file]"]);
+    }
+}
+
+#[test]
+fn a_name_that_sed_may_replace_is_no_error_where_base64_is_due() {
+    let config = |content| {
+        format!(
+            "#cloud-config\nwrite_files:\n  - {{path: /a, encoding: b64, content: \"{content}\"}}\n"
+        )
+    };
+    for (content, code, title) in [("%CLOUDS_YAML%", 0, "warning"), ("100% text", 1, "error")] {
+        Folder::with(&[("a.yaml", config(content))])
+            .run("validate .")
+            .says(code, &[&format!("{title}[boot/content-encoding]")]);
+    }
+}

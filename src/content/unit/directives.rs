@@ -1,5 +1,7 @@
 //! Which sections a unit has, and which directives each takes.
 
+use std::sync::LazyLock;
+
 use crate::content::table;
 use crate::wording;
 
@@ -50,31 +52,22 @@ pub fn sections_of(kind: &str) -> Vec<&'static str> {
 
 /// The rows of the table that hold for a section.
 fn groups(section: &str) -> impl Iterator<Item = &'static str> {
-    let all = TABLE
-        .split("\n[")
-        .skip(1)
-        .filter_map(|group| group.split_once("]\n"));
-    all.filter(move |(sections, _)| sections.split(' ').any(|listed| listed == section))
-        .map(|(_, rows)| rows)
+    static BY_HEADING: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
+        TABLE
+            .split("\n[")
+            .skip(1)
+            .filter_map(|group| group.split_once("]\n"))
+            .collect()
+    });
+    BY_HEADING
+        .iter()
+        .filter(move |(sections, _)| sections.split(' ').any(|listed| listed == section))
+        .map(|(_, rows)| *rows)
 }
 
 /// The kind of value that a directive takes.
 pub fn kind_of(section: &str, name: &str) -> Option<&'static str> {
-    static ALL: std::sync::LazyLock<std::collections::HashMap<(&str, &str), &str>> =
-        std::sync::LazyLock::new(|| {
-            let sections = UNITS
-                .into_iter()
-                .chain(QUADLETS)
-                .chain(["Unit", "Install", "Quadlet"]);
-            sections
-                .flat_map(|section| {
-                    groups(section)
-                        .flat_map(table::rows)
-                        .map(move |(name, kind)| ((section, name), kind))
-                })
-                .collect()
-        });
-    ALL.get(&(section, name)).copied()
+    groups(section).find_map(|rows| table::kind_of(rows, name))
 }
 
 pub fn nearest(section: &str, name: &str) -> Option<&'static str> {

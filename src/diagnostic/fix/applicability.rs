@@ -1,7 +1,7 @@
 //! Whether a fix may be applied unasked.
 
 /// A key with one of these words in it, or below one, can open a login or delete data when it comes to life.
-const RISKY_WORDS: [&str; 24] = [
+const RISKY_WORDS: [&str; 23] = [
     "user",
     "group",
     "ssh",
@@ -25,7 +25,6 @@ const RISKY_WORDS: [&str; 24] = [
     "remove",
     "should",
     "power",
-    "superpowered",
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

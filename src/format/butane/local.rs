@@ -1,7 +1,7 @@
 //! The files directory, which `local` names are relative to.
 
 use super::Translation;
-use crate::diagnostic::rules;
+use crate::diagnostic::{Severity, rules};
 use crate::doc::Node;
 use crate::format::unix_path;
 use crate::source::{Source, Src};
@@ -24,6 +24,11 @@ pub trait LocalFiles {
     fn read(&self, path: &str) -> Result<Vec<u8>, String>;
     /// Depth first, each directory's entries in byte order, links not followed.
     fn tree(&self, path: &str) -> Result<Vec<TreeEntry>, String>;
+
+    /// Whether the author's own command may name another directory.
+    fn is_guessed(&self) -> bool {
+        false
+    }
 }
 
 impl Translation<'_> {
@@ -42,12 +47,15 @@ impl Translation<'_> {
         };
         let help = "name a path inside the files directory, which is the Butane file's own unless `--files-dir` is given";
         if let Err(cause) = &outcome {
-            self.report.add(
-                &rules::LOCAL_FILE,
-                &name.span,
-                format!("cannot read {}: {cause}", quote(path)),
-                help,
-            );
+            let severity = if self.files.is_guessed() {
+                Severity::Warning
+            } else {
+                Severity::Error
+            };
+            let message = format!("cannot read {}: {cause}", quote(path));
+            self.report
+                .add(&rules::LOCAL_FILE, &name.span, message, help)
+                .severity(severity);
         }
         outcome.ok()
     }

@@ -1,7 +1,7 @@
 //! The documents that cloud-init reads.
 
 use crate::codec::text;
-use crate::diagnostic::{Applicability, rules};
+use crate::diagnostic::{Applicability, Severity, rules};
 use crate::doc::yaml::Dialect;
 use crate::doc::{Node, json};
 use crate::format::cloud_config::files;
@@ -45,6 +45,20 @@ fn carried(config: &Node, opening: &mut Opening) -> Result<Carried, Limit> {
                 .files
                 .extend(content.map(|content| embedded(file, content))),
             Err(files::Error::Over(limit)) => return Err(limit),
+            Err(files::Error::Undecodable(..))
+                if file.str_at("content").is_some_and(template::is_sed_marker) =>
+            {
+                let message = "this name is not encoded data, so unless something replaces it, this and later files are not written";
+                opening
+                    .problems
+                    .add(
+                        &rules::CONTENT_ENCODING,
+                        file.span_of("content"),
+                        message,
+                        "validate the file once the name is replaced",
+                    )
+                    .severity(Severity::Warning);
+            }
             Err(files::Error::Undecodable(cause, help)) => {
                 let message = format!(
                     "the content does not match its `encoding`: {cause}; this and later files are not written"
