@@ -1,4 +1,4 @@
-# Save as .github/workflows/user-data.yml, and set the variable USERDATA_REPOSITORY to this tool's git URL.
+# Save this as .github/workflows/user-data.yml. Replace OWNER and COMMIT with those of the userdata repository.
 name: user-data
 on: [push, pull_request]
 permissions:
@@ -7,9 +7,9 @@ jobs:
   validate:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - run: cargo install --locked --git "$USERDATA_REPOSITORY" userdata
-        env:
-          USERDATA_REPOSITORY: ${{ vars.USERDATA_REPOSITORY }}
-      # Findings appear on the lines of the pull request.
-      - run: userdata validate --strict --format github .
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+        with:
+          persist-credentials: false
+      - uses: OWNER/userdata@COMMIT
+        with:
+          strict: true

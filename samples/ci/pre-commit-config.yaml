@@ -1,7 +1,7 @@
-# Add to .pre-commit-config.yaml, with this tool's git URL and a release.
+# Add this to .pre-commit-config.yaml. Replace URL and COMMIT with those of the userdata repository.
 repos:
-  - repo: https://example.com/userdata.git
-    rev: v0.1.0
+  - repo: URL
+    rev: COMMIT
     hooks:
-      - id: userdata
+      - id: userdata-fix
         args: [--strict]
