@@ -54,9 +54,8 @@ def take(pool: Files, count: int, least: int = 200, most: int = 40_000) -> Files
     return dict(fitting[:: max(1, len(fitting) // count)][:count])
 
 
-def as_butane_writes(text: str) -> dict[str, str]:
+def as_butane_writes(data: bytes) -> dict[str, str]:
     """The shortest of percent-encoding, base64, and base64 of gzip."""
-    data = text.encode()
     plain = min("data:," + quote(data, safe="!*'()"), "data:;base64," + base64.b64encode(data).decode(), key=len)
     packed = "data:;base64," + base64.b64encode(gzip.compress(data, 9, mtime=0)).decode()
     if len(packed) + 4 < len(plain):
@@ -66,7 +65,7 @@ def as_butane_writes(text: str) -> dict[str, str]:
 
 def ignition(files: Files, units: Files) -> str:
     entries = [
-        {"path": f"/etc/node/{name[5:]}.{name[:4]}", "contents": as_butane_writes(text), "mode": 420}
+        {"path": f"/etc/node/{name[5:]}.{name[:4]}", "contents": as_butane_writes(text.encode()), "mode": 420}
         for name, text in files.items()
     ]
     config: dict[str, Any] = {"ignition": {"version": "3.3.0"}, "storage": {"files": entries}}

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time host files beside cfn-lint, and a mixed tree beside `grep -r`.
 
-Usage: bench/hosts.py target/release/userdata
+Usage: bench/hosts.py USERDATA
 Needs hyperfine, GNU time and cfn-lint.
 """
 

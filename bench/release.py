@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time a build beside an earlier one, and show that replaying a boot is linear.
 
-Usage: bench/release.py target/release/userdata EARLIER_BUILD
+Usage: bench/release.py USERDATA EARLIER_BUILD
 Needs hyperfine and GNU time.
 """
 

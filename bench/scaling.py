@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Show that hostile input is refused at once, and that cost grows in proportion below the limits.
 
-Usage: bench/scaling.py target/release/userdata
+Usage: bench/scaling.py USERDATA
 Every run has 1 GB of address space. Needs GNU time and prlimit.
 """
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Compare our payloads' sizes with the peers', and print the tables of docs/performance.md.
 
-Usage: PATH="$(tests/interop/tools/install-consumers):$PATH" bench/size.py target/release/userdata
+Usage: PATH="$(tests/interop/tools/install-consumers):$PATH" bench/size.py USERDATA
 """
 
 from __future__ import annotations
@@ -44,6 +44,12 @@ def gzip_9(data: bytes) -> bytes:
     return run(["gzip", "-9n"], corpus.ROOT, data)
 
 
+def gzip_wrapper(config: bytes) -> str:
+    """What people do by hand: a config whose only child is the whole of theirs, gzipped."""
+    child = {"compression": "gzip", "source": "data:;base64," + base64.b64encode(gzip_9(config)).decode()}
+    return json.dumps({"ignition": {"version": "3.1.0", "config": {"replace": child}}}, separators=(",", ":"))
+
+
 def row(name: str, sizes: list[int], ratios: list[float]) -> None:
     print("|", " | ".join([name, *(f"{size:,}" for size in sizes), *(f"{ratio:.3f}" for ratio in ratios)]), "|")
 
@@ -57,8 +63,7 @@ def ignition(userdata: str, pools: corpus.Pools) -> None:
     print("| Ignition | As Butane writes it | `gzip -9` wrapper | `compress` | Ratio |\n|---|--:|--:|--:|--:|")
     ratios = {}
     for name, config in corpus.ignition_sets(pools).items():
-        child = {"compression": "gzip", "source": "data:;base64," + base64.b64encode(gzip_9(config.encode())).decode()}
-        wrapper = json.dumps({"ignition": {"version": "3.1.0", "config": {"replace": child}}}, separators=(",", ":"))
+                wrapper = gzip_wrapper(config.encode())
         ours = len(run([userdata, "compress"], corpus.ROOT, config.encode()))
         ratios[name] = ours / min(len(config), len(wrapper))
         row(name, [len(config), len(wrapper), ours], [ratios[name]])

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time whole processes beside the peers, and print the tables of docs/performance.md.
 
-Usage: PATH="$(tests/interop/tools/install-consumers):$PATH" bench/speed.py target/release/userdata
+Usage: PATH="$(tests/interop/tools/install-consumers):$PATH" bench/speed.py USERDATA
 Needs hyperfine and GNU time.
 """
 
@@ -61,7 +61,6 @@ def main(userdata: str) -> None:
     make_mime = "make-mime " + " ".join(f"-a {name}:x-shellscript" for name in scripts)
     cases = [
         ("a typical cloud-config", "validate typical.yaml", "cloud-init schema", schema),
-        ("10,000 cloud-configs (the peer: one)", "validate tree", "cloud-init schema", schema),
         ("a small Ignition config", "validate small.ign", "ignition-validate", f"{validate} small.ign"),
         ("an Ignition config of 5,000 files", "validate large.ign", "ignition-validate", f"{validate} large.ign"),
         ("50 KB of scripts", f"validate {' '.join(scripts)}", "shellcheck", f"shellcheck {' '.join(scripts)}"),
@@ -77,7 +76,9 @@ def main(userdata: str) -> None:
                 sys.exit(f"{each} failed: {done.stderr!r}")
         ours, theirs = milliseconds(command), milliseconds(peer_command)
         print(f"| {job} | {ours:.1f} | {megabytes(command):.0f} | `{peer}` | {theirs:.1f} | {theirs / ours:.1f} |")
-    print(f"\nStarting `true` takes {milliseconds('true'):.1f} ms.")
+    many = f"{userdata} validate tree"
+    print(f"\n10,000 cloud-configs take {milliseconds(many):.0f} ms and {megabytes(many):.0f} MB.")
+    print(f"Starting `true` takes {milliseconds('true'):.1f} ms.")
 
 
 if __name__ == "__main__":

@@ -104,7 +104,9 @@ def lay_out(files: Files, folder: Path) -> None:
 
 
 def owned_by_root(entry: tarfile.TarInfo) -> tarfile.TarInfo:
-    return entry.replace(uid=0, gid=0, uname="root", gname="root")
+    entry.uid = entry.gid = 0
+    entry.uname = entry.gname = "root"
+    return entry
 
 
 def build_archive(target: str, files: Files, folder: Path) -> Path:

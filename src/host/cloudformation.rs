@@ -286,6 +286,13 @@ impl Evaluator<'_, '_> {
             Some(near) => format!("did you mean `{near}`? Or {escape}"),
             None => escape,
         };
-        self.context.problems.add(&rules::HOST_VARIABLE, marker, format!("`Fn::Sub` takes {} for its own, and the template has no such name, so it is refused", quote(name)), help).fix(Fix::swap(marker, "${", "${!", Applicability::Unsafe));
+        let message = format!(
+            "`Fn::Sub` takes {} for its own, and the template has no such name, so it is refused",
+            quote(name)
+        );
+        self.context
+            .problems
+            .add(&rules::HOST_VARIABLE, marker, message, help)
+            .fix(Fix::swap(marker, "${", "${!", Applicability::Unsafe));
     }
 }

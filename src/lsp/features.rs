@@ -10,7 +10,7 @@ use super::positions::{Lines, Position, Range};
 use crate::boot;
 use crate::content::range_in;
 use crate::diagnostic::Severity;
-use crate::finding::{Finding, Fix};
+use crate::finding::{Edit, Finding, Fix};
 use crate::format::vocabulary::{self, Language, Vocabulary};
 
 const PROPERTY: u8 = 10;
@@ -36,12 +36,21 @@ fn diagnostic(finding: &Finding, lines: &Lines) -> Json {
         Severity::Warning => 2,
         Severity::Note => 3,
     };
-    json!({"range": range_of(finding, lines), "severity": severity, "code": finding.rule, "source": "userdata", "message": finding.sentence()})
+    json!({
+        "range": range_of(finding, lines),
+        "severity": severity,
+        "code": finding.rule,
+        "source": "userdata",
+        "message": finding.sentence(),
+    })
 }
 
 fn text_edits(fix: &Fix, lines: &Lines) -> Json {
-    let edits = fix.edits.iter();
-    edits.map(|edit| json!({"range": lines.range((edit.line, edit.column), (edit.end_line, edit.end_column)), "newText": edit.text})).collect()
+    let text_edit = |edit: &Edit| {
+        let range = lines.range((edit.line, edit.column), (edit.end_line, edit.end_column));
+        json!({"range": range, "newText": edit.text})
+    };
+    fix.edits.iter().map(text_edit).collect()
 }
 
 fn completion_items(words: &Vocabulary, is_at_key: bool, spell: impl Fn(&str) -> String) -> Json {

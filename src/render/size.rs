@@ -128,29 +128,48 @@ pub fn human(sized: &Sized, bars: Bars) -> String {
 }
 
 pub fn to_json(all: &[Sized]) -> Json {
-    let result = |sized: &Sized,
-                  Verdict {
-                      measure,
-                      status,
-                      help,
-                      ..
-                  }: &Verdict| {
-        let mut result = json!({
-            "file": sized.file, "provider": measure.provider.name, "bytes": measure.bytes, "counted": measure.counted,
-            "limit": measure.provider.limit, "headroom": measure.headroom, "status": status.name(),
-        });
-        help.iter().for_each(|help| result["help"] = json!(help));
-        result
-    };
-    let cost = |sized: &Sized, cost: &Cost| json!({"file": sized.file, "name": cost.name, "kind": cost.kind, "bytes": cost.bytes, "compressed": cost.compressed});
-    let mut report = json!({"results": all.iter().flat_map(|sized| sized.verdicts.iter().map(move |verdict| result(sized, verdict))).collect::<Json>()});
-    if all.iter().any(|sized| !sized.costs.is_empty()) {
-        report["breakdown"] = all
-            .iter()
-            .flat_map(|sized| sized.costs.iter().map(move |each| cost(sized, each)))
-            .collect();
+    let (mut results, mut costs) = (Vec::new(), Vec::new());
+    for sized in all {
+        results.extend(
+            sized
+                .verdicts
+                .iter()
+                .map(|verdict| verdict_json(&sized.file, verdict)),
+        );
+        costs.extend(sized.costs.iter().map(|cost| cost_json(&sized.file, cost)));
+    }
+    let mut report = json!({"results": results});
+    if !costs.is_empty() {
+        report["breakdown"] = costs.into();
     }
     report
+}
+
+fn verdict_json(file: &str, verdict: &Verdict) -> Json {
+    let measure = &verdict.measure;
+    let mut result = json!({
+        "file": file,
+        "provider": measure.provider.name,
+        "bytes": measure.bytes,
+        "counted": measure.counted,
+        "limit": measure.provider.limit,
+        "headroom": measure.headroom,
+        "status": verdict.status.name(),
+    });
+    if let Some(help) = &verdict.help {
+        result["help"] = json!(help);
+    }
+    result
+}
+
+fn cost_json(file: &str, cost: &Cost) -> Json {
+    json!({
+        "file": file,
+        "name": cost.name,
+        "kind": cost.kind,
+        "bytes": cost.bytes,
+        "compressed": cost.compressed,
+    })
 }
 
 pub fn limits() -> String {
@@ -172,7 +191,15 @@ pub fn limits() -> String {
 }
 
 pub fn limits_json() -> Json {
-    let row = |provider: &Provider| json!({"provider": provider.name, "limit": provider.limit, "unit": unit_name(provider.unit), "confirmed": provider.confirmed, "source": provider.source});
+    let row = |provider: &Provider| {
+        json!({
+            "provider": provider.name,
+            "limit": provider.limit,
+            "unit": unit_name(provider.unit),
+            "confirmed": provider.confirmed,
+            "source": provider.source,
+        })
+    };
     json!({"providers": PROVIDERS.iter().map(row).collect::<Json>()})
 }
 

@@ -143,11 +143,14 @@ impl Source {
             return false;
         };
         let before = pieces.partition_point(|piece| piece.from.start() <= offset);
-        pieces[..before]
+        let is_in_order = pieces[..before]
             .last()
-            .is_some_and(|piece| offset < piece.from.end())
-            // A loop goes back in its text.
-            || pieces.iter().any(|piece| piece.from.range().contains(&offset))
+            .is_some_and(|piece| offset < piece.from.end());
+        // A loop goes back in its text.
+        is_in_order
+            || pieces
+                .iter()
+                .any(|piece| piece.from.range().contains(&offset))
     }
 
     /// The name of the input that these bytes were found in.

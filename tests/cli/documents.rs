@@ -1,6 +1,6 @@
 //! Generated files have one source, and the commands in the manual work. `UPDATE=1 cargo test` rewrites the former.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::support::*;
 
@@ -80,15 +80,64 @@ fn the_completions_and_the_rule_reference_are_current() {
     }
 }
 
+fn pages() -> Vec<PathBuf> {
+    let mut pages = files_below(&Path::new(ROOT).join("docs"));
+    pages.extend(
+        ["README.md", "CONTRIBUTING.md", "samples/README.md"]
+            .map(|name| Path::new(ROOT).join(name)),
+    );
+    pages
+}
+
+/// The name that GitHub gives a heading.
+fn anchor(heading: &str) -> String {
+    let title = heading
+        .trim_start_matches('#')
+        .trim()
+        .to_lowercase()
+        .replace(' ', "-");
+    title.replace(|c: char| !c.is_alphanumeric() && c != '-' && c != '_', "")
+}
+
+#[test]
+fn the_links_of_the_manual_lead_somewhere() {
+    let mut links = 0;
+    for page in pages() {
+        let text = std::fs::read_to_string(&page).unwrap();
+        for link in text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next())
+        {
+            let (file, section) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() {
+                page.clone()
+            } else {
+                page.with_file_name(file)
+            };
+            let has_section = |text: String| {
+                section.is_empty()
+                    || text
+                        .lines()
+                        .any(|line| line.starts_with('#') && anchor(line) == section)
+            };
+            assert!(
+                std::fs::read_to_string(target).is_ok_and(has_section),
+                "{}: {link}",
+                page.display()
+            );
+            links += 1;
+        }
+    }
+    assert!(links > 50, "{links}");
+}
+
 /// In a `console` block each `$` line is run, and prints the lines after it; `…` stands for any text.
 #[cfg(unix)]
 #[test]
 fn the_commands_in_the_manual_print_what_it_shows() {
     let mut commands = 0;
-    for page in files_below(&Path::new(ROOT).join("docs"))
-        .into_iter()
-        .chain([Path::new(ROOT).join("README.md")])
-    {
+    for page in pages() {
         let (folder, text) = (
             Folder::with_samples(),
             std::fs::read_to_string(&page).unwrap(),

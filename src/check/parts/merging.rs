@@ -12,6 +12,9 @@ use crate::payload::{Delivered, Merged, Strategy};
 use crate::wording;
 use crate::wording::{count, quote};
 
+const ONLY_FOR_ITS_PART: &str =
+    "a merge setting counts only for the part that has it; put it in this later part too";
+
 /// How many of `loser`'s items or keys `winner` does not have too, in words.
 pub fn losses(loser: &Node, winner: &Node) -> Option<String> {
     let kept: HashSet<String> = winner.items().iter().map(json::compact).collect();
@@ -82,11 +85,13 @@ pub fn merging(parts: &[Delivered], merged: &Merged, context: &Context, report: 
                     .first()
                     .filter(|(first, _)| first < index && !with_settings.contains(index));
                 let help = match misplaced {
-                    Some(_) => {
-                        "a merge setting counts only for the part that has it; put it in this later part too".into()
+                    Some(_) => ONLY_FOR_ITS_PART.into(),
+                    None if is_folding => {
+                        format!("this part cannot be folded; add `merge_how: {APPENDING}` to it")
                     }
-                    None if is_folding => format!("this part cannot be folded; add `merge_how: {APPENDING}` to it"),
-None => format!("use `userdata pack --merge`, or add `merge_how: {APPENDING}` to this part"),
+                    None => format!(
+                        "use `userdata pack --merge`, or add `merge_how: {APPENDING}` to this part"
+                    ),
                 };
                 let found = report.add(
                     &rules::REPLACED,

@@ -51,7 +51,10 @@ pub fn bashisms(script: &Script, role: Role, severity: Severity, report: &mut Re
         "run it with bash, as under `#!/bin/bash`"
     };
     let is_own = |name: &[u8]| {
-        script.commands().iter().any(|command| matches!(&command.kind, Kind::Function { name: own, .. } if own.bytes() == name))
+        script.commands().iter().any(|command| match &command.kind {
+            Kind::Function { name: own, .. } => own.bytes() == name,
+            _ => false,
+        })
     };
     let mut kinds_seen = Vec::new();
     for statement in &statements {

@@ -115,7 +115,10 @@ impl Word {
     /// Whether the shell may put file names, a home or several words in its place.
     fn is_pattern(&self) -> bool {
         let has_bare = |bytes: &[u8]| {
-            let has = |part: &Part| matches!(part, Part::Bare(span) if span.bytes().iter().any(|byte| bytes.contains(byte)));
+            let has = |part: &Part| match part {
+                Part::Bare(span) => span.bytes().iter().any(|byte| bytes.contains(byte)),
+                _ => false,
+            };
             self.parts.iter().any(has)
         };
         let starts_at_home =

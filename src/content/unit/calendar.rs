@@ -37,8 +37,12 @@ pub fn is_sound(text: &str) -> bool {
     if words.len() > 1 {
         words.pop_if(is_zone);
     }
+    let is_epoch = |word: &str| {
+        word.strip_prefix('@')
+            .is_some_and(|seconds| seconds.parse::<u64>().is_ok())
+    };
     if text.contains('%')
-        || matches!(words[..], [only] if SHORTHANDS.contains(&only) || only.strip_prefix('@').is_some_and(|epoch| epoch.parse::<u64>().is_ok()))
+        || matches!(words[..], [only] if SHORTHANDS.contains(&only) || is_epoch(only))
     {
         return true;
     }

@@ -74,20 +74,14 @@ pub fn content(file: &Node, budget: &mut Budget) -> Result<Option<Src>, Error> {
         content = Source::decoded(&node.span, "base64", bytes);
     }
     if is_gzip {
-        let bytes = gzip::decompress(content.bytes(), gzip::Reader::Python, budget).map_err(|error| match error {
-            gzip::Error::Over(limit) => Error::Over(limit),
-            gzip::Error::Damaged(cause) => {
-                let help = match (is_base64, gzip::has_magic(content.bytes())) {
-                    (_, true) => "compress the content again",
-                    (true, false) => "compress the content first, or use `encoding: b64`",
-                    (false, false) if matches!(node.value, Value::Str(_)) && content.bytes().starts_with(b"H4sI") => {
-                        IS_BASE64_OF_GZIP
-                    }
-                    (false, false) => "plain `gzip` takes a `!!binary` value; use `gz+b64`, or remove `encoding`",
-                };
-                Error::Undecodable(format!("it is not gzip: {cause}"), help)
+        let bytes = match gzip::decompress(content.bytes(), gzip::Reader::Python, budget) {
+            Ok(bytes) => bytes,
+            Err(gzip::Error::Over(limit)) => return Err(Error::Over(limit)),
+            Err(gzip::Error::Damaged(cause)) => {
+                let help = help_for_gzip(node, content.bytes(), encoding);
+                return Err(Error::Undecodable(format!("it is not gzip: {cause}"), help));
             }
-        })?;
+        };
         content = Source::decoded(
             &node.span,
             if is_base64 { "base64 and gzip" } else { "gzip" },
@@ -95,6 +89,18 @@ pub fn content(file: &Node, budget: &mut Budget) -> Result<Option<Src>, Error> {
         );
     }
     Ok(Some(content))
+}
+
+fn help_for_gzip(written: &Node, bytes: &[u8], encoding: Encoding) -> &'static str {
+    if gzip::has_magic(bytes) {
+        "compress the content again"
+    } else if encoding.has_base64() {
+        "compress the content first, or use `encoding: b64`"
+    } else if matches!(written.value, Value::Str(_)) && bytes.starts_with(b"H4sI") {
+        IS_BASE64_OF_GZIP
+    } else {
+        "plain `gzip` takes a `!!binary` value; use `gz+b64`, or remove `encoding`"
+    }
 }
 
 /// The mode that a value of `permissions` gives, unless it is unreadable.

@@ -9,6 +9,9 @@ use crate::secret;
 use crate::source::Span;
 use crate::wording::{self, either_quoted, quote};
 
+const PASSWORD_KEYS: &str =
+    "use `plain_text_passwd` for text or `hashed_passwd` for a hash, with `lock_passwd: false`";
+
 /// Keys that people carry over from other tools, with the cloud-config key that does the job.
 const SYNONYMS: [(&str, &str); 10] = [
     ("mode", "permissions"),
@@ -123,9 +126,11 @@ pub fn for_unknown_key(path: &[&str], siblings: &[&str], is_cloud_config: bool) 
         (["datasource" | "datasource_list"], true) => {
             return "this belongs in the image, under `/etc/cloud/cloud.cfg.d/`".into();
         }
-        (["users", ITEM, "password"] | ["user", "password"], true) => return "use `plain_text_passwd` for text or `hashed_passwd` for a hash, with `lock_passwd: false`".into(),
-(["write_files", ITEM, "group"], true) => return "put it in `owner`, as `user:group`".into(),
-([_], false) if catalogue::is_top_level_key(key) => {
+        (["users", ITEM, "password"] | ["user", "password"], true) => return PASSWORD_KEYS.into(),
+        (["write_files", ITEM, "group"], true) => {
+            return "put it in `owner`, as `user:group`".into();
+        }
+        ([_], false) if catalogue::is_top_level_key(key) => {
             return "this is a cloud-config key; move it to user-data".into();
         }
         _ => {}

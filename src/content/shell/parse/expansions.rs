@@ -153,12 +153,14 @@ impl Parser<'_> {
         self.shared.backquotes += 1;
         let commands = self.nested(|parser| parser.commands_in(&text));
         self.shared.backquotes -= 1;
+        let is_passed_over = |cause: &Cause| match cause {
+            // dash passes over what follows the last whole command.
+            Cause::Syntax(reason) => self.is_bash() || reason.ends_with("a line break is due"),
+            _ => false,
+        };
         match commands {
             Ok(commands) => Ok(Part::Expansion { span, commands }),
-            // dash passes over what follows the last whole command.
-            Err(stop) if matches!(&stop.cause, Cause::Syntax(reason) if self.is_bash() || reason.ends_with("a line break is due")) => {
-                Ok(Part::Unread(span))
-            }
+            Err(stop) if is_passed_over(&stop.cause) => Ok(Part::Unread(span)),
             Err(stop) => Err(stop),
         }
     }
