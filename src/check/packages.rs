@@ -46,7 +46,10 @@ pub fn apt_sources(boot: &Boot, report: &mut Report) {
                 "cloud-init does not know the variable {}, so it stops configuring apt",
                 quote(&format!("${name}"))
             );
-            report.add(&rules::APT_SOURCE, span, message, "write the value out; only `$RELEASE`, `$MIRROR`, `$PRIMARY`, `$SECURITY` and `$KEY_FILE` are filled in").severity(Severity::Warning);
+            let help = "write the value out; only `$RELEASE`, `$MIRROR`, `$PRIMARY`, `$SECURITY` and `$KEY_FILE` are filled in";
+            report
+                .add(&rules::APT_SOURCE, span, message, help)
+                .severity(Severity::Warning);
             continue;
         }
         let first = text.trim_start();

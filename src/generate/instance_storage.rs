@@ -139,7 +139,9 @@ fn harm(request: &Request, mount: &str) -> Option<String> {
         || OWN_FOLDERS
             .iter()
             .any(|folder| unix_path::is_within(&mount, folder));
-    hides_state.then(|| format!("a blank disk at {} hides files that the machine needs to boot or to let anyone in; mount a folder of its own, such as `/var/lib/containers`", quote(&mount)))
+    let help = "mount a folder of its own, such as `/var/lib/containers`";
+    let harm = "hides files that the machine needs to boot or to let anyone in";
+    hides_state.then(|| format!("a blank disk at {} {harm}; {help}", quote(&mount)))
 }
 
 /// Holds the devices to the rules about disks that a config wipes.
@@ -236,7 +238,8 @@ fn refuse_unusable(mounts: &[String], request: &Request) -> Result<(), String> {
             .iter()
             .any(|root| unix_path::is_within(mount, root));
         if !mount.starts_with('/') || mount == "/" || is_system {
-            return Err("`--mount` must be an absolute path outside the system's own folders, such as `/var/mnt/scratch`".into());
+            let cause = "`--mount` must be an absolute path outside the system's own folders, such as `/var/mnt/scratch`";
+            return Err(cause.into());
         }
         let overlaps = |other: &String| {
             unix_path::is_within(mount, other) || unix_path::is_within(other, mount)
@@ -274,12 +277,16 @@ fn fragment(request: &Request) -> Result<String, String> {
     let config = match &request.disks {
         Disks::Devices(devices) if request.agent == Agent::Ignition => declared(devices, volume)?,
         _ if volume.mount == "/var" => {
-            return Err("disks found at boot are mounted after `/var` is in use, so they cannot hold all of it; mount below it, such as `/var/lib/containers`, or use `--for ignition` with `--device`".into());
+            let cause = "disks found at boot are mounted after `/var` is in use, so they cannot hold all of it; mount below it, such as `/var/lib/containers`, or use `--for ignition` with `--device`";
+            return Err(cause.into());
         }
         disks if request.agent == Agent::Ignition => unit(&script(disks, volume), &volume.label),
         disks => {
             // `bootcmd` runs at every boot, and before `write_files`, so the script is inline.
-            let config = json!({"merge_how": mergers::APPENDING, "bootcmd": [["sh", "-c", script(disks, volume)]]});
+            let config = json!({
+                "merge_how": mergers::APPENDING,
+                "bootcmd": [["sh", "-c", script(disks, volume)]],
+            });
             return Ok(format!(
                 "{}{}",
                 minify::HEADER,
@@ -415,7 +422,9 @@ fn mount_unit(what: &str, path: &str, kind: &str, options: &str) -> Result<Json,
          [Install]\nWantedBy=local-fs.target\n",
         path.replace('%', "%%")
     );
-    Ok(
-        json!({"name": format!("{}.mount", systemd::escape_path(path)), "enabled": true, "contents": contents}),
-    )
+    Ok(json!({
+        "name": format!("{}.mount", systemd::escape_path(path)),
+        "enabled": true,
+        "contents": contents,
+    }))
 }

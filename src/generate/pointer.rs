@@ -85,7 +85,8 @@ pub fn generate(request: &Request, files: &dyn Files) -> anyhow::Result<Done<Str
             }
         }
         if children.is_empty() {
-            messages.notes.push("cloud-init cannot check a hash of what it fetches, and stops if the fetch fails; use HTTPS and a host that is always up".into());
+            let note = "cloud-init cannot check a hash of what it fetches, and stops if the fetch fails; use HTTPS and a host that is always up";
+            messages.notes.push(note.into());
             return include(request);
         }
         if children.len() < request.targets.len() {
@@ -93,7 +94,8 @@ pub fn generate(request: &Request, files: &dyn Files) -> anyhow::Result<Done<Str
                 "one pointer cannot lead to both Ignition and cloud-init payloads; make one for each",
             ));
         }
-        messages.notes.push("Ignition has no fallback between URLs: if one fails, or serves other bytes than these, the machine does not boot".into());
+        let note = "Ignition has no fallback between URLs: if one fails, or serves other bytes than these, the machine does not boot";
+        messages.notes.push(note.into());
         merge(children, request.authority.as_deref(), files)
     })
 }
@@ -161,13 +163,15 @@ fn reference(address: &str, payload: &Layer, headers: &[Header]) -> Result<Refer
         || payload.name().is_some()
         || inner.label.saved_as.is_some()
     {
-        return Err("the guest reads a fetched file as plain UTF-8 or gzip; host and name what `userdata compress` makes of this one".into());
+        let cause = "the guest reads a fetched file as plain UTF-8 or gzip; host and name what `userdata compress` makes of this one";
+        return Err(cause.into());
     }
     if payload::delivered(&[inner])
         .iter()
         .any(|part| part.layer.kind() == Kind::NODE_CONFIG)
     {
-        return Err("nodeadm follows no `#include`, so behind a pointer the node never joins; host the other parts, and pack their pointer with the NodeConfig".into());
+        let cause = "nodeadm follows no `#include`, so behind a pointer the node never joins; host the other parts, and pack their pointer with the NodeConfig";
+        return Err(cause.into());
     }
     match inner.kind() {
         Kind::Ignition => ignition(address, inner, is_gzip, headers),
@@ -202,7 +206,10 @@ fn ignition(
     if is_gzip && matches!(scheme.as_str(), "s3" | "arn") {
         return Err("Ignition cannot decompress from S3; host the config uncompressed".into());
     }
-    let mut child = json!({"source": address, "verification": {"hash": format!("sha512-{}", digest::sha512(config.raw().bytes()))}});
+    let mut child = json!({
+        "source": address,
+        "verification": {"hash": format!("sha512-{}", digest::sha512(config.raw().bytes()))},
+    });
     if is_gzip {
         child["compression"] = json!("gzip");
     }

@@ -158,7 +158,8 @@ fn given_meta_data(
             )));
         }
         Layout::NoCloud if root.filled("instance-id").is_none() => {
-            messages.notes.push("the meta-data has no `instance-id`, so a disk that has booted once ignores this seed".into());
+            let note = "the meta-data has no `instance-id`, so a disk that has booted once ignores this seed";
+            messages.notes.push(note.into());
         }
         _ => {}
     }

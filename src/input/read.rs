@@ -69,7 +69,9 @@ pub fn json_document(source: &Src) -> Result<Node, String> {
 pub fn read_instance(path: &Path, files: &dyn Files) -> Result<Instance> {
     let data = serde_json::from_slice(read_text(path, files)?.bytes())
         .with_context(|| format!("reading {}", path.display()))?;
-    Instance::new(data).ok_or_else(|| anyhow!("{}: instance data is a JSON object; copy `/run/cloud-init/instance-data.json` from an instance", path.display()))
+    let help = "copy `/run/cloud-init/instance-data.json` from an instance";
+    Instance::new(data)
+        .ok_or_else(|| anyhow!("{}: instance data is a JSON object; {help}", path.display()))
 }
 
 /// How the inputs of one request are parsed.

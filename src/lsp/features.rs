@@ -55,7 +55,9 @@ fn text_edits(fix: &Fix, lines: &Lines) -> Json {
 
 fn completion_items(words: &Vocabulary, is_at_key: bool, spell: impl Fn(&str) -> String) -> Json {
     let keys = words.keys.iter().filter(|_| is_at_key);
-    let keys = keys.map(|(key, meaning)| json!({"label": key, "kind": PROPERTY, "documentation": meaning, "insertText": spell(key)}));
+    let keys = keys.map(|(key, meaning)| {
+        json!({"label": key, "kind": PROPERTY, "documentation": meaning, "insertText": spell(key)})
+    });
     let values = words
         .values
         .iter()

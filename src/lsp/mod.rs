@@ -256,9 +256,11 @@ impl Server<'_> {
             .iter()
             .find(|change| change.path == document.path)?;
         let edits = document.replacement(str::from_utf8(&change.after).ok()?);
-        Some(
-            json!({"title": "userdata: apply all safe fixes", "kind": FIX_ALL, "edit": {"changes": {uri: edits}}}),
-        )
+        Some(json!({
+            "title": "userdata: apply all safe fixes",
+            "kind": FIX_ALL,
+            "edit": {"changes": {uri: edits}},
+        }))
     }
 }
 

@@ -37,7 +37,8 @@ pub fn old_credentials(fragments: &[&Layer], report: &mut Report) {
             }
             _ => continue,
         };
-        report.add(&rules::UNDELIVERABLE, &span, "Heat added this for an earlier server, and the new one would get that server's credentials", help);
+        let message = "Heat added this for an earlier server, and the new one would get that server's credentials";
+        report.add(&rules::UNDELIVERABLE, &span, message, help);
     }
 }
 

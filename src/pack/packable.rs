@@ -46,10 +46,17 @@ pub fn refuse_mime(layer: &Layer, report: &mut Report) {
             "this is {}, whose agent does not read MIME",
             layer.kind().name()
         );
+        let help = if layer.kind() == Kind::Foreign(Foreign::WindowsScript) {
+            "pack it by itself; for cloudbase-init, which reads typed parts, give it as `FILE:x-shellscript`"
+        } else {
+            "pack it by itself, without `--mime`"
+        };
         report.add(
             &rules::CANNOT_COMBINE,
             &layer.source.first_line(),
-            message, if layer.kind() == Kind::Foreign(Foreign::WindowsScript) { "pack it by itself; for cloudbase-init, which reads typed parts, give it as `FILE:x-shellscript`" } else { "pack it by itself, without `--mime`" });
+            message,
+            help,
+        );
     }
 }
 

@@ -31,15 +31,31 @@ fn uri(path: &str) -> String {
 }
 
 fn location(place: &Place) -> Json {
-    json!({"artifactLocation": {"uri": uri(&place.file)}, "region": {"startLine": place.line, "startColumn": place.column, "endLine": place.end_line, "endColumn": place.end_column}})
+    json!({
+        "artifactLocation": {"uri": uri(&place.file)},
+        "region": {
+            "startLine": place.line,
+            "startColumn": place.column,
+            "endLine": place.end_line,
+            "endColumn": place.end_column,
+        },
+    })
 }
 
 fn proposal(fix: &Fix, help: &str) -> Json {
     let replacement = |edit: &Edit| {
-        let region = json!({"startLine": edit.line, "startColumn": edit.column, "endLine": edit.end_line, "endColumn": edit.end_column});
+        let region = json!({
+            "startLine": edit.line,
+            "startColumn": edit.column,
+            "endLine": edit.end_line,
+            "endColumn": edit.end_column,
+        });
         json!({"deletedRegion": region, "insertedContent": {"text": edit.text}})
     };
-    let change = json!({"artifactLocation": {"uri": uri(&fix.file)}, "replacements": fix.edits.iter().map(replacement).collect::<Json>()});
+    let change = json!({
+        "artifactLocation": {"uri": uri(&fix.file)},
+        "replacements": fix.edits.iter().map(replacement).collect::<Json>(),
+    });
     json!({"description": {"text": help}, "artifactChanges": [change], "properties": {"safe": fix.safe}})
 }
 
@@ -57,11 +73,18 @@ pub fn log(findings: &[Finding], failures: &[String]) -> String {
             "defaultConfiguration": {"level": rule.severity.name()},
         })
     });
-    let driver = json!({"name": "userdata", "version": env!("CARGO_PKG_VERSION"), "rules": descriptors.collect::<Json>()});
+    let driver = json!({
+        "name": "userdata",
+        "version": env!("CARGO_PKG_VERSION"),
+        "rules": descriptors.collect::<Json>(),
+    });
     let notifications = failures
         .iter()
         .map(|failure| json!({"level": "error", "message": {"text": failure}}));
-    let invocation = json!({"executionSuccessful": failures.is_empty(), "toolExecutionNotifications": notifications.collect::<Json>()});
+    let invocation = json!({
+        "executionSuccessful": failures.is_empty(),
+        "toolExecutionNotifications": notifications.collect::<Json>(),
+    });
     let run = Run {
         tool: json!({"driver": driver}),
         invocations: [invocation],
@@ -107,7 +130,11 @@ impl Serialize for Results<'_> {
         let Self { findings, used } = self;
         let results = findings.iter().map(|finding| {
         let related = finding.related.iter().enumerate().map(|(id, other)| {
-            json!({"id": id, "physicalLocation": location(&other.place), "message": {"text": other.message}})
+            json!({
+                "id": id,
+                "physicalLocation": location(&other.place),
+                "message": {"text": other.message},
+            })
         });
                 let mut result = json!({
             "ruleId": finding.rule, "ruleIndex": used.iter().position(|rule| rule.id == finding.rule), "level": finding.severity.name(),

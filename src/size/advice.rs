@@ -41,7 +41,10 @@ pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker:
             count(compressed.bytes, "byte")
         );
     }
-    let can_minify = matches!(&content.body, Body::CloudInit(message) if message.parts.iter().any(|part| part.document.is_some()));
+    let can_minify = match &content.body {
+        Body::CloudInit(message) => message.parts.iter().any(|part| part.document.is_some()),
+        _ => false,
+    };
     let (best, remedy) = if can_minify {
         (reach(true), minify)
     } else {

@@ -21,7 +21,9 @@ pub fn unusable_keys(boot: &Boot, report: &mut Report) {
         let what = match ssh_key::fault(line.trim()) {
             None => continue,
             Some(Fault::Several) => {
-                report.add(&rules::SSH_KEY, span, "a second key on the same line is the first one's comment, so it lets nobody in", "make each key an item of the list");
+                let message = "a second key on the same line is the first one's comment, so it lets nobody in";
+                let help = "make each key an item of the list";
+                report.add(&rules::SSH_KEY, span, message, help);
                 continue;
             }
             Some(_) if template::is_placeholder_for_data(line) => continue,

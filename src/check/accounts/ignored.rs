@@ -146,7 +146,8 @@ pub fn members_made_later(boot: &Boot, report: &mut Report) {
                 "{} does not exist yet when groups get their members, so it never joins",
                 quote(name)
             );
-            let found = report.add(&rules::ACCOUNT_MISSING, span, message, "list the group under that account's own `groups`, or run `usermod -aG` in `runcmd`");
+            let help = "list the group under that account's own `groups`, or run `usermod -aG` in `runcmd`";
+            let found = report.add(&rules::ACCOUNT_MISSING, span, message, help);
             if let Some(maker) = absence.maker {
                 found.related(&maker.span, "made later");
             }

@@ -148,7 +148,13 @@ pub fn the_images_own(boot: &Boot, report: &mut Report) {
             && !is_wiped
             && !device.contains("boot")
         {
-            report.add(&rules::FILESYSTEM, entry.span_of("label"), "the label `boot` is reserved: the image stops unless exactly one filesystem has it", "choose another label");
+            let message = "the label `boot` is reserved: the image stops unless exactly one filesystem has it";
+            report.add(
+                &rules::FILESYSTEM,
+                entry.span_of("label"),
+                message,
+                "choose another label",
+            );
         }
         let is_other = |image: &&crate::boot::Image| image.root_format != format;
         if label.is_some_and(|label| label.eq_ignore_ascii_case("root"))

@@ -230,7 +230,8 @@ pub fn parents_left_to_root(boot: &Boot, report: &mut Report) {
                 quote(top),
                 quote(name)
             );
-            report.add(&rules::HOME_DIRECTORY, file.path.span(), message, "list each parent below the home under `directories`, with the same `user` and `group`");
+            let help = "list each parent below the home under `directories`, with the same `user` and `group`";
+            report.add(&rules::HOME_DIRECTORY, file.path.span(), message, help);
         }
     }
 }

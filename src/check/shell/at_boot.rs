@@ -106,7 +106,11 @@ pub fn check(reading: &Reading, assumes_yes: bool, report: &mut Report) {
             );
         }
         if is_followed && has_no_input && starts_a_shell(program, rest, statement) {
-            report.add(&rules::NEW_SHELL, span, "this starts a shell that has nothing to read and ends, so the next commands do not run in it", "remove it, since these commands run as root; for another user, write `sudo -u NAME COMMAND`").fix(as_root_already(known.as_slice(), span));
+            let message = "this starts a shell that has nothing to read and ends, so the next commands do not run in it";
+            let help = "remove it, since these commands run as root; for another user, write `sudo -u NAME COMMAND`";
+            report
+                .add(&rules::NEW_SHELL, span, message, help)
+                .fix(as_root_already(known.as_slice(), span));
         }
         if is_followed
             && !standing.is_background

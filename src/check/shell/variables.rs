@@ -3,44 +3,42 @@
 use std::collections::HashSet;
 
 use super::Reading;
-use crate::content::shell::{Operator, Part, Word};
+use crate::codec::text;
+use crate::content::shell::{Command, Kind, Operator, Part, Statement, Word};
 use crate::diagnostic::{Applicability, Fix, Report, rules};
 use crate::source::Span;
 use crate::wording::quote;
 
-pub fn check(reading: &Reading, report: &mut Report) {
+/// Whether text that we do not have may set a variable.
+fn reads_more(reading: &Reading) -> bool {
     let text = reading.text;
-    let reads_more = reading.statements.iter().any(|statement| {
-        matches!(statement.name(), b"." | b"source" | b"eval")
-            || (statement.name() == b"export" && statement.command.span.text().contains("$("))
-    });
-    if reads_more
+    let brings_in_more = |statement: &Statement| match statement.name() {
+        b"." | b"source" | b"eval" => true,
+        b"export" => statement.command.span.text().contains("$("),
+        _ => false,
+    };
+    reading.statements.iter().any(brings_in_more)
         || !text.holes().lines_in(0..text.len()).is_empty()
-        || !text.bytes().contains(&b'$') && !text.whole().text().contains("--global")
-    {
+}
+
+/// The first line of each command that can set a variable.
+fn setting_lines(commands: &[&Command]) -> Vec<String> {
+    commands
+        .iter()
+        .filter(|command| matches!(command.kind, Kind::Simple { .. } | Kind::For { .. }))
+        .filter_map(|command| command.span.text().lines().next().map(str::to_owned))
+        .collect()
+}
+
+pub fn check(reading: &Reading, report: &mut Report) {
+    let bytes = reading.text.bytes();
+    let may_use_one = bytes.contains(&b'$') || text::contains(bytes, "--global");
+    if !may_use_one || reads_more(reading) {
         return;
     }
     let commands = reading.script.commands();
-    let written: Vec<String> = commands
-        .iter()
-        .filter(|command| {
-            matches!(
-                command.kind,
-                crate::content::shell::Kind::Simple { .. }
-                    | crate::content::shell::Kind::For { .. }
-            )
-        })
-        .map(|command| {
-            command
-                .span
-                .text()
-                .lines()
-                .next()
-                .unwrap_or_default()
-                .to_owned()
-        })
-        .collect();
-    let set: HashSet<&str> = written.iter().flat_map(|line| bare_names(line)).collect();
+    let lines = setting_lines(&commands);
+    let set: HashSet<&str> = lines.iter().flat_map(|line| bare_names(line)).collect();
     home_and_user(reading, &set, report);
     // A name that the script uses elsewhere and never sets is more likely a template's.
     let used: HashSet<String> = commands

@@ -173,7 +173,8 @@ impl Answer {
         };
         let mut warnings = self.warnings.clone();
         if !unicode_normalization::is_nfc(as_text) {
-            warnings.push("Terraform normalises `text` to Unicode NFC, which changes this payload; use `base64`".into());
+            let warning = "Terraform normalises `text` to Unicode NFC, which changes this payload; use `base64`";
+            warnings.push(warning.into());
         }
         let limit = self.measure.and_then(|measure| measure.provider.limit);
         let headroom = self.measure.and_then(|measure| measure.headroom);

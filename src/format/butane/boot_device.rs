@@ -77,7 +77,12 @@ fn mirror(config: &mut Node, settings: &Node, layout: &str) {
             .collect();
         config.push(
             "storage.raid",
-            generated(json!({"name": format!("md-{name}"), "level": "raid1", "devices": members, "options": options})),
+            generated(json!({
+                "name": format!("md-{name}"),
+                "level": "raid1",
+                "devices": members,
+                "options": options,
+            })),
         );
     }
     config.push(

@@ -243,7 +243,12 @@ pub fn export_network_config() -> Json {
         .collect();
     definitions.insert("settings".into(), json!({"anyOf": versions}));
     let settings = json!({"$ref": "#/$defs/settings"});
-    let wrapped = json!({"type": "object", "properties": {"network": settings}, "required": ["network"], "additionalProperties": false});
+    let wrapped = json!({
+        "type": "object",
+        "properties": {"network": settings},
+        "required": ["network"],
+        "additionalProperties": false,
+    });
     json!({
         "$schema": DRAFT, "title": format!("network-config of cloud-init {}", Release::NEWEST),
         "anyOf": [settings, wrapped], "$defs": definitions,

@@ -86,7 +86,15 @@ fn headers(entry: &Node, problems: &mut Report) -> Vec<Header> {
             "content" | "type" | "filename" => continue,
             "launch-index" => "Launch-Index",
             name if name.eq_ignore_ascii_case("launch-index") => {
-                problems.add(&rules::LAUNCH_INDEX, &extra.key.span, "cloud-init ignores this spelling in an archive, so every instance gets the entry", "write `launch-index`").severity(Severity::Warning);
+                let message = "cloud-init ignores this spelling in an archive, so every instance gets the entry";
+                problems
+                    .add(
+                        &rules::LAUNCH_INDEX,
+                        &extra.key.span,
+                        message,
+                        "write `launch-index`",
+                    )
+                    .severity(Severity::Warning);
                 continue;
             }
             name if IGNORED_KEYS.contains(&name.to_lowercase().as_str()) => continue,

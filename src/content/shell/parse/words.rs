@@ -46,7 +46,13 @@ impl Parser<'_> {
 
     fn word_parts(&mut self, parts: &mut Vec<Part>) -> Parsed<()> {
         loop {
-            let is_behind_pattern_sign = matches!(parts.last(), Some(Part::Bare(span)) if span.bytes().last().is_some_and(|byte| b"?*+@!".contains(byte)));
+            let is_behind_pattern_sign = match parts.last() {
+                Some(Part::Bare(span)) => span
+                    .bytes()
+                    .last()
+                    .is_some_and(|byte| b"?*+@!".contains(byte)),
+                _ => false,
+            };
             match self.peek() {
                 Some(b'<' | b'>') if self.is_at_process_substitution() => {
                     parts.push(self.substitution()?)

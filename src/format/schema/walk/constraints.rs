@@ -9,6 +9,9 @@ use crate::format::schema::advice;
 use crate::format::schema::model::{ITEM, Others, Schema};
 use crate::wording::{self, either_quoted, quote};
 
+const COMMA_IN_BRACKETS: &str =
+    "inside brackets a comma starts a new item; quote the options, as in `'defaults,nofail'`";
+
 impl<'a> Walk<'a> {
     pub(super) fn mapping(&mut self, schema: &'a Schema, node: &'a Node) {
         node.entries()
@@ -115,11 +118,12 @@ impl<'a> Walk<'a> {
             } else {
                 format!("{} to {most}", schema.min_items)
             };
-            self.invalid(
-                node,
-                format!("have {wanted} items, found {length}"),
-                if self.path == ["mounts", ITEM] && length > most { "inside brackets a comma starts a new item; quote the options, as in `'defaults,nofail'`".into() } else { format!("give it {wanted} items") },
-            );
+            let help = if self.path == ["mounts", ITEM] && length > most {
+                COMMA_IN_BRACKETS.into()
+            } else {
+                format!("give it {wanted} items")
+            };
+            self.invalid(node, format!("have {wanted} items, found {length}"), help);
         }
         let mut seen = HashSet::new();
         self.path.push(ITEM);
