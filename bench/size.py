@@ -63,7 +63,7 @@ def ignition(userdata: str, pools: corpus.Pools) -> None:
     print("| Ignition | As Butane writes it | `gzip -9` wrapper | `compress` | Ratio |\n|---|--:|--:|--:|--:|")
     ratios = {}
     for name, config in corpus.ignition_sets(pools).items():
-                wrapper = gzip_wrapper(config.encode())
+        wrapper = gzip_wrapper(config.encode())
         ours = len(run([userdata, "compress"], corpus.ROOT, config.encode()))
         ratios[name] = ours / min(len(config), len(wrapper))
         row(name, [len(config), len(wrapper), ours], [ratios[name]])
