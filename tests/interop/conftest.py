@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-USERDATA = os.environ.get("USERDATA", str(ROOT / "target/release/userdata"))
+USERDATA = os.environ.get("USERDATA", str(ROOT / "target/debug/userdata"))
 SAMPLES = ROOT / "samples"
 
 
