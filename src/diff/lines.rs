@@ -2,12 +2,15 @@
 
 use std::hash::Hash;
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
-use imara_diff::{Algorithm, Diff, InternedInput, Interner};
+use similar::{Algorithm, DiffTag};
 
 use crate::secret::Secrets;
 
 const CONTEXT: usize = 3;
+/// A diff that runs out of time is right, but may not be the shortest.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 /// The items in `old` give way to those in `new`. Either may be empty.
 pub struct Edit {
@@ -15,22 +18,20 @@ pub struct Edit {
     pub new: Range<usize>,
 }
 
-pub fn edits<T: Eq + Hash>(old: &[T], new: &[T]) -> Vec<Edit> {
-    let mut input = InternedInput {
-        before: Vec::new(),
-        after: Vec::new(),
-        interner: Interner::new(old.len()),
-    };
-    input.update_before(old.iter());
-    input.update_after(new.iter());
-    let widened = |range: Range<u32>| range.start as usize..range.end as usize;
-    Diff::compute(Algorithm::Myers, &input)
-        .hunks()
-        .map(|hunk| Edit {
-            old: widened(hunk.before),
-            new: widened(hunk.after),
-        })
-        .collect()
+pub fn edits<T: Eq + Hash + Ord>(old: &[T], new: &[T]) -> Vec<Edit> {
+    let deadline = Some(Instant::now() + PATIENCE);
+    let mut edits = Vec::new();
+    // A patch needs the exact place also on the side where an edit is empty, so both are counted here.
+    let (mut in_old, mut in_new) = (0, 0);
+    for step in similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline) {
+        let old = in_old..in_old + step.old_range().len();
+        let new = in_new..in_new + step.new_range().len();
+        (in_old, in_new) = (old.end, new.end);
+        if step.tag() != DiffTag::Equal {
+            edits.push(Edit { old, new });
+        }
+    }
+    edits
 }
 
 /// Edits that are near each other, with the lines around them.
@@ -111,4 +112,39 @@ pub fn unified(old: &str, new: &str, secrets: Secrets) -> Vec<String> {
         }
     }
     lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_hunks_turn_the_old_text_into_the_new() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let old: Vec<&str> = (0..random.usize(..40))
+                .map(|_| ["a", "b", "c"][random.usize(..3)])
+                .collect();
+            let mut new = old.clone();
+            for _ in 0..random.usize(..4) {
+                let at = random.usize(..=new.len());
+                let end = (at + random.usize(..3)).min(new.len());
+                new.splice(at..end, ["a", "d"][..random.usize(..3)].to_vec());
+            }
+            let (mut patched, mut copied) = (Vec::new(), 0);
+            for hunk in hunks(&old, &new) {
+                patched.extend(&old[copied..hunk.old.start]);
+                assert_eq!(patched.len(), hunk.new.start);
+                let lines = hunk
+                    .lines
+                    .iter()
+                    .filter_map(|line| line.in_texts(&old, &new));
+                patched.extend(lines.filter(|(sign, _)| *sign != '-').map(|(_, text)| text));
+                assert_eq!(patched.len(), hunk.new.end);
+                copied = hunk.old.end;
+            }
+            patched.extend(&old[copied..]);
+            assert_eq!(patched, new, "{old:?}");
+        }
+    }
 }
