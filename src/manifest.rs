@@ -1,12 +1,16 @@
 //! `parts.yaml`: what `unpack -o` writes so that `pack` can rebuild the payload.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use crate::codec::mime;
+use crate::codec::{digest, mime};
 use crate::settings;
 use crate::wording::quote;
 
 pub const FILE_NAME: &str = "parts.yaml";
+/// The folder of the files that the payload would write.
+pub const FILES: &str = "files";
 const VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +32,9 @@ pub struct Manifest {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub base64: bool,
     pub parts: Vec<Entry>,
+    /// The SHA-256 of each file that `unpack` wrote under `files/`, by which an edit is told from an old copy.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub extracted: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -76,7 +83,28 @@ impl Manifest {
             compression: None,
             base64: false,
             parts,
+            extracted: BTreeMap::new(),
         }
+    }
+
+    pub fn record(&mut self, path: &str, content: &[u8]) {
+        self.extracted.insert(path.into(), digest::sha256(content));
+    }
+
+    pub fn has_extracted(&self, path: &str, content: &[u8]) -> bool {
+        self.extracted.get(path) == Some(&digest::sha256(content))
+    }
+
+    /// `unpack` gives each part of a message its type, and says how the message was framed.
+    pub fn is_unpacked(&self, entry: &Entry) -> bool {
+        entry.content_type.is_some()
+            && (self.mime || self.compression == Some(Compression::GzipParts))
+    }
+
+    /// Whether `files/` beside it may be what `unpack --files` wrote.
+    pub fn may_be_unpacked(&self) -> bool {
+        let is_described = |entry: &Entry| entry.content_type.is_some() || entry.verbatim;
+        !self.extracted.is_empty() || self.parts.iter().any(is_described)
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {

@@ -115,6 +115,7 @@ impl Files for InMemory<'_> {
             FileKind::Folder => FolderEntry::Folder,
             _ => FolderEntry::File {
                 is_executable: false,
+                is_private: false,
             },
         })
     }

@@ -4,10 +4,11 @@ use std::num::NonZeroUsize;
 
 use super::error::{self, Error};
 use super::input::{InMemory, Input, path_of};
+use crate::boot::guest_files;
 use crate::finding::with_messages;
 use crate::input::{self, OnDamage, Selection};
 use crate::payload::Delivered;
-use crate::unpack::{guest_files, opened_parts};
+use crate::unpack::opened_parts;
 
 /// What [`unpack`] is to take apart.
 #[derive(Debug, Clone, PartialEq, Eq)]

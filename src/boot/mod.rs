@@ -3,6 +3,7 @@
 mod ahead;
 mod cloud_init;
 mod guest;
+mod guest_files;
 mod ignition;
 pub mod images;
 mod index;
@@ -12,6 +13,7 @@ mod questions;
 mod step;
 
 pub use guest::{Answer, Guest};
+pub use guest_files::guest_files;
 pub use images::Image;
 pub use modules::WRITE_FILES;
 pub use modules::stage_of_key;

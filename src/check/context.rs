@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::custom::CustomSchema;
 use crate::boot::Image;
+use crate::diagnostic::Severity;
 use crate::format::schema::Release;
-use crate::payload::Strategy;
+use crate::payload::{Delivered, Strategy};
 use crate::provider::Provider;
 
 #[derive(Clone, Default)]
@@ -20,6 +21,8 @@ pub struct Options {
     /// A host adds parts that cannot be read here.
     pub has_unknown_parts: bool,
     pub runs_shellcheck: bool,
+    /// The payload is being made now, so what putting it together would lose is an error.
+    pub is_packing: bool,
 }
 
 pub struct Context<'a> {
@@ -33,11 +36,22 @@ pub enum Inputs {
     Shipped,
     /// Fragments that `pack` will repair, name and frame.
     Fragments,
+    /// Parts that a host frames, under the names that they have.
+    PartsOfHost,
 }
 
 impl Context<'_> {
     pub fn has_fragments(&self) -> bool {
-        self.inputs == Inputs::Fragments
+        self.inputs != Inputs::Shipped
+    }
+
+    /// Of what one fragment does to another. A payload that already exists is only warned of.
+    pub fn severity_of_loss(&self, one: &Delivered, other: &Delivered) -> Severity {
+        if self.options.is_packing && one.origin() != other.origin() {
+            Severity::Error
+        } else {
+            Severity::Warning
+        }
     }
 
     /// The cloud-config is for cloudbase-init, so nothing that is known of a Linux guest holds.

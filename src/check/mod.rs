@@ -32,7 +32,7 @@ use std::collections::HashMap;
 use crate::compress::Content;
 use crate::diagnostic::Report;
 use crate::diagnostic::rules::INPUT_LIMIT;
-use crate::payload::{self, Delivered, Kind, Layer, Strategy};
+use crate::payload::{self, Delivered, Kind, Layer, Naming, Strategy};
 use crate::size::{self, Asker, Measure};
 use crate::source::Span;
 use context::{Context, Inputs};
@@ -63,10 +63,16 @@ pub fn payload(root: &Layer, options: &Options) -> Report {
 
 /// Checks the fragments of one payload, or the LXD profiles of one instance, in order.
 pub fn together(roots: &[&Layer], options: &Options) -> Report {
-    let context = &Context {
-        options,
-        inputs: Inputs::Fragments,
-    };
+    several(roots, options, Inputs::Fragments)
+}
+
+/// Checks the parts of a message that a host puts together.
+pub fn parts_of_host(roots: &[&Layer], options: &Options) -> Report {
+    several(roots, options, Inputs::PartsOfHost)
+}
+
+fn several(roots: &[&Layer], options: &Options, inputs: Inputs) -> Report {
+    let context = &Context { options, inputs };
     let mut report = Report::default();
     for root in roots {
         each_layer(root, context, &mut report);
@@ -87,6 +93,17 @@ pub fn recognition(payload: &Layer) -> Report {
     };
     let mut report = Report::default();
     parts::recognition(&Delivered::bare(payload.opened()), context, &mut report);
+    report
+}
+
+/// Only whether the platform of `options` can deliver a payload in this form.
+pub fn delivery(payload: &Layer, options: &Options) -> Report {
+    let context = &Context {
+        options,
+        inputs: Inputs::Shipped,
+    };
+    let mut report = Report::default();
+    parts::encodings(payload, context, &mut report);
     report
 }
 
@@ -191,11 +208,13 @@ fn whole(payloads: &[&Layer], context: &Context, report: &mut Report) {
     for instance in payload::by_instance(&delivered) {
         parts::script_names(&instance, context, report);
     }
-    if context.has_fragments() {
-        payload::name_as_packed(&mut delivered, payloads);
-    }
     if context.is_for_windows() {
         return;
+    }
+    if context.inputs == Inputs::Fragments {
+        let naming = Naming::of(&delivered, payloads, &context.options.strategy);
+        parts::order_given(&naming, &delivered, context, report);
+        naming.apply(&mut delivered);
     }
     for instance in payload::by_instance(&delivered) {
         one_instance(&instance, context, report);

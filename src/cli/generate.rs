@@ -164,10 +164,12 @@ pub fn run(args: &Args) -> Result<Outcome> {
 fn profile(args: &ProfileArgs, output: Option<&Path>) -> Result<String> {
     let files = Watched::new(&LocalFiles, output);
     let profile = io::heard(lxd_profile::generate(&args.to_request(), &files)?);
-    if let Some(from) = &args.from {
-        files.excuse(from);
-    }
-    files.refuse_loss()?;
+    let holds_all = profile.dropped.is_empty() && !profile.loses_comments;
+    files.refuse_loss_but_of(if holds_all {
+        args.from.as_deref()
+    } else {
+        None
+    })?;
     for key in profile.dropped {
         io::tell(&format!(
             "warning: `{key}` held another value, which the new key hid; it is dropped\n"

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde_json::json;
 
 use super::Target;
+use super::dependents::Dependents;
 use crate::codec::mime::{self, Encoding, OutgoingPart};
 use crate::codec::{base64, gzip, quoted_printable, text};
 use crate::doc::yaml::{self, Layout};
@@ -128,8 +129,13 @@ impl Message {
         }
     }
 
+    pub(super) fn dependents(&self) -> Dependents {
+        let parts = self.parts.iter();
+        Dependents::of_parts(parts.map(|part| (&part.body[..], part.document.as_ref())))
+    }
+
     fn parts(&self, target: &Target, sent: Sent) -> Cow<'_, [Part]> {
-        if !target.minify {
+        if !target.minify || self.dependents().read_user_data {
             return Cow::Borrowed(&self.parts);
         }
         let minified: Vec<Part> = self.parts.iter().map(|part| part.minified(sent)).collect();
@@ -182,14 +188,14 @@ impl Message {
             frame(&parts.collect::<Vec<_>>(), target, Sent::Plain)
         };
         if archived(gzip::compress_quickly).len() < one_by_one(gzip::compress_quickly).len() {
-            archived(gzip::compress)
+            archived(target.compressor())
         } else {
-            one_by_one(gzip::compress)
+            one_by_one(target.compressor())
         }
     }
 }
 
-/// The files that the parts come to.
+/// The configs that the parts come to, with their files decoded.
 fn merged(parts: &[Part]) -> Node {
     let source = Source::input("", frame(parts, &Target::default(), Sent::Plain));
     let message = payload::parse(&source, payload::Options::default());
@@ -199,16 +205,22 @@ fn merged(parts: &[Part]) -> Node {
         else {
             continue;
         };
-        let decoded = files::decoded(&config, |content| Value::Bytes(content.clone()));
-        contents.extend(
-            decoded
-                .items_at("write_files")
-                .iter()
-                .filter(|file| !file.any(&Node::is_unknown))
-                .cloned(),
-        );
+        let mut decoded = files::decoded(&config, |content| Value::Bytes(content.clone()));
+        drop_unknowns(&mut decoded);
+        contents.push(decoded);
     }
     Node::list(&source.whole(), contents)
+}
+
+/// No placeholder is the same as another, and a template is not respelt anyway.
+fn drop_unknowns(node: &mut Node) {
+    if node.is_unknown() {
+        node.value = Value::Null;
+    }
+    if let Some(entries) = node.entries_mut() {
+        entries.retain(|entry| !entry.key.is_unknown());
+    }
+    node.children_mut().into_iter().for_each(drop_unknowns);
 }
 
 fn frame(parts: &[Part], target: &Target, sent: Sent) -> Vec<u8> {

@@ -198,8 +198,8 @@ fn for_gzip(config: &Config) -> (usize, Vec<u8>) {
         .unwrap_or_default()
 }
 
-pub fn gzipped(config: &Config) -> Vec<u8> {
-    gzip::compress(&for_gzip(config).1)
+pub fn gzipped(config: &Config, compress: Compress) -> Vec<u8> {
+    compress(&for_gzip(config).1)
 }
 
 /// A config split into what goes inside the gzip, and what stays around it.
@@ -239,7 +239,7 @@ impl Wrapper {
 }
 
 /// Two ways to leave binary files outside the gzip, where base64 is paid for once. Both keep the order of files.
-fn mixed(config: &Config) -> Vec<Wrapper> {
+fn mixed(config: &Config, compress: Compress) -> Vec<Wrapper> {
     let mut budget = Budget::default();
     let mut is_outside = |file: &Node| {
         let content = file
@@ -305,7 +305,7 @@ fn mixed(config: &Config) -> Vec<Wrapper> {
         .for_each(|files| files.retain(|_| is_kept.next() == Some(true)));
     let packed = |config: &Config| {
         respell(config, |content, may_gzip| {
-            alone(content, may_gzip, gzip::compress)
+            alone(content, may_gzip, compress)
         })
     };
     let (parent, child) = (packed(&parent), packed(&child));
@@ -321,7 +321,7 @@ fn mixed(config: &Config) -> Vec<Wrapper> {
     ]
 }
 
-pub fn smallest(config: &Config) -> Form {
+pub fn smallest(config: &Config, compress: Compress) -> Form {
     let per_file = |compress: Compress| {
         respell(config, |content, may_gzip| {
             alone(content, may_gzip, compress)
@@ -331,7 +331,7 @@ pub fn smallest(config: &Config) -> Form {
     };
     let wrappers = [Wrapper::new(config, Spec::WRAPPER)]
         .into_iter()
-        .chain(mixed(config));
+        .chain(mixed(config, compress));
     let weighed: Vec<_> = wrappers
         .map(|wrapper| (wrapper.write(gzip::compress_quickly).len(), wrapper))
         .collect();
@@ -342,12 +342,12 @@ pub fn smallest(config: &Config) -> Form {
         .map(|(size, _)| *size)
         .fold(per_file_size, usize::min);
     let can_win = |size: usize| size <= least + least / 50;
-    let flat = can_win(per_file_size)
-        .then(|| Form::new("Ignition, file by file", per_file(gzip::compress)));
+    let flat =
+        can_win(per_file_size).then(|| Form::new("Ignition, file by file", per_file(compress)));
     let wrapped = weighed
         .iter()
         .filter(|(size, _)| can_win(*size))
-        .map(|(_, wrapper)| Form::new("Ignition wrapper", wrapper.write(gzip::compress)));
+        .map(|(_, wrapper)| Form::new("Ignition wrapper", wrapper.write(compress)));
     flat.into_iter()
         .chain(wrapped)
         .min_by_key(|form| form.bytes.len())

@@ -1,6 +1,7 @@
 //! The forms that a payload can take: as written, or as small as its reader and platform allow.
 
 mod cloud_init;
+mod dependents;
 mod ignition;
 mod scripts;
 
@@ -13,6 +14,7 @@ use crate::codec::{base64, gzip};
 use crate::format::ignition::Config;
 use crate::payload::{self, Kind, Layer};
 use crate::provider::{Carries, Provider};
+use crate::source::Source;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Target {
@@ -20,9 +22,19 @@ pub struct Target {
     pub minify: bool,
     /// Gzip an Ignition config although only some platforms can read that.
     pub raw_gzip: bool,
+    /// Only an upper bound of the size is wanted, so the slow search for the smallest stream is left out.
+    pub is_estimate: bool,
 }
 
 impl Target {
+    fn compressor(&self) -> fn(&[u8]) -> Vec<u8> {
+        if self.is_estimate {
+            gzip::compress_quickly
+        } else {
+            gzip::compress
+        }
+    }
+
     pub fn is_through_heat(&self) -> bool {
         self.provider
             .is_some_and(|provider| provider.is_through_heat)
@@ -71,6 +83,13 @@ impl Form {
             name,
             needs_base64: false,
         }
+    }
+
+    pub fn read_back(&self) -> Layer {
+        payload::parse(
+            &Source::input("", &self.bytes[..]),
+            payload::Options::default(),
+        )
     }
 
     pub fn is_gzip(&self) -> bool {
@@ -125,28 +144,27 @@ impl Content {
     }
 
     pub fn compressed(&self, target: &Target, framing: Framing) -> Form {
+        let compress = target.compressor();
         let plain = || self.plain(target);
         let smaller = |form: Form| std::cmp::min_by_key(plain(), form, Form::sent_len);
         match &self.body {
-            Body::Opaque if target.raw_gzip => Form::new("gzip", gzip::compress(&plain().bytes)),
+            Body::Opaque if target.raw_gzip => Form::new("gzip", compress(&plain().bytes)),
             Body::Opaque => plain(),
             Body::Ignition(config) if target.raw_gzip => {
-                Form::new("gzip", ignition::gzipped(config))
+                Form::new("gzip", ignition::gzipped(config, compress))
             }
             Body::Ignition(config)
                 if target
                     .provider
                     .is_some_and(|provider| provider.ignition_reads_gzip()) =>
             {
-                smaller(Form::new("gzip", ignition::gzipped(config)))
+                smaller(Form::new("gzip", ignition::gzipped(config, compress)))
             }
-            Body::Ignition(config) => smaller(ignition::smallest(config)),
+            Body::Ignition(config) => smaller(ignition::smallest(config, compress)),
             Body::CloudInit(message) => {
                 let whole = || match &self.as_found {
-                    Some(found) if framing == Framing::AsFound && !target.minify => {
-                        gzip::compress(found)
-                    }
-                    _ => gzip::compress(&message.write(target, Sent::InGzip)),
+                    Some(found) if framing == Framing::AsFound && !target.minify => compress(found),
+                    _ => compress(&message.write(target, Sent::InGzip)),
                 };
                 match target.carries() {
                     Carries::Gzip => Form::new("gzip", whole()),

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::cloud_init::Part;
+use super::dependents::Dependents;
 use super::{Body, Content};
 use crate::content::{shell, unit};
 use crate::doc::yaml::{self, Layout};
@@ -27,6 +28,10 @@ impl Content {
                 return None;
             }
             Body::CloudInit(message) => {
+                let dependents = message.dependents();
+                if dependents.read_user_data {
+                    return None;
+                }
                 let appended = message
                     .parts
                     .iter()
@@ -35,10 +40,11 @@ impl Content {
                     .filter(|file| file.get("append").is_some());
                 let appended: HashSet<&str> =
                     appended.filter_map(|file| file.str_at("path")).collect();
+                let is_free = |path: &str| !appended.contains(path) && !dependents.may_read(path);
                 let parts: Vec<Part> = message
                     .parts
                     .iter()
-                    .map(|part| in_part(part, &appended).unwrap_or_else(|| part.clone()))
+                    .map(|part| in_part(part, &is_free).unwrap_or_else(|| part.clone()))
                     .collect();
                 if parts
                     .iter()
@@ -79,7 +85,8 @@ fn small_file(path: &str, text: &str) -> Option<String> {
     .filter(|small| small.len() < text.len())
 }
 
-fn in_part(part: &Part, appended: &HashSet<&str>) -> Option<Part> {
+/// `is_free` tells whether nothing else depends on the text of a written file.
+fn in_part(part: &Part, is_free: &dyn Fn(&str) -> bool) -> Option<Part> {
     let Some(original) = &part.document else {
         let text = str::from_utf8(&part.body).ok()?;
         let (marker, script) = text.split_at(if text.starts_with("#cloud-boothook\n") {
@@ -100,7 +107,7 @@ fn in_part(part: &Part, appended: &HashSet<&str>) -> Option<Part> {
         .flatten()
     {
         let content = files::content(file, &mut budget).ok().flatten();
-        let path = file.str_at("path").filter(|path| !appended.contains(path));
+        let path = file.str_at("path").filter(|path| is_free(path));
         if let Some(small) = path
             .zip(content.as_ref().and_then(|content| content.text()))
             .and_then(|(path, text)| small_file(path, text))
@@ -151,14 +158,18 @@ fn in_commands(items: &mut [Node]) {
 
 fn in_ignition(original: &Config) -> Option<Config> {
     let (mut config, mut budget) = (original.clone(), Budget::default());
+    let dependents = Dependents::of_ignition(original);
     for file in config
         .root
         .at_mut("storage.files")
         .map(Node::children_mut)
         .unwrap_or_default()
     {
-        let is_free =
-            file.filled("append").is_none() && file.filled("contents.verification.hash").is_none();
+        let is_free = file.filled("append").is_none()
+            && file.filled("contents.verification.hash").is_none()
+            && file
+                .str_at("path")
+                .is_some_and(|path| !dependents.may_read(path));
         let content = file
             .get("contents")
             .filter(|_| is_free)
@@ -186,13 +197,23 @@ fn in_ignition(original: &Config) -> Option<Config> {
         .map(Node::children_mut)
         .unwrap_or_default()
     {
-        in_unit(entry);
-        entry
+        let path = format!(
+            "/etc/systemd/system/{}",
+            entry.str_at("name").unwrap_or_default()
+        );
+        if !dependents.may_read(&path) {
+            in_unit(entry);
+        }
+        for dropin in entry
             .get_mut("dropins")
             .map(Node::children_mut)
-            .into_iter()
-            .flatten()
-            .for_each(in_unit);
+            .unwrap_or_default()
+        {
+            let name = dropin.str_at("name").unwrap_or_default();
+            if !dependents.may_read(&format!("{path}.d/{name}")) {
+                in_unit(dropin);
+            }
+        }
     }
     (!config.root.same(&original.root)).then_some(config)
 }

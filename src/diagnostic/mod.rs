@@ -34,17 +34,15 @@ pub struct Rule {
     pub id: &'static str,
     /// The usual severity. A finding may differ, where one consumer refuses what another ignores.
     pub severity: Severity,
-    /// The id that an earlier release reported this mistake under.
-    pub formerly: Option<&'static str>,
     /// Whether some of its findings carry a fix. A test shows one for each such rule.
     pub has_fix: bool,
 }
 
 impl Rule {
-    /// Whether `name` is this rule's id, its former id, or its group with or without the slash.
+    /// Whether `name` is this rule's id, or its group with or without the slash.
     pub fn is_named(&self, name: &str) -> bool {
         let group = name.trim_end_matches('*').trim_end_matches('/');
-        self.id == name || self.formerly == Some(name) || self.id.split('/').next() == Some(group)
+        self.id == name || self.id.split('/').next() == Some(group)
     }
 }
 

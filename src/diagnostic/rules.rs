@@ -5,18 +5,9 @@ use super::Severity::{Error, Note, Warning};
 use crate::wording;
 
 macro_rules! rules {
-    ($($name:ident = $id:literal $severity:ident $(+ $fix:ident)? $(, formerly $old:literal)?;)*) => {
-        $(pub static $name: Rule = Rule { id: $id, severity: $severity, formerly: optional!($($old)?), has_fix: is_given!($($fix)?) };)*
+    ($($name:ident = $id:literal $severity:ident $(+ $fix:ident)?;)*) => {
+        $(pub static $name: Rule = Rule { id: $id, severity: $severity, has_fix: is_given!($($fix)?) };)*
         pub static ALL: &[&Rule] = &[$(&$name),*];
-    };
-}
-
-macro_rules! optional {
-    () => {
-        None
-    };
-    ($value:literal) => {
-        Some($value)
     };
 }
 
@@ -50,23 +41,23 @@ rules! {
     DUPLICATE_ENTRY = "schema/duplicate-entry" Error;
     TOO_NEW = "schema/too-new" Error;
     VERSION = "schema/version" Error + fix;
-    NULL_MAPPING = "schema/null-mapping" Warning + fix, formerly "schema/suspect";
-    KEY_CASE = "schema/key-case" Warning + fix, formerly "schema/suspect";
-    MAPPING_ALIAS = "schema/mapping-alias" Warning, formerly "schema/suspect";
-    MERGE_KEY = "schema/merge-key" Warning, formerly "schema/suspect";
-    DECIMAL_MODE = "schema/decimal-mode" Warning + fix, formerly "schema/suspect";
-    SPECIAL_BITS = "schema/special-bits" Warning + fix, formerly "schema/suspect";
-    HARD_LINK_OWNER = "schema/hard-link-owner" Warning, formerly "schema/suspect";
-    NO_INSTALL = "schema/no-install-section" Warning + fix, formerly "schema/suspect";
-    PLAIN_PROXY = "schema/plain-proxy" Warning, formerly "schema/suspect";
-    CHILD_VERSION = "schema/child-version" Warning, formerly "schema/suspect";
-    OVERWRITTEN_PARTITIONS = "schema/overwritten-partitions" Warning, formerly "schema/suspect";
-    WIPED_FILESYSTEM = "schema/wiped-filesystem" Warning + fix, formerly "schema/suspect";
-    RESERVED_LABEL = "schema/reserved-label" Warning + fix, formerly "schema/suspect";
-    REUSE_BY_LABEL = "schema/reuse-by-label" Warning, formerly "schema/suspect";
-    MIRROR_LAYOUT = "schema/mirror-layout" Warning + fix, formerly "schema/suspect";
-    ROOT_CANNOT_GROW = "schema/root-cannot-grow" Warning + fix, formerly "schema/suspect";
-    ROOT_TOO_SMALL = "schema/root-too-small" Warning + fix, formerly "schema/suspect";
+    NULL_MAPPING = "schema/null-mapping" Warning + fix;
+    KEY_CASE = "schema/key-case" Warning + fix;
+    MAPPING_ALIAS = "schema/mapping-alias" Warning;
+    MERGE_KEY = "schema/merge-key" Warning;
+    DECIMAL_MODE = "schema/decimal-mode" Warning + fix;
+    SPECIAL_BITS = "schema/special-bits" Warning + fix;
+    HARD_LINK_OWNER = "schema/hard-link-owner" Warning;
+    NO_INSTALL = "schema/no-install-section" Warning + fix;
+    PLAIN_PROXY = "schema/plain-proxy" Warning;
+    CHILD_VERSION = "schema/child-version" Warning;
+    OVERWRITTEN_PARTITIONS = "schema/overwritten-partitions" Warning;
+    WIPED_FILESYSTEM = "schema/wiped-filesystem" Warning + fix;
+    RESERVED_LABEL = "schema/reserved-label" Warning + fix;
+    REUSE_BY_LABEL = "schema/reuse-by-label" Warning;
+    MIRROR_LAYOUT = "schema/mirror-layout" Warning + fix;
+    ROOT_CANNOT_GROW = "schema/root-cannot-grow" Warning + fix;
+    ROOT_TOO_SMALL = "schema/root-too-small" Warning + fix;
     DEPRECATED = "schema/deprecated" Warning + fix;
     TOLERATED = "schema/tolerated" Warning + fix;
     HEAT_KEY = "schema/heat-key" Note;
@@ -102,12 +93,12 @@ rules! {
     DEFAULT_USER = "boot/default-user" Warning + fix;
     PASSWORD = "boot/password" Error + fix;
     SSH_KEY = "boot/ssh-key" Warning;
-    OPERATOR_IN_LIST = "boot/operator-in-list" Warning + fix, formerly "boot/command";
-    SPACES_IN_PROGRAM = "boot/spaces-in-program" Warning + fix, formerly "boot/command";
-    CUT_BY_COMMENT = "boot/cut-by-comment" Warning + fix, formerly "boot/command";
-    DROPPED_NEGATION = "boot/dropped-negation" Warning + fix, formerly "boot/command";
-    COMMAND_TOO_EARLY = "boot/command-too-early" Warning, formerly "boot/command";
-    NOT_EXECUTABLE = "boot/not-executable" Warning + fix, formerly "boot/command";
+    OPERATOR_IN_LIST = "boot/operator-in-list" Warning + fix;
+    SPACES_IN_PROGRAM = "boot/spaces-in-program" Warning + fix;
+    CUT_BY_COMMENT = "boot/cut-by-comment" Warning + fix;
+    DROPPED_NEGATION = "boot/dropped-negation" Warning + fix;
+    COMMAND_TOO_EARLY = "boot/command-too-early" Warning;
+    NOT_EXECUTABLE = "boot/not-executable" Warning + fix;
     JINJA = "boot/jinja" Error + fix;
     JINJA_NOT_RENDERED = "boot/jinja-not-rendered" Warning + fix;
     EXISTING_FILE = "boot/existing-file" Warning + fix;
@@ -181,6 +172,7 @@ rules! {
     CANNOT_COMBINE = "merge/cannot-combine" Error;
     CANNOT_CONVERT = "merge/cannot-convert" Error;
     CHANGED_BY_PACKING = "merge/changed-by-packing" Error;
+    LEFT_OUT = "merge/left-out" Error;
 
     TEMPLATE = "template/detected" Note;
     UNDECIDED = "template/undecided" Note;
@@ -245,19 +237,12 @@ rules! {
     OPENSHIFT_DROPPED = "openshift/dropped" Warning;
 }
 
-/// The ids that have been split into several, each of which still stands for all of them.
-pub fn former_ids() -> Vec<&'static str> {
-    let mut ids: Vec<_> = ALL.iter().filter_map(|rule| rule.formerly).collect();
-    ids.dedup();
-    ids
-}
-
 /// Checks a name given to `--allow`.
 pub fn known_name(name: &str) -> Result<String, String> {
     if ALL.iter().any(|rule| rule.is_named(name)) {
         return Ok(name.to_owned());
     }
-    let ids = || ALL.iter().map(|rule| rule.id).chain(former_ids());
+    let ids = || ALL.iter().map(|rule| rule.id);
     let same_name = || ids().find(|id| id.split('/').nth(1) == Some(name));
     let hint = match wording::nearest(name, ids()).or_else(same_name) {
         Some(near) => format!("did you mean `{near}`?"),

@@ -20,14 +20,11 @@ pub struct Edit {
     pub end_line: usize,
     pub end_column: usize,
     pub text: String,
-    /// The bytes that it replaces, and their text.
+    /// The bytes that it replaces in the plain text, and what they are.
     #[serde(skip)]
     pub range: std::ops::Range<usize>,
     #[serde(skip)]
     pub old: String,
-    /// The range counts a byte order mark too.
-    #[serde(skip)]
-    pub is_in_saved_bytes: bool,
 }
 
 impl Fix {
@@ -42,18 +39,14 @@ impl Fix {
             }
             let (line, column) = edit.span.position();
             let (end_line, end_column) = edit.span.end_position();
+            let mark = edit.span.source.saved_as().map_or(0, |form| form.mark_len);
             edits.push(Edit {
                 line,
                 column,
                 end_line,
                 end_column,
-                range: edit.span.range(),
+                range: edit.span.start().checked_sub(mark)?..edit.span.end() - mark,
                 old: edit.span.text().into(),
-                is_in_saved_bytes: edit
-                    .span
-                    .source
-                    .bytes()
-                    .starts_with(crate::codec::text::BOM),
                 text: edit.text,
             });
         }

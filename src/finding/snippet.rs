@@ -2,7 +2,7 @@
 
 use super::excerpt::{Excerpt, Masks};
 use super::place::{Place, hops};
-use crate::codec::{gzip, text};
+use crate::codec::gzip;
 use crate::source::Span;
 
 /// A source is taken for binary by this many of its first bytes.
@@ -41,7 +41,8 @@ impl Snippet {
 fn line_of(span: &Span, masks: &mut Masks) -> Option<Line> {
     let written = span.written();
     let head = &written.source.bytes()[..written.source.len().min(HEAD_BYTES)];
-    let is_binary = head.contains(&0) || gzip::has_magic(head) || text::SavedAs::of(head).is_some();
+    let is_binary =
+        head.contains(&0) || gzip::has_magic(head) || written.source.saved_as().is_some();
     if is_binary || span.range() == (0..0) {
         return None;
     }

@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::codec::text::SavedAs;
 use crate::finding::Fix;
+use crate::source::Source;
 
 /// A fix's edits, each with the bytes that it replaces in the plain text.
-fn located<'a>(fix: &'a Fix, text: &str, shift: usize) -> Option<Vec<(Range<usize>, &'a str)>> {
+fn located<'a>(fix: &'a Fix, text: &str) -> Option<Vec<(Range<usize>, &'a str)>> {
     let locate = |edit: &'a crate::finding::Edit| {
-        let shift = if edit.is_in_saved_bytes { shift } else { 0 };
-        let range = edit.range.start.checked_sub(shift)?..edit.range.end - shift;
+        let range = edit.range.clone();
         // The file may have changed since it was checked.
         (text.get(range.clone())? == edit.old).then_some((range, edit.text.as_str()))
     };
@@ -19,17 +18,11 @@ fn located<'a>(fix: &'a Fix, text: &str, shift: usize) -> Option<Vec<(Range<usiz
 
 /// The new bytes, or `None` if nothing changes. A fix that touches an earlier one waits for the next round.
 pub fn apply(saved: &[u8], fixes: &[&Fix]) -> Option<Vec<u8>> {
-    let form = SavedAs::of(saved);
-    let plain = match form {
-        Some(form) => form.to_plain_utf8(saved)?,
-        None => saved.to_vec(),
-    };
-    let text = str::from_utf8(&plain).ok()?;
+    let saved = Source::input("", saved);
+    let plain = saved.plain()?;
+    let text = plain.text()?;
     let mut taken: BTreeMap<usize, (usize, &str)> = BTreeMap::new();
-    for edits in fixes
-        .iter()
-        .filter_map(|fix| located(fix, text, saved.len().saturating_sub(plain.len())))
-    {
+    for edits in fixes.iter().filter_map(|fix| located(fix, text)) {
         let is_free = |range: &Range<usize>| {
             taken
                 .range(..=range.end)
@@ -52,8 +45,8 @@ pub fn apply(saved: &[u8], fixes: &[&Fix]) -> Option<Vec<u8>> {
         from = end;
     }
     mended += &text[from..];
-    (mended != text).then(|| match form {
-        Some(form) => form.save_like(saved, &mended),
+    (mended != text).then(|| match saved.saved_as() {
+        Some(form) => form.save(&mended),
         None => mended.into_bytes(),
     })
 }

@@ -38,7 +38,3 @@ pub fn stage(content_type: &str) -> Option<usize> {
         .chain([header::SCRIPT]);
     stages.position(|name| name == content_type)
 }
-
-pub fn runs_after_runcmd(filename: &str) -> bool {
-    name_on_disk(filename, header::SCRIPT).as_str() > RUNCMD
-}

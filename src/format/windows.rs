@@ -219,3 +219,25 @@ fn check_tag(script: &Src, name: &str, report: &mut Report) {
             .severity(Severity::Warning);
     }
 }
+
+/// Whether text without a marker is PowerShell, by its file's name or by a command such as `Set-Service`.
+pub fn reads_as_powershell(source: &Src) -> bool {
+    const VERBS: [&str; 12] = [
+        "Add", "Enable", "Get", "Import", "Install", "Invoke", "New", "Remove", "Restart", "Set",
+        "Start", "Write",
+    ];
+    let is_cmdlet = |line: &str| {
+        line.trim_start()
+            .split_once('-')
+            .is_some_and(|(verb, noun)| {
+                let noun = noun.split(' ').next().unwrap_or_default();
+                VERBS.contains(&verb)
+                    && noun.starts_with(char::is_uppercase)
+                    && !noun.ends_with(':')
+            })
+    };
+    source.file().to_lowercase().ends_with(".ps1")
+        || source
+            .text()
+            .is_some_and(|text| text.lines().any(is_cmdlet))
+}

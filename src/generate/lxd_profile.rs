@@ -25,6 +25,8 @@ pub struct Profile {
     pub yaml: String,
     /// Legacy keys whose different value was hidden by the new key, and is gone.
     pub dropped: Vec<&'static str>,
+    /// The profile that it started from has comments, which it lacks.
+    pub loses_comments: bool,
 }
 
 pub struct Request {
@@ -69,6 +71,15 @@ pub fn generate(request: &Request, files: &dyn Files) -> anyhow::Result<Done<Pro
         }
         profile(from.as_ref(), &values, request.keys).map_err(refusal)
     })
+}
+
+/// Whether its text has a `#` that is in none of its keys and values.
+fn has_comments(profile: &Layer) -> bool {
+    let marks = |text: &str| text.matches('#').count();
+    let kept = profile
+        .document()
+        .map_or(0, |root| marks(&crate::doc::json::compact(root)));
+    marks(&profile.source.whole().text()) > kept
 }
 
 /// Shows the findings of a value, and refuses on errors.
@@ -147,6 +158,7 @@ fn profile(from: Option<&Layer>, values: &[(Data, &Layer)], keys: Keys) -> Resul
         profile.set("config", Node::map(&span, entries));
     }
     Ok(Profile {
+        loses_comments: from.is_some_and(has_comments),
         yaml: yaml::write(
             &root,
             &Layout {

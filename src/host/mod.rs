@@ -18,7 +18,7 @@ pub use site::{Context, Host, Shipment, Site, SitePart};
 pub use terraform::{is_module_file, read_variables, render};
 pub use variables::Variables;
 
-use crate::codec::text::{SavedAs, contains};
+use crate::codec::text::contains;
 use crate::diagnostic::rules;
 use crate::doc::yaml::{self, Dialect};
 use crate::doc::{Fault, Node, json};
@@ -56,8 +56,7 @@ pub struct HostFile {
 
 /// `None` if the file is no host, or cannot be read as one.
 pub fn read(source: &Src, context: &mut Context) -> Option<HostFile> {
-    let plain = SavedAs::of(source.bytes()).and_then(|form| form.to_plain_utf8(source.bytes()));
-    let source = &plain.map_or(source.clone(), |bytes| source.transcoded(bytes));
+    let source = &source.plain()?;
     if is_module_file(source.file()) {
         return Some(HostFile {
             host: Host::Terraform,

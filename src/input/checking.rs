@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::globs::Globs;
 use super::read::{json_document, read_text};
+use super::retired_rules::successors;
 use crate::boot::Image;
 use crate::check::{self, CustomSchema};
 use crate::diagnostic::{Severity, rules};
@@ -198,7 +199,7 @@ impl<'a> Defaults<'a> {
         let folder = file.and_then(Path::parent).unwrap_or(Path::new(""));
         let blame = |cause: String| anyhow!("{}: {cause}", file.unwrap_or(folder).display());
         let mut allow = given.allow.clone();
-        for name in &settings.allow {
+        for name in settings.allow.iter().flat_map(|name| successors(name)) {
             allow.push(rules::known_name(name).map_err(blame)?);
         }
         let stored_release = settings.cloud_init_version.as_deref().map(str::parse);

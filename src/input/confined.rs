@@ -64,7 +64,7 @@ impl<'a> Confined<'a> {
         };
         let node = match self.files.entry(place)? {
             FolderEntry::Folder if path.matches('/').count() < NESTING => TreeNode::Directory,
-            FolderEntry::File { is_executable } => TreeNode::File { is_executable },
+            FolderEntry::File { is_executable, .. } => TreeNode::File { is_executable },
             FolderEntry::Link(target) => match target.to_str() {
                 Some(target) => TreeNode::Link {
                     target: target.into(),

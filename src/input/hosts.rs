@@ -2,11 +2,11 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::read::read_text;
+use super::read::read;
 use crate::diagnostic::Report;
 use crate::format::header;
 use crate::host::{self, Context, HostFile, Shipment, Site, SitePart, Variables};
-use crate::limits::Budget;
+use crate::limits::{Budget, INPUT_BYTES};
 use crate::payload::{self, Carrier, Header, Kind, Layer, Part};
 use crate::source::{Files, Src};
 use crate::template::Instance;
@@ -75,7 +75,10 @@ fn open(name: &str, place: &HostPlace) -> Option<(PathBuf, Src)> {
     if !is_inside || !files.is_file(&path) {
         return None;
     }
-    Some((resolved, read_text(&path, files).ok()?))
+    let source = read(&path, files)
+        .ok()
+        .filter(|source| source.len() <= INPUT_BYTES)?;
+    Some((resolved, source.plain().unwrap_or(source)))
 }
 
 /// So that a file has one name in a report, whoever reads it.

@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::confined::Confined;
-use crate::codec::text::SavedAs;
 use crate::doc::{Node, json};
 use crate::finding::refusal;
 use crate::host::{self, Variables};
@@ -46,10 +45,15 @@ pub fn read_text(path: &Path, files: &dyn Files) -> Result<Src> {
             Limit::Input.message()
         )));
     }
-    match SavedAs::of(source.bytes()).and_then(|form| form.to_plain_utf8(source.bytes())) {
-        Some(plain) => Ok(source.transcoded(plain)),
-        None => Ok(source),
+    let plain = source.plain().unwrap_or(source);
+    if let Some((at, cause)) = plain.encoding_fault() {
+        let line = plain.position(at).0;
+        bail!(
+            "{}:{line}: this file {cause}; save it as UTF-8",
+            plain.file()
+        );
     }
+    Ok(plain)
 }
 
 /// A JSON file that is not a payload.
@@ -86,7 +90,7 @@ pub struct Parsing<'a> {
     pub kind: Option<Kind>,
     pub templates: Templates,
     pub instance: Option<&'a Instance>,
-    /// If there are any, each file is a Terraform template that they fill.
+    /// What fills the templates. Without them, a template is read as one and not rendered.
     pub variables: Option<&'a Variables>,
 }
 
@@ -115,17 +119,14 @@ impl<'a> Parsing<'a> {
     }
 
     pub fn load(&self, path: &Path) -> Result<Layer> {
-        Ok(self.parse(&self.read(path)?, Some(path), None))
-    }
-
-    pub fn read(&self, path: &Path) -> Result<Src> {
-        self.filled(read(path, self.files)?)
+        Ok(self.parse(&read(path, self.files)?, Some(path), None))
     }
 
     pub fn filled(&self, source: Src) -> Result<Src> {
         let Some(variables) = self.variables else {
             return Ok(source);
         };
+        let source = source.plain().unwrap_or(source);
         if source.text().is_none() || source.len() > INPUT_BYTES {
             return Ok(source);
         }
@@ -186,4 +187,11 @@ pub fn refuse_to_replace(output: Option<&Path>, input: &Path, files: &dyn Files)
         input.display()
     );
     Ok(())
+}
+
+pub fn name_of(path: &Path) -> String {
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into()
 }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::fragments::{Fragment, Fragments};
+use super::argument::Fragment;
+use super::fragments::Fragments;
 use super::hosts::{self, HostPlace};
 use super::read::Parsing;
 use super::read::read;
@@ -67,7 +68,7 @@ impl Selection {
             Input::File(path) => return payload_or_host(path, &parsing),
             Input::Only(fragments) => fragments,
         };
-        let mut layers = Fragments::read(fragments, &parsing, None, messages)?.layers;
+        let mut layers = Fragments::read(fragments, &parsing, messages)?.layers;
         if layers.len() != 1 {
             bail!(
                 "this command takes one payload, and the query has {}; use `pack`",

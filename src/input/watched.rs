@@ -1,19 +1,20 @@
 //! Keeps `-o` from replacing a file that the output was made from.
 
+use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, ensure};
 
 use super::read::replaces;
 use crate::source::{FileKind, Files, FolderEntry};
 
-/// Files that notice each read of the output.
+/// Files that remember what is read.
 pub struct Watched<'a> {
     files: &'a dyn Files,
     output: Option<&'a Path>,
-    reads: AtomicUsize,
+    reads: Mutex<HashSet<PathBuf>>,
 }
 
 impl<'a> Watched<'a> {
@@ -21,22 +22,33 @@ impl<'a> Watched<'a> {
         Self {
             files,
             output,
-            reads: AtomicUsize::new(0),
+            reads: Mutex::default(),
         }
     }
 
-    /// The output holds all that `input` held, so it may take its place.
-    pub fn excuse(&self, input: &Path) {
-        if replaces(self.output, input, self.files) {
-            self.reads.fetch_sub(1, Ordering::Relaxed);
-        }
+    fn reads(&self) -> MutexGuard<'_, HashSet<PathBuf>> {
+        self.reads.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The files that were read, and the output, without links.
+    pub fn used(&self) -> HashSet<PathBuf> {
+        let reads = self.reads();
+        let paths = reads.iter().map(PathBuf::as_path).chain(self.output);
+        paths.filter_map(|path| self.resolve(path).ok()).collect()
     }
 
     pub fn refuse_loss(&self) -> Result<()> {
-        let output = self.output.unwrap_or(Path::new("")).display();
+        self.refuse_loss_but_of(None)
+    }
+
+    /// The output holds all that `kept` held, so it may take that file's place.
+    pub fn refuse_loss_but_of(&self, kept: Option<&Path>) -> Result<()> {
+        let reads = self.reads();
+        let mut others = reads.iter().filter(|path| Some(path.as_path()) != kept);
         ensure!(
-            self.reads.load(Ordering::Relaxed) == 0,
-            "{output} is both an input and the output; give `-o` another name"
+            !others.any(|path| replaces(self.output, path, self.files)),
+            "{} is both an input and the output, which does not hold all of it; give `-o` another name",
+            self.output.unwrap_or(Path::new("")).display()
         );
         Ok(())
     }
@@ -44,9 +56,7 @@ impl<'a> Watched<'a> {
 
 impl Files for Watched<'_> {
     fn read(&self, path: &Path, most: usize) -> io::Result<Vec<u8>> {
-        if replaces(self.output, path, self.files) {
-            self.reads.fetch_add(1, Ordering::Relaxed);
-        }
+        self.reads().insert(path.into());
         self.files.read(path, most)
     }
 

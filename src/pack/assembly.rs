@@ -9,7 +9,7 @@ use crate::check;
 use crate::compress::{self, Body, Content, Message};
 use crate::diagnostic::{Report, Severity, rules};
 use crate::format::ignition::{Config, Spec, convert};
-use crate::payload::{self, Delivered, Kind, Layer, Strategy};
+use crate::payload::{self, Delivered, Kind, Layer, Naming, Strategy};
 use crate::source::Source;
 
 #[derive(Clone)]
@@ -39,23 +39,19 @@ impl Options {
         self.shipping.target.is_through_heat()
     }
 
-    fn refuses(&self, report: &mut Report) -> bool {
+    pub fn refuses(&self, report: &mut Report) -> bool {
         check::remove_allowed(report, &self.check.allow);
         !self.force && report.reaches(self.fails_from)
     }
 }
 
-/// The payload is `None` when it must not be written.
-pub fn assemble(fragments: &[&Layer], options: &Options) -> (Option<Packed>, Report) {
-    let mut report = check::together(fragments, &options.check);
-    let packed = match openshift::leader(fragments, options.manifest, &mut report) {
-        Some(leader) => machine_config(&leader, fragments, options, &mut report),
-        None => build(fragments, options, &mut report),
-    };
-    if options.refuses(&mut report) {
-        return (None, report);
+/// `None` where none can be built. One that can may still have errors against it.
+pub fn assemble(fragments: &[&Layer], options: &Options, report: &mut Report) -> Option<Packed> {
+    report.append(check::together(fragments, &options.check));
+    match openshift::leader(fragments, options.manifest, report) {
+        Some(leader) => machine_config(&leader, fragments, options, report),
+        None => build(fragments, options, report),
     }
-    (packed, report)
 }
 
 fn machine_config(
@@ -84,6 +80,10 @@ fn machine_config(
     }
     let options = &Options {
         ignition_version: options.ignition_version.or(Some(leader.spec)),
+        shipping: Shipping {
+            configured: None,
+            ..*shipping
+        },
         ..options.clone()
     };
     let packed = build(fragments, options, report)?;
@@ -154,16 +154,14 @@ fn build(fragments: &[&Layer], options: &Options, report: &mut Report) -> Option
         &options.shipping,
         report,
     );
-    let read =
-        |bytes: Vec<u8>| payload::parse(&Source::input("", bytes), payload::Options::default());
-    let (output, target) = (read(packed.form.bytes.clone()), &options.shipping.target);
+    let (output, target) = (packed.form.read_back(), &options.shipping.target);
     if let Some(wanted) = options.ignition_version {
         refuse_newer_specs(&output, wanted, report);
     }
     // Where errors are passed by force, the boot is known not to be as asked.
     if !report.has_errors() {
         // The minifier checks its own work, so here the scripts are compared as they were before it.
-        let unminified = small.is_some().then(|| read(content.plain(target).bytes));
+        let unminified = small.is_some().then(|| content.plain(target).read_back());
         verify(
             &Asked {
                 fragments,
@@ -249,12 +247,17 @@ fn content(
     };
 
     if let Some(part) = first_config {
+        let is_one_payload = delivered
+            .iter()
+            .all(|other| other.origin() == part.origin());
+        let is_asked_for = options.mime || options.is_through_heat() || is_one_payload;
         report.add(
             &rules::IGNITION_IN_MIME,
             &part.layer.source.first_line(),
             "Ignition cannot boot from MIME, and cloud-init ignores this part",
-            "pack the Ignition and the cloud-init fragments apart, unless a tool of yours takes this part out",
-        );
+            "pack the Ignition and the cloud-init fragments apart, or add `--mime` if a tool of yours takes this part out",
+        )
+        .severity(if is_asked_for { Severity::Warning } else { Severity::Error });
     }
     let message = message(delivered, fragments, config, options, report)?;
     Some(Content {
@@ -265,14 +268,22 @@ fn content(
 
 fn ignition_content(config: Config, layers: &[&Layer], options: &Options) -> Content {
     // A lone config keeps its children as written, until compression needs to see inside them.
-    let as_found = match layers {
-        _ if options.has_placeholders && options.is_through_heat() => {
-            Some(heat::with_readable_names(&config))
-        }
+    let as_written = match layers {
         [only] if options.ignition_version.is_none() => {
             only.configs().first().map(compress::minified)
         }
         _ => None,
+    };
+    let hides_names = || {
+        let plain = as_written
+            .clone()
+            .unwrap_or_else(|| compress::minified(&config));
+        heat::hides_names(plain)
+    };
+    let as_found = if options.is_through_heat() && (options.has_placeholders || hides_names()) {
+        Some(heat::with_readable_names(&config))
+    } else {
+        as_written
     };
     Content {
         body: Body::Ignition(config),
@@ -287,7 +298,8 @@ fn message(
     options: &Options,
     report: &mut Report,
 ) -> Option<Message> {
-    let mut parts = parts::assemble(delivered, fragments, report);
+    let naming = Naming::of(delivered, fragments, &options.check.strategy);
+    let mut parts = parts::assemble(delivered, naming, report);
     if let Some(config) = config {
         let is_replaced = |index| is_mergeable_config(&delivered[index]);
         parts::replace_all(&mut parts, is_replaced, parts::ignition(&config));

@@ -8,8 +8,8 @@ use crate::compress::Framing;
 use crate::compress::{Body, Content, Form, Target};
 use crate::diagnostic::{Report, Severity, rules};
 use crate::format::windows;
-use crate::payload::{Foreign, Kind, Layer};
-use crate::provider::{AWS, Agent, Carries, NOVA};
+use crate::payload::{self, Foreign, Kind, Layer};
+use crate::provider::{AWS, Agent, Carries, NOVA, Provider};
 use crate::size::{self, Asker, Measure, Sent};
 use crate::source::{Source, Span};
 use crate::wording::{count, grouped};
@@ -28,6 +28,8 @@ pub struct Shipping {
     pub compress: Compress,
     pub base64: bool,
     pub minify_scripts: bool,
+    /// The platform that only the settings file names.
+    pub configured: Option<Provider>,
 }
 
 pub struct Packed {
@@ -136,12 +138,18 @@ fn finish(
     };
     // These findings are about the output, which has no place in any file.
     let nowhere = Source::input("", "").whole();
-    match measure {
-        Some(measure) => {
+    match (measure, shipping.configured) {
+        (_, Some(provider)) => {
+            let help = || size::advise(content, inputs, provider, Asker::PackerWithSettings);
+            let sent = Sent::as_base64_if(is_base64);
+            Measure::new(&packed.form.bytes, sent, provider).report(&nowhere, help, report);
+            undeliverable_form(&packed, provider, &nowhere, report);
+        }
+        (Some(measure), None) => {
             let help = || size::advise(content, inputs, measure.provider, Asker::Packer);
             measure.report(&nowhere, help, report);
         }
-        None => usual_limits(&packed.form, &nowhere, report),
+        (None, None) => usual_limits(&packed.form, &nowhere, report),
     }
     let is_for_ec2launch = |input: &&Layer| {
         input.opened().kind() == Kind::Foreign(Foreign::Ec2Launch)
@@ -169,6 +177,29 @@ fn finish(
     };
     delivery(&packed, agent, shipping, &nowhere, report);
     packed
+}
+
+/// The form was chosen without this platform in mind.
+fn undeliverable_form(packed: &Packed, provider: Provider, span: &Span, report: &mut Report) {
+    let options = check::Options {
+        provider: Some(provider),
+        ..Default::default()
+    };
+    let output = payload::parse(
+        &Source::input("", packed.output()),
+        payload::Options::default(),
+    );
+    let help = format!(
+        "`.userdata.yaml` names this platform, but only flags shape the bytes; add `--provider {}`",
+        provider.name
+    );
+    for found in check::delivery(&output, &options).diagnostics() {
+        if found.rule == &rules::UNDELIVERABLE {
+            report
+                .add(found.rule, span, &found.message, &help)
+                .severity(found.severity);
+        }
+    }
 }
 
 /// With no platform named, the two commonest limits are worth a warning.

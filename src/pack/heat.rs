@@ -8,7 +8,7 @@ use crate::doc::Node;
 use crate::format::heat;
 use crate::format::ignition::{Config, resource};
 use crate::limits::Budget;
-use crate::payload::{Kind, Layer};
+use crate::payload::{self, Kind, Layer};
 use crate::source::{Source, Src};
 use crate::template;
 use crate::wording::quote;
@@ -69,8 +69,16 @@ pub fn with_readable_names(config: &Config) -> Vec<u8> {
     .into_bytes()
 }
 
-/// Warns of the names that `str_replace` cannot find in the packed text.
-pub fn hidden_names(output: &Layer, report: &mut Report) {
+pub fn hides_names(config: Vec<u8>) -> bool {
+    !hidden(&payload::parse(
+        &Source::input("", config),
+        payload::Options::default(),
+    ))
+    .is_empty()
+}
+
+/// The names that `str_replace` cannot find in the packed text.
+fn hidden(output: &Layer) -> Vec<String> {
     let mut told = HashSet::new();
     for layer in output.all() {
         let own =
@@ -84,12 +92,22 @@ pub fn hidden_names(output: &Layer, report: &mut Report) {
     }
     let mut names: Vec<String> = told.into_iter().collect();
     names.sort();
-    for name in names {
+    names
+}
+
+pub fn hidden_names(output: &Layer, report: &mut Report) {
+    for name in hidden(output) {
+        // `$NAME` may also come from the environment of a script on the guest.
+        let severity = if name.starts_with('$') {
+            Severity::Warning
+        } else {
+            Severity::Error
+        };
         let message = format!(
             "{} is hidden by base64, where Heat's `str_replace` does not find it",
             quote(&name)
         );
-        let help = "if Heat is to fill it in, set it in a unit or as the whole of a file, and keep the payload small enough to go uncompressed";
+        let help = "write it as plain text and keep the payload small enough to go uncompressed; if Heat is not to fill it in, pass `--allow template/unrendered`";
         report
             .add(
                 &rules::UNRENDERED,
@@ -97,7 +115,7 @@ pub fn hidden_names(output: &Layer, report: &mut Report) {
                 message,
                 help,
             )
-            .severity(Severity::Warning);
+            .severity(severity);
     }
 }
 

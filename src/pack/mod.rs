@@ -4,6 +4,8 @@ mod assembly;
 mod fit;
 mod heat;
 mod ignition;
+mod in_place;
+mod left_out;
 mod literal;
 mod openshift;
 mod packable;
@@ -26,7 +28,7 @@ use crate::finding::{self, Detail, Done, Messages, refusal, with_messages};
 use crate::format::ignition::Spec;
 use crate::host::Variables;
 use crate::input::{
-    self, CheckSettings, Checking, Defaults, Fragment, Fragments, Input, OnDamage, Parsing,
+    self, CheckSettings, Checking, Defaults, Fragment, Fragments, Input, Listed, OnDamage, Parsing,
     Selection, Watched,
 };
 use crate::manifest::Compression;
@@ -56,12 +58,14 @@ impl Destination {
             provider: Provider::with_limit(self.provider, self.limit),
             minify: self.minify,
             raw_gzip: self.raw_gzip,
+            ..Target::default()
         };
         Shipping {
             target,
             compress,
             base64: self.base64,
             minify_scripts: self.minify_scripts,
+            configured: None,
         }
     }
 }
@@ -92,30 +96,25 @@ pub struct Pack {
 }
 
 pub fn pack(request: &Request, files: &dyn Files) -> Result<Done<Pack>> {
-    let files = &Watched::new(files, request.output.as_deref());
+    let output = request.output.as_deref();
+    let watched = &Watched::new(files, output);
     with_messages(|messages| {
-        let checking = Defaults::new(&request.check, files)
+        let checking = Defaults::new(&request.check, watched)
             .near(request.settings_near.as_deref(), messages)?;
         let parsing = Parsing {
             files_dir: checking.files_dir.clone(),
-            ..Parsing::new(files).filling(&request.variables)
+            variables: Some(&request.variables),
+            ..Parsing::new(watched)
         };
-        let mut fragments = Fragments::read(
-            &request.fragments,
-            &parsing,
-            request.output.as_deref(),
-            messages,
-        )?;
-        if let ([Fragment::Path(argument)], [only]) =
-            (&request.fragments[..], &fragments.layers[..])
-            && survives_packing(only)
-            && request.variables.is_empty()
-        {
-            files.excuse(input::split_type(argument, files).0);
-        }
+        let listed = Listed::of(&request.fragments, output, files, messages)?;
+        let mut fragments = Fragments::of(&listed, &parsing)?;
         let has_placeholders =
             literal::take_as_written(&mut fragments.layers, leave(request, &checking), &parsing);
-        files.refuse_loss()?;
+        let lone_file = match &request.fragments[..] {
+            [Fragment::Path(argument)] => Some(input::split_type(argument, files).0),
+            _ => None,
+        };
+        watched.refuse_loss_but_of(lone_file)?;
         let payloads = choose_payloads(request, &fragments, messages)?;
         let converted = match request.ignition_version {
             Some(_) => spec_2::convert(&payloads, messages)?,
@@ -133,9 +132,28 @@ pub fn pack(request: &Request, files: &dyn Files) -> Result<Done<Pack>> {
             .collect();
         let options = assembly::Options {
             has_placeholders,
-            ..options(request, &checking, &fragments)
+            ..options(request, &checking, &listed)
         };
-        let (packed, report) = assembly::assemble(&payloads, &options);
+        let mut report = fragments.problems.clone();
+        let packed = assembly::assemble(&payloads, &options, &mut report);
+        if !listed.folders.is_empty() {
+            let search = left_out::Search {
+                files,
+                used: watched.used(),
+                is_for_ignition: payloads.iter().all(|one| one.opened().kind().is_ignition()),
+            };
+            search.report(&listed.folders, packed.as_ref(), &mut report);
+        }
+        let packed = if options.refuses(&mut report) {
+            None
+        } else {
+            packed
+        };
+        if let (Some(packed), [only]) = (&packed, &fragments.layers[..]) {
+            let is_respelt =
+                request.destination.minify_scripts || request.ignition_version.is_some();
+            refuse_loss_in_place(watched, only, packed, is_respelt)?;
+        }
         messages.findings.extend(finding::findings(
             &report,
             &payloads,
@@ -172,12 +190,16 @@ fn leave(request: &Request, checking: &Checking) -> Leave {
     }
 }
 
-/// Butane's source is lost in its translation, and only one payload is taken out of a document that holds them.
-fn survives_packing(input: &Layer) -> bool {
-    !matches!(
-        input.opened().kind(),
-        Kind::Butane | Kind::Wrapper | Kind::Seed | Kind::Lxd
-    )
+fn refuse_loss_in_place(
+    watched: &Watched,
+    input: &Layer,
+    packed: &Packed,
+    is_respelt: bool,
+) -> Result<()> {
+    match watched.refuse_loss() {
+        Err(_) if in_place::holds_all_of(input, &packed.form, is_respelt) => Ok(()),
+        verdict => verdict,
+    }
 }
 
 fn choose_payloads<'a>(
@@ -196,27 +218,36 @@ fn choose_payloads<'a>(
     fragments.layers.iter().map(choose).collect()
 }
 
-fn options(request: &Request, checking: &Checking, fragments: &Fragments) -> assembly::Options {
-    let framing = &fragments.framing;
+fn options(request: &Request, checking: &Checking, listed: &Listed) -> assembly::Options {
+    // A lone folder's manifest says how its payload was framed.
+    let framing = match (&request.fragments[..], &listed.folders[..]) {
+        ([_], [folder]) => folder.manifest.as_ref(),
+        _ => None,
+    };
+    let compression = framing.and_then(|manifest| manifest.compression);
     let compress = match request.compress {
-        Compress::ToFit if request.destination.raw_gzip || framing.compression.is_some() => {
+        Compress::ToFit if request.destination.raw_gzip || compression.is_some() => {
             Compress::Always
         }
         given => given,
     };
     let mut shipping = request.destination.shipping(compress);
-    shipping.base64 |= framing.base64;
-    if framing.compression == Some(Compression::GzipParts) {
+    shipping.base64 |= framing.is_some_and(|manifest| manifest.base64);
+    // The settings file's platform is only checked: the same flags must give the same bytes in any folder.
+    if shipping.target.provider.is_none() {
+        shipping.configured = checking.options.provider;
+    }
+    if compression == Some(Compression::GzipParts) {
         shipping.target.provider.get_or_insert(Provider::TEXT_ONLY);
     }
     let mut check = checking.options.clone();
-    // The settings file never names the platform here: the same flags must give the same bytes in any folder.
+    check.is_packing = true;
     check.provider = request.destination.provider;
     check.strategy = request.merging.clone();
     assembly::Options {
         check,
         shipping,
-        mime: request.mime || framing.mime,
+        mime: request.mime || framing.is_some_and(|manifest| manifest.mime),
         fails_from: checking.fails_from,
         force: request.destination.force,
         has_placeholders: false,
@@ -243,12 +274,10 @@ pub fn compress(request: &CompressRequest, files: &dyn Files) -> Result<Done<Com
     with_messages(|messages| {
         let force = request.destination.force;
         let root = request.selection.load(&request.input, files, messages)?;
-        if let Input::File(path) = &request.input
-            && survives_packing(&root)
-        {
-            files.excuse(path);
-        }
-        files.refuse_loss()?;
+        files.refuse_loss_but_of(match &request.input {
+            Input::File(path) => Some(path),
+            Input::Only(_) => None,
+        })?;
         let payload =
             request
                 .selection
@@ -259,6 +288,9 @@ pub fn compress(request: &CompressRequest, files: &dyn Files) -> Result<Done<Com
             &request.destination.shipping(Compress::Always),
             &mut report,
         );
+        if let Some(packed) = &packed {
+            refuse_loss_in_place(files, &root, packed, request.destination.minify_scripts)?;
+        }
         let has_errors = report.has_errors();
         input::show(&root, report, messages);
         match packed {

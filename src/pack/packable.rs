@@ -1,7 +1,7 @@
 //! What cannot, or should not, go into a payload.
 
 use crate::compress::Target;
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Report, rules};
 use crate::payload::{Foreign, Kind, Layer};
 use crate::template::Engine;
 
@@ -64,23 +64,20 @@ fn unrendered(layer: &Layer, target: &Target, report: &mut Report) {
     let Some(template) = layer.template() else {
         return;
     };
-    let severity = match template.engine {
-        Engine::CloudInit => return,
-        // Heat's `str_replace` works on the packed text.
-        Engine::Substitution if target.is_through_heat() => return,
-        Engine::Substitution if !layer.kind().is_ignition() => Severity::Warning,
-        _ => Severity::Error,
-    };
+    // Heat's `str_replace` works on the packed text.
+    let is_for_heat = template.engine == Engine::Substitution && target.is_through_heat();
+    if template.engine == Engine::CloudInit || is_for_heat {
+        return;
+    }
     let message = format!(
         "this is a {} template, and nothing at boot fills it in",
         template.engine.name()
     );
-    report
-        .add(
-            &rules::UNRENDERED,
-            &template.evidence,
-            message,
-            "render it first, and pack the result",
-        )
-        .severity(severity);
+    let help = match template.engine {
+        Engine::Terraform => "give its variables with `--var`, or render it first",
+        _ => {
+            "render it first; if something fills in the packed text, pass `--allow template/unrendered`"
+        }
+    };
+    report.add(&rules::UNRENDERED, &template.evidence, message, help);
 }

@@ -8,13 +8,13 @@ use crate::doc::yaml::{self, Layout};
 use crate::format::cloud_config::{mergers, minify};
 use crate::format::header;
 use crate::format::ignition::Config;
-use crate::payload::{self, Delivered, Kind, Layer, Strategy};
+use crate::payload::{self, Delivered, Kind, Naming, Strategy};
 use crate::source::Span;
 
 /// Each part with the index of the fragment part that it came from.
 pub type Parts = Vec<(usize, Part)>;
 
-pub fn assemble(delivered: &[Delivered], fragments: &[&Layer], report: &mut Report) -> Parts {
+pub fn assemble(delivered: &[Delivered], naming: Naming, report: &mut Report) -> Parts {
     let part = |(found, filename): (&Delivered, Option<String>)| {
         let mut part = Part {
             filename,
@@ -35,7 +35,7 @@ pub fn assemble(delivered: &[Delivered], fragments: &[&Layer], report: &mut Repo
     };
     delivered
         .iter()
-        .zip(payload::names_for_packing(delivered, fragments))
+        .zip(naming.names)
         .map(part)
         .enumerate()
         .collect()

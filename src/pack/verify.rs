@@ -2,14 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::boot::outcome::{self, Turn};
+use crate::boot::outcome;
 use crate::compress::Target;
 use crate::diagnostic::{Report, rules};
+use crate::format::header;
 use crate::format::ignition::{Spec, convert};
-use crate::format::{header, script};
-use crate::payload::{self, Carrier, Delivered, Layer, Strategy};
+use crate::payload::{self, Delivered, Layer, Strategy};
 use crate::source::Span;
-use crate::wording::quote;
 
 const PLEASE_REPORT: &str =
     "pack it without `--minify` and with `--no-gzip`, and report this as a fault of userdata";
@@ -68,7 +67,6 @@ pub fn verify(
         if let Some(part) = first_lost(asked, got) {
             return changed(&part.layer.source.first_line(), PLEASE_REPORT, report);
         }
-        moved_across_runcmd(asked, got, fragments, report);
     }
     report.remove_repeats();
 }
@@ -121,44 +119,4 @@ fn first_lost<'a>(asked: &'a [Delivered], got: &[Delivered]) -> Option<&'a Deliv
             .or_default();
         left.checked_sub(1).map(|fewer| *left = fewer).is_none()
     })
-}
-
-/// Numbering a script changes its name, and its name decides on which side of `runcmd` it runs.
-fn moved_across_runcmd(
-    asked: &[Delivered],
-    got: &[Delivered],
-    fragments: &[&Layer],
-    report: &mut Report,
-) {
-    let is_script = |part: &&Delivered| part.handler() == header::SCRIPT;
-    let scripts: Vec<_> = got
-        .iter()
-        .zip(outcome::turns(got))
-        .filter(|(part, _)| is_script(part))
-        .collect();
-    for (before, (after, turn)) in asked.iter().filter(is_script).zip(scripts) {
-        let is_fixed = before
-            .part
-            .is_some_and(|part| matches!(part.carrier, Carrier::Manifest { .. }));
-        let own_name = match before.part {
-            Some(_) => Some(before.name.as_str()),
-            None => fragments[before.payload].name(),
-        };
-        let side = match (own_name.map(script::runs_after_runcmd), turn) {
-            (Some(true), Some(Turn::BeforeRuncmd)) if !is_fixed => "before",
-            (Some(false), Some(Turn::AfterRuncmd)) if !is_fixed => "after",
-            _ => continue,
-        };
-        let message = format!(
-            "to keep the order given, this script is packed as {}, and then runs {side} `runcmd`",
-            quote(&after.name)
-        );
-        let help = "give the scripts names that sort in the order wanted, with `runcmd` among them";
-        report.add(
-            &rules::SCRIPT_ORDER,
-            &before.layer.source.first_line(),
-            message,
-            help,
-        );
-    }
 }

@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 
 use super::kind::Kind;
 use super::layer::Layer;
-use super::part::{Carrier, Header, Part};
+use super::part::{Carrier, Header, Listing, Part};
 use crate::codec::mime;
-use crate::codec::text::SavedAs;
 use crate::diagnostic::rules;
 use crate::doc::Node;
 use crate::format::{header, script};
-use crate::source::Src;
+use crate::source::{SavedAs, Src};
 
 /// More launch indexes than this are not all followed, so that time stays in proportion to size.
 const MOST_INSTANCES: usize = 16;
@@ -29,6 +28,13 @@ pub struct Delivered<'a> {
     is_outside_mime: bool,
     /// Which variant of a template is meant.
     variant: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum PartOrigin {
+    Fragment(usize),
+    /// A folder that `unpack` wrote.
+    Unpacked(usize),
 }
 
 impl<'a> Delivered<'a> {
@@ -80,7 +86,7 @@ impl<'a> Delivered<'a> {
 
     /// Whether its framing, or the form that it was saved in, keeps it from its handler.
     pub fn is_lost(&self) -> bool {
-        let is_read_despite_mark = self.layer.label.saved_as == Some(SavedAs::Utf8WithBom)
+        let is_read_despite_mark = self.layer.label.saved_as.is_some_and(SavedAs::is_utf8)
             && self.layer.declared() == Some(header::CLOUD_CONFIG);
         if self.layer.label.saved_as.is_some() && !is_read_despite_mark {
             return true;
@@ -111,8 +117,25 @@ impl<'a> Delivered<'a> {
 
     /// Whether `parts.yaml` exempts it from repairs and merging.
     pub fn is_verbatim(&self) -> bool {
-        self.part
-            .is_some_and(|part| part.carrier == Carrier::Manifest { verbatim: true })
+        self.listing().is_some_and(|listing| listing.verbatim)
+    }
+
+    pub fn listing(&self) -> Option<Listing> {
+        self.part?.listing()
+    }
+
+    /// Whether `parts.yaml` gives its name, or has it from a payload in which it had none.
+    pub fn has_fixed_name(&self) -> bool {
+        self.listing()
+            .is_some_and(|listing| listing.is_unpacked || self.filename().is_some())
+    }
+
+    /// The parts of one existing payload have the same.
+    pub fn origin(&self) -> PartOrigin {
+        match self.listing() {
+            Some(listing) if listing.is_unpacked => PartOrigin::Unpacked(listing.folder),
+            _ => PartOrigin::Fragment(self.payload),
+        }
     }
 
     pub fn content_type(&self) -> &'a str {

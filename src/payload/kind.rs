@@ -49,6 +49,7 @@ pub enum Foreign {
 impl Kind {
     pub const NODE_CONFIG: Self = Self::Foreign(Foreign::NodeConfig);
     pub const IGNITION_2: Self = Self::Foreign(Foreign::IgnitionSpec2);
+    pub const WINDOWS_SCRIPT: Self = Self::Foreign(Foreign::WindowsScript);
     pub const OTHER_BUTANE: Self = Self::Foreign(Foreign::Butane);
 
     /// The kinds that a caller may say a document is.

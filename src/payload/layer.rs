@@ -2,14 +2,14 @@
 
 use super::kind::{Foreign, Kind};
 use super::part::Part;
-use crate::codec::text::{self, SavedAs};
+use crate::codec::text;
 use crate::diagnostic::{Diagnostic, Report, Rule, Severity, rules};
 use crate::doc::Node;
 use crate::doc::yaml::Document;
 use crate::format::header;
 use crate::format::ignition::Config;
 use crate::format::lxd::Data;
-use crate::source::{Span, Src};
+use crate::source::{SavedAs, Span, Src};
 use crate::template::{Reading, Template};
 
 /// The rules that say why a layer cannot be read.

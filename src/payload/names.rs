@@ -1,107 +1,231 @@
-//! File names that make scripts run in the order given and never overwrite each other.
+//! File names that make scripts and `runcmd` run in the order given, and never overwrite each other.
+//!
+//! cloud-init saves all of `runcmd` as one script of that name among the user's own, and runs them in the order of
+//! their names. So a script can run before all of `runcmd` or after all of it, and its name decides which.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::delivery::Delivered;
+use super::delivery::{Delivered, by_any_instance};
 use super::layer::Layer;
-use super::part::Carrier;
+use super::merged::{Strategy, merge_cloud_configs};
 use crate::format::{header, script};
 
 /// It sorts after `runcmd`.
 const AFTER_RUNCMD: &str = "z";
 
-/// Gives the parts of these fragments the names that they will have once they are packed.
-pub fn name_as_packed(parts: &mut [Delivered], fragments: &[&Layer]) {
-    let names = names_for_packing(parts, fragments);
-    for (part, name) in parts.iter_mut().zip(names) {
-        if let Some(name) = name {
-            part.name = name;
+pub struct Naming {
+    /// Each part's file name, if it gets one.
+    pub names: Vec<Option<String>>,
+    pub misplaced: Vec<Misplaced>,
+}
+
+/// A script that no name can give its turn. The numbers are indexes of parts.
+pub enum Misplaced {
+    BetweenCommands {
+        script: usize,
+        configs: [usize; 2],
+    },
+    /// A name from `parts.yaml` puts it on the wrong side of `other`, a script or a config with `runcmd`.
+    ByName {
+        script: usize,
+        other: usize,
+    },
+}
+
+/// A script's place in the order given.
+struct Turn {
+    part: usize,
+    /// The configs whose `runcmd` comes just before it and just after it.
+    commands_before: Option<usize>,
+    commands_after: Option<usize>,
+}
+
+impl Turn {
+    /// The config whose `runcmd` would be on the wrong side of a script of this name.
+    fn crossed_by(&self, name: &str) -> Option<usize> {
+        match (self.commands_before, self.commands_after) {
+            (Some(config), None) if name <= script::RUNCMD => Some(config),
+            (None, Some(config)) if name >= script::RUNCMD => Some(config),
+            _ => None,
         }
     }
 }
 
-/// Each part's file name, if it gets one.
-pub fn names_for_packing(parts: &[Delivered], fragments: &[&Layer]) -> Vec<Option<String>> {
-    let base_name = |part: &Delivered| {
-        match part.part {
-            Some(_) => part.filename(),
-            None => fragments[part.payload].name(),
+impl Naming {
+    pub fn of(parts: &[Delivered], fragments: &[&Layer], strategy: &Strategy) -> Self {
+        let base_name = |part: &Delivered| match part.part {
+            Some(_) => part.filename().map(str::to_owned),
+            None => fragments[part.payload].name().map(str::to_owned),
+        };
+        let mut naming = Self {
+            names: parts.iter().map(base_name).collect(),
+            misplaced: Vec::new(),
+        };
+        let handlers = parts.iter().map(Delivered::handler);
+        let scripts: BTreeSet<&str> = handlers
+            .filter(|handler| script::stage(handler).is_some())
+            .collect();
+        for handler in scripts {
+            let turns = turns(parts, handler, strategy);
+            if !naming.can_stay(&turns, parts) {
+                naming.number(&turns, parts);
+            }
+            if handler == header::SCRIPT {
+                naming.misplaced = naming.out_of_turn(&turns, parts);
+            }
         }
-        .map(str::to_owned)
-    };
-    let mut names: Vec<Option<String>> = parts.iter().map(base_name).collect();
-    let directories: BTreeSet<usize> = parts
-        .iter()
-        .filter_map(|part| script::stage(part.handler()))
-        .collect();
-    for directory in directories {
-        let is_inside = |index: &usize| script::stage(parts[*index].handler()) == Some(directory);
-        let mut scripts: Vec<usize> = (0..parts.len()).filter(is_inside).collect();
-        // The scripts of a fragment that is itself a payload keep the order in which they ran there.
-        scripts.sort_by_cached_key(|&index| (parts[index].payload, parts[index].place_on_disk()));
-        number_if_needed(&scripts, parts, &mut names);
+        naming
     }
-    names
+
+    /// Gives the parts the names that they will have once they are packed.
+    pub fn apply(self, parts: &mut [Delivered]) {
+        for (part, name) in parts.iter_mut().zip(self.names) {
+            if let Some(name) = name {
+                part.name = name;
+            }
+        }
+    }
+
+    fn on_disk(&self, turns: &[Turn], parts: &[Delivered]) -> Vec<String> {
+        let saved = |turn: &Turn| {
+            let part = &parts[turn.part];
+            let name = self.names[turn.part].as_deref().unwrap_or(&part.name);
+            script::name_on_disk(name, part.handler())
+        };
+        turns.iter().map(saved).collect()
+    }
+
+    fn can_stay(&self, turns: &[Turn], parts: &[Delivered]) -> bool {
+        let saved = self.on_disk(turns, parts);
+        let is_distinct = saved.iter().collect::<HashSet<_>>().len() == saved.len();
+        // Boothooks run as they are met.
+        let is_ordered = parts[turns[0].part].handler() == header::BOOTHOOK || saved.is_sorted();
+        let keeps_its_turn = |(turn, name): (&Turn, &String)| {
+            script::can_be_saved(name) && name != script::RUNCMD && turn.crossed_by(name).is_none()
+        };
+        is_distinct && is_ordered && turns.iter().zip(&saved).all(keeps_its_turn)
+    }
+
+    fn number(&mut self, turns: &[Turn], parts: &[Delivered]) {
+        let saved = self.on_disk(turns, parts);
+        let fixed: Vec<(usize, &str)> = (0..turns.len())
+            .filter(|&at| parts[turns[at].part].has_fixed_name())
+            .map(|at| (at, saved[at].as_str()))
+            .collect();
+        let taken: HashSet<&str> = fixed.iter().map(|(_, name)| *name).collect();
+        let width = turns.len().to_string().len().max(2);
+        for (at, (turn, old)) in turns.iter().zip(&saved).enumerate() {
+            if parts[turn.part].has_fixed_name() {
+                continue;
+            }
+            let is_late = turn.commands_before.is_some() && turn.commands_after.is_none();
+            let numbered = format!(
+                "{}{:0width$}-{}",
+                if is_late { AFTER_RUNCMD } else { "" },
+                at + 1,
+                &old[..old.len().min(script::LONGEST_NAME - 20)]
+            );
+            let (earlier, later) = fixed.split_at(fixed.partition_point(|(other, _)| *other < at));
+            let floor = earlier.last().map_or("", |(_, name)| name);
+            let fits = |name: &String| {
+                name.as_str() > floor
+                    && later.first().is_none_or(|(_, next)| name.as_str() < *next)
+                    && turn.crossed_by(name).is_none()
+                    && script::can_be_saved(name)
+            };
+            // The others are for the gaps between names that have to stay.
+            let candidates = [
+                numbered.clone(),
+                format!("00-{numbered}"),
+                format!("{floor}_{numbered}"),
+                format!("{}_{numbered}", script::RUNCMD),
+            ];
+            let mut name = candidates.into_iter().find(fits).unwrap_or(numbered);
+            while taken.contains(name.as_str()) {
+                name.push('_');
+            }
+            self.names[turn.part] = Some(name);
+        }
+    }
+
+    fn out_of_turn(&self, turns: &[Turn], parts: &[Delivered]) -> Vec<Misplaced> {
+        let saved = self.on_disk(turns, parts);
+        let misplaced = |(at, turn): (usize, &Turn)| {
+            let script = turn.part;
+            if let (Some(first), Some(second)) = (turn.commands_before, turn.commands_after) {
+                let configs = [first, second];
+                return Some(Misplaced::BetweenCommands { script, configs });
+            }
+            let overtaken = at.checked_sub(1).filter(|&last| saved[last] > saved[at]);
+            let other = overtaken.map(|last| turns[last].part);
+            let other = other.or(turn.crossed_by(&saved[at]))?;
+            Some(Misplaced::ByName { script, other })
+        };
+        turns.iter().enumerate().filter_map(misplaced).collect()
+    }
 }
 
-/// `scripts` are the indexes of one directory's scripts, in the order in which they are to run.
-fn number_if_needed(scripts: &[usize], parts: &[Delivered], names: &mut [Option<String>]) {
-    let on_disk = |&index: &usize| {
-        script::name_on_disk(
-            names[index].as_deref().unwrap_or(&parts[index].name),
-            parts[index].handler(),
-        )
-    };
-    let saved: Vec<String> = scripts.iter().map(on_disk).collect();
-    let is_distinct = saved.iter().collect::<HashSet<_>>().len() == saved.len();
-    let is_ordered = parts[scripts[0]].handler() == header::BOOTHOOK || saved.is_sorted();
-    if is_distinct
-        && is_ordered
-        && saved
-            .iter()
-            .all(|name| script::can_be_saved(name) && name != script::RUNCMD)
-    {
-        return;
+/// The scripts of one handler in the order given. Inside an existing payload, that is the order in which they ran.
+fn turns(parts: &[Delivered], handler: &str, strategy: &Strategy) -> Vec<Turn> {
+    let mut first_part = HashMap::new();
+    for (index, part) in parts.iter().enumerate() {
+        first_part.entry(part.origin()).or_insert(index);
     }
+    let scripts = (0..parts.len())
+        .filter(|&index| parts[index].handler() == handler)
+        .map(|index| (script::name_on_disk(&parts[index].name, handler), index));
+    let configs = match handler {
+        header::SCRIPT => with_commands(parts, strategy),
+        _ => BTreeSet::new(),
+    };
+    let commands = configs.iter().map(|&index| (script::RUNCMD.into(), index));
+    let mut given: Vec<(String, usize)> = scripts.chain(commands).collect();
+    given.sort_by_cached_key(|(name, index)| (first_part[&parts[*index].origin()], name.clone()));
 
-    let is_fixed = |index: usize| {
-        parts[index]
-            .part
-            .is_some_and(|part| matches!(part.carrier, Carrier::Manifest { .. }))
-    };
-    let fixed: HashSet<&String> = scripts
-        .iter()
-        .zip(&saved)
-        .filter(|(index, _)| is_fixed(**index))
-        .map(|(_, name)| name)
-        .collect();
-    // A script that ran after its own payload's `runcmd` stays there, and so do those that follow it.
-    let with_runcmd: HashSet<usize> = parts
-        .iter()
-        .filter(|part| part.has_runcmd())
-        .map(|part| part.payload)
-        .collect();
-    let is_late = |part: &Delivered| {
-        part.handler() == header::SCRIPT
-            && with_runcmd.contains(&part.payload)
-            && script::runs_after_runcmd(&part.name)
-    };
-    let mut prefix = "";
-    let width = scripts.len().to_string().len().max(2);
-    for (number, (&index, old)) in (1..).zip(scripts.iter().zip(&saved)) {
-        if is_fixed(index) {
+    let (mut turns, mut waiting, mut last_config) = (Vec::<Turn>::new(), 0, None);
+    for (_, part) in given {
+        if configs.contains(&part) {
+            for turn in &mut turns[waiting..] {
+                turn.commands_after = Some(part);
+            }
+            (waiting, last_config) = (turns.len(), Some(part));
             continue;
         }
-        if is_late(&parts[index]) {
-            prefix = AFTER_RUNCMD;
-        }
-        let mut name = format!(
-            "{prefix}{number:0width$}-{}",
-            &old[..old.len().min(script::LONGEST_NAME - 20)]
-        );
-        while fixed.contains(&name) {
-            name.push('_');
-        }
-        names[index] = Some(name);
+        turns.push(Turn {
+            part,
+            commands_before: last_config,
+            commands_after: None,
+        });
     }
+    turns
+}
+
+/// The configs whose `runcmd` has a command that is left after merging, on any instance.
+fn with_commands(parts: &[Delivered], strategy: &Strategy) -> BTreeSet<usize> {
+    let has_commands = |part: &Delivered| {
+        let mut variants = part.layer.documents().iter();
+        part.handler() == header::CLOUD_CONFIG
+            && variants.any(|variant| variant.root.filled(script::RUNCMD).is_some())
+    };
+    let mut configs: BTreeSet<usize> = (0..parts.len())
+        .filter(|&index| has_commands(&parts[index]))
+        .collect();
+    if configs.len() < 2 {
+        return configs;
+    }
+    let merged = by_any_instance(parts)
+        .into_iter()
+        .filter_map(|instance| merge_cloud_configs(&instance, strategy).config);
+    let mut left = HashSet::new();
+    for config in merged {
+        let commands = config.items_at(script::RUNCMD).iter();
+        left.extend(commands.map(|command| command.span.id()));
+    }
+    configs.retain(|&index| {
+        let document = parts[index].document();
+        let commands = document.map_or(&[][..], |root| root.items_at(script::RUNCMD));
+        // Those that only another variant of a template has are not in the merge.
+        commands.is_empty() || commands.iter().any(|one| left.contains(&one.span.id()))
+    });
+    configs
 }

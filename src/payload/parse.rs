@@ -8,7 +8,6 @@ use super::opening::{Form, Nested, Opened, Opening};
 use super::part::{Carrier, Part};
 use super::readers::encodings::{self, Decoded};
 use super::readers::{archive, cloud_init, holders, ignition, multipart, other_agents, seed};
-use crate::codec::text::{self, SavedAs};
 use crate::codec::{iso, mime};
 use crate::diagnostic::rules;
 use crate::doc::Node;
@@ -16,7 +15,7 @@ use crate::doc::yaml::Dialect;
 use crate::format::butane::{LocalFiles, TreeEntry};
 use crate::format::{header, heat};
 use crate::limits::{self, Budget, Limit};
-use crate::source::Src;
+use crate::source::{Src, WIDE};
 use crate::template::Instance;
 
 /// For input that has no directory of its own.
@@ -292,25 +291,27 @@ fn read(
 /// Undoes a byte order mark or UTF-16, and tells whether the text is sound.
 fn to_plain_text(layer: &mut Layer) -> bool {
     let raw = &layer.label.raw;
-    let Some(form) = SavedAs::of(raw.bytes()) else {
-        return true;
+    layer.label.saved_as = raw.saved_as();
+    let Some(plain) = raw.plain() else {
+        layer.problems.add(
+            &rules::TEXT_ENCODING,
+            &raw.span(0..0),
+            "this starts with a byte order mark, and is not the UTF-16 or UTF-8 that the mark says",
+            "save it as UTF-8; if it is gzip, a PowerShell `>` has damaged it, so write it with `-o`",
+        );
+        return false;
     };
-    layer.label.saved_as = Some(form);
-    layer.source = match form.to_plain_utf8(raw.bytes()) {
-        Some(_) if form == SavedAs::Utf8WithBom && raw.is_built() => {
-            raw.span(text::BOM.len()..raw.len()).to_source()
-        }
-        Some(bytes) => raw.transcoded(bytes),
-        None => {
-            layer.problems.add(
-                &rules::TEXT_ENCODING,
-                &raw.span(0..0),
-                format!("this is {form}, and cannot be converted"),
-                "save it as UTF-8; if it is gzip, a PowerShell `>` has damaged it, so write it with `-o`",
-            );
-            return false;
-        }
-    };
+    if plain.is_wide() {
+        let message = format!("this {WIDE}, so the guest cannot read it");
+        layer.problems.add(
+            &rules::TEXT_ENCODING,
+            &raw.span(0..0),
+            message,
+            "save it as UTF-8",
+        );
+        return false;
+    }
+    layer.source = plain;
     true
 }
 

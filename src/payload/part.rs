@@ -14,10 +14,17 @@ pub enum Carrier {
     /// `FILE:TYPE`, or a part in a Terraform query.
     Argument,
     /// An entry of `parts.yaml`.
-    Manifest {
-        /// Its body is exempt from repairs.
-        verbatim: bool,
-    },
+    Manifest(Listing),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Listing {
+    /// Tells the manifests of one request apart.
+    pub folder: usize,
+    /// The entry is as `unpack` writes them, so it is a part of a payload that already exists.
+    pub is_unpacked: bool,
+    /// Its body is exempt from repairs.
+    pub verbatim: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -39,6 +46,13 @@ pub struct Header {
 }
 
 impl Part {
+    pub fn listing(&self) -> Option<Listing> {
+        match self.carrier {
+            Carrier::Manifest(listing) => Some(listing),
+            _ => None,
+        }
+    }
+
     pub fn launch_index(&self) -> Option<&Header> {
         self.headers
             .iter()

@@ -31,29 +31,14 @@ pub fn rule(rule: &Rule) -> String {
     )
 }
 
-/// A line for each rule that `name` stands for, or for all. A former id comes before the rules that it became.
+/// A line for each rule that `name` stands for, or for all.
 pub fn list(name: Option<&str>) -> String {
-    let mut text = String::new();
-    let mut former_ids = rules::former_ids();
-    for rule in rules::ALL {
-        if name.is_some_and(|name| !rule.is_named(name)) {
-            continue;
-        }
-        let row = |id: &str| {
-            format!(
-                "{id:<30} {:<8} {}\n",
-                rule.severity.name(),
-                Explanation::of(id).summary()
-            )
-        };
-        text.extend(
-            former_ids
-                .extract_if(.., |id| Some(*id) == rule.formerly)
-                .map(row),
-        );
-        text += &row(rule.id);
-    }
-    text
+    let row = |rule: &&Rule| {
+        let (id, severity) = (rule.id, rule.severity.name());
+        format!("{id:<30} {severity:<8} {}\n", Explanation::of(id).summary())
+    };
+    let is_wanted = |rule: &&&Rule| name.is_none_or(|name| rule.is_named(name));
+    rules::ALL.iter().filter(is_wanted).map(row).collect()
 }
 
 /// Every explanation, as Markdown.
@@ -63,17 +48,13 @@ pub fn reference() -> String {
     let mut text = format!("# Rules\n\n{source}\n{NOTATION}\n\n{}", GROUPS.join("\n"));
     for rule in rules::ALL {
         let heading = format!("### {}\n", rule.id);
-        let formerly = rule
-            .formerly
-            .map(|id| format!(" `{id}` names it too."))
-            .unwrap_or_default();
         let fix = if rule.has_fix {
             format!(" {HAS_FIX}")
         } else {
             String::new()
         };
         let severity = format!(
-            "{heading}\nUsual severity: {}.{formerly}{fix}\n",
+            "{heading}\nUsual severity: {}.{fix}\n",
             rule.severity.name()
         );
         text = text.replace(&heading, &severity);

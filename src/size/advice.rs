@@ -1,4 +1,4 @@
-//! What would make a payload fit.
+//! What would make a payload fit. The sizes are upper bounds from a quick compressor, so advice takes milliseconds.
 
 use super::{Measure, breakdown};
 use crate::compress::Framing;
@@ -12,8 +12,13 @@ use crate::wording::{count, grouped, quote};
 pub enum Asker {
     /// `pack` or `compress`, which take the flags themselves.
     Packer,
+    /// `pack`, for a platform that only the settings file names.
+    PackerWithSettings,
     Checker,
 }
+
+/// The search for the smallest stream seldom gains more than this.
+const MOST_GAIN_PERCENT: usize = 8;
 
 pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker: Asker) -> String {
     let reach_of = |content: &Content, minify| {
@@ -23,6 +28,7 @@ pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker:
                     provider: Some(provider),
                     minify,
                     raw_gzip: false,
+                    is_estimate: true,
                 },
                 Framing::Anew,
             ),
@@ -31,13 +37,20 @@ pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker:
     };
     let reach = |minify| reach_of(content, minify);
     let (compress, minify) = match asker {
-        Asker::Packer => ("`--gzip`", "`--minify` with compression"),
-        Asker::Checker => ("`userdata compress`", "`userdata compress --minify`"),
+        Asker::Packer => ("`--gzip`".into(), "`--minify` with compression".into()),
+        Asker::PackerWithSettings => (
+            format!("`--provider {}`", provider.name),
+            format!("`--provider {} --minify`", provider.name),
+        ),
+        Asker::Checker => (
+            "`userdata compress`".into(),
+            "`userdata compress --minify`".into(),
+        ),
     };
     let compressed = reach(false);
     if compressed.fits() {
         return format!(
-            "{compress} brings it to {}, which fits",
+            "{compress} brings it to at most {}, which fits",
             count(compressed.bytes, "byte")
         );
     }
@@ -46,13 +59,13 @@ pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker:
         _ => false,
     };
     let (best, remedy) = if can_minify {
-        (reach(true), minify)
+        (reach(true), &minify)
     } else {
-        (compressed, compress)
+        (compressed, &compress)
     };
     if best.fits() {
         return format!(
-            "{minify} brings it to {}, which fits; compression alone reaches {}",
+            "{minify} brings it to at most {}, which fits; compression alone reaches about {}",
             count(best.bytes, "byte"),
             grouped(compressed.bytes)
         );
@@ -63,13 +76,20 @@ pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker:
         .filter(|small| small.bytes < best.bytes);
     if let Some(small) = smallest.filter(Measure::fits) {
         return format!(
-            "{remedy} and `--minify-scripts` bring it to {}, which fits",
+            "{remedy} and `--minify-scripts` bring it to at most {}, which fits",
             count(small.bytes, "byte")
         );
     }
     let with_scripts = smallest
         .map(|small| format!(", or {} with `--minify-scripts`", grouped(small.bytes)))
         .unwrap_or_default();
+    // `pack` and `compress` have made that search already.
+    let may_fit = asker != Asker::Packer && best.excess() * 100 < best.bytes * MOST_GAIN_PERCENT;
+    let chance = if may_fit {
+        ", and may gain the last few percent"
+    } else {
+        ""
+    };
     let mut freed = 0;
     let costs = breakdown(payloads, best.bytes);
     let is_needed = |cost: &&super::Cost| {
@@ -88,7 +108,7 @@ pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker:
         String::new()
     };
     format!(
-        "{remedy} reaches only {}{with_scripts}; move out {}{more} to be fetched at boot, or host the whole payload and use `userdata generate pointer`",
+        "{remedy} reaches about {}{with_scripts}{chance}; move out {}{more} to be fetched at boot, or host the whole payload and use `userdata generate pointer`",
         count(best.bytes, "byte"),
         names.join(", ")
     )

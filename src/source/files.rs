@@ -14,7 +14,11 @@ pub enum FileKind {
 
 /// What stands at a path, with links not followed.
 pub enum FolderEntry {
-    File { is_executable: bool },
+    File {
+        is_executable: bool,
+        /// Only its owner may read it.
+        is_private: bool,
+    },
     Folder,
     Link(PathBuf),
     Special,

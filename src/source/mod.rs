@@ -2,12 +2,14 @@
 
 mod builder;
 mod climb;
+mod encoding;
 mod files;
 mod holes;
 mod lines;
 mod quoting;
 
 pub use builder::TextBuilder;
+pub use encoding::{SavedAs, WIDE};
 pub use files::{FileKind, Files, FolderEntry, is_stream};
 pub use holes::MissingLines;
 pub use quoting::Quoting;
@@ -102,14 +104,6 @@ impl Source {
             bytes,
             Holes::default(),
         )
-    }
-
-    /// The same text in another character encoding. Lines and columns stay as an editor shows them.
-    pub fn transcoded(self: &Src, bytes: Vec<u8>) -> Src {
-        match &self.origin {
-            Origin::Built { .. } => Self::decoded(&self.whole(), "UTF-16", bytes),
-            origin => Self::with_holes(origin.clone(), bytes, Holes::default()),
-        }
     }
 
     pub fn id(&self) -> SourceId {

@@ -2,15 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::guest_files::guest_files;
+use crate::boot::guest_files;
 use crate::codec::mime;
 use crate::compress::Part;
 use crate::format::header;
-use crate::manifest::{self, Compression, Entry, Manifest};
+use crate::manifest::{self, Compression, Entry, FILES, Manifest};
 use crate::payload::{self, Delivered, Kind, Layer};
 use crate::wording::quote;
 
-const FILES: &str = "files";
 const MOST_NOTES: usize = 20;
 const LONGEST_NAME: usize = 120;
 
@@ -49,10 +48,13 @@ pub fn folder(payload: &Layer, contents: Contents, notes: &mut Vec<String>) -> F
         folder.push((file.clone(), part.layer.raw().bytes().to_vec()));
         entries.push(entry(part, file));
     }
-    if contents == Contents::PartsAndFiles {
-        folder.extend(placed_files(payload, notes));
-    }
     let mut manifest = Manifest::new(entries);
+    if contents == Contents::PartsAndFiles {
+        for (name, bytes) in placed_files(payload, notes) {
+            manifest.record(&name[FILES.len()..], &bytes);
+            folder.push((name, bytes));
+        }
+    }
     manifest.mime = payload.opened().kind() == Kind::Mime && !(has_gzip_parts && opened.len() == 1);
     // Gzip around Ignition is a choice that `pack` does not make by itself.
     let is_gzip = payload.shipped().kind() == Kind::Gzip && !payload.opened().kind().is_ignition();

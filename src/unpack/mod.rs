@@ -1,11 +1,9 @@
 //! `unpack`: what is inside a payload.
 
 mod folder;
-mod guest_files;
 mod ignition;
 
 pub use folder::{Contents, Folder, folder, opened_parts};
-pub use guest_files::guest_files;
 pub use ignition::{HeatMetadata, ignition};
 
 use anyhow::Result;

@@ -302,7 +302,7 @@ fn read_if_worthwhile(
 
 fn check_manifest(request: &Request, job: &Job, parsing: &Parsing) -> Result<Checked> {
     let folder = [Fragment::Path(job.path.with_file_name(""))];
-    let fragments = Fragments::read(&folder, parsing, None, &mut Messages::default())?;
+    let fragments = Fragments::read(&folder, parsing, &mut Messages::default())?;
     let layers: Vec<&Layer> = fragments.layers.iter().collect();
     let report = check::together(&layers, &options(request, &job.checking));
     Ok(conclude(request, &layers, &report, &job.checking))
@@ -321,7 +321,7 @@ fn check_fragments(
         instance: request.instance.as_ref(),
         ..Parsing::new(files)
     };
-    let fragments = Fragments::read(fragments, &parsing, None, messages)?;
+    let fragments = Fragments::read(fragments, &parsing, messages)?;
     let layers: Vec<&Layer> = fragments.layers.iter().collect();
     let mut validation = Validation::default();
     if let Subject::Together(_) = request.subject {

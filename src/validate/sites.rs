@@ -203,7 +203,7 @@ fn check_site(site: &Site, layers: &[Layer], options: &check::Options) -> Report
                 ..options
             },
         ),
-        _ => check::together(&layers.iter().collect::<Vec<_>>(), &options),
+        _ => check::parts_of_host(&layers.iter().collect::<Vec<_>>(), &options),
     }
 }
 

@@ -213,7 +213,10 @@ fn unpack_gives_each_part_decoded() {
                 .eq(fragments.iter().map(|it| &it.bytes)),
             "{flags}"
         );
-        assert_eq!(unpacked.parts[2].filename.as_deref(), Some("30-install.sh"));
+        assert_eq!(
+            unpacked.parts[2].filename.as_deref(),
+            Some("z01-30-install.sh")
+        );
         assert_eq!(unpacked.parts[2].content_type, "text/x-shellscript");
     }
 }

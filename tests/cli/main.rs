@@ -22,6 +22,7 @@ mod merging;
 mod openshift;
 mod ordinary_files;
 mod pack;
+mod pack_as_asked;
 mod properties;
 mod replay;
 mod rules;

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::support::*;
 
-fn as_saved(text: &str) -> [Vec<u8>; 5] {
+fn as_saved(text: &str) -> [Vec<u8>; 4] {
     let windows = text.replace('\n', "\r\n");
     let utf16 =
         |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
@@ -12,7 +12,6 @@ fn as_saved(text: &str) -> [Vec<u8>; 5] {
         format!("\u{feff}{text}").into_bytes(),
         utf16(&format!("\u{feff}{windows}"), u16::to_le_bytes),
         utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
-        utf16(text, u16::to_le_bytes),
         windows.into_bytes(),
     ]
 }
@@ -40,6 +39,30 @@ fn a_windows_checkout_packs_to_the_same_bytes() {
                 saved.starts_with(&text.as_bytes()[..1]) && !saved.contains(&0) || text == butane;
             folder.run("diff clean f").says(i32::from(!is_read), &[]);
         }
+    }
+}
+
+#[test]
+fn wide_text_without_a_mark_is_refused_by_its_cause() {
+    let units = || CONFIG.encode_utf16();
+    let utf32 = CONFIG.chars().flat_map(|c| u32::from(c).to_le_bytes());
+    for bytes in [
+        Vec::from_iter(units().flat_map(u16::to_le_bytes)),
+        Vec::from_iter(units().flat_map(u16::to_be_bytes)),
+        Vec::from_iter([0xff, 0xfe, 0, 0].into_iter().chain(utf32)),
+    ] {
+        let folder = Folder::with(&[("f", &bytes), ("clean", &CONFIG.into())]);
+        for (line, code) in [
+            ("pack f", 1),
+            ("validate --fix f", 1),
+            ("pack clean --var-file f", 2),
+        ] {
+            folder.run(line).says(
+                code,
+                &["UTF-16 without a byte order mark", "save it as UTF-8"],
+            );
+        }
+        assert_eq!(folder.read("f"), bytes);
     }
 }
 
@@ -113,7 +136,7 @@ fn odd_paths_and_pipes_work() {
         .bytes;
     assert_eq!(
         folder.parts(&packed, "filename"),
-        ["a.yaml", "my café: v2.sh", "my café: v2.sh"]
+        ["a.yaml", "z01-mycafv2.sh", "my café: v2.sh"]
     );
     assert_eq!(
         folder

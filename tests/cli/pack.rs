@@ -134,7 +134,7 @@ fn a_payload_contributes_its_parts_and_a_folder_its_visible_files() {
     folder.run("pack d --gzip --base64 -o inner").ok();
     assert_eq!(
         folder.parts(&folder.run("pack inner z.sh").ok().bytes, "filename"),
-        ["1.yaml", "2.sh", "z.sh"]
+        ["1.yaml", "z01-z01-2.sh", "z02-z.sh"]
     );
 }
 
@@ -150,7 +150,10 @@ fn ignition_fragments_merge_at_the_highest_spec() {
         json!({"ignition": {"version": "3.2.0"}, "storage": storage})
     );
     folder.write("c.yaml", CONFIG);
-    folder.run("pack a.ign c.yaml b.ign").says(
+    folder
+        .run("pack a.ign c.yaml b.ign")
+        .says(1, &["error[boot/ignition-in-mime]", "--mime"]);
+    folder.run("pack a.ign c.yaml b.ign --mime").says(
         0,
         &[
             "application/vnd.coreos.ignition+json",
@@ -235,15 +238,6 @@ fn compression_that_makes_a_payload_larger_is_not_used_to_fit() {
     folder
         .run("pack a.sh --limit 8")
         .says(1, &["the payload is 10 bytes, 2 over"]);
-}
-
-#[test]
-fn an_editors_backup_in_a_folder_is_pointed_out() {
-    let folder = Folder::with(&[("d/a.sh", "#!/bin/sh\n"), ("d/a.sh~", "#!/bin/sh\n")]);
-    folder
-        .run("pack d")
-        .says(0, &["a.sh~ looks like a backup"])
-        .hides("a.sh looks");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use crate::examples::{explanations, lay_out};
 use crate::support::{Folder, Run};
 
-const FORMER_IDS: [&str; 2] = ["schema/suspect", "boot/command"];
+const RETIRED_IDS: [&str; 2] = ["schema/suspect", "boot/command"];
 
 fn run(example: &str) -> Run {
     let (folder, command) = lay_out(example);
@@ -18,7 +18,7 @@ fn each_rule_has_an_explanation_and_examples_that_hold() {
     for (rule, text) in &all {
         let rule = rule.as_str();
         // `tests/interop/` has ShellCheck.
-        if FORMER_IDS.contains(&rule) || rule == "shell/shellcheck" {
+        if rule == "shell/shellcheck" {
             continue;
         }
         let (prose, examples) = text.split_once("\nWrong:\n").unwrap();
@@ -47,23 +47,21 @@ fn a_misspelt_rule_names_the_nearest() {
 }
 
 #[test]
-fn an_id_that_was_split_still_names_all_that_it_did() {
+fn a_retired_id_keeps_its_meaning_only_in_stored_settings() {
     let butane = "variant: fcos\nversion: 1.5.0\nstorage:\npasswd: {users: [{<<: {name: a}}]}\n";
     let commands = "#cloud-config\nruncmd:\n- [a, '|', b]\n- [a b]\n";
-    for (id, text) in FORMER_IDS.into_iter().zip([butane, commands]) {
+    for (id, text) in RETIRED_IDS.into_iter().zip([butane, commands]) {
         let folder = Folder::with(&[("f", text)]);
-        let found = folder.brief("f");
-        let explained = folder.run(&format!("explain {id}")).ok().stdout;
-        assert_eq!(found.len(), 2, "{found:?}");
-        for finding in found {
-            assert!(
-                explained.contains(finding.split('@').next().unwrap()),
-                "{explained}"
-            );
+        assert_eq!(folder.brief("f").len(), 2);
+        for line in [format!("explain {id}"), format!("validate f --allow {id}")] {
+            folder.run(&line).says(2, &["no rule or group is named"]);
         }
-        assert!(folder.run("explain").stdout.contains(&format!("\n{id} ")));
-        assert_eq!(folder.brief(&format!("f --allow {id}")), [""; 0]);
-        folder.write(".userdata.yaml", format!("allow: [{id}]"));
-        assert_eq!(folder.brief("f"), [""; 0]);
+        for settings in [
+            format!("version: 1\nallow: [{id}]"),
+            format!("version: 1\noverrides: [{{files: [f], allow: [{id}]}}]"),
+        ] {
+            folder.write(".userdata.yaml", settings);
+            assert_eq!(folder.brief("f"), [""; 0]);
+        }
     }
 }

@@ -44,31 +44,6 @@ fn a_failed_patch_leaves_nothing_behind() {
 }
 
 #[test]
-fn a_script_keeps_its_side_of_runcmd_or_is_warned_of() {
-    let payload = mime(&[
-        ("", CONFIG),
-        (
-            "Content-Disposition: attachment; filename=start.sh\n",
-            "#!/bin/sh",
-        ),
-    ]);
-    let folder = Folder::with(&[
-        ("payload", payload.as_str()),
-        ("c.yaml", CONFIG),
-        ("start.sh", "#!/bin/sh\n"),
-        ("audit.sh", "#!/bin/sh\n"),
-    ]);
-    assert_eq!(
-        folder.parts(&folder.run("pack payload audit.sh").ok().bytes, "filename")[1..],
-        ["z01-start.sh", "z02-audit.sh"]
-    );
-    folder
-        .run("pack --strict c.yaml start.sh audit.sh")
-        .says(1, &["runs before `runcmd`"]);
-    folder.run("pack --strict c.yaml audit.sh start.sh").ok();
-}
-
-#[test]
 fn another_agents_format_is_never_wrapped() {
     for text in [
         "[settings.kubernetes]\n",
@@ -107,9 +82,8 @@ fn heat_gets_its_names_readable_and_no_old_credentials() {
         .run("pack whole.bu --force")
         .says(0, &["data:,__NAME__"]);
     folder
-        .run("pack inside.bu --provider heat")
-        .says(0, &["`__NAME__` is hidden", "`$OTHER` is hidden"])
-        .hides("$HOME");
+        .run("pack inside.bu --provider heat --strict")
+        .says(0, &["__NAME__%20$OTHER"]);
     let old = ignition(
         "3.0.0",
         json!([{"path": "/var/lib/heat-cfntools/cfn-init-data", "contents": {"source": "data:,a"}}]),

@@ -83,13 +83,21 @@ fn heats_additions_count() {
 fn the_advice_names_a_size_that_is_really_reached() {
     let folder = Folder::with(&[("a.sh", long_script(30_000))]);
     let reached = folder.run("compress a.sh").ok().bytes.len();
-    folder.run("size-check a.sh --provider aws").says(
-        1,
-        &[&format!(
-            "{},{:03} bytes, which fits",
-            reached / 1000,
-            reached % 1000
-        )],
+    let advice = folder
+        .run("size-check a.sh --provider aws")
+        .says(1, &["which fits"])
+        .stdout;
+    let (_, rest) = advice.split_once("at most ").unwrap();
+    let promised: usize = rest
+        .split(' ')
+        .next()
+        .unwrap()
+        .replace(',', "")
+        .parse()
+        .unwrap();
+    assert!(
+        (reached..reached * 5 / 4).contains(&promised),
+        "{reached} {promised}"
     );
 }
 

@@ -121,7 +121,7 @@ fn pack_takes_only_what_renders_at_boot() {
     pack("## template: jinja\n#!/bin/sh\n%{ if a }\ndate\n%{ endif }\n")
         .says(1, &["Terraform template"]);
     pack("## template: jinja\n#cloud-config\nfqdn: {{ v1.region }}\nruncmd:\n- echo ${HOME} ${{ v1.region }}\n").ok();
-    pack("#cloud-config\nhostname: $NAME\n").says(0, &["warning[template/unrendered]"]);
+    pack("#cloud-config\nhostname: $NAME\n").says(1, &["error[template/unrendered]"]);
     pack("## template: jinja\n#!/bin/sh\necho {{ v1.region }}\n")
         .ok()
         .hides("warning");

@@ -137,7 +137,7 @@ fn a_payload_of_ours_is_rebuilt_to_the_byte() {
         "samples/cloud-init --merge --minify --gzip",
         "samples/ignition",
         "samples/butane --provider aws",
-        "samples/ignition long.sh",
+        "samples/ignition long.sh --mime",
     ]
     .iter()
     .enumerate()

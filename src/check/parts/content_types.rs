@@ -58,10 +58,7 @@ fn content_type(part: &Delivered, report: &mut Report) {
     let Some(carrier) = part.part else { return };
     let span = &carrier.span;
     let by_content = header::type_of(layer.source.bytes());
-    let is_given = matches!(
-        carrier.carrier,
-        Carrier::Argument | Carrier::Manifest { .. }
-    );
+    let is_given = matches!(carrier.carrier, Carrier::Argument | Carrier::Manifest(_));
     let fits = |prefix: &str| {
         prefix == content_type
             || (prefix == header::SCRIPT
@@ -79,7 +76,7 @@ fn content_type(part: &Delivered, report: &mut Report) {
             );
             let help = "label or flatten it; where Heat rebuilt the message, give Heat what `userdata pack --provider heat` makes";
             // `pack DIR` rebuilds a payload as it was, flaws included.
-            let is_rebuilt = matches!(carrier.carrier, Carrier::Manifest { .. });
+            let is_rebuilt = matches!(carrier.carrier, Carrier::Manifest(_));
             report
                 .add(&rules::UNDECLARED_ENCODING, span, message, help)
                 .severity(if is_rebuilt {

@@ -1,6 +1,6 @@
 //! What is lost when cloud-init merges the parts.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::check::context::Context;
 use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
@@ -12,16 +12,15 @@ use crate::payload::{Delivered, Merged, Strategy};
 use crate::wording;
 use crate::wording::{count, quote};
 
-const ONLY_FOR_ITS_PART: &str =
-    "a merge setting counts only for the part that has it; put it in this later part too";
+const ONLY_FOR_ITS_PART: &str = "a merge setting counts only for the part that has it; put it in this later part too, or use `userdata pack --merge`";
 
 /// How many of `loser`'s items or keys `winner` does not have too, in words.
 pub fn losses(loser: &Node, winner: &Node) -> Option<String> {
     let kept: HashSet<String> = winner.items().iter().map(json::compact).collect();
-    let keys: HashSet<_> = winner
+    let values: HashMap<_, _> = winner
         .entries()
         .iter()
-        .map(|entry| entry.key.identity())
+        .map(|entry| (entry.key.identity(), &entry.value))
         .collect();
     let items = loser
         .items()
@@ -31,14 +30,13 @@ pub fn losses(loser: &Node, winner: &Node) -> Option<String> {
     let entries = loser
         .entries()
         .iter()
-        .filter(|entry| !keys.contains(&entry.key.identity()))
+        .filter(|entry| !values.contains_key(&entry.key.identity()))
         .count();
     let deeper = || {
         loser
             .entries()
             .iter()
-            .take(64)
-            .find_map(|entry| losses(&entry.value, winner.get(entry.name())?))
+            .find_map(|entry| losses(&entry.value, values.get(&entry.key.identity())?))
     };
     (items > 0)
         .then(|| count(items, "item"))
@@ -48,6 +46,10 @@ pub fn losses(loser: &Node, winner: &Node) -> Option<String> {
 
 pub fn merging(parts: &[Delivered], merged: &Merged, context: &Context, report: &mut Report) {
     let with_settings: HashSet<usize> = merged.settings.iter().map(|(index, _)| *index).collect();
+    let by_source: HashMap<_, _> = parts
+        .iter()
+        .filter_map(|part| Some((part.document()?.span.source.id(), part)))
+        .collect();
     for (
         index,
         Clash {
@@ -69,8 +71,15 @@ pub fn merging(parts: &[Delivered], merged: &Merged, context: &Context, report: 
         if earlier.value.same(&later.value) || later.key.is_unknown() || is_stock() {
             continue;
         }
+        let of_loss = by_source
+            .get(&earlier.key.span.source.id())
+            .map_or(Severity::Warning, |part| {
+                context.severity_of_loss(part, &parts[*index])
+            });
+        // Folding replaces only a list that is really one value, such as a command.
+        let is_one_value = earlier.value.is_list() && later.value.is_list();
         match (later_won, losses(&earlier.value, &later.value)) {
-            (true, _) if is_folded => {
+            (true, lost) if is_folded && (lost.is_none() || is_one_value) => {
                 let found = report.add(
                     &rules::OVERRIDE,
                     &later.key.span,
@@ -85,6 +94,9 @@ pub fn merging(parts: &[Delivered], merged: &Merged, context: &Context, report: 
                     .first()
                     .filter(|(first, _)| first < index && !with_settings.contains(index));
                 let help = match misplaced {
+                    _ if is_folded => {
+                        "give it the same type in both parts, or remove it from this one".into()
+                    }
                     Some(_) => ONLY_FOR_ITS_PART.into(),
                     None if is_folding => {
                         format!("this part cannot be folded; add `merge_how: {APPENDING}` to it")
@@ -101,6 +113,7 @@ pub fn merging(parts: &[Delivered], merged: &Merged, context: &Context, report: 
                 );
                 let found = found
                     .related(&earlier.key.span, "replaced")
+                    .severity(of_loss)
                     .fix(appending(&parts[*index]).filter(|_| !with_settings.contains(index)));
                 if let Some((_, span)) = misplaced {
                     found.related(span, "this setting does not carry over");
@@ -108,8 +121,14 @@ pub fn merging(parts: &[Delivered], merged: &Merged, context: &Context, report: 
             }
             (true, None) => {}
             (false, _) => {
-                let lost = losses(&later.value, &earlier.value)
-                    .map_or(String::new(), |lost| format!(", which loses {lost}"));
+                let lost = losses(&later.value, &earlier.value);
+                // That the first of two single values wins is what the setting asks for.
+                let severity = if lost.is_some() {
+                    of_loss
+                } else {
+                    Severity::Warning
+                };
+                let lost = lost.map_or(String::new(), |lost| format!(", which loses {lost}"));
                 let message = format!(
                     "under this part's merge setting the earlier {key} wins, so this one is discarded{lost}"
                 );
@@ -123,6 +142,7 @@ pub fn merging(parts: &[Delivered], merged: &Merged, context: &Context, report: 
                 report
                     .add(&rules::DISCARDED, &later.key.span, message, help)
                     .related(&earlier.key.span, "this one stays")
+                    .severity(severity)
                     .fix(appending(&parts[*index]).filter(|_| later.value.is_list()));
             }
         }

@@ -11,5 +11,5 @@ pub use content_types::{content_types, includes};
 pub use encodings::encodings;
 pub use merging::{losses, merging};
 pub use recognition::recognition;
-pub use script_names::script_names;
+pub use script_names::{order_given, script_names};
 pub use templates::templates;

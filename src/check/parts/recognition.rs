@@ -4,7 +4,7 @@ use crate::check::context::Context;
 use crate::codec::text;
 use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
 use crate::format::schema::Release;
-use crate::format::{header, heat};
+use crate::format::{header, heat, windows};
 use crate::payload::{Delivered, Foreign, Kind, Layer};
 
 use crate::wording::quote;
@@ -125,6 +125,10 @@ fn missing_header(layer: &Layer, report: &mut Report) {
             "this is not text, gzip or any other form of user-data".into(),
             "check that it is the right file, and that it is saved as UTF-8".into(),
         ),
+        (None, Kind::Unknown) if windows::reads_as_powershell(&layer.source) => (
+            "this PowerShell has no marker, so no agent runs it".into(),
+            "put it between `<powershell>` and `</powershell>` for EC2, or start it with `#ps1_sysnative` for cloudbase-init".into(),
+        ),
         (None, Kind::Unknown) => (
             "this is not recognised as user-data, so the guest ignores it".into(),
             "start it with `#cloud-config` or a `#!` line, or name its kind with `--type` or `FILE:TYPE`".into(),
@@ -157,7 +161,7 @@ fn text_encoding(part: &Delivered, context: &Context, report: &mut Report) {
         return;
     }
     let span = layer.source.first_line();
-    let is_bom = layer.raw().bytes().starts_with(text::BOM);
+    let is_bom = form.is_utf8();
     let is_tolerated = layer.kind() == Kind::Butane
         || matches!(
             layer.kind(),

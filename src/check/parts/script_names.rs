@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::check::context::Context;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::format::{header, script};
-use crate::payload::{Carrier, Delivered, Kind};
+use crate::payload::{Delivered, Kind, Misplaced, Naming};
 use crate::source::Span;
 use crate::wording::quote;
 
@@ -43,7 +43,7 @@ pub fn script_names(parts: &[Delivered], context: &Context, report: &mut Report)
     for script in &scripts {
         match seen.insert((script.directory, &script.name), script) {
             Some(earlier) if script.part.handler() != header::BOOTHOOK => {
-                same_name(earlier, script, report)
+                same_name(earlier, script, context, report)
             }
             _ if !script.is_final => {}
             _ if !script::can_be_saved(&script.name) => {
@@ -70,16 +70,13 @@ pub fn script_names(parts: &[Delivered], context: &Context, report: &mut Report)
     }
     // Heat's own last script is meant to run where its name puts it.
     if !parts.iter().any(|part| part.layer.kind() == Kind::HeatData) {
-        order(&scripts, report);
+        order(&scripts, context, report);
     }
 }
 
 fn saved<'a>(part: &'a Delivered, context: &Context) -> Option<Saved<'a>> {
     let (directory, name) = part.place_on_disk()?;
-    let is_in_manifest = part
-        .part
-        .is_some_and(|carrier| matches!(carrier.carrier, Carrier::Manifest { .. }));
-    let is_final = !context.has_fragments() || is_in_manifest;
+    let is_final = !context.has_fragments() || part.has_fixed_name();
     let name = if is_final {
         name
     } else {
@@ -93,9 +90,10 @@ fn saved<'a>(part: &'a Delivered, context: &Context) -> Option<Saved<'a>> {
     })
 }
 
-fn same_name(earlier: &Saved, later: &Saved, report: &mut Report) {
-    let (effect, severity) = if later.is_final {
-        ("only this one runs", Severity::Warning)
+fn same_name(earlier: &Saved, later: &Saved, context: &Context, report: &mut Report) {
+    let (effect, severity) = if earlier.is_final && later.is_final {
+        let severity = context.severity_of_loss(earlier.part, later.part);
+        ("only this one runs", severity)
     } else {
         ("`pack` numbers them", Severity::Note)
     };
@@ -114,12 +112,15 @@ fn same_name(earlier: &Saved, later: &Saved, report: &mut Report) {
         .severity(severity);
 }
 
-fn order(scripts: &[Saved], report: &mut Report) {
+/// Within one payload, or one that `unpack` took apart.
+fn order(scripts: &[Saved], context: &Context, report: &mut Report) {
     let users: Vec<&Saved> = scripts.iter().filter(|script| script.is_users()).collect();
-    let Some([earlier, later]) = users
-        .windows(2)
-        .find(|pair| pair[1].is_final && pair[0].name > pair[1].name)
-    else {
+    let is_swapped = |pair: &&[&Saved]| {
+        let is_one_payload =
+            !context.has_fragments() || pair[0].part.origin() == pair[1].part.origin();
+        is_one_payload && pair[1].is_final && pair[0].name > pair[1].name
+    };
+    let Some([earlier, later]) = users.windows(2).find(is_swapped) else {
         return;
     };
     let message = format!(
@@ -133,4 +134,54 @@ fn order(scripts: &[Saved], report: &mut Report) {
         message,
         "number the names with equal widths, as `userdata pack` does",
     );
+}
+
+/// The scripts that `pack` cannot make run in the order in which the fragments are given.
+pub fn order_given(naming: &Naming, parts: &[Delivered], context: &Context, report: &mut Report) {
+    let place = |index: usize| {
+        let commands = parts[index]
+            .document()
+            .and_then(|root| root.entry(script::RUNCMD));
+        commands.map_or_else(
+            || parts[index].layer.source.first_line(),
+            |entry| entry.key.span.clone(),
+        )
+    };
+    for misplaced in &naming.misplaced {
+        match *misplaced {
+            Misplaced::BetweenCommands { script, configs } => {
+                let severity =
+                    configs.map(|config| context.severity_of_loss(&parts[script], &parts[config]));
+                report
+                    .add(
+                        &rules::SCRIPT_ORDER,
+                        &place(script),
+                        "cloud-init runs all of `runcmd` as one script, so this one cannot run between two configs' commands",
+                        "give it before both configs or after both, or move the commands of one into a script",
+                    )
+                    .related(&place(configs[0]), "these are to run before it")
+                    .related(&place(configs[1]), "and these after it")
+                    .severity(severity[0].max(severity[1]));
+            }
+            Misplaced::ByName { script, other } => {
+                let [one, another] = [script, other].map(|index| &parts[index]);
+                let folder = |part: &Delivered| part.listing().map(|listing| listing.folder);
+                // The author of one manifest chose both the names and the order.
+                let severity = if folder(one) == folder(another) {
+                    Severity::Warning
+                } else {
+                    context.severity_of_loss(one, another)
+                };
+                report
+                    .add(
+                        &rules::SCRIPT_ORDER,
+                        &place(script),
+                        "scripts and `runcmd` run in the order of their names, and a name from `parts.yaml` takes this one out of the order given",
+                        "in `parts.yaml`, give the scripts a `filename` that sorts in the order wanted; one that starts with `z` runs after `runcmd`",
+                    )
+                    .related(&place(other), "it changes places with this")
+                    .severity(severity);
+            }
+        }
+    }
 }

@@ -38,7 +38,8 @@ impl Files for LocalFiles {
         let facts = fs::symlink_metadata(path)?;
         Ok(if facts.is_file() {
             FolderEntry::File {
-                is_executable: is_executable(&facts),
+                is_executable: mode(&facts) & 0o111 != 0,
+                is_private: mode(&facts) & 0o077 == 0,
             }
         } else if facts.is_dir() {
             FolderEntry::Folder
@@ -72,12 +73,11 @@ impl Files for LocalFiles {
 }
 
 #[cfg(unix)]
-fn is_executable(facts: &fs::Metadata) -> bool {
-    use std::os::unix::fs::PermissionsExt;
-    facts.permissions().mode() & 0o111 != 0
+fn mode(facts: &fs::Metadata) -> u32 {
+    std::os::unix::fs::PermissionsExt::mode(&facts.permissions())
 }
 
 #[cfg(not(unix))]
-fn is_executable(_: &fs::Metadata) -> bool {
-    false
+fn mode(_: &fs::Metadata) -> u32 {
+    0o644
 }

@@ -4,7 +4,7 @@ mod read;
 mod write;
 
 pub use read::{Entity, Level, Multipart, split};
-pub use write::{Encoding, OutgoingPart, write};
+pub use write::{Encoding, OutgoingPart, is_ours, write};
 
 /// cloud-init's `convert_string` takes any text with this in its first 4096 bytes for MIME.
 pub fn version_marker(bytes: &[u8]) -> Option<usize> {

@@ -40,6 +40,11 @@ pub fn write(parts: &[OutgoingPart]) -> Vec<u8> {
     message
 }
 
+/// Whether a message starts as `write` starts one.
+pub fn is_ours(message: &[u8]) -> bool {
+    message.starts_with(b"MIME-Version: 1.0\r\nContent-Type: multipart/mixed; boundary=\"+_")
+}
+
 /// Headers are written here because the crate folds long ones, and cloud-init cannot read a folded `Merge-Type`.
 fn entity(part: &OutgoingPart) -> Vec<u8> {
     let (label, body) = match part.encoding {

@@ -1,5 +1,6 @@
 //! A script without its comments and indentation.
 
+use super::own_file::may_read_itself;
 use super::{Dialect, Gap, Script, parse};
 use crate::codec::text::contains;
 use crate::limits::Budget;
@@ -16,27 +17,21 @@ const READ_BY_OTHERS: [&str; 6] = [
 ];
 /// With these, a script may depend on its own lines.
 const SELF_AWARE: [&str; 4] = ["LINENO", "caller", "alias ", "\r"];
-const TEXT_READERS: [&str; 9] = [
-    "sed",
-    "awk",
-    "grep",
-    "head",
-    "tail",
-    "cat",
-    "perl",
-    "sha256sum",
-    "md5sum",
-];
 
 /// A file that starts with a shell's `#!` line. `None` in any doubt.
 pub fn script(text: &str) -> Option<String> {
     let (first, rest) = text.split_once('\n')?;
-    super::interpreter(first).and_then(|name| Dialect::of(name, Dialect::Bash))?;
-    Some(format!("{first}\n{}", commands(rest)?))
+    let interpreter = super::interpreter(first)?;
+    Dialect::of(interpreter, Dialect::Bash)?;
+    Some(format!("{first}\n{}", minify(rest, interpreter == "bash")?))
 }
 
 /// Whole commands, which any shell may get.
 pub fn commands(text: &str) -> Option<String> {
+    minify(text, false)
+}
+
+fn minify(text: &str, is_for_bash: bool) -> Option<String> {
     if READ_BY_OTHERS
         .iter()
         .chain(&SELF_AWARE)
@@ -44,10 +39,12 @@ pub fn commands(text: &str) -> Option<String> {
     {
         return None;
     }
-    let before = read(text, Dialect::Bash).filter(|script| !reads_itself(script))?;
+    let before = read(text, Dialect::Bash).filter(|script| !may_read_itself(script))?;
     let small = without_gaps(text, &before.gaps);
     // The two shells must agree on where the comments are, if both can read it.
-    if read(text, Dialect::Sh).is_some_and(|script| without_gaps(text, &script.gaps) != small) {
+    if !is_for_bash
+        && read(text, Dialect::Sh).is_some_and(|script| without_gaps(text, &script.gaps) != small)
+    {
         return None;
     }
     (outline(&read(&small, Dialect::Bash)?) == outline(&before)).then_some(small)
@@ -56,24 +53,6 @@ pub fn commands(text: &str) -> Option<String> {
 fn read(text: &str, dialect: Dialect) -> Option<Script> {
     let script = parse(&Source::input("", text), dialect, &mut Budget::default());
     (script.stop.is_none() && script.unended.is_empty()).then_some(script)
-}
-
-fn reads_itself(script: &Script) -> bool {
-    script.commands().iter().any(|command| {
-        let is_own_name = |word: &&super::Word| {
-            ["$0", "${0", "BASH_SOURCE"]
-                .iter()
-                .any(|name| contains(word.span.bytes(), name))
-        };
-        let is_reader = command
-            .words()
-            .any(|word| TEXT_READERS.contains(&&*word.span.text()))
-            || command
-                .redirections
-                .iter()
-                .any(|redirection| redirection.operator == super::Operator::Read);
-        is_reader && command.words().any(|word| is_own_name(&word))
-    })
 }
 
 fn without_gaps(text: &str, gaps: &[Gap]) -> String {

@@ -3,6 +3,7 @@
 //! The reader is ours; `docs/architecture.md` says why.
 
 pub mod minify;
+mod own_file;
 mod parse;
 mod statements;
 mod tree;

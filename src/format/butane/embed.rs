@@ -133,8 +133,9 @@ fn read_text(translation: &mut Translation, name: &Node, path: &str) -> Option<S
         .filter(|text| !text.starts_with('\u{feff}'))
         .map(str::to_owned);
     if text.is_none() {
-        let form =
-            text::SavedAs::of(content.bytes()).map_or("not UTF-8".into(), |form| form.to_string());
+        let form = content
+            .saved_as()
+            .map_or("not UTF-8".into(), |form| form.to_string());
         translation.report.add(
             &rules::TEXT_ENCODING,
             &name.span,

@@ -8,7 +8,7 @@ use crate::format::cloud_config::files;
 use crate::format::header;
 use crate::limits::Limit;
 use crate::payload::layer::{Body, Carried, Embedded, Purpose, Remote};
-use crate::payload::opening::Opening;
+use crate::payload::opening::{Opening, Templates};
 use crate::source::Src;
 use crate::template::{self, Reading, Template};
 
@@ -138,6 +138,8 @@ pub fn include(source: &Src) -> Body {
 pub fn script_template(opening: &Opening) -> Option<Template> {
     if opening.is_jinja() {
         Some(template::of_jinja_script(opening.source, opening.instance))
+    } else if opening.templates == Templates::TakenAsText {
+        None
     } else {
         template::of_script(opening.source)
     }

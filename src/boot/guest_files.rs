@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::boot::Boot;
+use super::Boot;
 use crate::limits::Budget;
 use crate::model::{Action, Change, Fact, Unit, UnitChange};
 use crate::payload::Layer;
