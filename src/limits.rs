@@ -96,6 +96,11 @@ impl Budget {
         self.bytes
     }
 
+    /// Whether it has run out of bytes or of values.
+    pub fn is_spent(&self) -> bool {
+        self.bytes == 0 || self.values == 0
+    }
+
     pub fn spend_bytes(&mut self, count: usize) -> Result<(), Limit> {
         spend(&mut self.bytes, count, Limit::Decoded)
     }

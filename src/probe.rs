@@ -234,6 +234,8 @@ pub fn host(bytes: &[u8]) {
         variables: &Default::default(),
         open: &|_| None,
         list: &|_| Vec::new(),
+        identify: &|_| Default::default(),
+        modules: &Default::default(),
         opened: Vec::new(),
         shipments: Vec::new(),
         budget: Budget::default(),

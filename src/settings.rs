@@ -1,9 +1,12 @@
 //! `.userdata.yaml`: a repository's defaults for the checks.
 
+use std::collections::HashMap;
+
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::doc::yaml::{self, Dialect};
+use crate::host::{Variables, YamlReader};
 use crate::limits::Budget;
 use crate::source::Source;
 use crate::wording;
@@ -26,7 +29,11 @@ pub struct Settings {
     #[serde(alias = "files_dir")]
     pub files_dir: Option<String>,
     pub format: Option<String>,
-    pub vars: serde_json::Map<String, serde_json::Value>,
+    /// serde would respell its numbers, so it only checks that this is a mapping.
+    #[serde(rename = "vars")]
+    _vars: HashMap<String, IgnoredAny>,
+    #[serde(skip)]
+    pub variables: Variables,
     pub include: Vec<String>,
     pub exclude: Vec<String>,
     pub overrides: Vec<Settings>,
@@ -36,7 +43,8 @@ pub struct Settings {
 
 impl Settings {
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let settings: Self = parse_versioned(bytes, 1)?;
+        let mut settings: Self = parse_versioned(bytes, 1)?;
+        settings.read_variables(bytes);
         if !settings.files.is_empty() {
             return Err(
                 "`files` belongs in an entry of `overrides`; use `include` to narrow the search"
@@ -59,6 +67,18 @@ impl Settings {
         Ok(settings)
     }
 
+    fn read_variables(&mut self, bytes: &[u8]) {
+        let source = Source::input("", bytes);
+        let Ok(document) = yaml::parse(&source, Dialect::Go, &mut Budget::default()) else {
+            return;
+        };
+        let (root, reader) = (&document.root, YamlReader::of(&document.root));
+        self.variables = reader.variables(root.get("vars"));
+        for (entry, node) in self.overrides.iter_mut().zip(root.items_at("overrides")) {
+            entry.variables = reader.variables(node.get("vars"));
+        }
+    }
+
     /// The settings of `entry` win, and its `allow` and `vars` add.
     pub fn overridden_by(self, entry: &Self) -> Self {
         let entry = entry.clone();
@@ -68,7 +88,7 @@ impl Settings {
             provider: entry.provider.or(self.provider),
             image: entry.image.or(self.image),
             cloud_init_version: entry.cloud_init_version.or(self.cloud_init_version),
-            vars: self.vars.into_iter().chain(entry.vars).collect(),
+            variables: self.variables.overridden_by(&entry.variables),
             schema: entry.schema.or(self.schema),
             files_dir: entry.files_dir.or(self.files_dir),
             ..self

@@ -15,8 +15,8 @@ mod variables;
 
 pub use attributes::USER_DATA_NAMES;
 pub use site::{Context, Host, Shipment, Site, SitePart};
-pub use terraform::{is_module_file, read_variables, render};
-pub use variables::Variables;
+pub use terraform::{Modules, is_module_file, render};
+pub use variables::{Given, Variables, YamlReader};
 
 use crate::codec::text::{SavedAs, contains};
 use crate::diagnostic::rules;

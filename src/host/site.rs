@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::attributes::Attribute;
+use super::terraform::Modules;
 use super::variables::Variables;
 use crate::diagnostic::{Report, Rule, rules};
 use crate::format::header;
@@ -36,6 +37,9 @@ impl Host {
     }
 }
 
+/// A folder's path, and the searched folder, which bounds what can be read of it.
+pub type FolderId = (PathBuf, Option<PathBuf>);
+
 /// What a host file is read with, and what reading it leaves.
 pub struct Context<'a> {
     /// The values of parameters, by name.
@@ -44,6 +48,9 @@ pub struct Context<'a> {
     pub open: &'a dyn Fn(&str) -> Option<(PathBuf, Src)>,
     /// The names in a folder, by its path from the host's.
     pub list: &'a dyn Fn(&str) -> Vec<String>,
+    /// Tells a folder from any other, by its path from the host's.
+    pub identify: &'a dyn Fn(&str) -> FolderId,
+    pub modules: &'a Modules,
     pub opened: Vec<PathBuf>,
     pub shipments: Vec<Shipment>,
     pub budget: Budget,

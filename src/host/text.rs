@@ -10,6 +10,17 @@ pub fn unknown(marker: &Span) -> Src {
     builder.finish()
 }
 
+/// Text that stands there any number of times.
+pub fn repeated(once: &Src, marker: &Span) -> Src {
+    if !once.bytes().ends_with(b"\n") {
+        return unknown(marker);
+    }
+    let mut builder = TextBuilder::new(marker, Quoting::Verbatim);
+    builder.copy(&once.whole());
+    builder.missing_lines(marker, 0);
+    builder.finish()
+}
+
 /// A value that was given from outside, in the place of its marker.
 pub fn filled(value: &str, marker: &Span) -> Src {
     let mut builder = TextBuilder::new(marker, Quoting::Verbatim);

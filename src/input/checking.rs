@@ -236,7 +236,7 @@ impl<'a> Defaults<'a> {
                 .clone()
                 .or(settings.files_dir.map(in_folder)),
             format: settings.format,
-            variables: Variables(settings.vars),
+            variables: settings.variables,
         })
     }
 

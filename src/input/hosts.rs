@@ -17,6 +17,7 @@ pub struct HostPlace<'a> {
     pub root: Option<&'a Path>,
     pub variables: &'a Variables,
     pub instance: Option<&'a Instance>,
+    pub modules: &'a host::Modules,
     pub files: &'a dyn Files,
 }
 
@@ -35,6 +36,11 @@ pub fn read_host(source: &Src, place: &HostPlace) -> Option<ReadHost> {
         variables: place.variables,
         open: &|name| open(name, place),
         list: &|folder| names_in(folder, place),
+        identify: &|folder| {
+            let path = without_detours(&place.path.with_file_name(folder));
+            (path, place.root.map(Path::to_owned))
+        },
+        modules: place.modules,
         opened: Vec::new(),
         shipments: Vec::new(),
         budget: Budget::default(),

@@ -156,6 +156,7 @@ fn payload_or_host(path: &Path, parsing: &Parsing) -> Result<Layer> {
         path,
         instance: parsing.instance,
         root: None,
+        modules: &host::Modules::default(),
         variables: parsing.variables.unwrap_or(&none),
         files: parsing.files,
     };

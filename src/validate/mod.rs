@@ -154,7 +154,9 @@ pub fn validate(request: &Request, files: &dyn Files) -> Result<Done<Validation>
 }
 
 fn run_jobs(request: &Request, jobs: &[Job], files: &dyn Files) -> Validation {
-    let outcomes = parallel::map(jobs, |job| run_job(request, job, files));
+    let outcomes = parallel::map(jobs, Job::module_folder, |job, modules| {
+        run_job(request, job, modules, files)
+    });
     let opened: HashSet<PathBuf> = outcomes
         .iter()
         .flatten()
@@ -188,7 +190,12 @@ fn run_jobs(request: &Request, jobs: &[Job], files: &dyn Files) -> Validation {
 }
 
 /// `None` for a file that is skipped.
-fn run_job(request: &Request, job: &Job, files: &dyn Files) -> Result<Option<Checked>> {
+fn run_job(
+    request: &Request,
+    job: &Job,
+    modules: &host::Modules,
+    files: &dyn Files,
+) -> Result<Option<Checked>> {
     let parsing = Parsing {
         files_dir: job.checking.files_dir.clone(),
         guesses_files_dir: job.met == Met::InFolder && job.checking.files_dir.is_none(),
@@ -212,7 +219,9 @@ fn run_job(request: &Request, job: &Job, files: &dyn Files) -> Result<Option<Che
     };
     let variables = &job.checking.variables.overridden_by(&request.variables);
     if request.kind.is_none() && host::is_module_file(source.file()) {
-        return Ok(check_host(request, job, &source, variables, files).filter(is_of_interest));
+        return Ok(
+            check_host(request, job, &source, variables, modules, files).filter(is_of_interest)
+        );
     }
     let layer = Parsing {
         kind,
@@ -222,7 +231,9 @@ fn run_job(request: &Request, job: &Job, files: &dyn Files) -> Result<Option<Che
     let may_be_host = request.kind.is_none()
         && input::may_be_host(&layer)
         && (job.met == Met::ByName || name.may_be_host());
-    if may_be_host && let Some(checked) = check_host(request, job, &source, variables, files) {
+    if may_be_host
+        && let Some(checked) = check_host(request, job, &source, variables, modules, files)
+    {
         return Ok(Some(checked).filter(is_of_interest));
     }
     let layer = match layer.template() {
@@ -255,6 +266,7 @@ fn check_host(
     job: &Job,
     source: &Src,
     variables: &host::Variables,
+    modules: &host::Modules,
     files: &dyn Files,
 ) -> Option<Checked> {
     let place = input::HostPlace {
@@ -262,6 +274,7 @@ fn check_host(
         root: job.root.as_deref(),
         instance: request.instance.as_ref(),
         variables,
+        modules,
         files,
     };
     let found = sites::check_host(source, &place, &options(request, &job.checking))?;

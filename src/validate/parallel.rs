@@ -1,5 +1,7 @@
 //! Spreads independent jobs over the cores.
 
+use std::collections::HashMap;
+use std::hash::Hash;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
@@ -10,20 +12,23 @@ const MOST_THREADS: usize = 8;
 /// Fewer jobs than this are done before a second thread has started.
 const JOBS_PER_THREAD: usize = 8;
 
-/// The results come back in the order of the jobs.
-pub fn map<Job: Sync, Output: Send>(
-    jobs: &[Job],
-    run: impl Fn(&Job) -> Output + Sync,
+/// The results come back in the order of the jobs. Each thread has a `Cache` of its own, and does all the jobs of a
+/// group in a row.
+pub fn map<'a, Job: Sync, Group: Hash + Eq, Cache: Default, Output: Send>(
+    jobs: &'a [Job],
+    group_of: impl Fn(&'a Job) -> Option<Group>,
+    run: impl Fn(&Job, &Cache) -> Output + Sync,
 ) -> Vec<Output> {
+    let batches = batches(jobs.iter().map(group_of));
     let next = AtomicUsize::new(0);
     let work = || {
-        let mut done = Vec::new();
+        let (mut done, cache) = (Vec::new(), Cache::default());
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(job) = jobs.get(index) else {
+            let Some(batch) = batches.get(index) else {
                 return done;
             };
-            done.push((index, run(job)));
+            done.extend(batch.iter().map(|&job| (job, run(&jobs[job], &cache))));
         }
     };
     let mut results = thread::scope(|scope| {
@@ -33,7 +38,9 @@ pub fn map<Job: Sync, Output: Send>(
                 .spawn_scoped(scope, work)
                 .ok()
         };
-        let helpers: Vec<_> = (1..threads_for(jobs.len())).filter_map(spawn).collect();
+        let helpers: Vec<_> = (1..threads_for(jobs.len()).min(batches.len()))
+            .filter_map(spawn)
+            .collect();
         let mut results = work();
         for helper in helpers {
             results.extend(
@@ -46,6 +53,21 @@ pub fn map<Job: Sync, Output: Send>(
     });
     results.sort_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// The places of each group's jobs. A job without a group is alone.
+fn batches<Group: Hash + Eq>(groups: impl Iterator<Item = Option<Group>>) -> Vec<Vec<usize>> {
+    let (mut batches, mut places) = (Vec::<Vec<usize>>::new(), HashMap::new());
+    for (job, group) in groups.enumerate() {
+        let place = group.map_or(batches.len(), |group| {
+            *places.entry(group).or_insert(batches.len())
+        });
+        match batches.get_mut(place) {
+            Some(batch) => batch.push(job),
+            None => batches.push(vec![job]),
+        }
+    }
+    batches
 }
 
 fn threads_for(jobs: usize) -> usize {

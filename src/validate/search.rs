@@ -26,6 +26,16 @@ pub struct Job {
     pub checking: Arc<Checking>,
 }
 
+impl Job {
+    /// The folder of a Terraform file. Its files share what is parsed, which cannot leave its thread.
+    pub fn module_folder(&self) -> Option<&Path> {
+        if !crate::host::is_module_file(&self.path.to_string_lossy()) {
+            return None;
+        }
+        self.path.parent()
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Met {
     ByName,

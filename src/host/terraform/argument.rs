@@ -96,7 +96,7 @@ pub fn site(value: &Value, attribute: &Attribute, evaluator: &mut Evaluator) -> 
     if plain.is_hollow()
         || matches!(
             plain.data,
-            Data::Bool(_) | Data::Number(_) | Data::Elsewhere
+            Data::Bool(_) | Data::Number(_) | Data::Either(..) | Data::Elsewhere
         )
     {
         return None;

@@ -7,6 +7,7 @@ use crate::source::{Quoting, Span, Src, TextBuilder};
 /// Past this column, YAML's quoted text goes on in the next line.
 const WIDTH: usize = 80;
 const INDENT: usize = 2;
+const LONGEST_KEY: usize = 128;
 
 /// `None` past the budget.
 pub fn json(value: &Value, call: &Span, budget: &mut Budget) -> Option<Src> {
@@ -18,6 +19,10 @@ pub fn json(value: &Value, call: &Span, budget: &mut Budget) -> Option<Src> {
 pub fn yaml(value: &Value, call: &Span, budget: &mut Budget) -> Option<Src> {
     let mut encoder = Encoder::new(call, budget);
     encoder.yaml(value, 0, INDENT)?;
+    // A document that is one word is ended by a marker.
+    if matches!(value.data, Data::Null(_) | Data::Bool(_) | Data::Number(_)) {
+        encoder.mark("...\n", &value.span);
+    }
     Some(encoder.builder.finish())
 }
 
@@ -84,12 +89,12 @@ impl<'a> Encoder<'a> {
     fn json(&mut self, value: &Value) -> Option<()> {
         self.spend(value)?;
         match &value.data {
-            Data::Null => self.mark("null", &value.span),
+            Data::Null(_) => self.mark("null", &value.span),
             Data::Bool(_) | Data::Number(_) => self.builder.copy(&value.text().whole()),
-            Data::List(_) | Data::Map(_) => {
+            Data::List(..) | Data::Map(..) => {
                 let is_map = value.members().is_some();
                 self.mark(if is_map { "{" } else { "[" }, &value.span);
-                for (index, (key, item)) in value.pairs()?.iter().enumerate() {
+                for (index, (key, item)) in value.pairs().ok()?.iter().enumerate() {
                     if index > 0 {
                         self.mark(",", &key.span);
                     }
@@ -101,6 +106,7 @@ impl<'a> Encoder<'a> {
                 }
                 self.mark(if is_map { "}" } else { "]" }, &value.span);
             }
+            Data::Either(..) => self.json(&Data::UNKNOWN.at(&value.span))?,
             _ => self.quoted(value, |_, character, _| json_escape(character))?,
         }
         Some(())
@@ -109,7 +115,7 @@ impl<'a> Encoder<'a> {
     /// `indent` is that of a collection's entries, and `margin` that of a text's later lines.
     fn yaml(&mut self, value: &Value, indent: usize, margin: usize) -> Option<()> {
         self.spend(value)?;
-        let Some(pairs) = value.pairs().filter(|pairs| !pairs.is_empty()) else {
+        let Some(pairs) = value.pairs().ok().filter(|pairs| !pairs.is_empty()) else {
             return self.yaml_scalar(value, margin);
         };
         for (key, item) in &pairs {
@@ -118,6 +124,9 @@ impl<'a> Encoder<'a> {
                 self.mark("- ", &item.span);
                 self.yaml(item, indent + INDENT, indent + INDENT)?;
                 continue;
+            }
+            if !is_simple_key(key.text().text()?) {
+                return None;
             }
             self.quoted(key, |_, character, _| yaml_escape(character))?;
             self.mark(if item.count() > 0 { ":\n" } else { ": " }, &item.span);
@@ -185,6 +194,11 @@ impl<'a> Encoder<'a> {
     }
 }
 
+/// Any other is written behind a `?`.
+fn is_simple_key(key: &str) -> bool {
+    key.len() <= LONGEST_KEY && !key.contains(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}'])
+}
+
 fn fits_a_block(text: &str) -> bool {
     let is_special =
         |character: char| !"\n\"\\".contains(character) && yaml_escape(character).is_some();
@@ -199,6 +213,8 @@ fn short_escape(character: char) -> Option<String> {
         '\n' => "\\n".into(),
         '\r' => "\\r".into(),
         '\t' => "\\t".into(),
+        '\u{8}' => "\\b".into(),
+        '\u{c}' => "\\f".into(),
         '"' | '\\' => format!("\\{character}"),
         _ => return None,
     })
@@ -213,9 +229,15 @@ fn json_escape(character: char) -> Option<String> {
 fn yaml_escape(character: char) -> Option<String> {
     let code = u32::from(character);
     short_escape(character).or_else(|| match character {
+        '\0' => Some("\\0".into()),
+        '\u{7}' => Some("\\a".into()),
+        '\u{b}' => Some("\\v".into()),
+        '\u{85}' => Some("\\N".into()),
+        '\u{2028}' => Some("\\L".into()),
+        '\u{2029}' => Some("\\P".into()),
         '\u{1b}' => Some("\\e".into()),
         ..' ' | '\u{7f}'..='\u{9f}' => Some(format!("\\x{code:02X}")),
-        '\u{feff}' | '\u{2028}' | '\u{2029}' => Some(format!("\\u{code:04X}")),
+        '\u{feff}' | '\u{fffe}' | '\u{ffff}' => Some(format!("\\u{code:04X}")),
         '\u{10000}'.. => Some(format!("\\U{code:08X}")),
         _ => None,
     })

@@ -2,182 +2,118 @@
 
 use std::rc::Rc;
 
-use hcl_edit::expr::BinaryOperator;
-
+use super::convert::convert;
+use super::outcome::{Outcome, Stop};
+use super::types::Type;
 use super::value::{Data, Value};
-use super::{collections, encode};
+use super::{collections, encode, strings};
 use crate::codec::base64;
+use crate::doc::{Node, json};
 use crate::host::text;
 use crate::limits::Budget;
-use crate::source::{Span, Src};
+use crate::source::Span;
 
-const DEEPEST_INDENT: i64 = 200;
-
-pub fn call(name: &str, arguments: &[Value], call: &Span, budget: &mut Budget) -> Option<Data> {
-    let first = arguments.first()?;
-    if let Data::Text(text) = &first.data {
-        budget.spend_bytes(text.len()).ok()?;
+pub fn call(name: &str, arguments: &[Value], call: &Span, budget: &mut Budget) -> Outcome<Data> {
+    for argument in arguments {
+        if let Data::Text(text) = &argument.data {
+            budget.spend_bytes(text.len())?;
+        }
     }
-    let filled = |value: &str| Data::Text(text::filled(value, call));
-    let trimmed = |range| Data::Text(first.text().span(range).to_source());
-    Some(match (name, arguments) {
-        ("base64encode", _) => Data::Base64(Rc::new(first.clone())),
-        ("base64gzip", _) => Data::Base64(Rc::new(Data::Gzip(Rc::new(first.clone())).at(call))),
-        ("sensitive" | "nonsensitive" | "tolist" | "tomap" | "tostring", _) => first.data.clone(),
-        (
-            "jsonencode" | "yamlencode",
-            [
-                Value {
-                    data: Data::Unknown | Data::Absent | Data::Each(_),
-                    ..
-                },
-            ],
-        ) => return None,
-        ("jsonencode", _) => Data::Text(encode::json(first, call, budget)?),
-        ("yamlencode", _) => Data::Text(encode::yaml(first, call, budget)?),
-        (
-            "base64decode",
-            [
-                Value {
-                    data: Data::Base64(plain),
-                    ..
-                },
-            ],
-        ) => plain.data.clone(),
-        ("base64decode", _) => {
-            filled(str::from_utf8(&base64::decode_strict(first.known_text()?.as_bytes())?).ok()?)
+    let mut converted = |value, wanted| Ok(convert(value, &wanted, budget)?.data);
+    match (name, arguments) {
+        ("sensitive" | "nonsensitive", [value]) => Ok(value.data.clone()),
+        ("tostring", [value]) => converted(value, Type::String),
+        ("tonumber", [value]) => converted(value, Type::Number),
+        ("tobool", [value]) => converted(value, Type::Bool),
+        ("tolist", [value]) => converted(value, Type::List(Type::Any.into())),
+        ("toset", [value]) => converted(value, Type::Set(Type::Any.into())),
+        ("tomap", [value]) => converted(value, Type::Map(Type::Any.into())),
+        ("base64encode", [value]) => Ok(Data::Base64(to_encode(value, budget)?)),
+        ("base64gzip", [value]) => {
+            let gzip = Data::Gzip(to_encode(value, budget)?);
+            Ok(Data::Base64(Rc::new(gzip.at(call))))
         }
-        ("jsondecode", _) => {
-            Value::from_json(&serde_json::from_str(&first.known_text()?).ok()?, call).data
+        ("base64decode", [value]) => base64_decode(value, call),
+        ("jsonencode" | "yamlencode", [value])
+            if matches!(
+                value.data,
+                Data::Unknown(_) | Data::Each(_) | Data::AtMost(_)
+            ) =>
+        {
+            Ok(Data::Unknown(Type::String))
         }
-        ("tonumber", _) => Data::Number(first.number()?),
-        ("tobool", _) => Data::Bool(first.truth()?),
-        // The instances of a data source, of which `count` makes one or none.
-        (
-            "join",
-            [
-                separator,
-                Value {
-                    data: Data::Each(any),
-                    ..
-                },
-            ],
-        ) if separator.is_hollow() && any.is_document() => any.data.clone(),
-        ("join", [separator, list]) => Data::Text(text::with_separator(
-            call,
-            &separator.text(),
-            &list.items()?.iter().map(Value::text).collect::<Vec<_>>(),
-            budget,
-        )),
-        ("format", [pattern, values @ ..]) => Data::Text(format(pattern, values, call, budget)?),
-        (
-            "indent",
-            [
-                Value {
-                    data: Data::Number(depth @ 0..DEEPEST_INDENT),
-                    ..
-                },
-                value,
-            ],
-        ) => Data::Text(replace(
-            &value.text(),
-            "\n",
-            &text::filled(&format!("\n{}", " ".repeat(*depth as usize)), call),
-            budget,
-        )),
-        ("replace", [value, old, new]) => {
-            let old = old
-                .known_text()
-                .filter(|old| !old.is_empty() && !old.starts_with('/'))?;
-            Data::Text(replace(&value.text(), &old, &new.text(), budget))
-        }
-        ("trimspace", _) => {
-            let text = first.text();
-            let start = text.len() - text.bytes().trim_ascii_start().len();
-            trimmed(start..start + text.bytes().trim_ascii().len())
-        }
-        ("chomp", _) => trimmed(0..first.text().text()?.trim_end_matches(['\r', '\n']).len()),
-        ("lower", _) => filled(&first.known_text()?.to_lowercase()),
-        ("upper", _) => filled(&first.known_text()?.to_uppercase()),
-        (
-            "trimprefix" | "trimsuffix" | "startswith" | "endswith" | "strcontains" | "split",
-            [_, second],
-        ) => of_two_texts(name, first, second, budget)?,
-        _ => collections::call(name, arguments, call, budget)?,
-    })
-}
-
-fn of_two_texts(name: &str, first: &Value, second: &Value, budget: &mut Budget) -> Option<Data> {
-    let (left, right) = (first.known_text()?, second.known_text()?);
-    let part = |range| Data::Text(first.text().span(range).to_source());
-    Some(match name {
-        "trimprefix" => {
-            part(left.len() - left.strip_prefix(&right).unwrap_or(&left).len()..left.len())
-        }
-        "trimsuffix" => part(0..left.strip_suffix(&right).unwrap_or(&left).len()),
-        "startswith" => Data::Bool(left.starts_with(&right)),
-        "endswith" => Data::Bool(left.ends_with(&right)),
-        "strcontains" => Data::Bool(left.contains(&right)),
-        "split" if !left.is_empty() => {
-            budget.spend_values(right.matches(&left).count()).ok()?;
-            Data::List(
-                right
-                    .split(&left)
-                    .map(|piece| Data::Text(text::filled(piece, &second.span)).at(&second.span))
-                    .collect(),
-            )
-        }
-        _ => return None,
-    })
-}
-
-pub fn operate(left: &Value, operator: BinaryOperator, right: &Value) -> Option<Data> {
-    let either_is = |truth| [left, right].iter().any(|side| side.truth() == Some(truth));
-    let order = || Some(left.number()?.cmp(&right.number()?));
-    let sum = |operation: fn(i64, i64) -> Option<i64>| {
-        Some(Data::Number(operation(left.number()?, right.number()?)?))
-    };
-    Some(Data::Bool(match operator {
-        BinaryOperator::Eq => left.equals(right)?,
-        BinaryOperator::NotEq => !left.equals(right)?,
-        BinaryOperator::And => !either_is(false) && left.truth()? && right.truth()?,
-        BinaryOperator::Or => either_is(true) || left.truth()? || right.truth()?,
-        BinaryOperator::Greater => order()?.is_gt(),
-        BinaryOperator::GreaterEq => order()?.is_ge(),
-        BinaryOperator::Less => order()?.is_lt(),
-        BinaryOperator::LessEq => order()?.is_le(),
-        BinaryOperator::Plus => return sum(i64::checked_add),
-        BinaryOperator::Minus => return sum(i64::checked_sub),
-        BinaryOperator::Mul => return sum(i64::checked_mul),
-        BinaryOperator::Mod => return sum(i64::checked_rem),
-        _ => return None,
-    }))
-}
-
-fn replace(whole: &Src, old: &str, new: &Src, budget: &mut Budget) -> Src {
-    let (mut pieces, mut from) = (Vec::new(), 0);
-    for start in memchr::memmem::find_iter(whole.bytes(), old) {
-        pieces.extend([whole.span(from..start), new.whole()]);
-        from = start + old.len();
+        ("jsonencode", [value]) => encode::json(value, call, budget)
+            .map(Data::Text)
+            .ok_or(Stop::Unknown),
+        ("yamlencode", [value]) => encode::yaml(value, call, budget)
+            .map(Data::Text)
+            .ok_or(Stop::Unknown),
+        ("jsondecode", [value]) => json_decode(value, call, budget),
+        _ => strings::call(name, arguments, call, budget)
+            .unwrap_or_else(|| collections::call(name, arguments, call, budget)),
     }
-    pieces.push(whole.span(from..whole.len()));
-    text::joined(&whole.whole(), pieces, budget)
 }
 
-/// Only the verbs that put a value in as it is.
-fn format(pattern: &Value, values: &[Value], call: &Span, budget: &mut Budget) -> Option<Src> {
-    let pattern = pattern.text();
-    let (mut values, mut pieces, mut from) = (values.iter(), Vec::new(), 0);
-    while let Some(at) = memchr::memchr(b'%', &pattern.bytes()[from..]).map(|offset| from + offset)
-    {
-        let filled = match pattern.bytes().get(at + 1)? {
-            b'%' => pattern.span(at..at + 1),
-            b's' | b'd' | b'v' => values.next()?.text().whole(),
-            _ => return None,
+/// The type of a call whose value is not known, where the name alone says it.
+pub fn result_type(name: &str) -> Type {
+    match name {
+        "length" | "tonumber" => Type::Number,
+        "contains" | "startswith" | "endswith" | "strcontains" | "tobool" | "can" => Type::Bool,
+        "lower" | "upper" | "format" | "join" | "replace" | "indent" | "trimprefix"
+        | "trimsuffix" | "base64decode" | "jsonencode" | "yamlencode" | "file" | "filebase64" => {
+            Type::String
+        }
+        "split" | "sort" | "compact" | "formatlist" => Type::List(Type::String.into()),
+        "concat" | "flatten" | "keys" | "values" | "slice" | "distinct" | "range" | "tolist"
+        | "coalescelist" => Type::List(Type::Unknown.into()),
+        _ => Type::Unknown,
+    }
+}
+
+fn to_encode(value: &Value, budget: &mut Budget) -> Outcome<Rc<Value>> {
+    // Each layer is a third longer than the one in it.
+    budget.spend_bytes(value.to_text()?.len())?;
+    convert(value, &Type::String, budget).map(Rc::new)
+}
+
+fn base64_decode(value: &Value, call: &Span) -> Outcome<Data> {
+    if let Data::Base64(plain) = &value.data {
+        return match &plain.data {
+            Data::Text(text) if text.text().is_none() => Err(Stop::Fails),
+            Data::Gzip(_) => Err(Stop::Fails),
+            plain => Ok(plain.clone()),
         };
-        pieces.extend([pattern.span(from..at), filled]);
-        from = at + 2;
     }
-    pieces.push(pattern.span(from..pattern.len()));
-    Some(text::joined(call, pieces, budget))
+    let digits = value.to_known_string()?.replace(['\r', '\n'], "");
+    let Some(bytes) = base64::decode_strict(digits.as_bytes()) else {
+        // Go takes spare bits in the last digit.
+        let may_be_sound = digits.len() % 4 == 0 && digits.ends_with('=');
+        return Err(if may_be_sound {
+            Stop::Undecided
+        } else {
+            Stop::Fails
+        });
+    };
+    Ok(Data::string(
+        str::from_utf8(&bytes).or(Err(Stop::Fails))?,
+        call,
+    ))
+}
+
+fn json_decode(value: &Value, call: &Span, budget: &mut Budget) -> Outcome<Data> {
+    let source = text::filled(&value.to_known_string()?, call);
+    let root = json::parse(&source).map_err(|fault| match fault.limit {
+        Some(_) => Stop::Unknown,
+        None => Stop::Fails,
+    })?;
+    budget.spend_values(root.size())?;
+    if root.any(&has_repeated_key) {
+        return Err(Stop::Undecided);
+    }
+    Ok(Value::from_json(&root).data)
+}
+
+fn has_repeated_key(node: &Node) -> bool {
+    let mut seen = std::collections::HashSet::new();
+    !node.entries().iter().all(|entry| seen.insert(entry.name()))
 }

@@ -70,6 +70,15 @@ impl Visit for Names {
     }
 }
 
+/// The variables that a template uses.
+pub fn names_in(template: &Src) -> HashSet<String> {
+    let mut names = Names::default();
+    if let Some(Ok(parsed)) = template.text().map(hcl_edit::parser::parse_template) {
+        names.visit_template(&parsed);
+    }
+    names.used.into_iter().map(|(name, _)| name).collect()
+}
+
 pub fn variables(template: &Src, passed: &Members, report: &mut Report) {
     let Some(text) = template.text() else { return };
     let Ok(parsed) = hcl_edit::parser::parse_template(text) else {

@@ -1,26 +1,44 @@
 //! Terraform and OpenTofu: the user-data of a file's resources, data sources and module calls.
 
 mod argument;
+mod block;
 mod collections;
+mod convert;
 mod encode;
 mod evaluate;
 mod functions;
+mod given;
 mod mistakes;
 mod module;
+mod modules;
+mod number;
+mod operators;
+mod outcome;
+mod sets;
 mod standalone;
+mod strings;
 mod template;
+mod types;
+mod unicode;
 mod value;
 
+pub use given::keeps_spelling;
 pub use module::is_module_file;
-pub use standalone::{read_variables, render};
+pub use modules::Modules;
+pub use standalone::{read_values, render};
+
+use std::path::Path;
+use std::rc::Rc;
 
 use super::attributes::{self, USER_DATA_NAMES};
 use super::site::{Context, Host, Site};
 use crate::codec::text::contains;
 use crate::diagnostic::rules;
-use crate::source::Src;
-use evaluate::{Evaluator, Scope, message};
-use module::{Block, Expr, Modules};
+use crate::limits::Limit;
+use crate::source::{Span, Src};
+use block::{Block, Expr};
+use evaluate::{Evaluator, Instance, Reporting, Scope, Traces, Unfollowed, message};
+use module::Program;
 use value::{Data, Value};
 
 /// A file that has none of these is not parsed.
@@ -44,11 +62,29 @@ const MAPS: [&str; 4] = ["metadata", "node_metadata", "extra_config", "config"];
 /// Arguments of any text, such as a file's or an output's. They count when they hold a cloud-config.
 const ANY_TEXT: [&str; 3] = ["content", "data", "value"];
 
+/// What each block of a called module costs of the budget, for the checks of its user-data.
+const BLOCK_STEPS: usize = 20;
+
+const OVER_BUDGET: &str = "its file is over the limit of 1,000,000 steps or 64 MiB of text";
+const TOO_DEEP: &str =
+    "its value refers to itself, or is nested deeper than the limit of 96 levels";
+const TOO_MANY_CALLS: &str = "its module is behind more than the limit of four calls";
+const UNREAD_OVERRIDE: &str = "an override file of its module could not be read";
+
 pub fn sites(source: &Src, context: &mut Context) -> Vec<Site> {
     if !may_hold_user_data(source) {
         return Vec::new();
     }
-    let Some(file) = module::parse(source) else {
+    let name = Path::new(source.file())
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy();
+    let (mut module, mut memo) = context.modules.root(Program::OpenTofu, context);
+    // Only Terraform reads such a file.
+    if module.is_shadowed(&name) {
+        (module, memo) = context.modules.root(Program::Terraform, context);
+    }
+    let Some(blocks) = module.blocks_of(&name, source) else {
         context.problems.add(
             &rules::NOT_CHECKED,
             &source.span(0..0),
@@ -57,17 +93,20 @@ pub fn sites(source: &Src, context: &mut Context) -> Vec<Site> {
         );
         return Vec::new();
     };
-    let modules = &Modules::default();
-    let Some(module) = modules.get(".", context) else {
-        return Vec::new();
+    let root = Instance {
+        module,
+        folder: ".".into(),
+        caller: None,
+        memo,
     };
     let mut search = Search {
         context,
-        modules,
+        file: Rc::default(),
+        is_turned_off: false,
         sites: Vec::new(),
     };
-    for block in &file.blocks {
-        search.block(block, &Scope::of(&module, None));
+    for block in &blocks {
+        search.block(block, &Scope::of(&root));
     }
     search.sites
 }
@@ -86,21 +125,56 @@ fn may_hold_user_data(source: &Src) -> bool {
             || source.bytes().split(|&byte| byte == b'\n').any(is_user))
 }
 
+fn takes_user_data(argument: &str) -> bool {
+    USER_DATA_NAMES.contains(&argument) || MAPS.contains(&argument)
+}
+
+fn takes_any_text(argument: &str) -> bool {
+    ANY_TEXT.contains(&argument) || MARKS.iter().any(|mark| argument.contains(mark))
+}
+
+/// Whether a block of a called module is worth a search for each call.
+fn may_use_user_data(block: &Block) -> bool {
+    fn has_argument(block: &Block) -> bool {
+        let mut names = block.attributes.keys();
+        names.any(|name| takes_user_data(name) || takes_any_text(name) || name == "snippets")
+            || block.blocks.iter().any(|inner| has_argument(inner))
+    }
+    match block.kind.as_str() {
+        "module" => true,
+        "resource" | "data" => has_argument(block),
+        _ => false,
+    }
+}
+
+/// Where a `cloudinit_config` is listed if its parts cannot be worked out.
+fn first_content(block: &Block) -> Option<&Expr> {
+    block
+        .get("content")
+        .or_else(|| block.blocks.iter().find_map(|inner| first_content(inner)))
+}
+
+fn unchecked(span: &Span, reason: &'static str) -> Site {
+    Site {
+        parts: Err(reason),
+        ..Site::of_text(Host::Terraform, span, None)
+    }
+}
+
 struct Search<'a, 'b> {
     context: &'a mut Context<'b>,
-    modules: &'a Modules,
+    file: Rc<Reporting>,
+    /// Whether the block that is being searched has a `count` of 0.
+    is_turned_off: bool,
     sites: Vec<Site>,
 }
 
 impl Search<'_, '_> {
     fn block(&mut self, block: &Block, scope: &Scope) {
         let scope = &scope.inside(block);
+        self.is_turned_off = Evaluator::new(self.context).count(block, scope) == Some(0);
         // This caller turns it off. Its own module's defaults do not, since any caller may change them.
-        let count = block.get("count").filter(|_| scope.caller.is_some());
-        let mut evaluator = Evaluator::new(self.context, self.modules);
-        if count.is_some_and(|count| evaluator.value(count, scope).number() == Some(0))
-            && !evaluator.choices.any_made()
-        {
+        if self.is_turned_off && scope.is_called() {
             return;
         }
         match (block.kind.as_str(), block.label(0)) {
@@ -109,39 +183,77 @@ impl Search<'_, '_> {
             }
             ("data", "ct_config") => self.butane(block, scope),
             ("resource", kind) => self.arguments(kind, block, scope),
-            ("output", _) if scope.caller.is_none() => self.arguments("", block, scope),
+            ("output", _) if !scope.is_called() => self.arguments("", block, scope),
             ("module", _) => self.call(block, scope),
             _ => {}
         }
     }
 
-    fn in_each_variant(&mut self, mut find: impl FnMut(&mut Evaluator) -> Vec<Site>) {
-        let mut evaluator = Evaluator::new(self.context, self.modules);
-        self.sites.extend(find(&mut evaluator));
-        while evaluator.choices.advance() {
-            self.sites.extend(find(&mut evaluator));
+    /// Where a limit or an unread file is in the way, the argument at `span` is listed as not checked.
+    fn in_each_variant(
+        &mut self,
+        span: &Span,
+        scope: &Scope,
+        mut find: impl FnMut(&mut Evaluator) -> Vec<Site>,
+    ) {
+        if scope
+            .instance
+            .is_some_and(|instance| instance.module.has_unread_override())
+        {
+            return self.sites.push(unchecked(span, UNREAD_OVERRIDE));
         }
+        let mut evaluator = Evaluator::new(self.context);
+        evaluator.is_turned_off = self.is_turned_off;
+        let mut sites = Vec::new();
+        loop {
+            sites.extend(find(&mut evaluator));
+            let traces = std::mem::take(&mut evaluator.traces);
+            if evaluator.context.budget.is_spent() {
+                return self.sites.push(unchecked(span, OVER_BUDGET));
+            }
+            traces.report(&self.file, evaluator.context);
+            if !evaluator.advance() {
+                break;
+            }
+        }
+        if evaluator.was_too_deep {
+            if sites.is_empty() {
+                sites.push(unchecked(span, TOO_DEEP));
+            }
+            for site in sites.iter_mut().filter(|site| site.parts.is_err()) {
+                site.parts = Err(TOO_DEEP);
+            }
+        }
+        self.sites.extend(sites);
     }
 
     fn call(&mut self, call: &Block, scope: &Scope) {
-        let Some(module) = Evaluator::new(self.context, self.modules).called(call, scope) else {
+        let Some(source) = call.get("source") else {
             return self.arguments("", call, scope);
         };
-        if self.context.budget.spend_parts(10).is_err() {
-            return;
+        let reason = match Evaluator::new(self.context).called(call, scope) {
+            Ok(instance) if self.module(&instance).is_ok() => return,
+            Err(Unfollowed::TooDeep) => TOO_MANY_CALLS,
+            _ if self.context.budget.is_spent() => OVER_BUDGET,
+            _ => return self.arguments("", call, scope),
+        };
+        self.sites.push(unchecked(&source.span(), reason));
+        self.arguments("", call, scope);
+    }
+
+    fn module(&mut self, instance: &Instance) -> Result<(), Limit> {
+        for block in instance.module.users(may_use_user_data) {
+            self.context.budget.spend_values(BLOCK_STEPS)?;
+            self.block(block, &Scope::of(instance));
         }
-        for block in module.blocks() {
-            self.block(block, &Scope::of(&module, Some((call, scope))));
-        }
+        self.context.budget.spend_values(1)
     }
 
     fn arguments(&mut self, kind: &str, block: &Block, scope: &Scope) {
         for (name, expr) in &block.attributes {
-            if USER_DATA_NAMES.contains(&name.as_str()) || MAPS.contains(&name.as_str()) {
+            if takes_user_data(name) {
                 self.argument(kind, name, expr, scope);
-            } else if ANY_TEXT.contains(&name.as_str())
-                || MARKS.iter().any(|mark| name.contains(mark))
-            {
+            } else if takes_any_text(name) {
                 self.any_text(expr, scope);
             }
         }
@@ -155,7 +267,7 @@ impl Search<'_, '_> {
     }
 
     fn argument(&mut self, kind: &str, name: &str, expr: &Expr, scope: &Scope) {
-        self.in_each_variant(|evaluator| {
+        self.in_each_variant(&expr.span(), scope, |evaluator| {
             let value = evaluator.value(expr, scope);
             let site =
                 |(name, value)| argument::site(value, &attributes::find(kind, name), evaluator);
@@ -165,16 +277,12 @@ impl Search<'_, '_> {
 
     /// Other text is none of our business, and nor are the files and mistakes on the way to it.
     fn any_text(&mut self, expr: &Expr, scope: &Scope) {
-        self.in_each_variant(|evaluator| {
-            let opened = evaluator.context.opened.len();
-            let earlier = std::mem::take(&mut evaluator.context.problems);
+        self.in_each_variant(&expr.span(), scope, |evaluator| {
             let value = evaluator.value(expr, scope);
-            let own = std::mem::replace(&mut evaluator.context.problems, earlier);
             if !argument::is_cloud_config(&value) {
-                evaluator.context.opened.truncate(opened);
+                evaluator.traces = Traces::default();
                 return Vec::new();
             }
-            evaluator.context.problems.append(own);
             Vec::from_iter(argument::site(&value, &attributes::find("", ""), evaluator))
         });
     }
@@ -186,7 +294,7 @@ impl Search<'_, '_> {
         let Some(snippets) = source.get("snippets") else {
             return;
         };
-        self.in_each_variant(|evaluator| {
+        self.in_each_variant(&snippets.span(), scope, |evaluator| {
             let snippets = evaluator.value(snippets, scope);
             let site = |snippet| argument::site(snippet, &attributes::find("", ""), evaluator);
             snippets
@@ -199,7 +307,10 @@ impl Search<'_, '_> {
     }
 
     fn message(&mut self, source: &Block, scope: &Scope) {
-        self.in_each_variant(|evaluator| {
+        let Some(content) = first_content(source) else {
+            return;
+        };
+        self.in_each_variant(&content.span(), scope, |evaluator| {
             let parts = message::parts(source, scope, evaluator);
             let Some(first) = parts.first() else {
                 return Vec::new();
@@ -228,7 +339,7 @@ impl Search<'_, '_> {
 /// The pieces of user-data in an argument's value, each with its name.
 fn held_by<'a>(name: &'a str, value: &'a Value) -> Vec<(&'a str, &'a Value)> {
     match &value.data {
-        Data::Map(members) => {
+        Data::Map(members, _) => {
             let named = members
                 .iter()
                 .map(|(key, (_, value))| (key.as_str(), value));
@@ -237,7 +348,7 @@ fn held_by<'a>(name: &'a str, value: &'a Value) -> Vec<(&'a str, &'a Value)> {
                 .collect()
         }
         _ if MAPS.contains(&name) => Vec::new(),
-        Data::List(items) => items.iter().map(|item| (name, item)).collect(),
+        Data::List(items, _) => items.iter().map(|item| (name, item)).collect(),
         _ => vec![(name, value)],
     }
 }

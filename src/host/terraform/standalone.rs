@@ -1,22 +1,23 @@
 //! Templates and variable files that no module stands around.
 
-use super::evaluate::{Evaluator, Scope};
-use super::module::{self, Modules};
-use super::value::{Data, Value};
+use super::evaluate::Evaluator;
+use super::modules::Modules;
+use super::value::Data;
+use super::{block, given};
 use crate::diagnostic::{Report, Severity};
-use crate::doc::json;
-use crate::doc::yaml::{self, Dialect};
 use crate::host::site::Context;
-use crate::host::variables::Variables;
+use crate::host::variables::{Given, Variables};
 use crate::limits::Budget;
 use crate::source::Src;
 use crate::wording::quote;
 
-fn without_files(variables: &Variables) -> Context<'_> {
+fn without_files<'a>(variables: &'a Variables, modules: &'a Modules) -> Context<'a> {
     Context {
         variables,
         open: &|_| None,
         list: &|_| Vec::new(),
+        identify: &|_| Default::default(),
+        modules,
         opened: Vec::new(),
         shipments: Vec::new(),
         budget: Budget::default(),
@@ -24,39 +25,25 @@ fn without_files(variables: &Variables) -> Context<'_> {
     }
 }
 
-/// A `.tfvars` file, or a mapping in JSON or YAML.
-pub fn read_variables(source: &Src) -> Result<Variables, String> {
-    let none = Variables::default();
-    let mut context = without_files(&none);
-    if !source.file().ends_with(".json")
-        && let Some(file) = module::parse(source)
-    {
-        let scope = Scope::default();
-        let mut variables = Variables::default();
-        for (name, expr) in &file.attributes {
-            let value = Evaluator::new(&mut context, &Modules::default())
-                .value(expr, &scope)
-                .to_json();
-            variables.0.insert(
-                name.clone(),
-                value.ok_or_else(|| {
-                    format!(
-                        "{} is not text, a whole number, a boolean, or a list or map of those",
-                        quote(name)
-                    )
-                })?,
-            );
-        }
-        return Ok(variables);
+/// `None` unless it is a `.tfvars` file, in either syntax. Its numbers are then Terraform's, so `1.10` is 1.1.
+pub fn read_values(source: &Src) -> Option<Result<Variables, String>> {
+    if source.file().ends_with(".json") && !source.file().ends_with(".tfvars.json") {
+        return None;
     }
-    let document = yaml::parse(source, Dialect::PyYaml, &mut context.budget).ok();
-    let root = json::parse(source)
-        .ok()
-        .or(document.map(|document| document.root));
-    let members = root.and_then(|root| serde_json::from_str(&json::compact(&root)).ok());
-    members
-        .map(Variables)
-        .ok_or_else(|| "it is not `name = value` lines, or a mapping in JSON or YAML".into())
+    let file = block::parse_values(source)?;
+    let (none, modules) = Default::default();
+    let mut context = without_files(&none, &modules);
+    let values = file.attributes.iter().map(|(name, expr)| {
+        let value = given::of(&Evaluator::new(&mut context).constant(expr));
+        let value = value.ok_or_else(|| {
+            format!(
+                "{} is not text, an exact number, a boolean, or a list or map of those",
+                quote(name)
+            )
+        })?;
+        Ok((name.clone(), value))
+    });
+    Some(values.collect::<Result<_, _>>().map(Variables))
 }
 
 pub struct Rendered {
@@ -67,32 +54,79 @@ pub struct Rendered {
 }
 
 pub fn render(template: &Src, variables: &Variables) -> Rendered {
-    let mut context = without_files(variables);
-    let passed = Value::from_json(&variables.0.clone().into(), &template.span(0..0));
     let modules = Modules::default();
-    let mut evaluator = Evaluator::new(&mut context, &modules);
-    let rendered = evaluator.render_file(template, &passed);
-    let is_guess = evaluator.choices.any_made() || rendered.is_none();
-    let text = rendered.map_or(template.clone(), |data| {
-        Data::at(data, &template.whole())
-            .text()
-            .with_missing_lines()
+    let mut context = without_files(variables, &modules);
+    let passed = without_respelling(&Given::Map(variables.0.clone()));
+    let passed = given::value(&passed, &template.span(0..0), &mut context.budget);
+    let mut evaluator = Evaluator::new(&mut context);
+    let mut is_readable = true;
+    let value = evaluator.settled(|evaluator| {
+        let rendered = evaluator.render_file(template, &passed);
+        is_readable = rendered.is_ok();
+        rendered.unwrap_or(Data::UNKNOWN).at(&template.whole())
     });
-    let refusal = context
-        .problems
-        .diagnostics()
+    let text = if is_readable {
+        value.text().with_missing_lines()
+    } else {
+        template.clone()
+    };
+    let is_exact = is_readable && !evaluator.choices.any_made() && text.holes().is_empty();
+    let problems = evaluator.traces.problems.diagnostics();
+    let shortfall = match problems
         .iter()
-        .find(|found| found.severity == Severity::Error);
-    let shortfall = match refusal {
+        .find(|found| found.severity == Severity::Error)
+    {
         Some(found) => Some(format!(
             "line {}: {}; give it with `--var`, or write `$${{` for a `${{` that is the guest's",
             found.span.written().position().0,
             found.message
         )),
-        None if is_guess || !text.holes().is_empty() => {
-            Some("it has an expression that only Terraform can work out; render it there".into())
-        }
-        None => None,
+        None => (!is_exact).then(|| why_not_known(template, variables)),
     };
     Rendered { text, shortfall }
+}
+
+fn is_respelt(given: &Given) -> bool {
+    matches!(given, Given::Number(written) if !given::keeps_spelling(written))
+}
+
+/// Terraform would write JSON's `1.10` as 1.1, and its author may mean either. So it is still a number to count with,
+/// but has no text.
+fn without_respelling(given: &Given) -> Given {
+    match given {
+        Given::List(items) => Given::List(items.iter().map(without_respelling).collect()),
+        Given::Map(members) => Given::Map(
+            members
+                .iter()
+                .map(|(key, member)| (key.clone(), without_respelling(member)))
+                .collect(),
+        ),
+        _ if is_respelt(given) => Given::Textless(Box::new(given.clone())),
+        _ => given.clone(),
+    }
+}
+
+/// Names the variables of the template that may be to blame.
+fn why_not_known(template: &Src, variables: &Variables) -> String {
+    let used = super::mistakes::names_in(template);
+    let suspects = |test: fn(&Given) -> bool| {
+        let names = variables
+            .0
+            .iter()
+            .filter(|(name, given)| used.contains(*name) && given.any(&test));
+        Vec::from_iter(names.map(|(name, _)| quote(name))).join(", ")
+    };
+    let ambiguous = suspects(|given| is_respelt(given) || matches!(given, Given::Either(..)));
+    if !ambiguous.is_empty() {
+        return format!(
+            "a value in {ambiguous} reads one way as text and another as a number or a boolean; put it in quotes to keep \
+             it as written, or else write it plainly, such as `1.1` or `true`"
+        );
+    }
+    let cause =
+        "it has an expression that fails, or that only Terraform can work out; render it there";
+    match suspects(|given| *given == Given::Null) {
+        nulls if nulls.is_empty() => cause.into(),
+        nulls => format!("{cause}, or replace the null in {nulls}"),
+    }
 }

@@ -58,7 +58,9 @@ fn scan(text: &Span, form: Form) -> Result<Vec<Token>, Span> {
         if !matches!(bytes[at..], [b'$' | b'%', b'{', ..]) {
             let (literal, length) = literal(&text.part(at..bytes.len()), form);
             let skipped = if trims_next {
-                literal.len() - literal.bytes().trim_ascii_start().len()
+                literal
+                    .text()
+                    .map_or(0, |text| text.len() - text.trim_start().len())
             } else {
                 0
             };
@@ -70,7 +72,7 @@ fn scan(text: &Span, form: Form) -> Result<Vec<Token>, Span> {
         let trims_last = bytes[at + 2] == b'~';
         trims_next = bytes[end - 1] == b'~' && end > at + 3;
         if trims_last && let Some(Token::Literal(last)) = tokens.last_mut() {
-            *last = last.part(0..last.bytes().trim_ascii_end().len());
+            *last = last.part(0..last.text().trim_end().len());
         }
         tokens.push(Token::Marker {
             inside: text.part(at + 2 + usize::from(trims_last)..end - usize::from(trims_next)),

@@ -2,29 +2,33 @@
 
 use std::rc::Rc;
 
-use super::{Evaluator, Scope};
+use super::{Evaluator, Fate, Scope};
 use crate::host::terraform::mistakes;
+use crate::host::terraform::outcome::{Outcome, Stop};
 use crate::host::terraform::template::Form;
 use crate::host::terraform::value::{Data, Value};
 use crate::source::{Span, Src};
 
 impl Evaluator<'_, '_> {
-    pub fn read_file(&mut self, function: &str, arguments: &[Value], span: &Span) -> Option<Data> {
-        let written = arguments.first()?;
-        let path = written
-            .known_text()
-            .or_else(|| self.any_file_like(&written.text()))?;
+    pub fn read_file(&mut self, function: &str, arguments: &[Value], span: &Span) -> Outcome<Data> {
+        let written = arguments.first().ok_or(Stop::Fails)?;
+        let path = match written.to_known_string() {
+            Err(Stop::Unknown) => self.any_file_like(&written.text()).ok_or(Stop::Unknown)?,
+            path => path?,
+        };
         let Some((resolved, content)) = (self.context.open)(&path) else {
             // Any other path depends on where Terraform is run.
             let is_in_module = written.span.text().contains("path.module") && !path.contains("..");
-            return is_in_module.then(|| Data::Missing(path.trim_start_matches("./").into()));
+            self.suffer(Fate::MayFail);
+            let missing = Data::Missing(path.trim_start_matches("./").into());
+            return is_in_module.then_some(missing).ok_or(Stop::Unknown);
         };
-        self.context.budget.spend_bytes(content.len()).ok()?;
-        self.context.opened.push(resolved);
+        self.context.budget.spend_bytes(content.len())?;
+        self.traces.opened.push(resolved);
         match function {
-            "file" => Some(Data::Text(content)),
-            "filebase64" => Some(Data::Base64(Rc::new(Data::Text(content).at(span)))),
-            _ => self.render_file(&content, arguments.get(1)?),
+            "file" => Ok(Data::Text(content)),
+            "filebase64" => Ok(Data::Base64(Rc::new(Data::Text(content).at(span)))),
+            _ => self.render_file(&content, arguments.get(1).ok_or(Stop::Fails)?),
         }
     }
 
@@ -43,19 +47,18 @@ impl Evaluator<'_, '_> {
         if names.is_empty() || end.is_empty() {
             return None;
         }
-        self.has_guessed_a_file = true;
-        Some(format!(
-            "{folder}/{}",
-            names[self.choices.pick(&path.whole().text(), names.len())]
-        ))
+        let place = self.pick(&path.whole().text(), names.len()).ok()?;
+        self.has_guessed_a_file |= self.may_choose;
+        Some(format!("{folder}/{}", names[place]))
     }
 
-    pub fn render_file(&mut self, template: &Src, variables: &Value) -> Option<Data> {
+    pub fn render_file(&mut self, template: &Src, variables: &Value) -> Outcome<Data> {
         let passed = variables.members();
         // The template may be meant for another call.
         let is_certain = !self.has_guessed_a_file;
+        self.guesses += usize::from(!is_certain);
         if is_certain && let Some(passed) = passed {
-            mistakes::variables(template, passed, &mut self.context.problems);
+            mistakes::variables(template, passed, &mut self.traces.problems);
         }
         let names = passed
             .into_iter()
@@ -70,8 +73,8 @@ impl Evaluator<'_, '_> {
             },
         );
         if is_certain && let Err(marker) = &rendered {
-            mistakes::unreadable(template, marker, &mut self.context.problems);
+            mistakes::unreadable(template, marker, &mut self.traces.problems);
         }
-        rendered.ok()
+        rendered.or(Err(Stop::Unknown))
     }
 }

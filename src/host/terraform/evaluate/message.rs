@@ -2,7 +2,7 @@
 
 use super::{Evaluator, Scope};
 use crate::host::site::SitePart;
-use crate::host::terraform::module::Block;
+use crate::host::terraform::block::Block;
 use crate::host::terraform::value::{Data, Value};
 use crate::source::Span;
 
@@ -22,9 +22,11 @@ pub fn parts(message: &Block, scope: &Scope, evaluator: &mut Evaluator) -> Vec<P
         };
         let collection = evaluator.value(collection, scope);
         let pairs = match collection.pairs() {
-            Some(pairs) => pairs,
-            None if evaluator.choices.holds(&collection.span.text()) => vec![collection.any_pair()],
-            None => Vec::new(),
+            Ok(pairs) => pairs,
+            Err(_) if evaluator.guess(&collection.span.text()) == Ok(true) => {
+                vec![collection.any_pair()]
+            }
+            Err(_) => Vec::new(),
         };
         for (key, value) in pairs {
             let mut inner = scope.clone();
@@ -43,7 +45,8 @@ fn part(block: &Block, scope: &Scope, evaluator: &mut Evaluator) -> Option<Part>
     let mut setting = |name| match block.get(name).map(|expr| evaluator.value(expr, scope)) {
         None
         | Some(Value {
-            data: Data::Null, ..
+            data: Data::Null(_),
+            ..
         }) => Some(None),
         Some(value) => value
             .known_text()

@@ -1,126 +1,172 @@
 //! Works out expressions as far as the files of a module say. The rest is not known.
 
+mod conditions;
 mod files;
+mod instances;
+mod loops;
+mod memo;
 pub mod message;
 mod references;
+mod scope;
+mod templates;
+mod traversal;
+mod variables;
 
-use std::rc::Rc;
+pub use instances::Unfollowed;
+pub use memo::{Memo, Reporting, Traces};
+pub use scope::{Instance, Scope};
 
 use hcl_edit::Span as _;
 use hcl_edit::expr::{
-    Expression, ForExpr, FuncCall, ObjectKey, Traversal, TraversalOperator, UnaryOperator,
+    BinaryOp, BinaryOperator, Expression, FuncCall, Object, ObjectKey, UnaryOp, UnaryOperator,
 };
 
-use super::functions;
-use super::module::{Block, Expr, Module, Modules};
-use super::template::{self, Element, Form};
-use super::value::{Data, Members, Value};
+use super::block::Expr;
+use super::number::Number;
+use super::outcome::{Outcome, Stop, all};
+use super::template::Form;
+use super::types::Type;
+use super::value::{Data, Value, member};
+use super::{functions, operators, unicode};
 use crate::doc::{self, Node};
 use crate::host::choices::Choices;
 use crate::host::site::Context;
-use crate::host::text;
 use crate::source::{Span, Src};
-use references::Step;
 
 /// Deeper than this, as in a circle of locals, a value is not known.
 const DEEPEST: usize = 96;
 
-#[derive(Clone, Default)]
-pub struct Scope<'a> {
-    /// `None` in a template file, which sees only its own variables.
-    pub module: Option<&'a Module>,
-    /// The block that calls this module, and its scope.
-    pub caller: Option<(&'a Block, &'a Scope<'a>)>,
-    /// The block that `each` belongs to, and the key of its instance if one was named.
-    pub block: Option<&'a Block>,
-    pub key: Option<String>,
-    pub names: Vec<(String, Value)>,
+/// Whether Terraform raises an error in an expression. The worst fate of its parts is that of the whole.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fate {
+    Succeeds,
+    /// It has a part that is not known. We take it to succeed, except where `try` or `can` asks.
+    MayFail,
+    Undecided,
+    Fails,
 }
 
-impl<'a> Scope<'a> {
-    pub fn of(module: &'a Module, caller: Option<(&'a Block, &'a Scope<'a>)>) -> Self {
-        Self {
-            module: Some(module),
-            caller,
-            ..Self::default()
+impl From<Stop> for Fate {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::Unknown => Self::MayFail,
+            Stop::Undecided => Self::Undecided,
+            Stop::Fails => Self::Fails,
         }
-    }
-
-    pub fn inside(&self, block: &'a Block) -> Self {
-        Self {
-            block: Some(block),
-            ..self.clone()
-        }
-    }
-
-    fn with(&self, names: &[String], (key, value): (Value, Value)) -> Self {
-        let mut inner = self.clone();
-        inner
-            .names
-            .extend(names.iter().rev().cloned().zip([value, key]));
-        inner
     }
 }
 
 pub struct Evaluator<'a, 'b> {
     pub context: &'a mut Context<'b>,
-    modules: &'a Modules,
     pub choices: Choices,
+    pub traces: Traces,
+    /// The block is turned off, and is read as if it were not. So then are the blocks that it uses.
+    pub is_turned_off: bool,
+    /// Some expression was nested too deeply.
+    pub was_too_deep: bool,
+    /// An arm that is not taken is evaluated only for its type, and makes no variants.
+    may_choose: bool,
+    /// How often a value came to rest on the variant, or on the place of its use.
+    guesses: usize,
+    guessed: memo::Guessed,
     has_guessed_a_file: bool,
+    fate: Fate,
     depth: usize,
 }
 
 impl<'a, 'b> Evaluator<'a, 'b> {
-    pub fn new(context: &'a mut Context<'b>, modules: &'a Modules) -> Self {
+    pub fn new(context: &'a mut Context<'b>) -> Self {
         Self {
             context,
-            modules,
-            has_guessed_a_file: false,
             choices: Choices::default(),
+            traces: Traces::default(),
+            is_turned_off: false,
+            was_too_deep: false,
+            may_choose: true,
+            guesses: 0,
+            guessed: memo::Guessed::new(),
+            has_guessed_a_file: false,
+            fate: Fate::Succeeds,
             depth: 0,
         }
     }
 
-    pub fn value(&mut self, expr: &Expr, scope: &Scope) -> Value {
-        match expr {
-            Expr::Native(source, expression) => self.native(source, expression, scope),
-            Expr::Json(node) => self.guarded(&node.span, |this| this.json(node, scope)),
-        }
+    /// Moves on to the next variant, if there is one.
+    pub fn advance(&mut self) -> bool {
+        self.guessed.clear();
+        self.choices.advance()
     }
 
-    fn guarded(&mut self, span: &Span, work: impl FnOnce(&mut Self) -> Option<Data>) -> Value {
+    /// Of a whole argument. If Terraform raises an error in it, it is not known, and no `try` further out catches that.
+    pub fn value(&mut self, expr: &Expr, scope: &Scope) -> Value {
+        self.settled(|this| match expr {
+            Expr::Native(source, expression) => this.native(source, expression, scope),
+            Expr::Json(node) => this.json(node, scope),
+        })
+    }
+
+    pub fn settled(&mut self, work: impl FnOnce(&mut Self) -> Value) -> Value {
+        let (value, fate) = self.attempt(work);
+        // Text with a hole in the place of the error is not known either, and the rest of it can be checked.
+        if fate >= Fate::Undecided && !value.has_holes() {
+            return Data::UNKNOWN.at(&value.span);
+        }
+        value
+    }
+
+    /// Keeps the fate of `work` from the expression around it.
+    fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Fate) {
+        let outer = std::mem::replace(&mut self.fate, Fate::Succeeds);
+        let result = work(self);
+        (result, std::mem::replace(&mut self.fate, outer))
+    }
+
+    fn suffer(&mut self, fate: impl Into<Fate>) {
+        self.fate = self.fate.max(fate.into());
+    }
+
+    /// As in Terraform, evaluation goes on past an error, with a value that is not known.
+    fn or_unknown(&mut self, outcome: Outcome<Data>, of_type: Type) -> Data {
+        outcome.unwrap_or_else(|stop| {
+            self.suffer(stop);
+            Data::Unknown(of_type)
+        })
+    }
+
+    fn guarded(&mut self, span: &Span, work: impl FnOnce(&mut Self) -> Outcome<Data>) -> Value {
+        self.was_too_deep |= self.depth > DEEPEST;
         if self.depth > DEEPEST || self.context.budget.spend_values(1).is_err() {
-            return Data::Unknown.at(span);
+            self.guesses += 1;
+            self.suffer(Fate::MayFail);
+            return Data::UNKNOWN.at(span);
         }
         self.depth += 1;
-        let data = work(self);
+        let outcome = work(self);
         self.depth -= 1;
-        data.unwrap_or(Data::Unknown).at(span)
+        // Another file has a budget of its own, and must not be left with what this one could not afford.
+        self.guesses += usize::from(self.context.budget.is_spent());
+        let has_failed = matches!(outcome, Err(Stop::Fails));
+        let of_type = if has_failed { Type::Any } else { Type::Unknown };
+        self.or_unknown(outcome, of_type).at(span)
     }
 
-    fn json(&mut self, node: &Node, scope: &Scope) -> Option<Data> {
-        let mut inner = |node: &Node| self.value(&Expr::Json(node.clone()), scope);
-        Some(match &node.value {
-            doc::Value::Null => Data::Null,
-            doc::Value::Bool(flag) => Data::Bool(*flag),
-            doc::Value::Int(number) => Data::Number(*number),
-            doc::Value::List(items) => Data::List(items.iter().map(inner).collect()),
-            doc::Value::Map(entries) => Data::Map(Rc::new(
-                entries
+    fn json(&mut self, node: &Node, scope: &Scope) -> Value {
+        self.guarded(&node.span, |this| match &node.value {
+            doc::Value::List(items) => Ok(Data::tuple(Vec::from_iter(
+                items.iter().map(|item| this.json(item, scope)),
+            ))),
+            doc::Value::Map(entries) => {
+                let pairs = entries
                     .iter()
-                    .map(|entry| {
-                        Some((
-                            entry.name().into(),
-                            (entry.key.content()?, inner(&entry.value)),
-                        ))
-                    })
-                    .collect::<Option<_>>()?,
-            )),
-            _ => {
-                return self
-                    .template(&node.content()?.whole(), Form::Lines, scope)
-                    .ok();
+                    .map(|entry| (this.json(&entry.key, scope), this.json(&entry.value, scope)));
+                object_of(pairs.collect())
             }
+            doc::Value::Str(_) => {
+                let text = node.content().ok_or(Stop::Unknown)?;
+                this.template(&text.whole(), Form::Lines, scope)
+                    .or(Err(Stop::Unknown))
+            }
+            _ => Ok(Value::from_json(node).data),
         })
     }
 
@@ -129,303 +175,141 @@ impl<'a, 'b> Evaluator<'a, 'b> {
         self.guarded(&span, |this| this.data(&span, expression, scope))
     }
 
-    fn data(&mut self, span: &Span, expression: &Expression, scope: &Scope) -> Option<Data> {
+    fn data(&mut self, span: &Span, expression: &Expression, scope: &Scope) -> Outcome<Data> {
         let source = &span.source;
-        Some(match expression {
-            Expression::Null(_) => Data::Null,
-            Expression::Bool(flag) => Data::Bool(*flag.value()),
-            Expression::Number(number) => Data::Number(number.value().as_i64()?),
-            Expression::String(_) | Expression::StringTemplate(_) => self
-                .template(
-                    &span.part(1..span.range().len().checked_sub(1)?),
-                    Form::Quoted,
-                    scope,
-                )
-                .ok()?,
-            Expression::HeredocTemplate(_) => {
-                let written = span.bytes().trim_ascii_end();
-                let body =
-                    memchr::memchr(b'\n', written)? + 1..memchr::memrchr(b'\n', written)? + 1;
-                self.template(
-                    &span.part(body),
-                    if written.starts_with(b"<<-") {
-                        Form::Indented
-                    } else {
-                        Form::Lines
-                    },
-                    scope,
-                )
-                .ok()?
+        match expression {
+            Expression::Null(_) => Ok(Data::NULL),
+            Expression::Bool(flag) => Ok(Data::Bool(*flag.value())),
+            // hcl-edit's own number is a float of 64 bits.
+            Expression::Number(_) => {
+                let number = Number::parse(&span.text().replace([' ', '\t'], ""));
+                Ok(number.map_or(Data::Unknown(Type::Number), Data::Number))
             }
-            Expression::Array(items) => Data::List(
-                items
-                    .iter()
-                    .map(|item| self.native(source, item, scope))
-                    .collect(),
-            ),
-            Expression::Object(object) => {
-                let mut members = Members::new();
-                for (key, value) in object.iter() {
-                    let key = match key {
-                        ObjectKey::Ident(name) => source.span(name.span()?).to_source(),
-                        ObjectKey::Expression(key) => self.native(source, key, scope).text(),
-                    };
-                    if !key.holes().is_empty() {
-                        return None;
-                    }
-                    members.insert(
-                        key.whole().text().into_owned(),
-                        (key.clone(), self.native(source, value.expr(), scope)),
-                    );
-                }
-                Data::Map(Rc::new(members))
+            Expression::String(_) | Expression::StringTemplate(_) => self.quoted(span, scope),
+            Expression::HeredocTemplate(_) => self.heredoc(span, scope),
+            Expression::Array(items) => {
+                let items = items.iter().map(|item| self.native(source, item, scope));
+                Ok(Data::tuple(Vec::from_iter(items)))
             }
-            Expression::Parenthesis(inner) => self.native(source, inner.inner(), scope).data,
-            Expression::Variable(name) => scope
-                .names
-                .iter()
-                .rfind(|(known, _)| known == name.as_str())?
-                .1
-                .data
-                .clone(),
-            Expression::Conditional(choice) => {
-                let condition = self.native(source, &choice.cond_expr, scope);
-                let arm = if self.holds(&condition) {
-                    &choice.true_expr
-                } else {
-                    &choice.false_expr
-                };
-                self.native(source, arm, scope).data
-            }
-            Expression::UnaryOp(not) if *not.operator.value() == UnaryOperator::Not => {
-                Data::Bool(!self.native(source, &not.expr, scope).truth()?)
-            }
-            Expression::UnaryOp(minus) => Data::Number(
-                self.native(source, &minus.expr, scope)
-                    .number()?
-                    .checked_neg()?,
-            ),
-            Expression::BinaryOp(both) => functions::operate(
-                &self.native(source, &both.lhs_expr, scope),
-                *both.operator.value(),
-                &self.native(source, &both.rhs_expr, scope),
-            )?,
+            Expression::Object(object) => self.object(source, object, scope),
+            Expression::Parenthesis(inner) => Ok(self.native(source, inner.inner(), scope).data),
+            Expression::Variable(name) => Ok(scope.get(name).ok_or(Stop::Unknown)?.data.clone()),
+            Expression::Conditional(choice) => self.conditional(source, choice, scope),
+            Expression::UnaryOp(operation) => Ok(self.unary(source, operation, scope)),
+            Expression::BinaryOp(operation) => Ok(self.binary(source, operation, scope)),
             Expression::FuncCall(call) if call.name.namespace.is_empty() => {
-                self.call(call, span, scope)?
+                self.call(call, span, scope)
             }
-            Expression::Traversal(path) => self.traverse(span, path, scope)?,
-            Expression::ForExpr(each) => self.collect(span, each, scope)?,
-            _ => return None,
-        })
+            Expression::Traversal(path) => self.traverse(span, path, scope),
+            Expression::ForExpr(each) => self.collect(source, each, scope),
+            _ => Err(Stop::Unknown),
+        }
     }
 
-    fn call(&mut self, call: &FuncCall, span: &Span, scope: &Scope) -> Option<Data> {
-        let mut arguments: Vec<Value> = call
+    fn object(&mut self, source: &Src, object: &Object, scope: &Scope) -> Outcome<Data> {
+        let mut pairs = Vec::new();
+        for (key, value) in object.iter() {
+            let key = match key {
+                ObjectKey::Ident(_) | ObjectKey::Expression(Expression::Null(_)) => {
+                    let name = source.span(key.span().ok_or(Stop::Unknown)?);
+                    Data::Text(name.to_source()).at(&name)
+                }
+                ObjectKey::Expression(key) => self.native(source, key, scope),
+            };
+            pairs.push((key, self.native(source, value.expr(), scope)));
+        }
+        object_of(pairs)
+    }
+
+    fn unary(&mut self, source: &Src, operation: &UnaryOp, scope: &Scope) -> Data {
+        let operand = self.native(source, &operation.expr, scope);
+        if *operation.operator.value() == UnaryOperator::Not {
+            let opposite = operand.to_bool().map(|flag| Data::Bool(!flag));
+            return self.or_unknown(opposite, Type::Bool);
+        }
+        let negative = operand.to_number().and_then(|number| number.negated());
+        self.or_unknown(negative.map(Data::Number), Type::Number)
+    }
+
+    fn binary(&mut self, source: &Src, operation: &BinaryOp, scope: &Scope) -> Data {
+        let operator = *operation.operator.value();
+        let [left, right] = [&operation.lhs_expr, &operation.rhs_expr]
+            .map(|side| self.attempt(|this| this.native(source, side, scope)));
+        let outcome = if matches!(operator, BinaryOperator::And | BinaryOperator::Or) {
+            self.logical(operator == BinaryOperator::Or, [left, right])
+        } else {
+            let fate = left.1.max(right.1);
+            self.suffer(fate);
+            match fate {
+                Fate::Fails => Err(Stop::Fails),
+                _ => operators::operate(&left.0, operator, &right.0, &mut self.context.budget),
+            }
+        };
+        self.or_unknown(outcome, operators::result_type(operator))
+    }
+
+    fn call(&mut self, call: &FuncCall, span: &Span, scope: &Scope) -> Outcome<Data> {
+        let name = call.name.name.as_str();
+        match name {
+            "try" | "can" if call.args.expand_final() => return Err(Stop::Unknown),
+            "try" => return self.first_success(&span.source, call, scope),
+            "can" => return self.succeeds(&span.source, call, scope),
+            _ => {}
+        }
+        let (outcome, fate) = self.attempt(|this| {
+            let arguments = this.arguments(&span.source, call, scope)?;
+            match (name, &arguments[..]) {
+                ("file" | "filebase64" | "templatefile", _) => {
+                    this.read_file(name, &arguments, span)
+                }
+                ("templatestring", [template, variables]) => {
+                    this.render_file(&template.to_text()?, variables)
+                }
+                ("coalesce", _) => this.coalesce(&arguments),
+                ("coalescelist", _) => this.coalesce_lists(&arguments),
+                _ => functions::call(name, &arguments, span, &mut this.context.budget),
+            }
+        });
+        self.suffer(fate);
+        let result = match outcome {
+            Ok(Data::Text(text)) if name != "filebase64" => Data::Text(unicode::normalized(text)),
+            Err(Stop::Unknown) => self.or_unknown(outcome, functions::result_type(name)),
+            other => other?,
+        };
+        let result = result.at(span);
+        // The rest of a document can still be checked.
+        if fate == Fate::Fails && !(self.may_choose && result.is_document() && result.has_holes()) {
+            return Err(Stop::Fails);
+        }
+        Ok(result.data)
+    }
+
+    fn arguments(&mut self, source: &Src, call: &FuncCall, scope: &Scope) -> Outcome<Vec<Value>> {
+        let arguments = call
             .args
             .iter()
-            .map(|argument| self.native(&span.source, argument, scope))
-            .collect();
+            .map(|argument| self.native(source, argument, scope));
+        let mut arguments: Vec<Value> = arguments.collect();
         if call.args.expand_final() {
-            let last = arguments.pop()?;
-            arguments.extend_from_slice(last.items()?);
+            let last = arguments.pop().ok_or(Stop::Unknown)?;
+            self.context.budget.spend_values(last.count())?;
+            arguments.extend_from_slice(last.to_items()?.0);
         }
-        match (call.name.name.as_str(), &arguments[..]) {
-            (name @ ("file" | "filebase64" | "templatefile"), _) => {
-                self.read_file(name, &arguments, span)
-            }
-            ("templatestring", [template, variables]) => {
-                self.render_file(&template.text(), variables)
-            }
-            ("try", _) => self.first_usable(&arguments, |value| {
-                matches!(value.data, Data::Absent | Data::Missing(_))
-            }),
-            ("coalesce" | "coalescelist", _) => self.first_usable(&arguments, Value::is_hollow),
-            (name, _) => functions::call(name, &arguments, span, &mut self.context.budget),
-        }
-    }
-
-    /// A value that is not known may give way to a later one. That is worth a variant only for a whole document.
-    fn first_usable(&mut self, values: &[Value], is_unusable: fn(&Value) -> bool) -> Option<Data> {
-        for (index, value) in values
+        if arguments
             .iter()
-            .enumerate()
-            .filter(|(_, value)| !is_unusable(value))
+            .any(|argument| argument.is_unknown() || argument.has_holes())
         {
-            let may_give_way = matches!(value.data, Data::Unknown)
-                && values[index + 1..].iter().any(Value::is_document);
-            if !may_give_way || self.choices.holds(&value.span.text()) {
-                return Some(value.data.clone());
-            }
+            self.suffer(Fate::MayFail);
         }
-        None
+        Ok(arguments)
     }
+}
 
-    fn collect(&mut self, span: &Span, each: &ForExpr, scope: &Scope) -> Option<Data> {
-        let source = &span.source;
-        let names = each.intro.key_var.iter().chain([&each.intro.value_var]);
-        let names: Vec<String> = names.map(|name| name.as_str().into()).collect();
-        let collection = self.native(source, &each.intro.collection_expr, scope);
-        let Some(pairs) = collection.pairs() else {
-            let any = self.native(
-                source,
-                &each.value_expr,
-                &scope.with(&names, collection.any_pair()),
-            );
-            return (!each.grouping).then(|| Data::Each(Rc::new(any)));
-        };
-        let (mut items, mut members) = (Vec::new(), Members::new());
-        for pair in pairs {
-            self.context
-                .budget
-                .spend_values(scope.names.len() + 1)
-                .ok()?;
-            let inner = scope.with(&names, pair);
-            if let Some(filter) = &each.cond
-                && !self.native(source, &filter.expr, &inner).truth()?
-            {
-                continue;
-            }
-            let value = self.native(source, &each.value_expr, &inner);
-            match each
-                .key_expr
-                .as_ref()
-                .map(|key| self.native(source, key, &inner))
-            {
-                Some(key) => drop(members.insert(key.known_text()?, (key.text(), value))),
-                None => items.push(value),
-            }
-        }
-        match each.key_expr {
-            _ if each.grouping => None,
-            Some(_) => Some(Data::Map(Rc::new(members))),
-            None => Some(Data::List(items.into())),
-        }
-    }
-
-    fn traverse(&mut self, span: &Span, path: &Traversal, scope: &Scope) -> Option<Data> {
-        let mut step = |operator: &TraversalOperator| match operator {
-            TraversalOperator::GetAttr(name) => Step::Key(name.as_str().into()),
-            TraversalOperator::LegacyIndex(index) => Step::Key(index.value().to_string()),
-            TraversalOperator::Index(index) => {
-                let index = self.native(&span.source, index, scope);
-                index
-                    .known_text()
-                    .map_or_else(|| Step::Open(index.span.text().into()), Step::Key)
-            }
-            _ => Step::Splat,
-        };
-        let steps: Vec<Step> = path
-            .operators
-            .iter()
-            .map(|operator| step(operator.value()))
-            .collect();
-        let value = match &path.expr {
-            Expression::Variable(root)
-                if scope.names.iter().all(|(name, _)| name != root.as_str()) =>
-            {
-                self.reference(root.as_str(), &steps, span, scope)
-            }
-            other => {
-                let start = self.native(&span.source, other, scope);
-                self.follow(start, &steps)
-            }
-        };
-        Some(value?.data)
-    }
-
-    fn holds(&mut self, condition: &Value) -> bool {
-        condition.truth().unwrap_or_else(|| {
-            self.choices
-                .holds(condition.span.text().trim_matches(['(', ')', ' ']))
-        })
-    }
-
-    /// The error is a marker that cannot be read.
-    fn template(&mut self, text: &Span, form: Form, scope: &Scope) -> Result<Data, Span> {
-        let elements = template::parse(text, form)?;
-        if let [Element::Value(inside, marker)] = &elements[..] {
-            return Ok(self
-                .inline(inside, scope)
-                .ok_or_else(|| marker.clone())?
-                .data);
-        }
-        let mut pieces = Vec::new();
-        self.render(&elements, scope, &mut pieces)?;
-        Ok(Data::Text(text::joined(
-            text,
-            pieces,
-            &mut self.context.budget,
-        )))
-    }
-
-    fn inline(&mut self, written: &Span, scope: &Scope) -> Option<Value> {
-        // In brackets, an expression may span lines.
-        let [open, close] = ["(", "\n)"].map(|bracket| text::filled(bracket, written).whole());
-        let source = text::joined(
-            written,
-            [open, written.clone(), close],
-            &mut self.context.budget,
-        );
-        let expression = hcl_edit::parser::parse_expr(source.text()?).ok()?;
-        Some(self.native(&source, &expression, scope).data.at(written))
-    }
-
-    fn render(
-        &mut self,
-        elements: &[Element],
-        scope: &Scope,
-        pieces: &mut Vec<Span>,
-    ) -> Result<(), Span> {
-        for element in elements {
-            match element {
-                Element::Literal(text) => {
-                    self.context
-                        .budget
-                        .spend_values(1)
-                        .map_err(|_| text.clone())?;
-                    pieces.push(text.clone())
-                }
-                Element::Value(inside, marker) => pieces.push(
-                    self.inline(inside, scope)
-                        .ok_or_else(|| marker.clone())?
-                        .data
-                        .at(marker)
-                        .text()
-                        .whole(),
-                ),
-                Element::If {
-                    condition,
-                    then,
-                    otherwise,
-                } => {
-                    let condition = self
-                        .inline(condition, scope)
-                        .ok_or_else(|| condition.clone())?;
-                    let arm = if self.holds(&condition) {
-                        then
-                    } else {
-                        otherwise
-                    };
-                    self.render(arm, scope, pieces)?;
-                }
-                Element::For {
-                    names,
-                    collection,
-                    body,
-                } => {
-                    let collection = self
-                        .inline(collection, scope)
-                        .ok_or_else(|| collection.clone())?;
-                    // A collection that is not known is gone through once.
-                    for pair in collection
-                        .pairs()
-                        .unwrap_or_else(|| vec![collection.any_pair()])
-                    {
-                        self.render(body, &scope.with(names, pair), pieces)?;
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
+/// Of two members with one key, the later wins.
+fn object_of(pairs: Vec<(Value, Value)>) -> Outcome<Data> {
+    all(pairs.iter().map(|(key, _)| key.to_known_string()))?;
+    let members = pairs
+        .into_iter()
+        .map(|(key, value)| member(key.text(), value));
+    Ok(Data::object(members.collect()))
 }

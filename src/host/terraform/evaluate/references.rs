@@ -3,191 +3,106 @@
 use std::rc::Rc;
 
 use super::message;
+use super::traversal::Step;
 use super::{Evaluator, Scope};
-use crate::host::terraform::module::{Block, Module};
-use crate::host::terraform::value::{Data, Members, Value};
+use crate::host::terraform::block::Block;
+use crate::host::terraform::convert::convert;
+use crate::host::terraform::outcome::{Outcome, Stop};
+use crate::host::terraform::types::Type;
+use crate::host::terraform::value::{Data, Members, Value, member};
 use crate::host::text;
 use crate::source::Span;
 
-const DEEPEST_MODULE: usize = 4;
-
-/// One step of a path such as `a.b[0]`.
-#[derive(Clone, PartialEq)]
-pub enum Step {
-    Key(String),
-    /// An index that is not known, as it is written.
-    Open(String),
-    Splat,
-}
-
-impl Step {
-    fn key(&self) -> Option<&str> {
-        match self {
-            Self::Key(key) => Some(key),
-            _ => None,
-        }
-    }
-}
-
 impl Evaluator<'_, '_> {
-    pub fn follow(&mut self, start: Value, steps: &[Step]) -> Option<Value> {
-        let mut value = start;
-        for (index, step) in steps.iter().enumerate() {
-            value = match (step, &value.data) {
-                (Step::Splat, Data::List(items)) => {
-                    let each = items
-                        .iter()
-                        .map(|item| self.follow(item.clone(), &steps[index + 1..]));
-                    return Some(Data::List(each.collect::<Option<_>>()?).at(&value.span));
-                }
-                (Step::Splat, _) => return None,
-                (_, Data::Each(any)) => Value::clone(any),
-                (Step::Key(key), Data::List(_) | Data::Map(_)) => {
-                    value.member(key).unwrap_or(Data::Absent.at(&value.span))
-                }
-                (Step::Key(_), Data::Absent | Data::Null) => Data::Absent.at(&value.span),
-                (Step::Open(written), _) => self.any_of(&value, written)?,
-                _ => return None,
-            };
-        }
-        Some(value)
-    }
-
-    /// The member at an index that is not known. Only whole documents are worth a variant each.
-    pub fn any_of(&mut self, collection: &Value, index: &str) -> Option<Value> {
-        let mut pairs = collection.pairs()?;
-        if !pairs.iter().any(|(_, member)| member.is_document()) {
-            return None;
-        }
-        Some(pairs.swap_remove(self.choices.pick(index, pairs.len())).1)
-    }
-
     pub fn reference(
         &mut self,
         root: &str,
         steps: &[Step],
         span: &Span,
         scope: &Scope,
-    ) -> Option<Value> {
-        let (module, name) = (scope.module?, steps.first()?.key()?);
-        let own = &Scope::of(module, scope.caller);
-        let value = match (root, name) {
-            ("path", "module") => Data::Text(text::filled(&module.folder, span)).at(span),
-            ("local", _) => self.value(module.local(name)?, own),
-            ("var", _) => self.variable(name, span, own)?,
+    ) -> Outcome<Value> {
+        let instance = scope.instance.ok_or(Stop::Unknown)?;
+        let name_at = |place: usize| steps.get(place).and_then(Step::key).ok_or(Stop::Unknown);
+        let (module, name, own) = (&instance.module, name_at(0)?, &Scope::of(instance));
+        let find = |kind, labels: &[&str]| {
+            let block = module.find(kind, labels);
+            block
+                .filter(|block| module.is_settled(block))
+                .ok_or(Stop::Unknown)
+        };
+        let address = format!("{root}.{name}");
+        let value = match (root, name.as_str()) {
+            ("path", "module") => Data::string(&instance.folder, span).at(span),
+            ("local", _) => {
+                let local = module.local(&name).ok_or(Stop::Unknown)?;
+                self.remembered(&instance.memo, address, |this| this.value(local, own))
+            }
+            ("var", _) => self.variable(&name, span, instance),
             ("each", "key") => self.each(scope)?.0,
             ("each", "value") => self.each(scope)?.1,
             ("module", _) => {
-                return self.attribute(module.find("module", &[name])?, &steps[1..], span, own);
+                return self.attribute(find("module", &[&name])?, &steps[1..], span, own);
             }
             ("data", _) => {
                 return self.attribute(
-                    module.find("data", &[name, steps.get(1)?.key()?])?,
+                    find("data", &[&name, &name_at(1)?])?,
                     &steps[2..],
                     span,
                     own,
                 );
             }
             ("cloudinit_config", _) => {
-                return self.attribute(
-                    module.find("resource", &[root, name])?,
-                    &steps[1..],
-                    span,
-                    own,
-                );
+                return self.attribute(find("resource", &[root, &name])?, &steps[1..], span, own);
             }
-            _ => return None,
+            // A resource has each attribute of its schema, so this cannot fail.
+            _ if matches!(steps, [_] | [_, Step::Attribute(_)]) => {
+                return Ok(Data::UNKNOWN.at(span));
+            }
+            _ => return Err(Stop::Unknown),
         };
         self.follow(value, &steps[1..])
     }
 
-    fn variable(&mut self, name: &str, span: &Span, scope: &Scope) -> Option<Value> {
-        let module = scope.module?;
-        let stored = module.values.iter().rev().find_map(|file| file.get(name));
-        match (scope.caller, self.context.variables.0.get(name), stored) {
-            (Some((call, outer)), ..) if call.get(name).is_some() => {
-                return Some(self.value(call.get(name)?, outer));
-            }
-            (None, Some(given), _) => return Some(Value::from_json(given, span)),
-            (None, _, Some(stored)) => return Some(self.value(stored, scope)),
-            _ => {}
-        }
-        let default = self.value(module.find("variable", &[name])?.get("default")?, scope);
-        // An empty default waits for a caller to give the value.
-        (scope.caller.is_some() || !default.is_hollow()).then_some(default)
-    }
-
-    /// The key and value of the instance that a block with `for_each` is being read as.
-    fn each(&mut self, scope: &Scope) -> Option<(Value, Value)> {
-        let collection = self.value(
-            scope.block?.get("for_each")?,
-            &Scope::of(scope.module?, scope.caller),
-        );
-        let mut pairs = match collection.items() {
-            Some(set) => set
-                .iter()
-                .map(|item| (item.clone(), item.clone()))
-                .collect(),
-            None => collection.pairs()?,
-        };
-        let index = match &scope.key {
-            Some(wanted) => pairs
-                .iter()
-                .position(|(key, _)| key.known_text().as_ref() == Some(wanted))?,
-            None if pairs.is_empty() => return None,
-            None => self.choices.pick(&collection.span.text(), pairs.len()),
-        };
-        Some(pairs.swap_remove(index))
-    }
-
-    /// `steps` may begin with the index of an instance.
-    fn attribute(
+    /// Of one instance of a module call or a data source.
+    pub fn exported(
         &mut self,
         block: &Block,
-        steps: &[Step],
+        name: &str,
         span: &Span,
         scope: &Scope,
-    ) -> Option<Value> {
-        let has_instances = block.get("count").or(block.get("for_each")).is_some();
-        let (instance, steps) = steps.split_at_checked(usize::from(has_instances))?;
-        let inner = Scope {
-            key: instance.first().and_then(Step::key).map(Into::into),
-            ..scope.inside(block)
-        };
-        let (name, rest) = steps.split_first()?;
-        let value = match (block.kind.as_str(), name.key()?) {
-            ("module", output) => self.output(block, output, &inner)?,
-            (_, "rendered") => self.rendered(block, span, &inner)?.at(span),
-            _ => return None,
-        };
-        match instance {
-            [Step::Splat] => self.follow(Data::Each(Rc::new(value)).at(span), rest),
-            _ => self.follow(value, rest),
+    ) -> Outcome<Value> {
+        if block.kind == "module" {
+            let memo = &scope.instance.ok_or(Stop::Unknown)?.memo;
+            let address = format!("module.{}[{:?}].{name}", block.label(0), scope.key);
+            let output = |this: &mut Self| {
+                this.output(block, name, scope)
+                    .unwrap_or(Data::UNKNOWN.at(span))
+            };
+            let value = self.remembered(memo, address, output);
+            // It may have no such output.
+            return if value.is_unknown() {
+                Err(Stop::Unknown)
+            } else {
+                Ok(value)
+            };
         }
+        if name != "rendered" {
+            return Err(Stop::Unknown);
+        }
+        Ok(self.settled(|this| {
+            let rendered = this.rendered(block, span, scope);
+            this.or_unknown(rendered, Type::String).at(span)
+        }))
     }
 
     fn output(&mut self, call: &Block, name: &str, scope: &Scope) -> Option<Value> {
-        let module = self.called(call, scope)?;
-        Some(self.value(
-            module.find("output", &[name])?.get("value")?,
-            &Scope::of(&module, Some((call, scope))),
-        ))
-    }
-
-    /// `None` for a module that is not in a folder of this repository.
-    pub fn called(&mut self, call: &Block, scope: &Scope) -> Option<Rc<Module>> {
-        let source = self.value(call.get("source")?, scope).known_text()?;
-        let callers = std::iter::successors(scope.caller, |(_, outer)| outer.caller);
-        if !source.starts_with('.') || callers.count() >= DEEPEST_MODULE {
-            return None;
-        }
-        let folder = format!(
-            "{}/{}",
-            scope.module?.folder,
-            source.trim_start_matches("./").trim_end_matches('/')
-        );
-        self.modules
-            .get(folder.trim_start_matches("./"), self.context)
+        let instance = self.called(call, scope).ok()?;
+        let output = instance.module.find("output", &[name])?;
+        let value = output.get("value")?;
+        instance
+            .module
+            .is_settled(output)
+            .then(|| self.value(value, &Scope::of(&instance)))
     }
 
     /// Before 0.12, Terraform took a map written as a block. It is empty if there is no such block.
@@ -195,46 +110,47 @@ impl Evaluator<'_, '_> {
         let mut members = Members::new();
         for block in outer.blocks.iter().filter(|block| block.kind == name) {
             for (key, expr) in &block.attributes {
-                members.insert(
-                    key.clone(),
-                    (text::filled(key, span), self.value(expr, scope)),
-                );
+                members.extend([member(text::filled(key, span), self.value(expr, scope))]);
             }
         }
-        Data::Map(Rc::new(members)).at(span)
+        Data::object(members).at(span)
     }
 
-    fn rendered(&mut self, source: &Block, span: &Span, scope: &Scope) -> Option<Data> {
+    fn rendered(&mut self, source: &Block, span: &Span, scope: &Scope) -> Outcome<Data> {
         let mut setting = |name| source.get(name).map(|expr| self.value(expr, scope));
         match source.label(0) {
             "cloudinit_config" | "template_cloudinit_config" => {
-                let [gzip, base64] = ["gzip", "base64_encode"]
-                    .map(|name| setting(name).map_or(Some(true), |value| value.truth()));
+                let [gzip, base64] = ["gzip", "base64_encode"].map(|name| match setting(name) {
+                    Some(value) if !value.is_null() => value.to_bool().ok(),
+                    _ => Some(true),
+                });
                 let mut data = Data::Message(message::least_text(source, scope, self).into());
-                if gzip.unwrap_or(true) {
+                // Nothing may be said of an encoding that is not known.
+                let Some((gzip, base64)) = gzip.zip(base64) else {
+                    return Ok(Data::Elsewhere);
+                };
+                if gzip {
                     data = Data::Gzip(Rc::new(data.at(span)));
                 }
-                if base64.unwrap_or(true) {
+                if base64 {
                     data = Data::Base64(Rc::new(data.at(span)));
                 }
-                // Nothing may be said of an encoding that is not known.
-                Some(if gzip.and(base64).is_some() {
-                    data
-                } else {
-                    Data::Elsewhere
-                })
+                Ok(data)
             }
-            "ct_config" => Some(Data::Message(Rc::default())),
+            "ct_config" => Ok(Data::Message(Rc::default())),
             "template_file" => {
-                let template = setting("template")?;
+                let Some(Data::Text(template)) = setting("template").map(|value| value.data) else {
+                    return Err(Stop::Unknown);
+                };
                 let variables = setting("vars")
                     .unwrap_or_else(|| self.block_as_map(source, "vars", span, scope));
-                let Data::Text(template) = &template.data else {
-                    return None;
-                };
-                self.render_file(template, &variables)
+                // The provider takes only strings.
+                let strings = Type::Map(Type::String.into());
+                let variables = convert(&variables, &strings, &mut self.context.budget)
+                    .unwrap_or(Data::UNKNOWN.at(span));
+                self.render_file(&template, &variables)
             }
-            _ => None,
+            _ => Err(Stop::Unknown),
         }
     }
 }

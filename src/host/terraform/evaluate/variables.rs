@@ -1,0 +1,207 @@
+//! A variable's value: where it comes from, and its conversion to the declared type.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use hcl_edit::expr::{Expression, ObjectKey};
+
+use super::{Evaluator, Instance, Scope};
+use crate::host::terraform::block::{Block, Expr};
+use crate::host::terraform::convert::convert;
+use crate::host::terraform::given;
+use crate::host::terraform::outcome::{Outcome, Stop};
+use crate::host::terraform::types::{Optional, Type};
+use crate::host::terraform::value::{Data, Value};
+use crate::host::text;
+use crate::host::variables::Given;
+use crate::source::{Span, Src};
+
+impl Evaluator<'_, '_> {
+    /// `span` is where it is used.
+    pub fn variable(&mut self, name: &str, span: &Span, instance: &Instance) -> Value {
+        let work = |this: &mut Self| {
+            this.converted(name, span, instance)
+                .unwrap_or(Data::UNKNOWN.at(span))
+        };
+        // A value from outside leads back to each of its uses, since it is written nowhere else.
+        if instance.caller.is_none() && self.context.variables.0.contains_key(name) {
+            return work(self);
+        }
+        self.remembered(&instance.memo, format!("var.{name}"), work)
+    }
+
+    fn converted(&mut self, name: &str, span: &Span, instance: &Instance) -> Outcome<Value> {
+        let undeclared = Block::default();
+        let declaration = instance
+            .module
+            .find("variable", &[name])
+            .unwrap_or(&undeclared);
+        if !instance.module.is_settled(declaration) {
+            return Err(Stop::Unknown);
+        }
+        let declared = self.declared_type(declaration)?;
+        let is_nullable = match declaration.get("nullable") {
+            Some(flag) => self.constant(flag).to_bool()?,
+            None => true,
+        };
+        let value = match self.assigned(name, declared.as_ref(), span, instance)? {
+            Some(value) if is_nullable || !value.is_null() => value,
+            _ => self
+                .default(name, instance)?
+                .unwrap_or(Data::UNKNOWN.at(span)),
+        };
+        if value.is_null() && !is_nullable {
+            return Err(Stop::Fails);
+        }
+        convert(
+            &value,
+            &declared.unwrap_or(Type::Any),
+            &mut self.context.budget,
+        )
+    }
+
+    /// What the caller gives. For the root module, that is the command line, or else its files of values.
+    fn assigned(
+        &mut self,
+        name: &str,
+        declared: Option<&Type>,
+        span: &Span,
+        instance: &Instance,
+    ) -> Outcome<Option<Value>> {
+        if let Some((call, outer)) = instance.caller {
+            return Ok(call.get(name).map(|argument| self.value(argument, outer)));
+        }
+        match self.context.variables.0.get(name) {
+            // As with Terraform's `-var`.
+            Some(Given::Argument(text))
+                if declared.is_some_and(|declared| !declared.is_primitive()) =>
+            {
+                let (source, expression) = parse(text::filled(text, span))?;
+                Ok(Some(
+                    self.constant(&Expr::Native(source, Rc::new(expression))),
+                ))
+            }
+            Some(value) => Ok(Some(given::value(value, span, &mut self.context.budget))),
+            None => {
+                let values = instance.module.values(self.context).ok_or(Stop::Unknown)?;
+                Ok(values.get(name).map(|value| self.constant(value)))
+            }
+        }
+    }
+
+    /// A default is converted again by each override, so it carries the marks of every type that it has had.
+    fn default(&mut self, name: &str, instance: &Instance) -> Outcome<Option<Value>> {
+        let (mut default, mut declared, mut is_hollow) = (None, Type::Any, false);
+        for declaration in instance.module.declarations(name) {
+            declared = self.declared_type(declaration)?.unwrap_or(declared);
+            if let Some(written) = declaration.get("default") {
+                let value = self.constant(written);
+                is_hollow = value.is_hollow();
+                default = Some(value);
+            }
+            let budget = &mut self.context.budget;
+            default = default
+                .map(|value| convert(&value, &declared, budget))
+                .transpose()?;
+        }
+        // An empty default waits for a caller to give the value.
+        let waits = is_hollow && instance.caller.is_none();
+        Ok(if waits { None } else { default })
+    }
+
+    /// A value that can refer to nothing. In JSON, its strings are no templates.
+    pub fn constant(&mut self, expr: &Expr) -> Value {
+        match expr {
+            Expr::Json(node) if self.context.budget.spend_values(node.size()).is_ok() => {
+                Value::from_json(node)
+            }
+            _ => self.value(expr, &Scope::default()),
+        }
+    }
+
+    fn declared_type(&mut self, declaration: &Block) -> Outcome<Option<Type>> {
+        let declared = match declaration.get("type") {
+            None => return Ok(None),
+            Some(Expr::Native(source, expression)) => self.read_type(source, expression),
+            Some(Expr::Json(node)) => {
+                let (source, expression) = parse(node.content().ok_or(Stop::Fails)?)?;
+                self.read_type(&source, &expression)
+            }
+        };
+        declared.map(Some)
+    }
+
+    fn read_type(&mut self, source: &Src, expression: &Expression) -> Outcome<Type> {
+        self.context.budget.spend_values(1)?;
+        let call = match expression {
+            Expression::Variable(name) => return named_type(name),
+            // Before 0.12, a type was quoted.
+            Expression::String(name) => return named_type(name),
+            Expression::Parenthesis(inner) => return self.read_type(source, inner.inner()),
+            Expression::FuncCall(call) => call,
+            _ => return Err(Stop::Fails),
+        };
+        let mut inner = |expression| self.read_type(source, expression);
+        Ok(
+            match (
+                call.name.name.as_str(),
+                &Vec::from_iter(call.args.iter())[..],
+            ) {
+                ("list", [element]) => Type::List(inner(element)?.into()),
+                ("set", [element]) => Type::Set(inner(element)?.into()),
+                ("map", [element]) => Type::Map(inner(element)?.into()),
+                ("tuple", [Expression::Array(items)]) => {
+                    Type::Tuple(items.iter().map(inner).collect::<Outcome<_>>()?)
+                }
+                ("object", [Expression::Object(attributes)]) => {
+                    let mut types = BTreeMap::new();
+                    for (key, value) in attributes.iter() {
+                        let ObjectKey::Ident(name) = key else {
+                            return Err(Stop::Fails);
+                        };
+                        types.insert(
+                            name.as_str().into(),
+                            self.read_attribute(source, value.expr())?,
+                        );
+                    }
+                    Type::Object(Rc::new(types))
+                }
+                _ => return Err(Stop::Fails),
+            },
+        )
+    }
+
+    fn read_attribute(&mut self, source: &Src, expression: &Expression) -> Outcome<Type> {
+        let arguments = match expression {
+            Expression::FuncCall(call) if call.name.name.as_str() == "optional" => {
+                Vec::from_iter(call.args.iter())
+            }
+            _ => return self.read_type(source, expression),
+        };
+        let default = match arguments[..] {
+            [_] => Data::NULL.at(&source.span(0..0)),
+            [_, default] => self.settled(|this| this.native(source, default, &Scope::default())),
+            _ => return Err(Stop::Fails),
+        };
+        let inner = self.read_type(source, arguments[0])?;
+        let default = convert(&default, &inner, &mut self.context.budget)?;
+        Ok(Type::Optional(Rc::new(Optional { inner, default })))
+    }
+}
+
+fn named_type(name: &str) -> Outcome<Type> {
+    Ok(match name {
+        "string" => Type::String,
+        "number" => Type::Number,
+        "bool" => Type::Bool,
+        "any" => Type::Any,
+        "list" => Type::List(Type::Any.into()),
+        "map" => Type::Map(Type::Any.into()),
+        _ => return Err(Stop::Fails),
+    })
+}
+
+fn parse(source: Src) -> Outcome<(Src, Expression)> {
+    let expression = hcl_edit::parser::parse_expr(source.text().ok_or(Stop::Fails)?);
+    Ok((source, expression.or(Err(Stop::Fails))?))
+}

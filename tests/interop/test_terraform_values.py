@@ -1,0 +1,143 @@
+"""Each value is the one that `terraform console` gives, or is not known. Where Terraform fails, it is not known.
+
+`SEED` in the environment tries other expressions, and `pytest -s` prints the figures.
+"""
+
+import base64
+import json
+import os
+import random
+import subprocess
+import sys
+import unicodedata
+
+from conftest import USERDATA
+from hcl_generator import Generator, literal, opaque_locals
+
+SEED = int(os.environ.get("SEED", "1"))
+FAILS = "fails"
+HEADER = "#!/bin/sh\n#"
+TEMPLATE = "<${x}>"
+LOCALS = f'locals {{\n  template = "<$${{x}}>"\n{opaque_locals()}}}\n'
+
+
+def console(bench, folder, expressions, *flags):
+    """The JSON of each, or `FAILS`."""
+    items = "".join(f'    try(jsonencode({text}), "{FAILS}"),\n' for text in expressions)
+    bench.write(f"{folder}/all.tf", f"locals {{\n  all = [\n{items}  ]\n}}\n")
+    command = ["terraform", f"-chdir={folder}", "console", "-no-color", *flags]
+    query = b"base64encode(jsonencode(local.all))"
+    done = subprocess.run(command, cwd=bench.folder, input=query, capture_output=True)
+    assert done.returncode == 0 and not done.stderr, done.stderr.decode()
+    return json.loads(base64.b64decode(json.loads(done.stdout.splitlines()[-1])))
+
+
+def ours(bench, folder, expression, *flags):
+    """Its JSON, or `None` if it is not known."""
+    text = f'"#!/bin/sh\\n#${{jsonencode({expression})}}"'
+    main = bench.write(f"{folder}/main.tf", f'resource "aws_instance" "a" {{\n  user_data = {text}\n}}\n')
+    done = bench.run(USERDATA, "unpack", main, *flags, code=None)
+    assert done.returncode in (0, 1, 2), (expression, done.stderr)
+    known = done.returncode == 0 and done.stdout.startswith(HEADER.encode())
+    return done.stdout.decode().removeprefix(HEADER) if known else None
+
+
+def assert_real_or_unknown(rows, least_known):
+    """Each row is a description, Terraform's result and ours."""
+    differences = [row for row in rows if row[2] is not None and row[1] != row[2]]
+    sound = [row for row in rows if row[1] != FAILS]
+    known = sum(real == mine for _, real, mine in sound) / len(sound)
+    print(f"\n{len(rows)} cases, {len(sound)} sound, {known:.1%} of those known, {len(differences)} differences")
+    differences.sort(key=lambda row: len(row[0]))
+    assert not differences, "\n".join(f"{text}\n  real {real}\n  ours {mine}" for text, real, mine in differences[:15])
+    assert known >= least_known
+
+
+def compare(bench, expressions):
+    for folder in ["real", "ours"]:
+        bench.write(f"{folder}/locals.tf", LOCALS)
+        bench.write(f"{folder}/template", TEMPLATE)
+    real = console(bench, "real", expressions)
+    return [(text, value, ours(bench, "ours", text)) for text, value in zip(expressions, real, strict=True)]
+
+
+def test_nested_expressions(bench):
+    generator = Generator(random.Random(SEED))
+    expressions = [generator.expression(depth=1 + number % 4) for number in range(2000)]
+    assert_real_or_unknown(compare(bench, expressions), least_known=0.9)
+
+
+def test_expressions_with_parts_that_only_terraform_knows(bench):
+    generator = Generator(random.Random(SEED), opaque_share=0.2)
+    candidates = (generator.expression(depth=1 + number % 3) for number in range(2500))
+    rows = compare(bench, [text for text in candidates if "opaque" in text])
+    # Whether such a part has the wrong type for its place, nobody can tell who does not know it.
+    assert_real_or_unknown([row for row in rows if row[1] != FAILS], least_known=0.05)
+
+
+def test_the_case_of_each_letter(bench):
+    letters = [chr(code) for code in range(sys.maxunicode) if chr(code).swapcase() != chr(code) or chr(code).istitle()]
+    letters = [letter for letter in letters if unicodedata.is_normalized("NFC", letter)]
+    rows = [" ".join(letters[start : start + 50]) for start in range(0, len(letters), 50)]
+    calls = [f'{name}("{row}")' for name in ["upper", "lower"] for row in rows]
+    assert_real_or_unknown(compare(bench, calls), least_known=0.9)
+
+
+def variable(name, kind, *settings):
+    lines = "".join(f"  {line}\n" for line in [f"type = {kind}", *settings])
+    return f'variable "{name}" {{\n{lines}}}\n'
+
+
+def refused_defaults(bench, cases):
+    """The places of the values that do not fit their types. Each variable takes four lines."""
+    blocks = [variable(f"v{place}", kind, f"default = {literal(value)}") for place, (kind, value) in enumerate(cases)]
+    bench.write("fit/main.tf", "".join(blocks))
+    report = json.loads(bench.run("terraform", "-chdir=fit", "validate", "-json", code=None).stdout)
+    return {(found["range"]["start"]["line"] - 1) // 4 for found in report["diagnostics"]}
+
+
+def channel(name, kind, value, number):
+    """The files and flags that give a variable its value in one of seven ways, and the expression that reads it."""
+    plain, text = variable(name, kind), literal(value)
+    call = f'module "{name}" {{\n  source = "./{name}"\n  x = {text}\n}}\n'
+    output = 'output "x" {\n  value = var.x\n}\n'
+    fallback = ["nullable = false", f"default = {text}"] if value is not None else []
+    ways = [
+        {f"{name}.tf": variable(name, kind, f"default = {text}")},
+        {f"{name}.tf.json": json.dumps({"variable": {name: {"type": kind, "default": value}}})},
+        {f"{name}.tf": plain, f"{name}.auto.tfvars": f"{name} = {text}\n"},
+        {f"{name}.tf": plain, f"{name}.auto.tfvars.json": json.dumps({name: value})},
+        {f"{name}.tf": call, f"{name}/main.tf": variable("x", kind) + output},
+        {f"{name}.tf": call.replace(f"x = {text}", "x = null"), f"{name}/main.tf": variable("x", kind, *fallback) + output},
+    ]
+    way = number % (len(ways) + 1)
+    if way == len(ways) and kind not in ("string", "number", "bool"):
+        return {f"{name}.tf": plain}, [f"--var={name}={text}"], f"var.{name}"
+    files = ways[way % len(ways)]
+    return files, [], f"module.{name}.x" if len(files) == 2 and way > 3 else f"var.{name}"
+
+
+def test_declared_types(bench):
+    generator = Generator(random.Random(SEED))
+    cases = [(kind, make()) for kind, make in (generator.declaration() for _ in range(700))]
+    refused = refused_defaults(bench, cases)
+    rows, asked, all_flags = [], [], []
+    for place, (kind, value) in enumerate(cases):
+        files, flags, reference = channel(f"v{place}", kind, value, place)
+        for name, text in files.items():
+            bench.write(f"ours/{place}/{name}", text)
+        described = f"{kind} <- {literal(value)} through {list(files) + flags}"
+        mine = ours(bench, f"ours/{place}", reference, *flags)
+        if place in refused:
+            rows.append((described, FAILS, mine))
+            continue
+        for name, text in files.items():
+            bench.write(f"real/{name}", text)
+        all_flags += flags
+        # The keys tell a set from a list.
+        keys = f"try([for key, _ in {reference} : key], 0)"
+        asked += [(described, reference, mine), (described, keys, ours(bench, f"ours/{place}", keys, *flags))]
+    bench.run("terraform", "-chdir=real", "get")
+    real = console(bench, "real", [text for _, text, _ in asked], *all_flags)
+    rows += [(f"{text}: {case}", value, mine) for (case, text, mine), value in zip(asked, real, strict=True)]
+    assert_real_or_unknown(rows, least_known=0.85)
