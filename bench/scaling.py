@@ -62,6 +62,55 @@ GROWING: dict[str, Callable[[int], str]] = {
 }
 
 
+def instance(name: str, word: str) -> str:
+    text = f"#cloud-config\\nhostname: {name}\\nruncmd: [echo ${{{word}}}]\\n"
+    return f'resource "aws_instance" "{name}" {{\n  user_data = "{text}"\n}}\n'
+
+
+def locals_of(values: dict[str, str]) -> str:
+    return "locals {\n" + "".join(f"  {name} = {value}\n" for name, value in values.items()) + "}\n"
+
+
+def module_call(name: str, source: str) -> str:
+    return f'module "{name}" {{\n  source = "{source}"\n  name = "{name}"\n}}\n'
+
+
+def module_of(variables: int) -> str:
+    unused = "".join(f'variable "v{i}" {{\n  default = {i}\n}}\n' for i in range(variables))
+    return unused + 'variable "name" {\n  type = string\n}\n' + instance("web", "var.name")
+
+
+def instances(count: int, word: str) -> str:
+    """`word` is an expression, with `#` for the number of the instance."""
+    return "".join(instance(f"web{i}", word.replace("#", str(i))) for i in range(count))
+
+
+# Each gives the files of a tree with as many sites as it is asked for. Calls are followed only from a file that
+# mentions user-data.
+TERRAFORM: dict[str, Callable[[int], dict[str, str]]] = {
+    "many files in a folder": lambda n: {
+        f"web{i}.tf": locals_of({f"port{i}": "80"}) + instance(f"web{i}", f"local.port{i}") for i in range(n)
+    },
+    "many locals": lambda n: {
+        "locals.tf": locals_of({f"port{i}": str(i) for i in range(10 * n)}),
+        "main.tf": instances(n, "local.port#"),
+    },
+    "many resources in one file": lambda n: {"main.tf": instances(n, "#")},
+    "many files that use one large map": lambda n: {
+        "locals.tf": locals_of({"ports": json.dumps({f"web{i}": i for i in range(n)})}),
+        **{f"web{i}.tf": instance(f"web{i}", f"local.ports.web{i}") for i in range(n)},
+    },
+    "many calls of one module": lambda n: {
+        "main.tf": "# user_data\n" + "".join(module_call(f"web{i}", "./web") for i in range(n)),
+        "web/main.tf": module_of(n),
+    },
+    "many folders that call one module": lambda n: {
+        "web/main.tf": module_of(n),
+        **{f"site{i}/main.tf": "# user_data\n" + module_call(f"web{i}", "../web") for i in range(n)},
+    },
+}
+
+
 def measure(userdata: str, command: str, folder: Path) -> tuple[float, float, int]:
     """Seconds, megabytes and the exit status."""
     limited = ["/usr/bin/time", "-f", "%e %M", "prlimit", f"--as={1 << 30}", userdata, *command.split()]
@@ -88,6 +137,23 @@ def main(userdata: str, folder: Path) -> None:
             seconds, memory, statuses = zip(*(measure(userdata, command, folder) for command in commands), strict=True)
             cells.append(f"{sum(seconds):.2f}, {max(memory):.0f}")
         print(f"| {name} | {' | '.join(cells)} | {sorted(set(statuses))} |")
+    terraform(userdata, folder)
+
+
+def terraform(userdata: str, folder: Path) -> None:
+    print("\n| Terraform | 300 sites: s, MB | 3,000 sites: s, MB | Ratio | Exit statuses |\n|---|--:|--:|--:|---|")
+    for name, make in TERRAFORM.items():
+        runs = []
+        for size in (300, 3000):
+            tree = folder / f"{name} {size}"
+            for file, text in make(size).items():
+                (tree / file).parent.mkdir(parents=True, exist_ok=True)
+                (tree / file).write_text(text)
+            runs.append(min(measure(userdata, "validate .", tree) for _ in range(3)))
+        cells = " | ".join(f"{seconds:.2f}, {memory:.0f}" for seconds, memory, _ in runs)
+        # GNU time counts in hundredths of a second.
+        ratio = runs[1][0] / max(runs[0][0], 0.01)
+        print(f"| {name} | {cells} | {ratio:.1f} | {sorted({status for _, _, status in runs})} |")
 
 
 if __name__ == "__main__":

@@ -235,13 +235,18 @@ pub fn host(bytes: &[u8]) {
         open: &|_| None,
         list: &|_| Vec::new(),
         identify: &|_| Default::default(),
-        modules: &Default::default(),
         opened: Vec::new(),
         shipments: Vec::new(),
         budget: Budget::default(),
         problems: Default::default(),
     };
-    let files = ["f", "f.tf"].map(|name| host::read(&Source::input(name, bytes), &mut context));
+    let files = ["f", "f.tf"].map(|name| {
+        host::read(
+            &Source::input(name, bytes),
+            &mut context,
+            &Default::default(),
+        )
+    });
     let sites: Vec<_> = files
         .into_iter()
         .flatten()

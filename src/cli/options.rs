@@ -11,7 +11,7 @@ use super::{io, values};
 use crate::boot::Image;
 use crate::diagnostic::rules;
 use crate::format::schema::Release;
-use crate::host::{Given, Variables};
+use crate::host::{self, Given, Variables};
 use crate::input::{self, CheckSettings, Input, Selection};
 use crate::pack::Destination;
 use crate::provider::Provider;
@@ -166,7 +166,7 @@ impl VariableFlags {
     pub fn variables(&self) -> Result<Variables> {
         let mut variables = Variables::default();
         for path in &self.variable_files {
-            let read = Variables::read(&input::read_text(path, &io::LocalFiles)?);
+            let read = host::read_variables(&input::read_text(path, &io::LocalFiles)?);
             variables.0.extend(
                 read.map_err(|cause| anyhow!("{}: {cause}", path.display()))?
                     .0,

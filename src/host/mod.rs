@@ -11,12 +11,14 @@ mod spelling;
 mod terraform;
 mod terraform_json;
 mod text;
+mod variable_files;
 mod variables;
 
 pub use attributes::USER_DATA_NAMES;
 pub use site::{Context, Host, Shipment, Site, SitePart};
 pub use terraform::{Modules, is_module_file, render};
-pub use variables::{Given, Variables, YamlReader};
+pub use variable_files::{YamlReader, read_variables};
+pub use variables::{Given, Variables};
 
 use crate::codec::text::{SavedAs, contains};
 use crate::diagnostic::rules;
@@ -55,13 +57,13 @@ pub struct HostFile {
 }
 
 /// `None` if the file is no host, or cannot be read as one.
-pub fn read(source: &Src, context: &mut Context) -> Option<HostFile> {
+pub fn read(source: &Src, context: &mut Context, modules: &Modules) -> Option<HostFile> {
     let plain = SavedAs::of(source.bytes()).and_then(|form| form.to_plain_utf8(source.bytes()));
     let source = &plain.map_or(source.clone(), |bytes| source.transcoded(bytes));
     if is_module_file(source.file()) {
         return Some(HostFile {
             host: Host::Terraform,
-            sites: terraform::sites(source, context),
+            sites: terraform::sites(source, context, modules),
         });
     }
     if header::type_of(source.bytes()).is_some()

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::attributes::Attribute;
-use super::terraform::Modules;
 use super::variables::Variables;
 use crate::diagnostic::{Report, Rule, rules};
 use crate::format::header;
@@ -50,7 +49,6 @@ pub struct Context<'a> {
     pub list: &'a dyn Fn(&str) -> Vec<String>,
     /// Tells a folder from any other, by its path from the host's.
     pub identify: &'a dyn Fn(&str) -> FolderId,
-    pub modules: &'a Modules,
     pub opened: Vec<PathBuf>,
     pub shipments: Vec<Shipment>,
     pub budget: Budget,

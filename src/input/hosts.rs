@@ -40,13 +40,12 @@ pub fn read_host(source: &Src, place: &HostPlace) -> Option<ReadHost> {
             let path = without_detours(&place.path.with_file_name(folder));
             (path, place.root.map(Path::to_owned))
         },
-        modules: place.modules,
         opened: Vec::new(),
         shipments: Vec::new(),
         budget: Budget::default(),
         problems: Report::default(),
     };
-    let file = host::read(source, &mut context)?;
+    let file = host::read(source, &mut context, place.modules)?;
     Some(ReadHost {
         file,
         problems: context.problems,

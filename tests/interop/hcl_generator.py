@@ -12,13 +12,15 @@ OPAQUE = {
     "map": ['zipmap(["a"], ["x"])', 'yamldecode("{a: 1, b: true}")'],
 }
 
+STRINGS = r"""
+    "" "a" "b" "a,b" "10" "9" "007" "1.50" "1e3" "true" "1" "0" "Web-1" "\u0020x\u0020" "a\nb\n" "a\r\n" "straße"
+    "\u00a0x\u2003" "e\u0301" "\u0301" "é" "ΟΔΟΣ" "İǅᾳ" "\U0001F1E9\U0001F1EA" "\U0001F469\u200d\U0001F4BB" "<&>"
+    "\"q\\" "\u0008\u0007\u0085" "/" "/a" "YQ==" "%s" "$${x}"
+"""
+NUMBERS = "0 1 2 3 1 2 7 10 -1 -4 2.0 2.50 0.1 0.2 0.25 1.10 1e3 1e-7 007 1234567 18446744073709551616"
 LEAVES = {
-    "string": r"""
-        "" "a" "b" "a,b" "10" "9" "007" "1.50" "1e3" "true" "1" "0" "Web-1" "\u0020x\u0020" "a\nb\n" "a\r\n" "straße"
-        "\u00a0x\u2003" "e\u0301" "\u0301" "é" "ΟΔΟΣ" "İǅᾳ" "\U0001F1E9\U0001F1EA" "\U0001F469\u200d\U0001F4BB" "<&>"
-        "\"q\\" "\u0008\u0007\u0085" "/" "/a" "YQ==" "%s" "$${x}"
-    """.split(),
-    "number": "0 1 2 3 1 2 7 10 -1 -4 2.0 2.50 0.1 0.2 0.25 1.10 1e3 1e-7 007 1234567 18446744073709551616".split(),
+    "string": STRINGS.split(),
+    "number": NUMBERS.split(),
     "bool": ["true", "false"],
     "list": ["[]", '["b", "a", "b"]', "[10, 9, 1]", '[22, "80-90"]', '["a"]', "[true, false]", '["10", "9"]'],
     "map": ["{}", "{a = 1}", '{b = "x", a = 2}', '{a = "1", c = null}', "{a = [1], b = []}", "{1 = true}"],
@@ -112,16 +114,22 @@ class Generator:
     def declaration(self, depth=3):
         """A type, and a function that gives a value for it as JSON data."""
         dice = self.dice
-        kind = dice.choice(["primitive"] if depth == 0 else ["primitive", "list", "set", "map", "tuple"] + ["object"] * 2)
+        kind = dice.choice(
+            ["primitive"] if depth == 0 else ["primitive", "list", "set", "map", "tuple"] + ["object"] * 2
+        )
         if kind == "primitive":
             name = dice.choice(list(SAMPLES))
             return name, self.mostly(lambda: dice.choice(SAMPLES[name]))
         inner = [self.declaration(dice.randrange(depth)) for _ in range(dice.randrange(1, 4))]
         element, member = inner[0]
         if kind == "map":
-            return f"map({element})", self.mostly(lambda: {key: member() for key in dice.sample("abc", dice.randrange(4))})
+            return f"map({element})", self.mostly(
+                lambda: {key: member() for key in dice.sample("abc", dice.randrange(4))}
+            )
         if kind == "tuple":
-            return f"tuple([{', '.join(name for name, _ in inner)}])", self.mostly(lambda: [make() for _, make in inner])
+            return f"tuple([{', '.join(name for name, _ in inner)}])", self.mostly(
+                lambda: [make() for _, make in inner]
+            )
         if kind == "object":
             return self.object(dict(zip("abc", inner, strict=False)))
         return f"{kind}({element})", self.mostly(lambda: [member() for _ in range(dice.randrange(4))])

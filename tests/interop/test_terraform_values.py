@@ -38,8 +38,10 @@ def ours(bench, folder, expression, *flags):
     main = bench.write(f"{folder}/main.tf", f'resource "aws_instance" "a" {{\n  user_data = {text}\n}}\n')
     done = bench.run(USERDATA, "unpack", main, *flags, code=None)
     assert done.returncode in (0, 1, 2), (expression, done.stderr)
-    known = done.returncode == 0 and done.stdout.startswith(HEADER.encode())
-    return done.stdout.decode().removeprefix(HEADER) if known else None
+    # A condition that is not decided gives a payload for each arm, and so no one value.
+    if done.returncode != 0 or bench.run(USERDATA, "inspect", main, "--select=2", *flags, code=None).returncode == 0:
+        return None
+    return done.stdout.decode().removeprefix(HEADER)
 
 
 def assert_real_or_unknown(rows, least_known):
@@ -108,7 +110,10 @@ def channel(name, kind, value, number):
         {f"{name}.tf": plain, f"{name}.auto.tfvars": f"{name} = {text}\n"},
         {f"{name}.tf": plain, f"{name}.auto.tfvars.json": json.dumps({name: value})},
         {f"{name}.tf": call, f"{name}/main.tf": variable("x", kind) + output},
-        {f"{name}.tf": call.replace(f"x = {text}", "x = null"), f"{name}/main.tf": variable("x", kind, *fallback) + output},
+        {
+            f"{name}.tf": call.replace(f"x = {text}", "x = null"),
+            f"{name}/main.tf": variable("x", kind, *fallback) + output,
+        },
     ]
     way = number % (len(ways) + 1)
     if way == len(ways) and kind not in ("string", "number", "bool"):

@@ -6,8 +6,8 @@ use super::convert::{convert, convert_each, values_of};
 use super::number::Number;
 use super::operators::equals;
 use super::outcome::{Outcome, Stop, all, both};
-use super::types::{Type, unify};
-use super::value::{Data, Kind, Members, Value};
+use super::types::unify;
+use super::value::{Data, Kind, Members, Type, Value};
 use super::{sets, unicode};
 use crate::limits::Budget;
 use crate::source::Span;
@@ -21,15 +21,25 @@ pub fn call(name: &str, arguments: &[Value], call: &Span, budget: &mut Budget) -
     }
     match (name, arguments) {
         (
-            "element" | "one",
+            "element",
             [
                 Value {
                     data: Data::Each(any),
                     ..
                 },
-                ..,
+                _,
             ],
         ) => Ok(any.data.clone()),
+        // We read the instance that `count` may make.
+        (
+            "one",
+            [
+                Value {
+                    data: Data::Each(any),
+                    ..
+                },
+            ],
+        ) if any.is_document() => Ok(any.data.clone()),
         ("length", [value]) => Ok(Data::Number(Number::count(length(value)?))),
         ("concat", [_, ..]) => concat(arguments, budget),
         ("merge", _) => merge(arguments, budget),
@@ -166,6 +176,9 @@ fn lookup(map: &Value, key: &Value, default: Option<&Value>, budget: &mut Budget
 }
 
 fn element(list: &Value, index: &Value) -> Outcome<Data> {
+    if index.to_integer() == Err(Stop::Unknown) && indexed(list).is_ok() {
+        return Ok(list.only_member().ok_or(Stop::Unknown)?.data.clone());
+    }
     let ((items, _), index) = both(indexed(list), index.to_integer())?;
     let place = index
         .checked_rem_euclid(items.len() as i64)

@@ -5,8 +5,7 @@ use std::rc::Rc;
 
 use super::outcome::{Outcome, Stop};
 use super::sets;
-use super::types::Type;
-use super::value::{Data, Kind, Members, Value, member};
+use super::value::{Data, Kind, Members, Type, Value, member};
 use crate::host::text;
 use crate::limits::Budget;
 
@@ -40,6 +39,9 @@ pub fn convert(value: &Value, wanted: &Type, budget: &mut Budget) -> Outcome<Val
             Data::list(items, element)
         }
         (Data::List(items, _), Type::Set(element)) => {
+            if element.has_members() && element.contains(&Type::Any) {
+                refuse_mixed_types(&convert_each(items, element, budget)?, budget)?;
+            }
             let (items, element) = elements(value, items, element, budget)?;
             match sets::ordered(items, budget) {
                 Some(items) => Data::List(items.into(), Kind::Set(element)),
@@ -99,6 +101,15 @@ fn elements(
     let types = Type::Tuple(Type::of_each(&members, budget)?.into());
     let element = types.element_as(&Type::Any, budget)?;
     Ok((convert_each(&members, &element, budget)?, element))
+}
+
+/// Terraform finds one type for an `any` deep inside the members of a list, but not always of a set.
+fn refuse_mixed_types(members: &[Value], budget: &mut Budget) -> Outcome<()> {
+    let types = Type::of_each(members, budget)?;
+    if types.windows(2).any(|pair| pair[0] != pair[1]) {
+        return Err(Stop::Undecided);
+    }
+    Ok(())
 }
 
 pub fn convert_each(values: &[Value], wanted: &Type, budget: &mut Budget) -> Outcome<Vec<Value>> {

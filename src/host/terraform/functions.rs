@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use super::convert::convert;
 use super::outcome::{Outcome, Stop};
-use super::types::Type;
-use super::value::{Data, Value};
+use super::value::{Data, Type, Value};
 use super::{collections, encode, strings};
 use crate::codec::base64;
 use crate::doc::{Node, json};

@@ -3,8 +3,7 @@
 use std::rc::Rc;
 
 use super::number::Number;
-use super::types::Type;
-use super::value::{Data, Value, member};
+use super::value::{Data, Type, Value, member};
 use crate::host::text;
 use crate::host::variables::Given;
 use crate::limits::Budget;

@@ -8,6 +8,7 @@ mod encode;
 mod evaluate;
 mod functions;
 mod given;
+mod memo;
 mod mistakes;
 mod module;
 mod modules;
@@ -37,7 +38,8 @@ use crate::diagnostic::rules;
 use crate::limits::Limit;
 use crate::source::{Span, Src};
 use block::{Block, Expr};
-use evaluate::{Evaluator, Instance, Reporting, Scope, Traces, Unfollowed, message};
+use evaluate::{Evaluator, Instance, Scope, Unfollowed, message};
+use memo::{Reporting, Traces};
 use module::Program;
 use value::{Data, Value};
 
@@ -71,7 +73,7 @@ const TOO_DEEP: &str =
 const TOO_MANY_CALLS: &str = "its module is behind more than the limit of four calls";
 const UNREAD_OVERRIDE: &str = "an override file of its module could not be read";
 
-pub fn sites(source: &Src, context: &mut Context) -> Vec<Site> {
+pub fn sites(source: &Src, context: &mut Context, modules: &Modules) -> Vec<Site> {
     if !may_hold_user_data(source) {
         return Vec::new();
     }
@@ -79,10 +81,10 @@ pub fn sites(source: &Src, context: &mut Context) -> Vec<Site> {
         .file_name()
         .unwrap_or_default()
         .to_string_lossy();
-    let (mut module, mut memo) = context.modules.root(Program::OpenTofu, context);
+    let (mut module, mut memo) = modules.root(Program::OpenTofu, context);
     // Only Terraform reads such a file.
     if module.is_shadowed(&name) {
-        (module, memo) = context.modules.root(Program::Terraform, context);
+        (module, memo) = modules.root(Program::Terraform, context);
     }
     let Some(blocks) = module.blocks_of(&name, source) else {
         context.problems.add(
@@ -101,6 +103,7 @@ pub fn sites(source: &Src, context: &mut Context) -> Vec<Site> {
     };
     let mut search = Search {
         context,
+        modules,
         file: Rc::default(),
         is_turned_off: false,
         sites: Vec::new(),
@@ -163,8 +166,9 @@ fn unchecked(span: &Span, reason: &'static str) -> Site {
 
 struct Search<'a, 'b> {
     context: &'a mut Context<'b>,
+    modules: &'a Modules,
     file: Rc<Reporting>,
-    /// Whether the block that is being searched has a `count` of 0.
+    /// Whether the root module's block that is being searched has a `count` of 0.
     is_turned_off: bool,
     sites: Vec<Site>,
 }
@@ -172,10 +176,14 @@ struct Search<'a, 'b> {
 impl Search<'_, '_> {
     fn block(&mut self, block: &Block, scope: &Scope) {
         let scope = &scope.inside(block);
-        self.is_turned_off = Evaluator::new(self.context).count(block, scope) == Some(0);
+        let is_turned_off =
+            Evaluator::new(self.context, self.modules).count(block, scope) == Some(0);
         // This caller turns it off. Its own module's defaults do not, since any caller may change them.
-        if self.is_turned_off && scope.is_called() {
+        if is_turned_off && scope.is_called() {
             return;
+        }
+        if !scope.is_called() {
+            self.is_turned_off = is_turned_off;
         }
         match (block.kind.as_str(), block.label(0)) {
             ("data" | "resource", "cloudinit_config" | "template_cloudinit_config") => {
@@ -202,7 +210,7 @@ impl Search<'_, '_> {
         {
             return self.sites.push(unchecked(span, UNREAD_OVERRIDE));
         }
-        let mut evaluator = Evaluator::new(self.context);
+        let mut evaluator = Evaluator::new(self.context, self.modules);
         evaluator.is_turned_off = self.is_turned_off;
         let mut sites = Vec::new();
         loop {
@@ -231,7 +239,7 @@ impl Search<'_, '_> {
         let Some(source) = call.get("source") else {
             return self.arguments("", call, scope);
         };
-        let reason = match Evaluator::new(self.context).called(call, scope) {
+        let reason = match Evaluator::new(self.context, self.modules).called(call, scope) {
             Ok(instance) if self.module(&instance).is_ok() => return,
             Err(Unfollowed::TooDeep) => TOO_MANY_CALLS,
             _ if self.context.budget.is_spent() => OVER_BUDGET,

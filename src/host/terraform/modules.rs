@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::evaluate::Memo;
+use super::memo::Memo;
 use super::module::{Module, Program};
 use crate::host::site::{Context, FolderId};
 use crate::host::variables::Variables;

@@ -4,8 +4,7 @@ use hcl_edit::expr::BinaryOperator;
 
 use super::number::Number;
 use super::outcome::{Outcome, Stop, both};
-use super::types::Type;
-use super::value::{Data, Value};
+use super::value::{Data, Type, Value};
 use crate::limits::Budget;
 
 pub fn result_type(operator: BinaryOperator) -> Type {

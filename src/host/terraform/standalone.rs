@@ -11,13 +11,12 @@ use crate::limits::Budget;
 use crate::source::Src;
 use crate::wording::quote;
 
-fn without_files<'a>(variables: &'a Variables, modules: &'a Modules) -> Context<'a> {
+fn without_files(variables: &Variables) -> Context<'_> {
     Context {
         variables,
         open: &|_| None,
         list: &|_| Vec::new(),
         identify: &|_| Default::default(),
-        modules,
         opened: Vec::new(),
         shipments: Vec::new(),
         budget: Budget::default(),
@@ -32,9 +31,9 @@ pub fn read_values(source: &Src) -> Option<Result<Variables, String>> {
     }
     let file = block::parse_values(source)?;
     let (none, modules) = Default::default();
-    let mut context = without_files(&none, &modules);
+    let mut context = without_files(&none);
     let values = file.attributes.iter().map(|(name, expr)| {
-        let value = given::of(&Evaluator::new(&mut context).constant(expr));
+        let value = given::of(&Evaluator::new(&mut context, &modules).constant(expr));
         let value = value.ok_or_else(|| {
             format!(
                 "{} is not text, an exact number, a boolean, or a list or map of those",
@@ -55,10 +54,10 @@ pub struct Rendered {
 
 pub fn render(template: &Src, variables: &Variables) -> Rendered {
     let modules = Modules::default();
-    let mut context = without_files(variables, &modules);
+    let mut context = without_files(variables);
     let passed = without_respelling(&Given::Map(variables.0.clone()));
     let passed = given::value(&passed, &template.span(0..0), &mut context.budget);
-    let mut evaluator = Evaluator::new(&mut context);
+    let mut evaluator = Evaluator::new(&mut context, &modules);
     let mut is_readable = true;
     let value = evaluator.settled(|evaluator| {
         let rendered = evaluator.render_file(template, &passed);

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::convert::convert;
 use super::outcome::{Outcome, Stop, all, both};
-use super::types::Type;
-use super::value::{Data, Value};
+use super::value::{Data, Type, Value};
 use super::{encode, unicode};
 use crate::host::text;
 use crate::limits::Budget;
@@ -91,6 +90,13 @@ fn join(separator: &Value, lists: &[Value], call: &Span, budget: &mut Budget) ->
         && any.is_document()
     {
         return Ok(any.data.clone());
+    }
+    // It keeps the encodings that it is in.
+    if let [list] = lists
+        && let Some([only]) = list.items()
+        && only.is_document()
+    {
+        return Ok(only.data.clone());
     }
     if lists.is_empty() {
         return Err(Stop::Fails);

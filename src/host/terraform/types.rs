@@ -1,40 +1,10 @@
-//! Terraform's types, and the one type that it finds for several values.
+//! The type of a value, what it converts to, and the one type that Terraform finds for several values.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::outcome::{Outcome, Stop};
-use super::value::{Data, Kind, Value};
+use super::value::{Data, Kind, Type, Value};
 use crate::limits::Budget;
-
-#[derive(Clone, PartialEq)]
-pub enum Type {
-    /// Terraform knows it, and we do not.
-    Unknown,
-    /// `any` in a declaration. Also the type of a bare `null`, and of an expression that failed.
-    Any,
-    String,
-    Number,
-    Bool,
-    List(Rc<Type>),
-    Set(Rc<Type>),
-    Map(Rc<Type>),
-    Tuple(Rc<[Type]>),
-    Object(Rc<BTreeMap<String, Type>>),
-    /// An attribute of a declared object. No value has this type.
-    Optional(Rc<Optional>),
-}
-
-pub struct Optional {
-    pub inner: Type,
-    pub default: Value,
-}
-
-impl PartialEq for Optional {
-    fn eq(&self, other: &Self) -> bool {
-        self.inner == other.inner
-    }
-}
 
 impl Type {
     pub fn of(value: &Value, budget: &mut Budget) -> Outcome<Self> {

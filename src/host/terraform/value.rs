@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use super::number::Number;
 use super::outcome::{Outcome, Stop};
-use super::types::Type;
 use super::unicode;
 use crate::codec::base64;
 use crate::doc::{self, Node};
@@ -56,6 +55,35 @@ pub enum Kind {
     Set(Type),
     /// Any of these. The order is the same in all.
     Unknown,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Type {
+    /// Terraform knows it, and we do not.
+    Unknown,
+    /// `any` in a declaration. Also the type of a bare `null`, and of an expression that failed.
+    Any,
+    String,
+    Number,
+    Bool,
+    List(Rc<Type>),
+    Set(Rc<Type>),
+    Map(Rc<Type>),
+    Tuple(Rc<[Type]>),
+    Object(Rc<BTreeMap<String, Type>>),
+    /// An attribute of a declared object. No value has this type.
+    Optional(Rc<Optional>),
+}
+
+pub struct Optional {
+    pub inner: Type,
+    pub default: Value,
+}
+
+impl PartialEq for Optional {
+    fn eq(&self, other: &Self) -> bool {
+        self.inner == other.inner
+    }
 }
 
 impl Data {
@@ -266,6 +294,18 @@ impl Value {
             Data::Each(any) => (unknown, Value::clone(any)),
             _ => (unknown.clone(), unknown),
         }
+    }
+
+    /// The member at every index, as in the instances of a data source that do not use `count.index`.
+    pub fn only_member(&self) -> Option<&Value> {
+        let (first, rest) = self.items()?.split_first()?;
+        let is_same = |other: &Value| match (&first.data, &other.data) {
+            (Data::Text(ours), Data::Text(theirs)) => Rc::ptr_eq(ours, theirs),
+            (Data::Base64(ours), Data::Base64(theirs)) => Rc::ptr_eq(ours, theirs),
+            (Data::Message(ours), Data::Message(theirs)) => Rc::ptr_eq(ours, theirs),
+            _ => false,
+        };
+        (first.is_document() && rest.iter().all(is_same)).then_some(first)
     }
 
     /// Whether it could be a whole payload.

@@ -6,8 +6,8 @@ use super::{Evaluator, Fate, Scope};
 use crate::host::terraform::collections;
 use crate::host::terraform::convert::convert;
 use crate::host::terraform::outcome::{Outcome, Stop};
-use crate::host::terraform::types::{Type, unify};
-use crate::host::terraform::value::{Data, Value};
+use crate::host::terraform::types::unify;
+use crate::host::terraform::value::{Data, Type, Value};
 use crate::limits::Budget;
 use crate::source::Src;
 
@@ -188,7 +188,10 @@ impl Evaluator<'_, '_> {
         }
         match lists.iter().find(|list| !list.is_hollow()) {
             // As in `coalescelist(data.a.b[*].rendered, [""])`, we read the instance that `count` may make.
-            Some(list) if list.count() > 0 || matches!(list.data, Data::Each(_)) => {
+            Some(list)
+                if list.count() > 0
+                    || matches!(&list.data, Data::Each(any) if any.is_document()) =>
+            {
                 Ok(list.data.clone())
             }
             Some(_) => Err(Stop::Unknown),

@@ -6,8 +6,7 @@ use super::traversal::Step;
 use super::{Evaluator, Fate, Instance, Scope};
 use crate::host::terraform::block::Block;
 use crate::host::terraform::outcome::{Outcome, Stop};
-use crate::host::terraform::types::Type;
-use crate::host::terraform::value::{Data, Kind, Value};
+use crate::host::terraform::value::{Data, Kind, Type, Value};
 use crate::source::{Span, Src};
 
 const DEEPEST_MODULE: usize = 4;
@@ -41,7 +40,6 @@ impl Evaluator<'_, '_> {
         let folder = folder.trim_start_matches("./");
         let folder = if folder.is_empty() { "." } else { folder };
         let module = self
-            .context
             .modules
             .called(folder, outer.module.program, self.context);
         if module.is_empty() {

@@ -4,7 +4,6 @@ mod conditions;
 mod files;
 mod instances;
 mod loops;
-mod memo;
 pub mod message;
 mod references;
 mod scope;
@@ -13,7 +12,6 @@ mod traversal;
 mod variables;
 
 pub use instances::Unfollowed;
-pub use memo::{Memo, Reporting, Traces};
 pub use scope::{Instance, Scope};
 
 use hcl_edit::Span as _;
@@ -22,11 +20,12 @@ use hcl_edit::expr::{
 };
 
 use super::block::Expr;
+use super::memo::{self, Traces};
+use super::modules::Modules;
 use super::number::Number;
 use super::outcome::{Outcome, Stop, all};
 use super::template::Form;
-use super::types::Type;
-use super::value::{Data, Value, member};
+use super::value::{Data, Type, Value, member};
 use super::{functions, operators, unicode};
 use crate::doc::{self, Node};
 use crate::host::choices::Choices;
@@ -58,6 +57,7 @@ impl From<Stop> for Fate {
 
 pub struct Evaluator<'a, 'b> {
     pub context: &'a mut Context<'b>,
+    modules: &'a Modules,
     pub choices: Choices,
     pub traces: Traces,
     /// The block is turned off, and is read as if it were not. So then are the blocks that it uses.
@@ -75,9 +75,10 @@ pub struct Evaluator<'a, 'b> {
 }
 
 impl<'a, 'b> Evaluator<'a, 'b> {
-    pub fn new(context: &'a mut Context<'b>) -> Self {
+    pub fn new(context: &'a mut Context<'b>, modules: &'a Modules) -> Self {
         Self {
             context,
+            modules,
             choices: Choices::default(),
             traces: Traces::default(),
             is_turned_off: false,
@@ -272,7 +273,7 @@ impl<'a, 'b> Evaluator<'a, 'b> {
         });
         self.suffer(fate);
         let result = match outcome {
-            Ok(Data::Text(text)) if name != "filebase64" => Data::Text(unicode::normalized(text)),
+            Ok(Data::Text(text)) => Data::Text(unicode::normalized(text)),
             Err(Stop::Unknown) => self.or_unknown(outcome, functions::result_type(name)),
             other => other?,
         };

@@ -7,9 +7,9 @@ use super::traversal::Step;
 use super::{Evaluator, Scope};
 use crate::host::terraform::block::Block;
 use crate::host::terraform::convert::convert;
+use crate::host::terraform::memo::{Entry, Memo};
 use crate::host::terraform::outcome::{Outcome, Stop};
-use crate::host::terraform::types::Type;
-use crate::host::terraform::value::{Data, Members, Value, member};
+use crate::host::terraform::value::{Data, Members, Type, Value, member};
 use crate::host::text;
 use crate::source::Span;
 
@@ -61,6 +61,31 @@ impl Evaluator<'_, '_> {
             _ => return Err(Stop::Unknown),
         };
         self.follow(value, &steps[1..])
+    }
+
+    pub fn remembered(
+        &mut self,
+        memo: &Rc<Memo>,
+        address: String,
+        work: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        if let Some(entry) = memo.get(&address) {
+            return entry.used_by(&mut self.traces);
+        }
+        let key = (Rc::as_ptr(memo), address, self.may_choose);
+        if let Some((_, entry)) = self.guessed.get(&key) {
+            self.guesses += 1;
+            return entry.clone().used_by(&mut self.traces);
+        }
+        let (guesses, outer) = (self.guesses, std::mem::take(&mut self.traces));
+        let value = work(self);
+        let entry = Entry::new(value, std::mem::replace(&mut self.traces, outer));
+        if self.guesses == guesses {
+            memo.insert(key.1, entry.clone());
+        } else {
+            self.guessed.insert(key, (memo.clone(), entry.clone()));
+        }
+        entry.used_by(&mut self.traces)
     }
 
     /// Of one instance of a module call or a data source.

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::Memo;
 use crate::host::terraform::block::Block;
+use crate::host::terraform::memo::Memo;
 use crate::host::terraform::module::Module;
 use crate::host::terraform::value::Value;
 

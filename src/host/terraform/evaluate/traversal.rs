@@ -8,8 +8,7 @@ use super::{Evaluator, Fate, Scope};
 use crate::host::terraform::collections;
 use crate::host::terraform::number::Number;
 use crate::host::terraform::outcome::{Outcome, Stop, all};
-use crate::host::terraform::types::Type;
-use crate::host::terraform::value::{Data, Kind, Value};
+use crate::host::terraform::value::{Data, Kind, Type, Value};
 use crate::source::Span;
 
 /// One step of a path such as `a.b[0]`.
@@ -127,11 +126,14 @@ impl Evaluator<'_, '_> {
     /// The member at an index that is not known. Only whole documents are worth a variant each.
     fn any_of(&mut self, collection: &Value, index: &Value) -> Outcome<Value> {
         self.context.budget.spend_values(collection.count())?;
+        self.suffer(Fate::MayFail);
+        if let Some(only) = collection.only_member() {
+            return Ok(only.clone());
+        }
         let mut pairs = collection.pairs()?;
         if !pairs.iter().any(|(_, member)| member.is_document()) {
             return Err(Stop::Unknown);
         }
-        self.suffer(Fate::MayFail);
         Ok(pairs
             .swap_remove(self.pick(&index.span.text(), pairs.len())?)
             .1)

@@ -10,8 +10,7 @@ use crate::host::terraform::block::{Block, Expr};
 use crate::host::terraform::convert::convert;
 use crate::host::terraform::given;
 use crate::host::terraform::outcome::{Outcome, Stop};
-use crate::host::terraform::types::{Optional, Type};
-use crate::host::terraform::value::{Data, Value};
+use crate::host::terraform::value::{Data, Optional, Type, Value};
 use crate::host::text;
 use crate::host::variables::Given;
 use crate::source::{Span, Src};
@@ -23,8 +22,11 @@ impl Evaluator<'_, '_> {
             this.converted(name, span, instance)
                 .unwrap_or(Data::UNKNOWN.at(span))
         };
-        // A value from outside leads back to each of its uses, since it is written nowhere else.
-        if instance.caller.is_none() && self.context.variables.0.contains_key(name) {
+        // Text from outside leads back to each of its uses, since it is written nowhere else.
+        let given = self.context.variables.0.get(name);
+        if instance.caller.is_none()
+            && given.is_some_and(|given| !matches!(given, Given::List(_) | Given::Map(_)))
+        {
             return work(self);
         }
         self.remembered(&instance.memo, format!("var.{name}"), work)

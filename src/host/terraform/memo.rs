@@ -5,17 +5,16 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::{Rc, Weak};
 
-use super::Evaluator;
+use super::value::Value;
 use crate::diagnostic::Report;
 use crate::host::site::Context;
-use crate::host::terraform::value::Value;
 
 /// The values of one module instance that hold in every variant, by their addresses.
 #[derive(Default)]
 pub struct Memo(RefCell<HashMap<String, Entry>>);
 
-/// The values that rest on a guess, and so hold for one variant only. They keep their `Memo` alive, so that its address
-/// is not used again.
+/// The values that rest on a guess, and so hold for one variant only: by their `Memo`, their address, and whether they
+/// could make variants. They keep the `Memo` alive, so that its pointer is not used again.
 pub type Guessed = HashMap<(*const Memo, String, bool), (Rc<Memo>, Entry)>;
 
 #[derive(Clone)]
@@ -62,39 +61,30 @@ impl Traces {
     }
 }
 
-impl Evaluator<'_, '_> {
-    pub fn remembered(
-        &mut self,
-        memo: &Rc<Memo>,
-        address: String,
-        work: impl FnOnce(&mut Self) -> Value,
-    ) -> Value {
-        let key = (Rc::as_ptr(memo), address, self.may_choose);
-        let certain = memo.0.borrow().get(&key.1).cloned();
-        let entry = if let Some(entry) = certain {
-            entry
-        } else if let Some((_, entry)) = self.guessed.get(&key) {
-            self.guesses += 1;
-            entry.clone()
-        } else {
-            let (guesses, outer) = (self.guesses, std::mem::take(&mut self.traces));
-            let value = work(self);
-            let traces = std::mem::replace(&mut self.traces, outer);
-            let traces = (!traces.is_empty()).then(|| {
-                Rc::new(Shared {
-                    traces,
-                    reported_in: RefCell::default(),
-                })
-            });
-            let entry = Entry { value, traces };
-            if self.guesses == guesses {
-                memo.0.borrow_mut().insert(key.1, entry.clone());
-            } else {
-                self.guessed.insert(key, (memo.clone(), entry.clone()));
-            }
-            entry
-        };
-        self.traces.inner.extend(entry.traces);
-        entry.value
+impl Memo {
+    pub fn get(&self, address: &str) -> Option<Entry> {
+        self.0.borrow().get(address).cloned()
+    }
+
+    pub fn insert(&self, address: String, entry: Entry) {
+        self.0.borrow_mut().insert(address, entry);
+    }
+}
+
+impl Entry {
+    pub fn new(value: Value, traces: Traces) -> Self {
+        let traces = (!traces.is_empty()).then(|| {
+            Rc::new(Shared {
+                traces,
+                reported_in: RefCell::default(),
+            })
+        });
+        Self { value, traces }
+    }
+
+    /// Its traces become those of its user.
+    pub fn used_by(self, user: &mut Traces) -> Value {
+        user.inner.extend(self.traces);
+        self.value
     }
 }
