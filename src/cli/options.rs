@@ -11,7 +11,7 @@ use super::{io, values};
 use crate::boot::Image;
 use crate::diagnostic::rules;
 use crate::format::schema::Release;
-use crate::host::{self, Variables};
+use crate::host::{self, Given, Variables};
 use crate::input::{self, CheckSettings, Input, Selection};
 use crate::pack::Destination;
 use crate::provider::Provider;
@@ -175,7 +175,7 @@ impl VariableFlags {
         variables.0.extend(
             self.assignments
                 .iter()
-                .map(|(name, value)| (name.clone(), value.as_str().into())),
+                .map(|(name, value)| (name.clone(), Given::Argument(value.clone()))),
         );
         Ok(variables)
     }

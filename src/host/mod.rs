@@ -11,12 +11,14 @@ mod spelling;
 mod terraform;
 mod terraform_json;
 mod text;
+mod variable_files;
 mod variables;
 
 pub use attributes::USER_DATA_NAMES;
 pub use site::{Context, Host, Shipment, Site, SitePart};
-pub use terraform::{is_module_file, read_variables, render};
-pub use variables::Variables;
+pub use terraform::{Modules, is_module_file, render};
+pub use variable_files::{YamlReader, read_variables};
+pub use variables::{Given, Variables};
 
 use crate::codec::text::contains;
 use crate::diagnostic::rules;
@@ -55,12 +57,12 @@ pub struct HostFile {
 }
 
 /// `None` if the file is no host, or cannot be read as one.
-pub fn read(source: &Src, context: &mut Context) -> Option<HostFile> {
+pub fn read(source: &Src, context: &mut Context, modules: &Modules) -> Option<HostFile> {
     let source = &source.plain()?;
     if is_module_file(source.file()) {
         return Some(HostFile {
             host: Host::Terraform,
-            sites: terraform::sites(source, context),
+            sites: terraform::sites(source, context, modules),
         });
     }
     if header::type_of(source.bytes()).is_some()

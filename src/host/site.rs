@@ -36,6 +36,9 @@ impl Host {
     }
 }
 
+/// A folder's path, and the searched folder, which bounds what can be read of it.
+pub type FolderId = (PathBuf, Option<PathBuf>);
+
 /// What a host file is read with, and what reading it leaves.
 pub struct Context<'a> {
     /// The values of parameters, by name.
@@ -44,6 +47,8 @@ pub struct Context<'a> {
     pub open: &'a dyn Fn(&str) -> Option<(PathBuf, Src)>,
     /// The names in a folder, by its path from the host's.
     pub list: &'a dyn Fn(&str) -> Vec<String>,
+    /// Tells a folder from any other, by its path from the host's.
+    pub identify: &'a dyn Fn(&str) -> FolderId,
     pub opened: Vec<PathBuf>,
     pub shipments: Vec<Shipment>,
     pub budget: Budget,
