@@ -167,3 +167,27 @@ mod tests {
         assert_eq!(printable("a\x1b[2J\n\u{202e}é"), "a\\u{1b}[2J\\n\\u{202e}é");
     }
 }
+
+/// Whether `written` is `meant` with a slip of the keyboard. A mark around a word, as in `_runcmd`, `x-packages` or
+/// `runcmd2`, is none: that is how people switch a key off.
+pub fn is_slip(written: &str, meant: &str) -> bool {
+    const MOST_SLIPS: usize = 2;
+    let fold = |word: &str| word.to_lowercase().replace('-', "_");
+    let (written, meant) = (fold(written), fold(meant));
+    let is_marked = match written.split_once(&meant) {
+        Some(("", "" | "s")) => false,
+        Some(("", extra)) => !meant.ends_with(extra),
+        Some((extra, "")) => !meant.starts_with(extra),
+        Some(_) => true,
+        None => {
+            let ends = |word: &str| [word.chars().next(), word.chars().next_back()];
+            let mut pairs = ends(&written).into_iter().zip(ends(&meant));
+            pairs.any(|(own, right)| {
+                !own.is_some_and(char::is_alphabetic) && right.is_some_and(char::is_alphabetic)
+            }) || written.starts_with("x_")
+        }
+    };
+    !is_marked
+        && written.len() > 2 * MOST_SLIPS
+        && strsim::damerau_levenshtein(&written, &meant) <= MOST_SLIPS
+}

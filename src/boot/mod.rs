@@ -22,6 +22,7 @@ pub use step::{Stage, Step};
 use std::cell::OnceCell;
 
 use crate::doc::Node;
+use crate::format::cloud_config::harmless;
 use crate::format::ignition::Spec;
 use crate::model::shell::Program;
 use crate::model::{
@@ -171,6 +172,17 @@ impl Boot {
             ..step
         }));
         Self { steps, ..self }
+    }
+
+    /// The merged config, of either agent.
+    pub fn config(&self) -> &Node {
+        &self.config
+    }
+
+    /// Whether a fix may bring this key of the cloud-config to life unasked.
+    pub fn has_harmless(&self, key: &str) -> bool {
+        let value = self.config.get(key);
+        value.is_some_and(|value| harmless::setting(key, value))
     }
 
     /// The guest just before `step` runs.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::context::Context;
 use super::{accounts, commands, files, vendor_keys};
-use crate::diagnostic::{Applicability, Diagnostic, Fix, Report, Severity, rules};
+use crate::diagnostic::{Diagnostic, Fix, Report, Severity, rules};
 use crate::doc::{Node, Style, yaml};
 use crate::format::cloud_config::mergers;
 use crate::format::schema;
@@ -129,9 +129,7 @@ pub fn mappings<'a>(layer: &'a Layer, report: &mut Report) -> Vec<&'a Node> {
             let slip = yaml::slip_on_line(&root.span.source, root.span.position().0);
             let fix = match &slip {
                 Some(slip) => slip.fix(&root.span.source),
-                None if root.style == Style::Plain => {
-                    Fix::swap(&root.span, ":", ": ", Applicability::Unsafe)
-                }
+                None if root.style == Style::Plain => Fix::swap(&root.span, ":", ": "),
                 None => None,
             };
             let help = match slip {

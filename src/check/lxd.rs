@@ -1,7 +1,7 @@
 //! The cloud-init keys of LXD and Incus profiles.
 
 use super::parts;
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::doc::yaml::{self, Dialect};
 use crate::doc::{Entry, Node};
 use crate::format::lxd::{self, Data};
@@ -78,7 +78,7 @@ fn value(entry: &Entry, data: Data, config: &Node, report: &mut Report) {
                 format!("`>` folds the lines of {key} into one"),
                 "write `|` instead of `>`",
             )
-            .fix(Fix::swap(&value.span, ">", "|", Applicability::Unsafe));
+            .fix(Fix::swap(&value.span, ">", "|"));
     }
     if entry.name() == data.legacy_key() && config.get(data.key()).is_none() {
         let help = "keep it for `ubuntu:` 20.04 and older; otherwise `userdata generate lxd-profile --from` moves it";
@@ -95,7 +95,7 @@ fn value(entry: &Entry, data: Data, config: &Node, report: &mut Report) {
 fn as_block(entry: &Entry) -> Option<Fix> {
     let key = &entry.key.span;
     let rest = key.source.span(key.end()..key.line().end());
-    (rest.text().trim_end() == ":").then(|| Fix::replace(&rest, ": |", Applicability::Unsafe))
+    (rest.text().trim_end() == ":").then(|| Fix::replace(&rest, ": |"))
 }
 
 fn other_key(entry: &Entry, report: &mut Report) {
@@ -104,7 +104,7 @@ fn other_key(entry: &Entry, report: &mut Report) {
         wording::nearest(name, lxd::data_keys().chain(["user.meta-data"]))
             .filter(|near| *near != name)
     };
-    let rename = |new: &str| Fix::swap(span, name, new, Applicability::Unsafe);
+    let rename = |new: &str| Fix::swap(span, name, new);
     match name {
         "user.network_mode" => {
             report.add(
@@ -243,7 +243,7 @@ fn content(value: &Layer, config: &Node, report: &mut Report) {
                 "move it to `cloud-init.user-data`",
             )
             .fix(
-                Fix::swap(span, "network-config", "user-data", Applicability::Unsafe)
+                Fix::swap(span, "network-config", "user-data")
                     .filter(|_| config.get(Data::User.key()).is_none()),
             );
     } else if !is_network_key

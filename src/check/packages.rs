@@ -1,8 +1,10 @@
 //! Package sources, package names, and the time zone.
 
+use std::cell::LazyCell;
+
 use crate::boot::Boot;
 use crate::codec::text;
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Proof, Report, Severity, rules};
 use crate::doc::Node;
 use crate::model::{Action, Fact};
 use crate::source::Span;
@@ -86,7 +88,8 @@ pub fn apt_sources(boot: &Boot, report: &mut Report) {
             .fix(
                 RELEASE_COMMANDS
                     .iter()
-                    .find_map(|command| Fix::swap(span, command, "$RELEASE", Applicability::Safe)),
+                    .find_map(|command| Fix::swap(span, command, "$RELEASE"))
+                    .map(|fix| fix.safe(Proof::WakesNoHarm)),
             );
     }
 }
@@ -107,6 +110,7 @@ fn variables(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn several_in_one_item(boot: &Boot, report: &mut Report) {
+    let is_harmless = LazyCell::new(|| boot.has_harmless("packages"));
     for step in boot.steps.iter().filter(|step| step.is_declared()) {
         let Action::Package(Fact::Known(text, span)) = &step.action else {
             continue;
@@ -125,7 +129,7 @@ pub fn several_in_one_item(boot: &Boot, report: &mut Report) {
                     ),
                     "make each name an item of the list",
                 )
-                .fix(as_items(text, span));
+                .fix(as_items(text, span).map(|fix| fix.safe_if(*is_harmless, Proof::WakesNoHarm)));
         }
     }
 }
@@ -141,19 +145,15 @@ fn as_items(text: &str, span: &Span) -> Option<Fix> {
         .split_last()
         .filter(|_| span.bytes() == text.as_bytes())?;
     if before.text().trim_end().ends_with(['[', ',']) {
-        return Some(Fix::replace(span, names.join(", "), Applicability::Safe));
+        return Some(Fix::replace(span, names.join(", ")));
     }
     let dash = before
         .text()
         .find("- ")
         .filter(|_| before.text().trim() == "-")?;
     let items: Vec<String> = others.iter().map(|name| format!("- {name}")).collect();
-    let above = Fix::lines_before(
-        &before.part(dash..dash),
-        items.join("\n"),
-        Applicability::Safe,
-    );
-    Some(above.and(Fix::replace(span, *last, Applicability::Safe)))
+    let above = Fix::lines_before(&before.part(dash..dash), items.join("\n"));
+    Some(above.and(Fix::replace(span, *last)))
 }
 
 pub fn keys_of_another_family(boot: &Boot, report: &mut Report) {
@@ -183,6 +183,17 @@ pub fn keys_of_another_family(boot: &Boot, report: &mut Report) {
     }
 }
 
+/// The zone of an offset such as `GMT+2`. In a zone's name the sign is the other way round.
+fn by_offset(name: &str) -> Option<String> {
+    let name = name.to_uppercase();
+    let hours: i8 = name
+        .strip_prefix("GMT")
+        .or(name.strip_prefix("UTC"))?
+        .parse()
+        .ok()?;
+    Some(format!("GMT{:+}", hours.checked_neg()?))
+}
+
 pub fn time_zone(boot: &Boot, report: &mut Report) {
     let Some(value) = boot
         .cloud_config()
@@ -203,20 +214,20 @@ pub fn time_zone(boot: &Boot, report: &mut Report) {
         return;
     }
     let spelt = name.replace(' ', "_");
-    let is_meant = |zone: &&str| {
-        zone.eq_ignore_ascii_case(&spelt)
-            || zone
-                .rsplit('/')
+    let by_case = TIME_ZONES
+        .lines()
+        .find(|zone| zone.eq_ignore_ascii_case(&spelt));
+    let by_city = || {
+        let city = by_offset(&spelt).unwrap_or(spelt.clone());
+        let is_meant = |zone: &&str| {
+            zone.rsplit('/')
                 .next()
-                .is_some_and(|city| city.eq_ignore_ascii_case(&spelt))
+                .is_some_and(|own| own.eq_ignore_ascii_case(&city))
+        };
+        TIME_ZONES.lines().find(is_meant)
     };
-    let same = TIME_ZONES.lines().find(is_meant);
+    let same = by_case.or_else(by_city);
     let near = same.or_else(|| wording::nearest(name, TIME_ZONES.lines()));
-    let applicability = if same.is_some() {
-        Applicability::Safe
-    } else {
-        Applicability::Unsafe
-    };
     let help = near.map_or(
         "use a name from `timedatectl list-timezones`".into(),
         |zone| format!("did you mean `{zone}`?"),
@@ -237,6 +248,9 @@ pub fn time_zone(boot: &Boot, report: &mut Report) {
             ),
             help,
         )
-        .fix(near.and_then(|zone| Fix::swap(&value.span, name, zone, applicability)))
+        .fix(
+            near.and_then(|zone| Fix::swap(&value.span, name, zone))
+                .map(|fix| fix.safe_if(by_case.is_some(), Proof::WakesNoHarm)),
+        )
         .severity(severity);
 }

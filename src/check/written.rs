@@ -3,7 +3,7 @@
 use crate::boot::{Boot, Step};
 use crate::content::unit::{self, UnitFile, command};
 use crate::content::{Cure, Flaw, Weight, shell};
-use crate::diagnostic::{Applicability, Fix, Report, Rule, Severity};
+use crate::diagnostic::{Fix, Report, Rule, Severity};
 use crate::limits::Budget;
 use crate::model::shell::{Program, Role};
 use crate::model::{Action, Change, Content, Fact, Unit, UnitChange};
@@ -175,10 +175,8 @@ impl Written<'_> {
             .add(rule, &span, flaw.message, flaw.help)
             .severity(severity);
         found.fix(flaw.cure.map(|cure| match cure {
-            Cure::Replace(range, text) => {
-                Fix::replace(&self.text.span(range), text, Applicability::Unsafe)
-            }
-            Cure::LineBefore(line) => Fix::lines_before(&span, line, Applicability::Unsafe),
+            Cure::Replace(range, text) => Fix::replace(&self.text.span(range), text),
+            Cure::LineBefore(line) => Fix::lines_before(&span, line),
         }));
     }
 }

@@ -189,6 +189,7 @@ impl Args {
             variables: self.variables.variables()?,
             instance: options::instance(self.instance_data.as_deref())?,
             runs_shellcheck: self.shellcheck,
+            records_boot: false,
         })
     }
 }

@@ -6,7 +6,7 @@ mod report;
 pub mod rules;
 mod setting;
 
-pub use fix::{Applicability, Fix};
+pub use fix::{Fix, Proof};
 pub use report::{Draft, Report};
 pub use setting::{Setting, Standing, Words};
 

@@ -1,27 +1,21 @@
 //! Fixes that need the tree to find their place.
 
 use super::{Entry, Fault, Node};
-use crate::diagnostic::{Applicability, Fix};
+use crate::diagnostic::Fix;
 use crate::source::Src;
 
 impl Node {
     /// The fix that sets a key of this mapping to a word or a number. See [`Fix::add_setting`].
-    pub fn setting_fix(&self, key: &str, value: &str, applicability: Applicability) -> Option<Fix> {
+    pub fn setting_fix(&self, key: &str, value: &str) -> Option<Fix> {
         if let Some(entry) = self.entry(key) {
-            return is_written_scalar(entry).then(|| {
-                Fix::swap(
-                    &entry.value.span,
-                    &entry.value.label(),
-                    value,
-                    applicability,
-                )
-            })?;
+            return is_written_scalar(entry)
+                .then(|| Fix::swap(&entry.value.span, &entry.value.label(), value))?;
         }
         let beside = self
             .entries()
             .iter()
             .find(|entry| is_written_scalar(entry))?;
-        Fix::add_setting(&beside.value.span, key, value, applicability)
+        Fix::add_setting(&beside.value.span, key, value)
     }
 }
 
@@ -34,13 +28,8 @@ fn is_written_scalar(Entry { key, value }: &Entry) -> bool {
 }
 
 impl Fault {
-    /// All that the document says comes to life, so this is never safe.
     pub fn fix(&self, source: &Src) -> Option<Fix> {
         let (range, text) = self.cure.clone()?;
-        Some(Fix::replace(
-            &source.span(range),
-            text,
-            Applicability::Unsafe,
-        ))
+        Some(Fix::replace(&source.span(range), text))
     }
 }

@@ -1,21 +1,22 @@
-//! `validate --fix`: applies fixes to copies in memory, and checks again, until nothing more changes.
+//! `validate --fix`: finds the fixes that prove themselves, and gives the files as they would then be.
 
 mod edits;
+mod scope;
+mod trial;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::diagnostic::{Severity, rules};
-use crate::finding::{Done, Finding, Fix};
+use crate::finding::{Detail, Done};
 use crate::input::{Overlay, Unsaved};
 use crate::limits::INPUT_BYTES;
+use crate::secret::Secrets;
 use crate::source::Files;
-use crate::validate::{self, Request, Validation};
-
-/// One fix may bring the next fault to light, but never this many times over.
-const MOST_ROUNDS: usize = 8;
+use crate::validate::{self, Job, Request, Validation};
+use scope::Scope;
+use trial::Trial;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
@@ -38,134 +39,125 @@ pub struct Mended {
     pub left: Done<Validation>,
 }
 
-/// How often each rule is an error in each file.
-type Errors = HashMap<(PathBuf, &'static str), usize>;
-
 /// Nothing is written here.
 pub fn mend(request: &Request, reach: Reach, files: &dyn Files) -> Result<Mended> {
-    let check = |unsaved: &Unsaved| validate::validate(request, &Overlay { files, unsaved });
-    let first = check(&Unsaved::new())?;
-    let at_first = errors(&first.result, files);
-    let mut changes = BTreeMap::new();
-    let mut drafts = Unsaved::new();
-    let mut latest = None;
-    for _ in 0..MOST_ROUNDS {
-        let findings = latest.as_ref().unwrap_or(&first);
-        if !round(&findings.result, reach, files, &mut drafts, &mut changes) {
-            break;
+    // These findings are never shown, and a fix must have its text whole.
+    let mut unmasked = request.clone();
+    unmasked.check.secrets = Secrets::Shown;
+    unmasked.detail = Detail::PositionsOnly;
+    let first = validate::validate(&unmasked, files)?.result;
+    unmasked.records_boot = true;
+
+    let scope = Scope::new(request, &first.jobs, reach == Reach::WithGuesses, files);
+    let (mut names, mut notes) = (BTreeMap::new(), BTreeSet::new());
+    let fixes = first.findings.iter().filter_map(|found| found.fix.as_ref());
+    for name in fixes.filter(|fix| scope.reaches(fix)).map(|fix| &fix.file) {
+        match scope.writable(name) {
+            Some(path) => _ = names.entry(path).or_insert(name),
+            None => {
+                _ = notes.insert(format!(
+                    "{name} is no part of the search, so it is left as it is; name it to fix it"
+                ))
+            }
         }
-        let next = check(&drafts)?;
-        // A file keeps its last draft that adds no error. A later round may mend an error that this one uncovered.
-        let spoilt = with_new_errors(&errors(&next.result, files), &at_first);
-        for change in changes
-            .values_mut()
-            .filter(|change| !spoilt.contains(&change.path))
-        {
-            change.after.clone_from(&drafts[&change.path]);
-        }
-        latest = Some(next);
     }
-    let changes: Vec<Change> = changes
-        .into_values()
-        .filter(|change| change.before != change.after)
-        .collect();
-    if changes.is_empty() {
-        return Ok(Mended {
-            changes,
-            left: first,
-        });
+    let (mut unsaved, mut is_complete) = (Unsaved::new(), true);
+    for jobs in groups(&first, &names, files) {
+        let mut trial = Trial {
+            request: &unmasked,
+            jobs: &jobs,
+            scope: &scope,
+            files,
+            checks: 0,
+            checked_bytes: 0,
+        };
+        unsaved.extend(trial.run());
+        is_complete &= !trial.is_exhausted();
     }
-    let kept: Unsaved = changes
-        .iter()
-        .map(|change| (change.path.clone(), change.after.clone()))
-        .collect();
-    let left = match latest {
-        Some(latest) if kept == drafts => latest,
-        _ => check(&kept)?,
+
+    let mut left = validate::validate(
+        request,
+        &Overlay {
+            files,
+            unsaved: &unsaved,
+        },
+    )?;
+    if is_complete {
+        let fixes = left
+            .result
+            .findings
+            .iter_mut()
+            .filter_map(|found| found.fix.as_mut());
+        // It was tried, and did not prove itself.
+        fixes
+            .filter(|fix| scope.writable(&fix.file).is_some())
+            .for_each(|fix| fix.safe = false);
+    } else {
+        notes.insert(
+            "too many fixes failed their check for all to be tried; mend what is left by hand"
+                .into(),
+        );
+    }
+    left.messages.notes.extend(notes);
+    let change = |(path, after): (PathBuf, Vec<u8>)| -> Result<Change> {
+        Ok(Change {
+            name: names
+                .get(&path)
+                .map_or(path.display().to_string(), |name| name.to_string()),
+            before: files.read(&path, INPUT_BYTES + 1)?,
+            path,
+            after,
+        })
     };
-    // An edit to a template may have broken the file that uses it.
-    if !with_new_errors(&errors(&left.result, files), &at_first).is_empty() {
-        return Ok(Mended {
-            changes: Vec::new(),
-            left: first,
-        });
-    }
+    let changes = unsaved.into_iter().map(change).collect::<Result<_>>()?;
     Ok(Mended { changes, left })
 }
 
-/// Applies the fixes of one validation to the drafts, and tells whether any changed.
-fn round(
+/// The jobs that see a file with a fix, in groups that share no file and so can be tried apart.
+fn groups(
     validation: &Validation,
-    reach: Reach,
+    to_fix: &BTreeMap<PathBuf, &String>,
     files: &dyn Files,
-    drafts: &mut Unsaved,
-    changes: &mut BTreeMap<PathBuf, Change>,
-) -> bool {
-    let mut by_name: BTreeMap<&str, Vec<&Fix>> = BTreeMap::new();
-    let fixes = validation
-        .findings
-        .iter()
-        .filter_map(|finding| finding.fix.as_ref());
-    for fix in fixes.filter(|fix| fix.safe || reach == Reach::WithGuesses) {
-        by_name.entry(&fix.file).or_default().push(fix);
+) -> Vec<Vec<Job>> {
+    if validation.jobs.is_empty() && !to_fix.is_empty() {
+        // Fragments are checked as one.
+        return vec![Vec::new()];
     }
-    // Two hosts may reach one file by different names.
-    let mut by_path: BTreeMap<PathBuf, (&str, Vec<&Fix>)> = BTreeMap::new();
-    for (name, fixes) in by_name {
-        if let Some(path) = files
-            .resolve(Path::new(name))
-            .ok()
-            .filter(|path| files.is_file(path))
-        {
-            by_path
-                .entry(path)
-                .or_insert((name, Vec::new()))
-                .1
-                .extend(fixes);
+    let resolve = |path: &Path| files.resolve(&Path::new(".").join(path)).ok();
+    let seen_by = |(job, paths): &(usize, Vec<PathBuf>)| -> Vec<PathBuf> {
+        let folder = validation.jobs[*job].module_folder();
+        paths
+            .iter()
+            .map(PathBuf::as_path)
+            .chain(folder)
+            .filter_map(resolve)
+            .collect()
+    };
+    let seen: Vec<Vec<PathBuf>> = validation.files_by_job.iter().map(seen_by).collect();
+    let mut readers: HashMap<&Path, Vec<usize>> = HashMap::new();
+    for (reader, paths) in seen.iter().enumerate() {
+        paths
+            .iter()
+            .for_each(|path| readers.entry(path).or_default().push(reader));
+    }
+    let mut groups = Vec::new();
+    for start in to_fix.keys() {
+        let (mut group, mut pending) = (BTreeSet::new(), vec![start]);
+        while let Some(path) = pending.pop() {
+            for reader in readers.remove(path.as_path()).unwrap_or_default() {
+                if group.insert(validation.files_by_job[reader].0) {
+                    pending.extend(&seen[reader]);
+                }
+            }
+        }
+        if !group.is_empty() {
+            groups.push(
+                group
+                    .into_iter()
+                    .map(|job| validation.jobs[job].clone())
+                    .collect(),
+            );
         }
     }
-    let mut has_changed = false;
-    for (path, (name, fixes)) in by_path {
-        let Some(before) = drafts
-            .get(&path)
-            .cloned()
-            .or_else(|| files.read(&path, INPUT_BYTES + 1).ok())
-        else {
-            continue;
-        };
-        let Some(after) = edits::apply(&before, &fixes) else {
-            continue;
-        };
-        drafts.insert(path.clone(), after);
-        changes.entry(path.clone()).or_insert_with(|| Change {
-            name: name.into(),
-            path,
-            after: before.clone(),
-            before,
-        });
-        has_changed = true;
-    }
-    has_changed
-}
-
-fn errors(validation: &Validation, files: &dyn Files) -> Errors {
-    let mut errors = Errors::new();
-    // A key that comes to life may take the place of one that worked.
-    let is_grave = |finding: &&Finding| {
-        finding.severity == Severity::Error
-            || [rules::DUPLICATE_KEY.id, rules::REPLACED.id].contains(&finding.rule)
-    };
-    for finding in validation.findings.iter().filter(is_grave) {
-        let name = Path::new(&finding.place.file);
-        let path = files.resolve(name).unwrap_or_else(|_| name.to_owned());
-        *errors.entry((path, finding.rule)).or_default() += 1;
-    }
-    errors
-}
-
-fn with_new_errors(now: &Errors, at_first: &Errors) -> Vec<PathBuf> {
-    let grown = now
-        .iter()
-        .filter(|(key, count)| at_first.get(key).is_none_or(|before| before < count));
-    grown.map(|((path, _), _)| path.clone()).collect()
+    groups
 }

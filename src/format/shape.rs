@@ -1,6 +1,6 @@
 //! Constant tables of fields for the smaller formats, and the walk that holds a document to one.
 
-use crate::diagnostic::{Applicability, Fix, Report, Rule};
+use crate::diagnostic::{Fix, Report, Rule};
 use crate::doc::{Entry, Node, Value};
 use crate::template;
 use crate::wording::{either, either_quoted, nearest, quote};
@@ -170,13 +170,7 @@ impl Reader {
         );
         let is_bare = matches!(shape, Shape::Text)
             && matches!(node.value, Value::Int(_) | Value::Float(_) | Value::Bool(_));
-        let fix = is_bare.then(|| {
-            Fix::replace(
-                &node.span,
-                format!("\"{}\"", node.span.text()),
-                Applicability::of_setting(&[name]),
-            )
-        });
+        let fix = is_bare.then(|| Fix::replace(&node.span, format!("\"{}\"", node.span.text())));
         report
             .add(
                 self.invalid,
@@ -193,8 +187,8 @@ impl Reader {
             return;
         }
         let fault = format!("{} cannot be {}", quote(name), quote(&given));
-        let fix = nearest(&given, words.split(' '))
-            .map(|near| Fix::respell(&node.span, &given, near, &[name]));
+        let fix =
+            nearest(&given, words.split(' ')).map(|near| Fix::respell(&node.span, &given, near));
         let help = format!("write {}", either_quoted(words.split(' ')));
         report
             .add(
@@ -240,7 +234,7 @@ impl Reader {
                 message,
                 format!("did you mean `{near}`?"),
             )
-            .fix(Fix::respell(&entry.key.span, name, near, &[]));
+            .fix(Fix::respell(&entry.key.span, name, near));
     }
 
     fn required(&self, fields: &[Field], name: &str, node: &Node, report: &mut Report) {

@@ -3,7 +3,7 @@
 use super::shape::Shape::{Any, Choice, Flag, List, Open, Text};
 use super::shape::{Field, Reader, Shape, is_unfilled};
 use crate::codec::text;
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::doc::Node;
 use crate::source::Src;
 use crate::wording::{nearest, quote, suggestion};
@@ -114,9 +114,10 @@ pub fn check_tasks(root: &Node, report: &mut Report) {
                         message,
                         suggestion(name, TASKS.into_iter()),
                     )
-                    .fix(nearest(name, TASKS).and_then(|near| {
-                        Fix::swap(task.span_of("task"), name, near, Applicability::Unsafe)
-                    }));
+                    .fix(
+                        nearest(name, TASKS)
+                            .and_then(|near| Fix::swap(task.span_of("task"), name, near)),
+                    );
             }
         }
     }
@@ -181,7 +182,6 @@ pub fn check_script(script: &Src, report: &mut Report) {
             .fix(Fix::replace(
                 &line.part(0..marker.len().min(line.range().len())),
                 "#ps1_sysnative",
-                Applicability::Unsafe,
             ));
     }
 }

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::choices::Choices;
 use super::site::{Context, Host, Site};
 use super::text;
-use crate::diagnostic::{Applicability, Fix, rules};
-use crate::doc::{Node, Style, Value};
+use crate::diagnostic::{Fix, rules};
+use crate::doc::{Entry, Node, Style, Value};
 use crate::source::{Span, Src};
 use crate::wording::{self, quote};
 
@@ -56,6 +56,11 @@ pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
         || root.get("Modules").is_some()
         || root.get("Rain").is_some()
         || root.get("Constants").is_some();
+    let is_synthesised = |resource: &Entry| resource.value.at("Metadata.aws:cdk:path").is_some();
+    if entries("Resources").iter().any(is_synthesised) || names.contains("BootstrapVersion") {
+        // CDK wrote it.
+        root.span.source.whole().mark_read_only();
+    }
     let mut sites = Vec::new();
     for resource in entries("Resources").iter().map(|entry| &entry.value) {
         let Some((_, path, provider)) = RESOURCES
@@ -167,9 +172,7 @@ impl Evaluator<'_, '_> {
                     "EC2 takes `UserData` only as base64, and this is plain text",
                     "put it under `Fn::Base64`",
                 )
-                .fix(is_plain_block.then(|| {
-                    Fix::replace(&node.span.part(0..0), "!Base64 ", Applicability::Unsafe)
-                }));
+                .fix(is_plain_block.then(|| Fix::replace(&node.span.part(0..0), "!Base64 ")));
         }
         Some(Site {
             may_be_foreign: site.is_one_word(),
@@ -293,6 +296,6 @@ impl Evaluator<'_, '_> {
         self.context
             .problems
             .add(&rules::HOST_VARIABLE, marker, message, help)
-            .fix(Fix::swap(marker, "${", "${!", Applicability::Unsafe));
+            .fix(Fix::swap(marker, "${", "${!"));
     }
 }

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use super::site::{Context, Host, Shipment, Site, SitePart};
 use super::spelling::{self, Syntax};
 use super::text;
-use crate::diagnostic::{Applicability, Fix, rules};
+use crate::diagnostic::{Fix, rules};
 use crate::doc::Node;
 use crate::format::header;
 use crate::limits::LAYERS;
@@ -333,11 +333,10 @@ impl Piece {
 fn as_raw(server: &Node) -> Option<Fix> {
     let properties = server.get("properties")?;
     if properties.get("user_data_format").is_some() || properties.span.bytes().starts_with(b"{") {
-        return properties.setting_fix("user_data_format", "RAW", Applicability::Unsafe);
+        return properties.setting_fix("user_data_format", "RAW");
     }
     Some(Fix::lines_before(
         &properties.entry("user_data")?.key.span,
         "user_data_format: RAW",
-        Applicability::Unsafe,
     ))
 }

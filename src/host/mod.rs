@@ -92,6 +92,10 @@ pub fn read(source: &Src, context: &mut Context, modules: &Modules) -> Option<Ho
         }
     }
     let first = documents.first()?;
+    // Terraform's record of what is, or will be.
+    if first.get("terraform_version").is_some() {
+        source.whole().mark_read_only();
+    }
     let (host, sites) = if cloudformation::is_template(first) {
         (Host::CloudFormation, cloudformation::sites(first, context))
     } else if heat::is_template(first) {

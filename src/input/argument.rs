@@ -29,7 +29,7 @@ pub struct Given {
 }
 
 impl Fragment {
-    pub(super) fn path(&self) -> Option<&Path> {
+    pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Path(path) => Some(path),
             Self::Given(_) => None,

@@ -5,7 +5,7 @@ use super::kind::Kind;
 use super::layer::Layer;
 use super::parse::{Options, parse};
 
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::doc::{Node, Value};
 use crate::format::cloud_config::merge::{self, Clash};
 use crate::format::cloud_config::mergers::{self, Mergers};
@@ -183,7 +183,7 @@ fn combine(settings: &[(Result<Mergers, String>, Span)], problems: &mut Report) 
                     ),
                     help,
                 )
-                .fix(near.and_then(|near| Fix::swap(span, option, near, Applicability::Unsafe)))
+                .fix(near.and_then(|near| Fix::swap(span, option, near)))
                 .severity(Severity::Warning);
         }
         all = all.then(mergers.clone());
@@ -198,13 +198,8 @@ fn combine(settings: &[(Result<Mergers, String>, Span)], problems: &mut Report) 
                     usual,
                 )
                 .fix(
-                    Fix::swap(
-                        span,
-                        "list(append)",
-                        mergers::APPENDING,
-                        Applicability::Unsafe,
-                    )
-                    .filter(|_| !span.bytes().contains(&b'+')),
+                    Fix::swap(span, "list(append)", mergers::APPENDING)
+                        .filter(|_| !span.bytes().contains(&b'+')),
                 );
             None
         }

@@ -67,16 +67,23 @@ impl Span {
     }
 
     /// What to put where in the input, for this span to read `text`. There is no such edit unless
-    /// the span lies in one copied piece all the way out.
+    /// the span lies in one copied piece all the way out, and nothing else uses its text.
     pub fn edit_in_input(&self, text: &str) -> Option<(Span, String)> {
-        let (pieces, quoting) = match &self.source.origin {
+        if self.is_read_only() {
+            return None;
+        }
+        let (within, pieces, quoting) = match &self.source.origin {
             Origin::Input(_) => return Some((self.clone(), text.to_owned())),
             Origin::Decoded { .. } => return None,
             Origin::Built {
-                pieces, quoting, ..
-            } => (pieces, quoting),
+                within,
+                pieces,
+                quoting,
+            } => (within, pieces, quoting),
         };
-        let piece = self.copied_piece(pieces)?;
+        let piece = self
+            .copied_piece(pieces)
+            .filter(|piece| !piece.is_borrowed(within))?;
         piece.part(self).edit_in_input(&quoting.spell(text)?)
     }
 
@@ -129,6 +136,28 @@ fn piece_at(pieces: &[Piece], offset: usize) -> Option<&Piece> {
 }
 
 impl Piece {
+    /// Whether it is a value from elsewhere, such as a variable's, which may have other uses. A whole document is the
+    /// same document wherever it is used.
+    fn is_borrowed(&self, within: &Span) -> bool {
+        let lies_in = |inner: &Span, outer: &Span| {
+            Rc::ptr_eq(&inner.source, &outer.source)
+                && (outer.start()..=outer.end()).contains(&inner.start())
+        };
+        if Rc::ptr_eq(&self.from.source, &within.source) {
+            return false;
+        }
+        let text = self.from.source.bytes().trim_ascii();
+        let is_file = matches!(self.from.source.origin, Origin::Input(_));
+        let has_header = [&b"#"[..], b"MIME-Version", b"Content-Type", b"variant:"]
+            .iter()
+            .any(|start| text.starts_with(start));
+        if text.contains(&b'\n') && (is_file || has_header) {
+            return false;
+        }
+        let mut homes = std::iter::successors(Some(&self.from), |span| span.source.origin.parent());
+        !homes.any(|home| lies_in(home, within))
+    }
+
     /// What a span inside this copy was copied from.
     fn part(&self, span: &Span) -> Span {
         self.from

@@ -7,6 +7,7 @@ mod files;
 mod holes;
 mod lines;
 mod quoting;
+mod read_only;
 
 pub use builder::TextBuilder;
 pub use encoding::{SavedAs, WIDE};
@@ -15,7 +16,8 @@ pub use holes::MissingLines;
 pub use quoting::Quoting;
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -30,6 +32,8 @@ pub struct Source {
     range: Range<usize>,
     pub origin: Origin,
     holes: Holes,
+    /// The ends of ranges by their starts. They do not overlap.
+    read_only: RefCell<BTreeMap<usize, usize>>,
     index: OnceCell<LineIndex>,
 }
 
@@ -87,6 +91,7 @@ impl Source {
             buffer: Rc::new(bytes),
             origin,
             holes,
+            read_only: RefCell::default(),
             index: OnceCell::new(),
         })
     }
@@ -271,6 +276,7 @@ impl Span {
                 quoting: Quoting::Verbatim,
             },
             holes,
+            read_only: RefCell::default(),
             index: OnceCell::new(),
         })
     }

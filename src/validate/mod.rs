@@ -1,5 +1,6 @@
 //! `validate`: finds the user-data that a request names, and checks it.
 
+mod boot_facts;
 mod evidence;
 mod local_files;
 mod parallel;
@@ -7,7 +8,8 @@ mod search;
 mod shipments;
 mod sites;
 
-pub use search::Filter;
+pub use boot_facts::BootFact;
+pub use search::{Filter, Job};
 pub use sites::Listed;
 
 use std::collections::HashSet;
@@ -26,8 +28,9 @@ use crate::provider::Provider;
 use crate::source::{Files, Source, Src};
 use crate::template::{Engine, Instance};
 use evidence::Name;
-use search::{Job, Met};
+use search::Met;
 
+#[derive(Clone)]
 pub struct Request {
     pub subject: Subject,
     /// What the files are, where their content does not say. In a folder, it picks out that kind.
@@ -41,8 +44,10 @@ pub struct Request {
     /// What jinja is rendered against.
     pub instance: Option<Instance>,
     pub runs_shellcheck: bool,
+    pub records_boot: bool,
 }
 
+#[derive(Clone)]
 pub enum Subject {
     /// Files, which are checked whatever they hold, and folders, which are searched.
     Paths(Vec<PathBuf>, Filter),
@@ -54,8 +59,29 @@ pub enum Subject {
     InEditor(PathBuf),
 }
 
+impl Subject {
+    /// The files and folders that are checked without a search.
+    pub fn named(&self, files: &dyn Files) -> Vec<PathBuf> {
+        match self {
+            Self::Paths(..) => Vec::new(),
+            Self::InEditor(path) => vec![path.clone()],
+            Self::Together(fragments) | Self::Apart(fragments) => {
+                let arguments = fragments.iter().filter_map(Fragment::path);
+                arguments
+                    .map(|argument| input::split_type(argument, files).0.to_owned())
+                    .collect()
+            }
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Validation {
+    /// Every file that was named or found.
+    pub jobs: Vec<Job>,
+    /// The jobs that gave a result, by their place in `jobs`, each with the files that its user-data is written in.
+    pub files_by_job: Vec<(usize, Vec<PathBuf>)>,
+    pub boot_facts: Vec<BootFact>,
     pub files: Vec<CheckedFile>,
     pub sites: Vec<Listed>,
     /// How many files in folders are not user-data.
@@ -111,6 +137,7 @@ impl Validation {
         self.files.extend(checked.files);
         self.sites.extend(checked.sites);
         self.findings.extend(checked.findings);
+        self.boot_facts.extend(checked.boot_facts);
         self.fails |= checked.fails;
     }
 }
@@ -122,7 +149,28 @@ struct Checked {
     /// The files that a host brought in.
     opened: Vec<PathBuf>,
     findings: Vec<Finding>,
+    boot_facts: Vec<BootFact>,
     fails: bool,
+}
+
+impl Checked {
+    fn paths(&self) -> Vec<PathBuf> {
+        let fixes = self
+            .findings
+            .iter()
+            .filter_map(|found| Some(&found.fix.as_ref()?.file));
+        let names: HashSet<&String> = self
+            .files
+            .iter()
+            .map(|one| &one.file)
+            .chain(fixes)
+            .collect();
+        names
+            .into_iter()
+            .map(PathBuf::from)
+            .chain(self.opened.clone())
+            .collect()
+    }
 }
 
 pub fn validate(request: &Request, files: &dyn Files) -> Result<Done<Validation>> {
@@ -135,11 +183,11 @@ pub fn validate(request: &Request, files: &dyn Files) -> Result<Done<Validation>
                 if request.kind.is_none() {
                     search::prefer_manifests(&mut jobs, files);
                 }
-                run_jobs(request, &jobs, files)
+                run_jobs(request, jobs, files)
             }
             Subject::InEditor(path) => run_jobs(
                 request,
-                &search::around(path, &mut defaults, files, messages)?,
+                search::around(path, &mut defaults, files, messages)?,
                 files,
             ),
             Subject::Together(fragments) | Subject::Apart(fragments) => {
@@ -153,8 +201,22 @@ pub fn validate(request: &Request, files: &dyn Files) -> Result<Done<Validation>
     })
 }
 
-fn run_jobs(request: &Request, jobs: &[Job], files: &dyn Files) -> Validation {
-    let outcomes = parallel::map(jobs, Job::module_folder, |job, modules| {
+/// Checks some of a request's jobs again or, if it has fragments and so no jobs, all of it.
+pub fn again(request: &Request, jobs: &[Job], files: &dyn Files) -> Validation {
+    if !jobs.is_empty() {
+        return run_jobs(request, jobs.to_vec(), files);
+    }
+    match validate(request, files) {
+        Ok(done) => done.result,
+        Err(error) => Validation {
+            unreadable: vec![error],
+            ..Validation::default()
+        },
+    }
+}
+
+fn run_jobs(request: &Request, jobs: Vec<Job>, files: &dyn Files) -> Validation {
+    let outcomes = parallel::map(&jobs, Job::module_folder, |job, modules| {
         run_job(request, job, modules, files)
     });
     let opened: HashSet<PathBuf> = outcomes
@@ -171,10 +233,14 @@ fn run_jobs(request: &Request, jobs: &[Job], files: &dyn Files) -> Validation {
                 .is_ok_and(|path| opened.contains(&path))
     };
     let mut validation = Validation::default();
-    for (job, outcome) in jobs.iter().zip(outcomes) {
+    for (index, (job, outcome)) in jobs.iter().zip(outcomes).enumerate() {
         match outcome {
             Ok(Some(checked)) if checked.opened.is_empty() && is_checked_by_host(job) => {}
-            Ok(Some(checked)) => validation.add(checked),
+            Ok(Some(checked)) => {
+                validation.files_by_job.push((index, checked.paths()));
+                validation.add(checked);
+            }
+            Ok(None) if job.met == Met::InManifest => {}
             Ok(None) => validation.skipped += usize::from(!is_checked_by_host(job)),
             Err(error) => validation.unreadable.push(error),
         }
@@ -186,7 +252,7 @@ fn run_jobs(request: &Request, jobs: &[Job], files: &dyn Files) -> Validation {
     {
         validation.remove_repeats();
     }
-    validation
+    Validation { jobs, ..validation }
 }
 
 /// `None` for a file that is skipped.
@@ -209,6 +275,7 @@ fn run_job(
             read_if_worthwhile(&job.path, &name, request.kind, files)?,
             None,
         ),
+        Met::InManifest => return Ok(None),
         Met::AsManifest => return check_manifest(request, job, &parsing).map(Some),
     };
     let Some(source) = source else {
@@ -374,6 +441,11 @@ fn conclude(request: &Request, layers: &[&Layer], report: &Report, checking: &Ch
         sites: layers.iter().map(|layer| Listed::of_file(layer)).collect(),
         opened: Vec::new(),
         findings: finding::findings(report, layers, request.check.secrets, request.detail),
+        boot_facts: if request.records_boot {
+            boot_facts::of(layers)
+        } else {
+            Vec::new()
+        },
         fails: report.reaches(checking.fails_from),
     }
 }

@@ -18,6 +18,7 @@ pub struct Filter {
     pub exclude: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct Job {
     pub path: PathBuf,
     pub met: Met,
@@ -43,6 +44,8 @@ pub enum Met {
     InFolder,
     /// A `parts.yaml`, which stands for the files that it lists.
     AsManifest,
+    /// One of those files.
+    InManifest,
 }
 
 pub fn jobs(
@@ -148,7 +151,7 @@ pub fn around(
 }
 
 /// A manifest gives its files their types, so they are checked through it and not again by themselves.
-pub fn prefer_manifests(jobs: &mut Vec<Job>, files: &dyn Files) {
+pub fn prefer_manifests(jobs: &mut [Job], files: &dyn Files) {
     let mut listed = HashSet::new();
     for job in jobs
         .iter_mut()
@@ -160,7 +163,11 @@ pub fn prefer_manifests(jobs: &mut Vec<Job>, files: &dyn Files) {
         }
         listed.extend(parts);
     }
-    jobs.retain(|job| job.met != Met::InFolder || !listed.contains(&job.path));
+    for job in jobs {
+        if job.met == Met::InFolder && listed.contains(&job.path) {
+            job.met = Met::InManifest;
+        }
+    }
 }
 
 /// Nothing, for another program's file of that name.

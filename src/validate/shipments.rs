@@ -1,7 +1,7 @@
 //! The platform's limit, for payloads that a host compresses or puts together.
 
 use crate::codec::gzip;
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::format::windows;
 use crate::host::Shipment;
 use crate::provider::Provider;
@@ -23,12 +23,7 @@ pub fn check(shipment: &Shipment, report: &mut Report) {
                 windows::NO_GZIP,
                 "use `base64encode` in place of `base64gzip`",
             )
-            .fix(Fix::swap(
-                &shipment.span,
-                "base64gzip",
-                "base64encode",
-                Applicability::Unsafe,
-            ));
+            .fix(Fix::swap(&shipment.span, "base64gzip", "base64encode"));
     }
     let measure = if shipment.is_gzip {
         let compressed = gzip::compress_quickly(&shipment.least);

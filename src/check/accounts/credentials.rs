@@ -1,7 +1,7 @@
 //! Keys and passwords that can never let anyone in.
 
 use crate::boot::Boot;
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::doc::Node;
 use crate::format::ssh_key::{self, Fault};
 use crate::model::{Action, CredentialKind, Fact};
@@ -93,7 +93,7 @@ pub fn passwords_for_hashes(boot: &Boot, report: &mut Report) {
             .severity(Severity::Warning)
             .fix(
                 help.contains("`type: text`")
-                    .then(|| Fix::add_setting(span, "type", "text", Applicability::Unsafe))
+                    .then(|| Fix::add_setting(span, "type", "text"))
                     .flatten(),
             );
     }

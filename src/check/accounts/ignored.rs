@@ -1,7 +1,7 @@
 //! Settings of an account that cloud-init passes over.
 
 use crate::boot::{Answer, Boot};
-use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::model::{CredentialKind, Detail, Fact, User};
 use crate::provider::Agent;
 use crate::wording::quote;
@@ -42,12 +42,7 @@ pub fn of_existing_accounts(boot: &Boot, report: &mut Report) {
                 }
                 _ => continue,
             };
-            let fix = Fix::rename_key(
-                value.span(),
-                "passwd",
-                "hashed_passwd",
-                Applicability::Unsafe,
-            );
+            let fix = Fix::rename_key(value.span(), "passwd", "hashed_passwd");
             report
                 .add(
                     &rules::IGNORED_SETTING,

@@ -1,7 +1,7 @@
 //! Whether the people who are meant to log in can.
 
 use crate::boot::{Answer, Boot};
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::doc::Node;
 use crate::model::{Account, Asker, Credential, CredentialKind, Fact, Home, Lock, Login, User};
 use crate::provider::Agent;
@@ -71,12 +71,7 @@ pub fn locked_passwords(boot: &Boot, report: &mut Report) {
                 message,
                 "add `lock_passwd: false`, or an SSH key",
             )
-            .fix(Fix::add_setting(
-                span,
-                "lock_passwd",
-                "false",
-                Applicability::Unsafe,
-            ));
+            .fix(Fix::add_setting(span, "lock_passwd", "false"));
     }
 }
 
@@ -111,9 +106,9 @@ pub fn missing_default_user(boot: &Boot, report: &mut Report) {
 fn with_default(boot: &Boot) -> Option<Fix> {
     let users = &boot.cloud_config()?.get("users")?.span;
     match users.bytes() {
-        [b'-', ..] => Some(Fix::lines_before(users, "- default", Applicability::Unsafe)),
-        [b'[', b']'] => Fix::swap(users, "[", "[default", Applicability::Unsafe),
-        [b'[', ..] => Fix::swap(users, "[", "[default, ", Applicability::Unsafe),
+        [b'-', ..] => Some(Fix::lines_before(users, "- default")),
+        [b'[', b']'] => Fix::swap(users, "[", "[default"),
+        [b'[', ..] => Fix::swap(users, "[", "[default, "),
         _ => None,
     }
 }
@@ -158,10 +153,6 @@ pub fn sudo_without_rule(config: &Node, report: &mut Report) {
                 "`sudo: true` is no rule, so cloud-init stops here and makes no later account",
                 "write a rule, such as `ALL=(ALL) NOPASSWD:ALL`",
             )
-            .fix(Fix::replace(
-                &sudo.span,
-                "'ALL=(ALL) NOPASSWD:ALL'",
-                Applicability::Unsafe,
-            ));
+            .fix(Fix::replace(&sudo.span, "'ALL=(ALL) NOPASSWD:ALL'"));
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::boot::Boot;
 use crate::content::sudoers;
-use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::model::{Account, Fact, User};
 use crate::source::Span;
 use crate::template;
@@ -40,7 +40,7 @@ fn without_name(account: &Account, rule: &str, span: &Span) -> Option<Fix> {
     let name = format!("{} ", account.user.known()?.name());
     sudoers::flaws(&format!("name {}", rule.strip_prefix(&name)?))
         .is_empty()
-        .then(|| Fix::swap(span, &name, "", Applicability::Unsafe))?
+        .then(|| Fix::swap(span, &name, ""))?
 }
 
 pub fn doas_rules(boot: &Boot, report: &mut Report) {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::boot::{Answer, Boot, Guest, Step};
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::format::ignition::Spec;
 use crate::model::{Account, Action, Detail, Fact, User};
 use crate::provider::Agent;
@@ -113,8 +113,8 @@ pub fn refused_values(boot: &Boot, report: &mut Report) {
                 "useradd refuses this `{setting}`, which {fault}: {}",
                 consequence(boot)
             );
-            let fix = whole_path(*detail, text)
-                .and_then(|path| Fix::swap(value.span(), text, &path, Applicability::Unsafe));
+            let fix =
+                whole_path(*detail, text).and_then(|path| Fix::swap(value.span(), text, &path));
             report
                 .add(&rules::ACCOUNT_VALUE, value.span(), message, help)
                 .fix(fix);
@@ -162,7 +162,7 @@ pub fn names_taken_by_groups(boot: &Boot, report: &mut Report) {
     {
         let guest = boot.before(step).on_usual_images();
         let help = format!("set `{key}` to {} on this account", quote(name));
-        let fix = || Fix::add_setting(account.user.span(), key, name, Applicability::Unsafe);
+        let fix = || Fix::add_setting(account.user.span(), key, name);
         if let Some(group) = guest.group_maker(name)
             && guest.has_account(name) == Answer::No
         {

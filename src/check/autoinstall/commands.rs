@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::check::context::Options;
 use crate::check::shell as shell_rules;
 use crate::content::shell::{self, Dialect, Operator, Statement};
-use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::doc::Node;
 use crate::format::autoinstall::COMMAND_KEYS;
 use crate::format::unix_path;
@@ -70,7 +70,7 @@ pub fn check(answers: &Node, options: &Options, report: &mut Report) {
                         crate::wording::quote(&format!("/target{path}"))
                     ),
                 )
-                .fix(Fix::respell(span, &path, &format!("/target{path}"), &[]));
+                .fix(Fix::respell(span, &path, &format!("/target{path}")));
         }
         if changes_the_system(statement) {
             let message =
@@ -85,7 +85,6 @@ pub fn check(answers: &Node, options: &Options, report: &mut Report) {
                 .fix(Fix::replace(
                     &statement.command.span.part(0..0),
                     "curtin in-target -- ",
-                    Applicability::Unsafe,
                 ));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::doc::Node;
 use crate::format::autoinstall::{LAYOUTS, REFERENCES};
 use crate::format::shape::is_unfilled;
@@ -81,11 +81,7 @@ fn references(actions: &[Node], report: &mut Report) {
             );
             report
                 .add(&rules::AUTOINSTALL_STORAGE, &reference.span, message, help)
-                .fix(
-                    near.and_then(|near| {
-                        Fix::swap(&reference.span, id, near, Applicability::Unsafe)
-                    }),
-                );
+                .fix(near.and_then(|near| Fix::swap(&reference.span, id, near)));
         }
         earlier.extend(action.str_at("id"));
     }

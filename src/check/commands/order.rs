@@ -1,7 +1,7 @@
 //! Commands that come before what they need, or that wait for the very stage that runs them.
 
 use crate::boot::{Answer, Boot, Guest, Step, images};
-use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::model::{Action, Asker, Command, Fact, Need};
 use crate::source::Span;
 use crate::wording::quote;
@@ -150,12 +150,7 @@ pub fn starts_that_wait(boot: &Boot, report: &mut Report) {
                 message,
                 "use `systemctl` with `--no-block`",
             )
-            .fix(Fix::swap(
-                &step.span,
-                "systemctl ",
-                "systemctl --no-block ",
-                Applicability::Unsafe,
-            ));
+            .fix(Fix::swap(&step.span, "systemctl ", "systemctl --no-block "));
         match written {
             Some((writer, _)) => drop(found.related(&writer.span, "the unit")),
             None => drop(found.severity(crate::diagnostic::Severity::Warning)),

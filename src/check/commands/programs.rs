@@ -1,7 +1,7 @@
 //! Commands that start a file which cannot run.
 
 use crate::boot::{Answer, Boot, Step, images};
-use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::model::{Action, Fact, File, GuestPath, Unknown};
 use crate::provider::Agent;
 use crate::wording::quote;
@@ -82,9 +82,9 @@ pub fn with_execute_bits(boot: &Boot, setter: &Step, file: &File) -> Option<Fix>
     };
     // A mode that is left out has the place of its whole entry.
     if span.bytes().contains(&b':') {
-        return Fix::add_setting(file.path.span(), key, &value, Applicability::Unsafe);
+        return Fix::add_setting(file.path.span(), key, &value);
     }
-    Some(Fix::replace(span, value, Applicability::Unsafe))
+    Some(Fix::replace(span, value))
 }
 
 pub fn unread_scripts(boot: &Boot, report: &mut Report) {

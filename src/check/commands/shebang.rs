@@ -2,7 +2,7 @@
 
 use crate::boot::Image;
 use crate::codec::text;
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::format::header;
 use crate::payload::{Kind, Layer};
 use crate::source::{Span, Src};
@@ -37,9 +37,7 @@ pub fn executable(layer: &Layer, image: Option<&Image>, report: &mut Report) {
             let fix = ["bin/", "usr/"]
                 .iter()
                 .find(|start| command.starts_with(**start))
-                .and_then(|start| {
-                    Fix::swap(&span, start, &format!("/{start}"), Applicability::Unsafe)
-                });
+                .and_then(|start| Fix::swap(&span, start, &format!("/{start}")));
             report
                 .add(&rules::SHEBANG, &span, message, "write it like `#!/bin/sh`")
                 .fix(fix);
@@ -102,16 +100,12 @@ fn without_leading_blanks(first_line: &Span) -> Option<Fix> {
     for (start, line) in text::lines(&text).take(MOST_EMPTY_LINES) {
         let blanks = rest.part(start..start + line.len() - line.trim_start().len());
         if line.trim_start().starts_with("#!") {
-            return Some(
-                fixes
-                    .into_iter()
-                    .fold(Fix::replace(&blanks, "", Applicability::Unsafe), Fix::and),
-            );
+            return Some(fixes.into_iter().fold(Fix::replace(&blanks, ""), Fix::and));
         }
         if !line.trim().is_empty() {
             break;
         }
-        fixes.push(Fix::remove_line(&blanks, Applicability::Unsafe));
+        fixes.push(Fix::remove_line(&blanks));
     }
     None
 }
@@ -136,7 +130,7 @@ fn mixed_line_ends(content: &str, source: &Src, report: &mut Report) {
 }
 
 fn without_carriage_returns(content: &str, source: &Src) -> Option<Fix> {
-    let remove = |(at, _)| Fix::replace(&source.span(at..at + 1), "", Applicability::Unsafe);
+    let remove = |(at, _)| Fix::replace(&source.span(at..at + 1), "");
     content.match_indices("\r\n").map(remove).reduce(Fix::and)
 }
 
@@ -164,7 +158,7 @@ fn arguments(command: &str, span: &Span, report: &mut Report) {
     );
     report
         .add(&rules::SHEBANG, span, message, help)
-        .fix(Fix::swap(span, "/env ", "/env -S ", Applicability::Unsafe));
+        .fix(Fix::swap(span, "/env ", "/env -S "));
 }
 
 fn config_under_shebang<'a>(

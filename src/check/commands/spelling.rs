@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::doc::{Node, Style};
 use crate::source::Span;
 
@@ -72,11 +72,7 @@ fn as_string(item: &Node) -> Option<Fix> {
 }
 
 fn in_quotes(span: &Span, command: &str) -> Fix {
-    Fix::replace(
-        span,
-        serde_json::Value::from(command).to_string(),
-        Applicability::Unsafe,
-    )
+    Fix::replace(span, serde_json::Value::from(command).to_string())
 }
 
 /// The fix that quotes a command from `start` to the end of its line.

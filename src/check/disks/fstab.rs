@@ -1,7 +1,7 @@
 //! cloud-init's `mounts` and `swap`.
 
 use crate::boot::Boot;
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::doc::Node;
 use crate::model::GuestPath;
 use crate::template;
@@ -72,7 +72,7 @@ fn options_in_one_field(entry: &Node, faulty: &Node) -> Option<Fix> {
     let is_mended = faulty.span.start() >= written.start()
         && !joined.contains([' ', '\''])
         && !written.bytes().contains(&b'\n');
-    is_mended.then(|| Fix::replace(&written, format!("'{joined}'"), Applicability::Unsafe))
+    is_mended.then(|| Fix::replace(&written, format!("'{joined}'")))
 }
 
 fn fault_of(index: usize, item: &Node, count: usize) -> Option<(String, &'static str)> {
@@ -132,11 +132,7 @@ pub fn swap(boot: &Boot, report: &mut Report) {
                 format!("a plain number is bytes, and {size} is too small for any swap"),
                 format!("add a unit, as in `{size}M`"),
             )
-            .fix(Fix::replace(
-                swap.span_of(key),
-                format!("{size}M"),
-                Applicability::Unsafe,
-            ));
+            .fix(Fix::replace(swap.span_of(key), format!("{size}M")));
     } else if swap.get("size").is_none() && !swap.is_hollow() {
         report.add(
             &rules::SWAP,

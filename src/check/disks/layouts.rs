@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::boot::Boot;
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::doc::Node;
 use crate::source::Span;
 use crate::wording::{count, quote};
@@ -44,7 +44,7 @@ pub fn tables(boot: &Boot, report: &mut Report) {
                     "an MBR table takes four partitions, so this disk is left as it is",
                     "set `table_type: gpt`",
                 )
-                .fix(disk.setting_fix("table_type", "gpt", Applicability::Unsafe));
+                .fix(disk.setting_fix("table_type", "gpt"));
         }
         let percent = |item: &Node| item.items().first().unwrap_or(item).as_int();
         if sized
@@ -166,11 +166,7 @@ fn options_as_list(entry: &Node, faulty: &Span) -> Option<Fix> {
         .split_whitespace()
         .map(|word| format!("'{word}'"))
         .collect();
-    Some(Fix::replace(
-        faulty,
-        format!("[{}]", words.join(", ")),
-        Applicability::Unsafe,
-    ))
+    Some(Fix::replace(faulty, format!("[{}]", words.join(", "))))
 }
 
 fn dotted(device: &str) -> Option<(&str, usize)> {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::boot::{Answer, Boot};
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::doc::Node;
 use crate::format::systemd;
 use crate::model::{Action, Fact, GuestPath};
@@ -29,7 +29,7 @@ pub fn points(boot: &Boot, report: &mut Report) {
                     "the root filesystem is mounted already, so mounting it again stops the boot",
                     "remove `path`",
                 )
-                .fix(Fix::remove_setting(span, Applicability::Unsafe));
+                .fix(Fix::remove_setting(span));
         } else if let Some((link, _)) = boot.link_in(path) {
             let message = format!(
                 "{} is a link on this image, and Ignition mounts on no path with a link, so the boot stops",
@@ -42,12 +42,7 @@ pub fn points(boot: &Boot, report: &mut Report) {
                     message,
                     format!("write {}", quote(&boot.resolved(path))),
                 )
-                .fix(Fix::swap(
-                    span,
-                    path.as_str(),
-                    &boot.resolved(path),
-                    Applicability::Unsafe,
-                ));
+                .fix(Fix::swap(span, path.as_str(), &boot.resolved(path)));
         } else if !OWN_MOUNTS.contains(&path.as_str())
             && !path.is_within("/usr")
             && boot.before(step).is_read_only(path) == Answer::Yes
@@ -113,8 +108,7 @@ pub fn without_units(boot: &Boot, report: &mut Report) {
                     "add a mount unit; in Butane, set `with_mount_unit: true`",
                 )
                 .fix(
-                    Fix::add_setting(span, "withMountUnit", "true", Applicability::Unsafe)
-                        .filter(|_| !span.is_in_json()),
+                    Fix::add_setting(span, "withMountUnit", "true").filter(|_| !span.is_in_json()),
                 );
         }
     }
@@ -169,7 +163,7 @@ pub fn the_images_own(boot: &Boot, report: &mut Report) {
                     "the image's root filesystem has another format, so the boot stops",
                     "set `wipeFilesystem` to true",
                 )
-                .fix(entry.setting_fix("wipeFilesystem", "true", Applicability::Unsafe))
+                .fix(entry.setting_fix("wipeFilesystem", "true"))
                 .severity(Severity::Warning);
         }
         if format == "btrfs" && boot.images.iter().all(|image| image.name == "rhcos") {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::boot::{Boot, images};
-use crate::diagnostic::{Applicability, Report, Severity, rules};
+use crate::diagnostic::{Report, Severity, rules};
 use crate::doc::Node;
 use crate::wording::count;
 
@@ -157,7 +157,7 @@ fn existing(partition: &Node, disk: &Node, report: &mut Report) {
             message,
             format!("set `{switch}` to true"),
         )
-        .fix(partition.setting_fix(switch, "true", Applicability::Unsafe))
+        .fix(partition.setting_fix(switch, "true"))
         .severity(Severity::Warning);
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::boot::{Boot, images};
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::doc::Node;
 use crate::wording::quote;
 
@@ -134,7 +134,7 @@ pub fn devices_nobody_makes(boot: &Boot, report: &mut Report) {
                     format!("did you mean {}?", quote(other)),
                 )
                 .related(&name.span, "this is made and not used")
-                .fix(Fix::swap(&device.span, path, other, Applicability::Unsafe))
+                .fix(Fix::swap(&device.span, path, other))
                 .severity(Severity::Warning);
         }
     }

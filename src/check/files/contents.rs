@@ -3,7 +3,7 @@
 use crate::check::written::Written;
 use crate::codec::text::lines;
 use crate::content::{Flaw, cron, data, lines, sshd, sudoers};
-use crate::diagnostic::{Applicability, Fix, Report, Rule, rules};
+use crate::diagnostic::{Fix, Report, Rule, rules};
 use crate::format::{certificates, ssh_key};
 use crate::source::Src;
 use crate::template;
@@ -97,7 +97,6 @@ fn ignored_name(file: &Written, report: &mut Report) {
                 file.name,
                 &file.path,
                 &format!("/etc/sudoers.d/{}", file.file_name().replace('.', "-")),
-                Applicability::Unsafe,
             ))
             .severity(crate::diagnostic::Severity::Warning);
     }

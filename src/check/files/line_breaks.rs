@@ -1,6 +1,6 @@
 //! Scripts and PEM blocks whose lines YAML joins, because they are not in a `|` block.
 
-use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::doc::{Entry, Node, Style};
 
 const HELP: &str = "write `|` after the key, which keeps each line as it is";
@@ -24,8 +24,7 @@ pub fn joined_lines(node: &Node, report: &mut Report) {
                 .span
                 .source
                 .span(entry.key.span.end()..entry.key.span.line().end());
-            let fix = (gap.text().trim_end() == ":")
-                .then(|| Fix::replace(&gap, ": |", Applicability::Unsafe));
+            let fix = (gap.text().trim_end() == ":").then(|| Fix::replace(&gap, ": |"));
             report
                 .add(&rules::JOINED_LINES, &entry.key.span, message, HELP)
                 .fix(fix);
@@ -44,7 +43,7 @@ pub fn joined_lines(node: &Node, report: &mut Report) {
                 format!("YAML joins the lines of {what}"),
                 HELP,
             )
-            .fix(Fix::swap(&start, ">", "|", Applicability::Unsafe));
+            .fix(Fix::swap(&start, ">", "|"));
     }
 }
 

@@ -1,8 +1,10 @@
 //! Files that come before their owner.
 
 use super::places::consequence;
+use std::cell::LazyCell;
+
 use crate::boot::{Answer, Boot, Guest, Step, WRITE_FILES};
-use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::diagnostic::{Fix, Proof, Report, rules};
 use crate::model::{Action, Asker, Fact, File};
 use crate::provider::Agent;
 use crate::source::Span;
@@ -35,7 +37,7 @@ pub fn missing_owners(boot: &Boot, report: &mut Report) {
             consequence(boot)
         );
         let fix = (help == DEFER)
-            .then(|| Fix::add_setting(span, "defer", "true", Applicability::Unsafe))
+            .then(|| Fix::add_setting(span, "defer", "true"))
             .flatten();
         let found = report
             .add(&rules::OWNER_MISSING, span, message, help)
@@ -52,6 +54,8 @@ fn is_number(name: &str) -> bool {
 
 /// cloud-init looks an owner up by name, and knows only `:` between user and group.
 pub fn owners_that_are_no_names(boot: &Boot, report: &mut Report) {
+    // The files after this one are then written too.
+    let are_files_harmless = LazyCell::new(|| boot.has_harmless("write_files"));
     for (step, file) in boot.files().filter(|_| boot.agent == Agent::CloudInit) {
         let Some(Fact::Known(owner, span)) = &file.owner else {
             continue;
@@ -82,9 +86,10 @@ pub fn owners_that_are_no_names(boot: &Boot, report: &mut Report) {
             consequence(boot)
         );
         let fix = match name.as_str() {
-            "0" => Fix::swap(span, "0:0", "root:root", Applicability::Safe),
-            _ => Fix::swap(span, "root.", "root:", Applicability::Safe),
+            "0" => Fix::swap(span, "0:0", "root:root"),
+            _ => Fix::swap(span, "root.", "root:"),
         };
+        let fix = fix.map(|fix| fix.safe_if(*are_files_harmless, Proof::WakesNoHarm));
         report.add(&rules::OWNER_NAME, span, message, help).fix(fix);
     }
 }
@@ -141,12 +146,7 @@ pub fn homes_left_to_root(boot: &Boot, report: &mut Report) {
             );
             report
                 .add(&rules::HOME_DIRECTORY, span, message, DEFER)
-                .fix(Fix::add_setting(
-                    span,
-                    "defer",
-                    "true",
-                    Applicability::Unsafe,
-                ));
+                .fix(Fix::add_setting(span, "defer", "true"));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Paths at which a file cannot be written as asked.
 
 use crate::boot::{Answer, Boot};
-use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::limits::Budget;
 use crate::model::{Change, Content, Existing, Fact, File};
 use crate::provider::Agent;
@@ -28,7 +28,7 @@ pub fn unexpanded_paths(boot: &Boot, report: &mut Report) {
                     message,
                     "write the whole path, such as `/root/…` or `/home/NAME/…`",
                 )
-                .fix(Fix::swap(span, &home[1..], "/root", Applicability::Unsafe));
+                .fix(Fix::swap(span, &home[1..], "/root"));
         }
     }
 }
@@ -133,12 +133,7 @@ pub fn existing_files(boot: &Boot, report: &mut Report) {
 
         report
             .add(&rules::EXISTING_FILE, span, message, help)
-            .fix(Fix::add_setting(
-                span,
-                "overwrite",
-                "true",
-                Applicability::Unsafe,
-            ));
+            .fix(Fix::add_setting(span, "overwrite", "true"));
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::boot::{Answer, Boot, Step, WRITE_FILES, images};
-use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::model::{Action, Change, Existing, Fact, File, GuestPath};
 use crate::provider::Agent;
 use crate::wording::quote;
@@ -95,12 +95,7 @@ pub fn linked_directories(boot: &Boot, report: &mut Report) {
                         message,
                         format!("write {}", quote(target)),
                     )
-                    .fix(Fix::swap(
-                        file.path.span(),
-                        link,
-                        target,
-                        Applicability::Unsafe,
-                    ));
+                    .fix(Fix::swap(file.path.span(), link, target));
             }
             continue;
         }
@@ -156,7 +151,7 @@ pub fn under_later_mounts(boot: &Boot, report: &mut Report) {
         );
         let fix = help
             .contains("`defer: true`")
-            .then(|| Fix::add_setting(span, "defer", "true", Applicability::Unsafe))
+            .then(|| Fix::add_setting(span, "defer", "true"))
             .flatten();
         report
             .add(&rules::HIDDEN_FILE, span, message, help)

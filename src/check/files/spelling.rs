@@ -1,7 +1,7 @@
 //! Modes and contents that are spelt so that they come out wrong.
 
 use crate::codec::{base64, gzip};
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::doc::Node;
 use crate::format::cloud_config::files::{self, Encoding};
 use crate::payload::{Embedded, Layer, Purpose};
@@ -36,11 +36,7 @@ fn permissions(file: &Node, report: &mut Report) {
                 message,
                 format!("write `'0{meant:o}'`"),
             )
-            .fix(Fix::replace(
-                &given.span,
-                format!("'0{meant:o}'"),
-                Applicability::Unsafe,
-            ));
+            .fix(Fix::replace(&given.span, format!("'0{meant:o}'")));
     } else if files::mode(given).is_none() && !template::is_placeholder(text) {
         let message = "`permissions` is not an octal mode, so the file does not get it";
         report.add(&rules::MODE, &given.span, message, "write it like `'0644'`");

@@ -11,7 +11,7 @@ use super::files;
 use crate::format::certificates;
 use crate::template;
 
-use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::doc::Node;
 use crate::format::heat;
 use crate::format::ignition::resource::{self, Resource, Role};
@@ -73,11 +73,7 @@ fn decimal_modes(root: &Node, report: &mut Report) {
                         message,
                         format!("write `{octal}` for 0{number}"),
                     )
-                    .fix(Fix::replace(
-                        &mode.span,
-                        octal.to_string(),
-                        Applicability::Unsafe,
-                    ));
+                    .fix(Fix::replace(&mode.span, octal.to_string()));
             }
         }
     }
@@ -112,12 +108,7 @@ fn references(root: &Node, context: &Context, report: &mut Report) {
                     help,
                 )
                 .fix(node.str_at("verification.hash").and_then(|given| {
-                    Fix::swap(
-                        node.span_of("verification.hash"),
-                        given,
-                        &actual,
-                        Applicability::Unsafe,
-                    )
+                    Fix::swap(node.span_of("verification.hash"), given, &actual)
                 }));
         }
         if role == Role::Authority
@@ -181,7 +172,6 @@ fn remote_hash(node: &Node, role: Role, report: &mut Report) {
         node.span_of("verification.hash"),
         digest,
         &digest.to_lowercase(),
-        Applicability::Unsafe,
     );
     report
         .add(

@@ -2,7 +2,7 @@
 
 use crate::check::context::Context;
 use crate::codec::text;
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::format::{header, heat};
 use crate::payload::{Carrier, Delivered, Kind, Layer, Remote};
 use crate::template;
@@ -67,7 +67,7 @@ fn content_type(part: &Delivered, report: &mut Report) {
             || (prefix.starts_with("text/x-include") && content_type.starts_with("text/x-include"))
     };
     let retype = |prefix: &str| format!("declare it as `{prefix}`");
-    let fix = |prefix: &str| Fix::swap(span, content_type, prefix, Applicability::Unsafe);
+    let fix = |prefix: &str| Fix::swap(span, content_type, prefix);
     match (layer.kind(), by_content) {
         (Kind::Base64 | Kind::Gzip | Kind::Mime, _) if !layer.is_gzip_part() => {
             let message = format!(

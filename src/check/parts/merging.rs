@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::check::context::Context;
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::doc::{Node, Style, json};
 use crate::format::cloud_config::merge::Clash;
 use crate::format::cloud_config::mergers::APPENDING;
@@ -158,11 +158,10 @@ fn appending(part: &Delivered) -> Option<Fix> {
     match config.get("merge_how") {
         Some(setting) => setting
             .as_str()
-            .and_then(|text| Fix::swap(&setting.span, text, APPENDING, Applicability::Unsafe)),
+            .and_then(|text| Fix::swap(&setting.span, text, APPENDING)),
         None => Some(Fix::lines_before(
             &config.entries().first()?.key.span,
             format!("merge_how: {APPENDING}"),
-            Applicability::Unsafe,
         )),
     }
 }
@@ -185,12 +184,7 @@ fn ignored_headers(part: &Delivered, report: &mut Report) {
                 "write exactly `Merge-Type`",
             ),
         };
-        let fix = Fix::swap(
-            &header.span,
-            &header.name,
-            "Merge-Type",
-            Applicability::Unsafe,
-        );
+        let fix = Fix::swap(&header.span, &header.name, "Merge-Type");
         report
             .add(&rules::MERGE_SETTING, &header.span, message, help)
             .fix(fix.filter(|_| !part.in_gzip_part))

@@ -2,7 +2,7 @@
 
 use crate::check::context::Context;
 use crate::codec::text;
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::format::schema::Release;
 use crate::format::{header, heat, windows};
 use crate::payload::{Delivered, Foreign, Kind, Layer};
@@ -140,12 +140,10 @@ fn missing_header(layer: &Layer, report: &mut Report) {
     };
     let fix = match header::intended_by(&span.text()) {
         // What follows `#!` is the author's.
-        Some(prefix) if prefix != "#!" => Some(Fix::replace(&span, prefix, Applicability::Unsafe)),
-        None if layer.kind() == Kind::CloudConfig => Some(Fix::lines_before(
-            &span,
-            "#cloud-config",
-            Applicability::Unsafe,
-        )),
+        Some(prefix) if prefix != "#!" => Some(Fix::replace(&span, prefix)),
+        None if layer.kind() == Kind::CloudConfig => {
+            Some(Fix::lines_before(&span, "#cloud-config"))
+        }
         _ => None,
     };
     // All that the text says comes to life, which may open a login.

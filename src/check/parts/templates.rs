@@ -1,7 +1,7 @@
 //! Templates: what could not be checked in them, and what stops cloud-init from rendering one.
 
 use crate::codec::text;
-use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::format::header;
 use crate::payload::{Kind, Layer};
 use crate::template::{self, Engine, Template};
@@ -107,13 +107,9 @@ fn unrendered_jinja(layer: &Layer, report: &mut Report) {
     if !is_rendered_later && !line.trim_start().starts_with("# ") {
         let message = "this jinja is never rendered, so the braces reach the guest as they are";
         let help = "make `## template: jinja` the very first line, above the other header";
-        let mut fix = Fix::lines_before(
-            &layer.source.first_line(),
-            JINJA_LINE,
-            Applicability::Unsafe,
-        );
+        let mut fix = Fix::lines_before(&layer.source.first_line(), JINJA_LINE);
         if has_late_header {
-            fix = fix.and(Fix::remove_line(&span, Applicability::Unsafe));
+            fix = fix.and(Fix::remove_line(&span));
         }
         report
             .add(&rules::JINJA_NOT_RENDERED, &span, message, help)

@@ -1,12 +1,14 @@
 //! Commands that work at a terminal, and go wrong under cloud-init.
 
+use std::cell::LazyCell;
+
 use super::Reading;
 use crate::boot::Boot;
 use crate::codec::text::contains;
-use crate::content::shell::Statement;
-use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::content::shell::{Statement, harmless};
+use crate::diagnostic::{Fix, Proof, Report, rules};
 use crate::model::shell::Role;
-use crate::source::{Span, Src};
+use crate::source::Src;
 
 const ASKING_VERBS: [&str; 10] = [
     "install",
@@ -63,6 +65,14 @@ pub fn check(reading: &Reading, assumes_yes: bool, report: &mut Report) {
         .statements
         .iter()
         .any(|statement| statement.name() == b"exec" && statement.standing.has_input);
+    let is_harmless = LazyCell::new(|| harmless::script(reading.script));
+    let may_stop_at_failure = [" -e", "errexit", "$?", " ERR"]
+        .iter()
+        .any(|mark| contains(reading.text.bytes(), mark))
+        || reading
+            .statements
+            .iter()
+            .any(|statement| statement.name() == b"set");
     let mut strictness = Strictness::of_shebang(reading.text);
     for (index, statement) in reading.statements.iter().enumerate() {
         let arguments = statement.arguments();
@@ -82,7 +92,9 @@ pub fn check(reading: &Reading, assumes_yes: bool, report: &mut Report) {
         let has_no_input = !standing.has_input && !has_own_input;
         let is_followed = Some(index) < last_that_matters && !standing.is_in_function;
         if has_no_input && !assumes_yes {
-            asks_to_confirm(program, rest, statement, report);
+            // Once it succeeds, what waited for that runs too.
+            let wakes_no_harm = || (!standing.is_tested && !may_stop_at_failure) || *is_harmless;
+            asks_to_confirm(program, rest, statement, wakes_no_harm, report);
         }
         if let Some(help) = needs_a_person(program, rest, has_no_input && !standing.is_in_function)
         {
@@ -110,7 +122,7 @@ pub fn check(reading: &Reading, assumes_yes: bool, report: &mut Report) {
             let help = "remove it, since these commands run as root; for another user, write `sudo -u NAME COMMAND`";
             report
                 .add(&rules::NEW_SHELL, span, message, help)
-                .fix(as_root_already(known.as_slice(), span));
+                .fix(as_root_already(known.as_slice(), statement));
         }
         if is_followed
             && !standing.is_background
@@ -169,7 +181,13 @@ fn has_letter(words: &[&str], letter: char) -> bool {
         .any(|word| word.starts_with('-') && !word.starts_with("--") && word.contains(letter))
 }
 
-fn asks_to_confirm(program: &str, words: &[&str], statement: &Statement, report: &mut Report) {
+fn asks_to_confirm(
+    program: &str,
+    words: &[&str],
+    statement: &Statement,
+    wakes_no_harm: impl Fn() -> bool,
+    report: &mut Report,
+) {
     let is_apt = matches!(program, "apt" | "apt-get");
     if !(is_apt || matches!(program, "yum" | "dnf" | "zypper")) || words.contains(&"$") {
         return;
@@ -206,18 +224,14 @@ fn asks_to_confirm(program: &str, words: &[&str], statement: &Statement, report:
     let message =
         format!("`{program}` asks to confirm{when}, and at boot nobody answers, so it gives up");
     // A removal that was never confirmed may delete more than its author knows.
-    let applicability = if verb.contains("remove") || *verb == "purge" {
-        Applicability::Unsafe
-    } else {
-        Applicability::Safe
-    };
+    let only_adds = !verb.contains("remove") && *verb != "purge" && !verb.contains("-upgrade");
+    let is_safe =
+        only_adds && !harmless::is_sensitive(&statement.command.span.text()) && wakes_no_harm();
     report
         .add(&rules::PROMPT, &statement.command.span, message, "add `-y`")
-        .fix(Fix::replace(
-            &written.span,
-            format!("{verb} -y"),
-            applicability,
-        ));
+        .fix(
+            Fix::replace(&written.span, format!("{verb} -y")).safe_if(is_safe, Proof::WakesNoHarm),
+        );
 }
 
 /// What to do instead.
@@ -260,12 +274,17 @@ fn starts_a_shell(program: &str, words: &[&str], statement: &Statement) -> bool 
 }
 
 /// The fix of a line that does nothing but become root.
-fn as_root_already(words: &[&str], command: &Span) -> Option<Fix> {
+fn as_root_already(words: &[&str], statement: &Statement) -> Option<Fix> {
+    let (command, standing) = (&statement.command.span, statement.standing);
+    // After `||`, the next command would take its place.
+    if standing.is_conditional || standing.is_tested {
+        return None;
+    }
     let is_for_root = words
         .iter()
         .all(|word| matches!(*word, "su" | "-" | "-i" | "-s" | "-l" | "root"));
     let is_alone = command.line().text().trim() == command.text();
-    (is_for_root && is_alone).then(|| Fix::remove_line(command, Applicability::Safe))
+    (is_for_root && is_alone).then(|| Fix::remove_line(command).safe(Proof::SameBoot))
 }
 
 /// Why, and what to do instead.

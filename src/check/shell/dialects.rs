@@ -1,8 +1,8 @@
 //! Bash's features under `/bin/sh`. dash reads these without complaint, and then does something else.
 
 use crate::boot::Boot;
-use crate::content::shell::{Dialect, Kind, Part, Script, Statement, Word};
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::content::shell::{Dialect, Kind, Part, Script, Statement, Word, harmless};
+use crate::diagnostic::{Fix, Proof, Report, Severity, rules};
 use crate::model::shell::Role;
 use crate::source::Span;
 use crate::wording::quote;
@@ -87,7 +87,15 @@ pub fn bashisms(script: &Script, role: Role, severity: Severity, report: &mut Re
                 severity.min(Severity::Warning)
             });
         if let Some(cure) = cure {
-            found.fix(Fix::replace(&span, cure, Applicability::Safe));
+            let alike = statements
+                .iter()
+                .filter_map(bashism)
+                .filter(|(_, other, same)| *other == what && *same == Some(cure));
+            let fix = alike
+                .map(|(span, ..)| Fix::replace(&span, cure))
+                .reduce(Fix::and);
+            // What `source` reads is not known, and dash ends the script where `.` cannot read it.
+            found.fix(fix.map(|fix| fix.safe_if(harmless::script(script), Proof::WakesNoHarm)));
         }
     }
 }

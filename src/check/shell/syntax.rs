@@ -3,7 +3,7 @@
 use super::Reading;
 use crate::codec::text::{contains, lines};
 use crate::content::shell::{Cause, Script, Stop};
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::model::shell::Role;
 use crate::source::{Span, Src};
 use crate::wording::quote;
@@ -129,7 +129,7 @@ fn unended(end: &Span, text: &Src, report: &mut Report) {
             drop(
                 found
                     .related(&line, "this is not that line")
-                    .fix(Fix::replace(&line, word, Applicability::Unsafe)),
+                    .fix(Fix::replace(&line, word)),
             )
         }
         // It may be meant to take the rest.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Reading;
 use crate::codec::text;
 use crate::content::shell::{Command, Kind, Operator, Part, Statement, Word};
-use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::source::Span;
 use crate::wording::quote;
 
@@ -174,10 +174,6 @@ fn emptied(body: &Word, is_the_scripts: &dyn Fn(&str) -> bool, report: &mut Repo
                 message,
                 "write `\\$` for each `$` that is to stay, or quote the end word as in `<<'EOF'`",
             )
-            .fix(Fix::replace(
-                span,
-                format!("\\${name}"),
-                Applicability::Unsafe,
-            ));
+            .fix(Fix::replace(span, format!("\\${name}")));
     }
 }

@@ -7,7 +7,7 @@ use crate::boot::{Answer, Boot};
 use crate::check::commands::with_execute_bits;
 use crate::check::written::{UnitName, Written};
 use crate::content::unit::{self, Topic, UnitFile, command};
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::format::{systemd, unix_path};
 use crate::model::{Action, GuestPath};
 use crate::template;
@@ -203,7 +203,6 @@ pub fn whole(boot: &Boot, name: &str, pieces: &Pieces, report: &mut Report) {
                         own.name,
                         &format!("{stem}.{kind}"),
                         &format!("{wanted}.{kind}"),
-                        Applicability::Unsafe,
                     )
                     .filter(|_| !own.name.bytes().starts_with(b"\"")),
                 );
@@ -241,7 +240,6 @@ fn second_start(stem: &str, files: &[&Written], parsed: &[UnitFile], report: &mu
             .fix(Fix::lines_before(
                 &file.text.span(line.name_range()),
                 "ExecStart=",
-                Applicability::Unsafe,
             ))
             .severity(Severity::Warning);
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::contents::Pieces;
 use crate::content::unit::UnitFile;
-use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::source::Span;
 use crate::wording::quote;
 
@@ -64,7 +64,6 @@ pub fn cycles(units: &BTreeMap<&str, Pieces>, report: &mut Report) {
                             .fix(Fix::lines_before(
                                 &file.text.span(line.name_range()),
                                 "DefaultDependencies=no",
-                                Applicability::Unsafe,
                             ));
                     } else if has_defaults
                         && is_wanted_by_boot

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::boot::{Boot, Step};
-use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::format::systemd;
 use crate::model::{Action, UnitChange};
 use crate::provider::Agent;
@@ -135,7 +135,6 @@ pub fn never_started(boot: &Boot, report: &mut Report) {
                     &step.span,
                     "systemctl enable ",
                     "systemctl enable --now ",
-                    Applicability::Unsafe,
                 ));
         }
     }

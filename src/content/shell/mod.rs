@@ -2,6 +2,7 @@
 //!
 //! The reader is ours; `docs/architecture.md` says why.
 
+pub mod harmless;
 pub mod minify;
 mod own_file;
 mod parse;

@@ -227,7 +227,8 @@ impl<'a> Composer<'a> {
         self.weight.nodes += weight.nodes;
         self.weight.bytes += weight.bytes;
         self.weight.depth = self.weight.depth.max(self.depth + weight.depth);
-        // A scalar keeps the place of its text, which is where a mistake in it is mended.
+        node.span.mark_read_only();
+        // A scalar keeps the place of its text, which is where a mistake in it is.
         let is_scalar = !node.is_list() && !node.is_map();
         Ok(if is_scalar {
             node.clone()

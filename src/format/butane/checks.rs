@@ -1,7 +1,7 @@
 //! What Butane checks beyond Ignition's validation.
 
 use super::{Translation, boot_device};
-use crate::diagnostic::{Applicability, Fix, rules};
+use crate::diagnostic::{Fix, Proof, rules};
 use crate::doc::Node;
 
 use crate::wording;
@@ -113,7 +113,7 @@ fn kept_table(translation: &mut Translation, disk: &Node, root: &Node) {
                     message,
                     format!("set `number: {usual}`, or use another label"),
                 )
-                .fix(partition.setting_fix("number", &usual.to_string(), Applicability::Unsafe));
+                .fix(partition.setting_fix("number", &usual.to_string()));
         }
         if translation.level >= 6 && number == 0 && !is_boot_disk && device.is_some() {
             let message = "a partition cannot be reused by its label alone";
@@ -218,7 +218,7 @@ fn boot_disk(translation: &mut Translation, settings: &Node) {
                 "set `layout`",
             )
             .fix(key.map(|mirror| {
-                Fix::lines_before(&mirror.key.span, "layout: x86_64", Applicability::Safe)
+                Fix::lines_before(&mirror.key.span, "layout: x86_64").safe(Proof::SameBoot)
             }));
     }
 }
@@ -260,11 +260,7 @@ pub fn root_partition(translation: &mut Translation, root: &Node) {
                     message,
                     "give `root` a `size_mib` of at least 8192",
                 )
-                .fix(partition.setting_fix(
-                    "sizeMiB",
-                    &LEAST_ROOT_MIB.to_string(),
-                    Applicability::Unsafe,
-                ));
+                .fix(partition.setting_fix("sizeMiB", &LEAST_ROOT_MIB.to_string()));
         }
     }
 }

@@ -3,6 +3,7 @@
 pub mod files;
 pub mod fold;
 mod growing;
+pub mod harmless;
 pub mod merge;
 pub mod mergers;
 pub mod minify;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::Spec;
 use super::fields::{self, Field, ROOT, Since, Type};
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Proof, Report, Severity, rules};
 use crate::doc::{Entry, Node, Style, Value};
 use crate::format::heat;
 use crate::wording::{self, either_quoted, quote};
@@ -78,7 +78,11 @@ impl Decoder<'_> {
                         format!("{} is null, not a mapping", quote(key)),
                         "fill it in, or remove it",
                     )
-                    .fix(Fix::remove_setting(&node.span, Applicability::Safe).filter(|_| !is_json));
+                    .fix(if is_json {
+                        None
+                    } else {
+                        Fix::remove_setting(&node.span).map(|fix| fix.safe(Proof::SameBoot))
+                    });
                 return earlier;
             }
             (Type::Name, Value::Null) => return earlier,
@@ -284,11 +288,8 @@ impl Decoder<'_> {
                 quote(name),
                 field.name
             );
-            let fix = Fix::replace(
-                &entry.key.span,
-                format!("\"{}\"", field.name),
-                Applicability::Safe,
-            );
+            let fix =
+                Fix::replace(&entry.key.span, format!("\"{}\"", field.name)).safe(Proof::SameBoot);
             self.report
                 .add(
                     &rules::KEY_CASE,
@@ -328,11 +329,7 @@ impl Decoder<'_> {
             .collect();
         let near = wording::nearest(name, known.iter().map(AsRef::as_ref))
             .filter(|near| help.contains(&format!("`{near}`")));
-        // Where the key stands is not known here, and most of Ignition's are about accounts or disks.
-        let fix = near.map(|near| Fix {
-            applicability: Applicability::Unsafe,
-            ..Fix::respell(&entry.key.span, name, near, &[])
-        });
+        let fix = near.map(|near| Fix::respell(&entry.key.span, name, near));
         self.report
             .add(rule, &entry.key.span, message, help)
             .severity(Severity::Warning)

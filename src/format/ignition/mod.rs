@@ -9,7 +9,7 @@ pub mod url;
 pub mod validate;
 
 use crate::codec::data_url;
-use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::doc::{Node, Value, json};
 use crate::wording::quote;
 
@@ -145,11 +145,5 @@ pub fn with_patch_level(version: &Node) -> Option<Fix> {
     let number = written.trim_matches(['"', '\'']);
     let is_short = number.matches('.').count() == 1 && number.parse::<f64>().is_ok();
     let quote = if version.span.is_in_json() { "\"" } else { "" };
-    is_short.then(|| {
-        Fix::replace(
-            &version.span,
-            format!("{quote}{number}.0{quote}"),
-            Applicability::Unsafe,
-        )
-    })
+    is_short.then(|| Fix::replace(&version.span, format!("{quote}{number}.0{quote}")))
 }

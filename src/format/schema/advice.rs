@@ -1,8 +1,8 @@
 //! The fix that a schema message suggests.
 
 use super::catalogue;
-use super::model::{ITEM, Schema, Type};
-use crate::diagnostic::{Applicability, Fix};
+use super::model::{ITEM, Release, Schema, Type};
+use crate::diagnostic::{Fix, Proof};
 use crate::doc::{Node, Style, Value};
 use crate::format::mode;
 use crate::secret;
@@ -25,6 +25,8 @@ const SYNONYMS: [(&str, &str); 10] = [
     ("ssh_keys", "ssh_authorized_keys"),
     ("authorized_keys", "ssh_authorized_keys"),
 ];
+
+const OWNER: [&str; 3] = ["write_files", ITEM, "owner"];
 
 const RENAMED: [&str; 5] = [
     "apt_update",
@@ -76,16 +78,36 @@ pub fn meant_key<'a>(key: &str, siblings: &[&'a str]) -> Option<&'a str> {
     )
 }
 
-/// The fix of a key that has a new name and takes the same value. It has worked all along.
-pub fn renaming(schema: &Schema, key: &Span) -> Option<Fix> {
+/// The fix of a key that has a new name and takes the same value. `parent` is the schema of its `mapping`.
+pub fn renaming(
+    schema: &Schema,
+    key: &Span,
+    release: Release,
+    parent: &Schema,
+    mapping: &Node,
+) -> Option<Fix> {
     let new = schema.replacement.as_deref()?.trim_matches('`');
     let old = key.text();
-    (old.replace('-', "_") == new.replace('-', "_") || RENAMED.contains(&old.as_ref()))
-        .then(|| Fix::replace(key, new, Applicability::Safe))
+    let is_renamed =
+        old.replace('-', "_") == new.replace('-', "_") || RENAMED.contains(&old.as_ref());
+    if !is_renamed || mapping.get(new).is_some() {
+        return None;
+    }
+    // Unless a release is named, the image may have any.
+    let oldest = if release == Release::NEWEST {
+        Release::OLDEST
+    } else {
+        release.known()
+    };
+    let works = parent
+        .properties
+        .get(new)
+        .is_some_and(|successor| successor.since.is_none_or(|since| since <= oldest));
+    Some(Fix::replace(key, new).safe_if(works, Proof::SameBoot))
 }
 
-/// The fix of a number or a date that is meant as text.
-pub fn quoting(path: &[&str], node: &Node) -> Option<Fix> {
+/// The fix of a number or a date that is meant as text. `is_harmless` is about the setting that it is in.
+pub fn quoting(path: &[&str], node: &Node, is_harmless: impl Fn() -> bool) -> Option<Fix> {
     let written = node.span.text();
     if matches!(path, ["runcmd" | "bootcmd", ITEM]) && node.is_map() {
         return whole_line_in_quotes(node);
@@ -95,14 +117,17 @@ pub fn quoting(path: &[&str], node: &Node) -> Option<Fix> {
             node.value,
             Value::Int(_) | Value::Float(_) | Value::Timestamp(_)
         );
+    if !is_bare || path == OWNER {
+        return None;
+    }
+    let fix = Fix::replace(&node.span, format!("'{written}'"));
+    if path.last() != Some(&"permissions") {
+        return Some(fix.safe_if(is_harmless(), Proof::WakesNoHarm));
+    }
     // Without its zero, a mode may be meant as a decimal number.
-    let is_doubtful = path.last() == Some(&"permissions") && !written.starts_with('0');
-    let applicability = if is_doubtful {
-        Applicability::Unsafe
-    } else {
-        Applicability::of_setting(path)
-    };
-    is_bare.then(|| Fix::replace(&node.span, format!("'{written}'"), applicability))
+    let is_octal =
+        written.starts_with('0') && written.bytes().all(|digit| matches!(digit, b'0'..=b'7'));
+    Some(fix.safe_if(is_octal, Proof::SameBoot))
 }
 
 /// The fix of a command with `: ` in it. The rest of its list then runs too, so it is never safe.
@@ -111,7 +136,7 @@ fn whole_line_in_quotes(node: &Node) -> Option<Fix> {
     let is_whole_line = node.style == Style::Plain
         && node.span.end() == line.start() + line.bytes().trim_ascii_end().len();
     let quoted = format!("'{}'", node.span.text().replace('\'', "''"));
-    is_whole_line.then(|| Fix::replace(&node.span, quoted, Applicability::Unsafe))
+    is_whole_line.then(|| Fix::replace(&node.span, quoted))
 }
 
 pub fn for_unknown_key(path: &[&str], siblings: &[&str], is_cloud_config: bool) -> String {
@@ -184,6 +209,9 @@ pub fn for_wrong_type(path: &[&str], node: &Node, wants: impl Fn(Type) -> bool) 
                     "YAML reads {number} as decimal, which is mode 0{number:o}; write `'0{number}'` in quotes"
                 ),
             }
+        }
+        Value::Int(_) if path == OWNER => {
+            "an owner is looked up by name; write the name, or set the number with `chown` in `runcmd`".into()
         }
         Value::Null => {
             "give it a value, or remove it; a value that starts with `#` needs quotes".into()

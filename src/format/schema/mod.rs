@@ -21,7 +21,7 @@ use walk::Walk;
 pub fn check_cloud_config(root: &Node, release: Release, report: &mut Report) {
     for entry in root.entries() {
         let module = catalogue::module_of(entry.name());
-        Walk::new(module, release, true, report).entry(module, entry);
+        Walk::new(module, release, true, report).entry(module, root, entry);
     }
 }
 

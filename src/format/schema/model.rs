@@ -21,7 +21,7 @@ pub struct Release(pub u32, pub u32);
 impl Release {
     pub const NEWEST: Self = Self(26, 2);
     /// The schemas know nothing of what came before.
-    const OLDEST: Self = Self(22, 2);
+    pub const OLDEST: Self = Self(22, 2);
 
     pub fn known(self) -> Self {
         self.max(Self::OLDEST)

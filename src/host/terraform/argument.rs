@@ -2,7 +2,7 @@
 
 use super::evaluate::Evaluator;
 use super::value::{Data, Value};
-use crate::diagnostic::{Applicability, Fix, Severity, rules};
+use crate::diagnostic::{Fix, Severity, rules};
 use crate::host::attributes::{Attribute, Wants};
 use crate::host::site::{Host, Shipment, Site};
 use crate::source::{Origin, Span};
@@ -72,13 +72,7 @@ fn in_base64(call: &Span) -> Option<Fix> {
     let is_argument = line.text().split_once('=').is_some_and(|(name, _)| {
         name.trim_end().ends_with("_data") || name.contains("_data_base64")
     }) && call.bytes().ends_with(b")");
-    is_argument.then(|| {
-        Fix::replace(
-            call,
-            format!("base64encode({})", call.text()),
-            Applicability::Unsafe,
-        )
-    })
+    is_argument.then(|| Fix::replace(call, format!("base64encode({})", call.text())))
 }
 
 /// Whether a value shows by itself that it is a cloud-config, whatever takes it.

@@ -8,7 +8,7 @@ use hcl_edit::template::ForTemplateExpr;
 use hcl_edit::visit::{self, Visit};
 
 use super::value::Members;
-use crate::diagnostic::{Applicability, Fix, Report, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::source::{Span, Src};
 use crate::wording::quote;
 
@@ -31,7 +31,7 @@ pub fn unreadable(template: &Src, marker: &Span, report: &mut Report) {
                 ),
                 ESCAPES,
             )
-            .fix(Fix::swap(marker, "${", "$${", Applicability::Unsafe));
+            .fix(Fix::swap(marker, "${", "$${"));
     }
 }
 
@@ -96,13 +96,8 @@ pub fn variables(template: &Src, passed: &Members, report: &mut Report) {
             quote(name)
         );
         let is_in_marker = text[..range.start].ends_with("${");
-        let escape = is_in_marker.then(|| {
-            Fix::replace(
-                &template.span(range.start - 2..range.start - 2),
-                "$",
-                Applicability::Unsafe,
-            )
-        });
+        let escape = is_in_marker
+            .then(|| Fix::replace(&template.span(range.start - 2..range.start - 2), "$"));
         report
             .add(
                 &rules::HOST_VARIABLE,
@@ -152,11 +147,7 @@ fn without_braces(template: &Src, text: &str, name: &str, report: &mut Report) {
             .fix(
                 uses.iter()
                     .map(|&at| {
-                        Fix::replace(
-                            &template.span(at..at + name.len()),
-                            format!("{{{name}}}"),
-                            Applicability::Unsafe,
-                        )
+                        Fix::replace(&template.span(at..at + name.len()), format!("{{{name}}}"))
                     })
                     .reduce(Fix::and),
             );
@@ -181,10 +172,6 @@ fn doubled_dollar(template: &Src, text: &str, report: &mut Report) {
                 message,
                 "write one `$`, or `\\$` to keep it from the shell too",
             )
-            .fix(Fix::replace(
-                &template.span(at..at + 2),
-                "$",
-                Applicability::Unsafe,
-            ));
+            .fix(Fix::replace(&template.span(at..at + 2), "$"));
     }
 }

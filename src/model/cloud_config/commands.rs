@@ -48,7 +48,10 @@ fn add_words(words: &[Node], builder: &mut TextBuilder) -> Option<()> {
 fn add_quoted(text: &Src, word: &Span, builder: &mut TextBuilder) {
     let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-./:,+@".contains(byte);
     if text.len() > 0 && text.bytes().iter().all(is_plain) && !shell::is_reserved(text.bytes()) {
-        return builder.copy(&text.whole());
+        // A fix may not put a blank into it: it is one argument, however it reads here.
+        let mut word = TextBuilder::new(&text.whole(), Quoting::Bare);
+        word.copy(&text.whole());
+        return builder.copy(&word.finish().whole());
     }
     builder.escape("'", &word.part(0..0));
     let mut from = 0;

@@ -1,7 +1,7 @@
 //! The documents that cloud-init reads.
 
 use crate::codec::text;
-use crate::diagnostic::{Applicability, Severity, rules};
+use crate::diagnostic::{Severity, rules};
 use crate::doc::yaml::Dialect;
 use crate::doc::{Node, json};
 use crate::format::cloud_config::files;
@@ -73,7 +73,7 @@ fn carried(config: &Node, opening: &mut Opening) -> Result<Carried, Limit> {
                     )
                     .related(file.span_of("encoding"), "declared here")
                     .fix(
-                        file.setting_fix("encoding", "gz+b64", Applicability::Unsafe)
+                        file.setting_fix("encoding", "gz+b64")
                             .filter(|_| help == files::IS_BASE64_OF_GZIP),
                     );
             }

@@ -2,7 +2,7 @@
 
 use crate::codec::mime::{self, Entity, Multipart};
 use crate::codec::{base64, quoted_printable, text};
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Proof, Report, Severity, rules};
 use crate::format::header;
 use crate::limits::Budget;
 use crate::payload::layer::Body;
@@ -116,7 +116,7 @@ fn entity(source: &Src, budget: &mut Budget) -> Nested {
                 "no blank line ends the headers; stricter readers lose this text",
                 "put an empty line before the body, even in a part without headers",
             )
-            .fix(Fix::lines_before(&body, "", Applicability::Safe));
+            .fix(Fix::lines_before(&body, "").safe(Proof::SameBoot));
     }
     let encoding = transfer_encoding(source, &entity, &mut problems);
     let content = match encoding {
@@ -224,7 +224,6 @@ fn transfer_encoding(source: &Src, entity: &Entity, problems: &mut Report) -> Op
             .fix(Fix::replace(
                 &span.part(span.bytes().trim_ascii_end().len()..span.line().range().len()),
                 "",
-                Applicability::Unsafe,
             ));
     }
     Some(encoding)
@@ -301,11 +300,13 @@ impl Framing<'_> {
                     message,
                     format!("end with the line {closing}"),
                 )
-                .fix(Fix::lines_after(
-                    &self.body.span(end..end).line(),
-                    format!("--{}--", self.boundary),
-                    Applicability::Safe,
-                ));
+                .fix(
+                    Fix::lines_after(
+                        &self.body.span(end..end).line(),
+                        format!("--{}--", self.boundary),
+                    )
+                    .safe(Proof::SameBoot),
+                );
         } else if !epilogue.bytes().trim_ascii().is_empty() {
             let help = format!(
                 "use {} between parts, and {closing} only at the end",
@@ -335,7 +336,7 @@ impl Framing<'_> {
             .to_lowercase()
             .starts_with("content-");
         let after_parts = self.body.span(self.split.parts.last()?.end..rest.start());
-        Fix::swap(&after_parts, &closing, &delimiter, Applicability::Unsafe).filter(|_| has_part)
+        Fix::swap(&after_parts, &closing, &delimiter).filter(|_| has_part)
     }
 
     fn check_preamble(&self, preamble: &Src, problems: &mut Report) {
@@ -379,7 +380,6 @@ impl Framing<'_> {
                         .body
                         .span(start..start + line.len() - line.trim_start().len()),
                     "",
-                    Applicability::Unsafe,
                 ));
         }
     }
@@ -406,11 +406,7 @@ pub fn check_payload(source: &Src, problems: &mut Report) {
                 message,
                 "add the header `MIME-Version: 1.0`",
             )
-            .fix(Fix::lines_before(
-                &first_line,
-                "MIME-Version: 1.0",
-                Applicability::Unsafe,
-            ));
+            .fix(Fix::lines_before(&first_line, "MIME-Version: 1.0"));
     } else if Entity::parse(source.bytes())
         .header("MIME-Version")
         .is_none()
@@ -423,11 +419,7 @@ pub fn check_payload(source: &Src, problems: &mut Report) {
                 message,
                 "add `MIME-Version: 1.0` here",
             )
-            .fix(Fix::lines_before(
-                &first_line,
-                "MIME-Version: 1.0",
-                Applicability::Safe,
-            ));
+            .fix(Fix::lines_before(&first_line, "MIME-Version: 1.0").safe(Proof::SameBoot));
     }
     if let Err(error) = str::from_utf8(source.bytes()) {
         let span = source.span(error.valid_up_to()..error.valid_up_to() + 1);

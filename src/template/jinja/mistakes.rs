@@ -5,7 +5,7 @@ use minijinja::machinery::Token;
 use super::instance::{Instance, OTHERS, STANDARD};
 use super::plan::{self, Plan, SHARED_FILTERS};
 use super::tags::{self, Lexeme, Path, Tag};
-use crate::diagnostic::{Applicability, Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::source::Span;
 use crate::wording::{self, quote};
 
@@ -118,7 +118,7 @@ fn subtraction(
                 "jinja reads this `-` as a subtraction, which fails and drops the part",
                 "write `_`, which cloud-init takes for `-` in any key",
             )
-            .fix(Fix::replace(&span, "_", Applicability::Safe));
+            .fix(Fix::replace(&span, "_"));
     }
     is_one_word
 }

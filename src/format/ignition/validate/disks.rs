@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Check, text};
-use crate::diagnostic::{Applicability, rules};
+use crate::diagnostic::rules;
 use crate::doc::Node;
 use crate::format::ignition::Spec;
 
@@ -54,7 +54,7 @@ pub fn check(check: &mut Check, root: &Node) {
                     "`wipeTable` on this disk also wipes this filesystem",
                     "set `wipeFilesystem`, or remove `wipeTable`",
                 )
-                .fix(node.setting_fix("wipeFilesystem", "true", Applicability::Unsafe));
+                .fix(node.setting_fix("wipeFilesystem", "true"));
         }
     }
     root.items_at("storage.raid")

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::{Check, Validator};
-use crate::diagnostic::{Applicability, Fix, rules};
+use crate::content::shell::harmless;
+use crate::diagnostic::{Fix, Proof, rules};
 use crate::doc::Node;
 use crate::format::ignition::Spec;
 use crate::format::mode::{self, Subject};
@@ -148,6 +149,11 @@ fn permissions(check: &mut Check, node: &Node, subject: Subject) {
     if !is_in_range {
         check.invalid(node, "mode", "is out of range", help);
     } else if intended.is_some() && check.validator == Validator::Butane {
+        // sudo and sshd pass over a file with the wrong mode, and obey it with the right one.
+        let is_harmless = mode < 1000
+            && node
+                .str_at("path")
+                .is_some_and(|path| !harmless::is_sensitive(path));
         let message = format!("mode {mode} is decimal, which is octal 0{mode:o}");
         check
             .report
@@ -157,16 +163,14 @@ fn permissions(check: &mut Check, node: &Node, subject: Subject) {
                 message,
                 format!("write `0{mode}`"),
             )
-            .fix(Fix::replace(span, format!("0{mode}"), Applicability::Safe));
+            .fix(Fix::replace(span, format!("0{mode}")).safe_if(is_harmless, Proof::WakesNoHarm));
     } else if mode & 0o7000 != 0 && check.spec < Spec(6) {
         let message =
             format!("mode {mode} is octal 0{mode:o}, whose special bits this spec ignores");
         check
             .report
             .add(&rules::SPECIAL_BITS, span, message, help)
-            .fix(
-                intended.map(|octal| Fix::replace(span, octal.to_string(), Applicability::Unsafe)),
-            );
+            .fix(intended.map(|octal| Fix::replace(span, octal.to_string())));
     }
 }
 

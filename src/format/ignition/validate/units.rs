@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Check;
-use crate::diagnostic::{Applicability, Fix, rules};
+use crate::diagnostic::{Fix, rules};
 use crate::doc::Node;
 use crate::format::systemd;
 use crate::wording::quote;
@@ -123,6 +123,5 @@ fn with_install(unit: &Node) -> Option<Fix> {
     Some(Fix::lines_after(
         &last_line,
         "[Install]\nWantedBy=multi-user.target",
-        Applicability::Unsafe,
     ))
 }

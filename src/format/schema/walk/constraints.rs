@@ -16,7 +16,7 @@ impl<'a> Walk<'a> {
     pub(super) fn mapping(&mut self, schema: &'a Schema, node: &'a Node) {
         node.entries()
             .iter()
-            .for_each(|entry| self.entry(schema, entry));
+            .for_each(|entry| self.entry(schema, node, entry));
         if node.entries().len() < schema.min_properties {
             self.invalid(
                 node,
@@ -128,6 +128,9 @@ impl<'a> Walk<'a> {
         let mut seen = HashSet::new();
         self.path.push(ITEM);
         for item in node.items() {
+            if self.path == ["write_files", ITEM] {
+                self.enter_setting("write_files", item);
+            }
             if schema.unique_items && !seen.insert(item.identity()) {
                 self.refuse(
                     &rules::DUPLICATE_ENTRY,

@@ -2,10 +2,13 @@
 
 mod constraints;
 
+use std::cell::OnceCell;
+
 use super::model::{ITEM, Others, Release, Schema, Type};
 use super::{advice, catalogue, tolerance};
-use crate::diagnostic::{Applicability, Draft, Fix, Report, Rule, rules};
+use crate::diagnostic::{Draft, Fix, Proof, Report, Rule, rules};
 use crate::doc::{Entry, Node, Value, yaml};
+use crate::format::cloud_config::harmless;
 use crate::source::Span;
 use crate::wording::{self, either, quote};
 
@@ -14,7 +17,15 @@ pub struct Walk<'a> {
     release: Release,
     is_cloud_config: bool,
     path: Vec<&'a str>,
+    /// The setting that the walk is in, which a fix brings to life.
+    setting: Option<Setting<'a>>,
     report: &'a mut Report,
+}
+
+struct Setting<'a> {
+    key: &'a str,
+    value: &'a Node,
+    is_harmless: OnceCell<bool>,
 }
 
 impl<'a> Walk<'a> {
@@ -29,8 +40,27 @@ impl<'a> Walk<'a> {
             release,
             is_cloud_config,
             path: Vec::new(),
+            setting: None,
             report,
         }
+    }
+
+    fn enter_setting(&mut self, key: &'a str, value: &'a Node) {
+        let is_harmless = OnceCell::new();
+        self.setting = Some(Setting {
+            key,
+            value,
+            is_harmless,
+        });
+    }
+
+    fn is_in_harmless_setting(&self) -> bool {
+        self.is_cloud_config
+            && self.setting.as_ref().is_some_and(|setting| {
+                *setting
+                    .is_harmless
+                    .get_or_init(|| harmless::setting(setting.key, setting.value))
+            })
     }
 
     /// The current value in the words of a message.
@@ -82,20 +112,25 @@ impl<'a> Walk<'a> {
         );
     }
 
-    pub fn entry(&mut self, parent: &'a Schema, entry: &'a Entry) {
+    /// `mapping` is the one that has the entry.
+    pub fn entry(&mut self, parent: &'a Schema, mapping: &Node, entry: &'a Entry) {
         if entry.key.is_unknown() || self.report.is_full() {
             return;
         }
         let known = parent.properties.get(entry.name());
         let is_closed = matches!(parent.additional_properties, Some(Others::Allowed(false)))
             || self.path.is_empty();
+        if self.path.is_empty() {
+            self.enter_setting(entry.name(), &entry.value);
+        }
         self.path.push(entry.name());
         match (
             known.filter(|schema| schema.removed_by(self.release).is_none()),
             &parent.additional_properties,
         ) {
             (Some(schema), _) => {
-                self.history(schema, &entry.key.span, Self::subject);
+                let fix = advice::renaming(schema, &entry.key.span, self.release, parent, mapping);
+                self.history(schema, &entry.key.span, Self::subject, fix);
                 self.value(schema, &entry.value);
             }
             (None, Some(Others::Checked(device))) if self.is_one_level_too_high(device, entry) => {
@@ -132,12 +167,15 @@ impl<'a> Walk<'a> {
                         help,
                     );
                 }
-                self.history(schema, &entry.key.span, |walk| {
-                    format!("naming {} as a key", walk.subject())
-                });
+                self.history(
+                    schema,
+                    &entry.key.span,
+                    |walk| format!("naming {} as a key", walk.subject()),
+                    None,
+                );
                 self.value(schema, &entry.value);
             }
-            (None, _) if is_closed => self.unknown_key(parent, entry, known),
+            (None, _) if is_closed => self.unknown_key(parent, mapping, entry, known),
             (None, _) => self.unchecked_key(parent, entry),
         }
         self.path.pop();
@@ -153,7 +191,13 @@ impl<'a> Walk<'a> {
                 .contains_key(entry.name())
     }
 
-    fn unknown_key(&mut self, parent: &Schema, entry: &Entry, removed: Option<&Schema>) {
+    fn unknown_key(
+        &mut self,
+        parent: &Schema,
+        mapping: &Node,
+        entry: &Entry,
+        removed: Option<&Schema>,
+    ) {
         let key = quote(&entry.key.label());
         if let Some((schema, release)) =
             removed.and_then(|schema| Some((schema, schema.removed_by(self.release)?)))
@@ -201,12 +245,19 @@ impl<'a> Walk<'a> {
             Some(cause) => format!("{}; {}", cause.message, cause.help),
             None => advice::for_unknown_key(&self.path, &siblings, self.is_cloud_config),
         };
-        let fix = advice::meant_key(entry.name(), &siblings).map(|meant| {
-            Fix::respell(
-                key_span,
-                entry.name(),
-                meant,
-                &self.path[..self.path.len() - 1],
+        // Two of one key would lose the first.
+        let meant =
+            advice::meant_key(entry.name(), &siblings).filter(|meant| mapping.get(meant).is_none());
+        let fix = meant.map(|meant| {
+            let is_harmless = if is_top {
+                catalogue::places_of(entry.name()).is_empty()
+                    && harmless::setting(meant, &entry.value)
+            } else {
+                self.is_in_harmless_setting()
+            };
+            Fix::respell(key_span, entry.name(), meant).safe_if(
+                is_harmless && wording::is_slip(entry.name(), meant),
+                Proof::WakesNoHarm,
             )
         });
         let found = self.refuse(
@@ -239,7 +290,7 @@ impl<'a> Walk<'a> {
                     message,
                     format!("did you mean `{near}`?"),
                 )
-                .fix(Fix::respell(&entry.key.span, entry.name(), near, &[]));
+                .fix(Fix::respell(&entry.key.span, entry.name(), near));
         }
     }
 
@@ -258,7 +309,13 @@ impl<'a> Walk<'a> {
             .collect()
     }
 
-    fn history(&mut self, schema: &Schema, span: &Span, what: impl Fn(&Self) -> String) {
+    fn history(
+        &mut self,
+        schema: &Schema,
+        span: &Span,
+        what: impl Fn(&Self) -> String,
+        fix: Option<Fix>,
+    ) {
         if let Some(since) = schema.since.filter(|&since| since > self.release) {
             let message = format!(
                 "{} needs cloud-init {since}, and the image has {}",
@@ -280,7 +337,7 @@ impl<'a> Walk<'a> {
                     message,
                     advice::replacement(schema),
                 )
-                .fix(advice::renaming(schema, span));
+                .fix(fix);
         }
     }
 
@@ -327,10 +384,15 @@ impl<'a> Walk<'a> {
             [first, ..] => Some(first),
         };
         let Some(form) = form else { return };
-        self.history(form, &node.span, |walk| match form.values[..] {
-            [] => format!("{} as {}", walk.subject(), node.describe()),
-            _ => format!("the value {} for {}", quote(&node.label()), walk.subject()),
-        });
+        self.history(
+            form,
+            &node.span,
+            |walk| match form.values[..] {
+                [] => format!("{} as {}", walk.subject(), node.describe()),
+                _ => format!("the value {} for {}", quote(&node.label()), walk.subject()),
+            },
+            None,
+        );
         self.value(form, node);
     }
 
@@ -403,15 +465,7 @@ impl<'a> Walk<'a> {
                     message,
                     format!("{effect}write `{meant}`, without quotes"),
                 )
-                .fix(Fix::replace(
-                    &node.span,
-                    meant.to_string(),
-                    if works {
-                        Applicability::Safe
-                    } else {
-                        Applicability::Unsafe
-                    },
-                ));
+                .fix(Fix::replace(&node.span, meant.to_string()).safe_if(works, Proof::SameBoot));
             return;
         }
         let names = || {
@@ -435,7 +489,10 @@ impl<'a> Walk<'a> {
             let message = format!("{} cannot be {}", self.subject(), quote(text));
             let fix = wording::nearest(text, names())
                 .filter(|_| help.starts_with("did you mean"))
-                .map(|near| Fix::respell(&node.span, text, near, &self.path));
+                .map(|near| {
+                    let is_safe = wording::is_slip(text, near) && self.is_in_harmless_setting();
+                    Fix::respell(&node.span, text, near).safe_if(is_safe, Proof::WakesNoHarm)
+                });
             self.refuse(&rules::INVALID_VALUE, &node.span, node, message, help)
                 .fix(fix);
             return;
@@ -472,7 +529,11 @@ impl<'a> Walk<'a> {
             self.subject(),
             node.describe()
         );
-        let fix = advice::quoting(&self.path, node).filter(|_| is_free_text);
+        let fix = if is_free_text {
+            advice::quoting(&self.path, node, || self.is_in_harmless_setting())
+        } else {
+            None
+        };
         self.refuse(&rules::WRONG_TYPE, &node.span, node, message, help)
             .fix(fix);
     }
