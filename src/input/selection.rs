@@ -165,6 +165,12 @@ fn payload_or_host(path: &Path, parsing: &Parsing) -> Result<Layer> {
     {
         return Ok(holder);
     }
+    if host::is_module_file(source.file()) {
+        return Err(refusal(format!(
+            "{} holds no user-data whose text is known; `validate --list` says why",
+            source.file()
+        )));
+    }
     if parsing.variables.is_none() {
         return Ok(layer);
     }

@@ -33,6 +33,7 @@ mod size_check;
 mod support;
 mod templates;
 mod terraform;
+mod terraform_values;
 mod text_stays_text;
 mod timeline;
 mod trust;

@@ -7,6 +7,7 @@ import base64
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import unicodedata
@@ -32,16 +33,32 @@ def console(bench, folder, expressions, *flags):
     return json.loads(base64.b64decode(json.loads(done.stdout.splitlines()[-1])))
 
 
+def instance(bench, folder, text):
+    return bench.write(f"{folder}/main.tf", f'resource "aws_instance" "a" {{\n  user_data = "{text}"\n}}\n')
+
+
 def ours(bench, folder, expression, *flags):
     """Its JSON, or `None` if it is not known."""
-    text = f'"#!/bin/sh\\n#${{jsonencode({expression})}}"'
-    main = bench.write(f"{folder}/main.tf", f'resource "aws_instance" "a" {{\n  user_data = {text}\n}}\n')
-    done = bench.run(USERDATA, "unpack", main, *flags, code=None)
-    assert done.returncode in (0, 1, 2), (expression, done.stderr)
+    if flags:
+        return spelt_in_findings(bench, folder, expression, flags)
+    main = instance(bench, folder, f"#!/bin/sh\\n#${{jsonencode({expression})}}")
+    done = bench.run(USERDATA, "unpack", main, code=None)
+    assert done.returncode in (0, 1), (expression, done.stderr)
     # A condition that is not decided gives a payload for each arm, and so no one value.
-    if done.returncode != 0 or bench.run(USERDATA, "inspect", main, "--select=2", *flags, code=None).returncode == 0:
+    if done.returncode == 1 or bench.run(USERDATA, "inspect", main, "--select=2", code=None).returncode == 0:
         return None
     return done.stdout.decode().removeprefix(HEADER)
+
+
+def spelt_in_findings(bench, folder, expression, flags):
+    """`unpack` takes no `--var`, so `validate` is given an unknown key for each digit of the value's base64."""
+    digits = f'split("", base64encode(jsonencode({expression})))'
+    keys = f"%{{ for place, digit in {digits} }}digit${{place}}_${{digit}}_: 1\\n%{{ endfor }}"
+    main = instance(bench, folder, f"#cloud-config\\n{keys}")
+    report = json.loads(bench.run(USERDATA, "validate", "--format=json", main, *flags, code=None).stdout)
+    found = [re.search(r"`digit(\d+)_(.)_`", finding["message"]) for finding in report["diagnostics"]]
+    spelt = sorted((int(key[1]), key[2]) for key in found if key)
+    return base64.b64decode("".join(digit for _, digit in spelt)).decode() or None
 
 
 def assert_real_or_unknown(rows, least_known):
@@ -145,4 +162,31 @@ def test_declared_types(bench):
     bench.run("terraform", "-chdir=real", "get")
     real = console(bench, "real", [text for _, text, _ in asked], *all_flags)
     rows += [(f"{text}: {case}", value, mine) for (case, text, mine), value in zip(asked, real, strict=True)]
-    assert_real_or_unknown(rows, least_known=0.85)
+    # An empty default is not known, since it waits for a caller.
+    assert_real_or_unknown(rows, least_known=0.75)
+
+
+def test_overrides_of_a_variable(bench):
+    """An override may give another type, another default, or both."""
+    families = [
+        (["any", "string", "number"], ["443", '"007"', "true"]),
+        (["any", "list(string)", "set(string)", "list(number)"], ['["b", 1, "b"]', "[10, 9]"]),
+        (["any", "map(string)", "object({a = number})", 'object({a = optional(string, "x")})'], ["{a = 1}", "{c = 1}"]),
+    ]
+    dice = random.Random(SEED)
+    rows = []
+    for number in range(200):
+        types, values = dice.choice(families)
+        change = dice.sample([f"type = {dice.choice(types)}", f"default = {dice.choice(values)}"], dice.choice([1, 2]))
+        files = {
+            "a.tf": variable("v", dice.choice(types), f"default = {dice.choice(values)}"),
+            "a_override.tf": 'variable "v" {\n' + "\n".join(change) + "\n}\n",
+            "terraform.tfvars": dice.choice(["", f"v = {dice.choice(values)}"]),
+        }
+        for name, text in files.items():
+            bench.write(f"{number}/{name}", text)
+        command = ["terraform", f"-chdir={number}", "console"]
+        done = subprocess.run(command, cwd=bench.folder, input=b"jsonencode(var.v)", capture_output=True)
+        real = FAILS if done.stderr else json.loads(done.stdout)
+        rows.append((str(files), real, ours(bench, number, "var.v")))
+    assert_real_or_unknown(rows, least_known=0.6)

@@ -133,17 +133,7 @@ fn add_json(
         .iter()
         .for_each(|item| add_json(kind, wanted, labels, item, blocks));
     if labels.len() == wanted && node.is_map() {
-        let attributes = node
-            .entries()
-            .iter()
-            .filter(|entry| entry.name() != COMMENT)
-            .map(|entry| (entry.name().into(), Expr::Json(entry.value.clone())));
-        return blocks.push(Rc::new(Block {
-            kind: kind.into(),
-            labels: labels.into(),
-            attributes: attributes.collect(),
-            blocks: Vec::new(),
-        }));
+        return blocks.push(Rc::new(json_block(kind, labels, node)));
     }
     for entry in node.entries() {
         add_json(
@@ -154,6 +144,32 @@ fn add_json(
             blocks,
         );
     }
+}
+
+/// Only a schema tells an inner block from an argument. We know those of `cloudinit_config`.
+fn json_block(kind: &str, labels: &[String], node: &Node) -> Block {
+    let mut block = Block {
+        kind: kind.into(),
+        labels: labels.into(),
+        ..Block::default()
+    };
+    for entry in node.entries() {
+        match (kind, entry.name()) {
+            (_, COMMENT) => {}
+            ("resource" | "data", name @ "part") | ("dynamic", name @ "content") => {
+                add_json(name, 0, &[], &entry.value, &mut block.blocks)
+            }
+            ("resource" | "data", name @ "dynamic") => {
+                add_json(name, 1, &[], &entry.value, &mut block.blocks)
+            }
+            (_, name) => drop(
+                block
+                    .attributes
+                    .insert(name.into(), Expr::Json(entry.value.clone())),
+            ),
+        }
+    }
+    block
 }
 
 /// A file of values, in which each argument is a variable.

@@ -58,6 +58,11 @@ impl Type {
         self == leaf || self.inner().iter().any(|inner| inner.contains(leaf))
     }
 
+    pub fn has_defaults(&self) -> bool {
+        matches!(self, Self::Optional(optional) if !optional.default.is_null())
+            || self.inner().into_iter().any(Self::has_defaults)
+    }
+
     /// Without `optional`.
     pub fn plain(&self, budget: &mut Budget) -> Outcome<Self> {
         self.rebuilt(&|_| None, budget)
@@ -201,7 +206,14 @@ pub fn unify(types: &[&Type], budget: &mut Budget) -> Outcome<Type> {
     } else {
         unify_members(&known, budget)
     };
+    let has_kind = |is: fn(&Type) -> bool| known.iter().any(|one| is(one));
+    let has_both_structures = has_kind(|one| matches!(one, Type::Tuple(_)))
+        && has_kind(|one| matches!(one, Type::Object(_)));
     match common {
+        // Where nothing else fits, `any` does.
+        Err(Stop::Fails) if has(&Type::Any) && !has(&Type::Unknown) && !has_both_structures => {
+            Ok(Type::Any)
+        }
         Ok(_) | Err(Stop::Fails) if has(&Type::Any) && !known.iter().all(is_same_kind) => {
             Err(Stop::Undecided)
         }

@@ -46,11 +46,11 @@ impl Evaluator<'_, '_> {
             Some(flag) => self.constant(flag).to_bool()?,
             None => true,
         };
+        // Terraform refuses a default that does not fit even where it is not needed.
+        let default = self.default(name, instance)?;
         let value = match self.assigned(name, declared.as_ref(), span, instance)? {
             Some(value) if is_nullable || !value.is_null() => value,
-            _ => self
-                .default(name, instance)?
-                .unwrap_or(Data::UNKNOWN.at(span)),
+            _ => default.unwrap_or(Data::UNKNOWN.at(span)),
         };
         if value.is_null() && !is_nullable {
             return Err(Stop::Fails);
@@ -94,8 +94,14 @@ impl Evaluator<'_, '_> {
     /// A default is converted again by each override, so it carries the marks of every type that it has had.
     fn default(&mut self, name: &str, instance: &Instance) -> Outcome<Option<Value>> {
         let (mut default, mut declared, mut is_hollow) = (None, Type::Any, false);
-        for declaration in instance.module.declarations(name) {
-            declared = self.declared_type(declaration)?.unwrap_or(declared);
+        for (place, declaration) in instance.module.declarations(name).into_iter().enumerate() {
+            if let Some(own) = self.declared_type(declaration)? {
+                // Terraform applies the defaults of the first type to the one that overrides it.
+                if place > 0 && (declared.has_defaults() || own.has_defaults()) {
+                    return Err(Stop::Undecided);
+                }
+                declared = own;
+            }
             if let Some(written) = declaration.get("default") {
                 let value = self.constant(written);
                 is_hollow = value.is_hollow();
