@@ -1,5 +1,7 @@
 //! `size-check`: payloads against the limits of platforms.
 
+use std::cell::LazyCell;
+
 use anyhow::Result;
 
 use crate::compress::Framing;
@@ -9,8 +11,9 @@ use crate::finding::{Done, Messages, with_messages};
 use crate::host::Variables;
 use crate::input::Parsing;
 use crate::input::{Input, Selection};
-use crate::payload::{Kind, Layer};
+use crate::payload::{self, Kind, Layer};
 use crate::provider::{PROVIDERS, Provider};
+use crate::secret::Secrets;
 use crate::size::{self, Asker, Cost, Measure, Sent, Status};
 use crate::source::Files;
 
@@ -87,6 +90,7 @@ fn measure_one(request: &Request, root: &Layer, messages: &mut Messages) -> Resu
     let is_translated = payload.kind() == Kind::Butane && !request.raw;
     let translated = is_translated.then(|| Content::of(payload).plain(&Target::default()));
 
+    let mask = LazyCell::new(|| payload::mask_of(&[root], Secrets::Masked));
     let mut verdicts = Vec::new();
     for provider in request.platforms() {
         let measure = match &translated {
@@ -100,7 +104,7 @@ fn measure_one(request: &Request, root: &Layer, messages: &mut Messages) -> Resu
             measure,
             status: measure.status(request.warn_at_percent),
             fails: is_over && provider.confirmed,
-            help: is_over.then(advise),
+            help: is_over.then(|| mask.message(&advise(), &[])),
         });
     }
 
@@ -108,6 +112,9 @@ fn measure_one(request: &Request, root: &Layer, messages: &mut Messages) -> Resu
     if request.breakdown {
         let compressed = Content::of(payload).compressed(&Target::default(), Framing::Anew);
         costs = size::breakdown(&[payload], compressed.bytes.len());
+        costs
+            .iter_mut()
+            .for_each(|cost| cost.name = mask.text(&cost.name));
     }
     let was_base64 = !request.raw && !std::ptr::eq(payload, payload.shipped());
     let shipped = if was_base64 { payload.shipped() } else { root };

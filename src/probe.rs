@@ -69,20 +69,14 @@ pub fn payload(bytes: &[u8]) {
             Detail::Snippets,
         ));
     }
+    let mask = &payload::mask_of(&[&root], Secrets::Masked);
+    assert!(
+        diff::compare_files(&root, &root, mask).changes.is_empty(),
+        "a file differs from itself"
+    );
     for payload in root.payloads() {
-        render::timeline::human(&inspect::timeline(
-            payload,
-            None,
-            Secrets::Masked,
-            &mut Vec::new(),
-        ));
-        render::inspect::tree(&root, payload, Secrets::Masked);
-        assert!(
-            diff::compare(payload, payload, Secrets::Masked)
-                .changes
-                .is_empty(),
-            "a payload differs from itself"
-        );
+        render::timeline::human(&inspect::timeline(payload, None, mask, &mut Vec::new()));
+        render::inspect::tree(&root, payload, mask);
         for (path, _) in unpack::folder(payload, unpack::Contents::PartsAndFiles, &mut Vec::new()) {
             assert!(
                 path.split('/')
@@ -237,6 +231,7 @@ pub fn host(bytes: &[u8]) {
         identify: &|_| Default::default(),
         opened: Vec::new(),
         shipments: Vec::new(),
+        sensitive: Vec::new(),
         budget: Budget::default(),
         problems: Default::default(),
     };

@@ -128,6 +128,6 @@ fn operation(request: &ValidateRequest) -> anyhow::Result<Request> {
         variables: Default::default(),
         instance: None,
         runs_shellcheck: false,
-        records_boot: false,
+        records: crate::validate::Records::Nothing,
     })
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::builder::PossibleValuesParser;
 use clap::{ArgGroup, Subcommand, ValueEnum};
 
@@ -53,7 +53,7 @@ struct PointerArgs {
     ca: Option<PathBuf>,
     /// Send this header with each request (Ignition only)
     #[arg(long, value_name = "NAME:VALUE")]
-    header: Vec<pointer::Header>,
+    header: Vec<String>,
 }
 
 #[derive(clap::Args)]
@@ -183,6 +183,13 @@ fn profile(args: &ProfileArgs, output: Option<&Path>) -> Result<String> {
 
 impl PointerArgs {
     fn to_request(&self, output: Option<&Path>) -> Result<pointer::Request> {
+        // clap would repeat a value that it refuses.
+        let headers = self.header.iter().map(|header| {
+            header
+                .parse()
+                .map_err(|cause| anyhow!("`--header`: {cause}"))
+        });
+        let headers = headers.collect::<Result<_>>()?;
         let payloads = match &self.payload[..] {
             [] => vec![options::or_stdin(None)?],
             given => given.to_vec(),
@@ -194,7 +201,7 @@ impl PointerArgs {
         Ok(pointer::Request {
             targets: self.url.iter().cloned().zip(payloads).collect(),
             authority: self.ca.clone(),
-            headers: self.header.clone(),
+            headers,
             output: output.map(Path::to_owned),
         })
     }

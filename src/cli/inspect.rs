@@ -12,6 +12,7 @@ use crate::boot::Image;
 use crate::doc::json;
 use crate::finding::Done;
 use crate::inspect::{self, Inspection, Question, Request, View};
+use crate::payload;
 use crate::render::{self, json_report};
 use crate::secret::Secrets;
 
@@ -50,12 +51,13 @@ pub fn run(args: &Args) -> Result<Outcome> {
 fn report(inspection: &Inspection, format: Format, secrets: Secrets) -> String {
     let root = &inspection.root;
     let payload = inspection.payload();
+    let mask = || payload::mask_of(&[root], secrets);
     match (&inspection.view, format) {
         (View::Layers, Format::Json) => {
-            json_report(render::inspect::to_json(root, payload, secrets))
+            json_report(render::inspect::to_json(root, payload, &mask()))
         }
         (View::Layers, Format::Human) => {
-            render::inspect::tree(root, payload.unwrap_or(root), secrets)
+            render::inspect::tree(root, payload.unwrap_or(root), &mask())
         }
         (View::Merged(config), Format::Json) => json::pretty(config),
         (View::Merged(config), Format::Human) => {

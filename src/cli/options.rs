@@ -155,8 +155,8 @@ impl CheckFlags {
 #[derive(clap::Args)]
 pub struct VariableFlags {
     /// Give a template's variable, or a host file's parameter, its value (repeatable)
-    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = values::assignment, help_heading = heading::TEMPLATES)]
-    assignments: Vec<(String, String)>,
+    #[arg(long = "var", value_name = "NAME=VALUE", help_heading = heading::TEMPLATES)]
+    assignments: Vec<String>,
     /// Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)
     #[arg(long = "var-file", value_name = "FILE", help_heading = heading::TEMPLATES)]
     pub variable_files: Vec<PathBuf>,
@@ -167,16 +167,18 @@ impl VariableFlags {
         let mut variables = Variables::default();
         for path in &self.variable_files {
             let read = host::read_variables(&input::read_text(path, &io::LocalFiles)?);
-            variables.0.extend(
-                read.map_err(|cause| anyhow!("{}: {cause}", path.display()))?
-                    .0,
-            );
+            let read = read.map_err(|cause| anyhow!("{}: {cause}", path.display()))?;
+            variables = variables.overridden_by(&read.read_from(&path.to_string_lossy()));
         }
-        variables.0.extend(
-            self.assignments
-                .iter()
-                .map(|(name, value)| (name.clone(), Given::Argument(value.clone()))),
-        );
+        for (number, assignment) in (1..).zip(&self.assignments) {
+            // clap would repeat a value that it refuses.
+            let Some((name, value)) = assignment.split_once('=') else {
+                bail!("`--var` number {number} has no `=`; write it as `NAME=VALUE`");
+            };
+            variables
+                .values
+                .insert(name.into(), Given::Argument(value.into()));
+        }
         Ok(variables)
     }
 }

@@ -48,13 +48,13 @@ pub struct Args {
     /// Also run ShellCheck on each script, if it is installed
     #[arg(long, help_heading = heading::CHECKS)]
     shellcheck: bool,
-    /// Apply the fixes that keep what the author meant, in place, and report what is left
+    /// Apply the fixes that are shown to be safe, in place, and report what is left
     #[arg(long, group = "fixing", conflicts_with = "list", help_heading = heading::FIXES)]
     fix: bool,
     /// Print the fixes as a patch, write nothing, and exit 1 if there is one
     #[arg(long, group = "fixing", conflicts_with_all = ["list", "format"], help_heading = heading::FIXES)]
     diff: bool,
-    /// With `--fix` or `--diff`, also the fixes that guess, open a login or delete data
+    /// With `--fix` or `--diff`, also the fixes that are not shown to be safe
     #[arg(long, requires = "fixing", help_heading = heading::FIXES)]
     unsafe_fixes: bool,
     /// Print where user-data was found, in place of the findings
@@ -189,7 +189,7 @@ impl Args {
             variables: self.variables.variables()?,
             instance: options::instance(self.instance_data.as_deref())?,
             runs_shellcheck: self.shellcheck,
-            records_boot: false,
+            records: validate::Records::Nothing,
         })
     }
 }

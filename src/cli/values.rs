@@ -62,11 +62,6 @@ impl From<Metadata> for HeatMetadata {
     }
 }
 
-pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("write it as `NAME=VALUE`")?;
-    Ok((name.into(), value.into()))
-}
-
 pub fn ignition_spec(text: &str) -> Result<Spec, String> {
     Spec::parse(text)
         .or_else(|| Spec::parse(&format!("{text}.0")))

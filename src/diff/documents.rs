@@ -8,7 +8,7 @@ use crate::codec::{digest, text};
 use crate::doc::yaml::{self, Layout};
 use crate::doc::{Node, Value, json};
 use crate::format::cloud_config::files;
-
+use crate::format::ignition::{Config, resource};
 use crate::payload::{self, Kind, Layer};
 use crate::secret;
 use crate::source::Src;
@@ -37,7 +37,10 @@ pub fn view(layer: &Layer) -> Option<Node> {
         return None;
     }
     if let Some(resolved) = payload::resolve(layer) {
-        return Some(outcome::ignition(resolved.config, readable));
+        return Some(outcome::ignition(
+            with_urls_apart(resolved.config),
+            readable,
+        ));
     }
     match layer.kind() {
         Kind::CloudConfig | Kind::NetworkConfig | Kind::IGNITION_2 => {
@@ -48,13 +51,22 @@ pub fn view(layer: &Layer) -> Option<Node> {
     }
 }
 
+/// Content stands under `source` once it is decoded, and a file that holds a URL is not one that is fetched from it.
+fn with_urls_apart(mut config: Config) -> Config {
+    resource::edit_all(&mut config.root, |_, node| {
+        let is_fetched = node
+            .str_at("source")
+            .is_some_and(|url| !url.is_empty() && !url.starts_with("data:"));
+        if is_fetched && let Some(url) = node.remove("source") {
+            node.set("url", url);
+        }
+    });
+    config
+}
+
 /// A value as YAML, masked.
 pub fn show(differ: &Differ, node: &Node) -> String {
-    let masked = differ
-        .hidden
-        .as_ref()
-        .map(|hidden| secret::mask(node, hidden));
-    yaml::write(masked.as_ref().unwrap_or(node), &Layout::READABLE)
+    yaml::write(&differ.mask.node(node), &Layout::READABLE)
 }
 
 fn one_side(differ: &mut Differ, action: Action, path: &str, node: &Node) {
@@ -76,10 +88,7 @@ fn one_side(differ: &mut Differ, action: Action, path: &str, node: &Node) {
 }
 
 pub fn compare(differ: &mut Differ, path: &str, old: &Node, new: &Node) {
-    let is_hidden = differ
-        .hidden
-        .as_ref()
-        .is_some_and(|hidden| hidden.contains(&old.span.id()) || hidden.contains(&new.span.id()));
+    let is_hidden = differ.mask.hides_whole(old) || differ.mask.hides_whole(new);
     let below = |key: &str| {
         if path.is_empty() {
             key.to_owned()
@@ -125,7 +134,7 @@ pub fn compare_bytes(differ: &mut Differ, path: &str, old: &[u8], new: &[u8]) {
         _ if old == new => {}
         (Ok(before), Ok(after)) => {
             differ.add(Action::Changed, path, None, None).lines =
-                lines::unified(before, after, differ.secrets())
+                lines::unified(before, after, differ.mask)
         }
         _ => {
             _ = differ.add(

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag};
 
-use crate::secret::Secrets;
+use crate::secret::Mask;
 
-const CONTEXT: usize = 3;
+pub const CONTEXT: usize = 3;
 /// A diff that runs out of time is right, but may not be the shortest.
 const PATIENCE: Duration = Duration::from_secs(2);
 
@@ -65,17 +65,17 @@ pub fn split(text: &str) -> Vec<&str> {
     text.split_inclusive('\n').collect()
 }
 
-pub fn hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {
+pub fn hunks(old: &[&str], new: &[&str], context: usize) -> Vec<Hunk> {
     edits(old, new)
-        .chunk_by(|edit, next| next.old.start - edit.old.end <= 2 * CONTEXT)
-        .map(|group| hunk(group, old.len()))
+        .chunk_by(|edit, next| next.old.start - edit.old.end <= 2 * context)
+        .map(|group| hunk(group, old.len(), context))
         .collect()
 }
 
-fn hunk(group: &[Edit], old_length: usize) -> Hunk {
+fn hunk(group: &[Edit], old_length: usize, context: usize) -> Hunk {
     let (first, last) = (&group[0], &group[group.len() - 1]);
-    let before = CONTEXT.min(first.old.start);
-    let after = CONTEXT.min(old_length - last.old.end);
+    let before = context.min(first.old.start);
+    let after = context.min(old_length - last.old.end);
     let old = first.old.start - before..last.old.end + after;
     let new = first.new.start - before..last.new.end + after;
     let mut lines = Vec::new();
@@ -90,11 +90,11 @@ fn hunk(group: &[Edit], old_length: usize) -> Hunk {
     Hunk { old, new, lines }
 }
 
-pub fn unified(old: &str, new: &str, secrets: Secrets) -> Vec<String> {
-    let shown = [old, new].map(|text| secrets.in_text(text));
+pub fn unified(old: &str, new: &str, mask: &Mask) -> Vec<String> {
+    let shown = [old, new].map(|text| mask.text(text));
     let (old_shown, new_shown) = (split(&shown[0]), split(&shown[1]));
     let mut lines = Vec::new();
-    for hunk in hunks(&split(old), &split(new)) {
+    for hunk in hunks(&split(old), &split(new), CONTEXT) {
         lines.push(format!(
             "@@ -{} +{} @@",
             hunk.old.start + 1,
@@ -132,7 +132,7 @@ mod tests {
                 new.splice(at..end, ["a", "d"][..random.usize(..3)].to_vec());
             }
             let (mut patched, mut copied) = (Vec::new(), 0);
-            for hunk in hunks(&old, &new) {
+            for hunk in hunks(&old, &new, random.usize(..4)) {
                 patched.extend(&old[copied..hunk.old.start]);
                 assert_eq!(patched.len(), hunk.new.start);
                 let lines = hunk

@@ -2,21 +2,25 @@
 
 mod documents;
 mod guest;
+mod items;
 pub mod lines;
 mod parts;
 mod plan;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::diagnostic::rules;
+use crate::doc::Node;
 use crate::finding::{Done, Messages, refusal, with_messages};
 use crate::input::{self, Input, OnDamage, Selection};
 use crate::payload::{self, Kind, Layer};
-use crate::secret::Secrets;
-use crate::source::{Files, Source, SpanId};
+use crate::secret::{Mask, Secrets};
+use crate::source::{Files, Source};
+use items::{Content, Item};
 use plan::{Argument, Side};
 
 pub struct Request {
@@ -81,18 +85,13 @@ pub struct Difference {
 }
 
 /// One comparison under way.
-struct Differ {
-    /// The values to mask whole; `None` shows secrets.
-    hidden: Option<HashSet<SpanId>>,
+struct Differ<'a> {
+    mask: &'a Mask,
     part: String,
     changes: Vec<Change>,
 }
 
-impl Differ {
-    fn secrets(&self) -> Secrets {
-        Secrets::shown_if(self.hidden.is_none())
-    }
-
+impl Differ<'_> {
     fn add(
         &mut self,
         action: Action,
@@ -101,7 +100,7 @@ impl Differ {
         new: Option<String>,
     ) -> &mut Change {
         // A command that YAML took for a key can carry a secret into a path.
-        let path = self.secrets().in_text(path);
+        let path = self.mask.text(path);
         self.changes.push_mut(Change {
             action,
             part: self.part.clone(),
@@ -119,10 +118,37 @@ pub fn diff(request: &Request, files: &dyn Files) -> Result<Done<Difference>> {
         let selection = &request.selection;
         let old = selection.load(&Input::File(request.old.clone()), files, messages)?;
         let new = selection.load(&Input::File(request.new.clone()), files, messages)?;
-        let old = selection.choose_sound(&old, OnDamage::Refuse, messages)?;
-        let new = selection.choose_sound(&new, OnDamage::Refuse, messages)?;
-        Ok(compare(old, new, request.secrets))
+        let before = items::of(&old, chosen(&old, selection, messages)?, &new);
+        let after = items::of(&new, chosen(&new, selection, messages)?, &old);
+        let mask = payload::mask_of(&[&old, &new], request.secrets);
+        Ok(compare(&before, &after, &mask))
     })
+}
+
+/// The payload that `--select` names, or `None` for all. Whatever is to be compared must be known and readable.
+fn chosen<'a>(
+    root: &'a Layer,
+    selection: &Selection,
+    messages: &mut Messages,
+) -> Result<Option<&'a Layer>> {
+    if selection.number.is_some() {
+        return selection
+            .choose_sound(root, OnDamage::Refuse, messages)
+            .map(Some);
+    }
+    if root.kind() == Kind::Wrapper && root.problems.has(&rules::NOT_CHECKED) {
+        let file = root.raw().file();
+        let reason =
+            format!("{file} cannot be compared whole; `--select N` takes one of its payloads");
+        return Err(input::refuse(root, root.problems.clone(), reason, messages));
+    }
+    if root.damage().has_errors() || items::of(root, None, root).is_empty() {
+        selection.choose(root, messages)?;
+    }
+    for payload in root.payloads() {
+        input::refuse_unsound(root, payload, OnDamage::Refuse, messages)?;
+    }
+    Ok(None)
 }
 
 pub fn diff_plan(request: &PlanRequest, files: &dyn Files) -> Result<Done<Vec<PlanChange>>> {
@@ -172,39 +198,101 @@ fn plan_change(
         Side::Known(source) => payload::parse(source, payload::Options::default()),
         _ => payload::parse(&Source::input("", ""), payload::Options::default()),
     });
+    let is_hidden = argument.is_sensitive && request.secrets == Secrets::Masked;
     // A broken value is compared as text, so that the rest of the plan is still shown.
-    let old = request
-        .selection
-        .choose_sound(&old, OnDamage::GoOn, messages)?;
-    let new = request
-        .selection
-        .choose_sound(&new, OnDamage::GoOn, messages)?;
+    let mut unsaid = Messages::default();
+    let messages = if is_hidden { &mut unsaid } else { messages };
+    let selection = &request.selection;
+    let before = selection.choose_sound(&old, OnDamage::GoOn, messages)?;
+    let after = selection.choose_sound(&new, OnDamage::GoOn, messages)?;
+    let mut difference = compare(
+        &items::of(&old, Some(before), &new),
+        &items::of(&new, Some(after), &old),
+        &payload::mask_of(&[&old, &new], request.secrets),
+    );
+    if is_hidden && !difference.changes.is_empty() {
+        difference.changes = vec![Change {
+            action: Action::Changed,
+            part: "(sensitive value; `--show-secrets` shows it)".into(),
+            path: String::new(),
+            old: None,
+            new: None,
+            lines: Vec::new(),
+        }];
+    }
     Ok(PlanChange {
         argument,
         remark,
-        difference: Some(compare(old, new, request.secrets)),
+        difference: Some(difference),
     })
 }
 
-pub fn compare(old: &Layer, new: &Layer, secrets: Secrets) -> Difference {
-    let hidden = (secrets == Secrets::Masked).then(|| &old.secret_values() | &new.secret_values());
+/// Two whole files, which need not be sound.
+pub fn compare_files(old: &Layer, new: &Layer, mask: &Mask) -> Difference {
+    compare(&items::of(old, None, new), &items::of(new, None, old), mask)
+}
+
+fn compare(old: &[Item], new: &[Item], mask: &Mask) -> Difference {
+    let mut waiting: HashMap<&str, VecDeque<usize>> = HashMap::new();
+    for (index, item) in old.iter().enumerate() {
+        waiting.entry(item.role).or_default().push_back(index);
+    }
+    let mut partner = |item: &Item| Some(&old[waiting.get_mut(item.role)?.pop_front()?]);
+    let mut pairs = Vec::from_iter(new.iter().map(|item| (partner(item), Some(item))));
+    let mut removed = Vec::from_iter(waiting.into_values().flatten());
+    removed.sort_unstable();
+    pairs.extend(removed.into_iter().map(|index| (Some(&old[index]), None)));
+
+    let has_several = pairs
+        .iter()
+        .filter(|(old, new)| new.or(*old).is_some_and(Item::is_payload))
+        .count()
+        > 1;
+    let changes = pairs
+        .into_iter()
+        .flat_map(|(old, new)| compare_items(old, new, has_several, mask));
+    Difference {
+        old_bytes: old.iter().map(Item::bytes).sum(),
+        new_bytes: new.iter().map(Item::bytes).sum(),
+        changes: changes.collect(),
+    }
+}
+
+/// A side without the item is compared as empty. Among several payloads, each change says which one it is in.
+fn compare_items(
+    old: Option<&Item>,
+    new: Option<&Item>,
+    has_several: bool,
+    mask: &Mask,
+) -> Vec<Change> {
+    let Some(item) = new.or(old) else {
+        return Vec::new();
+    };
     let mut differ = Differ {
-        hidden,
-        part: String::new(),
+        mask,
+        part: item.name.clone(),
         changes: Vec::new(),
     };
-    parts::compare(&mut differ, old, new);
-    let bytes = |payload: &Layer| match payload.kind() {
-        Kind::Profile => payload
-            .children()
-            .iter()
-            .map(|value| value.raw().len())
-            .sum(),
-        _ => payload.shipped().raw().len(),
-    };
-    Difference {
-        old_bytes: bytes(old),
-        new_bytes: bytes(new),
-        changes: differ.changes,
+    let nothing = Source::input("", "");
+    if !item.is_payload() {
+        let none = Node::map(&nothing.whole(), Vec::new());
+        let [old, new] = [old, new].map(|side| match side.map(|item| &item.content) {
+            Some(Content::Settings(settings)) if !settings.is_null() => settings,
+            _ => &none,
+        });
+        documents::compare(&mut differ, "", old, new);
+        return differ.changes;
     }
+    let none = payload::parse(&nothing, payload::Options::default());
+    let [old, new] = [old, new].map(|side| match side.map(|item| &item.content) {
+        Some(Content::Payload(payload)) => payload,
+        _ => &none,
+    });
+    parts::compare(&mut differ, old, new);
+    if has_several && !item.name.is_empty() {
+        for change in &mut differ.changes {
+            change.part = format!("{}: {}", item.name, change.part);
+        }
+    }
+    differ.changes
 }

@@ -6,7 +6,6 @@ use std::hash::Hash;
 use super::{Action, Differ, documents, guest, lines};
 use crate::codec::text;
 use crate::format::header;
-use crate::format::lxd::Data;
 use crate::payload::{self, Delivered, Kind, Layer};
 use crate::wording::count;
 
@@ -22,10 +21,7 @@ fn family(part: &Delivered) -> &'static str {
 }
 
 fn name<'a>(part: &Delivered<'a>) -> Option<&'a str> {
-    part.filename().or(part
-        .layer
-        .name()
-        .filter(|name| Data::of_key(name).is_some()))
+    part.filename()
 }
 
 /// Pairs what is still unpaired and has the same `key`, in order.
@@ -170,7 +166,7 @@ fn whole(differ: &mut Differ, action: Action, part: &Delivered) {
         (text.as_str(), "")
     };
     let lines = if text::is_text(part.layer.source.bytes()) {
-        lines::unified(old, new, differ.secrets())
+        lines::unified(old, new, differ.mask)
     } else {
         Vec::new()
     };

@@ -35,6 +35,8 @@ pub struct Argument {
     pub action: &'static str,
     /// This argument is among the reasons for the replacement.
     pub forces_replacement: bool,
+    /// Terraform marks its value as sensitive, before or after.
+    pub is_sensitive: bool,
     pub old: Side,
     pub new: Side,
 }
@@ -143,6 +145,9 @@ impl<'a> Resource<'a> {
                 address: address.into(),
                 action,
                 forces_replacement: self.0.items_at("change.replace_paths").iter().any(is_cause),
+                is_sensitive: ["change.before_sensitive", "change.after_sensitive"]
+                    .iter()
+                    .any(|side| self.at(side, path).and_then(Node::as_bool) == Some(true)),
                 old: self.side(before, format!("{address}.{name} (before)")),
                 new: if is_unknown {
                     Side::Unknown

@@ -8,6 +8,7 @@ use crate::codec::base64;
 use crate::limits::VALUES;
 use crate::limits::{Limit, NESTING};
 use crate::source::{Quoting, Span, Src, TextBuilder};
+use crate::wording;
 
 pub fn parse(source: &Src) -> Parsed<Node> {
     parse_up_to(source, VALUES)
@@ -86,9 +87,17 @@ impl Reader<'_> {
             Some(b']' | b'}') if self.trailing_comma().is_some() => "remove the trailing comma before this bracket".into(),
             Some(_) => format!("put {what} here"),
         };
+        let next = self.source.span(self.at..self.at + 4);
+        let (message, help) = match wording::invisible(&next.text()).filter(|found| found.at == 0) {
+            Some(found) => (
+                format!("invalid JSON: expected {what}, and found {found}"),
+                found.remedy().into(),
+            ),
+            None => (format!("invalid JSON: expected {what}"), help),
+        };
         Err(Box::new(Fault {
             range: self.at..self.at + 1,
-            message: format!("invalid JSON: expected {what}"),
+            message,
             help,
             limit: None,
             cure: self.trailing_comma().map(|at| (at..at + 1, "")),

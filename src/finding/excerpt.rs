@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use crate::codec::base64;
 use crate::limits::INPUT_BYTES;
-use crate::secret::{self, MASK, Secrets};
-use crate::source::{Source, Span};
+use crate::secret::{MASK, Mask};
+use crate::source::{SourceId, Span, Src};
 use crate::wording::printable;
 
 /// Bytes shown before the span, and at most of the span and what follows it.
@@ -23,39 +23,41 @@ pub struct Excerpt {
     pub highlight: Range<usize>,
 }
 
-/// The ranges to hide in each source, sorted and without overlaps.
-pub struct Masks {
-    found: Option<HashMap<*const Source, Vec<Range<usize>>>>,
-    complete: HashMap<*const Source, Vec<Range<usize>>>,
+pub struct Excerpts {
+    pub mask: Mask,
+    /// For each source, the ranges that only their place shows to be secret.
+    found: HashMap<SourceId, Vec<Range<usize>>>,
+    complete: HashMap<SourceId, Vec<Range<usize>>>,
 }
 
-impl Masks {
+impl Excerpts {
     /// A secret inside encoded data also hides its container.
-    pub fn new(spans: &[Span], secrets: Secrets) -> Self {
+    pub fn new(spans: &[Span], mask: Mask) -> Self {
         let mut found: HashMap<_, Vec<_>> = HashMap::new();
         for span in spans.iter().flat_map(Span::trail) {
-            found.entry(span.id().0).or_default().push(span.range());
+            found
+                .entry(span.source.id())
+                .or_default()
+                .push(span.range());
         }
         Self {
-            found: (secrets == Secrets::Masked).then_some(found),
+            mask,
+            found,
             complete: HashMap::new(),
         }
     }
 
-    fn of(&mut self, span: &Span) -> &[Range<usize>] {
-        let Some(found) = &mut self.found else {
-            return &[];
-        };
-        self.complete.entry(span.id().0).or_insert_with(|| {
+    /// They are in order, and do not overlap.
+    pub fn hidden_ranges(&mut self, source: &Src) -> &[Range<usize>] {
+        self.complete.entry(source.id()).or_insert_with(|| {
             // An input past the limit is refused at its first line, and quickly.
-            let length = if span.source.len() > INPUT_BYTES {
+            let length = if source.len() > INPUT_BYTES {
                 64 * AFTER
             } else {
-                span.source.len()
+                source.len()
             };
-            let bytes = &span.source.bytes()[..length];
-            let mut ranges = found.remove(&span.id().0).unwrap_or_default();
-            ranges.extend(secret::hidden_ranges(bytes));
+            let bytes = &source.bytes()[..length];
+            let mut ranges = self.found.remove(&source.id()).unwrap_or_default();
             let mut start = 0;
             for run in bytes.split(|&byte| !base64::is_digit(byte)) {
                 let is_random = run.len() >= LONG_RUN
@@ -65,27 +67,22 @@ impl Masks {
                 ranges.extend(is_random.then(|| start + 8..start + run.len()));
                 start += run.len() + 1;
             }
-            ranges.sort_by_key(|range| range.start);
-            ranges.dedup_by(|next, kept| {
-                let touches = next.start <= kept.end;
-                kept.end = kept.end.max(if touches { next.end } else { 0 });
-                touches
-            });
-            ranges
+            self.mask.ranges(bytes, ranges)
         })
     }
 
     /// The hidden text within `span`, which must be as written.
     pub fn hidden_in(&mut self, span: &Span) -> Vec<String> {
-        let masks = self.of(span);
+        let masks = self.hidden_ranges(&span.source);
         let touching = masks[masks.partition_point(|mask| mask.end <= span.start())..]
             .iter()
             .take_while(|mask| mask.start < span.end());
         touching
             .take(MOST_QUOTED)
             .map(|mask| {
+                let start = mask.start.max(span.start().saturating_sub(AFTER));
                 span.source
-                    .span(mask.start..mask.end.min(mask.start + AFTER))
+                    .span(start..mask.end.min(start + 4 * AFTER))
                     .text()
                     .into_owned()
             })
@@ -107,7 +104,7 @@ impl Masks {
             boundary(line.end.min(start + AFTER)),
         );
         let end = boundary(span.end().clamp(start, to));
-        let masks = self.of(span);
+        let masks = self.hidden_ranges(&span.source);
         let piece = |range: Range<usize>| {
             let (mut text, mut at) = (String::new(), range.start);
             let plain = |range: Range<usize>| printable(&String::from_utf8_lossy(&bytes[range]));

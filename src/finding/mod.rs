@@ -11,20 +11,20 @@ pub use messages::{Done, Messages, Refusal, refusal, with_messages};
 pub use place::{Hop, Place, hops};
 pub use snippet::Snippet;
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use crate::diagnostic::{Diagnostic, Report, Severity, rules};
-use crate::payload::Layer;
+use crate::payload::{self, Layer};
 use crate::secret::{self, Secrets};
-use excerpt::Masks;
+use excerpt::Excerpts;
 pub use fix::{Edit, Fix};
 use paths::Documents;
 
 /// No more findings of one severity than this get snippets, since no report shows more.
 pub const MOST_SHOWN: usize = 200;
 const LONGEST_PATH: usize = 400;
-/// Anything shorter is as likely a word of our own.
-const SHORTEST_QUOTED: usize = 3;
 
 /// How much is worked out for each finding.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -92,60 +92,93 @@ pub fn findings(
     if report.is_empty() {
         return Vec::new();
     }
-    // An input that is past a limit is refused quickly, and not searched through.
-    let searched = if report.has(&rules::INPUT_LIMIT) || secrets == Secrets::Shown {
-        &[]
-    } else {
-        roots
-    };
-    let spans: Vec<_> = searched
-        .iter()
-        .flat_map(|root| root.secret_spans())
-        .collect();
-    let mut masks = Masks::new(&spans, secrets);
+    let mut excerpts = excerpts(report, roots, secrets);
     let documents = Documents::of(roots);
     let mut seen_by_severity = [0; 3];
     let mut findings = Vec::new();
     for found in report.diagnostics() {
-        let mut finding = convert(found, &documents, secrets, &mut masks);
+        let mut finding = convert(found, &documents, &mut excerpts);
         seen_by_severity[found.severity as usize] += 1;
         if detail == Detail::Snippets && seen_by_severity[found.severity as usize] <= MOST_SHOWN {
-            finding.snippets = snippets(found, &mut masks);
+            finding.snippets = snippets(found, &mut excerpts);
         }
         findings.push(finding);
     }
     findings
 }
 
-fn convert(
-    found: &Diagnostic,
-    documents: &Documents,
-    secrets: Secrets,
-    masks: &mut Masks,
-) -> Finding {
+fn excerpts(report: &Report, roots: &[&Layer], secrets: Secrets) -> Excerpts {
+    // An input that is past a limit is refused quickly, and not searched through.
+    let is_searched = !report.has(&rules::INPUT_LIMIT) && secrets == Secrets::Masked;
+    let roots = if is_searched { roots } else { &[] };
+    let spans = roots.iter().flat_map(|root| root.secret_spans());
+    Excerpts::new(&Vec::from_iter(spans), payload::mask_of(roots, secrets))
+}
+
+/// The lines that hold a secret, from 1, in each file that a fix would edit.
+pub fn secret_lines(report: &Report, roots: &[&Layer]) -> Vec<(String, usize)> {
+    let fixes = report
+        .diagnostics()
+        .iter()
+        .filter_map(|found| found.fix.as_ref());
+    let edits = fixes.flat_map(|fix| fix.edits_in_input().unwrap_or_default());
+    let sources: HashMap<_, _> = edits
+        .map(|edit| (edit.span.source.id(), edit.span.source))
+        .collect();
+    if sources.is_empty() {
+        return Vec::new();
+    }
+    let mut excerpts = excerpts(report, roots, Secrets::Masked);
+    let mut lines = Vec::new();
+    for source in sources.values() {
+        let numbers = excerpts.hidden_ranges(source).iter().flat_map(|range| {
+            source.position(range.start).0..=source.position(range.end.max(range.start + 1) - 1).0
+        });
+        lines.extend(numbers.map(|number| (source.file().to_owned(), number)));
+    }
+    lines
+}
+
+fn convert(found: &Diagnostic, documents: &Documents, excerpts: &mut Excerpts) -> Finding {
     let mut inside = place::hops(&found.span);
     if let Some(innermost) = inside.last_mut() {
-        innermost.text = Some(masks.excerpt(&found.span.written()).text);
+        innermost.text = Some(excerpts.excerpt(&found.span.written()).text);
     }
     let related = found.related.iter().map(|(span, message)| Related {
         message: message.clone(),
         place: Place::of(span),
     });
     let path = documents.path(&found.span);
-    let hidden = masks.hidden_in(&found.span.written());
+    let places = [&found.span]
+        .into_iter()
+        .chain(found.related.iter().map(|(span, _)| span));
+    let hidden: Vec<String> = places
+        .flat_map(|span| excerpts.hidden_in(&span.written()))
+        .collect();
+    let mask = &excerpts.mask;
+    // A near miss of a known key is no secret, even where all the text around it is.
+    let is_misspelt_key = found.rule == &rules::UNKNOWN_KEY && found.fix.is_some();
+    let sentence = |text: &str| {
+        if is_misspelt_key {
+            text.to_owned()
+        } else {
+            mask.message(text, &hidden)
+        }
+    };
     let shows_secret = |edit: &Edit| {
         hidden
             .iter()
-            .any(|secret| edit.text.contains(secret.trim_matches(['"', '\''])))
+            .any(|secret| secret::shares_word(&edit.text, secret) || edit.text.contains(secret))
+            || (!edit.old.is_empty() && !mask.ranges(edit.text.as_bytes(), Vec::new()).is_empty())
     };
     Finding {
         rule: found.rule.id,
         severity: found.severity,
-        message: mask_quotations(&found.message, &hidden, secrets),
-        help: mask_quotations(&found.help, &hidden, secrets),
+        message: sentence(&found.message),
+        help: sentence(&found.help),
         place: Place::of(&found.span),
         // A command that YAML took for a key can carry a secret into a path.
-        path: secrets.in_text(&path[..path.floor_char_boundary(LONGEST_PATH)]),
+        path: mask.text(&path[..path.floor_char_boundary(LONGEST_PATH)]),
         inside,
         related: related.collect(),
         fix: found
@@ -157,56 +190,10 @@ fn convert(
     }
 }
 
-fn snippets(found: &Diagnostic, masks: &mut Masks) -> Vec<Snippet> {
-    let mut snippets = vec![Snippet::of(&found.span, None, masks)];
+fn snippets(found: &Diagnostic, excerpts: &mut Excerpts) -> Vec<Snippet> {
+    let mut snippets = vec![Snippet::of(&found.span, None, excerpts)];
     for (span, label) in &found.related {
-        snippets.push(Snippet::of(span, Some(label), masks));
+        snippets.push(Snippet::of(span, Some(label), excerpts));
     }
     snippets
-}
-
-/// The user's words in a message stand in backticks. A key's name alone is no secret.
-fn mask_quotations(message: &str, hidden: &[String], secrets: Secrets) -> String {
-    if secrets == Secrets::Shown {
-        return message.to_owned();
-    }
-    let is_example = |piece: &str| {
-        piece.ends_with("true")
-            || piece.ends_with("false")
-            || piece == "user:password"
-            || piece.ends_with("RANDOM")
-    };
-    let mask = |(index, piece): (usize, &str)| {
-        if index % 2 == 1 && !is_example(piece) {
-            secret::mask_text(&without(hidden, piece))
-        } else {
-            piece.to_owned()
-        }
-    };
-    message
-        .split('`')
-        .enumerate()
-        .map(mask)
-        .collect::<Vec<_>>()
-        .join("`")
-}
-
-/// A message may quote a secret as YAML read it, without its quotes or a leading `*`, and cut short.
-fn without(hidden: &[String], text: &str) -> String {
-    let bare = |text: &str| text.trim_matches(|c: char| !c.is_alphanumeric()).to_owned();
-    let mut text = text.to_owned();
-    for secret in hidden
-        .iter()
-        .map(|secret| bare(secret))
-        .filter(|secret| secret.len() >= SHORTEST_QUOTED)
-    {
-        let is_part_of_it =
-            bare(&text).len() >= SHORTEST_QUOTED && secret.starts_with(&bare(&text));
-        text = if is_part_of_it {
-            secret::MASK.into()
-        } else {
-            text.replace(&secret, secret::MASK)
-        };
-    }
-    text
 }

@@ -1,6 +1,6 @@
 //! What a report for people shows of the text around a span.
 
-use super::excerpt::{Excerpt, Masks};
+use super::excerpt::{Excerpt, Excerpts};
 use super::place::{Place, hops};
 use crate::codec::gzip;
 use crate::source::Span;
@@ -28,17 +28,17 @@ pub struct Line {
 }
 
 impl Snippet {
-    pub fn of(span: &Span, label: Option<&str>, masks: &mut Masks) -> Self {
+    pub fn of(span: &Span, label: Option<&str>, excerpts: &mut Excerpts) -> Self {
         Self {
             place: Place::of(span),
             decodings: hops(span).iter().map(|hop| hop.via).collect(),
-            line: line_of(span, masks),
+            line: line_of(span, excerpts),
             label: label.map(str::to_owned),
         }
     }
 }
 
-fn line_of(span: &Span, masks: &mut Masks) -> Option<Line> {
+fn line_of(span: &Span, excerpts: &mut Excerpts) -> Option<Line> {
     let written = span.written();
     let head = &written.source.bytes()[..written.source.len().min(HEAD_BYTES)];
     let is_binary =
@@ -50,6 +50,6 @@ fn line_of(span: &Span, masks: &mut Masks) -> Option<Line> {
     Some(Line {
         number,
         column,
-        excerpt: masks.excerpt(&written),
+        excerpt: excerpts.excerpt(&written),
     })
 }

@@ -14,7 +14,7 @@ use crate::input::{Overlay, Unsaved};
 use crate::limits::INPUT_BYTES;
 use crate::secret::Secrets;
 use crate::source::Files;
-use crate::validate::{self, Job, Request, Validation};
+use crate::validate::{self, Job, Records, Request, Validation};
 use scope::Scope;
 use trial::Trial;
 
@@ -31,6 +31,8 @@ pub struct Change {
     pub path: PathBuf,
     pub before: Vec<u8>,
     pub after: Vec<u8>,
+    /// The lines of `before` that hold a secret, from 1.
+    pub secret_lines: BTreeSet<usize>,
 }
 
 pub struct Mended {
@@ -45,8 +47,9 @@ pub fn mend(request: &Request, reach: Reach, files: &dyn Files) -> Result<Mended
     let mut unmasked = request.clone();
     unmasked.check.secrets = Secrets::Shown;
     unmasked.detail = Detail::PositionsOnly;
+    unmasked.records = Records::SecretLines;
     let first = validate::validate(&unmasked, files)?.result;
-    unmasked.records_boot = true;
+    unmasked.records = Records::Boot;
 
     let scope = Scope::new(request, &first.jobs, reach == Reach::WithGuesses, files);
     let (mut names, mut notes) = (BTreeMap::new(), BTreeSet::new());
@@ -99,12 +102,20 @@ pub fn mend(request: &Request, reach: Reach, files: &dyn Files) -> Result<Mended
         );
     }
     left.messages.notes.extend(notes);
+    let mut secret_lines: HashMap<PathBuf, BTreeSet<usize>> = HashMap::new();
+    if request.check.secrets == Secrets::Masked {
+        for (name, line) in &first.secret_lines {
+            let path = scope.writable(name).unwrap_or_default();
+            secret_lines.entry(path).or_default().insert(*line);
+        }
+    }
     let change = |(path, after): (PathBuf, Vec<u8>)| -> Result<Change> {
         Ok(Change {
             name: names
                 .get(&path)
                 .map_or(path.display().to_string(), |name| name.to_string()),
             before: files.read(&path, INPUT_BYTES + 1)?,
+            secret_lines: secret_lines.remove(&path).unwrap_or_default(),
             path,
             after,
         })

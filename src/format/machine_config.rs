@@ -7,6 +7,7 @@ use crate::diagnostic::{Report, Severity, rules};
 use crate::doc::{Entry, Node};
 use crate::wording::quote;
 
+pub const KIND: &str = "MachineConfig";
 pub const ROLE: &str = "machineconfiguration.openshift.io/role";
 /// The most that a rendered MachineConfig may be.
 pub const MOST_BYTES: usize = 1_572_864;

@@ -56,6 +56,14 @@ pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
         || root.get("Modules").is_some()
         || root.get("Rain").is_some()
         || root.get("Constants").is_some();
+    for Entry { key, value } in entries("Parameters") {
+        if value
+            .get("NoEcho")
+            .is_some_and(|flag| flag.label().eq_ignore_ascii_case("true"))
+        {
+            context.hide_parameter(&key.label(), value.get("Default"));
+        }
+    }
     let is_synthesised = |resource: &Entry| resource.value.at("Metadata.aws:cdk:path").is_some();
     if entries("Resources").iter().any(is_synthesised) || names.contains("BootstrapVersion") {
         // CDK wrote it.

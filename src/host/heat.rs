@@ -46,6 +46,15 @@ pub fn is_template(root: &Node) -> bool {
 }
 
 pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
+    for parameter in root.get("parameters").map_or(&[][..], Node::entries) {
+        let flag = parameter
+            .value
+            .get("hidden")
+            .map(|flag| flag.label().to_lowercase());
+        if matches!(flag.as_deref(), Some("true" | "yes" | "on")) {
+            context.hide_parameter(parameter.name(), parameter.value.get("default"));
+        }
+    }
     let resources = root.get("resources").map_or(&[][..], Node::entries);
     let mut evaluator = Evaluator {
         resources: resources

@@ -21,7 +21,7 @@ pub use variable_files::{YamlReader, read_variables};
 pub use variables::{Given, Variables};
 
 use crate::codec::text::contains;
-use crate::diagnostic::rules;
+use crate::diagnostic::{Severity, rules};
 use crate::doc::yaml::{self, Dialect};
 use crate::doc::{Fault, Node, json};
 use crate::format::header;
@@ -56,6 +56,10 @@ pub struct HostFile {
     pub sites: Vec<Site>,
 }
 
+pub fn mentions_user_data(text: &[u8]) -> bool {
+    MARKS.iter().any(|mark| contains(text, mark))
+}
+
 /// `None` if the file is no host, or cannot be read as one.
 pub fn read(source: &Src, context: &mut Context, modules: &Modules) -> Option<HostFile> {
     let source = &source.plain()?;
@@ -65,12 +69,27 @@ pub fn read(source: &Src, context: &mut Context, modules: &Modules) -> Option<Ho
             sites: terraform::sites(source, context, modules),
         });
     }
-    if header::type_of(source.bytes()).is_some()
-        || !MARKS.iter().any(|mark| contains(source.bytes(), mark))
-    {
+    if header::type_of(source.bytes()).is_some() || !mentions_user_data(source.bytes()) {
         return None;
     }
     let (documents, fault) = documents(source, context);
+    if let Some(limit) = fault.as_ref().and_then(|fault| fault.limit) {
+        let start = source.span(0..0);
+        let message = format!("{}, so its user-data was not checked", limit.message());
+        let help = "split the file, or check the user-data by itself";
+        context
+            .problems
+            .add(&rules::NOT_CHECKED, &start, message, help)
+            .severity(Severity::Warning);
+        let unread = Site {
+            parts: Err(limit.message()),
+            ..Site::new(Host::Other, &start, Vec::new())
+        };
+        return Some(HostFile {
+            host: Host::Other,
+            sites: vec![unread],
+        });
+    }
     if let Some(fault) = fault
         && let Some((_, host)) = KINDS.iter().find(|(key, _)| has_line_starting(source, key))
     {
@@ -101,7 +120,7 @@ pub fn read(source: &Src, context: &mut Context, modules: &Modules) -> Option<Ho
     } else if heat::is_template(first) {
         (Host::Heat, heat::sites(first, context))
     } else if terraform_json::is_plan_or_state(first) {
-        (Host::TerraformJson, terraform_json::sites(first))
+        (Host::TerraformJson, terraform_json::sites(first, context))
     } else if documents.iter().any(kubernetes::is_object) {
         (
             Host::Kubernetes,

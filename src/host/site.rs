@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use super::attributes::Attribute;
+use super::text;
 use super::variables::Variables;
 use crate::diagnostic::{Report, Rule, rules};
+use crate::doc::Node;
 use crate::format::header;
 use crate::limits::Budget;
 use crate::provider::Provider;
-use crate::source::{Span, Src};
+use crate::source::{Source, Span, Src};
 use crate::template;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,6 +53,8 @@ pub struct Context<'a> {
     pub identify: &'a dyn Fn(&str) -> FolderId,
     pub opened: Vec<PathBuf>,
     pub shipments: Vec<Shipment>,
+    /// The texts that the host, or their names, mark as secret.
+    pub sensitive: Vec<Span>,
     pub budget: Budget,
     /// The host's own mistakes.
     pub problems: Report,
@@ -62,7 +66,21 @@ impl Context<'_> {
         let (resolved, content) = (self.open)(path)?;
         self.budget.spend_bytes(content.len()).ok()?;
         self.opened.push(resolved);
+        if text::is_secret_file(path, &content) {
+            self.sensitive.push(content.whole());
+        }
         Some(content)
+    }
+
+    /// Takes the value of a parameter for a secret, whether it is given or is the default.
+    pub fn hide_parameter(&mut self, name: &str, default: Option<&Node>) {
+        let given = self
+            .variables
+            .text(name)
+            .map(|text| Source::input("", text).whole());
+        self.sensitive.extend(given);
+        self.sensitive
+            .extend(default.and_then(Node::content).map(|text| text.whole()));
     }
 }
 

@@ -1,7 +1,7 @@
 //! What `terraform show -json` prints of a plan or of state.
 
 use super::attributes::{self, USER_DATA_NAMES};
-use super::site::{Host, Site};
+use super::site::{Context, Host, Site};
 use crate::doc::Node;
 
 const ROOTS: [&str; 2] = ["planned_values.root_module", "values.root_module"];
@@ -10,28 +10,31 @@ pub fn is_plan_or_state(root: &Node) -> bool {
     root.get("format_version").is_some() && root.get("terraform_version").is_some()
 }
 
-pub fn sites(root: &Node) -> Vec<Site> {
+pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
     let mut found = Vec::new();
     if let Some(module) = ROOTS.iter().find_map(|path| root.at(path)) {
-        in_module(module, &mut found);
+        in_module(module, context, &mut found);
     }
     found
 }
 
-fn in_module(module: &Node, found: &mut Vec<Site>) {
+fn in_module(module: &Node, context: &mut Context, found: &mut Vec<Site>) {
     let managed = module
         .items_at("resources")
         .iter()
         .filter(|resource| resource.str_at("mode") != Some("data"));
     for resource in managed {
         if let Some(values) = resource.get("values") {
+            if let Some(marks) = resource.get("sensitive_values") {
+                add_marked(values, marks, context);
+            }
             in_values(resource.str_at("type").unwrap_or_default(), values, found);
         }
     }
     module
         .items_at("child_modules")
         .iter()
-        .for_each(|child| in_module(child, found));
+        .for_each(|child| in_module(child, context, found));
 }
 
 fn in_values(kind: &str, node: &Node, found: &mut Vec<Site>) {
@@ -59,4 +62,32 @@ fn in_values(kind: &str, node: &Node, found: &mut Vec<Site>) {
     node.items()
         .iter()
         .for_each(|item| in_values(kind, item, found));
+}
+
+/// `marks` has the shape of `value`, and `true` in it stands for everything below.
+fn add_marked(value: &Node, marks: &Node, context: &mut Context) {
+    let is_marked = marks.as_bool() == Some(true);
+    if is_marked && value.as_str().is_some() {
+        context
+            .sensitive
+            .extend(value.content().map(|text| text.whole()));
+    }
+    for entry in value.entries() {
+        if let Some(marks) = if is_marked {
+            Some(marks)
+        } else {
+            marks.get(entry.name())
+        } {
+            add_marked(&entry.value, marks, context);
+        }
+    }
+    for (index, item) in value.items().iter().enumerate() {
+        if let Some(marks) = if is_marked {
+            Some(marks)
+        } else {
+            marks.items().get(index)
+        } {
+            add_marked(item, marks, context);
+        }
+    }
 }

@@ -1,6 +1,8 @@
 //! Text that a host's functions put together.
 
+use crate::format::header;
 use crate::limits::Budget;
+use crate::secret;
 use crate::source::{Quoting, Span, Src, TextBuilder};
 
 /// Shorter than nearly any value, so that a size with holes is a lower bound. The number keeps keys apart.
@@ -49,4 +51,9 @@ pub fn with_separator(within: &Span, separator: &Src, items: &[Src], budget: &mu
         .iter()
         .flat_map(|item| [separator.whole(), item.whole()]);
     joined(within, pieces.skip(1), budget)
+}
+
+/// User-data that sets up secrets may well be named for them, and is none itself.
+pub fn is_secret_file(path: &str, content: &Src) -> bool {
+    secret::is_secret_file(path) && header::type_of(content.bytes()).is_none()
 }

@@ -28,7 +28,7 @@ pub fn read_variables(source: &Src) -> Result<Variables, String> {
         as_json().or_else(as_yaml)
     };
     match given {
-        Some(Given::Map(members)) => Ok(Variables(members)),
+        Some(Given::Map(members)) => Ok(Variables::from(members)),
         _ => Err("it is not `name = value` lines, or a mapping in JSON or YAML".into()),
     }
 }
@@ -70,7 +70,7 @@ impl YamlReader {
 
     /// There are none unless `node` is a mapping.
     pub fn variables(&self, node: Option<&Node>) -> Variables {
-        Variables(node.map(|node| self.members(node)).unwrap_or_default())
+        Variables::from(node.map(|node| self.members(node)).unwrap_or_default())
     }
 
     fn given(&self, node: &Node) -> Given {

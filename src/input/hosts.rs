@@ -3,12 +3,12 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::read::read;
-use crate::diagnostic::Report;
+use crate::diagnostic::{Report, rules};
 use crate::format::header;
-use crate::host::{self, Context, HostFile, Shipment, Site, SitePart, Variables};
+use crate::host::{self, Context, Host, HostFile, Shipment, Site, SitePart, Variables};
 use crate::limits::{Budget, INPUT_BYTES};
 use crate::payload::{self, Carrier, Header, Kind, Layer, Part};
-use crate::source::{Files, Src};
+use crate::source::{Files, Span, Src};
 use crate::template::Instance;
 
 pub struct HostPlace<'a> {
@@ -28,6 +28,7 @@ pub struct ReadHost {
     /// The files whose text it brought in.
     pub opened: Vec<PathBuf>,
     pub shipments: Vec<Shipment>,
+    pub sensitive: Vec<Span>,
 }
 
 /// `None` if the file is no host.
@@ -42,6 +43,7 @@ pub fn read_host(source: &Src, place: &HostPlace) -> Option<ReadHost> {
         },
         opened: Vec::new(),
         shipments: Vec::new(),
+        sensitive: place.variables.sensitive(),
         budget: Budget::default(),
         problems: Report::default(),
     };
@@ -51,21 +53,34 @@ pub fn read_host(source: &Src, place: &HostPlace) -> Option<ReadHost> {
         problems: context.problems,
         opened: context.opened,
         shipments: context.shipments,
+        sensitive: context.sensitive,
     })
 }
 
 /// A host file as a holder of payloads, one for each part of each site. `None` if it has none.
 pub fn as_holder(source: &Src, place: &HostPlace) -> Option<Layer> {
     let mut payloads = Vec::new();
-    for site in read_host(source, place)?.file.sites {
+    let mut unread = Report::default();
+    let read = read_host(source, place)?;
+    for site in &read.file.sites {
+        if site.parts.is_err() || site.is_partial {
+            let message = "some or all of this user-data is not known before launch";
+            unread.add(
+                &rules::NOT_CHECKED,
+                &site.span,
+                message,
+                "use a plan, or give its variables",
+            );
+        }
         let name = format!("line {}", site.span.written().position().0);
-        payloads.extend(
-            layers_of(&site, place.instance)
-                .into_iter()
-                .map(|layer| layer.named(Some(name.clone()))),
-        );
+        let layers = layers_of(site, place.instance).into_iter();
+        payloads.extend(layers.map(|layer| layer.named(Some(name.clone()))));
     }
-    (!payloads.is_empty()).then(|| Layer::holding(source, payloads))
+    let is_host = !payloads.is_empty() || read.file.host == Host::Kubernetes;
+    is_host.then(|| Layer {
+        problems: unread,
+        ..Layer::holding(source, payloads, read.sensitive)
+    })
 }
 
 fn open(name: &str, place: &HostPlace) -> Option<(PathBuf, Src)> {

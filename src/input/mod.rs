@@ -26,7 +26,7 @@ pub use read::{
     Parsing, json_document, name_of, read, read_instance, read_text, refuse_second_stdin,
     refuse_to_replace,
 };
-pub use selection::{Input, OnDamage, Selection, refuse, show};
+pub use selection::{Input, OnDamage, Selection, refuse, refuse_unsound, show};
 
 pub use globs::Globs;
 pub use overlay::{Overlay, Unsaved};

@@ -22,6 +22,11 @@ pub fn read(path: &Path, files: &dyn Files) -> Result<Src> {
     } else {
         path.to_string_lossy()
     };
+    // Such a name would be repeated, with whatever secrets it holds.
+    ensure!(
+        !name.contains('\n') || files.kind(path).is_some(),
+        "a text of several lines was given where the name of a file is due"
+    );
     let bytes = files.read(path, INPUT_BYTES + 1).map_err(|error| {
         if files.is_folder(path) {
             anyhow!("it is a folder; name a file, or make one payload of it with `userdata pack`")
@@ -147,7 +152,7 @@ impl<'a> Parsing<'a> {
             part,
             ..Default::default()
         };
-        match self.files_dir.as_deref().or(own_folder) {
+        let mut layer = match self.files_dir.as_deref().or(own_folder) {
             Some(folder) => payload::parse(
                 source,
                 payload::Options {
@@ -156,7 +161,11 @@ impl<'a> Parsing<'a> {
                 },
             ),
             None => payload::parse(source, options),
+        };
+        if source.is_built() {
+            layer.label.sensitive = self.variables.map(Variables::sensitive).unwrap_or_default();
         }
+        layer
     }
 }
 

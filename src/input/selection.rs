@@ -127,25 +127,35 @@ impl Selection {
         messages: &mut Messages,
     ) -> Result<&'a Layer> {
         let chosen = self.choose(root, messages)?;
-        if !chosen.raw().holes().is_empty() {
-            return Err(refusal(format!(
-                "{}: this user-data has values that are not known before launch; `inspect` and `validate` take it as it is",
-                root.raw().file()
-            )));
-        }
-        let damage = chosen.damage();
-        if !damage.has_errors() {
-            return Ok(chosen);
-        }
-        show(root, damage, messages);
-        let file = root.raw().file();
-        match on_damage {
-            OnDamage::GoOn => Ok(chosen),
-            OnDamage::OfferForce => Err(refusal(format!(
-                "{file} is damaged; `--force` goes on with what can be read"
-            ))),
-            OnDamage::Refuse => Err(refusal(format!("{file} is damaged"))),
-        }
+        refuse_unsound(root, chosen, on_damage, messages)?;
+        Ok(chosen)
+    }
+}
+
+pub fn refuse_unsound(
+    root: &Layer,
+    chosen: &Layer,
+    on_damage: OnDamage,
+    messages: &mut Messages,
+) -> Result<()> {
+    if !chosen.raw().holes().is_empty() {
+        return Err(refusal(format!(
+            "{}: this user-data has values that are not known before launch; `inspect` and `validate` take it as it is",
+            root.raw().file()
+        )));
+    }
+    let damage = chosen.damage();
+    if !damage.has_errors() {
+        return Ok(());
+    }
+    show(root, damage, messages);
+    let file = root.raw().file();
+    match on_damage {
+        OnDamage::GoOn => Ok(()),
+        OnDamage::OfferForce => Err(refusal(format!(
+            "{file} is damaged; `--force` goes on with what can be read"
+        ))),
+        OnDamage::Refuse => Err(refusal(format!("{file} is damaged"))),
     }
 }
 

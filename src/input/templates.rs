@@ -93,7 +93,7 @@ impl Filling<'_> {
             let mut words = expression.split(|c: char| !c.is_alphanumeric() && c != '_');
             words
                 .next()
-                .is_some_and(|name| self.variables.0.contains_key(name))
+                .is_some_and(|name| self.variables.values.contains_key(name))
         };
         let start = text
             .match_indices("${")

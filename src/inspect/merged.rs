@@ -4,7 +4,7 @@ use crate::check;
 use crate::diagnostic::{Report, Rule, rules};
 use crate::doc::Node;
 use crate::payload::{self, Kind, Layer, Remote, Strategy};
-use crate::secret::{self, Secrets};
+use crate::secret::{self, Mask};
 
 const MOST_URL_NOTES: usize = 20;
 
@@ -19,7 +19,7 @@ const LOST_PARTS: [&Rule; 7] = [
     &rules::JSONP,
 ];
 
-pub fn config(payload: &Layer, secrets: Secrets, report: &mut Report) -> Node {
+pub fn config(payload: &Layer, mask: Mask, report: &mut Report) -> Node {
     explain_omissions(payload, report);
     let config = cloud_config(payload)
         .or_else(|| ignition(payload))
@@ -27,10 +27,11 @@ pub fn config(payload: &Layer, secrets: Secrets, report: &mut Report) -> Node {
     for layer in payload.all() {
         explain_urls(layer, &config, report);
     }
-    match secrets {
-        Secrets::Masked => masked(&config, payload),
-        Secrets::Shown => config,
-    }
+    let by_place = secret::hidden_by_place(&config)
+        .into_iter()
+        .map(|node| node.span.id());
+    let encoded = payload.encoded_secrets(&mask);
+    mask.also_hiding(by_place.chain(encoded)).node(&config)
 }
 
 /// Says which parts never arrive, and which are shown only in part.
@@ -79,15 +80,4 @@ fn explain_urls(layer: &Layer, config: &Node, report: &mut Report) {
             );
         }
     }
-}
-
-fn masked(config: &Node, payload: &Layer) -> Node {
-    let mut hidden = payload.secret_values();
-    hidden.extend(payload.encoded_secrets());
-    hidden.extend(
-        secret::hidden_by_place(config)
-            .iter()
-            .map(|node| node.span.id()),
-    );
-    secret::mask(config, &hidden)
 }

@@ -11,7 +11,7 @@ use crate::boot::Image;
 use crate::doc::Node;
 use crate::finding::{Done, with_messages};
 use crate::input::{self, Input, Selection};
-use crate::payload::Layer;
+use crate::payload::{self, Layer};
 use crate::secret::Secrets;
 use crate::source::Files;
 
@@ -74,19 +74,15 @@ pub fn inspect(request: &Request, files: &dyn Files) -> Result<Done<Inspection>>
         };
         let mut report = payload.damage();
         let is_damaged = report.has_errors();
+        let mask = payload::mask_of(&[&root], request.secrets);
         let view = match request.question {
             Question::Layers => View::Layers,
             Question::Boot => {
                 merged::explain_omissions(payload, &mut report);
                 let notes = &mut messages.notes;
-                View::Boot(timeline::timeline(
-                    payload,
-                    request.image,
-                    request.secrets,
-                    notes,
-                ))
+                View::Boot(timeline::timeline(payload, request.image, &mask, notes))
             }
-            Question::Merged => View::Merged(merged::config(payload, request.secrets, &mut report)),
+            Question::Merged => View::Merged(merged::config(payload, mask, &mut report)),
         };
         input::show(&root, report, messages);
         Ok(Inspection {

@@ -11,7 +11,7 @@ use crate::model::{
 };
 use crate::payload::{self, Delivered, Layer};
 use crate::provider::Agent;
-use crate::secret::Secrets;
+use crate::secret::Mask;
 use crate::source::Span;
 
 /// A subject is cut off here, since a command may hold a whole file.
@@ -52,7 +52,7 @@ fn stage_name<S: serde::Serializer>(stage: &Stage, out: S) -> Result<S::Ok, S::E
 pub fn timeline(
     payload: &Layer,
     image: Option<&'static Image>,
-    secrets: Secrets,
+    mask: &Mask,
     notes: &mut Vec<String>,
 ) -> Timeline {
     let Some(boot) = replay(payload, image, notes) else {
@@ -68,7 +68,7 @@ pub fn timeline(
                 Describer {
                     boot: &boot,
                     step,
-                    secrets,
+                    mask,
                 }
                 .event()
             })
@@ -93,7 +93,7 @@ fn replay(payload: &Layer, image: Option<&'static Image>, notes: &mut Vec<String
 struct Describer<'a> {
     boot: &'a Boot,
     step: &'a Step,
-    secrets: Secrets,
+    mask: &'a Mask,
 }
 
 /// The kind of action, its subject, and the sentence.
@@ -290,7 +290,7 @@ impl Describer<'_> {
             Unknown::Config => format!("take in more config, which is not known: {subject}"),
             Unknown::Program => format!("do what is not followed here: {subject}"),
             Unknown::Syntax(reason) => {
-                format!("stop at a syntax error: {}", self.secrets.in_text(reason))
+                format!("stop at a syntax error: {}", self.mask.text(reason))
             }
             Unknown::Over(limit) => format!("go on, unread: {}", limit.message()),
         };
@@ -302,13 +302,13 @@ impl Describer<'_> {
         let text = span
             .part(0..span.range().len().min(2 * LONGEST_SUBJECT))
             .with_placeholders();
-        let masked = self.secrets.in_text(&text);
+        let masked = self.mask.text(&text);
         masked[..masked.floor_char_boundary(LONGEST_SUBJECT)].to_owned()
     }
 
     fn shown<T>(&self, fact: &Fact<T>, text: impl FnOnce(&T) -> &str) -> String {
         match fact {
-            Fact::Known(value, _) => self.secrets.in_text(text(value)),
+            Fact::Known(value, _) => self.mask.text(text(value)),
             // A whole command or entry stands for a value that it does not spell out.
             Fact::Unknown(span)
                 if span.id() == self.step.span.id()

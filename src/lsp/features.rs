@@ -10,6 +10,7 @@ use super::positions::{Lines, Position, Range};
 use crate::boot;
 use crate::content::range_in;
 use crate::diagnostic::Severity;
+use crate::diff::lines;
 use crate::finding::{Edit, Finding, Fix};
 use crate::format::vocabulary::{self, Language, Vocabulary};
 
@@ -104,8 +105,28 @@ impl Document {
             .collect()
     }
 
+    /// Only the lines that differ, so that the answer repeats nothing else of the document.
     pub fn replacement(&self, text: &str) -> Json {
-        json!([{"range": Lines::of(&self.text).whole(), "newText": text}])
+        let (old, new) = (lines::split(&self.text), lines::split(text));
+        let end = Lines::of(&self.text).whole().end;
+        let start_of = |line: usize| {
+            if line < old.len() {
+                Position { line, character: 0 }
+            } else {
+                end
+            }
+        };
+        let text_edit = |edit: lines::Edit| {
+            let range = Range {
+                start: start_of(edit.old.start),
+                end: start_of(edit.old.end),
+            };
+            json!({"range": range, "newText": new[edit.new].concat()})
+        };
+        lines::edits(&old, &new)
+            .into_iter()
+            .map(text_edit)
+            .collect()
     }
 
     fn place<'a>(

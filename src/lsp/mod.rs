@@ -92,7 +92,7 @@ fn request_for(path: &Path) -> Request {
         variables: Default::default(),
         instance: None,
         runs_shellcheck: false,
-        records_boot: false,
+        records: validate::Records::Nothing,
     }
 }
 

@@ -3,14 +3,64 @@
 use std::collections::HashSet;
 
 use super::kind::Kind;
-use super::layer::{Layer, Purpose};
-use crate::secret;
+use super::layer::{Embedded, Layer, Purpose};
+use crate::secret::{self, Mask, Secrets};
 use crate::source::{Span, SpanId};
+
+/// No snippet shows more of a line than this.
+const SHOWN_BYTES: usize = 200;
+
+pub fn mask_of(roots: &[&Layer], secrets: Secrets) -> Mask {
+    if secrets == Secrets::Shown {
+        return Mask::new(secrets, HashSet::new(), &[]);
+    }
+    let values = roots.iter().flat_map(|root| root.secret_values());
+    let sensitive = roots.iter().flat_map(|root| &root.label.sensitive);
+    Mask::new(secrets, values.collect(), &Vec::from_iter(sensitive))
+}
+
+/// The other values on the lines where a payload starts and ends. Tools print a whole document on one.
+fn neighbours(payload: &Layer) -> Vec<Span> {
+    let Some(value) = payload.raw().origin.parent().map(Span::written) else {
+        return Vec::new();
+    };
+    if !matches!(
+        value.bytes(),
+        [b'"', .., b'"'] | [b'\'', .., b'\''] | [b'{', .., b'}'] | [b'[', .., b']']
+    ) {
+        return Vec::new();
+    }
+    let (source, bytes) = (&value.source, value.source.bytes());
+    let before = source
+        .line_at(value.start())
+        .start
+        .max(value.start().saturating_sub(SHOWN_BYTES))..value.start();
+    let after = value.end()
+        ..source
+            .line_at(value.end())
+            .end
+            .min(value.end() + SHOWN_BYTES)
+            .max(value.end());
+    let own_key =
+        memchr::memrchr(b',', &bytes[before.clone()]).map(|at| before.start..before.start + at);
+    let has_next = bytes[after.clone()].iter().any(u8::is_ascii_alphanumeric)
+        && bytes[after.clone()].contains(&b',');
+    let ranges = own_key.into_iter().chain(has_next.then_some(after));
+    ranges.map(|range| source.span(range)).collect()
+}
 
 impl Layer {
     /// The places that a snippet must hide, beyond those that its own text gives away.
     pub fn secret_spans(&self) -> Vec<Span> {
-        let mut spans = Vec::new();
+        // A value that was given from outside has only its placeholder in the file.
+        let is_written = |span: &&Span| {
+            span.written().range().len() >= span.range().len()
+                && !span.written().bytes().starts_with(b"${")
+        };
+        let mut spans = Vec::from_iter(self.label.sensitive.iter().filter(is_written).cloned());
+        if self.kind() == Kind::Wrapper {
+            spans.extend(self.children().iter().flat_map(neighbours));
+        }
         for layer in self.all() {
             let placed = layer
                 .documents()
@@ -25,19 +75,14 @@ impl Layer {
                         .map(|range| text.span(range)),
                 );
             }
-            spans.extend(
-                layer
-                    .files()
-                    .iter()
-                    .filter(|file| file.purpose == Purpose::VolumeKey)
-                    .map(|file| file.holder.clone()),
-            );
+            let secret = layer.files().iter().filter(|file| file.is_secret());
+            spans.extend(secret.flat_map(|file| [file.holder.clone(), file.content.whole()]));
         }
         spans
     }
 
-    /// The values that are secret as a whole: by their key, or as a volume's key file.
-    pub fn secret_values(&self) -> HashSet<SpanId> {
+    /// The values that are secret as a whole: by their key, or as the content of a secret file.
+    fn secret_values(&self) -> HashSet<SpanId> {
         let mut hidden = HashSet::new();
         for layer in self.all() {
             let placed = layer
@@ -45,26 +90,30 @@ impl Layer {
                 .iter()
                 .flat_map(|document| secret::hidden_by_place(&document.root));
             hidden.extend(placed.map(|node| node.span.id()));
-            let keys = layer
-                .files()
-                .iter()
-                .filter(|file| file.purpose == Purpose::VolumeKey);
+            let keys = layer.files().iter().filter(|file| file.is_secret());
             hidden.extend(keys.map(|file| file.holder.id()));
         }
         hidden
     }
 
     /// The values that hold a secret in a form that masking text would miss. Butane's files become data URLs.
-    pub fn encoded_secrets(&self) -> Vec<SpanId> {
+    pub fn encoded_secrets(&self, mask: &Mask) -> Vec<SpanId> {
         let mut hidden = Vec::new();
         for layer in self.all() {
             for file in layer.files() {
                 let is_encoded = layer.kind() == Kind::Butane || !file.content.is_built();
-                if is_encoded && !secret::hidden_ranges(file.content.bytes()).is_empty() {
+                if is_encoded && !mask.ranges(file.content.bytes(), Vec::new()).is_empty() {
                     hidden.push(file.holder.id());
                 }
             }
         }
         hidden
+    }
+}
+
+impl Embedded {
+    fn is_secret(&self) -> bool {
+        self.purpose == Purpose::VolumeKey
+            || (secret::is_secret_file(&self.name) && !self.content.bytes().starts_with(b"#!"))
     }
 }

@@ -42,6 +42,8 @@ pub struct Label {
     /// The bytes as found.
     pub raw: Src,
     pub saved_as: Option<SavedAs>,
+    /// The texts that went into it, and that its host or their names mark as secret.
+    pub sensitive: Vec<Span>,
 }
 
 /// What a layer holds. An encoding that is too damaged holds nothing.
@@ -260,13 +262,14 @@ impl Layer {
 /// How it was found.
 impl Layer {
     /// A file whose payloads were found by other means.
-    pub fn holding(source: &Src, payloads: Vec<Layer>) -> Self {
+    pub fn holding(source: &Src, payloads: Vec<Layer>, sensitive: Vec<Span>) -> Self {
         let label = Label {
             name: None,
             part: None,
             content_type: None,
             raw: source.clone(),
             saved_as: None,
+            sensitive,
         };
         Self {
             label,

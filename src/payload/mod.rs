@@ -17,6 +17,7 @@ pub use delivery::{
     Delivered, by_any_instance, by_instance, delivered, delivered_intact, run_order,
 };
 pub use detect::is_user_data;
+pub use hidden::mask_of;
 pub use kind::{Foreign, Kind};
 pub use layer::{Embedded, Layer, Purpose, Remote};
 pub use merged::{Merged, Strategy, merge_cloud_configs, merge_profile, user_and_vendor_data};

@@ -133,6 +133,7 @@ impl Parser<'_> {
                 content_type: None,
                 raw,
                 saved_as: None,
+                sensitive: Vec::new(),
             },
             body: Body::Unknown(None),
             problems,

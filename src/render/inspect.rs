@@ -9,14 +9,14 @@ use crate::codec::digest;
 use crate::doc::Node;
 use crate::doc::yaml::{self, Layout};
 use crate::payload::{self, Layer};
-use crate::secret::Secrets;
+use crate::secret::Mask;
 use crate::source::{Source, Span};
 use crate::wording::{count, printable};
 
 /// The most that the merged view prints for people.
 const MOST_LINES: usize = 5000;
 
-pub fn tree(root: &Layer, payload: &Layer, secrets: Secrets) -> String {
+pub fn tree(root: &Layer, payload: &Layer, mask: &Mask) -> String {
     let parts = payload::delivered(&[payload]);
     let order = payload::run_order(&parts);
     let numbers: HashMap<*const Layer, usize> = payload
@@ -30,7 +30,7 @@ pub fn tree(root: &Layer, payload: &Layer, secrets: Secrets) -> String {
         paint(BOLD, &shown(root.raw().file())),
         describe(root, None)
     )];
-    branches(root, "", &numbers, secrets, &mut rows);
+    branches(root, "", &numbers, mask, &mut rows);
     if !order.is_empty() {
         let names: Vec<_> = order
             .iter()
@@ -95,14 +95,14 @@ fn branches(
     layer: &Layer,
     margin: &str,
     numbers: &HashMap<*const Layer, usize>,
-    secrets: Secrets,
+    mask: &Mask,
     rows: &mut Vec<String>,
 ) {
     let files = layer.files().iter().map(|file| {
         (
             format!(
                 "{}  {}",
-                shown(&file.name),
+                shown(&mask.text(&file.name)),
                 paint(DIM, &count(file.content.len(), "byte"))
             ),
             None,
@@ -112,7 +112,7 @@ fn branches(
         (
             format!(
                 "{}  {}",
-                shown(&secrets.in_text(&remote.url)),
+                shown(&mask.text(&remote.url)),
                 paint(DIM, "not followed")
             ),
             None,
@@ -143,23 +143,23 @@ fn branches(
                 child,
                 &format!("{margin}{}", if is_last { "   " } else { "│  " }),
                 numbers,
-                secrets,
+                mask,
                 rows,
             )
         });
     }
 }
 
-pub fn to_json(root: &Layer, payload: Option<&Layer>, secrets: Secrets) -> Json {
-    fn layer_json(layer: &Layer, secrets: Secrets) -> Json {
+pub fn to_json(root: &Layer, payload: Option<&Layer>, mask: &Mask) -> Json {
+    fn layer_json(layer: &Layer, mask: &Mask) -> Json {
         let files = layer
             .files()
             .iter()
-            .map(|file| json!({"name": file.name, "bytes": file.content.len()}));
+            .map(|file| json!({"name": mask.text(&file.name), "bytes": file.content.len()}));
         json!({
             "kind": layer.kind().name(), "name": layer.name(), "bytes": layer.raw().len(), "files": files.collect::<Json>(),
-            "not_followed": layer.remotes().iter().map(|remote| secrets.in_text(&remote.url)).collect::<Json>(),
-            "children": layer.children().iter().map(|child| layer_json(child, secrets)).collect::<Json>(),
+            "not_followed": layer.remotes().iter().map(|remote| mask.text(&remote.url)).collect::<Json>(),
+            "children": layer.children().iter().map(|child| layer_json(child, mask)).collect::<Json>(),
         })
     }
     let part = |(index, layer): (usize, &Layer)| {
@@ -178,7 +178,7 @@ pub fn to_json(root: &Layer, payload: Option<&Layer>, secrets: Secrets) -> Json 
         "file": root.raw().file(),
         "parts": (1..).zip(payload.map(Layer::parts).unwrap_or_default()).map(part).collect::<Json>(),
         "script_order": payload::run_order(&delivered).into_iter().map(|index| delivered[index].name.clone()).collect::<Json>(),
-        "layers": layer_json(root, secrets),
+        "layers": layer_json(root, mask),
     })
 }
 

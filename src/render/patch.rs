@@ -1,9 +1,11 @@
-//! The changes of `--diff`, as a patch that `patch -p0` applies. It has to apply, so nothing in it is masked.
+//! The changes of `--diff`, as a patch that `patch -p0` applies.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use crate::diff::lines;
+use crate::diff::lines::{self, Hunk};
 use crate::fix::Change;
+use crate::secret::MASK;
 
 pub fn patch(change: &Change) -> String {
     let name = super::shown(&change.name);
@@ -12,16 +14,30 @@ pub fn patch(change: &Change) -> String {
         str::from_utf8(&change.after),
     ) {
         (Ok(before), Ok(after)) if !before.contains('\0') => {
-            format!("--- {name}\n+++ {name}\n{}", hunks(before, after))
+            format!(
+                "--- {name}\n+++ {name}\n{}",
+                hunks(before, after, &change.secret_lines)
+            )
         }
         _ => format!("Binary files {name} and {name} differ\n"),
     }
 }
 
-fn hunks(before: &str, after: &str) -> String {
+fn hunks(before: &str, after: &str, secret_lines: &BTreeSet<usize>) -> String {
     let (old, new) = (lines::split(before), lines::split(after));
+    let has_secret = |hunk: &Hunk| {
+        secret_lines
+            .range(hunk.old.start + 1..hunk.old.end + 1)
+            .next()
+            .is_some()
+    };
+    let mut hunks = lines::hunks(&old, &new, lines::CONTEXT);
+    // A patch applies without context too.
+    if hunks.iter().any(has_secret) {
+        hunks = lines::hunks(&old, &new, 0);
+    }
     let mut patch = String::new();
-    for hunk in lines::hunks(&old, &new) {
+    for hunk in hunks {
         patch += &format!("@@ -{} +{} @@\n", extent(&hunk.old), extent(&hunk.new));
         for (sign, text) in hunk
             .lines
@@ -29,6 +45,10 @@ fn hunks(before: &str, after: &str) -> String {
             .filter_map(|line| line.in_texts(&old, &new))
         {
             patch.push(sign);
+            if has_secret(&hunk) {
+                patch += &format!("{MASK}\n");
+                continue;
+            }
             patch += text;
             if !text.ends_with('\n') {
                 patch += "\n\\ No newline at end of file\n";

@@ -56,7 +56,7 @@ fn proposal(fix: &Fix, help: &str) -> Json {
         "artifactLocation": {"uri": uri(&fix.file)},
         "replacements": fix.edits.iter().map(replacement).collect::<Json>(),
     });
-    json!({"description": {"text": help}, "artifactChanges": [change], "properties": {"safe": fix.safe}})
+    json!({"description": message(help), "artifactChanges": [change], "properties": {"safe": fix.safe}})
 }
 
 /// A log without results closes every open alert, so one of a run that failed says so.
@@ -68,8 +68,8 @@ pub fn log(findings: &[Finding], failures: &[String]) -> String {
     let descriptors = used.iter().map(|rule| {
         let explanation = Explanation::of(rule.id);
         json!({
-            "id": rule.id, "shortDescription": {"text": explanation.summary()}, "fullDescription": {"text": explanation.prose},
-            "help": {"text": format!("{}\n\nWrong:\n{}\nRight:\n{}", explanation.prose, explanation.wrong, explanation.right)},
+            "id": rule.id, "shortDescription": message(&explanation.summary()), "fullDescription": message(explanation.prose),
+            "help": message(&format!("{}\n\nWrong:\n{}\nRight:\n{}", explanation.prose, explanation.wrong, explanation.right)),
             "defaultConfiguration": {"level": rule.severity.name()},
         })
     });
@@ -80,7 +80,7 @@ pub fn log(findings: &[Finding], failures: &[String]) -> String {
     });
     let notifications = failures
         .iter()
-        .map(|failure| json!({"level": "error", "message": {"text": failure}}));
+        .map(|failure| json!({"level": "error", "message": message(failure)}));
     let invocation = json!({
         "executionSuccessful": failures.is_empty(),
         "toolExecutionNotifications": notifications.collect::<Json>(),
@@ -133,12 +133,12 @@ impl Serialize for Results<'_> {
             json!({
                 "id": id,
                 "physicalLocation": location(&other.place),
-                "message": {"text": other.message},
+                "message": message(&other.message),
             })
         });
                 let mut result = json!({
             "ruleId": finding.rule, "ruleIndex": used.iter().position(|rule| rule.id == finding.rule), "level": finding.severity.name(),
-            "message": {"text": finding.sentence()}, "locations": [{"physicalLocation": location(&finding.place)}],
+            "message": message(&finding.sentence()), "locations": [{"physicalLocation": location(&finding.place)}],
             "relatedLocations": related.collect::<Json>(),
         });
         if let Some(fix) = &finding.fix {
@@ -148,4 +148,9 @@ impl Serialize for Results<'_> {
     });
         out.collect_seq(results)
     }
+}
+
+/// In SARIF a single brace starts a placeholder.
+fn message(text: &str) -> Json {
+    json!({"text": text.replace('{', "{{").replace('}', "}}")})
 }

@@ -3,11 +3,15 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::marked::{self, Marked};
 use super::{scan, suspects};
+use crate::codec::base64;
 use crate::doc::{Node, Value};
-use crate::source::SpanId;
+use crate::source::{Span, SpanId};
 
 pub const MASK: &str = "********";
+/// A snippet hides a longer run of base64 anyway.
+const LONGEST_ENCODED: usize = 300;
 
 /// Whether output may show secrets.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -25,71 +29,161 @@ impl Secrets {
             Self::Masked
         }
     }
-
-    pub fn in_text(self, text: &str) -> String {
-        match self {
-            Self::Masked => mask_text(text),
-            Self::Shown => text.to_owned(),
-        }
-    }
 }
 
-/// In order, and without overlaps.
+/// What the text itself gives away, in order and without overlaps.
 pub fn hidden_ranges(text: &[u8]) -> Vec<Range<usize>> {
-    let mut ranges = suspects::find(text);
-    ranges.extend(scan::find(text).into_iter().map(|found| found.range));
-    ranges.sort_by_key(|range| range.start);
-    ranges.dedup_by(|next, kept| {
-        let touches = next.start <= kept.end;
-        if touches {
-            kept.end = kept.end.max(next.end);
-        }
-        touches
-    });
-    ranges
+    Mask::default().ranges(text, Vec::new())
 }
 
-/// `text` with its secrets masked. Line breaks stay, so the lines still pair up with the original's.
-pub fn mask_text(text: &str) -> String {
-    let bytes = text.as_bytes();
-    let (mut masked, mut shown) = (Vec::new(), 0);
-    for range in hidden_ranges(bytes) {
-        masked.extend(&bytes[shown..range.start]);
-        shown = range.end;
-        let lines = bytes[range].split(|&byte| byte == b'\n');
-        masked.extend(lines.map(|_| MASK).collect::<Vec<_>>().join("\n").bytes());
-    }
-    masked.extend(&bytes[shown..]);
-    String::from_utf8_lossy(&masked).into_owned()
+/// Hides the secrets of some inputs. The default knows nothing of them, and goes by the text alone.
+#[derive(Default)]
+pub struct Mask {
+    secrets: Secrets,
+    /// The values that their place makes secret as a whole.
+    values: HashSet<SpanId>,
+    marked: Option<Marked>,
 }
 
-/// A copy of `node` with the values at `hidden` replaced whole, and secrets inside other strings masked.
-pub fn mask(node: &Node, hidden: &HashSet<SpanId>) -> Node {
-    let mut masked = node.clone();
-    match &node.value {
-        Value::List(_) | Value::Map(_) => {
-            masked
-                .children_mut()
-                .into_iter()
-                .for_each(|child| *child = mask(child, hidden));
-            // A command that YAML took for a key is still a command.
-            masked
-                .entries_mut()
-                .into_iter()
-                .flatten()
-                .for_each(|entry| entry.key = mask(&entry.key, &HashSet::new()));
+impl Mask {
+    /// `sensitive` are the texts that their host marks as secret.
+    pub fn new(secrets: Secrets, values: HashSet<SpanId>, sensitive: &[&Span]) -> Self {
+        let spellings = |span: &&Span| {
+            let encoded =
+                (span.range().len() <= LONGEST_ENCODED).then(|| base64::encode(span.bytes()));
+            [Some(span.text().into_owned()), encoded]
+        };
+        let texts: HashSet<String> = sensitive.iter().flat_map(spellings).flatten().collect();
+        Self {
+            secrets,
+            values,
+            marked: Marked::new(texts.iter().map(AsRef::as_ref)),
         }
-        Value::Str(text) if text.is_empty() => {}
-        _ if hidden.contains(&node.span.id()) => masked.value = Value::Str(MASK.into()),
-        Value::Str(text) => masked.value = Value::Str(mask_text(text).into()),
-        _ => {}
     }
-    masked
+
+    pub fn is_off(&self) -> bool {
+        self.secrets == Secrets::Shown
+    }
+
+    pub fn also_hiding(mut self, values: impl IntoIterator<Item = SpanId>) -> Self {
+        self.values.extend(values);
+        self
+    }
+
+    /// What to hide of `text`, with the ranges that are `known` already. They are in order, and do not overlap.
+    pub fn ranges(&self, text: &[u8], known: Vec<Range<usize>>) -> Vec<Range<usize>> {
+        if self.is_off() {
+            return Vec::new();
+        }
+        let mut ranges = known;
+        ranges.extend(suspects::find(text));
+        ranges.extend(scan::find(text).into_iter().map(|found| found.range));
+        ranges.extend(self.marked.iter().flat_map(|marked| marked.find(text)));
+        ranges.sort_by_key(|range| range.start);
+        ranges.dedup_by(|next, kept| {
+            let touches = next.start <= kept.end;
+            if touches {
+                kept.end = kept.end.max(next.end);
+            }
+            touches
+        });
+        ranges
+    }
+
+    /// Line breaks stay, so the lines still pair up with the original's.
+    pub fn text(&self, text: &str) -> String {
+        let bytes = text.as_bytes();
+        let (mut masked, mut shown) = (Vec::new(), 0);
+        for range in self.ranges(bytes, Vec::new()) {
+            masked.extend(&bytes[shown..range.start]);
+            shown = range.end;
+            let lines = bytes[range].split(|&byte| byte == b'\n');
+            masked.extend(lines.map(|_| MASK).collect::<Vec<_>>().join("\n").bytes());
+        }
+        masked.extend(&bytes[shown..]);
+        String::from_utf8_lossy(&masked).into_owned()
+    }
+
+    /// A message of ours, in which the user's words stand in backticks. `nearby` are the secrets at its place, which it
+    /// may quote in pieces.
+    pub fn message(&self, message: &str, nearby: &[String]) -> String {
+        if self.is_off() {
+            return message.to_owned();
+        }
+        let is_example = |piece: &str| {
+            let last = piece.rsplit([' ', ':']).next();
+            piece == "user:password" || matches!(last, Some("true" | "false" | "RANDOM"))
+        };
+        let mask = |(index, piece): (usize, &str)| {
+            // Backticks in the user's own words put some of them outside ours.
+            let is_quoted =
+                index % 2 == 1 || (index > 0 && piece.starts_with(char::is_alphanumeric));
+            if !is_quoted || is_example(piece) {
+                return piece.to_owned();
+            }
+            let without = nearby
+                .iter()
+                .fold(piece.to_owned(), |text, secret| text.replace(secret, MASK));
+            if nearby
+                .iter()
+                .any(|secret| marked::shares_word(&without, secret))
+            {
+                return MASK.into();
+            }
+            self.text(&without)
+        };
+        Vec::from_iter(message.split('`').enumerate().map(mask)).join("`")
+    }
+
+    pub fn hides_whole(&self, node: &Node) -> bool {
+        !self.is_off() && self.values.contains(&node.span.id())
+    }
+
+    /// A copy with the values that are secret replaced whole, and the secrets inside other values masked.
+    pub fn node(&self, node: &Node) -> Node {
+        let mut masked = node.clone();
+        match &node.value {
+            _ if self.is_off() => {}
+            Value::List(_) | Value::Map(_) => {
+                for child in masked.children_mut() {
+                    *child = self.node(child);
+                }
+                // A command that YAML took for a key is still a command.
+                for entry in masked.entries_mut().into_iter().flatten() {
+                    // Beside a value, a key has the secret's place only because a translation made it.
+                    if entry.value.is_null() || !self.hides_whole(&entry.key) {
+                        entry.key = self.node(&entry.key);
+                    }
+                }
+            }
+            Value::Str(text) if text.is_empty() => {}
+            _ if self.hides_whole(node) => masked.value = Value::Str(MASK.into()),
+            Value::Str(text) => masked.value = Value::Str(self.text(text).into()),
+            // YAML may have made a number of it, and spells that anew.
+            _ if self.is_marked(node) => masked.value = Value::Str(MASK.into()),
+            _ => {}
+        }
+        masked
+    }
+
+    fn is_marked(&self, node: &Node) -> bool {
+        let text = match &node.value {
+            Value::Bytes(content) => content.bytes(),
+            _ => node.span.bytes(),
+        };
+        self.marked
+            .as_ref()
+            .is_some_and(|marked| !marked.find(text).is_empty())
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn mask_text(text: &str) -> String {
+        Mask::default().text(text)
+    }
 
     #[test]
     fn secrets_are_masked_and_their_neighbours_are_not() {
@@ -176,6 +270,15 @@ mod tests {
             "Bearer S3",
             "vault login S3",
             "wpa_passphrase net S3",
+            "docker run -e 'DB_PASSWORD=a&S3' x",
+            "run \"--token=a;S3\"",
+            "TOKEN=a\\&S3",
+            "TOKEN=a'|'S3",
+            "curl -u 'me:a;S3' x",
+            "postgres://me:a@S3@db/x",
+            "echo S3 >/etc/app/db_password",
+            "printf %s S3 | sudo tee ~/.vault-token",
+            "cat >/etc/app/api.key <<E\na\nS3\nE",
         ] {
             assert!(!mask_text(text).contains("S3"), "{text}");
         }

@@ -1,8 +1,9 @@
 //! The values of a config that are secret because of where they stand.
 
+use super::file_names::is_secret_file;
 use super::mask::hidden_ranges;
 use super::names::{Kind, is_keyword, kind_of_name, may_name_a_secret};
-use crate::doc::{Node, Value};
+use crate::doc::{Node, Style, Value};
 
 fn is_scalar(node: &Node) -> bool {
     matches!(
@@ -51,12 +52,34 @@ pub fn hidden_by_place(root: &Node) -> Vec<&Node> {
     if let Some(list) = root.at("chpasswd.list") {
         each(list, &mut |node| hidden.push(node));
     }
+    hidden.extend(root.get("chpasswd"));
     each(root, &mut |node| {
+        if node.str_at("path").is_some_and(is_secret_file) {
+            let parts = node.items_at("append").iter().chain(node.get("contents"));
+            let contents = parts.flat_map(|part| ["inline", "source"].map(|key| part.get(key)));
+            let is_script =
+                |content: &&Node| content.as_str().is_some_and(|text| text.starts_with("#!"));
+            hidden.extend(
+                contents
+                    .chain([node.get("content")])
+                    .flatten()
+                    .filter(|content| !is_script(content)),
+            );
+        }
         for entry in node
             .entries()
             .iter()
             .filter(|entry| may_name_a_secret(entry.name().as_bytes()))
         {
+            // In braces, YAML takes it for a key.
+            if entry.value.style == Style::Flow {
+                let alone = entry
+                    .value
+                    .entries()
+                    .iter()
+                    .filter(|inner| inner.value.is_null());
+                hidden.extend(alone.map(|inner| &inner.key));
+            }
             hidden.extend(
                 entry
                     .value
@@ -79,7 +102,7 @@ pub fn hidden_by_place(root: &Node) -> Vec<&Node> {
         }
         hidden.extend(secret_arguments(node.items()));
     });
-    hidden.retain(|node| is_scalar(node));
+    hidden.retain(|node| is_scalar(node) || matches!(node.value, Value::Bytes(_)));
     hidden
 }
 

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use regex::bytes::Regex;
 
+use super::file_names::is_secret_file;
 use super::names::{is_keyword, may_name_a_secret};
 use super::scan::{self, is_word};
 use crate::codec::{base64, text};
@@ -72,6 +73,7 @@ pub fn find(text: &[u8]) -> Vec<Range<usize>> {
     while at < text.len() {
         let before = found.len();
         match text[at] {
+            b':' if text[at..].starts_with(b"://") => found.extend(in_url(text, at + 3)),
             b':' | b'=' => after_name(text, at, &mut found),
             b'-' if at == 0 || !is_word(text[at - 1]) => found.extend(after_option(text, at)),
             b'<' if text[at..].starts_with(b"<<") => found.extend(chpasswd_input(text, at)),
@@ -83,6 +85,7 @@ pub fn find(text: &[u8]) -> Vec<Range<usize>> {
             .fold(at + 1, usize::max);
     }
     found.extend(in_base64(text));
+    found.extend(for_secret_files(text));
     found.retain(|range| !range.is_empty() && !is_keyword(&text[range.clone()]));
     found
 }
@@ -100,11 +103,20 @@ fn arguments(text: &[u8]) -> Vec<Range<usize>> {
             Regex::new(&format!("(?i-u){before}{ARGUMENT}{after}"))
                 .expect("the tests compile each pattern")
         });
-        found.extend(
-            pattern
-                .captures_iter(text)
-                .filter_map(|groups| Some(groups.iter().skip(1).flatten().next()?.range())),
-        );
+        let mut done = 0;
+        for groups in pattern.captures_iter(text) {
+            let Some(secret) = groups.iter().skip(1).flatten().next() else {
+                continue;
+            };
+            // A bare word may stand in quotes that opened before it.
+            let is_bare = groups.get(3).is_some() && secret.start() >= done;
+            done = done.max(if is_bare {
+                word_end(text, secret.start())
+            } else {
+                0
+            });
+            found.push(secret.start()..secret.end().max(if is_bare { done } else { 0 }));
+        }
     }
     found
 }
@@ -217,10 +229,83 @@ fn argument(text: &[u8], start: usize) -> Option<Range<usize>> {
     let start = scan::run(text, start, |byte| b"\\\r\n ".contains(&byte)).end;
     match text.get(start)? {
         b'"' | b'\'' => Some(scan::quoted(text, start)),
-        _ => Some(scan::run(text, start, |byte| {
-            byte > b' ' && !b"\"';&|".contains(&byte)
-        })),
+        _ => Some(start..word_end(text, start)),
     }
+}
+
+/// Where the shell ends a value that starts without a quote of its own. Inside quotes, `&` and `;` are part of it.
+fn word_end(text: &[u8], start: usize) -> usize {
+    let before = &text[start - count_back(&text[..start], |byte| byte != b'\n')..start];
+    let opened_at = |open: Option<usize>, (at, &byte): (usize, &u8)| match open {
+        Some(first) if before[first] == byte => None,
+        None if b"\"'".contains(&byte) => Some(at),
+        _ => open,
+    };
+    let opened = before.iter().enumerate().fold(None, opened_at);
+    // In `"A=b c"` the quotes are the value's, and in `"run A=b c"` they are a whole command's.
+    let (mut quote, mut takes_blanks) = match opened {
+        Some(at) => (Some(before[at]), !before[at..].contains(&b' ')),
+        None => (None, false),
+    };
+    let (mut at, mut end) = (start, start);
+    while let Some(&byte) = text.get(at).filter(|byte| !b"\r\n".contains(byte)) {
+        match (quote, byte) {
+            (Some(open), _) if open == byte && opened.is_some() => break,
+            (Some(open), _) if open == byte => quote = None,
+            (None, b'"' | b'\'') => (quote, takes_blanks) = (Some(byte), true),
+            (_, b'\\') if text.get(at + 1).is_some_and(u8::is_ascii_punctuation) => at += 1,
+            (None, b';' | b'&' | b'|' | ..=b' ') => break,
+            (Some(_), ..=b' ') if !takes_blanks => break,
+            _ => {}
+        }
+        at += 1;
+        if takes_blanks || !b";&|".contains(&byte) {
+            end = at;
+        }
+    }
+    end
+}
+
+/// The password of a URL reaches to the last `@` before the host.
+fn in_url(text: &[u8], start: usize) -> Option<Range<usize>> {
+    let authority = scan::run(text, start, |byte| byte > b' ' && !b"/\"'".contains(&byte));
+    let end = start + memchr::memrchr(b'@', &text[authority])?;
+    Some(start + memchr::memchr(b':', &text[start..end])? + 1..end)
+}
+
+/// What `echo`, `printf` or a here-document writes to a file whose name says that it is a secret.
+fn for_secret_files(text: &[u8]) -> Vec<Range<usize>> {
+    static WRITE: OnceLock<[Regex; 3]> = OnceLock::new();
+    if !text.contains(&b'>') && !text::contains(text, "tee ") {
+        return Vec::new();
+    }
+    let [target, printed, here_document] = WRITE.get_or_init(|| {
+        [
+            r#"(?:>[>|]?|\btee(?: +-\S+)* ) *["']?([\w$~{}./-]+)"#,
+            r#"\b(?:echo|printf)(?: +-[neE]+)?(?: +["']?%s\S*)? +(.*?) *(?:>|\| *(?:sudo +)?(?:tee|base64))"#,
+            r#"<<-? *\\?["']?(\w+)"#,
+        ]
+        .map(|pattern| Regex::new(&format!("(?-u){pattern}")).expect("the tests compile each pattern"))
+    });
+    let mut found = Vec::new();
+    let mut lines =
+        std::iter::once(scan::run(text, 0, |byte| byte != b'\n')).chain(lines_after(text, 0));
+    while let Some(line) = lines.next() {
+        let command = &text[line.clone()];
+        let mut targets = target.captures_iter(command);
+        if !targets.any(|groups| is_secret_file(&String::from_utf8_lossy(&groups[1]))) {
+            continue;
+        }
+        let arguments = printed
+            .captures_iter(command)
+            .filter_map(|groups| groups.get(1));
+        found.extend(arguments.map(|one| line.start + one.start()..line.start + one.end()));
+        if let Some(groups) = here_document.captures(command) {
+            let body = lines.by_ref().map(|line| trimmed(text, line));
+            found.extend(body.take_while(|line| text[line.clone()] != groups[1]));
+        }
+    }
+    found
 }
 
 /// The passwords in a here-document for `chpasswd`.

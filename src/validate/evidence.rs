@@ -3,13 +3,15 @@
 
 use std::path::Path;
 
-use crate::codec::text;
+use crate::codec::{base64, gzip, text};
 use crate::doc::Node;
 use crate::format::{butane, header};
+use crate::host;
+use crate::limits::Budget;
 use crate::payload::{self, Foreign, Kind, Layer};
 use crate::template;
 
-/// Of a larger file, only this much is read unless it starts like user-data.
+/// Of a larger file, only this much is read unless its name or its start allows that it holds user-data.
 pub const LARGE_BYTES: usize = 1 << 20;
 
 const TEMPLATE_ENDINGS: [&str; 14] = [
@@ -98,7 +100,7 @@ impl Name {
     }
 
     pub fn may_be_host(&self) -> bool {
-        self.ends_in(&["yaml", "yml", "json", "hot", "cfn", "cf"])
+        self.ends_in(&["yaml", "yml", "json", "hot", "cfn", "cf", "tf", "tofu"])
             || self.words.ends_with("template")
     }
 
@@ -110,7 +112,7 @@ impl Name {
         self.words.contains(word) || self.folders.iter().any(|folder| folder.contains(word))
     }
 
-    fn says_user_data(&self) -> bool {
+    pub fn says_user_data(&self) -> bool {
         let says = |name: &str| USER_DATA_WORDS.iter().any(|word| name.contains(word));
         let is_named_for_it = |folder: &String| {
             USER_DATA_WORDS.contains(&folder.trim_end_matches("scripts").trim_end_matches('s'))
@@ -137,7 +139,7 @@ impl Name {
             && !tools.iter().any(|verb| self.words.starts_with(verb))
     }
 
-    fn may_be_config(&self) -> bool {
+    pub fn may_be_config(&self) -> bool {
         let is_vague = matches!(self.ending.as_str(), "" | "txt");
         self.ends_in(&DATA_ENDINGS)
             || self.ends_in(&BUTANE_ENDINGS)
@@ -148,26 +150,35 @@ impl Name {
     }
 }
 
-/// `start` is the beginning of a large file.
-pub fn is_worth_reading(name: &Name, start: &[u8]) -> bool {
-    let start = &start[..start.len().min(4096)];
-    let has_header = header::type_of(start).is_some_and(|found| found != header::SCRIPT);
-    let has_mark = [
-        "MIME-Version:",
+/// `bytes` are a large file, or its beginning.
+pub fn is_worth_parsing(name: &Name, bytes: &[u8]) -> bool {
+    const MARKS: [&str; 4] = [
         "\"ignition\"",
         "variant: f",
         "variant: openshift",
-        "\"UserData\"",
-        "AWSTemplateFormatVersion",
-        "\"terraform_version\"",
-    ]
-    .iter()
-    .any(|mark| text::contains(start, mark));
-    has_header
-        || has_mark
+        "MIME-Version:",
+    ];
+    let decoded = base64::decode_start(&bytes[..bytes.len().min(4096)]);
+    let starts = [bytes, &decoded].map(|start| {
+        let is_gzip = gzip::has_magic(start);
+        let mut budget = Budget::of_bytes(4096);
+        if is_gzip {
+            gzip::salvage(start, &mut budget)
+        } else {
+            start[..start.len().min(4096)].to_vec()
+        }
+    });
+    let starts_like_it = |start: &Vec<u8>| {
+        header::type_of(start).is_some_and(|found| found != header::SCRIPT)
+            || MARKS.iter().any(|mark| text::contains(start, mark))
+    };
+    let mentions_it =
+        || host::mentions_user_data(bytes) || MARKS.iter().any(|mark| text::contains(bytes, mark));
+    starts.iter().any(starts_like_it)
         || name.says_user_data()
         || name.ends_in(&BUTANE_ENDINGS)
         || name.ending == "ign"
+        || (name.may_be_host() && mentions_it())
 }
 
 pub fn is_user_data(name: &Name, file: &Layer) -> bool {

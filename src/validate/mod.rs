@@ -7,6 +7,7 @@ mod parallel;
 mod search;
 mod shipments;
 mod sites;
+mod unread;
 
 pub use boot_facts::BootFact;
 pub use search::{Filter, Job};
@@ -23,12 +24,14 @@ use crate::diagnostic::Report;
 use crate::finding::{self, Detail, Done, Finding, Messages, with_messages};
 use crate::host;
 use crate::input::{self, CheckSettings, Checking, Defaults, Fragment, Fragments, Parsing};
+use crate::limits::INPUT_BYTES;
 use crate::payload::{Kind, Layer};
 use crate::provider::Provider;
 use crate::source::{Files, Source, Src};
 use crate::template::{Engine, Instance};
 use evidence::Name;
 use search::Met;
+use unread::Unread;
 
 #[derive(Clone)]
 pub struct Request {
@@ -44,7 +47,15 @@ pub struct Request {
     /// What jinja is rendered against.
     pub instance: Option<Instance>,
     pub runs_shellcheck: bool,
-    pub records_boot: bool,
+    pub records: Records,
+}
+
+/// What fixing needs to know beside the findings.
+#[derive(Clone, Copy)]
+pub enum Records {
+    Nothing,
+    SecretLines,
+    Boot,
 }
 
 #[derive(Clone)]
@@ -82,6 +93,7 @@ pub struct Validation {
     /// The jobs that gave a result, by their place in `jobs`, each with the files that its user-data is written in.
     pub files_by_job: Vec<(usize, Vec<PathBuf>)>,
     pub boot_facts: Vec<BootFact>,
+    pub secret_lines: Vec<(String, usize)>,
     pub files: Vec<CheckedFile>,
     pub sites: Vec<Listed>,
     /// How many files in folders are not user-data.
@@ -138,6 +150,7 @@ impl Validation {
         self.sites.extend(checked.sites);
         self.findings.extend(checked.findings);
         self.boot_facts.extend(checked.boot_facts);
+        self.secret_lines.extend(checked.secret_lines);
         self.fails |= checked.fails;
     }
 }
@@ -150,6 +163,7 @@ struct Checked {
     opened: Vec<PathBuf>,
     findings: Vec<Finding>,
     boot_facts: Vec<BootFact>,
+    secret_lines: Vec<(String, usize)>,
     fails: bool,
 }
 
@@ -281,6 +295,11 @@ fn run_job(
     let Some(source) = source else {
         return Ok(None);
     };
+    if request.kind.is_none()
+        && let Some(unread) = unread::of(&source, &name, job.met == Met::ByName)
+    {
+        return Ok(Some(conclude_unread(request, unread, &job.checking)));
+    }
     let is_of_interest = |checked: &Checked| {
         job.met == Met::ByName || !checked.sites.is_empty() || !checked.findings.is_empty()
     };
@@ -304,12 +323,17 @@ fn run_job(
         return Ok(Some(checked).filter(is_of_interest));
     }
     let layer = match layer.template() {
-        Some(template) if template.engine == Engine::Terraform && !variables.is_empty() => parsing
+        Some(template) if template.engine == Engine::Terraform && !variables.is_empty() => {
+            Parsing {
+                variables: Some(variables),
+                ..parsing.clone()
+            }
             .parse(
                 &host::render(&source, variables).text,
                 Some(&job.path),
                 None,
-            ),
+            )
+        }
         _ => layer,
     };
     if job.met == Met::ByName {
@@ -345,7 +369,7 @@ fn check_host(
         files,
     };
     let found = sites::check_host(source, &place, &options(request, &job.checking))?;
-    let layers: Vec<&Layer> = found.layers.iter().collect();
+    let holder = Layer::holding(source, found.layers, found.sensitive);
     Some(Checked {
         files: vec![CheckedFile {
             file: source.file().into(),
@@ -353,7 +377,7 @@ fn check_host(
         }],
         sites: found.listed,
         opened: found.opened,
-        ..conclude(request, &layers, &found.report, &job.checking)
+        ..conclude(request, &[&holder], &found.report, &job.checking)
     })
 }
 
@@ -375,9 +399,26 @@ fn read_if_worthwhile(
     if start.len() < evidence::LARGE_BYTES {
         return Ok(Some(Source::input(path.to_string_lossy(), start)));
     }
-    evidence::is_worth_reading(name, &start)
-        .then(|| input::read(path, files))
-        .transpose()
+    if !name.may_be_host() && !evidence::is_worth_parsing(name, &start) {
+        return Ok(None);
+    }
+    let whole = input::read(path, files)?;
+    let plain = whole.plain().unwrap_or_else(|| whole.clone());
+    let is_readable = whole.len() <= INPUT_BYTES && !plain.is_wide();
+    Ok((!is_readable || evidence::is_worth_parsing(name, plain.bytes())).then_some(whole))
+}
+
+fn conclude_unread(request: &Request, unread: Unread, checking: &Checking) -> Checked {
+    let Unread { site, mut report } = unread;
+    check::remove_allowed(&mut report, &checking.options.allow);
+    Checked {
+        files: vec![CheckedFile {
+            file: site.file.clone(),
+            kind: site.kind,
+        }],
+        sites: vec![site],
+        ..conclude(request, &[], &report, checking)
+    }
 }
 
 fn check_manifest(request: &Request, job: &Job, parsing: &Parsing) -> Result<Checked> {
@@ -441,10 +482,13 @@ fn conclude(request: &Request, layers: &[&Layer], report: &Report, checking: &Ch
         sites: layers.iter().map(|layer| Listed::of_file(layer)).collect(),
         opened: Vec::new(),
         findings: finding::findings(report, layers, request.check.secrets, request.detail),
-        boot_facts: if request.records_boot {
-            boot_facts::of(layers)
-        } else {
-            Vec::new()
+        boot_facts: match request.records {
+            Records::Boot => boot_facts::of(layers),
+            _ => Vec::new(),
+        },
+        secret_lines: match request.records {
+            Records::SecretLines => finding::secret_lines(report, layers),
+            _ => Vec::new(),
         },
         fails: report.reaches(checking.fails_from),
     }

@@ -66,6 +66,7 @@ pub struct CheckedHost {
     pub host: Host,
     pub listed: Vec<Listed>,
     pub layers: Vec<Layer>,
+    pub sensitive: Vec<Span>,
     pub report: Report,
     pub opened: Vec<PathBuf>,
 }
@@ -82,6 +83,7 @@ pub fn check_host(
         host: file.host,
         listed: Vec::new(),
         layers: Vec::new(),
+        sensitive: read.sensitive,
         report: read.problems,
         opened: read.opened,
     };

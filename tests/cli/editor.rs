@@ -217,7 +217,7 @@ fn fix_all_applies_the_safe_fixes_under_the_repositorys_settings() {
     let changes = actions[2]["edit"]["changes"].as_object().unwrap();
     assert_eq!(
         changes.values().next().unwrap()[0]["newText"],
-        text.replace("cmds", "cmd")
+        "runcmd: [date]\nbootcmd: [date]\n"
     );
 }
 

@@ -24,7 +24,7 @@ fn each_layout_gives_its_files_back_and_keeps_its_bytes() {
     ] {
         let folder = with_seed(options);
         assert_eq!(folder.run("unpack seed.iso").ok().stdout, CONFIG);
-        folder.run("diff seed.iso lab.yaml").ok();
+        folder.run("diff seed.iso lab.yaml --select 1").ok();
         assert!(
             folder
                 .run("unpack seed.iso --select 2")

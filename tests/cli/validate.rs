@@ -14,7 +14,7 @@ fn the_json_report_has_the_contracts_keys() {
         "rule": "schema/unknown-key", "severity": "error", "message": "unknown key `runcmds`", "help": "did you mean `runcmd`?",
         "file": "web.yaml", "line": 2, "column": 1, "end_line": 2, "end_column": 8,
         "path": "runcmds", "inside": [], "related": [],
-        "fix": {"safe": true, "edits": [{"line": 2, "column": 1, "end_line": 2, "end_column": 8, "text": "runcmd"}]},
+        "fix": {"safe": false, "edits": [{"line": 2, "column": 1, "end_line": 2, "end_column": 8, "text": "runcmd"}]},
     });
     assert_eq!(
         report,

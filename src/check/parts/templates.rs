@@ -19,7 +19,8 @@ pub fn templates(layer: &Layer, report: &mut Report) {
             let help = "check the instance, version or secret that you asked for";
             report.add(
                 &rules::NO_PAYLOAD,
-                &layer.source.first_line(),
+                // Its line may hold all of a Secret's values.
+                &layer.source.span(0..0),
                 "this output holds no user-data",
                 help,
             );

@@ -7,6 +7,7 @@ use clap::ColorChoice;
 
 use crate::finding::{Done, Messages};
 use crate::render::{self, human};
+use crate::secret::Mask;
 use crate::wording::printable;
 
 pub fn stdin_is_terminal() -> bool {
@@ -68,7 +69,10 @@ pub fn tell(message: &str) {
 }
 
 pub fn tell_error(error: &anyhow::Error) {
-    tell(&format!("error: {}\n", printable(&format!("{error:#}"))));
+    tell(&format!(
+        "error: {}\n",
+        printable(&Mask::default().message(&format!("{error:#}"), &[]))
+    ));
 }
 
 pub fn tell_notes(notes: &[String]) {

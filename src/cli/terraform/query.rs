@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail};
 use clap::ValueEnum;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use crate::codec::base64;
 use crate::doc::Node;
@@ -14,10 +15,10 @@ use crate::input::{self, Fragment, Given};
 use crate::wording::{self, quote};
 
 const INPUTS: [&str; 4] = ["files", "parts", "content", "content_base64"];
+const PART_KEYS: [&str; 4] = ["content", "content_type", "filename", "merge_type"];
 
 /// As a `part` block of `cloudinit_config`.
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Part {
     content: String,
     content_type: Option<String>,
@@ -92,8 +93,7 @@ impl<'a> Query<'a> {
         parse: impl Fn(&str) -> Result<T, E>,
     ) -> Result<Vec<T>> {
         let items: Vec<String> = match self.text(key) {
-            Some(list) if list.starts_with('[') => serde_json::from_str(&list)
-                .with_context(|| format!("`{key}` is not a JSON list of strings"))?,
+            Some(list) if list.starts_with('[') => json_list(key, &list, "strings")?,
             other => other.into_iter().collect(),
         };
         let values = items.iter().flat_map(|item| item.split(','));
@@ -120,13 +120,30 @@ impl<'a> Query<'a> {
             fragments.push(given("content_base64", bytes));
         }
         if let Some(list) = self.text("files") {
-            let paths: Vec<PathBuf> = serde_json::from_str(&list)
-                .context("`files` must be `jsonencode` of a list of paths")?;
+            let paths: Vec<PathBuf> = json_list("files", &list, "paths")?;
+            if paths
+                .iter()
+                .any(|path| path.to_string_lossy().contains('\n'))
+            {
+                bail!(
+                    "`files` takes the names of files; give a text itself as `content`, or in `parts`"
+                );
+            }
             fragments.extend(paths.into_iter().map(Fragment::Path));
         }
         if let Some(list) = self.text("parts") {
-            let parts: Vec<Part> = serde_json::from_str(&list)
-                .context("`parts` must be `jsonencode` of a list of objects")?;
+            let objects: Vec<serde_json::Map<String, serde_json::Value>> =
+                json_list("parts", &list, "objects")?;
+            let mut keys = objects.iter().flat_map(serde_json::Map::keys);
+            if let Some(key) = keys.find(|key| !PART_KEYS.contains(&key.as_str())) {
+                let hint = wording::suggestion(key, PART_KEYS.into_iter());
+                bail!("`parts` has the unknown key {}; {hint}", quote(key));
+            }
+            let parts: Vec<Part> = json_list(
+                "parts",
+                &list,
+                "objects with a `content`, and text for each value",
+            )?;
             for (number, part) in (1..).zip(parts) {
                 // An empty part is how a module leaves one out on a condition.
                 if !part.content.trim().is_empty() {
@@ -152,6 +169,14 @@ impl<'a> Query<'a> {
         }
         Ok(())
     }
+}
+
+/// serde's own message would repeat the value, and Terraform prints our errors into its log.
+fn json_list<T: DeserializeOwned>(key: &str, text: &str, items: &str) -> Result<Vec<T>> {
+    serde_json::from_str(text).map_err(|error| {
+        let column = error.column();
+        anyhow!("`{key}` must be `jsonencode` of a list of {items}, and is something else at column {column}")
+    })
 }
 
 fn parsed<T, E: Display>(key: &str, text: &str, parse: impl Fn(&str) -> Result<T, E>) -> Result<T> {

@@ -105,7 +105,7 @@ fn validate(query: &mut Query, fragments: Vec<Fragment>) -> Result<validate::Req
     Ok(validate::Request {
         instance: None,
         runs_shellcheck: false,
-        records_boot: false,
+        records: validate::Records::Nothing,
         subject,
         kind: query.choice::<Type>("type")?.map(Into::into),
         provider: query.value("provider", Provider::named)?,

@@ -9,7 +9,8 @@ use crate::source::Source;
 const PROGRAMS: &str = ": [ true false test echo printf date sleep id whoami uname uptime hostname hostnamectl \
     timedatectl pwd cd ls cat df free head tail grep wc sort tr cut basename dirname which logger touch mkdir chmod \
     chown set export local readonly exit return sync curl wget sysctl modprobe locale-gen update-ca-certificates \
-    update-ca-trust lsb_release nproc tee";
+    update-ca-trust lsb_release nproc tee cp ln install tar unzip sed sha256sum \
+    update-alternatives restorecon nginx";
 /// With one of these as the first word that is no option.
 const SUBCOMMANDS: [(&str, &str); 4] = [
     (
@@ -24,7 +25,7 @@ const SUBCOMMANDS: [(&str, &str); 4] = [
     ("git", "clone"),
 ];
 /// Words about logins and disks, in lower case.
-const SENSITIVE: [&str; 24] = [
+const SENSITIVE: [&str; 25] = [
     "ssh",
     "authorized_keys",
     "dropbear",
@@ -46,6 +47,7 @@ const SENSITIVE: [&str; 24] = [
     "fstab",
     "crypttab",
     "+s",
+    "--remove",
     "cloud-init",
     "/proc/",
     "/sys/",
@@ -134,10 +136,7 @@ fn is_listed(command: &Command) -> bool {
         .skip_while(|word| *word == Some("sudo"));
     let Some(program) = words.next() else {
         // `>FILE` alone empties the file.
-        return !command
-            .redirections
-            .iter()
-            .any(|one| one.operator == Operator::Write);
+        return !is_overwriting(command);
     };
     let Some(program) = program.and_then(standard_name) else {
         return false;
@@ -148,12 +147,21 @@ fn is_listed(command: &Command) -> bool {
     let takes_verb = |(programs, verbs): &(&str, &str)| {
         has_word(programs, program) && verb.is_some_and(|verb| has_word(verbs, verb))
     };
-    let empties_file = matches!(program, ":" | "true")
-        && command
-            .redirections
+    let copies_nothing = matches!(program, "cp" | "cat" | "ln" | "install")
+        && literals
             .iter()
-            .any(|one| one.operator == Operator::Write);
+            .flatten()
+            .any(|word| word.starts_with("/dev/"));
+    let empties_file =
+        copies_nothing || (matches!(program, ":" | "true") && is_overwriting(command));
     (has_word(PROGRAMS, program) && !empties_file) || SUBCOMMANDS.iter().any(takes_verb)
+}
+
+fn is_overwriting(command: &Command) -> bool {
+    command
+        .redirections
+        .iter()
+        .any(|one| one.operator == Operator::Write)
 }
 
 /// A program elsewhere is the author's own, whatever it is called.
@@ -184,6 +192,7 @@ mod tests {
             ("echo key >>/root/.s\"s\"h/keys", false),
             ("echo '* * * * * root x' >/etc/cron.d/x", false),
             (": >/srv/data", false),
+            ("cp /dev/null /srv/data", false),
             ("/opt/date", false),
             ("$run", false),
             ("apt-get purge -y postgresql", false),

@@ -193,6 +193,13 @@ fn escape(cursor: &mut Cursor, dialect: Dialect) -> Parsed<Option<char>> {
         .get(start + 2..cursor.at)
         .filter(|hex| hex.bytes().all(|digit| digit.is_ascii_hexdigit()));
     let meaning = match hex.and_then(|hex| u32::from_str_radix(hex, 16).ok()) {
+        Some(0xd800..=0xdfff) if dialect == Dialect::Butane => {
+            return fault(
+                start..cursor.at,
+                "Butane refuses a surrogate in an escape, even as half of a pair",
+                "write the character itself, or as `\\U` and eight digits",
+            );
+        }
         Some(0xd800..=0xdfff) => return Ok(None),
         Some(code) => char::from_u32(code),
         None if letter == b'/' && dialect != Dialect::Butane => Some('/'),

@@ -33,16 +33,10 @@ pub fn setting(key: &str, value: &Node) -> bool {
     if HARMLESS_KEYS.contains(&key) {
         return true;
     }
-    if value.is_unknown()
-        || value
-            .items()
-            .iter()
-            .any(|item| item.is_unknown() && item.as_str().is_none())
-    {
-        return false;
-    }
     match key {
-        "packages" => !value.any(&|name| name.as_str().is_some_and(is_sensitive)),
+        "packages" => {
+            !value.any(&|name| name.is_unknown() || name.as_str().is_some_and(is_sensitive))
+        }
         "runcmd" | "bootcmd" => script(value).is_some_and(|script| commands(&script)),
         "write_files" if value.is_list() => value.items().iter().all(file),
         "write_files" => file(value),

@@ -5,9 +5,11 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::{Rc, Weak};
 
-use super::value::Value;
+use super::value::{Data, Value};
 use crate::diagnostic::Report;
 use crate::host::site::Context;
+use crate::secret;
+use crate::source::Span;
 
 /// The values of one module instance that hold in every variant, by their addresses.
 #[derive(Default)]
@@ -28,6 +30,9 @@ pub struct Entry {
 pub struct Traces {
     pub opened: Vec<PathBuf>,
     pub problems: Report,
+    sensitive: Vec<Span>,
+    /// How often a sensitive value was used, here or in a remembered value.
+    pub sensitive_uses: usize,
     /// Those of the remembered values that it used.
     inner: Vec<Rc<Shared>>,
 }
@@ -44,13 +49,22 @@ pub struct Reporting;
 
 impl Traces {
     fn is_empty(&self) -> bool {
-        self.opened.is_empty() && self.problems.is_empty() && self.inner.is_empty()
+        self.opened.is_empty()
+            && self.problems.is_empty()
+            && self.inner.is_empty()
+            && self.sensitive.is_empty()
+    }
+
+    pub fn hide(&mut self, value: &Value) {
+        self.sensitive_uses += 1;
+        add_texts(value, &mut self.sensitive);
     }
 
     pub fn report(&self, file: &Rc<Reporting>, context: &mut Context) {
         let (file, mut waiting) = (Rc::downgrade(file), vec![self]);
         while let Some(traces) = waiting.pop() {
             context.opened.extend_from_slice(&traces.opened);
+            context.sensitive.extend_from_slice(&traces.sensitive);
             context.problems.copy_from(&traces.problems, |_| true);
             for shared in traces.inner.iter().rev() {
                 if !shared.reported_in.replace(file.clone()).ptr_eq(&file) {
@@ -84,7 +98,33 @@ impl Entry {
 
     /// Its traces become those of its user.
     pub fn used_by(self, user: &mut Traces) -> Value {
+        user.sensitive_uses += usize::from(
+            self.traces
+                .as_ref()
+                .is_some_and(|own| own.traces.sensitive_uses > 0),
+        );
         user.inner.extend(self.traces);
         self.value
+    }
+}
+
+fn add_texts(value: &Value, texts: &mut Vec<Span>) {
+    match &value.data {
+        Data::List(items, _) | Data::AtMost(items) => {
+            items.iter().for_each(|item| add_texts(item, texts))
+        }
+        Data::Map(members, _) => members
+            .values()
+            .for_each(|(_, member)| add_texts(member, texts)),
+        Data::Base64(inner) | Data::Gzip(inner) | Data::Each(inner) => add_texts(inner, texts),
+        Data::Text(_) | Data::Either(..) | Data::Number(_) => {
+            let text = value.text();
+            let is_stand_in =
+                text.holes().words_in(0..text.len()) == std::slice::from_ref(&(0..text.len()));
+            if !is_stand_in && !secret::is_keyword(text.bytes()) {
+                texts.push(text.whole());
+            }
+        }
+        _ => {}
     }
 }

@@ -1,5 +1,7 @@
 //! Templates and variable files that no module stands around.
 
+use std::collections::BTreeMap;
+
 use super::evaluate::Evaluator;
 use super::modules::Modules;
 use super::value::Data;
@@ -19,6 +21,7 @@ fn without_files(variables: &Variables) -> Context<'_> {
         identify: &|_| Default::default(),
         opened: Vec::new(),
         shipments: Vec::new(),
+        sensitive: Vec::new(),
         budget: Budget::default(),
         problems: Report::default(),
     }
@@ -42,7 +45,11 @@ pub fn read_values(source: &Src) -> Option<Result<Variables, String>> {
         })?;
         Ok((name.clone(), value))
     });
-    Some(values.collect::<Result<_, _>>().map(Variables))
+    Some(
+        values
+            .collect::<Result<BTreeMap<_, _>, _>>()
+            .map(Variables::from),
+    )
 }
 
 pub struct Rendered {
@@ -55,7 +62,7 @@ pub struct Rendered {
 pub fn render(template: &Src, variables: &Variables) -> Rendered {
     let modules = Modules::default();
     let mut context = without_files(variables);
-    let passed = without_respelling(&Given::Map(variables.0.clone()));
+    let passed = without_respelling(&Given::Map(variables.values.clone()));
     let passed = given::value(&passed, &template.span(0..0), &mut context.budget);
     let mut evaluator = Evaluator::new(&mut context, &modules);
     let mut is_readable = true;
@@ -110,7 +117,7 @@ fn why_not_known(template: &Src, variables: &Variables) -> String {
     let used = super::mistakes::names_in(template);
     let suspects = |test: fn(&Given) -> bool| {
         let names = variables
-            .0
+            .values
             .iter()
             .filter(|(name, given)| used.contains(*name) && given.any(&test));
         Vec::from_iter(names.map(|(name, _)| quote(name))).join(", ")

@@ -7,6 +7,7 @@ use crate::host::terraform::mistakes;
 use crate::host::terraform::outcome::{Outcome, Stop};
 use crate::host::terraform::template::Form;
 use crate::host::terraform::value::{Data, Value};
+use crate::host::text;
 use crate::source::{Span, Src};
 
 impl Evaluator<'_, '_> {
@@ -25,6 +26,9 @@ impl Evaluator<'_, '_> {
         };
         self.context.budget.spend_bytes(content.len())?;
         self.traces.opened.push(resolved);
+        if function != "templatefile" && text::is_secret_file(&path, &content) {
+            self.traces.hide(&Data::Text(content.clone()).at(span));
+        }
         match function {
             "file" => Ok(Data::Text(content)),
             "filebase64" => Ok(Data::Base64(Rc::new(Data::Text(content).at(span)))),

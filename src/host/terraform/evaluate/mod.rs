@@ -257,6 +257,7 @@ impl<'a, 'b> Evaluator<'a, 'b> {
             "can" => return self.succeeds(&span.source, call, scope),
             _ => {}
         }
+        let sensitive_uses = self.traces.sensitive_uses;
         let (outcome, fate) = self.attempt(|this| {
             let arguments = this.arguments(&span.source, call, scope)?;
             match (name, &arguments[..]) {
@@ -278,6 +279,13 @@ impl<'a, 'b> Evaluator<'a, 'b> {
             other => other?,
         };
         let result = result.at(span);
+        // Any other function leaves a secret's own words in its result.
+        let respells_secret = matches!(name, "base64decode" | "replace")
+            && self.traces.sensitive_uses > sensitive_uses
+            && !result.is_document();
+        if name == "sensitive" || respells_secret {
+            self.traces.hide(&result);
+        }
         // The rest of a document can still be checked.
         if fate == Fate::Fails && !(self.may_choose && result.is_document() && result.has_holes()) {
             return Err(Stop::Fails);

@@ -13,23 +13,40 @@ use crate::host::terraform::outcome::{Outcome, Stop};
 use crate::host::terraform::value::{Data, Optional, Type, Value};
 use crate::host::text;
 use crate::host::variables::Given;
+use crate::secret;
 use crate::source::{Span, Src};
 
 impl Evaluator<'_, '_> {
     /// `span` is where it is used.
     pub fn variable(&mut self, name: &str, span: &Span, instance: &Instance) -> Value {
         let work = |this: &mut Self| {
-            this.converted(name, span, instance)
-                .unwrap_or(Data::UNKNOWN.at(span))
+            let value = this
+                .converted(name, span, instance)
+                .unwrap_or(Data::UNKNOWN.at(span));
+            if this.is_sensitive(name, &value, instance) {
+                this.traces.hide(&value);
+            }
+            value
         };
         // Text from outside leads back to each of its uses, since it is written nowhere else.
-        let given = self.context.variables.0.get(name);
+        let given = self.context.variables.values.get(name);
         if instance.caller.is_none()
             && given.is_some_and(|given| !matches!(given, Given::List(_) | Given::Map(_)))
         {
             return work(self);
         }
         self.remembered(&instance.memo, format!("var.{name}"), work)
+    }
+
+    /// By its declaration, by its name, or by that of the file that gives it its value.
+    fn is_sensitive(&mut self, name: &str, value: &Value, instance: &Instance) -> bool {
+        let declaration = instance.module.find("variable", &[name]);
+        let mut marks = ["sensitive", "ephemeral"]
+            .into_iter()
+            .filter_map(|key| declaration?.get(key));
+        marks.any(|flag| self.constant(flag).to_bool().unwrap_or(true))
+            || secret::may_name_a_secret(name.as_bytes())
+            || secret::is_secret_file(value.span.source.file())
     }
 
     fn converted(&mut self, name: &str, span: &Span, instance: &Instance) -> Outcome<Value> {
@@ -73,7 +90,7 @@ impl Evaluator<'_, '_> {
         if let Some((call, outer)) = instance.caller {
             return Ok(call.get(name).map(|argument| self.value(argument, outer)));
         }
-        match self.context.variables.0.get(name) {
+        match self.context.variables.values.get(name) {
             // As with Terraform's `-var`.
             Some(Given::Argument(text))
                 if declared.is_some_and(|declared| !declared.is_primitive()) =>
