@@ -321,3 +321,13 @@ fn a_site_past_a_limit_is_listed_with_that_limit() {
         );
     }
 }
+
+#[test]
+fn a_value_that_was_worked_out_before_is_held_to_the_limit_of_nesting() {
+    let nested = (1..200).map(|n| format!("  a{n} = [local.a{}]\n", n - 1));
+    let locals = format!("locals {{\n  a0 = []\n{}}}\n", String::from_iter(nested));
+    let folder = Folder::with(&[("locals.tf", locals)]);
+    let steps = Vec::from_iter((0..200).step_by(10).map(|n| format!("local.a{n}"))).join(", ");
+    assert_values(&folder, &[(&format!("length([{steps}][1])"), "1")]);
+    assert_eq!(value(&folder, &format!("[{steps}][19]")), None);
+}

@@ -89,8 +89,10 @@ def test_nested_expressions(bench):
 def test_expressions_with_parts_that_only_terraform_knows(bench):
     generator = Generator(random.Random(SEED), opaque_share=0.2)
     candidates = (generator.expression(depth=1 + number % 3) for number in range(2500))
-    rows = compare(bench, [text for text in candidates if "opaque" in text])
+    expressions = [text for text in candidates if "opaque" in text]
+    rows = compare(bench, expressions + [f'try({text}, "caught")' for text in expressions])
     # Whether such a part has the wrong type for its place, nobody can tell who does not know it.
+    # Inside `try`, that doubt must leave the value unknown.
     assert_real_or_unknown([row for row in rows if row[1] != FAILS], least_known=0.05)
 
 

@@ -39,9 +39,7 @@ pub fn convert(value: &Value, wanted: &Type, budget: &mut Budget) -> Outcome<Val
             Data::list(items, element)
         }
         (Data::List(items, _), Type::Set(element)) => {
-            if element.has_members() && element.contains(&Type::Any) {
-                refuse_mixed_types(&convert_each(items, element, budget)?, budget)?;
-            }
+            refuse_mixed_types(items, element, budget)?;
             let (items, element) = elements(value, items, element, budget)?;
             match sets::ordered(items, budget) {
                 Some(items) => Data::List(items.into(), Kind::Set(element)),
@@ -57,6 +55,9 @@ pub fn convert(value: &Value, wanted: &Type, budget: &mut Budget) -> Outcome<Val
             Data::tuple(items.collect::<Outcome<Vec<_>>>()?)
         }
         (Data::Map(members, _), Type::Map(element)) => {
+            if matches!(**element, Type::Tuple(_)) {
+                refuse_mixed_types(&values_of(members), element, budget)?;
+            }
             let (values, element) = elements(value, &values_of(members), element, budget)?;
             Data::Map(with_values(members, values), Kind::Collection(element))
         }
@@ -103,9 +104,12 @@ fn elements(
     Ok((convert_each(&members, &element, budget)?, element))
 }
 
-/// Terraform finds one type for an `any` deep inside the members of a list, but not always of a set.
-fn refuse_mixed_types(members: &[Value], budget: &mut Budget) -> Outcome<()> {
-    let types = Type::of_each(members, budget)?;
+/// Terraform finds one type for an `any` deep inside the members of a list, but not always of a set or a map.
+fn refuse_mixed_types(members: &[Value], element: &Type, budget: &mut Budget) -> Outcome<()> {
+    if !element.has_members() || !element.contains(&Type::Any) {
+        return Ok(());
+    }
+    let types = Type::of_each(&convert_each(members, element, budget)?, budget)?;
     if types.windows(2).any(|pair| pair[0] != pair[1]) {
         return Err(Stop::Undecided);
     }

@@ -69,6 +69,17 @@ pub fn result_type(name: &str) -> Type {
     }
 }
 
+/// Those whose members the function converts.
+pub fn converted_arguments<'a>(name: &str, arguments: &'a [Value]) -> &'a [Value] {
+    match name {
+        "tolist" | "toset" | "tomap" | "join" | "compact" | "sort" | "distinct" | "coalesce" => {
+            arguments
+        }
+        "lookup" => arguments.get(1..).unwrap_or_default(),
+        _ => &[],
+    }
+}
+
 fn to_encode(value: &Value, budget: &mut Budget) -> Outcome<Rc<Value>> {
     // Each layer is a third longer than the one in it.
     budget.spend_bytes(value.to_text()?.len())?;

@@ -21,6 +21,8 @@ pub type Guessed = HashMap<(*const Memo, String, bool), (Rc<Memo>, Entry)>;
 pub struct Entry {
     value: Value,
     traces: Option<Rc<Shared>>,
+    /// The levels of nesting that it took to work out.
+    pub height: usize,
 }
 
 /// The files that were read for a value, and the mistakes in them. They count only if the value does.
@@ -72,14 +74,18 @@ impl Memo {
 }
 
 impl Entry {
-    pub fn new(value: Value, traces: Traces) -> Self {
+    pub fn new(value: Value, traces: Traces, height: usize) -> Self {
         let traces = (!traces.is_empty()).then(|| {
             Rc::new(Shared {
                 traces,
                 reported_in: RefCell::default(),
             })
         });
-        Self { value, traces }
+        Self {
+            value,
+            traces,
+            height,
+        }
     }
 
     /// Its traces become those of its user.

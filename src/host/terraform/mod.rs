@@ -224,7 +224,7 @@ impl Search<'_, '_> {
                 break;
             }
         }
-        if evaluator.was_too_deep {
+        if evaluator.was_too_deep() {
             if sites.is_empty() {
                 sites.push(unchecked(span, TOO_DEEP));
             }

@@ -62,11 +62,16 @@ impl Evaluator<'_, '_> {
         let (taken, other) = match holds {
             Ok(true) => (&choice.true_expr, &choice.false_expr),
             Ok(false) => (&choice.false_expr, &choice.true_expr),
-            Err(stop) => return Ok(self.or_unknown(Err(stop), Type::Unknown)),
+            Err(stop) => {
+                self.check_arms(source, choice, scope)?;
+                return Ok(self.or_unknown(Err(stop), Type::Unknown));
+            }
         };
         let taken = self.native(source, taken, scope);
         let other = self.aside(|this| this.native(source, other, scope));
         let is_guess = condition.to_bool().is_err();
+        self.doubt_conversion(&taken)?;
+        self.doubt_conversion(&other.0)?;
         let budget = &mut self.context.budget;
         // A variant is a guess anyway, and is worth more than one that is not known.
         if is_guess && Type::of(&other.0, budget)? == Type::Unknown && taken.count() > 0 {
@@ -75,10 +80,32 @@ impl Evaluator<'_, '_> {
         Ok(unified(taken, other, budget)?.data)
     }
 
+    /// Arms without a common type are an error, whichever is taken.
+    fn check_arms(&mut self, source: &Src, choice: &Conditional, scope: &Scope) -> Outcome<()> {
+        let arms = [&choice.true_expr, &choice.false_expr];
+        let ([first, second], fate) =
+            self.aside(|this| arms.map(|arm| this.native(source, arm, scope)));
+        let budget = &mut self.context.budget;
+        let types = [&Type::of(&first, budget)?, &Type::of(&second, budget)?];
+        match unify(&types, budget) {
+            Err(Stop::Fails) if fate == Fate::Succeeds => Err(Stop::Fails),
+            Err(Stop::Fails) => Err(Stop::Undecided),
+            _ => Ok(()),
+        }
+    }
+
+    /// A value whose type is not known may not fit where it is converted.
+    pub fn doubt_conversion(&mut self, value: &Value) -> Outcome<()> {
+        if Type::of(value, &mut self.context.budget)?.contains(&Type::Unknown) {
+            self.suffer(Fate::MayFail);
+        }
+        Ok(())
+    }
+
     /// `decisive` is the operand that settles it: true for `||`, and false for `&&`.
     pub fn logical(&mut self, decisive: bool, sides: [(Value, Fate); 2]) -> Outcome<Data> {
         let truths = sides.each_ref().map(|(side, fate)| match fate {
-            Fate::Fails => Err(Stop::Unknown),
+            Fate::Fails => side.to_bool().and(Err(Stop::Unknown)),
             _ => side.to_bool(),
         });
         for ((side, _), truth) in sides.iter().zip(truths) {

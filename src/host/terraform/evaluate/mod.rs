@@ -62,8 +62,6 @@ pub struct Evaluator<'a, 'b> {
     pub traces: Traces,
     /// The block is turned off, and is read as if it were not. So then are the blocks that it uses.
     pub is_turned_off: bool,
-    /// Some expression was nested too deeply.
-    pub was_too_deep: bool,
     /// An arm that is not taken is evaluated only for its type, and makes no variants.
     may_choose: bool,
     /// How often a value came to rest on the variant, or on the place of its use.
@@ -72,6 +70,7 @@ pub struct Evaluator<'a, 'b> {
     has_guessed_a_file: bool,
     fate: Fate,
     depth: usize,
+    deepest: usize,
 }
 
 impl<'a, 'b> Evaluator<'a, 'b> {
@@ -82,13 +81,13 @@ impl<'a, 'b> Evaluator<'a, 'b> {
             choices: Choices::default(),
             traces: Traces::default(),
             is_turned_off: false,
-            was_too_deep: false,
             may_choose: true,
             guesses: 0,
             guessed: memo::Guessed::new(),
             has_guessed_a_file: false,
             fate: Fate::Succeeds,
             depth: 0,
+            deepest: 0,
         }
     }
 
@@ -134,9 +133,19 @@ impl<'a, 'b> Evaluator<'a, 'b> {
         })
     }
 
+    pub fn was_too_deep(&self) -> bool {
+        self.deepest > DEEPEST
+    }
+
+    /// Whether this depth is within the limit.
+    fn reach(&mut self, depth: usize) -> bool {
+        self.deepest = self.deepest.max(depth);
+        self.guesses += usize::from(depth > DEEPEST);
+        depth <= DEEPEST
+    }
+
     fn guarded(&mut self, span: &Span, work: impl FnOnce(&mut Self) -> Outcome<Data>) -> Value {
-        self.was_too_deep |= self.depth > DEEPEST;
-        if self.depth > DEEPEST || self.context.budget.spend_values(1).is_err() {
+        if !self.reach(self.depth) || self.context.budget.spend_values(1).is_err() {
             self.guesses += 1;
             self.suffer(Fate::MayFail);
             return Data::UNKNOWN.at(span);
@@ -259,6 +268,9 @@ impl<'a, 'b> Evaluator<'a, 'b> {
         }
         let (outcome, fate) = self.attempt(|this| {
             let arguments = this.arguments(&span.source, call, scope)?;
+            for argument in functions::converted_arguments(name, &arguments) {
+                this.doubt_conversion(argument)?;
+            }
             match (name, &arguments[..]) {
                 ("file" | "filebase64" | "templatefile", _) => {
                     this.read_file(name, &arguments, span)

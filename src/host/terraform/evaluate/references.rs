@@ -70,22 +70,36 @@ impl Evaluator<'_, '_> {
         work: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
         if let Some(entry) = memo.get(&address) {
-            return entry.used_by(&mut self.traces);
+            return self.recall(entry);
         }
         let key = (Rc::as_ptr(memo), address, self.may_choose);
         if let Some((_, entry)) = self.guessed.get(&key) {
             self.guesses += 1;
-            return entry.clone().used_by(&mut self.traces);
+            return self.recall(entry.clone());
         }
         let (guesses, outer) = (self.guesses, std::mem::take(&mut self.traces));
+        let deepest = std::mem::replace(&mut self.deepest, self.depth);
         let value = work(self);
-        let entry = Entry::new(value, std::mem::replace(&mut self.traces, outer));
+        let height = self.deepest - self.depth;
+        self.deepest = self.deepest.max(deepest);
+        let entry = Entry::new(value, std::mem::replace(&mut self.traces, outer), height);
         if self.guesses == guesses {
             memo.insert(key.1, entry.clone());
         } else {
             self.guessed.insert(key, (memo.clone(), entry.clone()));
         }
         entry.used_by(&mut self.traces)
+    }
+
+    /// It counts as deep as it did at first, or values could be built on each other until the stack overflows.
+    fn recall(&mut self, entry: Entry) -> Value {
+        let is_within_limit = self.reach(self.depth + entry.height);
+        let value = entry.used_by(&mut self.traces);
+        if is_within_limit {
+            value
+        } else {
+            Data::UNKNOWN.at(&value.span)
+        }
     }
 
     /// Of one instance of a module call or a data source.

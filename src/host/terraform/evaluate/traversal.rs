@@ -7,7 +7,7 @@ use hcl_edit::expr::{Expression, Traversal, TraversalOperator};
 use super::{Evaluator, Fate, Scope};
 use crate::host::terraform::collections;
 use crate::host::terraform::number::Number;
-use crate::host::terraform::outcome::{Outcome, Stop, all};
+use crate::host::terraform::outcome::{Outcome, Stop};
 use crate::host::terraform::value::{Data, Kind, Type, Value};
 use crate::source::Span;
 
@@ -107,7 +107,12 @@ impl Evaluator<'_, '_> {
             _ => (vec![value.clone()], Kind::Structural),
         };
         self.context.budget.spend_values(items.len())?;
-        let items = all(items.into_iter().map(|item| self.follow(item, steps)))?;
+        let follow = |item: Value| {
+            self.guarded(&item.span.clone(), |this| {
+                Ok(this.follow(item, steps)?.data)
+            })
+        };
+        let items = Vec::from_iter(items.into_iter().map(follow));
         let element = match (kind, items.first()) {
             (Kind::Structural, _) => return Ok(Data::tuple(items)),
             (Kind::Collection(element) | Kind::Set(element), None) if steps.is_empty() => element,
