@@ -1,6 +1,7 @@
 //! `size-check`: payloads against the limits of platforms.
 
 use std::cell::LazyCell;
+use std::num::NonZeroUsize;
 
 use anyhow::Result;
 
@@ -72,20 +73,38 @@ pub fn measure(request: &Request, files: &dyn Files) -> Result<Done<Vec<Sized>>>
                 Parsing::new(files).filling(&request.variables),
                 messages,
             )?;
-            all.push(measure_one(request, &root, messages)?);
+            // A verdict must hold for all that the file holds.
+            let is_about_all =
+                request.names_a_limit() && request.selection.number.is_none() && !request.raw;
+            let numbers = match root.payloads().len() {
+                several @ 2.. if is_about_all => (1..=several).map(NonZeroUsize::new).collect(),
+                _ => vec![request.selection.number],
+            };
+            for number in numbers {
+                let selection = Selection {
+                    number,
+                    ..request.selection.clone()
+                };
+                all.push(measure_one(request, &root, &selection, messages)?);
+            }
         }
         Ok(all)
     })
 }
 
-fn measure_one(request: &Request, root: &Layer, messages: &mut Messages) -> Result<Sized> {
+fn measure_one(
+    request: &Request,
+    root: &Layer,
+    selection: &Selection,
+    messages: &mut Messages,
+) -> Result<Sized> {
     // Any bytes can be measured; only a limit on input stops that.
     let damage = root.damage();
     let is_plain = request.raw || (root.payloads().is_empty() && damage.has_errors());
     let payload = if is_plain && !damage.has(&INPUT_LIMIT) {
         root
     } else {
-        request.selection.choose(root, messages)?
+        selection.choose(root, messages)?
     };
     let is_translated = payload.kind() == Kind::Butane && !request.raw;
     let translated = is_translated.then(|| Content::of(payload).plain(&Target::default()));
@@ -117,7 +136,11 @@ fn measure_one(request: &Request, root: &Layer, messages: &mut Messages) -> Resu
             .for_each(|cost| cost.name = mask.text(&cost.name));
     }
     let was_base64 = !request.raw && !std::ptr::eq(payload, payload.shipped());
-    let shipped = if was_base64 { payload.shipped() } else { root };
+    let shipped = if was_base64 {
+        payload.shipped()
+    } else {
+        payload
+    };
     Ok(Sized {
         file: root.raw().file().into(),
         payload: shipped.raw().bytes().to_vec(),
@@ -125,4 +148,10 @@ fn measure_one(request: &Request, root: &Layer, messages: &mut Messages) -> Resu
         verdicts,
         costs,
     })
+}
+
+/// Of one input's payloads, the first that is over a limit, or else the first.
+pub fn worst(mut sized: Vec<Sized>) -> Sized {
+    let is_over = |one: &Sized| one.verdicts.iter().any(|verdict| verdict.fails);
+    sized.swap_remove(sized.iter().position(is_over).unwrap_or(0))
 }

@@ -69,8 +69,8 @@ pub struct Measurement {
 pub fn measure(request: &MeasureRequest) -> Result<Measurement, Error> {
     error::run(|| {
         let files = InMemory::of([&request.payload])?;
-        let mut sized = crate::measure::measure(&operation(request)?, &files)?.result;
-        let Verdict { measure, help, .. } = sized.remove(0).verdicts.remove(0);
+        let sized = crate::measure::measure(&operation(request)?, &files)?.result;
+        let Verdict { measure, help, .. } = crate::measure::worst(sized).verdicts.remove(0);
         Ok(Measurement {
             fits: measure.fits(),
             bytes: measure.bytes,

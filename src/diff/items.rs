@@ -54,7 +54,7 @@ pub fn of<'a>(root: &'a Layer, chosen: Option<&'a Layer>, other: &Layer) -> Vec<
         });
     }
     if is_seed(root) && chosen.is_none() {
-        items.extend(of_seed(&root.opened().source, is_seed(other)));
+        items.extend(of_seed(&root.opened().source));
     }
     if root.kind() == Kind::Wrapper {
         let holds_chosen = |object: &&Node| {
@@ -74,6 +74,28 @@ pub fn of<'a>(root: &'a Layer, chosen: Option<&'a Layer>, other: &Layer) -> Vec<
         items.iter_mut().for_each(Item::drop_metadata);
     }
     items
+}
+
+/// A lone payload is only user-data, and says nothing of what a seed or a profile has beside it.
+pub fn keep_comparable(
+    items: &mut Vec<Item>,
+    root: &Layer,
+    other: &Layer,
+    notes: &mut Vec<String>,
+) {
+    let has_user_data = items.iter().any(|item| item.role == USER_DATA);
+    if matches!(other.opened().kind(), Kind::Seed | Kind::Lxd) || !has_user_data {
+        return;
+    }
+    for item in items.extract_if(.., |item| {
+        !matches!(item.role, USER_DATA | machine_config::KIND)
+    }) {
+        let (file, other) = (root.raw().file(), other.raw().file());
+        notes.push(format!(
+            "the {} of {file} is not compared, since {other} is only user-data",
+            item.role
+        ));
+    }
 }
 
 impl Item<'_> {
@@ -137,20 +159,14 @@ fn of_profile<'a>(profile: &'a Layer, name: &str) -> Vec<Item<'a>> {
     items
 }
 
-fn of_seed<'a>(source: &Src, has_identity: bool) -> Vec<Item<'a>> {
+fn of_seed<'a>(source: &Src) -> Vec<Item<'a>> {
     let Ok(image) = Image::open(source.bytes()) else {
         return Vec::new();
     };
     let layout = Layout::of_label(&image.label).unwrap_or(Layout::NoCloud);
     let read = |(role, path): (&'static str, &'static str)| {
         let bytes = image.read(path).ok()??;
-        let mut settings = document(&Source::decoded(&source.span(0..0), path, bytes));
-        // Any platform gives an instance these.
-        if !has_identity {
-            ["instance-id", "uuid"]
-                .iter()
-                .for_each(|key| _ = settings.remove(key));
-        }
+        let settings = document(&Source::decoded(&source.span(0..0), path, bytes));
         Some(Item {
             role,
             name: role.into(),

@@ -118,8 +118,10 @@ pub fn diff(request: &Request, files: &dyn Files) -> Result<Done<Difference>> {
         let selection = &request.selection;
         let old = selection.load(&Input::File(request.old.clone()), files, messages)?;
         let new = selection.load(&Input::File(request.new.clone()), files, messages)?;
-        let before = items::of(&old, chosen(&old, selection, messages)?, &new);
-        let after = items::of(&new, chosen(&new, selection, messages)?, &old);
+        let mut before = items::of(&old, chosen(&old, selection, messages)?, &new);
+        let mut after = items::of(&new, chosen(&new, selection, messages)?, &old);
+        items::keep_comparable(&mut before, &old, &new, &mut messages.notes);
+        items::keep_comparable(&mut after, &new, &old, &mut messages.notes);
         let mask = payload::mask_of(&[&old, &new], request.secrets);
         Ok(compare(&before, &after, &mask))
     })

@@ -259,15 +259,29 @@ fn delivery(packed: &Packed, agent: Agent, shipping: &Shipping, span: &Span, rep
         } else {
             "base64"
         };
-        let message = "the guest opens this payload only when told to";
+        // Whoever did not ask for an encoding has not set the key.
+        let (message, flag, severity) = if shipping.compress == Compress::ToFit && !shipping.base64
+        {
+            (
+                "this payload fits only compressed, and the guest opens that only when told to",
+                ", and pass `--gzip`",
+                Severity::Error,
+            )
+        } else {
+            (
+                "the guest opens this payload only when told to",
+                "",
+                Severity::Note,
+            )
+        };
         report
             .add(
                 &rules::UNDELIVERABLE,
                 span,
                 message,
-                format!("set {key} to `{value}`"),
+                format!("set {key} to `{value}`{flag}"),
             )
-            .severity(Severity::Note);
+            .severity(severity);
     }
     if shipping.compress == Compress::Always
         && agent == Agent::CloudInit

@@ -415,3 +415,11 @@ fn the_configured_provider_is_checked_and_shapes_no_byte() {
         .run("pack b.sh")
         .says(1, &["only MIME", "add `--provider eks`"]);
 }
+
+#[test]
+fn nothing_is_shipped_unasked_in_a_form_that_would_not_arrive() {
+    let folder = Folder::with(&[("a.sh", long_script(2000))]);
+    let pack = |flags: &str| folder.run(&format!("pack a.sh --provider gcp --limit 1000 {flags}"));
+    pack("").says(1, &["user-data-encoding", "`--gzip`"]);
+    pack("--gzip").ok();
+}

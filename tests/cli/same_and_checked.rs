@@ -164,3 +164,17 @@ fn odd_characters_are_named_where_they_are_the_cause() {
         .pipe("validate - --format sarif", "#cloud-config\n'a{0}': 1\n")
         .says(1, &["a{{0}}"]);
 }
+
+#[test]
+fn a_limit_holds_for_every_payload_of_a_file() {
+    let version = |number, text: &str| json!({"VersionNumber": number, "LaunchTemplateData": {"UserData": base64(text)}});
+    let both =
+        json!({"LaunchTemplateVersions": [version(1, CONFIG), version(2, &long_script(20_000))]})
+            .to_string();
+    Folder::new()
+        .pipe("size-check --provider aws", &both)
+        .says(1, &["over"]);
+    Folder::new()
+        .pipe("size-check --provider aws --select 1", &both)
+        .ok();
+}

@@ -24,7 +24,9 @@ fn each_layout_gives_its_files_back_and_keeps_its_bytes() {
     ] {
         let folder = with_seed(options);
         assert_eq!(folder.run("unpack seed.iso").ok().stdout, CONFIG);
-        folder.run("diff seed.iso lab.yaml --select 1").ok();
+        folder
+            .run("diff seed.iso lab.yaml")
+            .says(0, &["vendor-data of seed.iso is not compared"]);
         assert!(
             folder
                 .run("unpack seed.iso --select 2")

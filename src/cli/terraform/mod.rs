@@ -85,7 +85,7 @@ fn answer(request: &Request) -> Result<Answer> {
             })
         }
         Request::Measure(request) => {
-            let sized = io::heard(measure::measure(request, &LocalFiles)?).remove(0);
+            let sized = measure::worst(io::heard(measure::measure(request, &LocalFiles)?));
             if request.names_a_limit() {
                 return Answer::of_size(sized);
             }
