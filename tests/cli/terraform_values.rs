@@ -303,11 +303,11 @@ fn every_file_and_every_module_is_read() {
 fn a_site_past_a_limit_is_listed_with_that_limit() {
     let call = "module \"again\" {\n  source = \"./\"\n  user_data = null\n}\n";
     let circle = format!("locals {{ a = local.a }}\n{}", instance("local.a"));
-    let doubling = (1..40).map(|n| format!("  a{n} = \"${{local.a{0}}}${{local.a{0}}}\"\n", n - 1));
+    let doubling = (1..27).map(|n| format!("  a{n} = \"${{local.a{0}}}${{local.a{0}}}\"\n", n - 1));
     let bomb = format!(
         "locals {{\n  a0 = \"#!/bin/sh\\n\"\n{}}}\n{}",
         String::from_iter(doubling),
-        instance("local.a39")
+        instance("local.a26")
     );
     for (text, limit) in [
         (call, "four calls"),

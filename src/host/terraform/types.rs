@@ -269,6 +269,10 @@ fn unify_kinds(types: &[&Type], budget: &mut Budget) -> Outcome<Type> {
             .partition(|one| matches!(one, Type::Tuple(_) | Type::Object(_)));
         unify_all_members(&structural, budget).and_then(|element| {
             let mut elements: Vec<&Type> = collections.iter().flat_map(|one| one.inner()).collect();
+            let mut members = structural.iter().flat_map(|one| one.inner());
+            if *element == Type::Any && members.any(|member| *member != Type::Any) {
+                return Err(Stop::Undecided);
+            }
             if structural.iter().any(|one| !one.inner().is_empty()) {
                 elements.push(&element);
             }

@@ -190,7 +190,7 @@ impl Evaluator<'_, '_> {
         let types = Type::of_each(values, &mut self.context.budget)?;
         let common = unify(&Vec::from_iter(&types), &mut self.context.budget)?;
         for (place, value) in values.iter().enumerate() {
-            if value.is_null() || value.is_empty_string() {
+            if value.is_null() || (value.is_empty_string() && common != Type::Any) {
                 continue;
             }
             // That it may give way is worth a variant only for a whole document.
