@@ -117,6 +117,15 @@ def refused_defaults(bench, cases):
     return {(found["range"]["start"]["line"] - 1) // 4 for found in report["diagnostics"]}
 
 
+def refused_twice_over(bench, cases, refused):
+    """A run converts a default a second time, and a few that `validate` takes fail then."""
+    for place, (kind, value) in enumerate(cases):
+        if place not in refused:
+            bench.write(f"again/v{place}.tf", variable(f"v{place}", kind, f"default = {literal(value)}"))
+    done = bench.run("terraform", "-chdir=again", "plan", "-no-color", code=None)
+    return {int(place) for place in re.findall(r"on v(\d+)\.tf", done.stderr.decode())}
+
+
 def channel(name, kind, value, number):
     """The files and flags that give a variable its value in one of seven ways, and the expression that reads it."""
     plain, text = variable(name, kind), literal(value)
@@ -145,14 +154,15 @@ def test_declared_types(bench):
     generator = Generator(random.Random(SEED))
     cases = [(kind, make()) for kind, make in (generator.declaration() for _ in range(700))]
     refused = refused_defaults(bench, cases)
+    only_as_default = refused_twice_over(bench, cases, refused)
     rows, asked, all_flags = [], [], []
     for place, (kind, value) in enumerate(cases):
-        files, flags, reference = channel(f"v{place}", kind, value, place)
+        files, flags, reference = channel(f"v{place}", kind, value, 0 if place in only_as_default else place)
         for name, text in files.items():
             bench.write(f"ours/{place}/{name}", text)
         described = f"{kind} <- {literal(value)} through {list(files) + flags}"
         mine = ours(bench, f"ours/{place}", reference, *flags)
-        if place in refused:
+        if place in refused or place in only_as_default:
             rows.append((described, FAILS, mine))
             continue
         for name, text in files.items():

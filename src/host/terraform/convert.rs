@@ -99,6 +99,15 @@ fn elements(
     if !wanted.contains(&Type::Any) {
         return Ok((members, wanted.plain(budget)?));
     }
+    // Two levels down, an empty member keeps its `any` in Terraform, and may then fit no other.
+    if let Type::List(inner) | Type::Set(inner) | Type::Map(inner) = wanted
+        && Type::of_each(&members, budget)?
+            .iter()
+            .any(|one| one.contains(&Type::Any))
+        && inner.has_members()
+    {
+        refuse_mixed_types(&members, wanted, budget)?;
+    }
     let types = Type::Tuple(Type::of_each(&members, budget)?.into());
     let element = types.element_as(&Type::Any, budget)?;
     Ok((convert_each(&members, &element, budget)?, element))

@@ -7,7 +7,7 @@ use hcl_edit::expr::{Expression, ForExpr};
 
 use super::{Evaluator, Fate, Scope};
 use crate::host::terraform::outcome::{Outcome, Stop, all};
-use crate::host::terraform::value::{Data, Members, Value};
+use crate::host::terraform::value::{Data, Value};
 use crate::source::Src;
 
 impl Evaluator<'_, '_> {
@@ -42,7 +42,12 @@ impl Evaluator<'_, '_> {
         if each.key_expr.is_none() {
             return Ok(Data::tuple(Vec::from_iter(kept.map(|(_, value)| value))));
         }
-        object(kept, each.grouping)
+        let (object, has_repeated_key) = object(kept, each.grouping);
+        // In an arm that is not taken, the object still has a say in the type.
+        if has_repeated_key {
+            self.suffer(Fate::Fails);
+        }
+        Ok(object)
     }
 
     /// A collection that is not known may be empty, so no error in the body of its loop is certain.
@@ -83,22 +88,21 @@ impl Evaluator<'_, '_> {
     }
 }
 
-/// Without `...`, a repeated key is an error.
-fn object(rounds: impl Iterator<Item = (Option<Src>, Value)>, is_grouping: bool) -> Outcome<Data> {
+/// Also tells whether a key is repeated, which is an error without `...`.
+fn object(rounds: impl Iterator<Item = (Option<Src>, Value)>, is_grouping: bool) -> (Data, bool) {
     let mut groups = BTreeMap::<String, (Src, Vec<Value>)>::new();
-    for (key, value) in rounds {
-        let key = key.ok_or(Stop::Unknown)?;
+    for (key, value) in rounds.filter_map(|(key, value)| Some((key?, value))) {
         let group = groups.entry(key.whole().text().into_owned());
         group.or_insert((key, Vec::new())).1.push(value);
     }
-    let mut members = Members::new();
-    for (name, (key, values)) in groups {
-        let value = match &values[..] {
-            _ if is_grouping => Data::tuple(values).at(&key.whole()),
-            [only] => only.clone(),
-            _ => return Err(Stop::Fails),
+    let has_repeated_key = !is_grouping && groups.values().any(|(_, values)| values.len() > 1);
+    let members = groups.into_iter().map(|(name, (key, mut values))| {
+        let value = if is_grouping {
+            Data::tuple(values).at(&key.whole())
+        } else {
+            values.swap_remove(0)
         };
-        members.insert(name, (key, value));
-    }
-    Ok(Data::object(members))
+        (name, (key, value))
+    });
+    (Data::object(members.collect()), has_repeated_key)
 }
