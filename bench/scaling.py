@@ -8,10 +8,12 @@ Every run has 1 GB of address space. Needs GNU time and prlimit.
 from __future__ import annotations
 
 import gzip
+import hashlib
 import json
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
@@ -111,12 +113,35 @@ TERRAFORM: dict[str, Callable[[int], dict[str, str]]] = {
 }
 
 
+def over_the_limit(name: str) -> str:
+    """A script of 40 kB, which is still over EC2's limit after gzip, so that each gets the whole advice."""
+    lines = "".join(f"echo {hashlib.sha256(f'{name} {i}'.encode()).hexdigest()}\n" for i in range(570))
+    return f'resource "aws_instance" "{name}" {{\n  user_data = <<EOF\n#!/bin/sh\n{lines}EOF\n}}\n'
+
+
+def unquoted_modes(count: int) -> str:
+    return "#cloud-config\nwrite_files:\n" + "".join(f"- {{path: /{i}, permissions: 644}}\n" for i in range(count))
+
+
+# The command, and the files of a tree of the size asked for.
+TREES: dict[str, tuple[str, Callable[[int], dict[str, str]]]] = {
+    **{name: ("validate .", make) for name, make in TERRAFORM.items()},
+    "many payloads over their limit": (
+        "validate .",
+        lambda n: {f"web{i}.tf": over_the_limit(f"web{i}") for i in range(n // 10)},
+    ),
+    "many fixes in one file": ("validate . --fix", lambda n: {"web.yaml": unquoted_modes(n)}),
+    "many files with a fix": ("validate . --fix", lambda n: {f"web{i}.yaml": unquoted_modes(1) for i in range(n)}),
+}
+
+
 def measure(userdata: str, command: str, folder: Path) -> tuple[float, float, int]:
     """Seconds, megabytes and the exit status."""
-    limited = ["/usr/bin/time", "-f", "%e %M", "prlimit", f"--as={1 << 30}", userdata, *command.split()]
+    limited = ["/usr/bin/time", "-f", "%M", "prlimit", f"--as={1 << 30}", userdata, *command.split()]
+    start = time.perf_counter()
     done = subprocess.run(limited, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
-    seconds, kilobytes = done.stderr.splitlines()[-1].split()[-2:]
-    return float(seconds), int(kilobytes) / 1024, done.returncode
+    seconds = time.perf_counter() - start
+    return seconds, int(done.stderr.split()[-1]) / 1024, done.returncode
 
 
 def main(userdata: str, folder: Path) -> None:
@@ -128,32 +153,34 @@ def main(userdata: str, folder: Path) -> None:
         seconds, memory, statuses = zip(*(measure(userdata, command, folder) for command in COMMANDS), strict=True)
         print(f"| {name} | {max(seconds):.2f} | {max(memory):.0f} | {sorted(set(statuses))} |")
     path.unlink()
-    print("\n| Input | Small: s, MB | Ten times that: s, MB | Exit statuses |\n|---|--:|--:|---|")
+    print("\n| Input | Small: s, MB | Ten times that: s, MB | Ratio | Exit statuses |\n|---|--:|--:|--:|---|")
     commands = [command for command in COMMANDS if not command.startswith("compress")] + ["inspect f --merged"]
     for name, make in GROWING.items():
-        cells = []
-        for size in (1000, 10_000):
-            path.write_text(make(size))
-            seconds, memory, statuses = zip(*(measure(userdata, command, folder) for command in commands), strict=True)
-            cells.append(f"{sum(seconds):.2f}, {max(memory):.0f}")
-        print(f"| {name} | {' | '.join(cells)} | {sorted(set(statuses))} |")
-    terraform(userdata, folder)
+        print_growth(name, [fastest(userdata, commands, {"f": make(size)}) for size in (1000, 10_000)])
+    print("\n| Tree | Small: s, MB | Ten times that: s, MB | Ratio | Exit statuses |\n|---|--:|--:|--:|---|")
+    for name, (command, make_tree) in TREES.items():
+        print_growth(name, [fastest(userdata, [command], make_tree(size)) for size in (300, 3000)])
 
 
-def terraform(userdata: str, folder: Path) -> None:
-    print("\n| Terraform | 300 sites: s, MB | 3,000 sites: s, MB | Ratio | Exit statuses |\n|---|--:|--:|--:|---|")
-    for name, make in TERRAFORM.items():
-        runs = []
-        for size in (300, 3000):
-            tree = folder / f"{name} {size}"
-            for file, text in make(size).items():
-                (tree / file).parent.mkdir(parents=True, exist_ok=True)
-                (tree / file).write_text(text)
-            runs.append(min(measure(userdata, "validate .", tree) for _ in range(3)))
-        cells = " | ".join(f"{seconds:.2f}, {memory:.0f}" for seconds, memory, _ in runs)
-        # GNU time counts in hundredths of a second.
-        ratio = runs[1][0] / max(runs[0][0], 0.01)
-        print(f"| {name} | {cells} | {ratio:.1f} | {sorted({status for _, _, status in runs})} |")
+def fastest(userdata: str, commands: list[str], files: dict[str, str]) -> tuple[float, float, set[int]]:
+    """The best of three runs, each on new files: seconds summed over the commands, the most memory, the statuses."""
+    runs = []
+    for _ in range(3):
+        with tempfile.TemporaryDirectory() as scratch:
+            for file, text in files.items():
+                path = Path(scratch, file)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(text)
+            measured = [measure(userdata, command, Path(scratch)) for command in commands]
+        seconds, memory, statuses = zip(*measured, strict=True)
+        runs.append((sum(seconds), max(memory), set(statuses)))
+    return min(runs, key=lambda run: run[0])
+
+
+def print_growth(name: str, runs: list[tuple[float, float, set[int]]]) -> None:
+    small, large = runs
+    cells = " | ".join(f"{seconds:.2f}, {memory:.0f}" for seconds, memory, _ in runs)
+    print(f"| {name} | {cells} | {large[0] / small[0]:.1f} | {sorted(small[2] | large[2])} |", flush=True)
 
 
 if __name__ == "__main__":
