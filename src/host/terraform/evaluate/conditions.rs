@@ -119,6 +119,12 @@ impl Evaluator<'_, '_> {
         // The errors of the other side are dropped.
         if let Some(place) = truths.iter().position(|truth| *truth == Ok(decisive)) {
             self.suffer(sides[place].1);
+            // It must still be a boolean.
+            let other = &sides[1 - place].0;
+            let is_sure = matches!(other.data, Data::Unknown(Type::Bool | Type::Any));
+            if truths[1 - place].is_err() && !is_sure {
+                self.suffer(Fate::MayFail);
+            }
             return Ok(Data::Bool(decisive));
         }
         let fate = sides[0].1.max(sides[1].1);
