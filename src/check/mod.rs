@@ -35,6 +35,7 @@ use crate::diagnostic::rules::INPUT_LIMIT;
 use crate::payload::{self, Delivered, Kind, Layer, Naming, Strategy};
 use crate::size::{self, Asker, Measure};
 use crate::source::Span;
+use crate::template::Variants;
 use context::{Context, Inputs};
 
 /// Checks an input as it would be shipped, and each payload if it holds several.
@@ -226,6 +227,16 @@ fn one_instance(parts: &[Delivered], context: &Context, report: &mut Report) {
     let strategy = &context.options.strategy;
     let merged = payload::merge_cloud_configs(parts, strategy);
     parts::merging(parts, &merged, context, report);
+    let variants = Variants::of(parts.iter().filter_map(|part| part.layer.template()));
+    for variant in 1..variants.count() {
+        let parts = Vec::from_iter(parts.iter().map(|part| part.in_variant(variant)));
+        parts::merging(
+            &parts,
+            &payload::merge_cloud_configs(&parts, strategy),
+            context,
+            report,
+        );
+    }
     if let Some(config) = &merged.config
         && (!merged.settings.is_empty() || matches!(strategy, Strategy::Fold))
     {

@@ -105,6 +105,16 @@ impl Dependents {
     }
 
     fn add(&mut self, text: &str) {
+        // Whatever applies a patch, the patch itself names its files.
+        for header in text.lines().filter_map(|line| line.strip_prefix("+++ ")) {
+            self.has_text_tool = true;
+            self.names.extend(
+                header
+                    .split_whitespace()
+                    .next()
+                    .map(|path| base_name(path).into()),
+            );
+        }
         let text = text.replace("\\\n", " ");
         let lines = || {
             text.lines()
@@ -195,7 +205,8 @@ fn is_assignment(command: &str) -> bool {
 
 fn reads_user_data(command: &str, is_text_tool: bool) -> bool {
     let has = |marks: &[&str]| marks.iter().any(|mark| command.contains(mark));
-    let names_it = has(&["user-data", "user_data", "userdata"]);
+    let asks_ec2 = has(&["ec2-metadata"]) && has(&[" -d", " --all"]);
+    let names_it = asks_ec2 || has(&["user-data", "user_data", "userdata", "userData"]);
     (names_it
         && has(&[
             "/var/lib/cloud/",
@@ -227,6 +238,7 @@ mod tests {
             "find /opt -type f | xargs sed -i 5d",
             "cp /opt/app/run.sh /bin/run\npatch /bin/run </tmp/p",
             "edit() {\n sed -i 5d $1\n}\nedit /opt/app/run.sh",
+            "--- a/run.sh\n+++ b/run.sh\n@@ -1 +1 @@",
             "ExecStartPre=/usr/bin/sed -i 5d /opt/app/run.sh",
         ] {
             assert!(may_read(commands), "{commands}");

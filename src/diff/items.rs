@@ -1,5 +1,7 @@
 //! All that a file gives a machine: each payload, and the settings that travel beside them.
 
+use std::collections::{BTreeMap, HashMap, VecDeque};
+
 use crate::codec::iso::Image;
 use crate::doc::yaml::{self, Dialect};
 use crate::doc::{Node, json};
@@ -12,6 +14,7 @@ use crate::payload::{Kind, Layer};
 use crate::source::{Source, Span, Src};
 
 const USER_DATA: &str = "user-data";
+const HOST_SETTINGS: &str = "settings";
 const META_DATA: &str = "meta-data";
 
 pub enum Content<'a> {
@@ -19,9 +22,10 @@ pub enum Content<'a> {
     Settings(Node),
 }
 
-/// Items of one role are paired in order.
+/// Items of one role are paired by their owners, and the rest in order.
 pub struct Item<'a> {
     pub role: &'static str,
+    pub owner: String,
     /// What a report calls it.
     pub name: String,
     pub content: Content<'a>,
@@ -31,6 +35,10 @@ pub struct Item<'a> {
 pub fn of<'a>(root: &'a Layer, chosen: Option<&'a Layer>, other: &Layer) -> Vec<Item<'a>> {
     let payloads = chosen.map_or_else(|| root.payloads(), |chosen| vec![chosen]);
     let is_seed = |root: &Layer| root.opened().kind() == Kind::Seed;
+    let is_other_a_host = other
+        .children()
+        .iter()
+        .any(|payload| payload.label.owner.is_some());
     let mut items = Vec::new();
     for payload in payloads {
         let name = payload.name().unwrap_or_default().to_owned();
@@ -47,8 +55,18 @@ pub fn of<'a>(root: &'a Layer, chosen: Option<&'a Layer>, other: &Layer) -> Vec<
         items.extend(openshift.and_then(|file| {
             machine(&file.manifest(Node::map(&payload.raw().whole(), Vec::new())))
         }));
+        let host = payload.label.owner.as_ref();
+        let owner = host.map_or(&name, |host| &host.address).clone();
+        let settings = host.map(|host| &host.settings).filter(|_| is_other_a_host);
+        items.extend(settings.map(|settings| Item {
+            role: HOST_SETTINGS,
+            owner: owner.clone(),
+            name: name.clone(),
+            content: Content::Settings(settings.clone()),
+        }));
         items.push(Item {
             role,
+            owner,
             name,
             content: Content::Payload(payload),
         });
@@ -88,7 +106,7 @@ pub fn keep_comparable(
         return;
     }
     for item in items.extract_if(.., |item| {
-        !matches!(item.role, USER_DATA | machine_config::KIND)
+        !matches!(item.role, USER_DATA | HOST_SETTINGS | machine_config::KIND)
     }) {
         let (file, other) = (root.raw().file(), other.raw().file());
         notes.push(format!(
@@ -130,6 +148,7 @@ fn place_of(payload: &Layer) -> Span {
 fn of_profile<'a>(profile: &'a Layer, name: &str) -> Vec<Item<'a>> {
     let item = |role: &'static str, content| Item {
         role,
+        owner: name.into(),
         name: format!("{name} {role}").trim().into(),
         content,
     };
@@ -169,6 +188,7 @@ fn of_seed<'a>(source: &Src) -> Vec<Item<'a>> {
         let settings = document(&Source::decoded(&source.span(0..0), path, bytes));
         Some(Item {
             role,
+            owner: String::new(),
             name: role.into(),
             content: Content::Settings(settings),
         })
@@ -233,12 +253,36 @@ fn machine<'a>(object: &Node) -> Option<Item<'a>> {
             settings.set(path, value.clone());
         }
     }
+    let name = object
+        .str_at("metadata.name")
+        .unwrap_or(machine_config::KIND);
     Some(Item {
         role: machine_config::KIND,
-        name: object
-            .str_at("metadata.name")
-            .unwrap_or(machine_config::KIND)
-            .into(),
+        owner: name.into(),
+        name: name.into(),
         content: Content::Settings(settings),
     })
+}
+
+/// Each item of `new` with its partner in `old`, and then those of `old` that have none.
+pub fn pair<'a, 'b>(old: &'b [Item<'a>], new: &'b [Item<'a>]) -> Vec<[Option<&'b Item<'a>>; 2]> {
+    let mut left: BTreeMap<usize, &Item> = old.iter().enumerate().collect();
+    let mut pairs = Vec::from_iter(new.iter().map(|item| [None, Some(item)]));
+    for goes_by_owner in [true, false] {
+        let key = |item: &'b Item| (item.role, goes_by_owner.then_some(&item.owner));
+        let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::new();
+        for (&index, item) in &left {
+            waiting.entry(key(item)).or_default().push_back(index);
+        }
+        for (item, [partner, _]) in new
+            .iter()
+            .zip(&mut pairs)
+            .filter(|(_, pair)| pair[0].is_none())
+        {
+            let index = waiting.get_mut(&key(item)).and_then(VecDeque::pop_front);
+            *partner = index.and_then(|index| left.remove(&index));
+        }
+    }
+    pairs.extend(left.into_values().map(|item| [Some(item), None]));
+    pairs
 }

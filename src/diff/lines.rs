@@ -1,5 +1,6 @@
 //! Line diffs that compare the real text and show the masked one.
 
+use std::collections::HashSet;
 use std::hash::Hash;
 use std::ops::Range;
 use std::time::{Duration, Instant};
@@ -19,19 +20,37 @@ pub struct Edit {
 }
 
 pub fn edits<T: Eq + Hash + Ord>(old: &[T], new: &[T]) -> Vec<Edit> {
+    // The search costs the square of the edits, so it is spared the items that can match nothing.
+    let ((old_places, old_shared), (new_places, new_shared)) = (shared(old, new), shared(new, old));
     let deadline = Some(Instant::now() + PATIENCE);
-    let mut edits = Vec::new();
-    // A patch needs the exact place also on the side where an edit is empty, so both are counted here.
-    let (mut in_old, mut in_new) = (0, 0);
-    for step in similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline) {
-        let old = in_old..in_old + step.old_range().len();
-        let new = in_new..in_new + step.new_range().len();
-        (in_old, in_new) = (old.end, new.end);
-        if step.tag() != DiffTag::Equal {
-            edits.push(Edit { old, new });
+    let steps =
+        similar::capture_diff_slices_deadline(Algorithm::Myers, &old_shared, &new_shared, deadline);
+    let matches = steps
+        .iter()
+        .filter(|step| step.tag() == DiffTag::Equal)
+        .flat_map(|step| step.old_range().zip(step.new_range()))
+        .map(|(in_old, in_new)| (old_places[in_old], new_places[in_new]));
+    let (mut edits, mut old_start, mut new_start) = (Vec::new(), 0, 0);
+    for (old_end, new_end) in matches.chain([(old.len(), new.len())]) {
+        if (old_start, new_start) != (old_end, new_end) {
+            edits.push(Edit {
+                old: old_start..old_end,
+                new: new_start..new_end,
+            });
         }
+        (old_start, new_start) = (old_end + 1, new_end + 1);
     }
     edits
+}
+
+/// The items that `other` has too, and their places.
+fn shared<'a, T: Eq + Hash>(items: &'a [T], other: &[T]) -> (Vec<usize>, Vec<&'a T>) {
+    let other: HashSet<&T> = other.iter().collect();
+    items
+        .iter()
+        .enumerate()
+        .filter(|(_, item)| other.contains(item))
+        .unzip()
 }
 
 /// Edits that are near each other, with the lines around them.

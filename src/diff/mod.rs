@@ -7,7 +7,6 @@ pub mod lines;
 mod parts;
 mod plan;
 
-use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -235,24 +234,15 @@ pub fn compare_files(old: &Layer, new: &Layer, mask: &Mask) -> Difference {
 }
 
 fn compare(old: &[Item], new: &[Item], mask: &Mask) -> Difference {
-    let mut waiting: HashMap<&str, VecDeque<usize>> = HashMap::new();
-    for (index, item) in old.iter().enumerate() {
-        waiting.entry(item.role).or_default().push_back(index);
-    }
-    let mut partner = |item: &Item| Some(&old[waiting.get_mut(item.role)?.pop_front()?]);
-    let mut pairs = Vec::from_iter(new.iter().map(|item| (partner(item), Some(item))));
-    let mut removed = Vec::from_iter(waiting.into_values().flatten());
-    removed.sort_unstable();
-    pairs.extend(removed.into_iter().map(|index| (Some(&old[index]), None)));
-
+    let pairs = items::pair(old, new);
     let has_several = pairs
         .iter()
-        .filter(|(old, new)| new.or(*old).is_some_and(Item::is_payload))
+        .filter(|[old, new]| new.or(*old).is_some_and(Item::is_payload))
         .count()
         > 1;
     let changes = pairs
         .into_iter()
-        .flat_map(|(old, new)| compare_items(old, new, has_several, mask));
+        .flat_map(|[old, new]| compare_items(old, new, has_several, mask));
     Difference {
         old_bytes: old.iter().map(Item::bytes).sum(),
         new_bytes: new.iter().map(Item::bytes).sum(),

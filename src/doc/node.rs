@@ -238,6 +238,11 @@ impl Node {
     }
 
     /// The items of a list or the values of a mapping.
+    pub fn children(&self) -> impl Iterator<Item = &Node> {
+        let values = self.entries().iter().map(|entry| &entry.value);
+        self.items().iter().chain(values)
+    }
+
     pub fn children_mut(&mut self) -> Vec<&mut Node> {
         match &mut self.value {
             Value::List(items) => Rc::make_mut(items).iter_mut().collect(),

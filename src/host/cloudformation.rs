@@ -70,7 +70,11 @@ pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
         root.span.source.whole().mark_read_only();
     }
     let mut sites = Vec::new();
-    for resource in entries("Resources").iter().map(|entry| &entry.value) {
+    for Entry {
+        key,
+        value: resource,
+    } in entries("Resources")
+    {
         let Some((_, path, provider)) = RESOURCES
             .iter()
             .find(|(kind, ..)| resource.str_at("Type") == Some(kind))
@@ -87,7 +91,7 @@ pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
                 evaluator
                     .variants(value)
                     .into_iter()
-                    .map(|site| site.on(provider)),
+                    .map(|site| site.on(provider).of(&key.label())),
             );
         }
     }

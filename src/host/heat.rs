@@ -8,7 +8,7 @@ use super::site::{Context, Host, Shipment, Site, SitePart};
 use super::spelling::{self, Syntax};
 use super::text;
 use crate::diagnostic::{Fix, rules};
-use crate::doc::Node;
+use crate::doc::{Entry, Node};
 use crate::format::header;
 use crate::limits::LAYERS;
 use crate::source::{Span, Src};
@@ -66,7 +66,11 @@ pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
         choices: Choices::default(),
     };
     let mut sites = Vec::new();
-    for resource in resources.iter().map(|entry| &entry.value) {
+    for Entry {
+        key,
+        value: resource,
+    } in resources
+    {
         let members = ["properties.resource_def", "properties.resource"]
             .into_iter()
             .filter_map(|path| resource.at(path));
@@ -74,7 +78,9 @@ pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
             .chain([resource])
             .filter(|node| node.str_at("type") == Some(SERVER))
         {
-            sites.extend(evaluator.variants(|evaluator| evaluator.server(server)));
+            sites.extend(
+                evaluator.variants(|evaluator| Some(evaluator.server(server)?.of(&key.label()))),
+            );
         }
     }
     // These are user-data even where only another template launches them.
@@ -145,10 +151,18 @@ impl Evaluator<'_, '_> {
 
     fn server(&mut self, server: &Node) -> Option<Site> {
         let value = server.filled("properties.user_data")?;
-        let site = Site::new(Host::Heat, &value.span, self.parts(value, 0));
+        let mut site = Site::new(Host::Heat, &value.span, self.parts(value, 0));
         let is_config =
             |part: &SitePart| header::type_of(part.text.bytes()) == Some(header::CLOUD_CONFIG);
         let format = server.at("properties.user_data_format");
+        if format.is_none_or(|format| format.as_str() != Some("RAW")) {
+            site.settings.push(Entry {
+                key: Node::string(&value.span, "user_data_format"),
+                value: format
+                    .cloned()
+                    .unwrap_or_else(|| Node::string(&value.span, "HEAT_CFNTOOLS")),
+            });
+        }
         if format.is_none_or(|format| format.as_str() == Some("HEAT_CFNTOOLS"))
             && site.parts.iter().flatten().any(is_config)
         {

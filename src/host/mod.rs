@@ -126,10 +126,22 @@ pub fn read(source: &Src, context: &mut Context, modules: &Modules) -> Option<Ho
             Host::Kubernetes,
             documents
                 .iter()
-                .flat_map(|root| kubernetes::sites(root, context))
+                .flat_map(|root| {
+                    let owner = ["kind", "metadata.namespace", "metadata.name"]
+                        .map(|path| root.str_at(path).unwrap_or_default())
+                        .join("/");
+                    kubernetes::sites(root, context)
+                        .into_iter()
+                        .map(move |site| site.of(&owner))
+                })
                 .collect(),
         )
     } else {
+        other::sensitive_values(first, &mut context.sensitive);
+        // Nobody writes user-data into JSON of no known kind by hand.
+        if json::parse(source).is_ok() {
+            source.whole().mark_read_only();
+        }
         (
             Host::Other,
             documents

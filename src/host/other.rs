@@ -1,9 +1,12 @@
 //! Strings in any YAML or JSON that start as only user-data does.
 
+use super::attributes::USER_DATA_NAMES;
 use super::site::{Host, Site};
+use super::terraform_json::add_texts;
 use crate::codec::base64;
 use crate::doc::Node;
 use crate::format::header;
+use crate::source::Span;
 
 /// Juju takes these out, and runs them around its own commands.
 const JUJU_KEYS: [&str; 2] = ["preruncmd", "postruncmd"];
@@ -14,8 +17,29 @@ pub fn sites(root: &Node, host: Host) -> Vec<Site> {
     found
 }
 
+/// The values that Terraform marks in its raw state, and in what `terraform output -json` prints.
+pub fn sensitive_values(node: &Node, found: &mut Vec<Span>) {
+    let is_output = node.get("sensitive").and_then(Node::as_bool) == Some(true);
+    let attributes = node
+        .items_at("sensitive_attributes")
+        .iter()
+        .filter_map(|path| {
+            let name = path.items().first()?.str_at("value")?;
+            node.get("attributes")?.get(name)
+        });
+    for value in attributes.chain(node.get("value").filter(|_| is_output)) {
+        add_texts(value, found);
+    }
+    node.children()
+        .for_each(|child| sensitive_values(child, found));
+}
+
 fn collect(node: &Node, key: &str, host: Host, found: &mut Vec<Site>) {
-    if starts_like_user_data(node, false) {
+    let is_script = USER_DATA_NAMES.contains(&key)
+        && node
+            .as_str()
+            .is_some_and(|text| text.starts_with("#!/") && text.trim_end().contains('\n'));
+    if is_script || starts_like_user_data(node, false) {
         let own_keys: &[&str] = if key == "cloudinit-userdata" {
             &JUJU_KEYS
         } else {

@@ -6,7 +6,7 @@ use super::attributes::Attribute;
 use super::text;
 use super::variables::Variables;
 use crate::diagnostic::{Report, Rule, rules};
-use crate::doc::Node;
+use crate::doc::{Entry, Node};
 use crate::format::header;
 use crate::limits::Budget;
 use crate::provider::Provider;
@@ -45,7 +45,7 @@ pub type FolderId = (PathBuf, Option<PathBuf>);
 pub struct Context<'a> {
     /// The values of parameters, by name.
     pub variables: &'a Variables,
-    /// Reads a file that the host names, by its path from the host's folder.
+    /// Reads a file that the host names, by its path from the host's folder. A byte order mark stays.
     pub open: &'a dyn Fn(&str) -> Option<(PathBuf, Src)>,
     /// The names in a folder, by its path from the host's.
     pub list: &'a dyn Fn(&str) -> Vec<String>,
@@ -97,6 +97,10 @@ pub struct Site {
     pub host: Host,
     /// The value in the host file.
     pub span: Span,
+    /// The resource or object that it belongs to. It is empty if the host names none.
+    pub owner: String,
+    /// The owner's other arguments that reach the guest, or say what becomes of the user-data.
+    pub settings: Vec<Entry>,
     pub provider: Option<Provider>,
     /// The guest, where the host says which it is.
     pub image: Option<&'static str>,
@@ -171,6 +175,8 @@ impl Site {
         Self {
             host,
             span: span.clone(),
+            owner: String::new(),
+            settings: Vec::new(),
             provider: None,
             image: None,
             parts,
@@ -215,6 +221,13 @@ impl Site {
                     .all(u8::is_ascii_alphanumeric)
         };
         self.parts.iter().flatten().all(is_word)
+    }
+
+    pub fn of(self, owner: &str) -> Self {
+        Self {
+            owner: owner.into(),
+            ..self
+        }
     }
 
     pub fn on(self, provider: &str) -> Self {

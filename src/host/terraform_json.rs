@@ -3,6 +3,7 @@
 use super::attributes::{self, USER_DATA_NAMES};
 use super::site::{Context, Host, Site};
 use crate::doc::Node;
+use crate::source::Span;
 
 const ROOTS: [&str; 2] = ["planned_values.root_module", "values.root_module"];
 
@@ -26,9 +27,16 @@ fn in_module(module: &Node, context: &mut Context, found: &mut Vec<Site>) {
     for resource in managed {
         if let Some(values) = resource.get("values") {
             if let Some(marks) = resource.get("sensitive_values") {
-                add_marked(values, marks, context);
+                add_marked(values, marks, &mut context.sensitive);
             }
-            in_values(resource.str_at("type").unwrap_or_default(), values, found);
+            let mut sites = Vec::new();
+            in_values(
+                resource.str_at("type").unwrap_or_default(),
+                values,
+                &mut sites,
+            );
+            let address = resource.str_at("address").unwrap_or_default();
+            found.extend(sites.into_iter().map(|site| site.of(address)));
         }
     }
     module
@@ -65,29 +73,21 @@ fn in_values(kind: &str, node: &Node, found: &mut Vec<Site>) {
 }
 
 /// `marks` has the shape of `value`, and `true` in it stands for everything below.
-fn add_marked(value: &Node, marks: &Node, context: &mut Context) {
-    let is_marked = marks.as_bool() == Some(true);
-    if is_marked && value.as_str().is_some() {
-        context
-            .sensitive
-            .extend(value.content().map(|text| text.whole()));
+fn add_marked(value: &Node, marks: &Node, found: &mut Vec<Span>) {
+    if marks.as_bool() == Some(true) {
+        return add_texts(value, found);
     }
     for entry in value.entries() {
-        if let Some(marks) = if is_marked {
-            Some(marks)
-        } else {
-            marks.get(entry.name())
-        } {
-            add_marked(&entry.value, marks, context);
+        if let Some(marks) = marks.get(entry.name()) {
+            add_marked(&entry.value, marks, found);
         }
     }
-    for (index, item) in value.items().iter().enumerate() {
-        if let Some(marks) = if is_marked {
-            Some(marks)
-        } else {
-            marks.items().get(index)
-        } {
-            add_marked(item, marks, context);
-        }
+    for (item, marks) in value.items().iter().zip(marks.items()) {
+        add_marked(item, marks, found);
     }
+}
+
+pub fn add_texts(value: &Node, found: &mut Vec<Span>) {
+    found.extend(value.as_str().and(value.content()).map(|text| text.whole()));
+    value.children().for_each(|child| add_texts(child, found));
 }

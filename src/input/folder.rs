@@ -30,8 +30,9 @@ const BACKUP_ENDINGS: [&str; 14] = [
 /// These may be a file's own, so they count only beside the file that they would be a copy of.
 const COPY_ENDINGS: [&str; 8] = ["old", "backup", "bk", "bkp", "tmp", "copy", "prev", ""];
 /// What file managers and `git mergetool` put before the extension.
-const COPY_MARKS: [&str; 9] = [
-    " copy", " - Copy", " (", ".bak", ".old", "_BACKUP_", "_BASE_", "_LOCAL_", "_REMOTE_",
+const COPY_MARKS: [&str; 13] = [
+    " copy", " - Copy", " (", ".bak", "_bak", "-bak", ".old", "_old", "-old", "_BACKUP_", "_BASE_",
+    "_LOCAL_", "_REMOTE_",
 ];
 
 /// A folder's fragments, in the byte order of their names. `output` is the file that will be written.
@@ -86,7 +87,15 @@ pub fn fragments_in(
 
 /// `siblings` are the names in its folder.
 pub fn is_backup(name: &str, siblings: &HashSet<String>) -> bool {
-    if name.ends_with(['~', '#']) {
+    let is_original = |name: &str| name.contains('.') && siblings.contains(name);
+    // `a.sh_old`, or the `a.sh-e` that `sed -i -e` leaves on a Mac.
+    let has_mark = name
+        .rsplit_once(['-', '_'])
+        .is_some_and(|(original, mark)| is_original(original) && !mark.contains('.'));
+    if name.ends_with(['~', '#'])
+        || has_mark
+        || name.strip_prefix("Copy of ").is_some_and(is_original)
+    {
         return true;
     }
     let Some((stem, ending)) = name.rsplit_once('.') else {
@@ -123,6 +132,10 @@ mod tests {
             "a.sh.save.1",
             "a.sh.old",
             "a.sh.20240101",
+            "a.sh-e",
+            "a.sh_bak",
+            "a_old.sh",
+            "Copy of a.sh",
             "a copy.sh",
             "a copy 2.sh",
             "a (1).sh",
@@ -134,6 +147,7 @@ mod tests {
             "20-backup.sh",
             "db.backup",
             "step.1",
+            "step-2",
             "a.sh.tftpl",
             "b copy.sh",
             "save",

@@ -1,13 +1,16 @@
 //! Reading a host file, with the files that it names.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
 use super::read::read;
 use crate::diagnostic::{Report, rules};
+use crate::doc::Node;
 use crate::format::header;
 use crate::host::{self, Context, Host, HostFile, Shipment, Site, SitePart, Variables};
 use crate::limits::{Budget, INPUT_BYTES};
-use crate::payload::{self, Carrier, Header, Kind, Layer, Part};
+use crate::payload::{self, Carrier, Header, Kind, Layer, Owner, Part};
 use crate::source::{Files, Span, Src};
 use crate::template::Instance;
 
@@ -33,9 +36,19 @@ pub struct ReadHost {
 
 /// `None` if the file is no host.
 pub fn read_host(source: &Src, place: &HostPlace) -> Option<ReadHost> {
+    // One text for all its uses, so that what one use relies on is not fixed for another.
+    let opened = RefCell::new(HashMap::new());
+    let open_once = |name: &str| {
+        let path = without_detours(&place.path.parent()?.join(name));
+        let mut opened = opened.borrow_mut();
+        opened
+            .entry(path)
+            .or_insert_with_key(|path| open(path, place))
+            .clone()
+    };
     let mut context = Context {
         variables: place.variables,
-        open: &|name| open(name, place),
+        open: &open_once,
         list: &|folder| names_in(folder, place),
         identify: &|folder| {
             let path = without_detours(&place.path.with_file_name(folder));
@@ -73,8 +86,13 @@ pub fn as_holder(source: &Src, place: &HostPlace) -> Option<Layer> {
             );
         }
         let name = format!("line {}", site.span.written().position().0);
-        let layers = layers_of(site, place.instance).into_iter();
-        payloads.extend(layers.map(|layer| layer.named(Some(name.clone()))));
+        for mut layer in layers_of(site, place.instance) {
+            layer.label.owner = Some(Owner {
+                address: site.owner.clone(),
+                settings: Node::map(&site.span, site.settings.clone()),
+            });
+            payloads.push(layer.named(Some(name.clone())));
+        }
     }
     let is_host = !payloads.is_empty() || read.file.host == Host::Kubernetes;
     is_host.then(|| Layer {
@@ -83,22 +101,21 @@ pub fn as_holder(source: &Src, place: &HostPlace) -> Option<Layer> {
     })
 }
 
-fn open(name: &str, place: &HostPlace) -> Option<(PathBuf, Src)> {
+fn open(path: &Path, place: &HostPlace) -> Option<(PathBuf, Src)> {
     let files = place.files;
-    let path = without_detours(&place.path.parent()?.join(name));
-    let resolved = files.resolve(&path).ok()?;
+    let resolved = files.resolve(path).ok()?;
     let is_inside = place.root.is_none_or(|root| {
         files
             .resolve(root)
             .is_ok_and(|root| resolved.starts_with(root))
     });
-    if !is_inside || !files.is_file(&path) {
+    if !is_inside || !files.is_file(path) {
         return None;
     }
-    let source = read(&path, files)
+    let source = read(path, files)
         .ok()
         .filter(|source| source.len() <= INPUT_BYTES)?;
-    Some((resolved, source.plain().unwrap_or(source)))
+    Some((resolved, source))
 }
 
 /// So that a file has one name in a report, whoever reads it.

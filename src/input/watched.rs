@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use anyhow::{Result, ensure};
 
 use super::read::replaces;
-use crate::source::{FileKind, Files, FolderEntry};
+use crate::source::{FileKind, Files, FolderEntry, is_stream};
 
 /// Files that remember what is read.
 pub struct Watched<'a> {
@@ -44,6 +44,13 @@ impl<'a> Watched<'a> {
     /// The output holds all that `kept` held, so it may take that file's place.
     pub fn refuse_loss_but_of(&self, kept: Option<&Path>) -> Result<()> {
         let reads = self.reads();
+        let kept = kept.and_then(|kept| {
+            if is_stream(kept) {
+                self.output
+            } else {
+                Some(kept)
+            }
+        });
         let mut others = reads.iter().filter(|path| Some(path.as_path()) != kept);
         ensure!(
             !others.any(|path| replaces(self.output, path, self.files)),
@@ -57,7 +64,16 @@ impl<'a> Watched<'a> {
 impl Files for Watched<'_> {
     fn read(&self, path: &Path, most: usize) -> io::Result<Vec<u8>> {
         self.reads().insert(path.into());
-        self.files.read(path, most)
+        let bytes = self.files.read(path, most)?;
+        // `< FILE` and `cat FILE |` bring no name, so the content tells.
+        if let Some(output) = self
+            .output
+            .filter(|output| is_stream(path) && !is_stream(output) && self.is_file(output))
+            && self.files.read(output, most).is_ok_and(|old| old == bytes)
+        {
+            self.reads().insert(output.into());
+        }
+        Ok(bytes)
     }
 
     fn kind(&self, path: &Path) -> Option<FileKind> {

@@ -299,10 +299,8 @@ impl Describer<'_> {
 
     /// The text of a span, with each hole as its placeholder.
     fn written(&self, span: &Span) -> String {
-        let text = span
-            .part(0..span.range().len().min(2 * LONGEST_SUBJECT))
-            .with_placeholders();
-        let masked = self.mask.text(&text);
+        let start = span.part(0..span.range().len().min(2 * LONGEST_SUBJECT));
+        let masked = self.mask.span(&start);
         masked[..masked.floor_char_boundary(LONGEST_SUBJECT)].to_owned()
     }
 

@@ -11,6 +11,7 @@ use crate::format::header;
 use crate::input::{self, PackedFolder};
 use crate::limits::{INPUT_BYTES, NESTING};
 use crate::manifest::{self, Manifest};
+use crate::payload::{self, Kind};
 use crate::source::{Files, FolderEntry, Source, Span};
 
 const HEAD_BYTES: usize = 256;
@@ -99,7 +100,17 @@ impl Search<'_> {
             .is_some_and(|kind| kind != header::INCLUDE || text::contains(head.bytes(), "://"));
         let is_message =
             mime::version_marker(head.bytes()).is_some() && !mime::is_ours(head.bytes());
-        has_header || is_message || has_ending(&[".sh", ".ps1"])
+        has_header
+            || is_message
+            || has_ending(&[".sh", ".ps1"])
+            || (has_ending(&[".yaml", ".yml"]) && self.is_config(path))
+    }
+
+    /// A cloud-config that lacks its header.
+    fn is_config(&self, path: &Path) -> bool {
+        input::read(path, self.files).is_ok_and(|text| {
+            payload::parse(&text, payload::Options::default()).kind() == Kind::CloudConfig
+        })
     }
 
     /// The files under `files/` that were changed since `unpack` wrote them, and that the payload does not write so.

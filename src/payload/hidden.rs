@@ -1,11 +1,11 @@
 //! The values of a payload that output must hide whole.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::kind::Kind;
 use super::layer::{Embedded, Layer, Purpose};
 use crate::secret::{self, Mask, Secrets};
-use crate::source::{Span, SpanId};
+use crate::source::{Source, Span, SpanId};
 
 /// No snippet shows more of a line than this.
 const SHOWN_BYTES: usize = 200;
@@ -15,7 +15,7 @@ pub fn mask_of(roots: &[&Layer], secrets: Secrets) -> Mask {
         return Mask::new(secrets, HashSet::new(), &[]);
     }
     let values = roots.iter().flat_map(|root| root.secret_values());
-    let sensitive = roots.iter().flat_map(|root| &root.label.sensitive);
+    let sensitive = roots.iter().flat_map(|root| root.sensitive_texts());
     Mask::new(secrets, values.collect(), &Vec::from_iter(sensitive))
 }
 
@@ -50,6 +50,32 @@ fn neighbours(payload: &Layer) -> Vec<Span> {
 }
 
 impl Layer {
+    /// Those that its host marks, and all that is decoded from them.
+    fn sensitive_texts(&self) -> Vec<Span> {
+        let mut texts = self.label.sensitive.clone();
+        let places = texts.iter().map(Span::written);
+        let ends: BTreeMap<_, _> = places
+            .map(|place| ((place.source.id(), place.start()), place.end()))
+            .collect();
+        let is_marked = |place: &Span| {
+            let source = place.source.id();
+            let mut earlier = ends.range((source, 0)..=(source, place.start()));
+            earlier
+                .next_back()
+                .is_some_and(|(_, &end)| place.end() <= end)
+        };
+        for layer in self.all().into_iter().filter(|_| !ends.is_empty()) {
+            let own = layer.children().is_empty().then_some(&layer.source);
+            let contents = layer.files().iter().map(|file| &file.content).chain(own);
+            texts.extend(
+                contents
+                    .map(Source::whole)
+                    .filter(|text| matches!(&text.trail()[..], [place, _, ..] if is_marked(place))),
+            );
+        }
+        texts
+    }
+
     /// The places that a snippet must hide, beyond those that its own text gives away.
     pub fn secret_spans(&self) -> Vec<Span> {
         // A value that was given from outside has only its placeholder in the file.
@@ -75,7 +101,7 @@ impl Layer {
                         .map(|range| text.span(range)),
                 );
             }
-            let secret = layer.files().iter().filter(|file| file.is_secret());
+            let secret = layer.secret_files();
             spans.extend(secret.flat_map(|file| [file.holder.clone(), file.content.whole()]));
         }
         spans
@@ -90,10 +116,22 @@ impl Layer {
                 .iter()
                 .flat_map(|document| secret::hidden_by_place(&document.root));
             hidden.extend(placed.map(|node| node.span.id()));
-            let keys = layer.files().iter().filter(|file| file.is_secret());
+            let keys = layer.secret_files();
             hidden.extend(keys.map(|file| file.holder.id()));
         }
         hidden
+    }
+
+    /// By their names on the guest, or by those of the local files that they are read from.
+    fn secret_files(&self) -> impl Iterator<Item = &Embedded> {
+        let names = self
+            .documents()
+            .iter()
+            .flat_map(|document| secret::local_files(&document.root));
+        let locals: HashSet<SpanId> = names.map(|name| name.span.id()).collect();
+        self.files()
+            .iter()
+            .filter(move |file| file.is_secret() || locals.contains(&file.holder.id()))
     }
 
     /// The values that hold a secret in a form that masking text would miss. Butane's files become data URLs.

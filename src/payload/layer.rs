@@ -44,6 +44,16 @@ pub struct Label {
     pub saved_as: Option<SavedAs>,
     /// The texts that went into it, and that its host or their names mark as secret.
     pub sensitive: Vec<Span>,
+    pub owner: Option<Owner>,
+}
+
+/// The resource of a host file that a payload belongs to.
+#[derive(Debug, Clone)]
+pub struct Owner {
+    /// It is empty if the host names none.
+    pub address: String,
+    /// Its other arguments that reach the guest, or say what becomes of the payload.
+    pub settings: Node,
 }
 
 /// What a layer holds. An encoding that is too damaged holds nothing.
@@ -270,6 +280,7 @@ impl Layer {
             raw: source.clone(),
             saved_as: None,
             sensitive,
+            owner: None,
         };
         Self {
             label,

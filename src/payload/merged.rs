@@ -57,7 +57,9 @@ pub fn merge_cloud_configs(parts: &[Delivered], strategy: &Strategy) -> Merged {
         let config = growing.get_or_insert_with(|| (&Node::map(&document.span, Vec::new())).into());
         if part.handler() == header::JSONP {
             match patch::apply(config, &document, &mut budget) {
-                Ok(()) => {}
+                Ok(clashes) => merged
+                    .clashes
+                    .extend(clashes.into_iter().map(|clash| (index, clash))),
                 Err((span, cause)) if is_complete || patch::check(&document).is_err() => {
                     let message = format!("{cause}, so cloud-init skips the whole patch");
                     let help =

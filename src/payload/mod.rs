@@ -19,7 +19,7 @@ pub use delivery::{
 pub use detect::is_user_data;
 pub use hidden::mask_of;
 pub use kind::{Foreign, Kind};
-pub use layer::{Embedded, Layer, Purpose, Remote};
+pub use layer::{Embedded, Layer, Owner, Purpose, Remote};
 pub use merged::{Merged, Strategy, merge_cloud_configs, merge_profile, user_and_vendor_data};
 pub use names::{Misplaced, Naming};
 pub use opening::Templates;

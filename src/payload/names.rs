@@ -8,6 +8,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::delivery::{Delivered, by_any_instance};
 use super::layer::Layer;
 use super::merged::{Strategy, merge_cloud_configs};
+use crate::doc::Node;
 use crate::format::{header, script};
 
 /// It sorts after `runcmd`.
@@ -29,6 +30,10 @@ pub enum Misplaced {
     ByName {
         script: usize,
         other: usize,
+    },
+    /// It needs a new name, and a command goes by its old one.
+    Called {
+        script: usize,
     },
 }
 
@@ -68,10 +73,17 @@ impl Naming {
         for handler in scripts {
             let turns = turns(parts, handler, strategy);
             if !naming.can_stay(&turns, parts) {
+                let (old_names, called) = (naming.on_disk(&turns, parts), called_names(parts));
+                let renamed = turns.iter().zip(old_names).filter(|(turn, old)| {
+                    !parts[turn.part].has_fixed_name() && called.contains(old.as_str())
+                });
+                naming
+                    .misplaced
+                    .extend(renamed.map(|(turn, _)| Misplaced::Called { script: turn.part }));
                 naming.number(&turns, parts);
             }
             if handler == header::SCRIPT {
-                naming.misplaced = naming.out_of_turn(&turns, parts);
+                naming.misplaced.extend(naming.out_of_turn(&turns, parts));
             }
         }
         naming
@@ -203,9 +215,12 @@ fn turns(parts: &[Delivered], handler: &str, strategy: &Strategy) -> Vec<Turn> {
 /// The configs whose `runcmd` has a command that is left after merging, on any instance.
 fn with_commands(parts: &[Delivered], strategy: &Strategy) -> BTreeSet<usize> {
     let has_commands = |part: &Delivered| {
-        let mut variants = part.layer.documents().iter();
-        part.handler() == header::CLOUD_CONFIG
-            && variants.any(|variant| variant.root.filled(script::RUNCMD).is_some())
+        let mut variants = part.layer.documents().iter().map(|variant| &variant.root);
+        match part.handler() {
+            header::CLOUD_CONFIG => variants.any(|root| root.filled(script::RUNCMD).is_some()),
+            header::JSONP => variants.flat_map(Node::items).any(adds_command),
+            _ => false,
+        }
     };
     let mut configs: BTreeSet<usize> = (0..parts.len())
         .filter(|&index| has_commands(&parts[index]))
@@ -228,4 +243,21 @@ fn with_commands(parts: &[Delivered], strategy: &Strategy) -> BTreeSet<usize> {
         commands.is_empty() || commands.iter().any(|one| left.contains(&one.span.id()))
     });
     configs
+}
+
+fn adds_command(operation: &Node) -> bool {
+    let key = operation
+        .str_at("path")
+        .and_then(|path| path.split('/').nth(1));
+    key == Some(script::RUNCMD) && !matches!(operation.str_at("op"), Some("remove" | "test"))
+}
+
+/// The names by which the parts call a script where cloud-init has saved it.
+fn called_names<'a>(parts: &[Delivered<'a>]) -> HashSet<&'a str> {
+    let texts = parts.iter().filter_map(|part| part.layer.source.text());
+    let paths = texts.flat_map(|text| text.split("/var/lib/cloud/").skip(1));
+    let is_in_path = |c: char| c.is_alphanumeric() || "/._-".contains(c);
+    paths
+        .filter_map(|rest| rest.split(|c| !is_in_path(c)).next()?.rsplit('/').next())
+        .collect()
 }

@@ -134,6 +134,7 @@ impl Parser<'_> {
                 raw,
                 saved_as: None,
                 sensitive: Vec::new(),
+                owner: None,
             },
             body: Body::Unknown(None),
             problems,

@@ -18,6 +18,22 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric())
 }
 
+/// The words of `a7K-9xQ` or `Xk9&mP2`, which a shell may split or JSON escape. They count where they stand alone.
+fn short_words(token: &str) -> impl Iterator<Item = &str> {
+    words(token).filter(move |word| {
+        token.len() >= SHORTEST_PIECE && (2..SHORTEST_PIECE).contains(&word.len())
+    })
+}
+
+/// An escape such as `\u0026` or `%26` ends a word as the character that it stands for does.
+fn ends_in_word(text: &[u8]) -> bool {
+    let is_escape = matches!(
+        text,
+        [.., b'\\', b'u', _, _, _, _] | [.., b'%', _, _] | [.., b'\\', _]
+    );
+    !is_escape && text.last().is_some_and(u8::is_ascii_alphanumeric)
+}
+
 impl Marked {
     /// A reader may have split a value, taken its quotes or changed its case, so each word counts by itself too.
     pub fn new<'a>(values: impl IntoIterator<Item = &'a str>) -> Option<Self> {
@@ -28,9 +44,11 @@ impl Marked {
                 .map(str::trim)
                 .filter(|line| line.len() <= LONGEST_LINE);
             let pieces = lines
+                .chain(value.split_whitespace())
                 .chain(words(value))
                 .filter(|piece| piece.len() >= SHORTEST_PIECE);
             patterns.extend(pieces.map(|piece| &piece[..piece.floor_char_boundary(LONGEST_LINE)]));
+            patterns.extend(value.split_whitespace().flat_map(short_words));
             patterns.extend(
                 Some(value.trim()).filter(|whole| (1..SHORTEST_PIECE).contains(&whole.len())),
             );
@@ -55,9 +73,7 @@ impl Marked {
             if found.end() <= done {
                 continue;
             }
-            let is_alone = !text[..found.start()]
-                .last()
-                .is_some_and(u8::is_ascii_alphanumeric)
+            let is_alone = !ends_in_word(&text[..found.start()])
                 && !text.get(found.end()).is_some_and(u8::is_ascii_alphanumeric);
             if found.len() >= SHORTEST_PIECE || is_alone {
                 let rest = text[found.end()..]

@@ -1,13 +1,14 @@
 //! The one place that decides what output hides.
 
-use std::collections::HashSet;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::marked::{self, Marked};
 use super::{scan, suspects};
 use crate::codec::base64;
 use crate::doc::{Node, Value};
-use crate::source::{Span, SpanId};
+use crate::source::{SourceId, Span, SpanId};
 
 pub const MASK: &str = "********";
 /// A snippet hides a longer run of base64 anyway.
@@ -43,12 +44,13 @@ pub struct Mask {
     /// The values that their place makes secret as a whole.
     values: HashSet<SpanId>,
     marked: Option<Marked>,
+    by_source: RefCell<HashMap<SourceId, Vec<Range<usize>>>>,
 }
 
 impl Mask {
     /// `sensitive` are the texts that their host marks as secret.
-    pub fn new(secrets: Secrets, values: HashSet<SpanId>, sensitive: &[&Span]) -> Self {
-        let spellings = |span: &&Span| {
+    pub fn new(secrets: Secrets, values: HashSet<SpanId>, sensitive: &[Span]) -> Self {
+        let spellings = |span: &Span| {
             let encoded =
                 (span.range().len() <= LONGEST_ENCODED).then(|| base64::encode(span.bytes()));
             [Some(span.text().into_owned()), encoded]
@@ -58,6 +60,7 @@ impl Mask {
             secrets,
             values,
             marked: Marked::new(texts.iter().map(AsRef::as_ref)),
+            by_source: RefCell::default(),
         }
     }
 
@@ -102,6 +105,27 @@ impl Mask {
         }
         masked.extend(&bytes[shown..]);
         String::from_utf8_lossy(&masked).into_owned()
+    }
+
+    /// A piece of a longer text, with each hole as its placeholder. The rest of a pipeline may be what gives it away.
+    pub fn span(&self, span: &Span) -> String {
+        let source = &span.source;
+        let mut by_source = self.by_source.borrow_mut();
+        let hidden = by_source
+            .entry(source.id())
+            .or_insert_with(|| self.ranges(source.bytes(), Vec::new()));
+        let touching = hidden[hidden.partition_point(|range| range.end <= span.start())..]
+            .iter()
+            .take_while(|range| range.start < span.end());
+        let (mut text, mut shown) = (String::new(), span.start());
+        for range in touching {
+            text += &source
+                .span(shown..range.start.max(shown))
+                .with_placeholders();
+            text += MASK;
+            shown = range.end.min(span.end());
+        }
+        self.text(&(text + &source.span(shown..span.end()).with_placeholders()))
     }
 
     /// A message of ours, in which the user's words stand in backticks. `nearby` are the secrets at its place, which it

@@ -14,11 +14,7 @@ fn is_scalar(node: &Node) -> bool {
 
 fn each<'a>(node: &'a Node, visit: &mut impl FnMut(&'a Node)) {
     visit(node);
-    for inner in node
-        .items()
-        .iter()
-        .chain(node.entries().iter().map(|entry| &entry.value))
-    {
+    for inner in node.children() {
         each(inner, visit);
     }
 }
@@ -104,6 +100,14 @@ pub fn hidden_by_place(root: &Node) -> Vec<&Node> {
     });
     hidden.retain(|node| is_scalar(node) || matches!(node.value, Value::Bytes(_)));
     hidden
+}
+
+/// The values of Butane's `local` that name a secret file.
+pub fn local_files(root: &Node) -> Vec<&Node> {
+    let mut names = Vec::new();
+    each(root, &mut |node| names.extend(node.get("local")));
+    names.retain(|name| name.as_str().is_some_and(is_secret_file));
+    names
 }
 
 /// The words of a command that only the words before them show to be secrets.

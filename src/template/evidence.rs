@@ -195,7 +195,7 @@ impl<'a> Search<'a> {
                         is_whole && (self.is_shell_like(marker) || written[0] == b'_')
                     }
                     (Engine::Substitution, Place::Text) => {
-                        is_whole && !matches!(written, b"$RELEASE" | b"$UPTIME")
+                        is_whole && !is_filled_by_cloud_init(written)
                     }
                     (Engine::Substitution, Place::Setting) => {
                         is_whole
@@ -215,4 +215,18 @@ impl<'a> Search<'a> {
             node.span.in_parent().range()
         }
     }
+}
+
+/// In an apt source, and in `final_message`.
+fn is_filled_by_cloud_init(written: &[u8]) -> bool {
+    let names = [
+        "$RELEASE",
+        "$UPTIME",
+        "$TIMESTAMP",
+        "$DATASOURCE",
+        "$VERSION",
+    ];
+    names
+        .iter()
+        .any(|name| written.eq_ignore_ascii_case(name.as_bytes()))
 }

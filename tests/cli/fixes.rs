@@ -55,19 +55,19 @@ fn a_fix_lands_in_every_host_and_a_guess_needs_its_flag() {
         ("runcmds: [date]\n", "runcmd: [date]\n", true),
         ("\"runcmds\": [date]\n", "\"runcmd\": [date]\n", true),
         (
-            "write_file:\n- {path: /a, permissions: 0644}\n",
-            "write_files:\n- {path: /a, permissions: '0644'}\n",
+            "write_file:\n- {path: /opt/a, permissions: 0644}\n",
+            "write_files:\n- {path: /opt/a, permissions: '0644'}\n",
             true,
         ),
         (
-            "write_files:\n- {path: /a, encoding: base46, content: YQ==}\n",
-            "write_files:\n- {path: /a, encoding: base64, content: YQ==}\n",
+            "write_files:\n- {path: /opt/a, encoding: base46, content: YQ==}\n",
+            "write_files:\n- {path: /opt/a, encoding: base64, content: YQ==}\n",
             true,
         ),
         ("ssh_pwauht: true\n", "ssh_pwauth: true\n", false),
         (
-            "users: [default, {name: app}]\nwrite_files:\n- owner: app\n  path: /a\n",
-            "users: [default, {name: app}]\nwrite_files:\n- defer: true\n  owner: app\n  path: /a\n",
+            "users: [default, {name: app}]\nwrite_files:\n- owner: app\n  path: /opt/a\n",
+            "users: [default, {name: app}]\nwrite_files:\n- defer: true\n  owner: app\n  path: /opt/a\n",
             false,
         ),
     ] {
@@ -209,6 +209,10 @@ fn a_fix_without_proof_waits_for_its_flag() {
         "bootcmds: [mkfs.ext4 -F /dev/vdb]",
         "runcmds: ['echo root:a | chpasswd']",
         "runcmds: [/opt/setup]",
+        "runcmds: [systemctl enable --now ufw]",
+        "write_file: [{path: /etc/resolv.conf}]",
+        "write_files: [{path: /opt/a, permission: '0777'}]",
+        "runcmd: [apt-get install python3-]",
         "write_file: [{path: /root/.ssh/authorized_keys}]",
         "write_files: [{path: /etc/cron.d/a, contnet: \"* * * * * root date\\n\"}]",
         "_bootcmd: [date]",
@@ -250,6 +254,15 @@ fn some_edits_are_never_made() {
         ("f", "#!/bin/sh\nnice \\\nsudo su\nmkdir /a\n"),
         ("main.tf", variable),
         ("plan.json", plan),
+        ("f", "#cloud-config\n# @generated\nruncmds: [date]\n"),
+        (
+            "outputs.json",
+            r##"{"a": {"value": "#cloud-config\nruncmds: [date]\n"}}"##,
+        ),
+        (
+            "cdk.tf.json",
+            r##"{"resource": {"aws_instance": {"a": {"user_data": "#cloud-config\nruncmds: [date]\n"}}}}"##,
+        ),
     ] {
         let folder = Folder::with(&[(name, text)]);
         folder.run(&format!("validate --fix --unsafe-fixes {name}"));
@@ -292,8 +305,8 @@ fn safe_fixes_mend_their_own_faults_and_change_nothing_else() {
         ("hostnme: web\n", "hostname: web\n"),
         ("packages:\n  - curl jq\n", "packages:\n  - curl\n  - jq\n"),
         (
-            "write_file:\n  - path: /a\n    permissions: 0644\n",
-            "write_files:\n  - path: /a\n    permissions: '0644'\n",
+            "write_file:\n  - path: /opt/a\n    permissions: 0644\n",
+            "write_files:\n  - path: /opt/a\n    permissions: '0644'\n",
         ),
         (
             "runcmds:\n  - apt-get install git\n  - date\n",
@@ -331,4 +344,14 @@ fn safe_fixes_mend_their_own_faults_and_change_nothing_else() {
             ""
         );
     }
+}
+
+#[test]
+fn text_that_terraform_replaces_elsewhere_is_not_fixed() {
+    let text = "#cloud-config\nruncmds: [date]\n";
+    let module = r#"resource "aws_instance" "a" { user_data = file("c.yaml") }
+resource "aws_instance" "b" { user_data = replace(file("c.yaml"), "runcmds:", "bootcmd:") }"#;
+    let folder = Folder::with(&[("main.tf", module), ("c.yaml", text)]);
+    folder.run("validate --fix .").says(1, &["runcmds"]);
+    assert_eq!(folder.text("c.yaml"), text);
 }

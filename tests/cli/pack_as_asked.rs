@@ -423,3 +423,83 @@ fn nothing_is_shipped_unasked_in_a_form_that_would_not_arrive() {
     pack("").says(1, &["user-data-encoding", "`--gzip`"]);
     pack("--gzip").ok();
 }
+
+#[test]
+fn a_later_branch_or_a_patch_may_not_drop_commands_either() {
+    let patch = |op: &str, path: &str, value| {
+        format!(
+            "#cloud-config-jsonp\n{}",
+            json!([{"op": op, "path": path, "value": value}])
+        )
+    };
+    let folder = Folder::with(&[
+        ("base", commands("a")),
+        ("else", "## template: jinja\n#cloud-config\n{% if v1.region == 'a' %}\nhostname: a\n{% else %}\nruncmd: [date]\n{% endif %}\n".into()),
+        ("add", patch("add", "/runcmd", json!(["echo step-p"]))),
+        ("append", patch("add", "/runcmd/-", json!("echo step-p"))),
+        ("replace", patch("replace", "/runcmd", json!(["echo step-p"]))),
+        ("a.sh", script("s")),
+    ]);
+    folder.run("pack base else").says(1, &["merge/replaced"]);
+    folder
+        .run("pack base add")
+        .says(1, &["merge/replaced", "`/-`"]);
+    assert_eq!(steps(&folder, "base append"), "a p");
+    assert_eq!(steps(&folder, "base replace"), "p");
+    assert_eq!(steps(&folder, "add a.sh"), "p s");
+}
+
+#[test]
+fn a_script_that_is_called_by_its_name_is_not_renamed() {
+    let call = |name: &str| format!("#!/bin/sh\nsh /var/lib/cloud/instance/scripts/{name}\n");
+    let folder = Folder::with(&[
+        ("c", commands("c")),
+        ("a.sh", script("a")),
+        ("call.sh", call("a.sh")),
+        ("z1.sh", script("a")),
+        ("z2.sh", call("z1.sh")),
+    ]);
+    folder
+        .run("pack c a.sh call.sh")
+        .says(1, &["boot/script-order"]);
+    folder.run("pack c z1.sh z2.sh --strict").ok();
+}
+
+#[test]
+fn a_source_is_not_overwritten_through_standard_input() {
+    let text = "#cloud-config\n# The only copy of this comment.\nfinal_message: $uptime\n";
+    let folder = Folder::with(&[("a.yaml", text)]);
+    for command in ["pack", "compress"] {
+        folder
+            .pipe(&format!("{command} - --minify -o a.yaml"), text)
+            .says(2, &["both an input and the output"]);
+        assert_eq!(folder.text("a.yaml"), text);
+        folder
+            .pipe(&format!("{command} - --minify -o other"), text)
+            .ok();
+    }
+}
+
+#[test]
+fn a_config_without_its_header_beside_a_manifest_is_not_passed_over() {
+    let folder = Folder::with(&[("a", commands("a"))]);
+    folder.run("unpack a -o u").ok();
+    folder.write("u/values.yaml", "region: north\n");
+    folder.run("pack u").ok();
+    folder.write("u/extra.yaml", "runcmd: [date]\n");
+    folder
+        .run("pack u")
+        .says(1, &["merge/left-out", "extra.yaml"]);
+}
+
+#[test]
+fn comments_that_another_reader_needs_are_kept() {
+    for text in [
+        "#!/bin/sh\n# Tcl skips the next line \\\nexec tclsh \"$0\"\n",
+        "#!/bin/sh\n# PROVIDE: web\ndate\n",
+        "#!/bin/sh\n#ROLE=web\nec2-metadata -d | grep ROLE\n",
+    ] {
+        let folder = Folder::with(&[("a.sh", text)]);
+        assert_eq!(folder.run("pack a.sh --minify-scripts").ok().stdout, text);
+    }
+}

@@ -178,3 +178,84 @@ fn a_limit_holds_for_every_payload_of_a_file() {
         .pipe("size-check --provider aws --select 1", &both)
         .ok();
 }
+
+#[test]
+fn payloads_are_compared_by_their_owners_and_with_their_settings() {
+    let instance = |name: &str, word: &str| {
+        format!(
+            "resource \"aws_instance\" \"{name}\" {{\n  user_data = \"#cloud-config\\nhostname: {word}\"\n}}\n"
+        )
+    };
+    let secret = |name: &str, word: &str| {
+        format!(
+            "---\napiVersion: v1\nkind: Secret\nmetadata: {{name: {name}}}\nstringData: {{userdata: \"#cloud-config\\nhostname: {word}\"}}\n"
+        )
+    };
+    for (name, object) in [
+        ("main.tf", &instance as &dyn Fn(&str, &str) -> String),
+        ("a.yaml", &secret),
+    ] {
+        let folder = Folder::new();
+        folder.write(
+            &format!("old/{name}"),
+            object("web", "x") + &object("db", "y"),
+        );
+        folder.write(
+            &format!("moved/{name}"),
+            object("db", "y") + &object("web", "x"),
+        );
+        folder.write(
+            &format!("swapped/{name}"),
+            object("db", "x") + &object("web", "y"),
+        );
+        folder.run(&format!("diff old/{name} moved/{name}")).ok();
+        folder
+            .run(&format!("diff old/{name} swapped/{name}"))
+            .says(1, &["hostname"]);
+    }
+    for (name, text, [old, new]) in [
+        (
+            "main.tf",
+            "resource \"libvirt_cloudinit_disk\" \"a\" {\n  user_data = \"#cloud-config\\na: 1\"\n  meta_data = \"local-hostname: @\"\n}\n",
+            ["web", "db"],
+        ),
+        (
+            "heat.yaml",
+            "heat_template_version: 2018-08-31\nresources:\n  a:\n    type: OS::Nova::Server\n    properties: {user_data_format: @, user_data: \"#cloud-config\\na: 1\"}\n",
+            ["RAW", "HEAT_CFNTOOLS"],
+        ),
+        (
+            "play.yml",
+            "- user_data: \"#cloud-config\\na: 1\"\n- user_data: \"#!/bin/sh\\necho @\"\n",
+            ["web", "db"],
+        ),
+    ] {
+        let folder = Folder::new();
+        folder.write(&format!("old/{name}"), text.replace('@', old));
+        folder.write(&format!("new/{name}"), text.replace('@', new));
+        folder
+            .run(&format!("diff old/{name} new/{name}"))
+            .says(1, &[new]);
+        folder.run(&format!("diff new/{name} new/{name}")).ok();
+    }
+}
+
+#[test]
+fn only_a_template_loses_its_byte_order_mark_in_terraform() {
+    for (call, rules) in [
+        ("file(\"c\")", 1),
+        ("filebase64(\"c\")", 1),
+        ("templatefile(\"c\", {})", 0),
+    ] {
+        let module = format!("resource \"aws_instance\" \"a\" {{\n  user_data = {call}\n}}\n");
+        let folder = Folder::with(&[
+            ("main.tf", &module[..]),
+            ("c", "\u{feff}#cloud-config\nhostname: a\n"),
+        ]);
+        let found = folder.findings("main.tf");
+        let about_it = found
+            .iter()
+            .filter(|one| one["rule"] == "syntax/text-encoding");
+        assert_eq!(about_it.count(), rules, "{call}: {found:?}");
+    }
+}

@@ -265,3 +265,34 @@ fn a_usage_error_does_not_repeat_its_value() {
         folder.pipe("terraform", query).says(2, &[key]).hides(WORD);
     }
 }
+
+#[test]
+fn a_secret_of_short_words_stays_hidden_when_it_is_split_or_escaped() {
+    let config = "#cloud-config\nruncmd:\n- enrol Xk9&mP2;vL7\n";
+    let module = |head: &str, expression: &str| {
+        format!(
+            "{head}\nresource \"aws_instance\" \"a\" {{\n  user_data = \"#cloud-config\\nruncmd:\\n- enrol ${{{expression}}}\\n\"\n}}\n"
+        )
+    };
+    let marked = "variable \"v\" {\n  sensitive = true\n  default = \"Xk9&mP2;vL7\"\n}";
+    let encoded = json!({"type": "azurerm_linux_virtual_machine", "values": {"custom_data": base64(config)}, "sensitive_values": {"custom_data": true}});
+    let instance = json!({"attributes": {"user_data": config}, "sensitive_attributes": [[{"type": "get_attr", "value": "user_data"}]]});
+    for (name, text) in [
+        ("main.tf", module(marked, "var.v")),
+        ("main.tf", module(marked, "jsonencode([var.v])")),
+        ("main.tf", module("locals { api_token = \"Xk9&mP2;vL7\" }", "local.api_token")),
+        ("main.tf", module("locals { db = { password = \"Xk9&mP2;vL7\" } }", "local.db.password")),
+        ("plan.json", json!({"format_version": "1.2", "terraform_version": "1.9.0", "planned_values": {"root_module": {"resources": [encoded]}}}).to_string()),
+        ("terraform.tfstate", json!({"terraform_version": "1.9.0", "resources": [{"instances": [instance]}]}).to_string()),
+        ("outputs.json", json!({"a": {"sensitive": true, "value": config}}).to_string()),
+        ("piped.yaml", "#cloud-config\nruncmd:\n- echo root:Xk9-mP2 | chpasswd\n".into()),
+        ("a.bu", "variant: fcos\nversion: 1.5.0\nstorage: {files: [{path: /etc/a, contents: {local: secrets/a}}]}\n".into()),
+    ] {
+        let folder = Folder::with(&[(name, &text[..]), ("secrets/a", "Xk9-mP2"), ("other", CONFIG)]);
+        let open = folder.run(&format!("inspect --merged --show-secrets {name}"));
+        assert!(open.stdout.contains("mP2"), "{text}");
+        for command in ["inspect --merged", "inspect --boot", "diff other"] {
+            folder.run(&format!("{command} {name}")).hides("Xk9").hides("mP2");
+        }
+    }
+}

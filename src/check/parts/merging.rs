@@ -62,7 +62,8 @@ pub fn merging(parts: &[Delivered], merged: &Merged, context: &Context, report: 
         let key = quote(&later.key.label());
         let is_template = parts[*index].layer.template().is_some();
         let is_folding = matches!(context.options.strategy, Strategy::Fold);
-        let is_folded = is_folding && !is_template && !with_settings.contains(index);
+        let is_patch = parts[*index].handler() == header::JSONP;
+        let is_folded = is_folding && !is_template && !is_patch && !with_settings.contains(index);
         // Heat's stock part sets only defaults.
         let is_stock = || {
             parts[0].filename() == Some("cloud-config")
@@ -89,11 +90,11 @@ pub fn merging(parts: &[Delivered], merged: &Merged, context: &Context, report: 
                 found.related(&earlier.key.span, "the earlier value");
             }
             (true, Some(lost)) => {
-                let misplaced = merged
-                    .settings
-                    .first()
-                    .filter(|(first, _)| first < index && !with_settings.contains(index));
+                let misplaced = merged.settings.first().filter(|(first, _)| {
+                    first < index && !is_patch && !with_settings.contains(index)
+                });
                 let help = match misplaced {
+                    _ if is_patch => "add each item at the list's path with `/-` after it, and each key at its own path; or use `replace` if this is meant".into(),
                     _ if is_folded => {
                         "give it the same type in both parts, or remove it from this one".into()
                     }

@@ -163,6 +163,21 @@ pub fn order_given(naming: &Naming, parts: &[Delivered], context: &Context, repo
                     .related(&place(configs[1]), "and these after it")
                     .severity(severity[0].max(severity[1]));
             }
+            Misplaced::Called { script } => {
+                let severity = if context.options.is_packing {
+                    Severity::Error
+                } else {
+                    Severity::Warning
+                };
+                report
+                    .add(
+                        &rules::SCRIPT_ORDER,
+                        &place(script),
+                        "this script needs another name to run in its turn, and a command names it under `/var/lib/cloud`",
+                        "give the scripts names that sort in the order wanted; one that starts with `z` runs after `runcmd`",
+                    )
+                    .severity(severity);
+            }
             Misplaced::ByName { script, other } => {
                 let [one, another] = [script, other].map(|index| &parts[index]);
                 let folder = |part: &Delivered| part.listing().map(|listing| listing.folder);

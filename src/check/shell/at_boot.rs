@@ -225,8 +225,14 @@ fn asks_to_confirm(
         format!("`{program}` asks to confirm{when}, and at boot nobody answers, so it gives up");
     // A removal that was never confirmed may delete more than its author knows.
     let only_adds = !verb.contains("remove") && *verb != "purge" && !verb.contains("-upgrade");
-    let is_safe =
-        only_adds && !harmless::is_sensitive(&statement.command.span.text()) && wakes_no_harm();
+    let is_safe = only_adds
+        && statement
+            .command
+            .span
+            .text()
+            .split_whitespace()
+            .all(harmless::package)
+        && wakes_no_harm();
     report
         .add(&rules::PROMPT, &statement.command.span, message, "add `-y`")
         .fix(

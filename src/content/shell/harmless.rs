@@ -1,4 +1,5 @@
-//! Whether commands are known to open no login and to delete no data. A command that is not listed here may do either.
+//! Whether commands are known to do no harm: to open no login, delete no data and stop no boot. Only those that are
+//! listed here are, so most real scripts are not.
 
 use super::{Command, Dialect, Kind, Operator, Script, Word, parse};
 use crate::codec::text::has_word;
@@ -6,26 +7,36 @@ use crate::limits::Budget;
 use crate::source::Source;
 
 /// With any arguments that name nothing sensitive.
-const PROGRAMS: &str = ": [ true false test echo printf date sleep id whoami uname uptime hostname hostnamectl \
-    timedatectl pwd cd ls cat df free head tail grep wc sort tr cut basename dirname which logger touch mkdir chmod \
-    chown set export local readonly exit return sync curl wget sysctl modprobe locale-gen update-ca-certificates \
-    update-ca-trust lsb_release nproc tee cp ln install tar unzip sed sha256sum \
-    update-alternatives restorecon nginx";
+const PROGRAMS: &str = ": [ true false test echo printf date id whoami uname uptime pwd cd ls cat df free head grep wc \
+    tr cut basename dirname which logger mkdir set export local readonly exit return sync locale-gen lsb_release nproc \
+    update-ca-certificates update-ca-trust sha256sum";
+/// With only the paths of `is_inert_path`.
+const WRITERS: &str = "touch tee";
 /// With one of these as the first word that is no option.
-const SUBCOMMANDS: [(&str, &str); 4] = [
+const SUBCOMMANDS: [(&str, &str); 3] = [
     (
         "apt apt-get yum dnf zypper apk snap pip pip3",
         "install in add update upgrade refresh makecache reinstall groupinstall",
     ),
-    (
-        "systemctl",
-        "start restart reload enable status is-active daemon-reload",
-    ),
+    ("systemctl", "status is-active daemon-reload"),
     ("docker podman", "pull version"),
-    ("git", "clone"),
 ];
+/// Nothing that an image runs, obeys or keeps data in stands here.
+const INERT_PLACES: [&str; 8] = [
+    "/tmp/",
+    "/var/tmp/",
+    "/var/log/",
+    "/var/www/html/",
+    "/opt/",
+    "/etc/motd",
+    "/etc/issue",
+    "/dev/",
+];
+const SYSTEM_FILES: &str = "aliases anacrontab bashrc crontab environment exports forcefsck group hostname hosts inittab \
+    localtime machine-id modules mtab networks profile protocols securetty services shells subgid subuid zshenv zshrc";
 /// Words about logins and disks, in lower case.
-const SENSITIVE: [&str; 25] = [
+const SENSITIVE: [&str; 26] = [
+    "nologin",
     "ssh",
     "authorized_keys",
     "dropbear",
@@ -52,25 +63,7 @@ const SENSITIVE: [&str; 25] = [
     "/proc/",
     "/sys/",
 ];
-/// What is written there runs, or is obeyed, without being asked for again.
-const OBEYED: [&str; 13] = [
-    "systemd",
-    "/etc/cron",
-    "/var/spool",
-    "/etc/rc",
-    "/etc/init",
-    "profile",
-    "bashrc",
-    "udev",
-    "tmpfiles",
-    "/var/lib/cloud",
-    "/etc/cloud",
-    "/etc/ld.so",
-    "/boot/",
-];
-const HARMLESS_DEVICES: [&str; 8] = [
-    "null", "stdout", "stderr", "console", "tty", "kmsg", "urandom", "zero",
-];
+const HARMLESS_DEVICES: [&str; 6] = ["null", "stdout", "stderr", "console", "tty", "kmsg"];
 
 pub fn is_sensitive(text: &str) -> bool {
     let text = text.to_lowercase();
@@ -78,8 +71,17 @@ pub fn is_sensitive(text: &str) -> bool {
     SENSITIVE.iter().any(|word| text.contains(word)) || text.split("/dev/").skip(1).any(is_disk)
 }
 
-pub fn is_sensitive_path(text: &str) -> bool {
-    is_sensitive(text) || OBEYED.iter().any(|place| text.contains(place))
+pub fn is_inert_path(path: &str) -> bool {
+    // A bare word, such as `/etc/region`, is the author's own note unless the system has a file of that name.
+    let name = path.strip_prefix("/etc/").unwrap_or(path);
+    let is_own = !name.contains(['/', '.']) && !has_word(SYSTEM_FILES, name);
+    let is_inert = is_own || INERT_PLACES.iter().any(|place| path.starts_with(place));
+    is_inert && !path.contains("..") && !is_sensitive(path)
+}
+
+/// apt removes a package whose name ends in `-`.
+pub fn package(name: &str) -> bool {
+    !name.ends_with('-') && !is_sensitive(name)
 }
 
 /// A script may be run once it is there.
@@ -118,16 +120,17 @@ pub fn script(script: &Script) -> bool {
         .chain(&script.here_documents);
     script.stop.is_none()
         && !words.any(|word| {
-            is_sensitive_path(&word.span.text()) || is_sensitive_path(&word.text().whole().text())
+            is_sensitive(&word.span.text()) || is_sensitive(&word.text().whole().text())
         })
         && commands
             .iter()
-            .all(|command| is_own(command) || is_listed(command))
+            .all(|command| writes_inertly(command) && (is_own(command) || is_listed(command)))
 }
 
 fn is_listed(command: &Command) -> bool {
     let Kind::Simple { words, .. } = &command.kind else {
-        return true;
+        // A loop may never end.
+        return !matches!(command.kind, Kind::While { .. });
     };
     let literals: Vec<_> = words.iter().map(Word::literal).collect();
     let mut words = literals
@@ -135,33 +138,35 @@ fn is_listed(command: &Command) -> bool {
         .map(Option::as_deref)
         .skip_while(|word| *word == Some("sudo"));
     let Some(program) = words.next() else {
-        // `>FILE` alone empties the file.
-        return !is_overwriting(command);
+        return true;
     };
     let Some(program) = program.and_then(standard_name) else {
         return false;
     };
-    let verb = words
-        .find(|word| !word.is_some_and(|word| word.starts_with('-')))
-        .flatten();
+    let mut operands = words.filter(|word| !word.is_some_and(|word| word.starts_with('-')));
+    if has_word(PROGRAMS, program) {
+        return true;
+    }
+    if has_word(WRITERS, program) {
+        return operands.all(|path| path.is_some_and(is_inert_path));
+    }
+    let verb = operands.next().flatten();
     let takes_verb = |(programs, verbs): &(&str, &str)| {
         has_word(programs, program) && verb.is_some_and(|verb| has_word(verbs, verb))
     };
-    let copies_nothing = matches!(program, "cp" | "cat" | "ln" | "install")
-        && literals
-            .iter()
-            .flatten()
-            .any(|word| word.starts_with("/dev/"));
-    let empties_file =
-        copies_nothing || (matches!(program, ":" | "true") && is_overwriting(command));
-    (has_word(PROGRAMS, program) && !empties_file) || SUBCOMMANDS.iter().any(takes_verb)
+    SUBCOMMANDS.iter().any(takes_verb) && operands.all(|name| name.is_some_and(package))
 }
 
-fn is_overwriting(command: &Command) -> bool {
-    command
+fn writes_inertly(command: &Command) -> bool {
+    let mut writes = command
         .redirections
         .iter()
-        .any(|one| one.operator == Operator::Write)
+        .filter(|one| matches!(one.operator, Operator::Write | Operator::Append));
+    writes.all(|one| {
+        one.target
+            .literal()
+            .is_some_and(|path| is_inert_path(&path))
+    })
 }
 
 /// A program elsewhere is the author's own, whatever it is called.
@@ -179,7 +184,7 @@ mod tests {
     fn only_what_is_known_to_be_harmless_is() {
         for (text, is_harmless) in [
             (
-                "date; sudo apt-get -q install -y nginx && systemctl enable --now nginx",
+                "date; sudo apt-get -q install -y nginx && systemctl daemon-reload",
                 true,
             ),
             (
@@ -193,6 +198,17 @@ mod tests {
             ("echo '* * * * * root x' >/etc/cron.d/x", false),
             (": >/srv/data", false),
             ("cp /dev/null /srv/data", false),
+            ("touch /etc/nologin", false),
+            ("touch /tmp/../etc/nologin", false),
+            ("systemctl start poweroff.target", false),
+            ("echo a >/etc/region; touch done", true),
+            ("cd /etc; echo a >hosts", false),
+            ("echo a >/etc/resolv.conf", false),
+            ("sleep infinity", false),
+            ("while true; do date; done", false),
+            ("chmod -R 777 /", false),
+            ("apt-get install python3-", false),
+            ("echo >/var/lib/app/data.db", false),
             ("/opt/date", false),
             ("$run", false),
             ("apt-get purge -y postgresql", false),

@@ -7,8 +7,9 @@ use crate::limits::Budget;
 use crate::source::Source;
 
 /// Comments that other programs read.
-const READ_BY_OTHERS: [&str; 6] = [
+const READ_BY_OTHERS: [&str; 7] = [
     "BEGIN INIT INFO",
+    "# PROVIDE:",
     "chkconfig:",
     "#SBATCH",
     "#PBS",
@@ -40,6 +41,14 @@ fn minify(text: &str, is_for_bash: bool) -> Option<String> {
         return None;
     }
     let before = read(text, Dialect::Bash).filter(|script| !may_read_itself(script))?;
+    // Tcl continues such a comment, which is how a script hides its `exec tclsh` from it.
+    let hides_line = |gap: &Gap| {
+        text[gap.range.clone()].ends_with('\\')
+            && text[gap.range.end..].trim_start().starts_with("exec ")
+    };
+    if before.gaps.iter().any(hides_line) {
+        return None;
+    }
     let small = without_gaps(text, &before.gaps);
     // The two shells must agree on where the comments are, if both can read it.
     if !is_for_bash

@@ -1,11 +1,13 @@
-//! Whether a setting is known to open no login and to delete no data, so that a fix may bring it to life unasked.
+//! Whether a setting is known to do no harm, so that a fix may bring it to life unasked.
 
 use crate::codec::base64;
-use crate::content::shell::harmless::{commands, file_content, is_sensitive, is_sensitive_path};
+use crate::content::shell::harmless::{
+    commands, file_content, is_inert_path, is_sensitive, package,
+};
 use crate::doc::Node;
 
 /// Whatever their values are.
-const HARMLESS_KEYS: [&str; 20] = [
+const HARMLESS_KEYS: [&str; 18] = [
     "apt_pipelining",
     "byobu_by_default",
     "create_hostname_file",
@@ -16,14 +18,12 @@ const HARMLESS_KEYS: [&str; 20] = [
     "locale",
     "locale_configfile",
     "manage_etc_hosts",
-    "manage_resolv_conf",
     "no_ssh_fingerprints",
     "ntp",
     "package_update",
     "package_upgrade",
     "prefer_fqdn_over_hostname",
     "preserve_hostname",
-    "resolv_conf",
     "ssh_quiet_keygen",
     "timezone",
 ];
@@ -34,9 +34,8 @@ pub fn setting(key: &str, value: &Node) -> bool {
         return true;
     }
     match key {
-        "packages" => {
-            !value.any(&|name| name.is_unknown() || name.as_str().is_some_and(is_sensitive))
-        }
+        "packages" => !value
+            .any(&|name| name.is_unknown() || name.as_str().is_some_and(|name| !package(name))),
         "runcmd" | "bootcmd" => script(value).is_some_and(|script| commands(&script)),
         "write_files" if value.is_list() => value.items().iter().all(file),
         "write_files" => file(value),
@@ -71,10 +70,19 @@ fn file(entry: &Node) -> bool {
         let is_gzip = crate::codec::gzip::has_magic(&decoded);
         let is_opaque = value.is_map() || is_gzip || value.tag().is_some();
         !is_opaque
-            && !is_sensitive_path(&text)
+            && !is_sensitive(&text)
+            && (!text.starts_with('/') || is_inert_path(&text))
+            && !opens_up(value.span.text().trim_matches(['\'', '"']))
             && file_content(&text)
             && file_content(&String::from_utf8_lossy(&decoded))
     };
-    let has_known_path = !entry.get("path").is_some_and(Node::is_unknown);
+    let has_known_path = entry
+        .get("path")
+        .is_none_or(|path| !path.is_unknown() && is_inert_path(&text(path)));
     entry.is_map() && has_known_path && entry.entries().iter().all(|one| is_harmless(&one.value))
+}
+
+/// A mode that lets anyone write, or has a special bit.
+fn opens_up(text: &str) -> bool {
+    u32::from_str_radix(text.trim_start_matches("0o"), 8).is_ok_and(|mode| mode & 0o7002 != 0)
 }

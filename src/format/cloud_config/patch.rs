@@ -1,7 +1,8 @@
 //! `#cloud-config-jsonp`: an RFC 6902 patch on the config merged so far.
 
 use super::growing::{Growing, Member};
-use crate::doc::Node;
+use super::merge::Clash;
+use crate::doc::{Entry, Node};
 use crate::limits::{Budget, NESTING};
 use crate::source::Span;
 use crate::wording::quote;
@@ -44,13 +45,18 @@ pub fn check(patch: &Node) -> Result<(), Failure> {
 }
 
 /// If one operation fails, none applies. Copies of copies double a config with each operation, so what they add is
-/// taken from `budget`, like an alias.
-pub fn apply(config: &mut Growing, patch: &Node, budget: &mut Budget) -> Result<(), Failure> {
+/// taken from `budget`, like an alias. The clashes are the keys that an `add` has replaced.
+pub fn apply(
+    config: &mut Growing,
+    patch: &Node,
+    budget: &mut Budget,
+) -> Result<Vec<Clash>, Failure> {
     check(patch)?;
     let mut patching = Patching {
         root: config,
         budget,
         done: Vec::new(),
+        clashes: Vec::new(),
     };
     for operation in patch.items() {
         if let Err(reason) = patching.apply(operation) {
@@ -58,13 +64,14 @@ pub fn apply(config: &mut Growing, patch: &Node, budget: &mut Budget) -> Result<
             return Err((operation.span.clone(), reason));
         }
     }
-    Ok(())
+    Ok(patching.clashes)
 }
 
 struct Patching<'a> {
     root: &'a mut Growing,
     budget: &'a mut Budget,
     done: Vec<Change>,
+    clashes: Vec<Clash>,
 }
 
 /// Each has the pointer that it was made at.
@@ -112,12 +119,26 @@ impl Patching<'_> {
             Some(items) if step == "-" => format!("{parent}/{}", items.len()),
             _ => pointer.to_owned(),
         };
+        let key = Node::string(key_span, &unescape(step));
         let member = Member {
-            key: Node::string(key_span, &unescape(step)),
+            key: key.clone(),
             value: value.into(),
         };
         let change = match put(self.root, &pointer, member).ok_or_else(|| absent(parent))? {
-            Some(replaced) => Change::Removed(pointer, replaced),
+            Some(replaced) => {
+                self.clashes.push(Clash {
+                    earlier: Entry {
+                        key: replaced.key.clone(),
+                        value: replaced.value.to_node(),
+                    },
+                    later: Entry {
+                        key,
+                        value: value.clone(),
+                    },
+                    later_won: true,
+                });
+                Change::Removed(pointer, replaced)
+            }
             None => Change::Added(pointer),
         };
         self.done.push(change);

@@ -34,7 +34,8 @@ use std::rc::Rc;
 use super::attributes::{self, USER_DATA_NAMES};
 use super::site::{Context, Host, Site};
 use crate::codec::text::contains;
-use crate::diagnostic::rules;
+use crate::diagnostic::{Report, rules};
+use crate::doc::{Entry, Node};
 use crate::limits::Limit;
 use crate::source::{Span, Src};
 use block::{Block, Expr};
@@ -185,6 +186,7 @@ impl Search<'_, '_> {
         if !scope.is_called() {
             self.is_turned_off = is_turned_off;
         }
+        let first = self.sites.len();
         match (block.kind.as_str(), block.label(0)) {
             ("data" | "resource", "cloudinit_config" | "template_cloudinit_config") => {
                 self.message(block, scope)
@@ -195,6 +197,34 @@ impl Search<'_, '_> {
             ("module", _) => self.call(block, scope),
             _ => {}
         }
+        let settings = self.seed_files(block, scope);
+        for site in &mut self.sites[first..] {
+            site.owner = format!("{}.{}/{}", block.label(0), block.label(1), site.owner);
+            site.settings.extend_from_slice(&settings);
+        }
+    }
+
+    /// What a resource that makes a seed puts beside the user-data, with a placeholder for what is not known.
+    fn seed_files(&mut self, block: &Block, scope: &Scope) -> Vec<Entry> {
+        let mut files = Vec::new();
+        for name in ["meta_data", "network_config"] {
+            let Some(expr) = block.get(name).filter(|_| block.kind == "resource") else {
+                continue;
+            };
+            let mut evaluator = Evaluator::new(self.context, self.modules);
+            let text = evaluator
+                .value(expr, scope)
+                .text()
+                .whole()
+                .with_placeholders();
+            evaluator.traces.problems = Report::default();
+            evaluator.traces.report(&self.file, evaluator.context);
+            files.push(Entry {
+                key: Node::string(&expr.span(), name),
+                value: Node::string(&expr.span(), &text),
+            });
+        }
+        files
     }
 
     /// Where a limit or an unread file is in the way, the argument at `span` is listed as not checked.

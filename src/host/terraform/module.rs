@@ -114,7 +114,7 @@ impl Module {
         });
         names.sort_by_key(|name| is_override(name));
         for name in names {
-            let source = (context.open)(&format!("{folder}/{name}")).map(|(_, source)| source);
+            let source = open_code(&format!("{folder}/{name}"), context);
             let Some((file, source)) = source.as_ref().and_then(block::parse).zip(source) else {
                 module.has_unread_override |= is_override(&name);
                 continue;
@@ -253,13 +253,22 @@ impl Module {
         let read_all = || {
             let mut values = Block::default();
             for name in &self.value_files {
-                let file = block::parse_values(&(context.open)(name)?.1)?;
+                let file = block::parse_values(&open_code(name, context)?)?;
                 values.attributes.extend(file.attributes);
             }
             Some(values)
         };
         self.values.get_or_init(read_all).as_ref()
     }
+}
+
+/// Terraform passes over a byte order mark in its own syntax, and refuses one in JSON.
+fn open_code(path: &str, context: &Context) -> Option<Src> {
+    let (_, source) = (context.open)(path)?;
+    if path.ends_with(".json") {
+        return Some(source);
+    }
+    source.plain()
 }
 
 fn address(kind: &str, labels: &[&str]) -> Vec<String> {

@@ -144,6 +144,11 @@ fn replaced(whole: &Src, old: &str, new: &Src, budget: &mut Budget) -> Outcome<D
             continue;
         }
         budget.spend_values(1)?;
+        // A fix to this text would undo the replacement.
+        whole
+            .span(start..start + old.len())
+            .written()
+            .mark_read_only();
         pieces.extend([whole.span(from..start), new.whole()]);
         from = start + old.len();
     }

@@ -32,7 +32,11 @@ impl Evaluator<'_, '_> {
         match function {
             "file" => Ok(Data::Text(content)),
             "filebase64" => Ok(Data::Base64(Rc::new(Data::Text(content).at(span)))),
-            _ => self.render_file(&content, arguments.get(1).ok_or(Stop::Fails)?),
+            // Only a template loses its byte order mark.
+            _ => {
+                let template = content.plain().ok_or(Stop::Fails)?;
+                self.render_file(&template, arguments.get(1).ok_or(Stop::Fails)?)
+            }
         }
     }
 

@@ -5,10 +5,12 @@ use std::rc::Rc;
 use hcl_edit::expr::{Expression, Traversal, TraversalOperator};
 
 use super::{Evaluator, Fate, Scope};
+use crate::format::header;
 use crate::host::terraform::collections;
 use crate::host::terraform::number::Number;
 use crate::host::terraform::outcome::{Outcome, Stop};
 use crate::host::terraform::value::{Data, Kind, Type, Value};
+use crate::secret;
 use crate::source::Span;
 
 /// One step of a path such as `a.b[0]`.
@@ -62,7 +64,14 @@ impl Evaluator<'_, '_> {
                 self.follow(start, &steps)
             }
         };
-        Ok(value?.data)
+        let value = value?;
+        let name = steps.last().and_then(Step::key).unwrap_or_default();
+        let is_user_data =
+            matches!(&value.data, Data::Text(text) if header::type_of(text.bytes()).is_some());
+        if secret::may_name_a_secret(name.as_bytes()) && !is_user_data {
+            self.traces.hide(&value);
+        }
+        Ok(value.data)
     }
 
     pub fn follow(&mut self, mut value: Value, mut steps: &[Step]) -> Outcome<Value> {
