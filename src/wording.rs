@@ -146,28 +146,6 @@ pub fn about_invisible(word: &str) -> Option<String> {
     invisible(word).map(|found| format!("it holds {found}; {}", found.remedy()))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_close_word_is_suggested() {
-        let keys = ["runcmd", "write_files", "ssh_authorized_keys"];
-        for (word, expected) in [
-            ("runcmds", Some("runcmd")),
-            ("writeFiles", Some("write_files")),
-            ("zone", None),
-        ] {
-            assert_eq!(nearest(word, keys), expected, "{word}");
-        }
-    }
-
-    #[test]
-    fn escapes_and_line_breaks_stay_text() {
-        assert_eq!(printable("a\x1b[2J\n\u{202e}é"), "a\\u{1b}[2J\\n\\u{202e}é");
-    }
-}
-
 /// Whether `written` is `meant` with a slip of the keyboard. A mark around a word, as in `_runcmd`, `x-packages` or
 /// `runcmd2`, is none: that is how people switch a key off.
 pub fn is_slip(written: &str, meant: &str) -> bool {
@@ -190,4 +168,26 @@ pub fn is_slip(written: &str, meant: &str) -> bool {
     !is_marked
         && written.len() > 2 * MOST_SLIPS
         && strsim::damerau_levenshtein(&written, &meant) <= MOST_SLIPS
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_close_word_is_suggested() {
+        let keys = ["runcmd", "write_files", "ssh_authorized_keys"];
+        for (word, expected) in [
+            ("runcmds", Some("runcmd")),
+            ("writeFiles", Some("write_files")),
+            ("zone", None),
+        ] {
+            assert_eq!(nearest(word, keys), expected, "{word}");
+        }
+    }
+
+    #[test]
+    fn escapes_and_line_breaks_stay_text() {
+        assert_eq!(printable("a\x1b[2J\n\u{202e}é"), "a\\u{1b}[2J\\n\\u{202e}é");
+    }
 }
