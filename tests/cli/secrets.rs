@@ -22,8 +22,10 @@ fn indented(text: &str, depth: usize) -> String {
         .collect()
 }
 
+type Files = Vec<(&'static str, String)>;
+
 /// The files of a host that marks `value` as secret and puts it into `config`, and the flags that it needs.
-fn hosts(config: &str, value: &str) -> Vec<(Vec<(&'static str, String)>, Option<String>)> {
+fn hosts(config: &str, value: &str) -> Vec<(Files, Option<String>)> {
     let with = |placeholder: &str, depth| indented(&config.replace('@', placeholder), depth);
     let terraform = |head: &str, expression: &str| {
         format!(
