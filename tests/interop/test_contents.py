@@ -193,10 +193,11 @@ def test_bash_reads_a_minified_script_as_the_same_function(bench):
         for text in scripts(r"#! ?/bin/(ba)?sh")
         if bench.run("bash", "-n", bench.write("a.sh", text), code=None).returncode == 0
     ]
-    bench.write("all.yaml", config((f"/opt/{number}", text) for number, text in enumerate(sound)))
-    bench.write("small", bench.ours("pack", "all.yaml", "--minify-scripts", "--force", "--no-gzip"))
-    bench.ours("unpack", "small", "-o", "out", "--files")
-    small = [(bench.folder / f"out/files/opt/{number}").read_text() for number in range(len(sound))]
+    # One by one, since in a common payload any of them might read the others.
+    small = [
+        bench.ours("pack", bench.write("a.sh", text), "--minify-scripts", "--force", "--no-gzip").decode()
+        for text in sound
+    ]
     changed = [(before, after) for before, after in zip(sound, small, strict=True) if before != after]
     print(f"minified {len(changed)} of {len(sound)} scripts")
     assert len(changed) > len(sound) / 2

@@ -62,7 +62,8 @@ def test_cloud_init(bench, seed):
     ]
     provider = dice.choice(["aws", "digitalocean", "hetzner", "eks", "nova", "ibm"])
     flags = [flag for flag in ["--gzip", "--minify", "--mime"] if dice.random() < 0.6]
-    packed = bench.ours("pack", *names, f"--provider={provider}", *flags)
+    # Many of these merges lose something, which the plainest spelling must lose too.
+    packed = bench.ours("pack", *names, f"--provider={provider}", "--allow=merge", *flags)
     if packed.startswith(b"H4sI"):
         packed = base64.b64decode(packed)
     plainest = mime(*map(part, bodies, headers))

@@ -34,7 +34,8 @@ def part(content):
 def test_the_module_applies_and_a_second_plan_is_empty(bench, terraform):
     inputs = f'files = ["{SAMPLES}/cloud-init"]\ngzip = true\n' + part("#cloud-config\nfqdn: é.example.com\n")
     seen = bench.cloud_init(applied(bench, terraform, inputs))
-    assert (list(seen["scripts"]), seen["cloud_config"]["fqdn"]) == (["30-install.sh", "40-report.sh"], "é.example.com")
+    assert list(seen["scripts"]) == ["z01-30-install.sh", "z02-40-report.sh"]
+    assert seen["cloud_config"]["fqdn"] == "é.example.com"
     assert "No changes" in terraform(inputs, "plan", "-detailed-exitcode")
 
 
@@ -66,9 +67,9 @@ def test_diff_reads_a_real_plan(bench, terraform):
     terraform("gzip = true\n" + part("#cloud-config\nfqdn: new\n"), "plan", "-out=plan", more=node)
     plan = bench.run("terraform", "show", "-json", "plan").stdout
     assert b"no user-data" in bench.ours("diff", "--plan", bench.write("plan.json", plan))
-    said = bench.ours(
-        "diff", "--plan", bench.write("plan.json", plan.replace(b"triggers_replace", b"user_data")), code=1
-    )
+    bench.write("plan.json", plan.replace(b"triggers_replace", b"user_data"))
+    assert b"fqdn" not in bench.ours("diff", "--plan", "plan.json", code=1)
+    said = bench.ours("diff", "--plan", "plan.json", "--show-secrets", code=1)
     assert b"module.node.terraform_data.vm user_data: this change replaces the resource" in said
     assert "fqdn: old → new".encode() in said and b"unknown until apply" in said
 
