@@ -120,7 +120,7 @@ def over_the_limit(name: str) -> str:
 
 
 def unquoted_modes(count: int) -> str:
-    return "#cloud-config\nwrite_files:\n" + "".join(f"- {{path: /{i}, permissions: 644}}\n" for i in range(count))
+    return "#cloud-config\nwrite_files:\n" + "".join(f"- {{path: /{i}, permissions: 0644}}\n" for i in range(count))
 
 
 # The command, and the files of a tree of the size asked for.
@@ -131,6 +131,7 @@ TREES: dict[str, tuple[str, Callable[[int], dict[str, str]]]] = {
         lambda n: {f"web{i}.tf": over_the_limit(f"web{i}") for i in range(n // 10)},
     ),
     "many fixes in one file": ("validate . --fix", lambda n: {"web.yaml": unquoted_modes(n)}),
+    "the patch of those fixes": ("validate . --diff", lambda n: {"web.yaml": unquoted_modes(n)}),
     "many files with a fix": ("validate . --fix", lambda n: {f"web{i}.yaml": unquoted_modes(1) for i in range(n)}),
 }
 
