@@ -23,7 +23,7 @@ def write_tree() -> None:
     samples = corpus.ROOT / "samples"
     with_user_data = [samples / "hosts/stack.yaml", samples / "cloud-init/10-base.yaml"]
     others = [
-        corpus.ROOT / "src/provider.rs",
+        corpus.ROOT / "src/payload/provider.rs",
         corpus.ROOT / "docs/size.md",
         samples / "ci/github-actions.yml",
         samples / "terraform/module/variables.tf",

@@ -3,7 +3,7 @@
 use super::guest::Guest;
 use super::index::Numbers;
 use super::step::Step;
-use crate::model::{Action, File, GuestPath};
+use crate::boot::model::{Action, File, GuestPath};
 
 impl<'a> Guest<'a> {
     fn next(self, steps: &Numbers) -> Option<&'a Step> {

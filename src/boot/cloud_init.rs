@@ -3,14 +3,14 @@
 use super::images::Image;
 use super::modules::{self, Work};
 use super::step::{self, Stage, Step};
-use crate::content::shell::Dialect;
-use crate::doc::Node;
-use crate::format::{header, script};
-use crate::limits::Budget;
-use crate::model::shell::{Program, Shell};
-use crate::model::{Action, Certainty, Fields, Setting, Task, Unknown, cloud_config};
+use crate::agent::{header, script};
+use crate::boot::model::shell::{Program, Shell};
+use crate::boot::model::{Action, Certainty, Fields, Setting, Task, Unknown, cloud_config};
 use crate::payload::{self, Delivered, Kind};
 use crate::source::Span;
+use crate::source::limits::Budget;
+use crate::syntax::doc::Node;
+use crate::syntax::shell::Dialect;
 
 /// Scripts that a config writes into this directory run too.
 const SCRIPTS_DIRECTORY: &str = "/var/lib/cloud/scripts";

@@ -3,8 +3,8 @@
 use super::images::{Image, Names};
 use super::index::{Index, Makers, Numbers};
 use super::step::Step;
-use crate::limits::Budget;
-use crate::model::{Action, Change, File, GuestPath, Unit, UnitChange};
+use crate::boot::model::{Action, Change, File, GuestPath, Unit, UnitChange};
+use crate::source::limits::Budget;
 
 /// A longer one is not read for each command that names it.
 const LONGEST_UNIT: usize = 16 << 10;

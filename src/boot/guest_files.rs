@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 
 use super::Boot;
-use crate::limits::Budget;
-use crate::model::{Action, Change, Fact, Unit, UnitChange};
+use crate::boot::model::{Action, Change, Fact, Unit, UnitChange};
 use crate::payload::Layer;
+use crate::source::limits::Budget;
 
 /// By path. A later write wins, an append adds to it, and content that is fetched or not known is left out.
 pub fn guest_files(payload: &Layer) -> IndexMap<String, Vec<u8>> {

@@ -1,8 +1,8 @@
 //! Replays Ignition. Any failure in any of its stages ends in the emergency shell.
 
 use super::step::{self, Stage, Step};
-use crate::model::Task;
-use crate::model::ignition::{self, Resolved};
+use crate::boot::model::Task;
+use crate::boot::model::ignition::{self, Resolved};
 
 type Lowering = fn(Resolved, &mut Vec<Task>);
 

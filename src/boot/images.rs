@@ -1,10 +1,10 @@
 //! What each image is known to have. Vendors change their images, so these are the usual ones.
 
-use crate::codec::text;
-use crate::content::shell::Dialect;
-use crate::format::unix_path;
-use crate::provider::Agent;
-use crate::wording;
+use crate::agent::unix_path;
+use crate::diagnostic::wording;
+use crate::payload::provider::Agent;
+use crate::syntax::codec::text;
+use crate::syntax::shell::Dialect;
 
 /// Lists of names, each with blanks between its names.
 #[derive(Debug, Clone, Copy)]

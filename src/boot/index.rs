@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::step::Step;
-use crate::format::systemd;
-use crate::model::{
+use crate::agent::systemd;
+use crate::boot::model::{
     Account, Action, Change, Depth, Fact, File, Home, Unit, UnitChange, Unknown, User,
 };
 

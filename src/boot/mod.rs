@@ -1,4 +1,7 @@
-//! A boot replayed: what a payload asks for, in the order in which the guest does it.
+//! What a payload asks for, the order in which the guest does it, and the machine that results.
+//!
+//! `model` turns configs and commands into actions. The rest orders them and answers questions about the guest. It may
+//! import from `payload` and the modules below it.
 
 mod ahead;
 mod cloud_init;
@@ -7,6 +10,7 @@ mod guest_files;
 mod ignition;
 pub mod images;
 mod index;
+pub mod model;
 mod modules;
 pub mod outcome;
 mod questions;
@@ -21,16 +25,16 @@ pub use step::{Stage, Step};
 
 use std::cell::OnceCell;
 
-use crate::doc::Node;
-use crate::format::cloud_config::harmless;
-use crate::format::ignition::Spec;
-use crate::model::shell::Program;
-use crate::model::{
-    self, Account, Action, Certainty, Command, Credential, File, Group, Login, Mount, Task, Unknown,
+use crate::agent::cloud_config::harmless;
+use crate::agent::ignition::Spec;
+use crate::boot::model::shell::Program;
+use crate::boot::model::{
+    Account, Action, Certainty, Command, Credential, File, Group, Login, Mount, Task, Unknown,
 };
+use crate::payload::provider::Agent;
 use crate::payload::{self, Delivered, Layer};
-use crate::provider::Agent;
-use crate::template::Variants;
+use crate::syntax::doc::Node;
+use crate::syntax::template::Variants;
 use index::Index;
 
 pub struct Boot {

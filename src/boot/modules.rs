@@ -1,9 +1,9 @@
 //! cloud-init's modules, in the order of upstream's `cloud.cfg`. The order of a config's keys means nothing.
 
 use super::step::Stage;
-use crate::doc::Node;
-use crate::format::header;
-use crate::model::{Certainty, Fields, Task, cloud_config};
+use crate::agent::header;
+use crate::boot::model::{Certainty, Fields, Task, cloud_config};
+use crate::syntax::doc::Node;
 
 #[derive(Clone, Copy)]
 pub enum Work {

@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::doc::{Node, Value};
-use crate::format::cloud_config::{files, mergers};
-use crate::format::ignition::{Config, Spec, resource};
-use crate::format::{header, script};
-use crate::limits::Budget;
+use crate::agent::cloud_config::{files, mergers};
+use crate::agent::ignition::{Config, Spec, resource};
+use crate::agent::{header, script};
 use crate::payload::{self, Delivered, Strategy};
+use crate::source::limits::Budget;
 use crate::source::{Span, Src};
+use crate::syntax::doc::{Node, Value};
 
 /// The merged cloud-config of one instance, with each file's content as `spell` gives it.
 pub fn cloud_config(

@@ -3,9 +3,9 @@
 use super::guest::Answer;
 use super::step::Step;
 use super::{Boot, Guest};
-use crate::doc::Node;
-use crate::model::{Action, Content, Fields, GuestPath, Unit, UnitChange, Unknown};
-use crate::provider::Agent;
+use crate::boot::model::{Action, Content, Fields, GuestPath, Unit, UnitChange, Unknown};
+use crate::payload::provider::Agent;
+use crate::syntax::doc::Node;
 
 /// An account or a group that is not there when a step needs it.
 pub struct Absence<'a> {

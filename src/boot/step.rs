@@ -1,6 +1,6 @@
 //! A task in its place in the boot.
 
-use crate::model::{Action, Asker, Certainty, Task, Unit, UnitChange};
+use crate::boot::model::{Action, Asker, Certainty, Task, Unit, UnitChange};
 use crate::source::Span;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -7,9 +7,9 @@ use anyhow::Result;
 use super::Outcome;
 use super::io::{self, LocalFiles};
 use super::options::{self, DestinationFlags, SelectionFlags};
-use crate::pack::{self, CompressRequest, Compressed};
-use crate::render;
-use crate::wording::count;
+use crate::cli::render;
+use crate::diagnostic::wording::count;
+use crate::ops::pack::{self, CompressRequest, Compressed};
 
 #[derive(clap::Args)]
 pub struct Args {

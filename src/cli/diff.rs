@@ -8,9 +8,9 @@ use super::Outcome;
 use super::heading;
 use super::io::{self, LocalFiles};
 use super::options::{self, Format, SelectionFlags};
-use crate::diff::{self, PlanChange, PlanRequest, Request};
-use crate::render;
-use crate::secret::Secrets;
+use crate::cli::render;
+use crate::ops::diff::{self, PlanChange, PlanRequest, Request};
+use crate::syntax::secret::Secrets;
 
 #[derive(clap::Args)]
 pub struct Args {

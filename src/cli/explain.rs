@@ -2,8 +2,8 @@
 
 use anyhow::{Result, anyhow};
 
+use crate::cli::render::explain;
 use crate::diagnostic::rules;
-use crate::render::explain;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -8,13 +8,13 @@ use clap::{ArgGroup, Subcommand, ValueEnum};
 
 use super::io::{self, LocalFiles};
 use super::{Outcome, options};
-use crate::format::lxd::Data;
-use crate::format::seed::Layout;
-use crate::generate::instance_storage::{self, Disks};
-use crate::generate::lxd_profile::{self, Keys};
-use crate::generate::{pointer, seed};
-use crate::input::Watched;
-use crate::provider::{Agent, PROVIDERS};
+use crate::agent::lxd::Data;
+use crate::agent::seed::Layout;
+use crate::ops::generate::instance_storage::{self, Disks};
+use crate::ops::generate::lxd_profile::{self, Keys};
+use crate::ops::generate::{pointer, seed};
+use crate::ops::input::Watched;
+use crate::payload::provider::{Agent, PROVIDERS};
 
 #[derive(clap::Args)]
 pub struct Args {

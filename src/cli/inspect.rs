@@ -9,12 +9,12 @@ use super::heading;
 use super::io::{self, LocalFiles};
 use super::options::{self, Format, SelectionFlags};
 use crate::boot::Image;
-use crate::doc::json;
-use crate::finding::Done;
-use crate::inspect::{self, Inspection, Question, Request, View};
+use crate::cli::render::{self, json_report};
+use crate::ops::finding::Done;
+use crate::ops::inspect::{self, Inspection, Question, Request, View};
 use crate::payload;
-use crate::render::{self, json_report};
-use crate::secret::Secrets;
+use crate::syntax::doc::json;
+use crate::syntax::secret::Secrets;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,4 +1,7 @@
-//! The command line. Each subcommand reads, calls one operation and prints.
+//! Turns flags, a Terraform query or an editor's message into a request, and prints the result.
+//!
+//! Each subcommand has a file, which reads, calls one operation and prints. `io` touches files and streams, `render` writes
+//! the output formats, and `lsp` is the language server. It may import from every other module.
 
 /// The end of a command's long help and manual page.
 macro_rules! examples {
@@ -14,8 +17,11 @@ mod generate;
 mod heading;
 mod inspect;
 mod io;
+mod lsp;
 mod options;
 mod pack;
+pub mod probe;
+mod render;
 mod size_check;
 mod terraform;
 mod unpack;
@@ -27,8 +33,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand, ValueEnum};
 
-use crate::finding::Refusal;
-use crate::format::schema;
+use crate::agent::schema;
+use crate::ops::finding::Refusal;
 
 const EXIT_CODES: &str = "\
 Exit status:
@@ -190,7 +196,7 @@ fn dispatch(command: Command) -> Result<Outcome> {
 }
 
 fn serve_editor() -> Result<Outcome> {
-    let is_orderly = crate::lsp::serve(
+    let is_orderly = crate::cli::lsp::serve(
         std::io::stdin().lock(),
         std::io::stdout().lock(),
         &io::LocalFiles,

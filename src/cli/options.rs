@@ -8,15 +8,15 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::heading;
 use super::{io, values};
+use crate::agent::schema::Release;
 use crate::boot::Image;
 use crate::diagnostic::rules;
-use crate::format::schema::Release;
-use crate::host::{self, Given, Variables};
-use crate::input::{self, CheckSettings, Input, Selection};
-use crate::pack::Destination;
-use crate::provider::Provider;
-use crate::secret::Secrets;
-use crate::template::Instance;
+use crate::discover::{self, Given, Variables};
+use crate::ops::input::{self, CheckSettings, Input, Selection};
+use crate::ops::pack::Destination;
+use crate::payload::provider::Provider;
+use crate::syntax::secret::Secrets;
+use crate::syntax::template::Instance;
 
 pub fn provider_parser() -> impl TypedValueParser<Value = Provider> {
     PossibleValuesParser::new(Provider::names()).try_map(|name| Provider::named(&name))
@@ -166,7 +166,7 @@ impl VariableFlags {
     pub fn variables(&self) -> Result<Variables> {
         let mut variables = Variables::default();
         for path in &self.variable_files {
-            let read = host::read_variables(&input::read_text(path, &io::LocalFiles)?);
+            let read = discover::read_variables(&input::read_text(path, &io::LocalFiles)?);
             let read = read.map_err(|cause| anyhow!("{}: {cause}", path.display()))?;
             variables = variables.overridden_by(&read.read_from(&path.to_string_lossy()));
         }

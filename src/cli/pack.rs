@@ -10,12 +10,12 @@ use super::io::{self, LocalFiles};
 use super::options::VariableFlags;
 use super::options::{CheckFlags, DestinationFlags};
 use super::{Outcome, values};
-use crate::format::ignition::Spec;
-use crate::input::{self, Fragment};
-use crate::pack::{self, Compress, Pack, Request};
+use crate::agent::ignition::Spec;
+use crate::cli::render;
+use crate::diagnostic::wording::count;
+use crate::ops::input::{self, Fragment};
+use crate::ops::pack::{self, Compress, Pack, Request};
 use crate::payload::Strategy;
-use crate::render;
-use crate::wording::count;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -9,12 +9,12 @@ use super::io::{self, LocalFiles};
 use super::options::VariableFlags;
 use super::options::{self, Format, SelectionFlags, provider_parser};
 use super::{Outcome, values};
-use crate::input::Input;
-use crate::measure::{self, Request, Sized};
-use crate::provider::Provider;
-use crate::render::size::Bars;
-use crate::render::{self, json_report};
-use crate::size;
+use crate::cli::render::size::Bars;
+use crate::cli::render::{self, json_report};
+use crate::ops::input::Input;
+use crate::ops::measure::{self, Request, Sized};
+use crate::payload::provider::Provider;
+use crate::payload::size;
 
 #[derive(clap::Args)]
 pub struct Args {

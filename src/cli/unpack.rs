@@ -9,10 +9,10 @@ use super::heading;
 use super::io::{self, LocalFiles};
 use super::options::{self, SelectionFlags};
 use super::values::Metadata;
-use crate::input::Watched;
+use crate::diagnostic::wording::{count, printable};
+use crate::ops::input::Watched;
+use crate::ops::unpack::{self, Contents, FolderRequest, Request, Unpacked, Wanted};
 use crate::source::is_stream;
-use crate::unpack::{self, Contents, FolderRequest, Request, Unpacked, Wanted};
-use crate::wording::{count, printable};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -10,14 +10,14 @@ use super::heading;
 use super::io::{self, LocalFiles};
 use super::options::{self, CheckFlags, provider_parser};
 use super::values::Type;
-use crate::finding::{Detail, refusal};
-use crate::fix::{self, Mended, Reach};
-use crate::input::Fragment;
-use crate::provider::Provider;
-use crate::render::{self, human::FixOffer};
+use crate::cli::render::{self, human::FixOffer};
+use crate::diagnostic::wording::count;
+use crate::ops::finding::{Detail, refusal};
+use crate::ops::fix::{self, Mended, Reach};
+use crate::ops::input::Fragment;
+use crate::ops::validate::{self, Filter, Request, Subject, Validation};
+use crate::payload::provider::Provider;
 use crate::source::is_stream;
-use crate::validate::{self, Filter, Request, Subject, Validation};
-use crate::wording::count;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("fixing").multiple(true))]

@@ -4,10 +4,10 @@ use std::num::NonZeroUsize;
 
 use clap::ValueEnum;
 
-use crate::format::ignition::Spec;
-use crate::pack::Manifest;
+use crate::agent::ignition::Spec;
+use crate::ops::pack::Manifest;
+use crate::ops::unpack::HeatMetadata;
 use crate::payload::Kind;
-use crate::unpack::HeatMetadata;
 
 /// There are no units, since "16 KB" means one thing to one platform and another to the next.
 pub fn byte_count(text: &str) -> Result<usize, &'static str> {

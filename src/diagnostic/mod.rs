@@ -1,10 +1,14 @@
 //! Findings about the user's data. A failure to do our own job is an `anyhow` error instead.
+//!
+//! `rules` is the catalogue, a `Report` collects findings with their fixes, and `wording` has the pieces that messages
+//! share. It may import only from `source`.
 
 pub mod explanation;
 mod fix;
 mod report;
 pub mod rules;
 mod setting;
+pub mod wording;
 
 pub use fix::{Fix, Proof};
 pub use report::{Draft, Report};

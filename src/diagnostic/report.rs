@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::setting::Setting;
 use super::{Diagnostic, Fix, Rule, Severity, rules};
-use crate::limits::{FINDINGS, Limit};
 use crate::source::Span;
+use crate::source::limits::{FINDINGS, Limit};
 
 #[derive(Debug, Default, Clone)]
 pub struct Report {

@@ -2,7 +2,7 @@
 
 use super::Rule;
 use super::Severity::{Error, Note, Warning};
-use crate::wording;
+use crate::diagnostic::wording;
 
 macro_rules! rules {
     ($($name:ident = $id:literal $severity:ident $(+ $fix:ident)?;)*) => {

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use super::kind::Kind;
 use super::layer::Layer;
 use super::part::{Carrier, Header, Listing, Part};
-use crate::codec::mime;
+use crate::agent::{header, script};
 use crate::diagnostic::rules;
-use crate::doc::Node;
-use crate::format::{header, script};
 use crate::source::{SavedAs, Src};
+use crate::syntax::codec::mime;
+use crate::syntax::doc::Node;
 
 /// More launch indexes than this are not all followed, so that time stays in proportion to size.
 const MOST_INSTANCES: usize = 16;

@@ -2,11 +2,11 @@
 
 use super::kind::{Foreign, Kind};
 use super::layer::Layer;
-use crate::codec::{gzip, mime, text};
-use crate::doc::Entry;
-use crate::doc::{Node, json};
-use crate::format::{bottlerocket, butane, header, lxd, node_config, schema, windows, wrapper};
+use crate::agent::{bottlerocket, butane, header, lxd, node_config, schema, windows, wrapper};
 use crate::source::Src;
+use crate::syntax::codec::{gzip, mime, text};
+use crate::syntax::doc::Entry;
+use crate::syntax::doc::{Node, json};
 
 /// Keys that hardly occur in any YAML but cloud-config.
 const TELLING_KEYS: [&str; 8] = [

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::kind::Kind;
 use super::layer::{Embedded, Layer, Purpose};
-use crate::secret::{self, Mask, Secrets};
 use crate::source::{Source, Span, SpanId};
+use crate::syntax::secret::{self, Mask, Secrets};
 
 /// No snippet shows more of a line than this.
 const SHOWN_BYTES: usize = 200;

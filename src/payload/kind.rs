@@ -1,7 +1,7 @@
 //! What a layer is, without its content.
 
-use crate::provider::Agent;
-use crate::wording;
+use crate::diagnostic::wording;
+use crate::payload::provider::Agent;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {

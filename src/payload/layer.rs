@@ -2,15 +2,15 @@
 
 use super::kind::{Foreign, Kind};
 use super::part::Part;
-use crate::codec::text;
+use crate::agent::header;
+use crate::agent::ignition::Config;
+use crate::agent::lxd::Data;
 use crate::diagnostic::{Diagnostic, Report, Rule, Severity, rules};
-use crate::doc::Node;
-use crate::doc::yaml::Document;
-use crate::format::header;
-use crate::format::ignition::Config;
-use crate::format::lxd::Data;
 use crate::source::{SavedAs, Span, Src};
-use crate::template::{Reading, Template};
+use crate::syntax::codec::text;
+use crate::syntax::doc::Node;
+use crate::syntax::doc::yaml::Document;
+use crate::syntax::template::{Reading, Template};
 
 /// The rules that say why a layer cannot be read.
 const UNREADABLE: [&Rule; 6] = [

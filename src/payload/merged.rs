@@ -5,15 +5,15 @@ use super::kind::Kind;
 use super::layer::Layer;
 use super::parse::{Options, parse};
 
+use crate::agent::cloud_config::merge::{self, Clash};
+use crate::agent::cloud_config::mergers::{self, Mergers};
+use crate::agent::cloud_config::{Growing, fold, patch};
+use crate::agent::{header, lxd};
+use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, Severity, rules};
-use crate::doc::{Node, Value};
-use crate::format::cloud_config::merge::{self, Clash};
-use crate::format::cloud_config::mergers::{self, Mergers};
-use crate::format::cloud_config::{Growing, fold, patch};
-use crate::format::{header, lxd};
-use crate::limits::Budget;
+use crate::source::limits::Budget;
 use crate::source::{Source, Span};
-use crate::wording::quote;
+use crate::syntax::doc::{Node, Value};
 
 #[derive(Debug, Clone, Default)]
 pub enum Strategy {

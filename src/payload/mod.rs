@@ -1,5 +1,9 @@
 //! A payload as a tree of layers. One parse serves every command, and it never fails: damage stays on its layer.
+//!
+//! `provider` is the table of platforms, `size` measures a payload for one, and `compress` gives its smaller forms. It may
+//! import from `agent`, `syntax`, `diagnostic` and `source`.
 
+pub mod compress;
 mod delivery;
 mod detect;
 mod hidden;
@@ -10,8 +14,10 @@ mod names;
 mod opening;
 mod parse;
 mod part;
+pub mod provider;
 mod readers;
 mod resolve;
+pub mod size;
 
 pub use delivery::{
     Delivered, by_any_instance, by_instance, delivered, delivered_intact, run_order,

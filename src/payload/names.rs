@@ -8,8 +8,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::delivery::{Delivered, by_any_instance};
 use super::layer::Layer;
 use super::merged::{Strategy, merge_cloud_configs};
-use crate::doc::Node;
-use crate::format::{header, script};
+use crate::agent::{header, script};
+use crate::syntax::doc::Node;
 
 /// It sorts after `runcmd`.
 const AFTER_RUNCMD: &str = "z";

@@ -3,13 +3,13 @@
 use super::kind::Kind;
 use super::layer::Body;
 use super::part::Part;
+use crate::agent::header;
 use crate::diagnostic::{Report, Rule, Standing, rules};
-use crate::doc::yaml::{self, Dialect};
-use crate::doc::{Fault, Node};
-use crate::format::header;
-use crate::limits::{Budget, Limit};
+use crate::source::limits::{Budget, Limit};
 use crate::source::{Span, Src};
-use crate::template::{self, Instance, Language, Reading};
+use crate::syntax::doc::yaml::{self, Dialect};
+use crate::syntax::doc::{Fault, Node};
+use crate::syntax::template::{self, Instance, Language, Reading};
 
 pub struct Opening<'a> {
     pub source: &'a Src,

@@ -8,15 +8,15 @@ use super::opening::{Form, Nested, Opened, Opening};
 use super::part::{Carrier, Part};
 use super::readers::encodings::{self, Decoded};
 use super::readers::{archive, cloud_init, holders, ignition, multipart, other_agents, seed};
-use crate::codec::{iso, mime};
+use crate::agent::butane::{LocalFiles, TreeEntry};
+use crate::agent::{header, heat};
 use crate::diagnostic::rules;
-use crate::doc::Node;
-use crate::doc::yaml::Dialect;
-use crate::format::butane::{LocalFiles, TreeEntry};
-use crate::format::{header, heat};
-use crate::limits::{self, Budget, Limit};
+use crate::source::limits::{self, Budget, Limit};
 use crate::source::{Src, WIDE};
-use crate::template::Instance;
+use crate::syntax::codec::{iso, mime};
+use crate::syntax::doc::Node;
+use crate::syntax::doc::yaml::Dialect;
+use crate::syntax::template::Instance;
 
 /// For input that has no directory of its own.
 struct NoFiles;

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use super::kind::Kind;
 use super::layer::Layer;
-use crate::doc::Node;
-use crate::format::ignition::resource::Role;
-use crate::format::ignition::{Config, merge, resource};
+use crate::agent::ignition::resource::Role;
+use crate::agent::ignition::{Config, merge, resource};
+use crate::syntax::doc::Node;
 
 pub struct Resolved {
     /// Children that could not be followed stay under `ignition.config`.

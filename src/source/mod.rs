@@ -1,10 +1,13 @@
 //! Bytes that remember where they came from, so that any range can be traced to the line its author wrote.
+//!
+//! `limits` has the sizes past which input is refused. It imports no other module.
 
 mod builder;
 mod climb;
 mod encoding;
 mod files;
 mod holes;
+pub mod limits;
 mod lines;
 mod quoting;
 mod read_only;

@@ -10,7 +10,7 @@ fn layers() -> Vec<String> {
     let page = std::fs::read_to_string(Path::new(ROOT).join("docs/architecture.md")).unwrap();
     let table = page
         .lines()
-        .skip_while(|line| !line.starts_with("| Modules"))
+        .skip_while(|line| !line.starts_with("| Module |"))
         .take_while(|line| line.starts_with('|'));
     table
         .flat_map(|row| row.split('|').nth(1).unwrap().split('`').skip(1).step_by(2))
@@ -118,4 +118,13 @@ fn neighbours_do_not_import_each_other_in_a_circle() {
         uses.keys().map(|path| path.join("::")).collect::<Vec<_>>(),
         [""; 0]
     );
+}
+
+#[test]
+fn each_module_of_the_table_opens_by_saying_what_it_may_import() {
+    for layer in layers() {
+        let code = std::fs::read_to_string(format!("{ROOT}/src/{layer}/mod.rs")).unwrap();
+        let mut opening = code.lines().take_while(|line| line.starts_with("//!"));
+        assert!(opening.any(|line| line.contains("import")), "{layer}");
+    }
 }

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::streams::{send, stdout_is_terminal};
+use crate::ops::unpack::Folder;
 use crate::source::is_stream;
-use crate::unpack::Folder;
 
 const MOST_LINKS: usize = 40;
 

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::fix::Change;
+use crate::ops::fix::Change;
 
 /// The file keeps its mode, its owner and its links, or is left as it is.
 pub fn replace(change: &Change) -> Result<()> {

@@ -5,10 +5,10 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use anyhow::{Context, Result};
 use clap::ColorChoice;
 
-use crate::finding::{Done, Messages};
-use crate::render::{self, human};
-use crate::secret::Mask;
-use crate::wording::printable;
+use crate::cli::render::{self, human};
+use crate::diagnostic::wording::printable;
+use crate::ops::finding::{Done, Messages};
+use crate::syntax::secret::Mask;
 
 pub fn stdin_is_terminal() -> bool {
     io::stdin().is_terminal()

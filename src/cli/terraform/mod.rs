@@ -11,16 +11,17 @@ use serde_json::json;
 
 use super::Outcome;
 use super::io::{self, LocalFiles};
-use crate::codec::{base64, digest, text};
+use crate::cli::render::human;
 use crate::diagnostic::Severity;
-use crate::finding::{Done, Finding, Messages, Refusal, refusal};
-use crate::measure::{self, Sized, Verdict};
-use crate::pack::{self, Packed};
-use crate::render::human;
-use crate::size::{Measure, Status};
-use crate::unpack::{self, Unpacked};
-use crate::wording::count;
-use crate::{input, validate};
+use crate::diagnostic::wording::count;
+use crate::ops::finding::{Done, Finding, Messages, Refusal, refusal};
+use crate::ops::input;
+use crate::ops::measure::{self, Sized, Verdict};
+use crate::ops::pack::{self, Packed};
+use crate::ops::unpack::{self, Unpacked};
+use crate::ops::validate;
+use crate::payload::size::{Measure, Status};
+use crate::syntax::codec::{base64, digest, text};
 use query::Query;
 use requests::Request;
 

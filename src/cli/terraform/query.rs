@@ -8,11 +8,11 @@ use clap::ValueEnum;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::codec::base64;
-use crate::doc::Node;
-use crate::format::header;
-use crate::input::{self, Fragment, Given};
-use crate::wording::{self, quote};
+use crate::agent::header;
+use crate::diagnostic::wording::{self, quote};
+use crate::ops::input::{self, Fragment, Given};
+use crate::syntax::codec::base64;
+use crate::syntax::doc::Node;
 
 const INPUTS: [&str; 4] = ["files", "parts", "content", "content_base64"];
 const PART_KEYS: [&str; 4] = ["content", "content_type", "filename", "merge_type"];

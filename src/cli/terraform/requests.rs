@@ -6,17 +6,17 @@ use super::query::Query;
 use crate::boot::Image;
 use crate::cli::values::{self, Metadata, Type};
 use crate::diagnostic::rules;
-use crate::finding::Detail;
-use crate::input::{self, CheckSettings, Fragment, Input, Selection};
-use crate::measure::Request as MeasureRequest;
-use crate::pack::{self, Compress, Destination};
+use crate::diagnostic::wording::{self, quote};
+use crate::ops::finding::Detail;
+use crate::ops::input::{self, CheckSettings, Fragment, Input, Selection};
+use crate::ops::measure::Request as MeasureRequest;
+use crate::ops::pack::{self, Compress, Destination};
+use crate::ops::unpack::{self, Wanted};
+use crate::ops::validate::{self, Subject};
 use crate::payload::Strategy;
-use crate::provider::Provider;
-use crate::secret::Secrets;
-use crate::size;
-use crate::unpack::{self, Wanted};
-use crate::validate::{self, Subject};
-use crate::wording::{self, quote};
+use crate::payload::provider::Provider;
+use crate::payload::size;
+use crate::syntax::secret::Secrets;
 
 const COMMANDS: [&str; 5] = ["pack", "compress", "validate", "size-check", "unpack"];
 

@@ -4,8 +4,8 @@ mod edit;
 
 pub use edit::Edit;
 
+use crate::diagnostic::wording;
 use crate::source::Span;
-use crate::wording;
 use edit::Place;
 
 /// A value's key is looked for no further back than this.

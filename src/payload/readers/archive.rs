@@ -2,12 +2,12 @@
 
 use crate::diagnostic::Severity;
 use crate::diagnostic::{Report, rules};
-use crate::doc::Node;
-use crate::doc::yaml::Dialect;
 use crate::payload::layer::Body;
 use crate::payload::opening::{Form, Nested, Opened, Opening};
 use crate::payload::part::{Carrier, Header, Part};
 use crate::source::Src;
+use crate::syntax::doc::Node;
+use crate::syntax::doc::yaml::Dialect;
 
 /// In any letter case, these never become headers.
 const IGNORED_KEYS: [&str; 6] = [

@@ -1,16 +1,16 @@
 //! The documents that cloud-init reads.
 
-use crate::codec::text;
+use crate::agent::cloud_config::files;
+use crate::agent::header;
 use crate::diagnostic::{Severity, rules};
-use crate::doc::yaml::Dialect;
-use crate::doc::{Node, json};
-use crate::format::cloud_config::files;
-use crate::format::header;
-use crate::limits::Limit;
 use crate::payload::layer::{Body, Carried, Embedded, Purpose, Remote};
 use crate::payload::opening::{Opening, Templates};
 use crate::source::Src;
-use crate::template::{self, Reading, Template};
+use crate::source::limits::Limit;
+use crate::syntax::codec::text;
+use crate::syntax::doc::yaml::Dialect;
+use crate::syntax::doc::{Node, json};
+use crate::syntax::template::{self, Reading, Template};
 
 pub fn cloud_config(opening: &mut Opening) -> Body {
     let reading = opening.read_yaml(Dialect::PyYaml);

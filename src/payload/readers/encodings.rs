@@ -1,12 +1,12 @@
 //! gzip and base64.
 
-use crate::codec::{base64, gzip};
+use crate::agent::header;
 use crate::diagnostic::rules;
-use crate::format::header;
 use crate::payload::kind::Kind;
 use crate::payload::layer::Body;
 use crate::payload::opening::{Form, Nested, Opened, Opening};
 use crate::source::{Source, Src};
+use crate::syntax::codec::{base64, gzip};
 
 pub fn gzip(opening: &mut Opening, expected: Option<Kind>) -> Opened {
     let span = opening.source.whole();

@@ -1,13 +1,13 @@
 //! Documents that hold payloads: what a cloud's command line prints, and LXD's profiles.
 
+use crate::agent::{lxd, wrapper};
 use crate::diagnostic::{Standing, rules};
-use crate::doc::yaml::{self, Dialect};
-use crate::doc::{Node, json};
-use crate::format::{lxd, wrapper};
 use crate::payload::kind::Kind;
 use crate::payload::layer::Body;
 use crate::payload::opening::{Form, Nested, Opened, Opening};
-use crate::template::Reading;
+use crate::syntax::doc::yaml::{self, Dialect};
+use crate::syntax::doc::{Node, json};
+use crate::syntax::template::Reading;
 
 /// `parsed` is the JSON document, where telling the kind took parsing it.
 pub fn wrapper(opening: &mut Opening, parsed: Option<Node>) -> Opened {

@@ -1,18 +1,18 @@
 //! Ignition and Butane configs, and what is embedded in them.
 
-use crate::codec::gzip;
+use crate::agent::butane::{self, LocalFiles};
+use crate::agent::ignition::resource::{self, Resource, Role};
+use crate::agent::ignition::{Config, Spec, fields};
 use crate::diagnostic::{Setting, Standing, Words, rules};
-use crate::doc::yaml::{Dialect, Document};
-use crate::doc::{Node, json};
-use crate::format::butane::{self, LocalFiles};
-use crate::format::ignition::resource::{self, Resource, Role};
-use crate::format::ignition::{Config, Spec, fields};
-use crate::limits::Limit;
 use crate::payload::kind::Foreign;
 use crate::payload::layer::{Body, Carried, Embedded, IgnitionBody, Purpose, Remote};
 use crate::payload::opening::{Form, Nested, Opened, Opening, Templates};
 use crate::source::Src;
-use crate::template::{self, Language, Reading};
+use crate::source::limits::Limit;
+use crate::syntax::codec::gzip;
+use crate::syntax::doc::yaml::{Dialect, Document};
+use crate::syntax::doc::{Node, json};
+use crate::syntax::template::{self, Language, Reading};
 
 /// `parsed` is the JSON document, where telling the kind took parsing it.
 pub fn ignition(opening: &mut Opening, mut parsed: Option<Node>) -> Opened {

@@ -1,16 +1,16 @@
 //! MIME messages and their parts.
 
-use crate::codec::mime::{self, Entity, Multipart};
-use crate::codec::{base64, quoted_printable, text};
+use crate::agent::header;
 use crate::diagnostic::{Fix, Proof, Report, Severity, rules};
-use crate::format::header;
-use crate::limits::Budget;
 use crate::payload::layer::Body;
+use crate::source::limits::Budget;
+use crate::syntax::codec::mime::{self, Entity, Multipart};
+use crate::syntax::codec::{base64, quoted_printable, text};
 
+use crate::diagnostic::wording::quote;
 use crate::payload::opening::{Form, Nested, Opened, Opening};
 use crate::payload::part::{Carrier, Header, Part};
 use crate::source::{Source, Span, Src};
-use crate::wording::quote;
 
 /// A whole message. The members of its own container are its children.
 pub fn message(opening: &mut Opening) -> Opened {

@@ -1,12 +1,12 @@
 //! The formats of agents other than cloud-init and Ignition.
 
 use crate::diagnostic::rules;
-use crate::doc::yaml::{self, Dialect};
-use crate::doc::{Node, toml};
 use crate::payload::kind::Foreign;
 use crate::payload::layer::Body;
 use crate::payload::opening::Opening;
-use crate::template::{self, Reading};
+use crate::syntax::doc::yaml::{self, Dialect};
+use crate::syntax::doc::{Node, toml};
+use crate::syntax::template::{self, Reading};
 
 /// `json` is the document, where telling the kind took parsing it.
 pub fn read(format: Foreign, opening: &mut Opening, json: Option<Node>) -> Body {

@@ -2,15 +2,15 @@
 
 use std::error::Error;
 
-use crate::codec::iso::Image;
+use crate::agent::seed::Layout;
 use crate::diagnostic::rules;
-use crate::doc::json;
-use crate::format::seed::Layout;
+use crate::diagnostic::wording::quote;
 use crate::payload::kind::Kind;
 use crate::payload::layer::Body;
 use crate::payload::opening::{Form, Nested, Opened, Opening};
 use crate::source::{Source, Src};
-use crate::wording::quote;
+use crate::syntax::codec::iso::Image;
+use crate::syntax::doc::json;
 
 pub fn seed(opening: &mut Opening) -> Opened {
     let nested = payloads(opening).unwrap_or_else(|cause| {

@@ -1,0 +1,218 @@
+//! OpenShift's MachineConfig, and what its operator cannot apply.
+
+use super::shape::Shape::{Any, Choice, Flag, Open, Text};
+use super::shape::{Field, Reader, Shape, TEXTS, is_unfilled};
+use crate::diagnostic::wording::quote;
+use crate::diagnostic::{Report, Severity, rules};
+use crate::syntax::codec::data_url;
+use crate::syntax::doc::{Entry, Node};
+
+pub const KIND: &str = "MachineConfig";
+pub const ROLE: &str = "machineconfiguration.openshift.io/role";
+/// The most that a rendered MachineConfig may be.
+pub const MOST_BYTES: usize = 1_572_864;
+
+const OPERATOR: Reader = Reader {
+    unknown: &rules::OPENSHIFT_KEY,
+    on_unknown: "the cluster drops it",
+    invalid: &rules::OPENSHIFT_REFUSED,
+    on_invalid: "the operator refuses the MachineConfig",
+    is_lenient: true,
+};
+
+const SPEC: Shape = Open(&[
+    Field("config", Any),
+    Field("kernelArguments extensions", TEXTS),
+    Field("fips", Flag),
+    Field("kernelType osImageURL baseOSExtensionsContainerImage", Text),
+]);
+const KERNEL_TYPES: Shape = Choice("default realtime 64k-pages");
+
+/// What is refused, with what to do in its place.
+const SECTIONS: [(&str, &str); 3] = [
+    ("passwd.groups", "make the group from a unit"),
+    (
+        "storage.directories",
+        "write a file in it, or a line in `/etc/tmpfiles.d`",
+    ),
+    (
+        "storage.links",
+        "make it with an `L` line in `/etc/tmpfiles.d`",
+    ),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Judge {
+    /// Butane's `openshift` variant, by its minor version.
+    Butane(u8),
+    /// It refuses a change to a running cluster. The installer takes more, so most findings are warnings.
+    Operator,
+}
+
+/// A manifest that was written by hand.
+pub fn check_manifest(object: &Node, report: &mut Report) {
+    let Some(spec) = object.get("spec") else {
+        return;
+    };
+    OPERATOR.check(&SPEC, "spec", spec, report);
+    if let Some(kernel) = spec
+        .filled("kernelType")
+        .filter(|kernel| kernel.as_str().is_some())
+    {
+        OPERATOR.check(&KERNEL_TYPES, "kernelType", kernel, report);
+    }
+    let is_spec_3 = |config: &&Node| {
+        config
+            .str_at("ignition.version")
+            .is_some_and(|version| version.starts_with("3."))
+    };
+    if let Some(config) = spec.get("config").filter(is_spec_3) {
+        check_config(config, Judge::Operator, report);
+    }
+}
+
+/// `config` has Ignition's own keys.
+pub fn check_config(config: &Node, judge: Judge, report: &mut Report) {
+    let refusals = &mut Refusals { judge, report };
+    for (path, help) in SECTIONS {
+        if let Some(first) = config.items_at(path).first() {
+            refusals.add(first, &format!("`{path}`"), help);
+        }
+    }
+    config
+        .items_at("passwd.users")
+        .iter()
+        .for_each(|user| refusals.user(user));
+    config
+        .items_at("storage.files")
+        .iter()
+        .for_each(|file| refusals.file(file));
+    if judge == Judge::Operator {
+        return;
+    }
+    if let Some(arguments) = config
+        .get("kernelArguments")
+        .filter(|arguments| !arguments.is_hollow())
+    {
+        refusals.add(
+            arguments,
+            "Ignition's own `kernelArguments`",
+            "list them under `openshift.kernel_arguments`",
+        );
+    }
+    for format in config
+        .items_at("storage.filesystems")
+        .iter()
+        .filter_map(|filesystem| filesystem.get("format"))
+    {
+        if let Some(name @ ("btrfs" | "none")) = format.as_str() {
+            refusals.add(format, &format!("the format `{name}`"), "use `xfs`");
+        }
+    }
+}
+
+struct Refusals<'a> {
+    judge: Judge,
+    report: &'a mut Report,
+}
+
+impl Refusals<'_> {
+    fn add(&mut self, node: &Node, what: &str, help: &str) {
+        let (message, severity) = match self.judge {
+            Judge::Butane(_) => (
+                format!("a MachineConfig cannot hold {what}"),
+                Severity::Error,
+            ),
+            Judge::Operator => (
+                format!(
+                    "on a running cluster the operator refuses {what}, and the pool is degraded"
+                ),
+                Severity::Warning,
+            ),
+        };
+        if !node.is_unknown() {
+            self.report
+                .add(&rules::OPENSHIFT_REFUSED, &node.span, message, help)
+                .severity(severity);
+        }
+    }
+
+    fn user(&mut self, user: &Node) {
+        if let Some(name) = user
+            .get("name")
+            .filter(|name| !is_unfilled(name) && name.label() != "core")
+        {
+            return self.add(name, "any account but `core`", "give the keys to `core`");
+        }
+        let takes_hash = !matches!(self.judge, Judge::Butane(..13));
+        let is_taken = |entry: &Entry| {
+            matches!(entry.name(), "name" | "sshAuthorizedKeys")
+                || (takes_hash && entry.name() == "passwordHash")
+        };
+        for entry in user
+            .entries()
+            .iter()
+            .filter(|entry| !is_taken(entry) && !entry.value.is_hollow())
+        {
+            self.add(
+                &entry.key,
+                &format!("an account's {}", quote(entry.name())),
+                "remove it",
+            );
+        }
+    }
+
+    fn file(&mut self, file: &Node) {
+        if let Some(append) = file
+            .entry("append")
+            .filter(|append| !append.value.items().is_empty())
+        {
+            self.add(
+                &append.key,
+                "`append`",
+                "write the whole file with `contents`, or a drop-in file",
+            );
+        }
+        if let Some(source) = file
+            .at("contents.source")
+            .filter(|source| !is_unfilled(source))
+        {
+            self.source(source);
+        }
+        let Judge::Butane(minor) = self.judge else {
+            return;
+        };
+        if let Some(header) = file.items_at("contents.httpHeaders").first() {
+            self.add(header, "a file's `httpHeaders`", "remove them");
+        }
+        if let Some(mode) = file
+            .get("mode")
+            .filter(|mode| minor >= 10 && mode.as_int().is_some_and(|bits| bits > 0o777))
+        {
+            self.add(
+                mode,
+                "a mode above 0777",
+                "leave out the setuid, setgid and sticky bits",
+            );
+        }
+        if let Some(compression) = file.filled("contents.compression").filter(|_| minor < 10) {
+            self.add(
+                compression,
+                "a compressed file before 4.10",
+                "embed it uncompressed",
+            );
+        }
+    }
+
+    fn source(&mut self, source: &Node) {
+        match source.as_str() {
+            Some("") => self.add(source, "an empty `source`", "write `data:,`"),
+            Some(url) if url.contains(':') && !data_url::is_data_url(url) => self.add(
+                source,
+                "a remote `source`",
+                "embed the file, inline or as a `data:` URL",
+            ),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! What one step of a boot does.
+
+use super::account::{Account, Group, Login};
+use super::fact::Fact;
+use super::file::{Content, File, GuestPath};
+use crate::source::Span;
+use crate::source::limits::Limit;
+
+/// One thing that a payload asks for.
+#[derive(Debug)]
+pub struct Task {
+    pub action: Action,
+    /// The entry or command that asks for it.
+    pub span: Span,
+    pub asker: Asker,
+    pub certainty: Certainty,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Asker {
+    Config,
+    /// It is an effect of the command before it.
+    Command,
+    /// It happens although the payload does not ask for it.
+    Image,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Certainty {
+    Always,
+    /// It happens in this variant of a template, in a block that may be left out.
+    InThisVariant,
+    /// It stands under a condition.
+    Sometimes,
+}
+
+impl Task {
+    pub fn new(action: Action, span: &Span) -> Self {
+        Self {
+            action,
+            span: span.clone(),
+            asker: Asker::Config,
+            certainty: Certainty::Always,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub enum Action {
+    File(Box<File>),
+    Account(Box<Account>),
+    Group(Group),
+    Login(Login),
+    Package(Fact<String>),
+    Unit(Unit),
+    Command(Command),
+    Disk(Disk),
+    Mount(Box<Mount>),
+    Setting(Setting),
+    Unknown(Unknown),
+}
+
+impl From<File> for Action {
+    fn from(file: File) -> Self {
+        Self::File(Box::new(file))
+    }
+}
+
+impl From<Account> for Action {
+    fn from(account: Account) -> Self {
+        Self::Account(Box::new(account))
+    }
+}
+
+impl From<Mount> for Action {
+    fn from(mount: Mount) -> Self {
+        Self::Mount(Box::new(mount))
+    }
+}
+
+#[derive(Debug)]
+pub struct Unit {
+    pub name: Fact<String>,
+    pub change: UnitChange,
+}
+
+#[derive(Debug)]
+pub enum UnitChange {
+    /// Its own file, or the drop-in of this name.
+    Write {
+        dropin: Option<Fact<String>>,
+        content: Content,
+    },
+    Enable,
+    Disable,
+    Mask,
+    /// Its program runs, which may make anything.
+    Start,
+    Reload,
+    Stop,
+}
+
+#[derive(Debug)]
+pub struct Command {
+    /// The file that it starts, where it names one by its path.
+    pub program: Option<Fact<GuestPath>>,
+    /// From the program on, without `sudo` and the like.
+    pub words: Vec<Fact<String>>,
+    pub needs: Vec<Need>,
+    pub is_background: bool,
+    /// The script goes by its status, so it may be meant to fail.
+    pub is_tested: bool,
+}
+
+impl Command {
+    pub fn name(&self) -> Option<&str> {
+        self.words.first()?.as_str()?.rsplit('/').next()
+    }
+
+    pub fn has_word(&self, wanted: &str) -> bool {
+        self.words.iter().any(|word| word.as_str() == Some(wanted))
+    }
+}
+
+/// Something that a command fails without.
+#[derive(Debug)]
+pub enum Need {
+    File(Fact<GuestPath>),
+    Account(Fact<String>),
+    Group(Fact<String>),
+    Program(Fact<String>),
+}
+
+#[derive(Debug)]
+pub struct Disk {
+    pub device: Fact<String>,
+    pub work: DiskWork,
+    /// Whether what the device holds is given up.
+    pub wipes: Fact<bool>,
+}
+
+#[derive(Debug)]
+pub enum DiskWork {
+    Partition,
+    JoinArray,
+    Encrypt,
+    Format {
+        label: Fact<Option<String>>,
+    },
+    /// The same, and a device that has no filesystem gets one even if it has partitions.
+    FormatOrReuse {
+        label: Fact<Option<String>>,
+    },
+}
+
+#[derive(Debug)]
+pub struct Mount {
+    pub device: Fact<String>,
+    /// `None` for swap.
+    pub point: Option<Fact<GuestPath>>,
+}
+
+/// A key whose effects the model does not follow.
+#[derive(Debug)]
+pub struct Setting {
+    pub name: &'static str,
+    /// Applying it may install a package.
+    pub may_install: bool,
+}
+
+/// Something that may do anything.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Unknown {
+    /// More config, which may also change what the rest means: a remote one, or a template's missing lines.
+    Config,
+    /// A command that is not in the table.
+    Command,
+    /// A program in another language, or another tool's run.
+    Program,
+    /// The rest of a script that its shell refuses, for this reason.
+    Syntax(String),
+    /// The rest of a script that is past a limit.
+    Over(Limit),
+}

@@ -1,0 +1,104 @@
+//! Lowers shell scripts: each simple command is a task, followed by the effects that we know it to have.
+
+mod accounts;
+mod arguments;
+mod files;
+mod needs;
+mod output;
+mod system;
+mod table;
+mod walk;
+
+use super::action::{Action, Task, Unknown};
+use crate::source::limits::Budget;
+use crate::source::{Quoting, Src, TextBuilder};
+use crate::syntax::codec::text;
+use crate::syntax::shell::{self, Dialect};
+
+/// What the scripts of one boot share.
+pub struct Shell {
+    /// What `/bin/sh` is.
+    pub sh: Dialect,
+    pub budget: Budget,
+    pub programs: Vec<Program>,
+}
+
+/// Text that a shell is given.
+#[derive(Clone)]
+pub struct Program {
+    pub text: Src,
+    pub interpreter: String,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// `runcmd` or `bootcmd`.
+    List,
+    /// A script part or a boothook.
+    Script,
+    /// It is not known how it is started.
+    Elsewhere,
+}
+
+impl Shell {
+    /// Commands that `/bin/sh` runs.
+    pub fn commands(&mut self, text: &Src, tasks: &mut Vec<Task>) {
+        self.programs.push(Program {
+            text: text.clone(),
+            interpreter: "sh".into(),
+            role: Role::List,
+        });
+        walk::lower(text, self.sh, self, tasks);
+    }
+
+    /// A file that is executed, so that its `#!` line says what reads it.
+    pub fn executable(&mut self, text: &Src, tasks: &mut Vec<Task>) {
+        let lines = text::lines(text.text().unwrap_or_default());
+        // cloud-init's own header lines, and any empty ones, come before it.
+        let mut header =
+            lines.take_while(|(_, line)| line.trim().is_empty() || line.starts_with('#'));
+        let Some((start, line)) = header.find(|(_, line)| line.starts_with("#!")) else {
+            return tasks.push(Task::new(
+                Action::Unknown(Unknown::Program),
+                &text.first_line(),
+            ));
+        };
+        let known = shell::interpreter(line).and_then(|name| Some((name, self.dialect_of(name)?)));
+        match known {
+            Some((name, dialect)) => {
+                let text = with_unix_line_ends(text);
+                walk::lower(&text, dialect, self, tasks);
+                self.programs.push(Program {
+                    text,
+                    interpreter: name.into(),
+                    role: Role::Script,
+                });
+            }
+            None => tasks.push(Task::new(
+                Action::Unknown(Unknown::Program),
+                &text.span(start..start + line.len()),
+            )),
+        }
+    }
+
+    fn dialect_of(&self, interpreter: &str) -> Option<Dialect> {
+        Dialect::of(interpreter, self.sh)
+    }
+}
+
+/// cloud-init turns CRLF into LF where a script's first line ends in it.
+fn with_unix_line_ends(text: &Src) -> Src {
+    let bytes = text.bytes();
+    if !memchr::memchr(b'\n', bytes).is_some_and(|end| bytes[..end].ends_with(b"\r")) {
+        return text.clone();
+    }
+    let mut builder = TextBuilder::new(&text.whole(), Quoting::Verbatim);
+    let mut from = 0;
+    for at in memchr::memmem::find_iter(bytes, b"\r\n") {
+        builder.copy(&text.span(from..at));
+        from = at + 1;
+    }
+    builder.copy(&text.span(from..text.len()));
+    builder.finish()
+}

@@ -1,0 +1,63 @@
+//! The report of `validate`, in each of its formats.
+
+use serde_json::json;
+
+use super::{github, human, json_report, sarif};
+use crate::ops::validate::{Listed, Validation};
+
+pub fn human(validation: &Validation, offer: human::FixOffer) -> String {
+    if validation.files.is_empty() {
+        return String::new();
+    }
+    human::list(&validation.findings) + &human::summary(validation, offer)
+}
+
+pub fn json(validation: &Validation) -> String {
+    json_report(json!({
+        "files": validation.files,
+        "skipped": validation.skipped,
+        "sites": validation.sites,
+        "diagnostics": validation.findings,
+    }))
+}
+
+pub fn github(validation: &Validation) -> String {
+    validation.findings.iter().map(github::annotation).collect()
+}
+
+pub fn sarif(validation: &Validation) -> String {
+    let mut failures: Vec<String> = validation
+        .unreadable
+        .iter()
+        .map(|error| format!("{error:#}"))
+        .collect();
+    if validation.files.is_empty() {
+        failures.push("no user-data was checked".into());
+    }
+    sarif::log(&validation.findings, &failures)
+}
+
+/// Each piece of user-data on a line.
+pub fn sites(validation: &Validation) -> String {
+    let cells = |site: &Listed| {
+        [
+            super::shown(&format!("{}:{}", site.file, site.line)),
+            site.host.into(),
+            site.kind.into(),
+        ]
+    };
+    let rows: Vec<[String; 3]> = validation.sites.iter().map(cells).collect();
+    let [places, hosts, kinds] = [0, 1, 2].map(|column| {
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or(0)
+    });
+    let line = |([place, host, kind], site): (&[String; 3], &Listed)| {
+        let state = site
+            .reason
+            .map_or("checked".into(), |reason| format!("not checked: {reason}"));
+        format!("{place:places$}  {host:hosts$}  {kind:kinds$}  {state}\n")
+    };
+    rows.iter().zip(&validation.sites).map(line).collect()
+}

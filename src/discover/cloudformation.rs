@@ -1,0 +1,313 @@
+//! CloudFormation templates, in YAML or JSON, with the short or the long form of each function.
+
+use std::collections::HashSet;
+
+use super::choices::Choices;
+use super::site::{Context, Host, Site};
+use super::text;
+use crate::diagnostic::wording::{self, quote};
+use crate::diagnostic::{Fix, rules};
+use crate::source::{Span, Src};
+use crate::syntax::doc::{Entry, Node, Style, Value};
+
+/// A resource type, the properties that lead to its user-data, and its platform. `*` is each item of a list.
+const RESOURCES: [(&str, &str, &str); 4] = [
+    ("AWS::EC2::Instance", "UserData", "aws"),
+    (
+        "AWS::EC2::LaunchTemplate",
+        "LaunchTemplateData.UserData",
+        "aws",
+    ),
+    (
+        "AWS::EC2::SpotFleet",
+        "SpotFleetRequestConfigData.LaunchSpecifications.*.UserData",
+        "aws",
+    ),
+    (
+        "AWS::AutoScaling::LaunchConfiguration",
+        "UserData",
+        "aws-launch-configuration",
+    ),
+];
+
+pub fn is_template(root: &Node) -> bool {
+    let is_amazons = |resource: &Node| {
+        resource
+            .str_at("Type")
+            .is_some_and(|name| name.starts_with("AWS::"))
+    };
+    root.get("Resources").is_some_and(|resources| {
+        resources
+            .entries()
+            .iter()
+            .any(|entry| is_amazons(&entry.value))
+    })
+}
+
+pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
+    let entries = |section| root.get(section).map_or(&[][..], Node::entries);
+    let names: HashSet<&str> = entries("Parameters")
+        .iter()
+        .chain(entries("Resources"))
+        .map(|entry| entry.name())
+        .collect();
+    // A macro or a module may add names, or rewrite the text.
+    let is_rewritten = root.get("Transform").is_some()
+        || root.get("Modules").is_some()
+        || root.get("Rain").is_some()
+        || root.get("Constants").is_some();
+    for Entry { key, value } in entries("Parameters") {
+        if value
+            .get("NoEcho")
+            .is_some_and(|flag| flag.label().eq_ignore_ascii_case("true"))
+        {
+            context.hide_parameter(&key.label(), value.get("Default"));
+        }
+    }
+    let is_synthesised = |resource: &Entry| resource.value.at("Metadata.aws:cdk:path").is_some();
+    if entries("Resources").iter().any(is_synthesised) || names.contains("BootstrapVersion") {
+        // CDK wrote it.
+        root.span.source.whole().mark_read_only();
+    }
+    let mut sites = Vec::new();
+    for Entry {
+        key,
+        value: resource,
+    } in entries("Resources")
+    {
+        let Some((_, path, provider)) = RESOURCES
+            .iter()
+            .find(|(kind, ..)| resource.str_at("Type") == Some(kind))
+        else {
+            continue;
+        };
+        for value in follow(resource.get("Properties"), path) {
+            let mut evaluator = Evaluator {
+                names: (!is_rewritten).then_some(&names),
+                context,
+                choices: Choices::default(),
+            };
+            sites.extend(
+                evaluator
+                    .variants(value)
+                    .into_iter()
+                    .map(|site| site.on(provider).of(&key.label())),
+            );
+        }
+    }
+    sites
+}
+
+fn follow<'a>(start: Option<&'a Node>, path: &str) -> Vec<&'a Node> {
+    path.split('.').fold(
+        start.into_iter().collect(),
+        |nodes: Vec<&Node>, step| match step {
+            "*" => nodes.into_iter().flat_map(Node::items).collect(),
+            key => nodes.into_iter().filter_map(|node| node.get(key)).collect(),
+        },
+    )
+}
+
+/// The function that a node calls, without `Fn::`, and its argument.
+fn call(node: &Node) -> Option<(&str, Node)> {
+    if let Some(tag) = node.tag().filter(|tag| !tag.starts_with("!!")) {
+        return Some((tag.trim_start_matches('!'), node.untagged()));
+    }
+    let [only] = node.entries() else { return None };
+    Some((only.name().trim_start_matches("Fn::"), only.value.clone()))
+}
+
+fn is_no_value(node: &Node) -> bool {
+    call(node)
+        .is_some_and(|(name, argument)| name == "Ref" && argument.as_str() == Some("AWS::NoValue"))
+}
+
+struct Evaluator<'a, 'b> {
+    /// All that `Fn::Sub` may name, where that is known.
+    names: Option<&'a HashSet<&'a str>>,
+    context: &'a mut Context<'b>,
+    choices: Choices,
+}
+
+impl Evaluator<'_, '_> {
+    /// A site for each way through the conditions.
+    fn variants(&mut self, value: &Node) -> Vec<Site> {
+        let mut sites = Vec::from_iter(self.user_data(value));
+        while self.choices.advance() {
+            sites.extend(self.user_data(value));
+        }
+        sites
+    }
+
+    /// The node, or the arm of its `Fn::If`.
+    fn decided(&mut self, node: &Node) -> Node {
+        let Some(("If", arguments)) = call(node) else {
+            return node.clone();
+        };
+        let [condition, then, otherwise] = arguments.items() else {
+            return node.clone();
+        };
+        let arm = if self.choices.holds(&condition.label()) {
+            then
+        } else {
+            otherwise
+        };
+        self.decided(arm)
+    }
+
+    fn user_data(&mut self, value: &Node) -> Option<Site> {
+        let node = self.decided(value);
+        let (text, is_encoded) = match call(&node) {
+            _ if is_no_value(&node) => return None,
+            Some(("Base64", plain)) => (self.text(&plain), true),
+            _ => (self.text(&node), false),
+        };
+        if text.bytes().trim_ascii().is_empty() {
+            return None;
+        }
+        let site = Site::of_text(
+            Host::CloudFormation,
+            &value.span,
+            Some(text.with_missing_lines()),
+        );
+        // No header of user-data is made of base64's characters.
+        if !is_encoded
+            && site.parts.is_ok()
+            && matches!(text.first_line().bytes(), [b'#' | b'<', ..])
+        {
+            let is_plain_block = value.style == Style::Literal && value.tag().is_none();
+            self.context
+                .problems
+                .add(
+                    &rules::HOST_ENCODING,
+                    &node.span,
+                    "EC2 takes `UserData` only as base64, and this is plain text",
+                    "put it under `Fn::Base64`",
+                )
+                .fix(is_plain_block.then(|| Fix::replace(&node.span.part(0..0), "!Base64 ")));
+        }
+        Some(Site {
+            may_be_foreign: site.is_one_word(),
+            ..site
+        })
+    }
+
+    fn text(&mut self, node: &Node) -> Src {
+        let node = &self.decided(node);
+        let known = match call(node) {
+            _ if is_no_value(node) => Some(text::filled("", &node.span)),
+            Some(("Ref", name)) => Some(self.reference(&name.label(), &node.span)),
+            Some(("Join", arguments)) => self.join(&arguments),
+            Some(("Rain::Embed", path)) => self.embedded(&path),
+            Some(("Sub", arguments)) => self.substitute(&arguments),
+            Some(_) => None,
+            None if matches!(node.value, Value::Int(_) | Value::Bool(_)) => {
+                Some(node.span.to_source())
+            }
+            None => node.content(),
+        };
+        known.unwrap_or_else(|| text::unknown(&node.span))
+    }
+
+    /// AWS's `rain` puts the file's text here before it deploys.
+    fn embedded(&mut self, path: &Node) -> Option<Src> {
+        self.context.read(path.as_str()?)
+    }
+
+    fn reference(&self, name: &str, marker: &Span) -> Src {
+        self.context.variables.text(name).map_or_else(
+            || text::unknown(marker),
+            |value| text::filled(&value, marker),
+        )
+    }
+
+    fn join(&mut self, arguments: &Node) -> Option<Src> {
+        let [separator, list] = arguments.items() else {
+            return None;
+        };
+        let list = self.decided(list);
+        if !list.is_list() || call(&list).is_some() {
+            return None;
+        }
+        let mut items = Vec::new();
+        for item in list.items() {
+            let item = self.decided(item);
+            if !is_no_value(&item) {
+                items.push(self.text(&item));
+            }
+        }
+        Some(text::with_separator(
+            &arguments.span,
+            &separator.content()?,
+            &items,
+            &mut self.context.budget,
+        ))
+    }
+
+    fn substitute(&mut self, arguments: &Node) -> Option<Src> {
+        let (template, own) = match arguments.items() {
+            [template, own] => (template, Some(own)),
+            _ => (arguments, None),
+        };
+        let source = match call(template) {
+            Some(("Rain::Embed", path)) => self.embedded(&path)?,
+            Some(_) => return None,
+            None => template.content()?,
+        };
+        let written = source.text()?;
+        let (mut pieces, mut from) = (Vec::new(), 0);
+        while let Some(start) = written[from..].find("${").map(|offset| from + offset) {
+            let Some(end) = written[start..].find('}').map(|offset| start + offset + 1) else {
+                break;
+            };
+            let name = written[start + 2..end - 1].trim();
+            if name.starts_with('!') {
+                pieces.push(source.span(from..start + 2));
+                from = start + 3;
+                continue;
+            }
+            let marker = source.span(start..end);
+            let value = match own.and_then(|own| own.get(name)) {
+                Some(value) => self.text(value),
+                None => {
+                    self.check_name(name, &marker);
+                    self.reference(name, &marker)
+                }
+            };
+            pieces.extend([source.span(from..start), value.whole()]);
+            from = end;
+        }
+        pieces.push(source.span(from..source.len()));
+        Some(text::joined(
+            &template.span,
+            pieces,
+            &mut self.context.budget,
+        ))
+    }
+
+    fn check_name(&mut self, name: &str, marker: &Span) {
+        let Some(names) = self.names else { return };
+        let resource = name.split('.').next().unwrap_or(name);
+        if name.starts_with("AWS::") || names.contains(resource) {
+            return;
+        }
+        let escape = format!(
+            "for the shell's own variable, write {}",
+            quote(&format!("${{!{name}}}"))
+        );
+        let mut known: Vec<&str> = names.iter().copied().collect();
+        known.sort_unstable();
+        let help = match wording::nearest(name, known) {
+            Some(near) => format!("did you mean `{near}`? Or {escape}"),
+            None => escape,
+        };
+        let message = format!(
+            "`Fn::Sub` takes {} for its own, and the template has no such name, so it is refused",
+            quote(name)
+        );
+        self.context
+            .problems
+            .add(&rules::HOST_VARIABLE, marker, message, help)
+            .fix(Fix::swap(marker, "${", "${!"));
+    }
+}

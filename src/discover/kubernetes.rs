@@ -1,0 +1,260 @@
+//! Kubernetes objects: KubeVirt, Karpenter, Cluster API and OpenShift. Any other has its strings searched.
+
+use super::other;
+use super::site::{Context, Host, Site};
+use super::spelling::{self, Syntax};
+use crate::agent::{header, machine_config, node_config, wrapper};
+use crate::diagnostic::rules;
+use crate::syntax::doc::{Entry, Node, Value};
+
+const KUBEADM_SPECS: [(&str, &str); 4] = [
+    ("KubeadmConfig", "spec"),
+    ("KubeadmConfigTemplate", "spec.template.spec"),
+    ("KubeadmControlPlane", "spec.kubeadmConfigSpec"),
+    (
+        "KubeadmControlPlaneTemplate",
+        "spec.template.spec.kubeadmConfigSpec",
+    ),
+];
+/// Cluster API's name for each field, and cloud-config's.
+const FILE_FIELDS: [(&str, &str); 6] = [
+    ("path", "path"),
+    ("owner", "owner"),
+    ("permissions", "permissions"),
+    ("encoding", "encoding"),
+    ("append", "append"),
+    ("content", "content"),
+];
+const USER_FIELDS: [(&str, &str); 7] = [
+    ("name", "name"),
+    ("groups", "groups"),
+    ("homeDir", "homedir"),
+    ("shell", "shell"),
+    ("passwd", "passwd"),
+    ("lockPassword", "lock_passwd"),
+    ("sshAuthorizedKeys", "ssh_authorized_keys"),
+];
+
+const DISK_FIELDS: [(&str, &str); 3] = [
+    ("tableType", "table_type"),
+    ("layout", "layout"),
+    ("overwrite", "overwrite"),
+];
+const FILESYSTEM_FIELDS: [(&str, &str); 7] = [
+    ("device", "device"),
+    ("filesystem", "filesystem"),
+    ("label", "label"),
+    ("partition", "partition"),
+    ("overwrite", "overwrite"),
+    ("replaceFS", "replace_fs"),
+    ("extraOpts", "extra_opts"),
+];
+
+pub fn is_object(root: &Node) -> bool {
+    root.get("apiVersion").is_some() && root.get("kind").is_some()
+}
+
+pub fn sites(object: &Node, context: &mut Context) -> Vec<Site> {
+    let kind = object.str_at("kind").unwrap_or_default();
+    if let Some((_, path)) = KUBEADM_SPECS.iter().find(|(name, _)| *name == kind) {
+        return object.at(path).and_then(kubeadm).into_iter().collect();
+    }
+    match kind {
+        "List" | "Template" => ["items", "objects"]
+            .iter()
+            .flat_map(|key| object.items_at(key))
+            .flat_map(|item| sites(item, context))
+            .collect(),
+        "EC2NodeClass" => karpenter(object, context).into_iter().collect(),
+        "MachineConfig"
+            if object
+                .str_at("apiVersion")
+                .is_some_and(|version| version.contains("openshift")) =>
+        {
+            machine_config::check_manifest(object, &mut context.problems);
+            machine_config(object).into_iter().collect()
+        }
+        "Secret" => secret(object),
+        _ if kind.starts_with("VirtualMachine") => {
+            let mut found = Vec::new();
+            kubevirt(object, &mut found);
+            found
+        }
+        _ => other::sites(object, Host::Kubernetes),
+    }
+}
+
+fn site(value: &Node) -> Site {
+    Site::of_text(Host::Kubernetes, &value.span, value.content())
+}
+
+fn secret(object: &Node) -> Vec<Site> {
+    let is_user_data = |slot: &wrapper::Slot| {
+        slot.is_certain || other::starts_like_user_data(slot.value, slot.is_base64)
+    };
+    wrapper::slots(object)
+        .into_iter()
+        .filter(is_user_data)
+        .map(|slot| site(slot.value))
+        .collect()
+}
+
+fn kubevirt(node: &Node, found: &mut Vec<Site>) {
+    for entry in node.entries() {
+        if !matches!(entry.name(), "cloudInitNoCloud" | "cloudInitConfigDrive") {
+            kubevirt(&entry.value, found);
+            continue;
+        }
+        let values = ["userData", "userDataBase64"]
+            .into_iter()
+            .filter_map(|key| entry.value.filled(key));
+        found.extend(values.map(site).map(|site| Site {
+            may_be_foreign: site.is_one_word(),
+            ..site.on("kubevirt")
+        }));
+        found.extend(entry.value.filled("networkData").map(|value| Site {
+            may_be_foreign: true,
+            ..site(value)
+        }));
+    }
+    node.items().iter().for_each(|item| kubevirt(item, found));
+}
+
+/// Karpenter wraps the text as the image's family needs it.
+fn karpenter(class: &Node, context: &mut Context) -> Option<Site> {
+    let value = class.filled("spec.userData")?;
+    let alias = || {
+        class
+            .items_at("spec.amiSelectorTerms")
+            .iter()
+            .find_map(|term| term.str_at("alias"))
+    };
+    let family = class
+        .str_at("spec.amiFamily")
+        .or_else(alias)
+        .unwrap_or_default()
+        .to_lowercase();
+    if family.starts_with("al2023")
+        && header::type_of(value.label().as_bytes()) == Some(header::CLOUD_CONFIG)
+    {
+        let message = "on AL2023 Karpenter labels any bare YAML a NodeConfig, so this cloud-config is never applied";
+        context.problems.add(
+            &rules::HOST_NOT_READ,
+            &value.span,
+            message,
+            "make it a `text/cloud-config` part of a MIME message",
+        );
+    }
+    if let Some(text) = value.content().filter(|_| family.starts_with("al2023")) {
+        node_config::check_bootstrap(&text, &mut context.problems);
+    }
+    Some(Site {
+        // Karpenter adds the cluster's details.
+        untrue_rules: vec![&rules::NODE_CONFIG_CLUSTER],
+        image: family.starts_with("al2").then_some("amazon-linux"),
+        may_be_foreign: true,
+        ..site(value).on("aws")
+    })
+}
+
+fn machine_config(object: &Node) -> Option<Site> {
+    let config = object
+        .at("spec.config")
+        .filter(|config| config.at("ignition.version").is_some())?;
+    let text = spelling::spell(config, Syntax::Json, &mut |_| None);
+    // The operator writes the files itself on a running node, and takes keys of spec 2.
+    let untrue_rules = vec![&rules::EXISTING_FILE, &rules::MODE];
+    Some(Site {
+        untrue_rules,
+        ..Site::of_text(Host::Kubernetes, &config.span, Some(text))
+    })
+}
+
+fn kubeadm(spec: &Node) -> Option<Site> {
+    if spec.str_at("format") == Some("ignition") {
+        return None;
+    }
+    let unknown = Node::new(&spec.span.part(0..0), Value::Unknown);
+    let commands = |key| spec.items_at(key).to_vec();
+    // Cluster API runs `kubeadm` between the two, and adds files of its own.
+    let runcmd = [
+        commands("preKubeadmCommands"),
+        vec![unknown],
+        commands("postKubeadmCommands"),
+    ]
+    .concat();
+    let renamed = |key, fields: &[(&str, &str)]| {
+        spec.items_at(key)
+            .iter()
+            .map(|item| rename(item, fields))
+            .collect()
+    };
+    let lists = [
+        ("write_files", renamed("files", &FILE_FIELDS)),
+        ("users", renamed("users", &USER_FIELDS)),
+        ("mounts", commands("mounts")),
+        (
+            "fs_setup",
+            renamed("diskSetup.filesystems", &FILESYSTEM_FIELDS),
+        ),
+        ("bootcmd", commands("bootCommands")),
+        ("runcmd", runcmd),
+    ];
+    if lists.iter().map(|(_, items)| items.len()).sum::<usize>() == 1 {
+        return None;
+    }
+    let mut config = Node::map(&spec.span, Vec::new());
+    for (key, items) in lists.into_iter().filter(|(_, items)| !items.is_empty()) {
+        config.set(key, Node::list(&spec.span.part(0..0), items));
+    }
+    if let Some(ntp) = spec.get("ntp") {
+        config.set(
+            "ntp",
+            rename(ntp, &[("enabled", "enabled"), ("servers", "servers")]),
+        );
+    }
+    let disks = spec
+        .items_at("diskSetup.partitions")
+        .iter()
+        .filter_map(|disk| {
+            Some(Entry {
+                key: disk.get("device")?.clone(),
+                value: rename(disk, &DISK_FIELDS),
+            })
+        });
+    let disks = Node::map(&spec.span.part(0..0), disks.collect());
+    if !disks.is_hollow() {
+        config.set("disk_setup", disks);
+    }
+    let text = spelling::spell(&config, Syntax::CloudConfig, &mut |_| None);
+    // It is rendered as jinja, and the node is not meant to be logged in to.
+    let untrue_rules = vec![
+        &rules::JINJA_NOT_RENDERED,
+        &rules::JINJA,
+        &rules::DEFAULT_USER,
+        &rules::NO_LOGIN,
+    ];
+    Some(Site {
+        untrue_rules,
+        ..Site::of_text(Host::Kubernetes, &spec.span, Some(text))
+    })
+}
+
+fn rename(item: &Node, fields: &[(&str, &str)]) -> Node {
+    let entry = |(theirs, ours): &(&str, &str)| {
+        let Entry { key, value } = item.entry(theirs).filter(|entry| !entry.value.is_null())?;
+        Some(Entry {
+            key: if theirs == ours {
+                key.clone()
+            } else {
+                Node::string(&key.span, ours)
+            },
+            value: value.clone(),
+        })
+    };
+    let mut renamed = Node::map(&item.span, fields.iter().filter_map(entry).collect());
+    if let Some(source) = item.get("contentFrom") {
+        renamed.set("content", Node::new(&source.span, Value::Unknown));
+    }
+    renamed
+}

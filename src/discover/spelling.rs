@@ -1,0 +1,122 @@
+//! A config that a host holds as structure, written out as text in which each key and value keeps its place.
+
+use crate::source::{Quoting, Span, Src, TextBuilder};
+use crate::syntax::doc::{Node, Style, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    CloudConfig,
+    Json,
+}
+
+/// `evaluate` gives the text of a node that is one of the host's functions.
+pub fn spell(root: &Node, syntax: Syntax, evaluate: &mut dyn FnMut(&Node) -> Option<Src>) -> Src {
+    let mut writer = Writer {
+        builder: TextBuilder::new(&root.span, Quoting::Bare),
+        syntax,
+        evaluate,
+    };
+    if syntax == Syntax::CloudConfig {
+        writer.mark("#cloud-config\n", &root.span);
+    }
+    writer.node(root);
+    writer.builder.finish()
+}
+
+struct Writer<'a> {
+    builder: TextBuilder,
+    syntax: Syntax,
+    evaluate: &'a mut dyn FnMut(&Node) -> Option<Src>,
+}
+
+impl Writer<'_> {
+    fn mark(&mut self, text: &str, at: &Span) {
+        self.builder.escape(text, &at.part(0..0));
+    }
+
+    fn close(&mut self, text: &str, at: &Span) {
+        self.builder
+            .escape(text, &at.source.span(at.end()..at.end()));
+    }
+
+    fn node(&mut self, node: &Node) {
+        if let Some(text) = (self.evaluate)(node) {
+            return add_quoted(&mut self.builder, &text, &node.span);
+        }
+        match &node.value {
+            Value::Map(entries) => {
+                self.mark("{\n", &node.span);
+                for (index, entry) in entries.iter().enumerate() {
+                    if index > 0 {
+                        self.mark(",\n", &entry.key.span);
+                    }
+                    self.text_of(&entry.key);
+                    self.close(": ", &entry.key.span);
+                    self.node(&entry.value);
+                }
+                self.close("\n}", &node.span);
+            }
+            Value::List(items) => {
+                self.mark("[\n", &node.span);
+                for (index, item) in items.iter().enumerate() {
+                    if index > 0 {
+                        self.mark(",\n", &item.span);
+                    }
+                    self.node(item);
+                }
+                self.close("\n]", &node.span);
+            }
+            Value::Unknown => self.builder.hole("unknown", &node.span),
+            Value::Null => self.mark("null", &node.span),
+            Value::Str(text) => match self.typed(text) {
+                Some(literal) if node.style == Style::Plain => {
+                    self.builder.escape(&literal, &node.span)
+                }
+                _ => self.text_of(node),
+            },
+            _ => self.builder.escape(&node.label(), &node.span),
+        }
+    }
+
+    /// A plain scalar that YAML takes for a number or a boolean.
+    fn typed(&self, text: &str) -> Option<String> {
+        let is_number = text.parse::<u32>().is_ok();
+        match (text, self.syntax) {
+            ("true" | "True" | "yes", _) => Some("true".into()),
+            ("false" | "False" | "no", _) => Some("false".into()),
+            (_, Syntax::Json) if is_number && text.starts_with('0') => {
+                Some(u32::from_str_radix(text, 8).ok()?.to_string())
+            }
+            _ => is_number.then(|| text.to_owned()),
+        }
+    }
+
+    fn text_of(&mut self, node: &Node) {
+        match node.content() {
+            Some(text) => add_quoted(&mut self.builder, &text, &node.span),
+            None => self.mark("\"\"", &node.span),
+        }
+    }
+}
+
+fn add_quoted(builder: &mut TextBuilder, text: &Src, at: &Span) {
+    builder.escape("\"", &at.part(0..0));
+    let mut from = 0;
+    for (index, &byte) in text
+        .bytes()
+        .iter()
+        .enumerate()
+        .filter(|(_, byte)| byte.is_ascii_control() || b"\"\\".contains(byte))
+    {
+        builder.copy(&text.span(from..index));
+        from = index + 1;
+        let escape = match byte {
+            b'\n' => "\\n".into(),
+            b'"' | b'\\' => format!("\\{}", char::from(byte)),
+            _ => format!("\\u{byte:04x}"),
+        };
+        builder.escape(&escape, &text.span(index..from));
+    }
+    builder.copy(&text.span(from..text.len()));
+    builder.escape("\"", &at.source.span(at.end()..at.end()));
+}

@@ -1,0 +1,151 @@
+//! The value of one argument that takes user-data, and the mistakes in its encoding.
+
+use super::evaluate::Evaluator;
+use super::value::{Data, Value};
+use crate::diagnostic::wording::quote;
+use crate::diagnostic::{Fix, Severity, rules};
+use crate::discover::attributes::{Attribute, Wants};
+use crate::discover::site::{Host, Shipment, Site};
+use crate::source::{Origin, Span};
+
+/// A value without the encodings around it.
+struct Opened<'a> {
+    plain: &'a Value,
+    base64_layers: usize,
+    is_gzip: bool,
+}
+
+impl<'a> Opened<'a> {
+    fn of(value: &'a Value) -> Self {
+        let mut opened = Self {
+            plain: value,
+            base64_layers: 0,
+            is_gzip: false,
+        };
+        while let Data::Base64(inner) | Data::Gzip(inner) = &opened.plain.data {
+            match opened.plain.data {
+                Data::Gzip(_) => opened.is_gzip = true,
+                _ => opened.base64_layers += 1,
+            }
+            opened.plain = inner;
+        }
+        opened
+    }
+
+    fn mistake(&self, wants: Wants) -> Option<(&'static str, &'static str, Severity)> {
+        let is_plain_text = matches!(self.plain.data, Data::Message(_))
+            || matches!(
+                self.plain.text().first_line().bytes(),
+                [b'#' | b'<' | b'{', ..]
+            );
+        Some(match wants {
+            Wants::Base64 if self.base64_layers == 0 && is_plain_text => (
+                "this argument takes only base64, and this is plain text",
+                ENCODE,
+                Severity::Error,
+            ),
+            Wants::Text if self.base64_layers > 0 => (
+                "this argument takes text, and nothing undoes base64 on the way to the guest",
+                "give it the plain text",
+                Severity::Error,
+            ),
+            Wants::NoGzip if self.is_gzip => (
+                "this argument is not meant for gzip",
+                "use `user_data_base64`",
+                Severity::Warning,
+            ),
+            _ if self.base64_layers > 1 => (
+                "this is base64 twice over, and most guests do not undo the second layer",
+                "remove one `base64encode`",
+                Severity::Warning,
+            ),
+            _ => return None,
+        })
+    }
+}
+
+const ENCODE: &str = "put it in `base64encode(…)`";
+
+/// The fix of a call that stands in the argument itself. Anywhere else, its text may have other uses.
+fn in_base64(call: &Span) -> Option<Fix> {
+    let line = call.line();
+    let is_argument = line.text().split_once('=').is_some_and(|(name, _)| {
+        name.trim_end().ends_with("_data") || name.contains("_data_base64")
+    }) && call.bytes().ends_with(b")");
+    is_argument.then(|| Fix::replace(call, format!("base64encode({})", call.text())))
+}
+
+/// Whether a value shows by itself that it is a cloud-config, whatever takes it.
+pub fn is_cloud_config(value: &Value) -> bool {
+    let text = Opened::of(value).plain.text();
+    let first = text.first_line();
+    first.bytes().trim_ascii_end() == b"#cloud-config"
+        && !text.bytes()[first.end()..].trim_ascii().is_empty()
+}
+
+/// `None` for nothing, and for a message whose parts are checked where they are written.
+pub fn site(value: &Value, attribute: &Attribute, evaluator: &mut Evaluator) -> Option<Site> {
+    let opened = Opened::of(value);
+    let plain = opened.plain;
+    if plain.is_hollow()
+        || matches!(
+            plain.data,
+            Data::Bool(_) | Data::Number(_) | Data::Either(..) | Data::Elsewhere
+        )
+    {
+        return None;
+    }
+    let is_guess = evaluator.choices.any_made();
+    let context = &mut evaluator.context;
+    if !is_guess
+        && attribute.provider.is_some()
+        && let Some((message, help, severity)) = opened.mistake(attribute.wants)
+    {
+        context
+            .problems
+            .add(&rules::HOST_ENCODING, &value.span, message, help)
+            .fix(in_base64(&value.span).filter(|_| help == ENCODE))
+            .severity(severity);
+    }
+    if !is_guess && let Data::Missing(path) = &plain.data {
+        context.problems.add(
+            &rules::HOST_FILE,
+            &value.span,
+            format!("{} is not there, so the plan fails", quote(path)),
+            "correct the path, or make the file before the plan",
+        );
+    }
+    let text = plain.text();
+    let mut ship = |least: &[u8]| {
+        context
+            .shipments
+            .extend(attribute.provider.map(|provider| Shipment {
+                span: value.span.clone(),
+                provider,
+                least: least.into(),
+                is_gzip: opened.is_gzip,
+            }))
+    };
+    match &plain.data {
+        Data::Message(least) => {
+            ship(least);
+            return None;
+        }
+        _ if opened.is_gzip => ship(text.bytes()),
+        _ => {}
+    }
+    let site = Site {
+        is_guess,
+        is_unfilled_file: matches!(text.origin, Origin::Input(_)),
+        ..Site::of_text(
+            Host::Terraform,
+            &value.span,
+            Some(text.with_missing_lines()),
+        )
+        .in_argument(attribute)
+    };
+    Some(Site {
+        provider: site.provider.filter(|_| !opened.is_gzip),
+        ..site
+    })
+}

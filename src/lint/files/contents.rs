@@ -1,0 +1,136 @@
+//! Written files, read as the program that owns each path reads them.
+
+use crate::agent::{certificates, ssh_key};
+use crate::diagnostic::wording::quote;
+use crate::diagnostic::{Fix, Report, Rule, rules};
+use crate::lint::written::Written;
+use crate::source::Src;
+use crate::syntax::codec::text::lines;
+use crate::syntax::template;
+use crate::syntax::{Flaw, cron, data, lines, sshd, sudoers};
+
+type LineReader = fn(&str) -> Vec<Flaw>;
+type DocumentReader = fn(&Src) -> Option<Flaw>;
+
+/// For files whose lines can be judged without the rest.
+fn line_reader(path: &str) -> Option<(&'static Rule, LineReader)> {
+    let (folder, name) = path.rsplit_once('/')?;
+    Some(match (folder, name) {
+        ("/etc", "sudoers") | ("/etc/sudoers.d", _) => (&rules::SUDOERS, sudoers::flaws),
+        ("/etc", "crontab") | ("/etc/cron.d", _) => (&rules::CRON, cron::of_the_system),
+        ("/var/spool/cron" | "/var/spool/cron/crontabs", _) => (&rules::CRON, cron::of_a_user),
+        ("/etc/ssh", "sshd_config") => (&rules::SSHD, sshd::flaws),
+        ("/etc/ssh/sshd_config.d", _) if name.ends_with(".conf") => (&rules::SSHD, sshd::flaws),
+        ("/etc", "fstab") => (&rules::FSTAB_FILE, lines::fstab),
+        ("/etc", "sysctl.conf") => (&rules::SYSCTL, lines::sysctl),
+        ("/etc/sysctl.d", _) if name.ends_with(".conf") => (&rules::SYSCTL, lines::sysctl),
+        (_, "authorized_keys") => (&rules::KEY_FILE, authorized_keys),
+        _ => return None,
+    })
+}
+
+fn document_reader(name: &str) -> Option<(&'static Rule, DocumentReader)> {
+    Some(match name.rsplit_once('.')?.1 {
+        "json" | "conflist" => (&rules::DATA_FILE, data::json),
+        "toml" => (&rules::DATA_FILE, data::toml),
+        "yaml" | "yml" => (&rules::DATA_FILE, data::yaml),
+        "pem" | "crt" => (&rules::KEY_FILE, certificate),
+        _ => return None,
+    })
+}
+
+pub fn contents(file: &Written, report: &mut Report) {
+    if let Some((rule, read)) = line_reader(&file.path) {
+        let flaws = read(file.content())
+            .into_iter()
+            .filter(|flaw| !file.is_open_at(flaw));
+        flaws.for_each(|flaw| file.report(rule, flaw, report));
+        return ignored_name(file, report);
+    }
+    let Some((rule, read)) =
+        document_reader(file.file_name()).filter(|_| file.is_whole && !is_template(file))
+    else {
+        return;
+    };
+    if let Some(flaw) = read(&file.text)
+        && !file.is_open_at(&flaw)
+        && !template::is_near_hole(&file.text.span(flaw.range.clone()))
+    {
+        file.report(rule, flaw, report);
+    }
+}
+
+/// Whether more than a value may be missing from it.
+fn is_template(file: &Written) -> bool {
+    let holes = file.text.holes();
+    let stands_alone = |(start, line): (usize, &str)| {
+        let filled: usize = holes
+            .words_in(start..start + line.len())
+            .iter()
+            .map(ExactSizeIterator::len)
+            .sum();
+        (filled > 0 && filled == line.trim().len())
+            || ["{{", "{%", "%{", "<%", "$"]
+                .iter()
+                .any(|mark| line.trim_start().starts_with(mark))
+    };
+    !holes.lines_in(0..file.text.len()).is_empty() || lines(file.content()).any(stands_alone)
+}
+
+fn ignored_name(file: &Written, report: &mut Report) {
+    if file.path.starts_with("/etc/sudoers.d/")
+        && file.file_name().contains('.')
+        && !template::holds_marker(&file.path)
+    {
+        let message = format!(
+            "sudo passes over {}, because its name has a dot",
+            quote(file.file_name())
+        );
+        report
+            .add(
+                &rules::SUDOERS,
+                file.name,
+                message,
+                "use `-` or `_` in the name",
+            )
+            .fix(Fix::swap(
+                file.name,
+                &file.path,
+                &format!("/etc/sudoers.d/{}", file.file_name().replace('.', "-")),
+            ))
+            .severity(crate::diagnostic::Severity::Warning);
+    }
+}
+
+fn authorized_keys(text: &str) -> Vec<Flaw> {
+    let keys = lines(text).filter(|(_, line)| {
+        !line.trim_start().starts_with('#') && !template::is_placeholder_for_data(line)
+    });
+    let flaw = |(start, line): (usize, &str)| {
+        ssh_key::fault(line.trim())?;
+        Some(Flaw::new(
+            start..start + line.len(),
+            "this line is not one whole SSH public key, so it lets nobody in",
+            "paste the one line of each `.pub` file",
+        ))
+    };
+    keys.filter_map(flaw).take(1).collect()
+}
+
+/// Such a file may hold a key too, which is no certificate.
+fn certificate(source: &Src) -> Option<Flaw> {
+    const BEGIN: &str = "-----BEGIN CERTIFICATE-----";
+    let text = source
+        .text()
+        .filter(|text| source.holes().is_empty() && !template::is_placeholder(text))?;
+    let start = text
+        .find(BEGIN)
+        .filter(|_| text.matches("-----BEGIN").count() == text.matches(BEGIN).count())?;
+    let flaw = certificates::flaw(text.as_bytes())
+        .filter(|flaw| *flaw != certificates::Flaw::TextAfterLast)?;
+    Some(Flaw::new(
+        start..start + BEGIN.len(),
+        format!("this file {}, so nothing can load it", flaw.cause()),
+        flaw.remedy(),
+    ))
+}

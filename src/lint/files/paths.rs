@@ -1,0 +1,177 @@
+//! Paths at which a file cannot be written as asked.
+
+use crate::boot::model::{Change, Content, Existing, Fact, File};
+use crate::boot::{Answer, Boot};
+use crate::diagnostic::wording::quote;
+use crate::diagnostic::{Fix, Report, rules};
+use crate::payload::provider::Agent;
+use crate::source::limits::Budget;
+
+pub fn unexpanded_paths(boot: &Boot, report: &mut Report) {
+    // Ignition's validator refuses a path that is not absolute.
+    if boot.agent != Agent::CloudInit {
+        return;
+    }
+    for (_, file) in boot.files() {
+        let Fact::Known(path, span) = &file.path else {
+            continue;
+        };
+        if let Some(home @ ("/~" | "/$HOME")) = path.parents().next() {
+            let message = format!(
+                "no shell expands {}, so this makes a folder of that name",
+                quote(&path.as_str()[1..])
+            );
+            report
+                .add(
+                    &rules::FILE_PATH,
+                    span,
+                    message,
+                    "write the whole path, such as `/root/…` or `/home/NAME/…`",
+                )
+                .fix(Fix::swap(span, &home[1..], "/root"));
+        }
+    }
+}
+
+pub fn written_twice(boot: &Boot, report: &mut Report) {
+    if boot.agent != Agent::CloudInit {
+        return;
+    }
+    let mut budget = Budget::default();
+    for (step, file) in boot.files() {
+        let (Fact::Known(path, span), Some(content)) = (&file.path, whole_content(file)) else {
+            continue;
+        };
+        let Some((first_step, first)) = boot.before(step).last_change(path) else {
+            continue;
+        };
+        // Writing a file again once its package or owner is there is done on purpose.
+        if !step.is_certain() || first_step.module != step.module {
+            continue;
+        }
+        let lost = whole_content(first).and_then(|lost| lost.bytes(&mut budget));
+        if lost
+            .zip(content.bytes(&mut budget))
+            .is_some_and(|(lost, kept)| lost != kept)
+        {
+            let message = format!(
+                "{} is written twice, and only this content stays",
+                quote(path.as_str())
+            );
+            report
+                .add(
+                    &rules::FILE_PATH,
+                    span,
+                    message,
+                    "correct one path, or add `append: true` here",
+                )
+                .related(first.path.span(), "first written here");
+        }
+    }
+}
+
+/// The content of a step that replaces whatever is there.
+fn whole_content(file: &File) -> Option<&Content> {
+    match &file.change {
+        Change::Write {
+            content,
+            existing: Fact::Known(Existing::Replaced, _),
+        } => Some(content),
+        _ => None,
+    }
+}
+
+pub fn existing_files(boot: &Boot, report: &mut Report) {
+    if boot.hides_image {
+        return;
+    }
+    for (step, file) in boot.files() {
+        let (Change::Write { existing, .. } | Change::Link { existing, .. }) = &file.change else {
+            continue;
+        };
+        let Fact::Known(path, span) = &file.path else {
+            continue;
+        };
+        // Ignition adds only to a regular file.
+        let is_link = boot.agent == Agent::Ignition
+            && boot
+                .images
+                .iter()
+                .all(|image| image.links.has(path.as_str()));
+        match existing.known() {
+            Some(Existing::Refused) => {}
+            Some(Existing::Kept) if is_link => {}
+            _ => continue,
+        }
+        // To write an image's own file is evidence enough that the config is meant for that image.
+        let guest = boot.before(step);
+        let Some(image) = boot
+            .images
+            .iter()
+            .find(|image| guest.on(image).has_shipped_file(path) == Answer::Yes)
+        else {
+            continue;
+        };
+        let is_link_somewhere = boot
+            .images
+            .iter()
+            .any(|image| image.links.has(path.as_str()));
+        let help = match file.change {
+            _ if file.is_addition() => {
+                "it is a link, so give all of its text as `contents`, and set `overwrite` to true"
+            }
+            Change::Write { .. } if !is_link_somewhere => {
+                "set `overwrite` to true, or use `append`"
+            }
+            _ => "set `overwrite` to true",
+        };
+        let message = format!(
+            "{} already has {}, and without `overwrite` the boot stops",
+            image.title,
+            quote(path.as_str())
+        );
+
+        report
+            .add(&rules::EXISTING_FILE, span, message, help)
+            .fix(Fix::add_setting(span, "overwrite", "true"));
+    }
+}
+
+pub fn read_only_paths(boot: &Boot, report: &mut Report) {
+    for (step, file) in boot.files() {
+        let Fact::Known(path, span) = &file.path else {
+            continue;
+        };
+        if boot.before(step).is_read_only(path) != Answer::Yes {
+            continue;
+        }
+        // The last image is the strictest.
+        let places = boot
+            .images
+            .last()
+            .map_or("", |image| image.places_for_programs);
+        let message = format!(
+            "{} is on a read-only filesystem, so the boot stops",
+            quote(path.as_str())
+        );
+        report.add(
+            &rules::READ_ONLY_PATH,
+            span,
+            message,
+            format!("use {places}"),
+        );
+    }
+}
+
+pub fn links_without_targets(boot: &Boot, report: &mut Report) {
+    for (step, file) in boot.files() {
+        if let Change::Link {
+            target: Fact::Known(None, _),
+            ..
+        } = file.change
+        {
+            let message = "this link has no `target`, which the engine refuses at boot";
+            report.add(&rules::LINK_TARGET, &step.span, message, "set `target`");
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! The rules about the guest, and the replays that they are asked of.
+
+use std::collections::HashSet;
+
+use super::context::Context;
+use super::{accounts, commands, disks, files, network, packages, shell, units, written};
+use crate::boot::Boot;
+use crate::diagnostic::{Diagnostic, Report};
+use crate::payload::{self, Delivered, Layer};
+use crate::source::SpanId;
+use crate::syntax::doc::Node;
+use crate::syntax::template::Variants;
+
+/// Each is asked of both agents' boots.
+const RULES: &[fn(&Boot, &mut Report)] = &[
+    accounts::unusable_keys,
+    accounts::passwords_for_hashes,
+    accounts::conflicting_options,
+    accounts::locked_passwords,
+    accounts::missing_default_user,
+    accounts::host_keys,
+    accounts::useradd::refused_names,
+    accounts::useradd::refused_values,
+    accounts::useradd::names_taken_by_groups,
+    accounts::useradd::groups_named_like_the_default_user,
+    accounts::useradd::missing_groups,
+    accounts::useradd::groups_made_again,
+    accounts::useradd::ids_in_use,
+    accounts::ignored::of_existing_accounts,
+    accounts::ignored::imports_of_the_default_user,
+    accounts::ignored::password_beside_chpasswd,
+    accounts::ignored::members_made_later,
+    accounts::ignored::passwords_before_accounts,
+    accounts::ignored::unlocked_without_password,
+    accounts::ignored::hashes_taken_for_text,
+    accounts::privileges::sudo_rules,
+    accounts::privileges::doas_rules,
+    files::missing_owners,
+    files::owners_that_are_no_names,
+    files::homes_left_to_root,
+    files::unexpanded_paths,
+    files::written_twice,
+    files::existing_files,
+    files::read_only_paths,
+    files::links_without_targets,
+    files::places::files_and_directories,
+    files::places::linked_directories,
+    files::places::under_later_mounts,
+    files::places::in_temporary_places,
+    files::places::parents_left_to_root,
+    files::places::hard_links_to_nothing,
+    commands::order::before_their_needs,
+    commands::order::waiting_for_cloud_init,
+    commands::order::starts_that_wait,
+    commands::too_early,
+    commands::not_executable,
+    commands::unread_scripts,
+    units::enabling::without_install,
+    units::enabling::masked_too,
+    units::enabling::never_started,
+    disks::names::devices,
+    disks::layouts::tables,
+    disks::layouts::filesystems,
+    disks::fstab::fields,
+    disks::fstab::swap,
+    disks::fstab::swap_below_a_mount,
+    disks::partitions::tables,
+    disks::partitions::arrays,
+    disks::stack::devices_nobody_makes,
+    disks::mounting::points,
+    disks::mounting::without_units,
+    disks::mounting::the_images_own,
+    packages::apt_sources,
+    packages::several_in_one_item,
+    packages::keys_of_another_family,
+    packages::time_zone,
+];
+
+/// `parts` are those of one instance, and `merged` is what the first variants of their cloud-configs come to.
+pub fn cloud_init(
+    parts: &[Delivered],
+    merged: Option<&Node>,
+    context: &Context,
+    report: &mut Report,
+) {
+    let variants = Variants::of(parts.iter().filter_map(|part| part.layer.template()));
+    let image = context.options.image;
+    let replay = |variant| {
+        if variant == 0 {
+            return Boot::of_cloud_init(parts, merged, image);
+        }
+        let parts: Vec<_> = parts.iter().map(|part| part.in_variant(variant)).collect();
+        let merged = payload::merge_cloud_configs(&parts, &context.options.strategy);
+        Boot::of_cloud_init(&parts, merged.config.as_ref(), image)
+    };
+    if context.options.has_unknown_parts {
+        return in_every_variant(
+            &variants,
+            context,
+            |variant| replay(variant).map(Boot::after_unknown_parts),
+            report,
+        );
+    }
+    in_every_variant(&variants, context, replay, report);
+}
+
+/// `config` stands inside `carrier`, and applies to a system that an installer has made.
+pub fn after_installing(
+    carrier: &Delivered,
+    config: &Node,
+    context: &Context,
+    report: &mut Report,
+) {
+    let Some(boot) = Boot::of_cloud_init(
+        std::slice::from_ref(carrier),
+        Some(config),
+        context.options.image,
+    ) else {
+        return;
+    };
+    let boot = boot.after_unknown_parts();
+    RULES.iter().for_each(|rule| rule(&boot, report));
+    contents(&boot, context, report);
+}
+
+/// `merged` is what the first variants of the configs in `layers` come to.
+pub fn ignition(
+    layers: &[&Layer],
+    merged: &payload::Resolved,
+    context: &Context,
+    report: &mut Report,
+) {
+    let variants = Variants::of(layers.iter().filter_map(|layer| layer.template()));
+    let boot =
+        |resolved: &payload::Resolved| Boot::of_ignition(layers, resolved, context.options.image);
+    let replay = |variant| match variant {
+        0 => Some(boot(merged)),
+        _ => payload::resolve_variant(layers, variant).map(|resolved| boot(&resolved)),
+    };
+    in_every_variant(&variants, context, replay, report);
+}
+
+/// A finding counts only if it holds in every variant that has its text.
+fn in_every_variant(
+    variants: &Variants,
+    context: &Context,
+    replay: impl Fn(usize) -> Option<Boot>,
+    report: &mut Report,
+) {
+    let mut reports = Vec::new();
+    for variant in 0..variants.count() {
+        let mut own = Report::new(report.setting().clone());
+        if let Some(boot) = replay(variant) {
+            RULES.iter().for_each(|rule| rule(&boot, &mut own));
+            contents(&boot, context, &mut own);
+        }
+        reports.push(own);
+    }
+    let found_by_variant: Vec<HashSet<_>> = reports
+        .iter()
+        .map(|own| own.diagnostics().iter().map(identity).collect())
+        .collect();
+    let holds_everywhere = |found: &Diagnostic| {
+        let identity = identity(found);
+        let mut others = found_by_variant.iter().enumerate();
+        others.all(|(variant, theirs)| {
+            theirs.contains(&identity) || !variants.is_in(variant, &found.span)
+        })
+    };
+    for own in &reports {
+        report.copy_from(own, holds_everywhere);
+    }
+}
+
+/// What stands in the files, units and scripts.
+fn contents(boot: &Boot, context: &Context, report: &mut Report) {
+    let written = written::all(boot);
+    for file in &written {
+        files::contents(file, report);
+        network::netplan_file(file, report);
+    }
+    units::check(boot, &written, report);
+    shell::check(boot, &written, context.options, report);
+}
+
+fn identity(found: &Diagnostic) -> (&'static str, SpanId) {
+    (found.rule.id, found.span.written().id())
+}

@@ -1,0 +1,354 @@
+//! Commands that work at a terminal, and go wrong under cloud-init.
+
+use std::cell::LazyCell;
+
+use super::Reading;
+use crate::boot::Boot;
+use crate::boot::model::shell::Role;
+use crate::diagnostic::{Fix, Proof, Report, rules};
+use crate::source::Src;
+use crate::syntax::codec::text::contains;
+use crate::syntax::shell::{Statement, harmless};
+
+const ASKING_VERBS: [&str; 10] = [
+    "install",
+    "in",
+    "reinstall",
+    "remove",
+    "purge",
+    "upgrade",
+    "dist-upgrade",
+    "full-upgrade",
+    "autoremove",
+    "groupinstall",
+];
+const YES_OPTIONS: [&str; 10] = [
+    "--yes",
+    "--assume-yes",
+    "--assumeyes",
+    "--assumeno",
+    "--force-yes",
+    "--non-interactive",
+    "--no-confirm",
+    "--simulate",
+    "--dry-run",
+    "--print-uris",
+];
+/// What may follow the end of a script, and is not missed.
+const FAREWELLS: [&[u8]; 7] = [
+    b"exit", b"echo", b"sleep", b"logger", b"true", b":", b"date",
+];
+
+pub fn assumes_yes<'a>(boot: &Boot, mut texts: impl Iterator<Item = &'a Src>) -> bool {
+    let says_so = |text: &[u8]| {
+        [
+            "ssume-Yes",
+            "ssume-yes",
+            "assumeyes=",
+            "assumeyes =",
+            "alias ",
+        ]
+        .iter()
+        .any(|mark| contains(text, mark))
+    };
+    let setting = boot
+        .cloud_config()
+        .and_then(|config| config.node.str_at("apt.conf"));
+    setting.is_some_and(|text| says_so(text.as_bytes())) || texts.any(|text| says_so(text.bytes()))
+}
+
+pub fn check(reading: &Reading, assumes_yes: bool, report: &mut Report) {
+    let last_that_matters = reading.statements.iter().rposition(|statement| {
+        !FAREWELLS.contains(&statement.name()) && !statement.standing.is_in_function
+    });
+    let has_own_input = reading
+        .statements
+        .iter()
+        .any(|statement| statement.name() == b"exec" && statement.standing.has_input);
+    let is_harmless = LazyCell::new(|| harmless::script(reading.script));
+    let may_stop_at_failure = [" -e", "errexit", "$?", " ERR"]
+        .iter()
+        .any(|mark| contains(reading.text.bytes(), mark))
+        || reading
+            .statements
+            .iter()
+            .any(|statement| statement.name() == b"set");
+    let mut strictness = Strictness::of_shebang(reading.text);
+    for (index, statement) in reading.statements.iter().enumerate() {
+        let arguments = statement.arguments();
+        let known: Vec<&str> = arguments
+            .iter()
+            .map(|word| word.as_deref().unwrap_or("$"))
+            .collect();
+        let Some((program, rest)) = known.split_first() else {
+            continue;
+        };
+        let (program, standing, span) = (
+            program.rsplit('/').next().unwrap_or(program),
+            statement.standing,
+            &statement.command.span,
+        );
+        strictness.follow(program, rest);
+        let has_no_input = !standing.has_input && !has_own_input;
+        let is_followed = Some(index) < last_that_matters && !standing.is_in_function;
+        if has_no_input && !assumes_yes {
+            // Once it succeeds, what waited for that runs too.
+            let wakes_no_harm = || (!standing.is_tested && !may_stop_at_failure) || *is_harmless;
+            asks_to_confirm(program, rest, statement, wakes_no_harm, report);
+        }
+        if let Some(help) = needs_a_person(program, rest, has_no_input && !standing.is_in_function)
+        {
+            report.add(
+                &rules::PROMPT,
+                span,
+                "this needs someone at a terminal, and at boot there is none",
+                help,
+            );
+        }
+        if program == "yes"
+            && standing.feeds_pipe
+            && !standing.is_tested
+            && strictness.is_fatal_in_pipe()
+        {
+            report.add(
+                &rules::ENDS_EARLY,
+                span,
+                "`yes` dies of SIGPIPE, which under `pipefail` and `set -e` ends the script",
+                "use the program's own option, such as `-y`, or `echo y |`",
+            );
+        }
+        if is_followed && has_no_input && starts_a_shell(program, rest, statement) {
+            let message = "this starts a shell that has nothing to read and ends, so the next commands do not run in it";
+            let help = "remove it, since these commands run as root; for another user, write `sudo -u NAME COMMAND`";
+            report
+                .add(&rules::NEW_SHELL, span, message, help)
+                .fix(as_root_already(known.as_slice(), statement));
+        }
+        if is_followed
+            && !standing.is_background
+            && !standing.is_conditional
+            && let Some((what, help)) = ends_the_script(program, rest, reading.role)
+        {
+            report.add(
+                &rules::ENDS_EARLY,
+                span,
+                format!("{what}, so the commands after it do not run"),
+                help,
+            );
+        }
+    }
+}
+
+#[derive(Default)]
+struct Strictness {
+    exits_on_error: bool,
+    has_pipefail: bool,
+}
+
+impl Strictness {
+    fn of_shebang(text: &Src) -> Self {
+        let (mut strictness, line) = (Self::default(), text.first_line());
+        if line.bytes().starts_with(b"#!") {
+            strictness.follow("set", &line.text().split_whitespace().collect::<Vec<_>>());
+        }
+        strictness
+    }
+
+    fn follow(&mut self, program: &str, words: &[&str]) {
+        let mut is_on = true;
+        for word in words.iter().filter(|_| program == "set") {
+            let is_flags = word.starts_with(['-', '+']);
+            if is_flags {
+                is_on = word.starts_with('-');
+            }
+            if (is_flags && word.contains('e')) || *word == "errexit" {
+                self.exits_on_error = is_on;
+            }
+            if *word == "pipefail" {
+                self.has_pipefail = is_on;
+            }
+        }
+    }
+
+    fn is_fatal_in_pipe(&self) -> bool {
+        self.exits_on_error && self.has_pipefail
+    }
+}
+
+fn has_letter(words: &[&str], letter: char) -> bool {
+    words
+        .iter()
+        .any(|word| word.starts_with('-') && !word.starts_with("--") && word.contains(letter))
+}
+
+fn asks_to_confirm(
+    program: &str,
+    words: &[&str],
+    statement: &Statement,
+    wakes_no_harm: impl Fn() -> bool,
+    report: &mut Report,
+) {
+    let is_apt = matches!(program, "apt" | "apt-get");
+    if !(is_apt || matches!(program, "yum" | "dnf" | "zypper")) || words.contains(&"$") {
+        return;
+    }
+    let Some(verb) = words
+        .iter()
+        .find(|word| ASKING_VERBS.contains(word) || (**word == "update" && !is_apt))
+    else {
+        return;
+    };
+    let is_very_quiet = is_apt
+        && (words.iter().filter(|word| **word == "-q").count() > 1
+            || words
+                .iter()
+                .any(|word| word.contains("qq") || word.ends_with("=2") || *word == "-q2"));
+    let is_answered = has_letter(words, 'y')
+        || is_very_quiet
+        || (is_apt && has_letter(words, 's'))
+        || (program == "zypper" && has_letter(words, 'n'))
+        || words.iter().any(|word| YES_OPTIONS.contains(word));
+    let Some(written) = statement
+        .words
+        .iter()
+        .find(|word| word.span.bytes() == verb.as_bytes())
+        .filter(|_| !is_answered)
+    else {
+        return;
+    };
+    let when = if is_apt {
+        " when it has more to change than it was told"
+    } else {
+        ""
+    };
+    let message =
+        format!("`{program}` asks to confirm{when}, and at boot nobody answers, so it gives up");
+    // A removal that was never confirmed may delete more than its author knows.
+    let only_adds = !verb.contains("remove") && *verb != "purge" && !verb.contains("-upgrade");
+    let is_safe = only_adds
+        && statement
+            .command
+            .span
+            .text()
+            .split_whitespace()
+            .all(harmless::package)
+        && wakes_no_harm();
+    report
+        .add(&rules::PROMPT, &statement.command.span, message, "add `-y`")
+        .fix(
+            Fix::replace(&written.span, format!("{verb} -y")).safe_if(is_safe, Proof::WakesNoHarm),
+        );
+}
+
+/// What to do instead.
+fn needs_a_person(program: &str, words: &[&str], has_no_input: bool) -> Option<&'static str> {
+    let has_both = |options: &[&str]| options.iter().any(|word| matches!(*word, "-it" | "-ti"));
+    match (program, words) {
+        ("docker", ["run" | "exec", ..])
+            if has_both(words) && !has_letter(words, 'd') && !words.contains(&"--detach") =>
+        {
+            Some("remove `-it`")
+        }
+        _ if !has_no_input => None,
+        ("read", _) if !has_letter(words, 'u') && !has_letter(words, 't') => {
+            Some("set the variable in the script")
+        }
+        ("passwd", [] | [_]) if !words.iter().any(|word| word.starts_with('-')) => {
+            Some("use `chpasswd`, or cloud-config's own")
+        }
+        ("vi" | "vim" | "nano", [_]) | ("visudo", []) | ("crontab", ["-e"])
+            if words != ["--version"] =>
+        {
+            Some("write the file with `cat` or `write_files`")
+        }
+        ("mysql_secure_installation", []) => Some("give `mysql` the statements with `-e`"),
+        _ => None,
+    }
+}
+
+fn starts_a_shell(program: &str, words: &[&str], statement: &Statement) -> bool {
+    let is_login = |word: &&str| matches!(*word, "-" | "-l" | "--login");
+    let names = words.iter().filter(|word| !is_login(word));
+    match (program, words) {
+        ("su", _) => names.clone().count() <= 1 && names.clone().all(|word| !word.starts_with('-')),
+        ("newgrp", _) => true,
+        ("-i" | "-s", [] | ["-u", _]) | ("-iu", [_]) | ("-u", [_, "-i" | "-s"]) => {
+            statement.name() == b"sudo"
+        }
+        _ => false,
+    }
+}
+
+/// The fix of a line that does nothing but become root.
+fn as_root_already(words: &[&str], statement: &Statement) -> Option<Fix> {
+    let (command, standing) = (&statement.command.span, statement.standing);
+    // After `||`, the next command would take its place.
+    if standing.is_conditional || standing.is_tested {
+        return None;
+    }
+    let is_for_root = words
+        .iter()
+        .all(|word| matches!(*word, "su" | "-" | "-i" | "-s" | "-l" | "root"));
+    let is_alone = command.line().text().trim() == command.text();
+    (is_for_root && is_alone).then(|| Fix::remove_line(command).safe(Proof::SameBoot))
+}
+
+/// Why, and what to do instead.
+fn ends_the_script(
+    program: &str,
+    words: &[&str],
+    role: Role,
+) -> Option<(&'static str, &'static str)> {
+    let is_detached = has_letter(words, 'd')
+        || has_letter(words, 'D')
+        || words.iter().any(|word| {
+            matches!(
+                *word,
+                "--detach"
+                    | "--daemon"
+                    | "--wait"
+                    | "--no-start"
+                    | "--abort-on-container-exit"
+                    | "$"
+            )
+        });
+    let never_ends = match (program, words) {
+        ("reboot" | "poweroff" | "halt", _)
+        | ("systemctl", ["reboot" | "poweroff"])
+        | ("init", ["0" | "6"])
+        | ("shutdown", ["now"] | [_, "now"]) => {
+            return Some((
+                "this shuts the machine down, and cloud-init does not run a script again",
+                "make it the last command, or use `power_state`",
+            ));
+        }
+        ("exit", _) if role == Role::List => {
+            return Some((
+                "the whole list is one script, and `exit` ends it",
+                "remove it, or put this item in `( … )`",
+            ));
+        }
+        (
+            "python" | "python3",
+            ["-m", "http.server" | "SimpleHTTPServer", ..] | ["manage.py", "runserver", ..],
+        ) => true,
+        ("npm" | "yarn", ["start"])
+        | ("flask", ["run", ..])
+        | ("jupyter", ["notebook" | "lab"])
+        | ("sleep", ["infinity"])
+        | ("consul" | "nomad", ["agent", ..])
+        | ("vault", ["server", ..])
+        | ("ollama", ["serve"]) => true,
+        ("tail" | "journalctl", _) => {
+            words.contains(&"-f") && !words.iter().any(|word| word.starts_with("--pid"))
+        }
+        ("docker", ["compose", "up", ..])
+        | ("docker-compose", ["up", ..])
+        | ("gunicorn" | "uvicorn", [_, ..]) => !is_detached && words != ["--version"],
+        _ => false,
+    };
+    never_ends.then_some((
+        "this runs in the foreground and never ends",
+        "start it from a unit, or in the background",
+    ))
+}

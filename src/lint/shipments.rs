@@ -1,0 +1,60 @@
+//! The platform's limit, for payloads that a host compresses or puts together.
+
+use crate::agent::windows;
+use crate::diagnostic::wording::count;
+use crate::diagnostic::{Fix, Report, Severity, rules};
+use crate::discover::Shipment;
+use crate::payload::provider::Provider;
+use crate::payload::size::{Measure, Sent};
+use crate::syntax::codec::gzip;
+
+/// Terraform's gzip is about as large as our quick one. This much of it is a bound on the safe side.
+const GZIP_PERCENT: usize = 95;
+
+pub fn check(shipment: &Shipment, report: &mut Report) {
+    let Ok(provider) = Provider::named(shipment.provider) else {
+        return;
+    };
+    if shipment.is_gzip && provider.is_ec2() && windows::has_tags(&shipment.least) {
+        report
+            .add(
+                &rules::WINDOWS_GZIP,
+                &shipment.span,
+                windows::NO_GZIP,
+                "use `base64encode` in place of `base64gzip`",
+            )
+            .fix(Fix::swap(&shipment.span, "base64gzip", "base64encode"));
+    }
+    let measure = if shipment.is_gzip {
+        let compressed = gzip::compress_quickly(&shipment.least);
+        Measure::new(
+            &compressed[..compressed.len() * GZIP_PERCENT / 100],
+            Sent::AsBase64,
+            provider,
+        )
+    } else {
+        Measure::new(&shipment.least, Sent::AsText, provider)
+    };
+    if measure.fits() {
+        return;
+    }
+    let message = format!(
+        "the payload is at least {}, which is over {}",
+        count(measure.bytes, "byte"),
+        measure.limit_in_words()
+    );
+    let help = if shipment.is_gzip {
+        "fetch the largest files at boot instead"
+    } else {
+        "compress it where the platform allows that, or fetch the largest files at boot instead"
+    };
+    // What Heat adds is an estimate.
+    let is_certain = provider.confirmed && measure.added == 0;
+    report
+        .add(&rules::OVER_LIMIT, &shipment.span, message, help)
+        .severity(if is_certain {
+            Severity::Error
+        } else {
+            Severity::Warning
+        });
+}

@@ -1,0 +1,209 @@
+//! From an input to the one payload that an operation works on.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::argument::Fragment;
+use super::fragments::Fragments;
+use super::hosts::{self, HostPlace};
+use super::read::Parsing;
+use super::read::read;
+use crate::discover::{self, Variables};
+
+use crate::diagnostic::wording::count;
+use crate::diagnostic::{Report, rules};
+use crate::ops::finding::{self, Detail, Messages, refusal};
+use crate::payload::Layer;
+use crate::source::Files;
+use crate::syntax::secret::Secrets;
+
+#[derive(Debug, Clone)]
+pub enum Input {
+    /// A file, or `-`.
+    File(PathBuf),
+    /// Fragments that must come to exactly one.
+    Only(Vec<Fragment>),
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Selection {
+    /// Which payload to take from a document that holds several.
+    pub number: Option<NonZeroUsize>,
+    pub files_dir: Option<PathBuf>,
+}
+
+/// What to do when part of a payload cannot be read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OnDamage {
+    Refuse,
+    /// Refuse, and say that `--force` would go on.
+    OfferForce,
+    GoOn,
+}
+
+impl OnDamage {
+    pub fn with_force(force: bool) -> Self {
+        if force { Self::GoOn } else { Self::OfferForce }
+    }
+}
+
+impl Selection {
+    pub fn load(&self, input: &Input, files: &dyn Files, messages: &mut Messages) -> Result<Layer> {
+        self.load_with(input, Parsing::new(files), messages)
+    }
+
+    pub fn load_with(
+        &self,
+        input: &Input,
+        parsing: Parsing,
+        messages: &mut Messages,
+    ) -> Result<Layer> {
+        let parsing = Parsing {
+            files_dir: self.files_dir.clone(),
+            ..parsing
+        };
+        let fragments = match input {
+            Input::File(path) => return payload_or_host(path, &parsing),
+            Input::Only(fragments) => fragments,
+        };
+        let mut layers = Fragments::read(fragments, &parsing, messages)?.layers;
+        if layers.len() != 1 {
+            bail!(
+                "this command takes one payload, and the query has {}; use `pack`",
+                count(layers.len(), "input")
+            );
+        }
+        Ok(layers.remove(0).named(None))
+    }
+
+    /// The chosen payload's place among `root.payloads()`.
+    pub fn index(&self) -> usize {
+        self.number.map_or(0, |number| number.get() - 1)
+    }
+
+    /// The chosen payload. One past a limit is refused here, whatever the operation and its options.
+    pub fn choose<'a>(&self, root: &'a Layer, messages: &mut Messages) -> Result<&'a Layer> {
+        let payloads = root.payloads();
+        let file = root.raw().file();
+        let mut damage = root.damage();
+        if damage.has(&rules::INPUT_LIMIT) || (payloads.is_empty() && damage.has_errors()) {
+            damage.retain(|found| payloads.is_empty() || found.rule == &rules::INPUT_LIMIT);
+            return Err(refuse(
+                root,
+                damage,
+                format!("{file} cannot be read"),
+                messages,
+            ));
+        }
+        let Some(&chosen) = payloads.get(self.index()) else {
+            return Err(refusal(match payloads.len() {
+                0 => format!("{file} holds no user-data"),
+                total => format!(
+                    "{file} holds only {}; lower `--select`",
+                    count(total, "payload")
+                ),
+            }));
+        };
+        if payloads.len() > 1 && self.number.is_none() {
+            let name = chosen
+                .name()
+                .map(|name| format!(" ({name})"))
+                .unwrap_or_default();
+            messages.notes.push(format!(
+                "{file} holds {} payloads; this is the first{name}, and `--select N` takes another",
+                payloads.len()
+            ));
+        }
+        Ok(chosen)
+    }
+
+    /// The chosen payload, if all of it can be read or `on_damage` says to go on.
+    pub fn choose_sound<'a>(
+        &self,
+        root: &'a Layer,
+        on_damage: OnDamage,
+        messages: &mut Messages,
+    ) -> Result<&'a Layer> {
+        let chosen = self.choose(root, messages)?;
+        refuse_unsound(root, chosen, on_damage, messages)?;
+        Ok(chosen)
+    }
+}
+
+pub fn refuse_unsound(
+    root: &Layer,
+    chosen: &Layer,
+    on_damage: OnDamage,
+    messages: &mut Messages,
+) -> Result<()> {
+    if !chosen.raw().holes().is_empty() {
+        return Err(refusal(format!(
+            "{}: this user-data has values that are not known before launch; `inspect` and `validate` take it as it is",
+            root.raw().file()
+        )));
+    }
+    let damage = chosen.damage();
+    if !damage.has_errors() {
+        return Ok(());
+    }
+    show(root, damage, messages);
+    let file = root.raw().file();
+    match on_damage {
+        OnDamage::GoOn => Ok(()),
+        OnDamage::OfferForce => Err(refusal(format!(
+            "{file} is damaged; `--force` goes on with what can be read"
+        ))),
+        OnDamage::Refuse => Err(refusal(format!("{file} is damaged"))),
+    }
+}
+
+fn payload_or_host(path: &Path, parsing: &Parsing) -> Result<Layer> {
+    let source = read(path, parsing.files)?;
+    let layer = parsing.parse(&source, Some(path), None);
+    let none = Variables::default();
+    let place = HostPlace {
+        path,
+        instance: parsing.instance,
+        root: None,
+        modules: &discover::Modules::default(),
+        variables: parsing.variables.unwrap_or(&none),
+        files: parsing.files,
+    };
+    if (discover::is_module_file(source.file()) || hosts::may_be_host(&layer))
+        && let Some(holder) = hosts::as_holder(&source, &place)
+    {
+        return Ok(holder);
+    }
+    if discover::is_module_file(source.file()) {
+        return Err(refusal(format!(
+            "{} holds no user-data whose text is known; `validate --list` says why",
+            source.file()
+        )));
+    }
+    if parsing.variables.is_none() {
+        return Ok(layer);
+    }
+    Ok(parsing.parse(&parsing.filled(source)?, Some(path), None))
+}
+
+/// Adds a report about `root` to the messages, with its secrets masked.
+pub fn show(root: &Layer, report: Report, messages: &mut Messages) {
+    messages.findings.extend(finding::findings(
+        &report,
+        &[root],
+        Secrets::Masked,
+        Detail::Snippets,
+    ));
+}
+
+pub fn refuse(
+    root: &Layer,
+    report: Report,
+    reason: impl Into<String>,
+    messages: &mut Messages,
+) -> anyhow::Error {
+    show(root, report, messages);
+    refusal(reason)
+}

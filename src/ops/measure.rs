@@ -1,0 +1,157 @@
+//! `size-check`: payloads against the limits of platforms.
+
+use std::cell::LazyCell;
+use std::num::NonZeroUsize;
+
+use anyhow::Result;
+
+use crate::diagnostic::rules::INPUT_LIMIT;
+use crate::discover::Variables;
+use crate::ops::finding::{Done, Messages, with_messages};
+use crate::ops::input::Parsing;
+use crate::ops::input::{Input, Selection};
+use crate::payload::compress::Framing;
+use crate::payload::compress::{Content, Target};
+use crate::payload::provider::{PROVIDERS, Provider};
+use crate::payload::size::{self, Asker, Cost, Measure, Sent, Status};
+use crate::payload::{self, Kind, Layer};
+use crate::source::Files;
+use crate::syntax::secret::Secrets;
+
+pub struct Request {
+    pub variables: Variables,
+    pub inputs: Vec<Input>,
+    pub selection: Selection,
+    /// With none of these and no `limit`, every platform is shown and none can fail.
+    pub providers: Vec<Provider>,
+    pub limit: Option<usize>,
+    pub warn_at_percent: f64,
+    /// Measure the bytes as they are, even if they are base64 of user-data.
+    pub raw: bool,
+    pub breakdown: bool,
+}
+
+pub struct Sized {
+    pub file: String,
+    /// What a platform would hand to the guest.
+    pub payload: Vec<u8>,
+    /// An outer base64 was taken as the API's own.
+    pub was_base64: bool,
+    pub verdicts: Vec<Verdict>,
+    pub costs: Vec<Cost>,
+}
+
+pub struct Verdict {
+    pub measure: Measure,
+    pub status: Status,
+    /// It is over a confirmed limit that the request names.
+    pub fails: bool,
+    /// What would make it fit.
+    pub help: Option<String>,
+}
+
+impl Request {
+    pub fn names_a_limit(&self) -> bool {
+        self.limit.is_some() || !self.providers.is_empty()
+    }
+
+    fn platforms(&self) -> Vec<Provider> {
+        if !self.names_a_limit() {
+            return PROVIDERS.to_vec();
+        }
+        let own_limit = Provider::with_limit(None, self.limit);
+        self.providers.iter().copied().chain(own_limit).collect()
+    }
+}
+
+pub fn measure(request: &Request, files: &dyn Files) -> Result<Done<Vec<Sized>>> {
+    with_messages(|messages| {
+        let mut all = Vec::new();
+        for input in &request.inputs {
+            let root = request.selection.load_with(
+                input,
+                Parsing::new(files).filling(&request.variables),
+                messages,
+            )?;
+            // A verdict must hold for all that the file holds.
+            let is_about_all =
+                request.names_a_limit() && request.selection.number.is_none() && !request.raw;
+            let numbers = match root.payloads().len() {
+                several @ 2.. if is_about_all => (1..=several).map(NonZeroUsize::new).collect(),
+                _ => vec![request.selection.number],
+            };
+            for number in numbers {
+                let selection = Selection {
+                    number,
+                    ..request.selection.clone()
+                };
+                all.push(measure_one(request, &root, &selection, messages)?);
+            }
+        }
+        Ok(all)
+    })
+}
+
+fn measure_one(
+    request: &Request,
+    root: &Layer,
+    selection: &Selection,
+    messages: &mut Messages,
+) -> Result<Sized> {
+    // Any bytes can be measured; only a limit on input stops that.
+    let damage = root.damage();
+    let is_plain = request.raw || (root.payloads().is_empty() && damage.has_errors());
+    let payload = if is_plain && !damage.has(&INPUT_LIMIT) {
+        root
+    } else {
+        selection.choose(root, messages)?
+    };
+    let is_translated = payload.kind() == Kind::Butane && !request.raw;
+    let translated = is_translated.then(|| Content::of(payload).plain(&Target::default()));
+
+    let mask = LazyCell::new(|| payload::mask_of(&[root], Secrets::Masked));
+    let mut verdicts = Vec::new();
+    for provider in request.platforms() {
+        let measure = match &translated {
+            Some(form) => Measure::of_form(form, provider),
+            None if request.raw => Measure::new(root.raw().bytes(), Sent::AsText, provider),
+            None => Measure::of_layer(payload, provider),
+        };
+        let is_over = request.names_a_limit() && !measure.fits();
+        let advise = || size::advise(&Content::of(payload), &[payload], provider, Asker::Checker);
+        verdicts.push(Verdict {
+            measure,
+            status: measure.status(request.warn_at_percent),
+            fails: is_over && provider.confirmed,
+            help: is_over.then(|| mask.message(&advise(), &[])),
+        });
+    }
+
+    let mut costs = Vec::new();
+    if request.breakdown {
+        let compressed = Content::of(payload).compressed(&Target::default(), Framing::Anew);
+        costs = size::breakdown(&[payload], compressed.bytes.len());
+        costs
+            .iter_mut()
+            .for_each(|cost| cost.name = mask.text(&cost.name));
+    }
+    let was_base64 = !request.raw && !std::ptr::eq(payload, payload.shipped());
+    let shipped = if was_base64 {
+        payload.shipped()
+    } else {
+        payload
+    };
+    Ok(Sized {
+        file: root.raw().file().into(),
+        payload: shipped.raw().bytes().to_vec(),
+        was_base64,
+        verdicts,
+        costs,
+    })
+}
+
+/// Of one input's payloads, the first that is over a limit, or else the first.
+pub fn worst(mut sized: Vec<Sized>) -> Sized {
+    let is_over = |one: &Sized| one.verdicts.iter().any(|verdict| verdict.fails);
+    sized.swap_remove(sized.iter().position(is_over).unwrap_or(0))
+}

@@ -1,0 +1,45 @@
+//! Ignition and Butane that look like templates, where the user or the platform says to pack them all the same.
+
+use std::path::Path;
+
+use crate::ops::input::Parsing;
+use crate::payload::{Kind, Layer, Templates};
+use crate::syntax::template::Engine;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Leave {
+    None,
+    /// Heat fills in `$NAME` and `__NAME__` after packing.
+    ForHeat,
+    ForAny,
+}
+
+/// Reads each such fragment again, with its placeholders as text. Tells whether there was one.
+pub fn take_as_written(fragments: &mut [Layer], leave: Leave, parsing: &Parsing) -> bool {
+    // A lone JSON template needs no reading: it is shipped as it is.
+    let is_alone = fragments.len() == 1;
+    let mut has_any = false;
+    for layer in fragments {
+        let Some(template) = layer.opened().template() else {
+            continue;
+        };
+        let kind = layer.opened().kind();
+        let may = leave == Leave::ForAny
+            || (leave == Leave::ForHeat && template.engine == Engine::Substitution);
+        if !may || !kind.is_ignition() || (kind == Kind::Ignition && is_alone) {
+            continue;
+        }
+        let parsing = Parsing {
+            templates: Templates::TakenAsText,
+            ..parsing.clone()
+        };
+        let again = parsing.parse(
+            layer.raw(),
+            Some(Path::new(layer.raw().file())),
+            layer.part().cloned(),
+        );
+        *layer = again.named(layer.name().map(str::to_owned));
+        has_any = true;
+    }
+    has_any
+}

@@ -1,0 +1,309 @@
+//! `pack` and `compress`: from fragments, or from a payload, to the bytes that a platform takes.
+
+mod assembly;
+mod fit;
+mod heat;
+mod ignition;
+mod in_place;
+mod left_out;
+mod literal;
+mod openshift;
+mod packable;
+mod parts;
+mod spec_2;
+mod verify;
+
+pub use fit::{Compress, Packed};
+pub use ignition::combine;
+pub use openshift::Manifest;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::agent::ignition::Spec;
+use crate::diagnostic::{Report, rules};
+use crate::discover::Variables;
+use crate::ops::finding::{self, Detail, Done, Messages, refusal, with_messages};
+use crate::ops::input::{
+    self, CheckSettings, Checking, Defaults, Fragment, Fragments, Input, Listed, OnDamage, Parsing,
+    Selection, Watched,
+};
+use crate::ops::manifest::Compression;
+use crate::payload::compress::Target;
+use crate::payload::provider::Provider;
+use crate::payload::{Kind, Layer, Strategy};
+use crate::source::Files;
+use fit::Shipping;
+use literal::Leave;
+
+/// Where a payload is going, and in which form.
+#[derive(Debug, Clone, Default)]
+pub struct Destination {
+    pub provider: Option<Provider>,
+    /// The most payload bytes allowed, in place of the platform's limit.
+    pub limit: Option<usize>,
+    pub minify: bool,
+    pub minify_scripts: bool,
+    pub raw_gzip: bool,
+    pub base64: bool,
+    /// Go on despite errors or size, if a payload can be built at all.
+    pub force: bool,
+}
+
+impl Destination {
+    fn shipping(&self, compress: Compress) -> Shipping {
+        let target = Target {
+            provider: Provider::with_limit(self.provider, self.limit),
+            minify: self.minify,
+            raw_gzip: self.raw_gzip,
+            ..Target::default()
+        };
+        Shipping {
+            target,
+            compress,
+            base64: self.base64,
+            minify_scripts: self.minify_scripts,
+            configured: None,
+        }
+    }
+}
+
+pub struct Request {
+    pub fragments: Vec<Fragment>,
+    pub destination: Destination,
+    pub compress: Compress,
+    /// Use MIME even for one fragment.
+    pub mime: bool,
+    pub merging: Strategy,
+    /// The spec to write Ignition in, where it is not the highest of the fragments'.
+    pub ignition_version: Option<Spec>,
+    pub manifest: Manifest,
+    pub variables: Variables,
+    /// Which payload to take from a fragment that holds several.
+    pub select: Option<NonZeroUsize>,
+    pub check: CheckSettings,
+    /// The file or folder whose settings apply, where it is not the working folder.
+    pub settings_near: Option<PathBuf>,
+    /// The file that the caller will write, which must not be among the inputs.
+    pub output: Option<PathBuf>,
+}
+
+pub struct Pack {
+    pub packed: Packed,
+    pub fragments: usize,
+}
+
+pub fn pack(request: &Request, files: &dyn Files) -> Result<Done<Pack>> {
+    let output = request.output.as_deref();
+    let watched = &Watched::new(files, output);
+    with_messages(|messages| {
+        let checking = Defaults::new(&request.check, watched)
+            .near(request.settings_near.as_deref(), messages)?;
+        let parsing = Parsing {
+            files_dir: checking.files_dir.clone(),
+            variables: Some(&request.variables),
+            ..Parsing::new(watched)
+        };
+        let listed = Listed::of(&request.fragments, output, files, messages)?;
+        let mut fragments = Fragments::of(&listed, &parsing)?;
+        let has_placeholders =
+            literal::take_as_written(&mut fragments.layers, leave(request, &checking), &parsing);
+        let lone_file = match &request.fragments[..] {
+            [Fragment::Path(argument)] => Some(input::split_type(argument, files).0),
+            _ => None,
+        };
+        watched.refuse_loss_but_of(lone_file)?;
+        let payloads = choose_payloads(request, &fragments, messages)?;
+        let converted = match request.ignition_version {
+            Some(_) => spec_2::convert(&payloads, messages)?,
+            None => Vec::new(),
+        };
+        let payloads: Vec<&Layer> = payloads
+            .iter()
+            .enumerate()
+            .map(|(index, given)| {
+                converted
+                    .get(index)
+                    .and_then(Option::as_ref)
+                    .unwrap_or(given)
+            })
+            .collect();
+        let options = assembly::Options {
+            has_placeholders,
+            ..options(request, &checking, &listed)
+        };
+        let mut report = fragments.problems.clone();
+        let packed = assembly::assemble(&payloads, &options, &mut report);
+        if !listed.folders.is_empty() {
+            let search = left_out::Search {
+                files,
+                used: watched.used(),
+                is_for_ignition: payloads.iter().all(|one| one.opened().kind().is_ignition()),
+            };
+            search.report(&listed.folders, packed.as_ref(), &mut report);
+        }
+        let packed = if options.refuses(&mut report) {
+            None
+        } else {
+            packed
+        };
+        if let (Some(packed), [only]) = (&packed, &fragments.layers[..]) {
+            let is_respelt =
+                request.destination.minify_scripts || request.ignition_version.is_some();
+            refuse_loss_in_place(watched, only, packed, is_respelt)?;
+        }
+        messages.findings.extend(finding::findings(
+            &report,
+            &payloads,
+            request.check.secrets,
+            Detail::Snippets,
+        ));
+        match packed {
+            Some(packed) => Ok(Pack {
+                packed,
+                fragments: fragments.layers.len(),
+            }),
+            None if request.destination.force => Err(refusal(
+                "nothing was written: no payload can be built from these fragments",
+            )),
+            None => Err(refusal(
+                "nothing was written; mend the above, or pass it with `--allow RULE` or `--force`",
+            )),
+        }
+    })
+}
+
+fn leave(request: &Request, checking: &Checking) -> Leave {
+    let allows = |name: &String| name == "template" || name == rules::UNRENDERED.id;
+    if request.destination.force || checking.options.allow.iter().any(allows) {
+        Leave::ForAny
+    } else if request
+        .destination
+        .provider
+        .is_some_and(|provider| provider.is_through_heat)
+    {
+        Leave::ForHeat
+    } else {
+        Leave::None
+    }
+}
+
+fn refuse_loss_in_place(
+    watched: &Watched,
+    input: &Layer,
+    packed: &Packed,
+    is_respelt: bool,
+) -> Result<()> {
+    match watched.refuse_loss() {
+        Err(_) if in_place::holds_all_of(input, &packed.form, is_respelt) => Ok(()),
+        verdict => verdict,
+    }
+}
+
+fn choose_payloads<'a>(
+    request: &Request,
+    fragments: &'a Fragments,
+    messages: &mut Messages,
+) -> Result<Vec<&'a Layer>> {
+    let selection = Selection {
+        number: request.select,
+        files_dir: None,
+    };
+    let choose = |layer: &'a Layer| match layer.opened().kind() {
+        Kind::Wrapper | Kind::Seed => selection.choose(layer, messages),
+        _ => Ok(layer),
+    };
+    fragments.layers.iter().map(choose).collect()
+}
+
+fn options(request: &Request, checking: &Checking, listed: &Listed) -> assembly::Options {
+    // A lone folder's manifest says how its payload was framed.
+    let framing = match (&request.fragments[..], &listed.folders[..]) {
+        ([_], [folder]) => folder.manifest.as_ref(),
+        _ => None,
+    };
+    let compression = framing.and_then(|manifest| manifest.compression);
+    let compress = match request.compress {
+        Compress::ToFit if request.destination.raw_gzip || compression.is_some() => {
+            Compress::Always
+        }
+        given => given,
+    };
+    let mut shipping = request.destination.shipping(compress);
+    shipping.base64 |= framing.is_some_and(|manifest| manifest.base64);
+    // The settings file's platform is only checked: the same flags must give the same bytes in any folder.
+    if shipping.target.provider.is_none() {
+        shipping.configured = checking.options.provider;
+    }
+    if compression == Some(Compression::GzipParts) {
+        shipping.target.provider.get_or_insert(Provider::TEXT_ONLY);
+    }
+    let mut check = checking.options.clone();
+    check.is_packing = true;
+    check.provider = request.destination.provider;
+    check.strategy = request.merging.clone();
+    assembly::Options {
+        check,
+        shipping,
+        mime: request.mime || framing.is_some_and(|manifest| manifest.mime),
+        fails_from: checking.fails_from,
+        force: request.destination.force,
+        has_placeholders: false,
+        ignition_version: request.ignition_version,
+        manifest: request.manifest,
+    }
+}
+
+pub struct CompressRequest {
+    pub input: Input,
+    pub selection: Selection,
+    pub destination: Destination,
+    /// The file that the caller will write.
+    pub output: Option<PathBuf>,
+}
+
+pub struct Compressed {
+    pub packed: Packed,
+    pub bytes_before: usize,
+}
+
+pub fn compress(request: &CompressRequest, files: &dyn Files) -> Result<Done<Compressed>> {
+    let files = &Watched::new(files, request.output.as_deref());
+    with_messages(|messages| {
+        let force = request.destination.force;
+        let root = request.selection.load(&request.input, files, messages)?;
+        files.refuse_loss_but_of(match &request.input {
+            Input::File(path) => Some(path),
+            Input::Only(_) => None,
+        })?;
+        let payload =
+            request
+                .selection
+                .choose_sound(&root, OnDamage::with_force(force), messages)?;
+        let mut report = Report::default();
+        let packed = fit::recompress(
+            payload,
+            &request.destination.shipping(Compress::Always),
+            &mut report,
+        );
+        if let Some(packed) = &packed {
+            refuse_loss_in_place(files, &root, packed, request.destination.minify_scripts)?;
+        }
+        let has_errors = report.has_errors();
+        input::show(&root, report, messages);
+        match packed {
+            None => Err(refusal(
+                "nothing was written: no payload can be built from this",
+            )),
+            Some(_) if has_errors && !force => {
+                Err(refusal("nothing was written; `--force` writes it anyway"))
+            }
+            Some(packed) => Ok(Compressed {
+                packed,
+                bytes_before: payload.shipped().raw().len(),
+            }),
+        }
+    })
+}

@@ -1,0 +1,183 @@
+//! The files of a request, each with the settings that it is checked under.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow};
+
+use crate::ops::finding::Messages;
+use crate::ops::input::{self, Checking, Defaults, Globs};
+use crate::ops::manifest::{self, Manifest};
+use crate::source::Files;
+
+/// Globs that narrow the search of a folder.
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Job {
+    pub path: PathBuf,
+    pub met: Met,
+    /// The folder that it was found in.
+    pub root: Option<PathBuf>,
+    pub checking: Arc<Checking>,
+}
+
+impl Job {
+    /// The folder of a Terraform file. Its files share what is parsed, which cannot leave its thread.
+    pub fn module_folder(&self) -> Option<&Path> {
+        if !crate::discover::is_module_file(&self.path.to_string_lossy()) {
+            return None;
+        }
+        self.path.parent()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Met {
+    ByName,
+    /// So it is skipped if it is not user-data.
+    InFolder,
+    /// A `parts.yaml`, which stands for the files that it lists.
+    AsManifest,
+    /// One of those files.
+    InManifest,
+}
+
+pub fn jobs(
+    paths: &[PathBuf],
+    filter: &Filter,
+    defaults: &mut Defaults,
+    files: &dyn Files,
+    messages: &mut Messages,
+) -> Result<Vec<Job>> {
+    let include = Globs::new(&filter.include).map_err(|cause| anyhow!("`--include`: {cause}"))?;
+    let exclude = Globs::new(&filter.exclude).map_err(|cause| anyhow!("`--exclude`: {cause}"))?;
+    let mut jobs = Vec::new();
+    for root in paths {
+        if !files.is_folder(root) {
+            jobs.push(Job {
+                path: root.clone(),
+                met: Met::ByName,
+                root: None,
+                checking: defaults.for_file(root, messages)?,
+            });
+            continue;
+        }
+        for path in files
+            .search(root)
+            .with_context(|| format!("reading {}", root.display()))?
+        {
+            // A glob may start at the working folder, or at the one that is searched.
+            let matches = |globs: &Globs| {
+                globs.matches(&path)
+                    || path
+                        .strip_prefix(root)
+                        .is_ok_and(|below| globs.matches(below))
+            };
+            let stored = defaults.search_for(&path)?;
+            let is_included = if include.is_empty() {
+                stored.is_included
+            } else {
+                matches(&include)
+            };
+            if is_included && !stored.is_excluded && !matches(&exclude) {
+                jobs.push(Job {
+                    checking: defaults.for_file(&path, messages)?,
+                    path,
+                    met: Met::InFolder,
+                    root: Some(root.clone()),
+                });
+            }
+        }
+    }
+    Ok(jobs)
+}
+
+/// The jobs for a file in an editor: itself, and each host that names it from its folder or the two above.
+pub fn around(
+    path: &Path,
+    defaults: &mut Defaults,
+    files: &dyn Files,
+    messages: &mut Messages,
+) -> Result<Vec<Job>> {
+    const FOLDERS: usize = 3;
+    const LARGEST_HOST: usize = 1 << 20;
+    let stored = defaults.search_for(path)?;
+    if !stored.is_included || stored.is_excluded {
+        return Ok(Vec::new());
+    }
+    let repository = path
+        .ancestors()
+        .skip(1)
+        .find(|folder| files.kind(&folder.join(".git")).is_some());
+    let Some(root) = repository.or(path.parent()) else {
+        return Ok(Vec::new());
+    };
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let may_use_it = |other: &PathBuf| {
+        other != path
+            && other.extension().is_some_and(|ending| {
+                ["tf", "tofu", "yaml", "yml"]
+                    .iter()
+                    .any(|known| ending == *known)
+            })
+            && files.is_file(other)
+            && files
+                .read(other, LARGEST_HOST)
+                .is_ok_and(|bytes| crate::syntax::codec::text::contains(&bytes, &name))
+    };
+    let folders = path
+        .ancestors()
+        .skip(1)
+        .take(FOLDERS)
+        .filter(|folder| folder.starts_with(root));
+    let hosts = folders
+        .flat_map(|folder| files.list(folder).unwrap_or_default())
+        .filter(may_use_it);
+    let job = |path: PathBuf| {
+        Ok(Job {
+            checking: defaults.for_file(&path, messages)?,
+            path,
+            met: Met::InFolder,
+            root: Some(root.to_owned()),
+        })
+    };
+    hosts.chain([path.to_owned()]).map(job).collect()
+}
+
+/// A manifest gives its files their types, so they are checked through it and not again by themselves.
+pub fn prefer_manifests(jobs: &mut [Job], files: &dyn Files) {
+    let mut listed = HashSet::new();
+    for job in jobs
+        .iter_mut()
+        .filter(|job| job.met == Met::InFolder && job.path.ends_with(manifest::FILE_NAME))
+    {
+        let parts = listed_in(&job.path, files);
+        if !parts.is_empty() {
+            job.met = Met::AsManifest;
+        }
+        listed.extend(parts);
+    }
+    for job in jobs {
+        if job.met == Met::InFolder && listed.contains(&job.path) {
+            job.met = Met::InManifest;
+        }
+    }
+}
+
+/// Nothing, for another program's file of that name.
+fn listed_in(path: &Path, files: &dyn Files) -> Vec<PathBuf> {
+    let manifest = input::read_text(path, files)
+        .ok()
+        .and_then(|text| Manifest::parse(text.bytes()).ok());
+    manifest
+        .iter()
+        .flat_map(|manifest| &manifest.parts)
+        .map(|entry| path.with_file_name(&entry.file))
+        .collect()
+}

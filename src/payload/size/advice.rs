@@ -1,0 +1,115 @@
+//! What would make a payload fit. The sizes are upper bounds from a quick compressor, so advice takes milliseconds.
+
+use super::{Measure, breakdown};
+use crate::diagnostic::wording::{count, grouped, quote};
+use crate::payload::Layer;
+use crate::payload::compress::Framing;
+use crate::payload::compress::{Body, Content, Target};
+use crate::payload::provider::Provider;
+
+/// Who asks, which decides what the remedies are called.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Asker {
+    /// `pack` or `compress`, which take the flags themselves.
+    Packer,
+    /// `pack`, for a platform that only the settings file names.
+    PackerWithSettings,
+    Checker,
+}
+
+/// The search for the smallest stream seldom gains more than this.
+const MOST_GAIN_PERCENT: usize = 8;
+
+pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker: Asker) -> String {
+    let reach_of = |content: &Content, minify| {
+        Measure::of_form(
+            &content.compressed(
+                &Target {
+                    provider: Some(provider),
+                    minify,
+                    raw_gzip: false,
+                    is_estimate: true,
+                },
+                Framing::Anew,
+            ),
+            provider,
+        )
+    };
+    let reach = |minify| reach_of(content, minify);
+    let (compress, minify) = match asker {
+        Asker::Packer => ("`--gzip`".into(), "`--minify` with compression".into()),
+        Asker::PackerWithSettings => (
+            format!("`--provider {}`", provider.name),
+            format!("`--provider {} --minify`", provider.name),
+        ),
+        Asker::Checker => (
+            "`userdata compress`".into(),
+            "`userdata compress --minify`".into(),
+        ),
+    };
+    let compressed = reach(false);
+    if compressed.fits() {
+        return format!(
+            "{compress} brings it to at most {}, which fits",
+            count(compressed.bytes, "byte")
+        );
+    }
+    let can_minify = match &content.body {
+        Body::CloudInit(message) => message.parts.iter().any(|part| part.document.is_some()),
+        _ => false,
+    };
+    let (best, remedy) = if can_minify {
+        (reach(true), &minify)
+    } else {
+        (compressed, &compress)
+    };
+    if best.fits() {
+        return format!(
+            "{minify} brings it to at most {}, which fits; compression alone reaches about {}",
+            count(best.bytes, "byte"),
+            grouped(compressed.bytes)
+        );
+    }
+    let smallest = content
+        .with_small_scripts()
+        .map(|small| reach_of(&small, true))
+        .filter(|small| small.bytes < best.bytes);
+    if let Some(small) = smallest.filter(Measure::fits) {
+        return format!(
+            "{remedy} and `--minify-scripts` bring it to at most {}, which fits",
+            count(small.bytes, "byte")
+        );
+    }
+    let with_scripts = smallest
+        .map(|small| format!(", or {} with `--minify-scripts`", grouped(small.bytes)))
+        .unwrap_or_default();
+    // `pack` and `compress` have made that search already.
+    let may_fit = asker != Asker::Packer && best.excess() * 100 < best.bytes * MOST_GAIN_PERCENT;
+    let chance = if may_fit {
+        ", and may gain the last few percent"
+    } else {
+        ""
+    };
+    let mut freed = 0;
+    let costs = breakdown(payloads, best.bytes);
+    let is_needed = |cost: &&super::Cost| {
+        freed += cost.compressed;
+        freed - cost.compressed < best.excess()
+    };
+    let needed: Vec<_> = costs.iter().take_while(is_needed).collect();
+    let names: Vec<_> = needed
+        .iter()
+        .take(5)
+        .map(|cost| format!("{} ({})", quote(&cost.name), grouped(cost.compressed)))
+        .collect();
+    let more = if needed.len() > names.len() {
+        format!(" and {} more", needed.len() - names.len())
+    } else {
+        String::new()
+    };
+    format!(
+        "{remedy} reaches about {}{with_scripts}{chance}; move out {}{more} to be fetched at boot, or host the whole payload and use `userdata generate pointer`",
+        count(best.bytes, "byte"),
+        names.join(", ")
+    )
+}

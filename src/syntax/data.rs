@@ -1,0 +1,57 @@
+//! JSON, TOML and YAML, which a program refuses as a whole.
+
+use super::flaw::{Cure, Flaw};
+use crate::source::Src;
+use crate::source::limits::Budget;
+use crate::syntax::doc::yaml::{self, Dialect};
+use crate::syntax::doc::{json, toml};
+
+pub fn json(source: &Src) -> Option<Flaw> {
+    let fault = json::parse(source)
+        .err()
+        .filter(|fault| fault.limit.is_none())?;
+    // Some programs take comments, or one value on each line.
+    let text = source.text()?;
+    let is_dialect = text
+        .lines()
+        .any(|line| line.trim_start().starts_with(['/', '#']) || line.contains(" // "))
+        || text.contains("}\n{");
+    (!is_dialect).then(|| {
+        Flaw::new(
+            fault.range,
+            format!("this file is not JSON: {}", fault.message),
+            fault.help,
+        )
+        .cured_by(
+            fault
+                .cure
+                .map(|(range, text)| Cure::Replace(range, text.into())),
+        )
+    })
+}
+
+pub fn toml(source: &Src) -> Option<Flaw> {
+    let fault = toml::parse(source)
+        .err()
+        .filter(|_| source.text().is_some())?;
+    Some(Flaw::new(
+        fault.range,
+        format!("this file is not TOML: {}", fault.message),
+        fault.help,
+    ))
+}
+
+/// It is not known which reader the program has, so both must refuse it.
+pub fn yaml(source: &Src) -> Option<Flaw> {
+    let fault = |dialect| {
+        yaml::parse_all(source, dialect, &mut Budget::default())
+            .fault
+            .filter(|fault| fault.limit.is_none())
+    };
+    let fault = fault(Dialect::Go).filter(|_| fault(Dialect::PyYaml).is_some())?;
+    Some(Flaw::new(
+        fault.range,
+        format!("this file is not YAML: {}", fault.message),
+        fault.help,
+    ))
+}

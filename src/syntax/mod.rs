@@ -1,0 +1,21 @@
+//! Readers of text, whichever agent it is for.
+//!
+//! `doc` reads YAML, JSON and TOML, and `codec` MIME and the encodings. `template` finds placeholders and branches, and
+//! `secret` finds and masks secrets. The others read what stands inside a config: shell, units and written files. It may
+//! import from `diagnostic` and `source`.
+
+pub mod codec;
+pub mod cron;
+pub mod data;
+pub mod doc;
+mod flaw;
+pub mod lines;
+pub mod secret;
+pub mod shell;
+pub mod sshd;
+pub mod sudoers;
+mod table;
+pub mod template;
+pub mod unit;
+
+pub use flaw::{Cure, Flaw, Weight, range_in};

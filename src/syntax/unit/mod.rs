@@ -1,0 +1,99 @@
+//! systemd's units and drop-ins, and Quadlet's files.
+
+mod calendar;
+pub mod command;
+mod directives;
+mod syntax;
+mod values;
+mod whole;
+
+pub use directives::{is_quadlet, is_unit};
+pub use syntax::{Assignment, UnitFile, without_comments};
+pub use whole::refusal;
+
+use super::flaw::Flaw;
+use crate::diagnostic::wording::{self, quote};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Topic {
+    Syntax,
+    Name,
+    Value,
+    Command,
+    Specifier,
+}
+
+/// What is wrong with the lines of one file. `kind` is the ending of the unit's name, such as `service`.
+pub fn flaws(file: &UnitFile, kind: &str) -> Vec<(Topic, Flaw)> {
+    let mut flaws: Vec<_> = file
+        .stray_lines
+        .iter()
+        .map(|stray| (Topic::Syntax, stray.flaw()))
+        .collect();
+    let sections = directives::sections_of(kind);
+    for (name, range) in &file.sections {
+        if !sections.contains(name) && !name.starts_with("X-") {
+            let message = format!(
+                "a {kind} has no section {}, so all of it is ignored",
+                quote(&format!("[{name}]"))
+            );
+            let near = sections
+                .iter()
+                .copied()
+                .find(|known| known.eq_ignore_ascii_case(name))
+                .or_else(|| wording::nearest(name, sections.iter().copied()));
+            flaws.push((
+                Topic::Name,
+                Flaw::new(
+                    range.clone(),
+                    message,
+                    format!(
+                        "use {}",
+                        wording::either_quoted(sections.iter().map(|name| format!("[{name}]")))
+                    ),
+                )
+                .meaning(near),
+            ));
+        }
+    }
+    for line in file
+        .assignments
+        .iter()
+        .filter(|line| sections.contains(&line.section) && !line.name.starts_with("X-"))
+    {
+        match directives::kind_of(line.section, line.name) {
+            Some(value_kind) => flaws.extend(values::flaw(line, value_kind)),
+            None => flaws.push((Topic::Name, unknown(line, &sections, kind))),
+        }
+    }
+    flaws
+}
+
+fn unknown(line: &Assignment, sections: &[&'static str], kind: &str) -> Flaw {
+    let outcome = if is_quadlet(kind) && line.section.eq_ignore_ascii_case(kind) {
+        "Quadlet makes no service from this file"
+    } else {
+        "systemd ignores it"
+    };
+    let name = quote(line.name);
+    if let Some(home) = sections
+        .iter()
+        .find(|section| directives::kind_of(section, line.name).is_some())
+    {
+        return Flaw::new(
+            line.name_range(),
+            format!(
+                "{name} does not belong in `[{}]`, so {outcome}",
+                line.section
+            ),
+            format!("move it to `[{home}]`"),
+        );
+    }
+    let message = format!(
+        "`[{}]` has no directive {name} that we know of, so {outcome}",
+        line.section
+    );
+    Flaw::new(line.name_range(), message, "remove it")
+        .likely()
+        .meaning(directives::nearest(line.section, line.name))
+}
