@@ -42,7 +42,7 @@ const SECTIONS: [(&str, &str); 3] = [
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Judge {
+pub enum Consumer {
     /// Butane's `openshift` variant, by its minor version.
     Butane(u8),
     /// It refuses a change to a running cluster. The installer takes more, so most findings are warnings.
@@ -67,13 +67,13 @@ pub fn check_manifest(object: &Node, report: &mut Report) {
             .is_some_and(|version| version.starts_with("3."))
     };
     if let Some(config) = spec.get("config").filter(is_spec_3) {
-        check_config(config, Judge::Operator, report);
+        check_config(config, Consumer::Operator, report);
     }
 }
 
 /// `config` has Ignition's own keys.
-pub fn check_config(config: &Node, judge: Judge, report: &mut Report) {
-    let refusals = &mut Refusals { judge, report };
+pub fn check_config(config: &Node, consumer: Consumer, report: &mut Report) {
+    let refusals = &mut Refusals { consumer, report };
     for (path, help) in SECTIONS {
         if let Some(first) = config.items_at(path).first() {
             refusals.add(first, &format!("`{path}`"), help);
@@ -87,7 +87,7 @@ pub fn check_config(config: &Node, judge: Judge, report: &mut Report) {
         .items_at("storage.files")
         .iter()
         .for_each(|file| refusals.file(file));
-    if judge == Judge::Operator {
+    if consumer == Consumer::Operator {
         return;
     }
     if let Some(arguments) = config
@@ -112,18 +112,18 @@ pub fn check_config(config: &Node, judge: Judge, report: &mut Report) {
 }
 
 struct Refusals<'a> {
-    judge: Judge,
+    consumer: Consumer,
     report: &'a mut Report,
 }
 
 impl Refusals<'_> {
     fn add(&mut self, node: &Node, what: &str, help: &str) {
-        let (message, severity) = match self.judge {
-            Judge::Butane(_) => (
+        let (message, severity) = match self.consumer {
+            Consumer::Butane(_) => (
                 format!("a MachineConfig cannot hold {what}"),
                 Severity::Error,
             ),
-            Judge::Operator => (
+            Consumer::Operator => (
                 format!(
                     "on a running cluster the operator refuses {what}, and the pool is degraded"
                 ),
@@ -144,7 +144,7 @@ impl Refusals<'_> {
         {
             return self.add(name, "any account but `core`", "give the keys to `core`");
         }
-        let takes_hash = !matches!(self.judge, Judge::Butane(..13));
+        let takes_hash = !matches!(self.consumer, Consumer::Butane(..13));
         let is_taken = |entry: &Entry| {
             matches!(entry.name(), "name" | "sshAuthorizedKeys")
                 || (takes_hash && entry.name() == "passwordHash")
@@ -179,7 +179,7 @@ impl Refusals<'_> {
         {
             self.source(source);
         }
-        let Judge::Butane(minor) = self.judge else {
+        let Consumer::Butane(minor) = self.consumer else {
             return;
         };
         if let Some(header) = file.items_at("contents.httpHeaders").first() {

@@ -1,7 +1,7 @@
 //! The guest at one point of its boot.
 
 use super::images::{Image, Names};
-use super::index::{Index, Makers, Numbers};
+use super::index::{Creators, Index, Numbers};
 use super::step::Step;
 use crate::boot::model::{Action, Change, File, GuestPath, Unit, UnitChange};
 use crate::source::limits::Budget;
@@ -117,7 +117,7 @@ impl<'a> Guest<'a> {
         !self.has_run(&self.index.unknown) && self.images.iter().all(is_hidden)
     }
 
-    fn has_name(self, name: &str, makers: &Makers, shipped: fn(&Image) -> Names) -> Answer {
+    fn has_name(self, name: &str, makers: &Creators, shipped: fn(&Image) -> Names) -> Answer {
         let made = match self.last(makers.by_name.get(name)) {
             Some(step) if self.still_holds(step, &self.index.unknown) => return Answer::Yes,
             last => Answer::maybe_if(last.is_some() || self.has_run(&makers.any)),

@@ -49,7 +49,7 @@ impl ByName {
 
 /// The steps that make accounts, or those that make groups.
 #[derive(Default)]
-pub struct Makers {
+pub struct Creators {
     pub by_name: ByName,
     /// Those that may make one of any name.
     pub any: Numbers,
@@ -57,8 +57,8 @@ pub struct Makers {
 
 #[derive(Default)]
 pub struct Index {
-    pub accounts: Makers,
-    pub groups: Makers,
+    pub accounts: Creators,
+    pub groups: Creators,
     /// The step that makes the default user, under whichever name.
     pub default_user: Numbers,
     /// The same, where the image gives the name.
@@ -222,7 +222,7 @@ impl Index {
     }
 }
 
-impl Makers {
+impl Creators {
     fn add(&mut self, name: Option<&str>, step: &Step) {
         match name {
             Some(name) => self.by_name.add(name, step),

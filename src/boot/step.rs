@@ -1,6 +1,6 @@
 //! A task in its place in the boot.
 
-use crate::boot::model::{Action, Asker, Certainty, Task, Unit, UnitChange};
+use crate::boot::model::{Action, Certainty, RequestedBy, Task, Unit, UnitChange};
 use crate::source::Span;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,7 +41,7 @@ pub struct Step {
     pub module: &'static str,
     pub action: Action,
     pub span: Span,
-    pub asker: Asker,
+    pub requested_by: RequestedBy,
     pub certainty: Certainty,
 }
 
@@ -70,12 +70,12 @@ impl Step {
     }
 
     pub fn is_asked_for(&self) -> bool {
-        self.asker != Asker::Image
+        self.requested_by != RequestedBy::Image
     }
 
     /// Whether a config states it in so many words, as opposed to a command doing it.
     pub fn is_declared(&self) -> bool {
-        self.asker == Asker::Config
+        self.requested_by == RequestedBy::Config
     }
 }
 
@@ -84,7 +84,7 @@ pub fn append(steps: &mut Vec<Step>, stage: Stage, module: &'static str, tasks: 
     for Task {
         action,
         span,
-        asker,
+        requested_by,
         certainty,
     } in tasks.drain(..)
     {
@@ -94,7 +94,7 @@ pub fn append(steps: &mut Vec<Step>, stage: Stage, module: &'static str, tasks: 
             module,
             action,
             span,
-            asker,
+            requested_by,
             certainty,
         });
     }

@@ -31,7 +31,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let Compressed {
         packed,
         bytes_before,
-    } = io::heard(pack::compress(&request, &LocalFiles)?);
+    } = io::print_messages(pack::compress(&request, &LocalFiles)?);
     io::write(args.destination.output.as_deref(), &packed.output())?;
     io::tell(&format!(
         "{} → {}\n",

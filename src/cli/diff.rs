@@ -51,7 +51,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         selection,
         secrets,
     };
-    let difference = io::heard(diff::diff(&request, &LocalFiles)?);
+    let difference = io::print_messages(diff::diff(&request, &LocalFiles)?);
     io::print(&match args.format {
         Format::Json => render::diff::json(&difference),
         Format::Human => render::diff::human(&difference),
@@ -60,7 +60,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
 }
 
 fn run_plan(request: &PlanRequest, format: Format) -> Result<Outcome> {
-    let changes = io::heard(diff::diff_plan(request, &LocalFiles)?);
+    let changes = io::print_messages(diff::diff_plan(request, &LocalFiles)?);
     io::print(&match format {
         Format::Json => render::diff::plan_json(&changes),
         Format::Human => render::diff::plan_human(&changes),

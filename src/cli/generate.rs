@@ -144,17 +144,18 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let output = args.output.as_deref();
     let bytes = match &args.what {
         What::Pointer(given) => {
-            io::heard(pointer::generate(&given.to_request(output)?, &LocalFiles)?).into_bytes()
+            io::print_messages(pointer::generate(&given.to_request(output)?, &LocalFiles)?)
+                .into_bytes()
         }
         What::Seed(given) => {
             let files = Watched::new(&LocalFiles, output);
-            let image = io::heard(seed::generate(&given.to_request(), &files)?);
+            let image = io::print_messages(seed::generate(&given.to_request(), &files)?);
             files.refuse_loss()?;
             image
         }
         What::LxdProfile(given) => profile(given, output)?.into_bytes(),
         What::InstanceStorage(given) => {
-            io::heard(instance_storage::generate(&given.to_request())?).into_bytes()
+            io::print_messages(instance_storage::generate(&given.to_request())?).into_bytes()
         }
     };
     io::write(output, &bytes)?;
@@ -163,7 +164,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
 
 fn profile(args: &ProfileArgs, output: Option<&Path>) -> Result<String> {
     let files = Watched::new(&LocalFiles, output);
-    let profile = io::heard(lxd_profile::generate(&args.to_request(), &files)?);
+    let profile = io::print_messages(lxd_profile::generate(&args.to_request(), &files)?);
     let holds_all = profile.dropped.is_empty() && !profile.loses_comments;
     files.refuse_loss_but_of(if holds_all {
         args.from.as_deref()

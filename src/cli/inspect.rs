@@ -10,7 +10,7 @@ use super::io::{self, LocalFiles};
 use super::options::{self, Format, SelectionFlags};
 use crate::boot::Image;
 use crate::cli::render::{self, json_report};
-use crate::ops::finding::Done;
+use crate::ops::finding::WithMessages;
 use crate::ops::inspect::{self, Inspection, Question, Request, View};
 use crate::payload;
 use crate::syntax::doc::json;
@@ -41,7 +41,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let request = args.to_request()?;
-    let Done { result, messages } = inspect::inspect(&request, &LocalFiles)?;
+    let WithMessages { result, messages } = inspect::inspect(&request, &LocalFiles)?;
     io::print(&report(&result, args.format, request.secrets))?;
     io::tell_messages(&messages);
     result.chosen?;

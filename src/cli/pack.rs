@@ -58,7 +58,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let Pack { packed, fragments } = io::heard(pack::pack(&args.to_request()?, &LocalFiles)?);
+    let Pack { packed, fragments } =
+        io::print_messages(pack::pack(&args.to_request()?, &LocalFiles)?);
     let output = args.destination.output.as_deref();
     io::write(output, &packed.output())?;
     if output.is_some() {

@@ -236,7 +236,7 @@ pub fn host(bytes: &[u8]) {
         list: &|_| Vec::new(),
         identify: &|_| Default::default(),
         opened: Vec::new(),
-        shipments: Vec::new(),
+        assembled: Vec::new(),
         sensitive: Vec::new(),
         budget: Budget::default(),
         problems: Default::default(),

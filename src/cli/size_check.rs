@@ -56,7 +56,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         })?;
         return Ok(Outcome::Fine);
     }
-    let all = io::heard(measure::measure(&args.to_request()?, &LocalFiles)?);
+    let all = io::print_messages(measure::measure(&args.to_request()?, &LocalFiles)?);
     match args.format {
         Format::Json => print_json(&all)?,
         Format::Human => print_human(&all)?,

@@ -60,7 +60,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         force: args.force,
     };
     let files = Watched::new(&LocalFiles, args.output.as_deref());
-    let Unpacked { bytes, warning } = io::heard(unpack::unpack(&request, &files)?);
+    let Unpacked { bytes, warning } = io::print_messages(unpack::unpack(&request, &files)?);
 
     files.refuse_loss()?;
     io::write(args.output.as_deref(), &bytes)?;
@@ -81,7 +81,7 @@ fn into_folder(args: &Args, directory: &Path) -> Result<Outcome> {
         },
         force: args.force,
     };
-    let folder = io::heard(unpack::into_folder(&request, &LocalFiles)?);
+    let folder = io::print_messages(unpack::into_folder(&request, &LocalFiles)?);
     if !args.force {
         io::refuse_unless_empty(directory)?;
     }

@@ -13,7 +13,7 @@ use super::values::Type;
 use crate::cli::render::{self, human::FixOffer};
 use crate::diagnostic::wording::count;
 use crate::ops::finding::{Detail, refusal};
-use crate::ops::fix::{self, Mended, Reach};
+use crate::ops::fix::{self, FixResult, Reach};
 use crate::ops::input::Fragment;
 use crate::ops::validate::{self, Filter, Request, Subject, Validation};
 use crate::payload::provider::Provider;
@@ -78,7 +78,10 @@ enum Format {
 pub fn run(args: &Args) -> Result<Outcome> {
     let request = args.to_request()?;
     if !args.fix && !args.diff {
-        return report(args, io::heard(validate::validate(&request, &LocalFiles)?));
+        return report(
+            args,
+            io::print_messages(validate::validate(&request, &LocalFiles)?),
+        );
     }
     ensure!(
         args.names_only_files(),
@@ -89,8 +92,8 @@ pub fn run(args: &Args) -> Result<Outcome> {
     } else {
         Reach::Safe
     };
-    let Mended { changes, left } = fix::mend(&request, reach, &LocalFiles)?;
-    let mut left = io::heard(left);
+    let FixResult { changes, left } = fix::mend(&request, reach, &LocalFiles)?;
+    let mut left = io::print_messages(left);
     if args.diff {
         let patch: String = changes.iter().map(render::patch::patch).collect();
         io::write(None, patch.as_bytes())?;

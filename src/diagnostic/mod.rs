@@ -12,7 +12,7 @@ pub mod wording;
 
 pub use fix::{Fix, Proof};
 pub use report::{Draft, Report};
-pub use setting::{Setting, Standing, Words};
+pub use setting::{ConfigRole, Setting, Words};
 
 use crate::source::Span;
 

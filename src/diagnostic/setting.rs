@@ -8,12 +8,12 @@ use crate::source::SourceId;
 
 #[derive(Debug, Clone, Default)]
 pub struct Setting {
-    pub standing: Standing,
+    pub role: ConfigRole,
     pub words: Words,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Standing {
+pub enum ConfigRole {
     #[default]
     Alone,
     /// Inside an Ignition config, whose validator does not look there: an error shows only at boot.
@@ -38,10 +38,10 @@ pub enum Words {
 
 type Respell = fn(&str) -> String;
 
-impl From<Standing> for Setting {
-    fn from(standing: Standing) -> Self {
+impl From<ConfigRole> for Setting {
+    fn from(role: ConfigRole) -> Self {
         Self {
-            standing,
+            role,
             words: Words::AsGiven,
         }
     }
@@ -55,7 +55,7 @@ impl Setting {
             Some(respell) => (respell(&noticed.message), respell(&noticed.help)),
             None => (noticed.message, noticed.help),
         };
-        if self.standing == Standing::Merged {
+        if self.role == ConfigRole::Merged {
             message.insert_str(0, "after merging, ");
         }
         Diagnostic {
@@ -69,15 +69,15 @@ impl Setting {
     fn rule_for(&self, noticed: &Diagnostic) -> &'static Rule {
         let rule = noticed.cause;
         let is_upstreams = || rule.is_named("schema") || rule == &rules::JSON;
-        match (self.standing, noticed.severity) {
-            (Standing::ChildOfIgnition, Severity::Error)
-            | (Standing::ChildOfButane, Severity::Error | Severity::Warning)
+        match (self.role, noticed.severity) {
+            (ConfigRole::ChildOfIgnition, Severity::Error)
+            | (ConfigRole::ChildOfButane, Severity::Error | Severity::Warning)
                 if is_upstreams() =>
             {
                 &rules::CHILD_CONFIG
             }
-            (Standing::LxdValue, _) if rule == &rules::HEADER => &rules::MISSING_HEADER,
-            (Standing::Merged, Severity::Error) => &rules::INVALID_RESULT,
+            (ConfigRole::LxdValue, _) if rule == &rules::HEADER => &rules::MISSING_HEADER,
+            (ConfigRole::Merged, Severity::Error) => &rules::INVALID_RESULT,
             _ => rule,
         }
     }

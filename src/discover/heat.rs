@@ -4,7 +4,7 @@ use super::choices::Choices;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::site::{Context, Host, Shipment, Site, SitePart};
+use super::site::{AssembledPayload, Context, Host, Site, SitePart};
 use super::spelling::{self, Syntax};
 use super::text;
 use crate::agent::header;
@@ -185,7 +185,7 @@ impl Evaluator<'_, '_> {
         if parts.len() == 1 && !is_wrapped {
             return Some(site.on("nova"));
         }
-        self.context.shipments.push(Shipment {
+        self.context.assembled.push(AssembledPayload {
             span: value.span.clone(),
             provider: if is_wrapped { "heat" } else { "nova" },
             least: parts

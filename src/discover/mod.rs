@@ -19,7 +19,7 @@ mod variable_files;
 mod variables;
 
 pub use attributes::USER_DATA_NAMES;
-pub use site::{Context, Host, Shipment, Site, SitePart};
+pub use site::{AssembledPayload, Context, Host, Site, SitePart};
 pub use terraform::{Modules, is_module_file, render};
 pub use variable_files::{YamlReader, read_variables};
 pub use variables::{Given, Variables};

@@ -52,7 +52,7 @@ pub struct Context<'a> {
     /// Tells a folder from any other, by its path from the host's.
     pub identify: &'a dyn Fn(&str) -> FolderId,
     pub opened: Vec<PathBuf>,
-    pub shipments: Vec<Shipment>,
+    pub assembled: Vec<AssembledPayload>,
     /// The texts that the host, or their names, mark as secret.
     pub sensitive: Vec<Span>,
     pub budget: Budget,
@@ -85,7 +85,7 @@ impl Context<'_> {
 }
 
 /// A payload that the host compresses or puts together, so that no site has its size.
-pub struct Shipment {
+pub struct AssembledPayload {
     pub span: Span,
     pub provider: &'static str,
     /// Its text, less what is not known.

@@ -3,6 +3,7 @@
 //! `guest` lists those that ask the model of the boot. It may import from `boot`, `discover` and the modules below them.
 
 mod accounts;
+pub mod assembled;
 mod autoinstall;
 mod cloud_config;
 mod commands;
@@ -19,7 +20,6 @@ mod packages;
 mod parts;
 mod secrets;
 mod shell;
-pub mod shipments;
 mod silence;
 mod units;
 mod vendor_keys;
@@ -35,7 +35,7 @@ use std::collections::HashMap;
 use crate::diagnostic::Report;
 use crate::diagnostic::rules::INPUT_LIMIT;
 use crate::payload::compress::Content;
-use crate::payload::size::{self, Asker, Measure};
+use crate::payload::size::{self, Audience, Measure};
 use crate::payload::{self, Delivered, Kind, Layer, Naming, Strategy};
 use crate::source::Span;
 use crate::syntax::template::Variants;
@@ -275,7 +275,14 @@ fn size(payload: &Layer, context: &Context, report: &mut Report) {
     {
         return;
     }
-    let help = || size::advise(&Content::of(payload), &[payload], provider, Asker::Checker);
+    let help = || {
+        size::advise(
+            &Content::of(payload),
+            &[payload],
+            provider,
+            Audience::Checker,
+        )
+    };
     Measure::of_layer(payload, provider).report(&payload.raw().span(0..0), help, report);
 }
 

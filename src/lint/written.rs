@@ -8,7 +8,7 @@ use crate::source::limits::Budget;
 use crate::source::{Quoting, Span, Src, TextBuilder};
 use crate::syntax::template;
 use crate::syntax::unit::{self, UnitFile, command};
-use crate::syntax::{Cure, Flaw, Weight, shell};
+use crate::syntax::{Confidence, Flaw, Suggestion, shell};
 
 pub struct Written<'a> {
     pub step: &'a Step,
@@ -166,7 +166,7 @@ impl Written<'_> {
     /// The rule's own severity is the most that the flaw gets.
     pub fn report(&self, rule: &'static Rule, flaw: Flaw, report: &mut Report) {
         let span = self.text.span(flaw.range);
-        let severity = if flaw.weight == Weight::Certain {
+        let severity = if flaw.confidence == Confidence::Certain {
             rule.severity
         } else {
             Severity::Warning
@@ -174,9 +174,9 @@ impl Written<'_> {
         let found = report
             .add(rule, &span, flaw.message, flaw.help)
             .severity(severity);
-        found.fix(flaw.cure.map(|cure| match cure {
-            Cure::Replace(range, text) => Fix::replace(&self.text.span(range), text),
-            Cure::LineBefore(line) => Fix::lines_before(&span, line),
+        found.fix(flaw.suggestion.map(|suggestion| match suggestion {
+            Suggestion::Replace(range, text) => Fix::replace(&self.text.span(range), text),
+            Suggestion::LineBefore(line) => Fix::lines_before(&span, line),
         }));
     }
 }

@@ -7,13 +7,13 @@ use anyhow::Result;
 
 use crate::diagnostic::rules::INPUT_LIMIT;
 use crate::discover::Variables;
-use crate::ops::finding::{Done, Messages, with_messages};
-use crate::ops::input::Parsing;
+use crate::ops::finding::{Messages, WithMessages, with_messages};
+use crate::ops::input::ParseOptions;
 use crate::ops::input::{Input, Selection};
 use crate::payload::compress::Framing;
 use crate::payload::compress::{Content, Target};
 use crate::payload::provider::{PROVIDERS, Provider};
-use crate::payload::size::{self, Asker, Cost, Measure, Sent, Status};
+use crate::payload::size::{self, Audience, Cost, Measure, Sent, Status};
 use crate::payload::{self, Kind, Layer};
 use crate::source::Files;
 use crate::syntax::secret::Secrets;
@@ -64,13 +64,13 @@ impl Request {
     }
 }
 
-pub fn measure(request: &Request, files: &dyn Files) -> Result<Done<Vec<Sized>>> {
+pub fn measure(request: &Request, files: &dyn Files) -> Result<WithMessages<Vec<Sized>>> {
     with_messages(|messages| {
         let mut all = Vec::new();
         for input in &request.inputs {
             let root = request.selection.load_with(
                 input,
-                Parsing::new(files).filling(&request.variables),
+                ParseOptions::new(files).filling(&request.variables),
                 messages,
             )?;
             // A verdict must hold for all that the file holds.
@@ -118,7 +118,14 @@ fn measure_one(
             None => Measure::of_layer(payload, provider),
         };
         let is_over = request.names_a_limit() && !measure.fits();
-        let advise = || size::advise(&Content::of(payload), &[payload], provider, Asker::Checker);
+        let advise = || {
+            size::advise(
+                &Content::of(payload),
+                &[payload],
+                provider,
+                Audience::Checker,
+            )
+        };
         verdicts.push(Verdict {
             measure,
             status: measure.status(request.warn_at_percent),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::kind::Kind;
 use super::layer::Layer;
-use super::part::{Carrier, Header, Listing, Part};
+use super::part::{Carrier, Header, Listing, PartHeaders};
 use crate::agent::{header, script};
 use crate::diagnostic::rules;
 use crate::source::{SavedAs, Src};
@@ -18,7 +18,7 @@ const MOST_INSTANCES: usize = 16;
 pub struct Delivered<'a> {
     pub layer: &'a Layer,
     /// The part that carries it: for gzip, the one around it.
-    pub part: Option<&'a Part>,
+    pub part: Option<&'a PartHeaders>,
     /// The index of the payload that it came from.
     pub payload: usize,
     /// Its file name, or the `part-NNN` that it gets.
@@ -102,7 +102,7 @@ impl<'a> Delivered<'a> {
     pub fn launch_index(&self) -> Option<String> {
         let key = || Some(self.document()?.get("launch-index")?.label());
         self.part
-            .and_then(Part::launch_index)
+            .and_then(PartHeaders::launch_index)
             .map(|header| header.value.trim().to_owned())
             .or_else(key)
     }
@@ -193,7 +193,7 @@ impl<'a> Delivered<'a> {
 }
 
 /// A name in `Content-Type` is lost when cloud-init gives the part another type.
-fn surviving_name<'a>(part: &'a Part, content: &Layer) -> Option<&'a str> {
+fn surviving_name<'a>(part: &'a PartHeaders, content: &Layer) -> Option<&'a str> {
     let is_retyped = content.part().is_some() && content.declared() != content.content_type();
     match part.carrier {
         Carrier::Mime {

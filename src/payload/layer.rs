@@ -1,7 +1,7 @@
 //! The tree's nodes, and the ways that commands look through them.
 
 use super::kind::{Foreign, Kind};
-use super::part::Part;
+use super::part::PartHeaders;
 use crate::agent::header;
 use crate::agent::ignition::Config;
 use crate::agent::lxd::Data;
@@ -36,7 +36,7 @@ pub struct Layer {
 #[derive(Debug)]
 pub struct Label {
     pub name: Option<String>,
-    pub part: Option<Part>,
+    pub part: Option<PartHeaders>,
     /// What cloud-init takes it for, if anything.
     pub content_type: Option<String>,
     /// The bytes as found.
@@ -303,7 +303,7 @@ impl Layer {
         &self.label.raw
     }
 
-    pub fn part(&self) -> Option<&Part> {
+    pub fn part(&self) -> Option<&PartHeaders> {
         self.label.part.as_ref()
     }
 

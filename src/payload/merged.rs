@@ -7,7 +7,7 @@ use super::parse::{Options, parse};
 
 use crate::agent::cloud_config::merge::{self, Clash};
 use crate::agent::cloud_config::mergers::{self, Mergers};
-use crate::agent::cloud_config::{Growing, fold, patch};
+use crate::agent::cloud_config::{MergeTarget, fold, patch};
 use crate::agent::{header, lxd};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, Severity, rules};
@@ -40,7 +40,7 @@ pub struct Merged {
 
 pub fn merge_cloud_configs(parts: &[Delivered], strategy: &Strategy) -> Merged {
     let mut merged = Merged::default();
-    let mut growing: Option<Growing> = None;
+    let mut merge_target: Option<MergeTarget> = None;
     let mut budget = Budget::default();
     // Until something that we cannot see may have added keys, a patch that misses one is known to fail.
     let mut is_complete = true;
@@ -54,7 +54,8 @@ pub fn merge_cloud_configs(parts: &[Delivered], strategy: &Strategy) -> Merged {
             _ => part.document().cloned(),
         };
         let Some(document) = document else { continue };
-        let config = growing.get_or_insert_with(|| (&Node::map(&document.span, Vec::new())).into());
+        let config =
+            merge_target.get_or_insert_with(|| (&Node::map(&document.span, Vec::new())).into());
         if part.handler() == header::JSONP {
             match patch::apply(config, &document, &mut budget) {
                 Ok(clashes) => merged
@@ -73,7 +74,7 @@ pub fn merge_cloud_configs(parts: &[Delivered], strategy: &Strategy) -> Merged {
         }
         is_complete &= part.layer.template().is_none();
     }
-    merged.config = growing.map(|config| config.to_node());
+    merged.config = merge_target.map(|config| config.to_node());
     merged
 }
 
@@ -107,7 +108,7 @@ fn as_it_arrives(part: &Delivered) -> Option<Node> {
 impl Merged {
     fn add(
         &mut self,
-        config: &mut Growing,
+        config: &mut MergeTarget,
         index: usize,
         part: &Delivered,
         document: &Node,
@@ -234,7 +235,7 @@ pub fn merge_profile(profiles: &[&Layer]) -> Merged {
             Some(user)
         }
         (Some(user), Some(vendor)) => {
-            let mut user = Growing::from(&user);
+            let mut user = MergeTarget::from(&user);
             let clashes = merge::merge(&mut user, &vendor, &Mergers::keeping()).unwrap_or_default();
             merged.clashes = clashes.into_iter().map(|clash| (0, clash)).collect();
             Some(user.to_node())

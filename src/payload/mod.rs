@@ -30,5 +30,5 @@ pub use merged::{Merged, Strategy, merge_cloud_configs, merge_profile, user_and_
 pub use names::{Misplaced, Naming};
 pub use opening::Templates;
 pub use parse::{Options, parse};
-pub use part::{Carrier, Header, Listing, Part};
+pub use part::{Carrier, Header, Listing, PartHeaders};
 pub use resolve::{Resolved, ignition_layers, resolve, resolve_all, resolve_variant};

@@ -2,9 +2,9 @@
 
 use super::kind::Kind;
 use super::layer::Body;
-use super::part::Part;
+use super::part::PartHeaders;
 use crate::agent::header;
-use crate::diagnostic::{Report, Rule, Standing, rules};
+use crate::diagnostic::{ConfigRole, Report, Rule, rules};
 use crate::source::limits::{Budget, Limit};
 use crate::source::{Span, Src};
 use crate::syntax::doc::yaml::{self, Dialect};
@@ -46,7 +46,7 @@ pub struct Nested {
     pub raw: Src,
     pub form: Form,
     pub name: Option<String>,
-    pub part: Option<Part>,
+    pub part: Option<PartHeaders>,
     /// What its framing has shown already. The report's setting says where it stands.
     pub problems: Report,
     /// It is left out unless it turns out to be user-data.
@@ -87,7 +87,7 @@ impl Nested {
         }
     }
 
-    pub fn in_part(self, part: Part) -> Self {
+    pub fn in_part(self, part: PartHeaders) -> Self {
         Self {
             name: part.filename.clone(),
             part: Some(part),
@@ -95,9 +95,9 @@ impl Nested {
         }
     }
 
-    pub fn standing(self, standing: Standing) -> Self {
+    pub fn role(self, role: ConfigRole) -> Self {
         Self {
-            problems: Report::new(standing),
+            problems: Report::new(role),
             ..self
         }
     }

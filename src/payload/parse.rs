@@ -5,7 +5,7 @@ use super::kind::{Foreign, Kind};
 use super::layer::{Body, Label, Layer};
 use super::opening::Templates;
 use super::opening::{Form, Nested, Opened, Opening};
-use super::part::{Carrier, Part};
+use super::part::{Carrier, PartHeaders};
 use super::readers::encodings::{self, Decoded};
 use super::readers::{archive, cloud_init, holders, ignition, multipart, other_agents, seed};
 use crate::agent::butane::{LocalFiles, TreeEntry};
@@ -35,7 +35,7 @@ pub struct Options<'a> {
     /// What a bare document is, whatever it looks like.
     pub kind: Option<Kind>,
     /// Makes the input one part, with this type and name.
-    pub part: Option<Part>,
+    pub part: Option<PartHeaders>,
     pub files: &'a dyn LocalFiles,
     pub templates: Templates,
     /// What jinja is rendered against, where that is known.

@@ -28,7 +28,7 @@ pub struct Listing {
 }
 
 #[derive(Debug, Clone)]
-pub struct Part {
+pub struct PartHeaders {
     pub carrier: Carrier,
     pub declared: Option<String>,
     pub filename: Option<String>,
@@ -45,7 +45,7 @@ pub struct Header {
     pub span: Span,
 }
 
-impl Part {
+impl PartHeaders {
     pub fn listing(&self) -> Option<Listing> {
         match self.carrier {
             Carrier::Manifest(listing) => Some(listing),

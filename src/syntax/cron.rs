@@ -1,6 +1,6 @@
 //! Crontabs.
 
-use super::flaw::{Cure, Flaw, range_in};
+use super::flaw::{Flaw, Suggestion, range_in};
 use crate::diagnostic::wording::quote;
 
 const FIELDS: [(&str, u32, u32); 5] = [
@@ -112,14 +112,15 @@ fn job(text: &str, line: &str, has_user: bool) -> Option<Flaw> {
                 "cron ends a command at `%`".into(),
                 "write `\\%`",
             )
-            .map(|flaw| flaw.cured_by(with_escapes(text, line)))
+            .map(|flaw| flaw.suggesting(with_escapes(text, line)))
         }
     }
 }
 
-fn with_escapes(text: &str, line: &str) -> Option<Cure> {
+fn with_escapes(text: &str, line: &str) -> Option<Suggestion> {
     let signs = &line[line.find('%')?..=line.rfind('%')?];
-    (!line.contains("\\%")).then(|| Cure::Replace(range_in(text, signs), signs.replace('%', "\\%")))
+    (!line.contains("\\%"))
+        .then(|| Suggestion::Replace(range_in(text, signs), signs.replace('%', "\\%")))
 }
 
 fn is_field(text: &str, range: std::ops::RangeInclusive<u32>) -> bool {

@@ -1,6 +1,6 @@
 //! JSON, TOML and YAML, which a program refuses as a whole.
 
-use super::flaw::{Cure, Flaw};
+use super::flaw::{Flaw, Suggestion};
 use crate::source::Src;
 use crate::source::limits::Budget;
 use crate::syntax::doc::yaml::{self, Dialect};
@@ -22,10 +22,10 @@ pub fn json(source: &Src) -> Option<Flaw> {
             format!("this file is not JSON: {}", fault.message),
             fault.help,
         )
-        .cured_by(
+        .suggesting(
             fault
-                .cure
-                .map(|(range, text)| Cure::Replace(range, text.into())),
+                .suggestion
+                .map(|(range, text)| Suggestion::Replace(range, text.into())),
         )
     })
 }

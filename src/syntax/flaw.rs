@@ -7,19 +7,19 @@ pub struct Flaw {
     pub range: Range<usize>,
     pub message: String,
     pub help: String,
-    pub weight: Weight,
-    pub cure: Option<Cure>,
+    pub confidence: Confidence,
+    pub suggestion: Option<Suggestion>,
 }
 
 /// The change that very likely mends it.
 #[derive(Debug)]
-pub enum Cure {
+pub enum Suggestion {
     Replace(Range<usize>, String),
     LineBefore(&'static str),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Weight {
+pub enum Confidence {
     Certain,
     /// A newer or patched program may take it.
     Likely,
@@ -31,26 +31,26 @@ impl Flaw {
             range,
             message: message.into(),
             help: help.into(),
-            weight: Weight::Certain,
-            cure: None,
+            confidence: Confidence::Certain,
+            suggestion: None,
         }
     }
 
     pub fn likely(self) -> Self {
         Self {
-            weight: Weight::Likely,
+            confidence: Confidence::Likely,
             ..self
         }
     }
 
-    pub fn cured_by(self, cure: Option<Cure>) -> Self {
-        Self { cure, ..self }
+    pub fn suggesting(self, suggestion: Option<Suggestion>) -> Self {
+        Self { suggestion, ..self }
     }
 
     /// Its cure is `text` in place of its own range.
     pub fn replaced_by(self, text: String) -> Self {
         let range = self.range.clone();
-        self.cured_by(Some(Cure::Replace(range, text)))
+        self.suggesting(Some(Suggestion::Replace(range, text)))
     }
 
     /// Suggests the name that was meant, if one is near.
@@ -58,7 +58,7 @@ impl Flaw {
         match near {
             Some(near) => Self {
                 help: format!("did you mean `{near}`?"),
-                cure: Some(Cure::Replace(self.range.clone(), near.into())),
+                suggestion: Some(Suggestion::Replace(self.range.clone(), near.into())),
                 ..self
             },
             None => self,

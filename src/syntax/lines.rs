@@ -1,6 +1,6 @@
 //! Files of which each line stands for itself.
 
-use super::flaw::{Cure, Flaw, range_in};
+use super::flaw::{Flaw, Suggestion, range_in};
 use crate::diagnostic::wording::quote;
 
 fn settings<'a>(text: &'a str, comments: &'a [char]) -> impl Iterator<Item = &'a str> {
@@ -28,9 +28,9 @@ pub fn fstab(text: &str) -> Vec<Flaw> {
             .find(|field| field.parse::<i32>().is_err() && !line.contains('"'))?;
         let options = range_in(text, fields[3]);
         let blank = options.end..range_in(text, fields[4]).start;
-        let cure = fields[3]
+        let suggestion = fields[3]
             .ends_with(',')
-            .then(|| Cure::Replace(blank, String::new()));
+            .then(|| Suggestion::Replace(blank, String::new()));
         Some(
             Flaw::new(
                 range_in(text, odd),
@@ -40,7 +40,7 @@ pub fn fstab(text: &str) -> Vec<Flaw> {
                 ),
                 "remove the blank from the options; in a path, write `\\040`for it",
             )
-            .cured_by(cure),
+            .suggesting(suggestion),
         )
     };
     settings(text, &['#']).filter_map(flaw).collect()
@@ -56,7 +56,7 @@ pub fn sysctl(text: &str) -> Vec<Flaw> {
             "this line has no `=`, so sysctl ignores it",
             "write `name = value`",
         )
-        .cured_by(with_equals_sign(text, line))
+        .suggesting(with_equals_sign(text, line))
     };
     settings(text, &['#', ';'])
         .filter(lacks_value)
@@ -64,10 +64,10 @@ pub fn sysctl(text: &str) -> Vec<Flaw> {
         .collect()
 }
 
-fn with_equals_sign(text: &str, line: &str) -> Option<Cure> {
+fn with_equals_sign(text: &str, line: &str) -> Option<Suggestion> {
     let (name, value) = line
         .split_once([' ', '\t', ':'])
         .filter(|(name, _)| name.contains('.'))?;
     let gap = range_in(text, name).end..range_in(text, value.trim_start()).start;
-    (!value.trim().is_empty()).then(|| Cure::Replace(gap, " = ".into()))
+    (!value.trim().is_empty()).then(|| Suggestion::Replace(gap, " = ".into()))
 }

@@ -18,4 +18,4 @@ mod table;
 pub mod template;
 pub mod unit;
 
-pub use flaw::{Cure, Flaw, Weight, range_in};
+pub use flaw::{Confidence, Flaw, Suggestion, range_in};

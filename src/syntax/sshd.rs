@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::flaw::{Cure, Flaw, range_in};
+use super::flaw::{Flaw, Suggestion, range_in};
 use super::table;
 use crate::diagnostic::wording::{self, either_quoted, quote};
 
@@ -74,7 +74,7 @@ pub fn flaws(text: &str) -> Vec<Flaw> {
                     format!("{} takes {due}, {LOCKED_OUT}", quote(name)),
                     format!("give it {due}"),
                 )
-                .cured_by(as_choice(text, kind, &words)),
+                .suggesting(as_choice(text, kind, &words)),
             );
         }
         if kind == "match" {
@@ -85,7 +85,7 @@ pub fn flaws(text: &str) -> Vec<Flaw> {
 }
 
 /// The cure of another program's word for yes or no.
-fn as_choice(text: &str, kind: &str, words: &[&str]) -> Option<Cure> {
+fn as_choice(text: &str, kind: &str, words: &[&str]) -> Option<Suggestion> {
     let [word] = words else { return None };
     let meant = match word.to_lowercase().as_str() {
         "true" | "on" | "1" | "enabled" => "yes",
@@ -93,7 +93,7 @@ fn as_choice(text: &str, kind: &str, words: &[&str]) -> Option<Cure> {
         _ => wording::nearest(word, kind.split('|'))?,
     };
     (kind.contains('|') && kind.split('|').any(|choice| choice == meant))
-        .then(|| Cure::Replace(range_in(text, word), meant.into()))
+        .then(|| Suggestion::Replace(range_in(text, word), meant.into()))
 }
 
 /// What the option takes, if these words are not that.

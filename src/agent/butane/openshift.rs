@@ -1,7 +1,7 @@
 //! Butane's `openshift` variant: the sections that stand beside the Ignition config.
 
 use crate::agent::ignition::semver;
-use crate::agent::machine_config::{self, Judge, ROLE};
+use crate::agent::machine_config::{self, Consumer, ROLE};
 use crate::agent::shape::Shape::{Any, Choice, Flag, Free, Open, Text};
 use crate::agent::shape::{Field, Reader, Shape, TEXTS};
 use crate::diagnostic::{Report, rules};
@@ -62,8 +62,8 @@ impl<'a> OpenShift<'a> {
         }
     }
 
-    pub fn judge(self) -> Judge {
-        Judge::Butane(self.minor)
+    pub fn consumer(self) -> Consumer {
+        Consumer::Butane(self.minor)
     }
 
     /// What is read as `fcos`.
@@ -85,7 +85,7 @@ impl<'a> OpenShift<'a> {
             BUTANE.check(&Choice("default realtime"), "kernel_type", kernel, report);
         }
         self.check_cex(config, report);
-        machine_config::check_config(config, self.judge(), report);
+        machine_config::check_config(config, self.consumer(), report);
         if self.is_fips() && self.minor <= 19 {
             config
                 .at_mut("storage.luks")

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::growing::Growing;
 use super::merge::Clash;
+use super::merge_target::MergeTarget;
 use super::mergers::Mergers;
 use crate::syntax::doc::{Node, json};
 
@@ -20,7 +20,7 @@ pub fn honours(mergers: &Mergers) -> bool {
     appends("list") && !dict.has("allow_delete") && !(dict.has("recurse_str") && appends("str"))
 }
 
-pub fn fold(old: &mut Growing, new: &Node) -> Vec<Clash> {
+pub fn fold(old: &mut MergeTarget, new: &Node) -> Vec<Clash> {
     let mut overrides = Vec::new();
     fold_at(&mut Vec::new(), old, new, &mut overrides);
     overrides
@@ -28,7 +28,7 @@ pub fn fold(old: &mut Growing, new: &Node) -> Vec<Clash> {
 
 fn fold_at<'a>(
     path: &mut Vec<&'a str>,
-    old: &mut Growing,
+    old: &mut MergeTarget,
     new: &'a Node,
     overrides: &mut Vec<Clash>,
 ) {
@@ -74,7 +74,7 @@ fn is_one_value(path: &[&str]) -> bool {
     )
 }
 
-fn append(list: &mut Growing, key: &str, more: &[Node]) {
+fn append(list: &mut MergeTarget, key: &str, more: &[Node]) {
     let Some(items) = list.items() else { return };
     // cloud-init's schema wants these lists free of repeats.
     let is_set = matches!(
@@ -82,7 +82,7 @@ fn append(list: &mut Growing, key: &str, more: &[Node]) {
         "servers" | "pools" | "peers" | "allow" | "disable_suites" | "directories"
     ) || key.ends_with("_blacklist");
     if !is_set {
-        return items.extend(more.iter().map(Growing::from));
+        return items.extend(more.iter().map(MergeTarget::from));
     }
     let mut seen: HashSet<String> = items
         .iter()
@@ -91,6 +91,6 @@ fn append(list: &mut Growing, key: &str, more: &[Node]) {
     items.extend(
         more.iter()
             .filter(|item| seen.insert(json::compact(item)))
-            .map(Growing::from),
+            .map(MergeTarget::from),
     );
 }

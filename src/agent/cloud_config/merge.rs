@@ -5,7 +5,7 @@
 //! - `list`: appends, prepends, keeps the old, or overwrites index by index and keeps the old length.
 //! - `str`: takes the new value, or appends it.
 
-use super::growing::Growing;
+use super::merge_target::MergeTarget;
 use super::mergers::{Mergers, Options};
 use crate::syntax::doc::{Entry, Node, Value};
 
@@ -18,7 +18,11 @@ pub struct Clash {
 }
 
 /// Merges `new` into `old`. On an error cloud-init drops the whole part, and `old` is unchanged.
-pub fn merge(old: &mut Growing, new: &Node, mergers: &Mergers) -> Result<Vec<Clash>, &'static str> {
+pub fn merge(
+    old: &mut MergeTarget,
+    new: &Node,
+    mergers: &Mergers,
+) -> Result<Vec<Clash>, &'static str> {
     let mut merger = Merger {
         mergers,
         clashes: Vec::new(),
@@ -80,7 +84,7 @@ fn options_for<'a>(mergers: &'a Mergers, old: &Node) -> Option<Options<'a>> {
 
 impl Merger<'_> {
     /// Finds the errors first, so that the merge itself can work in place.
-    fn rehearse(&self, old: &mut Growing, new: &Node) -> Result<(), &'static str> {
+    fn rehearse(&self, old: &mut MergeTarget, new: &Node) -> Result<(), &'static str> {
         let Some(options) = options_for(self.mergers, old.first()) else {
             return Ok(());
         };
@@ -110,7 +114,7 @@ impl Merger<'_> {
         Ok(())
     }
 
-    fn merge(&mut self, old: &mut Growing, new: &Node) {
+    fn merge(&mut self, old: &mut MergeTarget, new: &Node) {
         let Some(options) = options_for(self.mergers, old.first()) else {
             return;
         };
@@ -127,10 +131,10 @@ impl Merger<'_> {
         }
     }
 
-    fn list(&mut self, old: &mut Growing, new: &Node, options: Options) {
+    fn list(&mut self, old: &mut MergeTarget, new: &Node, options: Options) {
         let Some(items) = old.items() else { return };
         if options.has("append") {
-            items.extend(spliced(new).iter().map(Growing::from));
+            items.extend(spliced(new).iter().map(MergeTarget::from));
         } else if options.has("prepend") {
             for item in spliced(new).iter().rev() {
                 items.push_front(item.into());
@@ -146,7 +150,7 @@ impl Merger<'_> {
         }
     }
 
-    fn dict(&mut self, old: &mut Growing, new: &Node, options: Options) {
+    fn dict(&mut self, old: &mut MergeTarget, new: &Node, options: Options) {
         let Some(members) = old.members() else { return };
         for later in new.entries() {
             let key = later.key.identity();

@@ -2,14 +2,14 @@
 
 pub mod files;
 pub mod fold;
-mod growing;
 pub mod harmless;
 pub mod merge;
+mod merge_target;
 pub mod mergers;
 pub mod minify;
 pub mod patch;
 
-pub use growing::Growing;
+pub use merge_target::MergeTarget;
 
 use crate::syntax::doc::{Node, Value};
 

@@ -1,7 +1,7 @@
 //! `#cloud-config-jsonp`: an RFC 6902 patch on the config merged so far.
 
-use super::growing::{Growing, Member};
 use super::merge::Clash;
+use super::merge_target::{Member, MergeTarget};
 use crate::diagnostic::wording::quote;
 use crate::source::Span;
 use crate::source::limits::{Budget, NESTING};
@@ -47,7 +47,7 @@ pub fn check(patch: &Node) -> Result<(), Failure> {
 /// If one operation fails, none applies. Copies of copies double a config with each operation, so what they add is
 /// taken from `budget`, like an alias. The clashes are the keys that an `add` has replaced.
 pub fn apply(
-    config: &mut Growing,
+    config: &mut MergeTarget,
     patch: &Node,
     budget: &mut Budget,
 ) -> Result<Vec<Clash>, Failure> {
@@ -68,7 +68,7 @@ pub fn apply(
 }
 
 struct Patching<'a> {
-    root: &'a mut Growing,
+    root: &'a mut MergeTarget,
     budget: &'a mut Budget,
     done: Vec<Change>,
     clashes: Vec<Clash>,
@@ -115,7 +115,7 @@ impl Patching<'_> {
 
     fn add(&mut self, pointer: &str, value: &Node, key_span: &Span) -> Result<(), String> {
         let (parent, step) = pointer.rsplit_once('/').unwrap_or_default();
-        let pointer = match find(self.root, parent).and_then(Growing::items) {
+        let pointer = match find(self.root, parent).and_then(MergeTarget::items) {
             Some(items) if step == "-" => format!("{parent}/{}", items.len()),
             _ => pointer.to_owned(),
         };
@@ -178,11 +178,11 @@ fn unescape(step: &str) -> String {
     step.replace("~1", "/").replace("~0", "~")
 }
 
-fn key(parent: &Growing, step: &str) -> Node {
+fn key(parent: &MergeTarget, step: &str) -> Node {
     Node::string(&parent.first().span, &unescape(step))
 }
 
-fn find<'a>(root: &'a mut Growing, pointer: &str) -> Option<&'a mut Growing> {
+fn find<'a>(root: &'a mut MergeTarget, pointer: &str) -> Option<&'a mut MergeTarget> {
     pointer.split('/').skip(1).try_fold(root, |parent, step| {
         if parent.first().is_list() {
             return parent.items()?.get_mut(step.parse().ok()?);
@@ -192,7 +192,7 @@ fn find<'a>(root: &'a mut Growing, pointer: &str) -> Option<&'a mut Growing> {
     })
 }
 
-fn take(root: &mut Growing, pointer: &str) -> Option<Member> {
+fn take(root: &mut MergeTarget, pointer: &str) -> Option<Member> {
     let (parent, step) = pointer.rsplit_once('/')?;
     let parent = find(root, parent)?;
     let key = key(parent, step);
@@ -206,7 +206,7 @@ fn take(root: &mut Growing, pointer: &str) -> Option<Member> {
 }
 
 /// Gives what it replaced, if anything; `None` if there is no such place.
-fn put(root: &mut Growing, pointer: &str, member: Member) -> Option<Option<Member>> {
+fn put(root: &mut MergeTarget, pointer: &str, member: Member) -> Option<Option<Member>> {
     let Some((parent, step)) = pointer.rsplit_once('/') else {
         return Some(Some(Member {
             value: std::mem::replace(root, member.value),

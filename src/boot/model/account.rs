@@ -62,7 +62,7 @@ pub enum Home {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Lock {
     Open,
-    Asked,
+    Expected,
     /// cloud-init locks every password unless it is told not to.
     ByDefault,
 }

@@ -12,12 +12,12 @@ pub struct Task {
     pub action: Action,
     /// The entry or command that asks for it.
     pub span: Span,
-    pub asker: Asker,
+    pub requested_by: RequestedBy,
     pub certainty: Certainty,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Asker {
+pub enum RequestedBy {
     Config,
     /// It is an effect of the command before it.
     Command,
@@ -39,7 +39,7 @@ impl Task {
         Self {
             action,
             span: span.clone(),
-            asker: Asker::Config,
+            requested_by: RequestedBy::Config,
             certainty: Certainty::Always,
         }
     }

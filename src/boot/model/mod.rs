@@ -12,7 +12,7 @@ pub mod shell;
 
 pub use account::{Account, Credential, CredentialKind, Detail, Group, Home, Lock, Login, User};
 pub use action::{
-    Action, Asker, Certainty, Command, Disk, DiskWork, Mount, Need, Setting, Task, Unit,
+    Action, Certainty, Command, Disk, DiskWork, Mount, Need, RequestedBy, Setting, Task, Unit,
     UnitChange, Unknown,
 };
 pub use fact::{Fact, Fields};

@@ -10,6 +10,6 @@ pub use files::LocalFiles;
 pub use output::{refuse_unless_empty, write, write_folder};
 pub use replace::replace;
 pub use streams::{
-    heard, print, set_colour, stdin_is_terminal, stdout_is_terminal, tell, tell_error,
+    print, print_messages, set_colour, stdin_is_terminal, stdout_is_terminal, tell, tell_error,
     tell_messages, tell_notes,
 };

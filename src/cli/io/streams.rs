@@ -7,7 +7,7 @@ use clap::ColorChoice;
 
 use crate::cli::render::{self, human};
 use crate::diagnostic::wording::printable;
-use crate::ops::finding::{Done, Messages};
+use crate::ops::finding::{Messages, WithMessages};
 use crate::syntax::secret::Mask;
 
 pub fn stdin_is_terminal() -> bool {
@@ -87,7 +87,7 @@ pub fn tell_messages(messages: &Messages) {
 }
 
 /// Tells an operation's messages, and gives its result.
-pub fn heard<T>(done: Done<T>) -> T {
+pub fn print_messages<T>(done: WithMessages<T>) -> T {
     tell_messages(&done.messages);
     done.result
 }

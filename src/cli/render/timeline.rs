@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{BOLD, DIM, YELLOW, json_report, paint, shown};
 use crate::boot::Stage;
-use crate::boot::model::Asker;
+use crate::boot::model::RequestedBy;
 use crate::diagnostic::wording::{self, count};
 use crate::ops::inspect::{Event, Timeline};
 use crate::payload::provider::Agent;
@@ -18,7 +18,7 @@ pub fn json(timeline: &Timeline) -> String {
     let asked_for: Vec<&Event> = timeline
         .events
         .iter()
-        .filter(|event| event.asker != Asker::Image)
+        .filter(|event| event.requested_by != RequestedBy::Image)
         .collect();
     json_report(json!({"boot": asked_for}))
 }
@@ -95,19 +95,19 @@ fn heading(stage: Stage) -> &'static str {
 }
 
 fn place(event: &Event) -> String {
-    match event.asker {
-        Asker::Config => shown(&match event.decoded_line {
+    match event.requested_by {
+        RequestedBy::Config => shown(&match event.decoded_line {
             Some(inner) => format!("{}:{}, decoded:{inner}", event.file, event.line),
             None => format!("{}:{}", event.file, event.line),
         }),
-        Asker::Command => String::new(),
-        Asker::Image => "(always)".into(),
+        RequestedBy::Command => String::new(),
+        RequestedBy::Image => "(always)".into(),
     }
 }
 
 fn sentence(event: &Event) -> String {
-    let lead = match event.asker {
-        Asker::Command => "  └ ",
+    let lead = match event.requested_by {
+        RequestedBy::Command => "  └ ",
         _ if event.conditional => "perhaps ",
         _ => "",
     };

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{github, human, json_report, sarif};
-use crate::ops::validate::{Listed, Validation};
+use crate::ops::validate::{SiteSummary, Validation};
 
 pub fn human(validation: &Validation, offer: human::FixOffer) -> String {
     if validation.files.is_empty() {
@@ -39,7 +39,7 @@ pub fn sarif(validation: &Validation) -> String {
 
 /// Each piece of user-data on a line.
 pub fn sites(validation: &Validation) -> String {
-    let cells = |site: &Listed| {
+    let cells = |site: &SiteSummary| {
         [
             super::shown(&format!("{}:{}", site.file, site.line)),
             site.host.into(),
@@ -53,7 +53,7 @@ pub fn sites(validation: &Validation) -> String {
             .max()
             .unwrap_or(0)
     });
-    let line = |([place, host, kind], site): (&[String; 3], &Listed)| {
+    let line = |([place, host, kind], site): (&[String; 3], &SiteSummary)| {
         let state = site
             .reason
             .map_or("checked".into(), |reason| format!("not checked: {reason}"));

@@ -14,7 +14,7 @@ use super::io::{self, LocalFiles};
 use crate::cli::render::human;
 use crate::diagnostic::Severity;
 use crate::diagnostic::wording::count;
-use crate::ops::finding::{Done, Finding, Messages, Refusal, refusal};
+use crate::ops::finding::{Finding, Messages, Refusal, WithMessages, refusal};
 use crate::ops::input;
 use crate::ops::measure::{self, Sized, Verdict};
 use crate::ops::pack::{self, Packed};
@@ -67,15 +67,15 @@ fn refuse(findings: &[Finding]) -> anyhow::Error {
 fn answer(request: &Request) -> Result<Answer> {
     match request {
         Request::Pack(request) => {
-            let Done { result, messages } = pack::pack(request, &LocalFiles)?;
+            let WithMessages { result, messages } = pack::pack(request, &LocalFiles)?;
             Ok(Answer::of_payload(result.packed, &messages))
         }
         Request::Compress(request) => {
-            let Done { result, messages } = pack::compress(request, &LocalFiles)?;
+            let WithMessages { result, messages } = pack::compress(request, &LocalFiles)?;
             Ok(Answer::of_payload(result.packed, &messages))
         }
         Request::Validate(request) => {
-            let validation = io::heard(validate::validate(request, &LocalFiles)?);
+            let validation = io::print_messages(validate::validate(request, &LocalFiles)?);
             if validation.fails {
                 return Err(refuse(&validation.findings));
             }
@@ -86,7 +86,7 @@ fn answer(request: &Request) -> Result<Answer> {
             })
         }
         Request::Measure(request) => {
-            let sized = measure::worst(io::heard(measure::measure(request, &LocalFiles)?));
+            let sized = measure::worst(io::print_messages(measure::measure(request, &LocalFiles)?));
             if request.names_a_limit() {
                 return Answer::of_size(sized);
             }
@@ -96,7 +96,8 @@ fn answer(request: &Request) -> Result<Answer> {
             })
         }
         Request::Unpack(request) => {
-            let Unpacked { bytes, warning } = io::heard(unpack::unpack(request, &LocalFiles)?);
+            let Unpacked { bytes, warning } =
+                io::print_messages(unpack::unpack(request, &LocalFiles)?);
             Ok(Answer {
                 bytes,
                 warnings: warning.map(str::to_owned).into_iter().collect(),

@@ -19,7 +19,7 @@ const PART_KEYS: [&str; 4] = ["content", "content_type", "filename", "merge_type
 
 /// As a `part` block of `cloudinit_config`.
 #[derive(Deserialize)]
-struct Part {
+struct QueryPart {
     content: String,
     content_type: Option<String>,
     filename: Option<String>,
@@ -139,7 +139,7 @@ impl<'a> Query<'a> {
                 let hint = wording::suggestion(key, PART_KEYS.into_iter());
                 bail!("`parts` has the unknown key {}; {hint}", quote(key));
             }
-            let parts: Vec<Part> = json_list(
+            let parts: Vec<QueryPart> = json_list(
                 "parts",
                 &list,
                 "objects with a `content`, and text for each value",
@@ -183,7 +183,7 @@ fn parsed<T, E: Display>(key: &str, text: &str, parse: impl Fn(&str) -> Result<T
     parse(text).map_err(|cause| anyhow!("`{key}` cannot be {}: {cause}", quote(text)))
 }
 
-impl Part {
+impl QueryPart {
     fn into_given(self, number: usize) -> Result<Given> {
         let filled = |text: Option<String>| text.filter(|text| !text.is_empty());
         let filename = filled(self.filename);

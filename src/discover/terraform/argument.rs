@@ -5,7 +5,7 @@ use super::value::{Data, Value};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Severity, rules};
 use crate::discover::attributes::{Attribute, Wants};
-use crate::discover::site::{Host, Shipment, Site};
+use crate::discover::site::{AssembledPayload, Host, Site};
 use crate::source::{Origin, Span};
 
 /// A value without the encodings around it.
@@ -118,8 +118,8 @@ pub fn site(value: &Value, attribute: &Attribute, evaluator: &mut Evaluator) -> 
     let text = plain.text();
     let mut ship = |least: &[u8]| {
         context
-            .shipments
-            .extend(attribute.provider.map(|provider| Shipment {
+            .assembled
+            .extend(attribute.provider.map(|provider| AssembledPayload {
                 span: value.span.clone(),
                 provider,
                 least: least.into(),

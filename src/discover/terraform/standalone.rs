@@ -20,7 +20,7 @@ fn without_files(variables: &Variables) -> Context<'_> {
         list: &|_| Vec::new(),
         identify: &|_| Default::default(),
         opened: Vec::new(),
-        shipments: Vec::new(),
+        assembled: Vec::new(),
         sensitive: Vec::new(),
         budget: Budget::default(),
         problems: Report::default(),

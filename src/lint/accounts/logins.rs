@@ -1,7 +1,7 @@
 //! Whether the people who are meant to log in can.
 
 use crate::boot::model::{
-    Account, Asker, Credential, CredentialKind, Fact, Home, Lock, Login, User,
+    Account, Credential, CredentialKind, Fact, Home, Lock, Login, RequestedBy, User,
 };
 use crate::boot::{Answer, Boot};
 use crate::diagnostic::wording::quote;
@@ -83,7 +83,10 @@ pub fn missing_default_user(boot: &Boot, report: &mut Report) {
             .filter(|(_, login)| login.user.known() == Some(&User::Default))
     };
     // The platform's key is given without being asked for, and its place is the list of users.
-    let Some((_, users)) = boot.logins().find(|(step, _)| step.asker == Asker::Image) else {
+    let Some((_, users)) = boot
+        .logins()
+        .find(|(step, _)| step.requested_by == RequestedBy::Image)
+    else {
         return;
     };
     if boot.at_end().has_default_user() != Answer::No {
@@ -118,7 +121,8 @@ fn with_default(boot: &Boot) -> Option<Fix> {
 fn has_any_way_in(boot: &Boot) -> bool {
     let may_have_credentials =
         |account: &Account| !account.credentials.is_empty() || account.lock.known().is_none();
-    boot.logins().any(|(step, _)| step.asker != Asker::Image)
+    boot.logins()
+        .any(|(step, _)| step.requested_by != RequestedBy::Image)
         || boot
             .accounts()
             .any(|(_, account)| may_have_credentials(account))

@@ -1,6 +1,6 @@
 //! Commands that come before what they need, or that wait for the very stage that runs them.
 
-use crate::boot::model::{Action, Asker, Command, Fact, Need};
+use crate::boot::model::{Action, Command, Fact, Need, RequestedBy};
 use crate::boot::{Answer, Boot, Guest, Step, images};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, rules};
@@ -67,10 +67,10 @@ pub fn before_their_needs(boot: &Boot, report: &mut Report) {
         else {
             continue;
         };
-        if maker.asker == Asker::Command && maker.span.id() == step.span.id() {
+        if maker.requested_by == RequestedBy::Command && maker.span.id() == step.span.id() {
             continue;
         }
-        let help = if maker.asker == Asker::Command {
+        let help = if maker.requested_by == RequestedBy::Command {
             "move this after the command that makes it"
         } else {
             "move the command to `runcmd`"

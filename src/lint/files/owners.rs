@@ -3,7 +3,7 @@
 use super::places::consequence;
 use std::cell::LazyCell;
 
-use crate::boot::model::{Action, Asker, Fact, File};
+use crate::boot::model::{Action, Fact, File, RequestedBy};
 use crate::boot::{Answer, Boot, Guest, Step, WRITE_FILES};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Proof, Report, rules};
@@ -115,7 +115,7 @@ fn missing_owner<'a>(boot: &Boot, step: &Step, file: &'a File) -> Option<(&'a st
 
 /// Deferred files come after accounts and packages, and still before the scripts.
 fn remedy(file: &Step, maker: &Step) -> &'static str {
-    let is_made_by_command = maker.asker == Asker::Command;
+    let is_made_by_command = maker.requested_by == RequestedBy::Command;
     match &maker.action {
         _ if file.module == WRITE_FILES && !is_made_by_command => DEFER,
         Action::Package(_) if file.module == WRITE_FILES => {
@@ -154,6 +154,7 @@ pub fn homes_left_to_root(boot: &Boot, report: &mut Report) {
 /// The account that the config will make with this home, unless a command hands the home over afterwards.
 fn late_owner_of<'a>(home: &'a str, guest: Guest<'a>) -> Option<&'a str> {
     let (maker, name) = guest.next_account_at(home)?;
-    let is_late = maker.asker != Asker::Command && guest.has_account(name) == Answer::No;
+    let is_late =
+        maker.requested_by != RequestedBy::Command && guest.has_account(name) == Answer::No;
     (is_late && !guest.will_hand_over(home)).then_some(name)
 }

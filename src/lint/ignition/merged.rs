@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::agent::ignition::resource::{self, Resource};
 use crate::agent::ignition::validate::{Validator, validate};
 use crate::agent::ignition::{Config, fields, url};
-use crate::diagnostic::{Report, Setting, Severity, Standing, Words, rules};
+use crate::diagnostic::{ConfigRole, Report, Setting, Severity, Words, rules};
 use crate::payload::{Kind, Layer, Resolved};
 use crate::source::limits::Budget;
 use crate::syntax::codec::gzip;
@@ -40,7 +40,7 @@ pub fn check_merged(layers: &[&Layer], resolved: &Resolved, report: &mut Report)
 /// Errors that no config has by itself.
 fn invalid_result(config: &Config, report: &mut Report) {
     let mut merged = Report::new(Setting {
-        standing: Standing::Merged,
+        role: ConfigRole::Merged,
         ..report.setting().clone()
     });
     validate(config, Validator::Ignition, &mut merged);

@@ -6,8 +6,8 @@ use std::ops::Range;
 use crate::source::limits::Budget;
 use crate::source::{Span, Src};
 use crate::syntax::codec::text;
-use crate::syntax::secret::{self, Found, Ground, Kind};
-use crate::syntax::shell::{self, Command, Dialect, Operator, Part, Script, Word};
+use crate::syntax::secret::{self, Found, Kind, MatchKind};
+use crate::syntax::shell::{self, Command, Dialect, Operator, Script, Word, WordPart};
 use crate::syntax::template;
 
 /// Their arguments are patterns, prompts or names.
@@ -78,7 +78,7 @@ pub fn find(source: &Src, language: Language) -> Vec<Literal> {
             &shell::parse(source, Dialect::Bash, &mut Budget::default()),
             source,
         );
-        found.retain(|found| found.ground == Ground::Form || values.hold(&found.range));
+        found.retain(|found| found.match_kind == MatchKind::Form || values.hold(&found.range));
     }
     found
         .into_iter()
@@ -97,14 +97,14 @@ fn is_value(source: &Src, found: &Found, language: Language) -> bool {
     {
         return false;
     }
-    if found.ground == Ground::Form {
+    if found.match_kind == MatchKind::Form {
         return true;
     }
     let line = source.bytes()[source.line(span.position().0)].trim_ascii_start();
     let is_comment = ["#", "//", ";"]
         .iter()
         .any(|mark| line.starts_with(mark.as_bytes()));
-    !is_comment && (language != Language::Program || found.ground != Ground::BareValue)
+    !is_comment && (language != Language::Program || found.match_kind != MatchKind::BareValue)
 }
 
 /// The stretches of a script whose text is used as it stands, in order.
@@ -186,7 +186,7 @@ fn program(command: &Command) -> Option<String> {
 
 fn literal_parts(word: &Word) -> impl Iterator<Item = Range<usize>> {
     word.parts.iter().filter_map(|part| match part {
-        Part::Bare(span) | Part::Quoted(span) => Some(span.range()),
+        WordPart::Bare(span) | WordPart::Quoted(span) => Some(span.range()),
         _ => None,
     })
 }

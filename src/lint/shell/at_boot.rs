@@ -59,12 +59,12 @@ pub fn assumes_yes<'a>(boot: &Boot, mut texts: impl Iterator<Item = &'a Src>) ->
 
 pub fn check(reading: &Reading, assumes_yes: bool, report: &mut Report) {
     let last_that_matters = reading.statements.iter().rposition(|statement| {
-        !FAREWELLS.contains(&statement.name()) && !statement.standing.is_in_function
+        !FAREWELLS.contains(&statement.name()) && !statement.context.is_in_function
     });
     let has_own_input = reading
         .statements
         .iter()
-        .any(|statement| statement.name() == b"exec" && statement.standing.has_input);
+        .any(|statement| statement.name() == b"exec" && statement.context.has_input);
     let is_harmless = LazyCell::new(|| harmless::script(reading.script));
     let may_stop_at_failure = [" -e", "errexit", "$?", " ERR"]
         .iter()
@@ -83,21 +83,20 @@ pub fn check(reading: &Reading, assumes_yes: bool, report: &mut Report) {
         let Some((program, rest)) = known.split_first() else {
             continue;
         };
-        let (program, standing, span) = (
+        let (program, context, span) = (
             program.rsplit('/').next().unwrap_or(program),
-            statement.standing,
+            statement.context,
             &statement.command.span,
         );
         strictness.follow(program, rest);
-        let has_no_input = !standing.has_input && !has_own_input;
-        let is_followed = Some(index) < last_that_matters && !standing.is_in_function;
+        let has_no_input = !context.has_input && !has_own_input;
+        let is_followed = Some(index) < last_that_matters && !context.is_in_function;
         if has_no_input && !assumes_yes {
             // Once it succeeds, what waited for that runs too.
-            let wakes_no_harm = || (!standing.is_tested && !may_stop_at_failure) || *is_harmless;
+            let wakes_no_harm = || (!context.is_tested && !may_stop_at_failure) || *is_harmless;
             asks_to_confirm(program, rest, statement, wakes_no_harm, report);
         }
-        if let Some(help) = needs_a_person(program, rest, has_no_input && !standing.is_in_function)
-        {
+        if let Some(help) = needs_a_person(program, rest, has_no_input && !context.is_in_function) {
             report.add(
                 &rules::PROMPT,
                 span,
@@ -106,8 +105,8 @@ pub fn check(reading: &Reading, assumes_yes: bool, report: &mut Report) {
             );
         }
         if program == "yes"
-            && standing.feeds_pipe
-            && !standing.is_tested
+            && context.feeds_pipe
+            && !context.is_tested
             && strictness.is_fatal_in_pipe()
         {
             report.add(
@@ -125,8 +124,8 @@ pub fn check(reading: &Reading, assumes_yes: bool, report: &mut Report) {
                 .fix(as_root_already(known.as_slice(), statement));
         }
         if is_followed
-            && !standing.is_background
-            && !standing.is_conditional
+            && !context.is_background
+            && !context.is_conditional
             && let Some((what, help)) = ends_the_script(program, rest, reading.role)
         {
             report.add(
@@ -281,9 +280,9 @@ fn starts_a_shell(program: &str, words: &[&str], statement: &Statement) -> bool 
 
 /// The fix of a line that does nothing but become root.
 fn as_root_already(words: &[&str], statement: &Statement) -> Option<Fix> {
-    let (command, standing) = (&statement.command.span, statement.standing);
+    let (command, context) = (&statement.command.span, statement.context);
     // After `||`, the next command would take its place.
-    if standing.is_conditional || standing.is_tested {
+    if context.is_conditional || context.is_tested {
         return None;
     }
     let is_for_root = words

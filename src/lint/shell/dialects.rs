@@ -5,7 +5,7 @@ use crate::boot::model::shell::Role;
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Proof, Report, Severity, rules};
 use crate::source::Span;
-use crate::syntax::shell::{Dialect, Kind, Part, Script, Statement, Word, harmless};
+use crate::syntax::shell::{Dialect, Kind, Script, Statement, Word, WordPart, harmless};
 
 const BUILTINS: [&str; 9] = [
     "[[", "declare", "typeset", "let", "pushd", "popd", "shopt", "mapfile", "disown",
@@ -58,11 +58,12 @@ pub fn bashisms(script: &Script, role: Role, severity: Severity, report: &mut Re
     };
     let mut kinds_seen = Vec::new();
     for statement in &statements {
-        let Some((span, what, cure)) = bashism(statement).filter(|(span, ..)| !span.touches_hole())
+        let Some((span, what, remedy)) =
+            bashism(statement).filter(|(span, ..)| !span.touches_hole())
         else {
             continue;
         };
-        // One cure serves all of a kind.
+        // One remedy serves all of a kind.
         if kinds_seen.contains(&what) {
             continue;
         }
@@ -74,11 +75,11 @@ pub fn bashisms(script: &Script, role: Role, severity: Severity, report: &mut Re
             "{} is bash's, and `/bin/sh` is dash on Debian and Ubuntu, which {what}",
             quote(&span.text())
         );
-        let help = cure.map_or(way_out.into(), |cure| {
-            format!("write `{cure}`, or {way_out}")
+        let help = remedy.map_or(way_out.into(), |remedy| {
+            format!("write `{remedy}`, or {way_out}")
         });
         // What does not always run may never matter.
-        let is_sure = !statement.standing.is_conditional && what == NOT_FOUND;
+        let is_sure = !statement.context.is_conditional && what == NOT_FOUND;
         let found = report
             .add(&rules::BASHISM, &span, message, help)
             .severity(if is_sure {
@@ -86,13 +87,13 @@ pub fn bashisms(script: &Script, role: Role, severity: Severity, report: &mut Re
             } else {
                 severity.min(Severity::Warning)
             });
-        if let Some(cure) = cure {
+        if let Some(remedy) = remedy {
             let alike = statements
                 .iter()
                 .filter_map(bashism)
-                .filter(|(_, other, same)| *other == what && *same == Some(cure));
+                .filter(|(_, other, same)| *other == what && *same == Some(remedy));
             let fix = alike
-                .map(|(span, ..)| Fix::replace(&span, cure))
+                .map(|(span, ..)| Fix::replace(&span, remedy))
                 .reduce(Fix::and);
             // What `source` reads is not known, and dash ends the script where `.` cannot read it.
             found.fix(fix.map(|fix| fix.safe_if(harmless::script(script), Proof::WakesNoHarm)));
@@ -144,10 +145,10 @@ fn bashism(statement: &Statement) -> Option<(Span, &'static str, Option<&'static
 
 fn in_word(word: &Word) -> Option<(Span, &'static str, Option<&'static str>)> {
     word.parts.iter().find_map(|part| match part {
-        Part::Expansion { span, .. } if is_bashs_expansion(&span.text()) => {
+        WordPart::Expansion { span, .. } if is_bashs_expansion(&span.text()) => {
             Some((span.clone(), "ends the script there", None))
         }
-        Part::Bare(span) if has_brace_list(&span.text()) && !word.span.text().contains('=') => {
+        WordPart::Bare(span) if has_brace_list(&span.text()) && !word.span.text().contains('=') => {
             Some((span.clone(), "leaves the braces as they are", None))
         }
         _ => None,

@@ -28,7 +28,7 @@ fn is_reached(stop: &Stop, script: &Script, text: &Src) -> bool {
         || text.bytes().split(|&byte| byte == b'\n').any(is_directive);
     // An archive or another language may follow the last command.
     let has_left = script.statements().iter().any(|statement| {
-        !statement.standing.is_conditional
+        !statement.context.is_conditional
             && (statement.name() == b"exit"
                 || (statement.name() == b"exec" && statement.words.len() > 1))
     });

@@ -7,7 +7,7 @@ use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, rules};
 use crate::source::Span;
 use crate::syntax::codec::text;
-use crate::syntax::shell::{Command, Kind, Operator, Part, Statement, Word};
+use crate::syntax::shell::{Command, Kind, Operator, Statement, Word, WordPart};
 
 /// Whether text that we do not have may set a variable.
 fn reads_more(reading: &Reading) -> bool {
@@ -50,7 +50,7 @@ pub fn check(reading: &Reading, report: &mut Report) {
     for statement in reading
         .statements
         .iter()
-        .filter(|statement| !statement.standing.is_in_function)
+        .filter(|statement| !statement.context.is_in_function)
     {
         for redirection in &statement.command.redirections {
             if let Operator::HereDocument(number) = redirection.operator {
@@ -73,7 +73,7 @@ fn bare_names(text: &str) -> impl Iterator<Item = &str> {
 /// Each `$name` and `${name}`.
 fn variables(word: &Word) -> impl Iterator<Item = (String, &Span)> {
     word.parts.iter().filter_map(|part| {
-        let Part::Expansion { span, .. } = part else {
+        let WordPart::Expansion { span, .. } = part else {
             return None;
         };
         let name = span
@@ -93,7 +93,7 @@ fn home_and_user(reading: &Reading, set: &HashSet<&str>, report: &mut Report) {
         reading
             .statements
             .iter()
-            .filter(|statement| !statement.standing.is_in_function && !statement.standing.is_tested)
+            .filter(|statement| !statement.context.is_in_function && !statement.context.is_tested)
     };
     let first_use = outside().find_map(|statement| {
         let is_global_git = statement.name() == b"git"

@@ -5,7 +5,7 @@ use anyhow::ensure;
 use super::error::{self, Error};
 use super::finding::{Finding, findings};
 use super::input::{InMemory, Input, allowed_rules, named, path_of};
-use crate::ops::finding::Done;
+use crate::ops::finding::WithMessages;
 use crate::ops::input::{CheckSettings, Fragment};
 use crate::ops::pack::{Compress, Destination, Manifest, Request};
 use crate::payload::Strategy;
@@ -84,7 +84,8 @@ pub struct Packed {
 pub fn pack(request: &PackRequest) -> Result<Packed, Error> {
     error::run(|| {
         let files = InMemory::of(request.fragments.iter().chain(&request.files))?;
-        let Done { result, messages } = crate::ops::pack::pack(&operation(request)?, &files)?;
+        let WithMessages { result, messages } =
+            crate::ops::pack::pack(&operation(request)?, &files)?;
         Ok(Packed {
             bytes: result.packed.output(),
             headroom: result.packed.measure.and_then(|measure| measure.headroom),

@@ -6,14 +6,14 @@ use crate::diagnostic::rules;
 use crate::payload::{Delivered, Foreign, Kind, Layer, Strategy};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fate {
+pub enum PartEffect {
     Ignored,
     Damaged,
     Read,
     Run(Turn),
 }
 
-impl Fate {
+impl PartEffect {
     fn in_words(self) -> &'static str {
         match self {
             Self::Ignored => "the guest never reads it",
@@ -27,7 +27,7 @@ impl Fate {
 }
 
 /// What becomes of each of a payload's parts.
-pub fn fates(payload: &Layer, parts: &[Delivered]) -> Vec<Fate> {
+pub fn fates(payload: &Layer, parts: &[Delivered]) -> Vec<PartEffect> {
     // The outermost base64 is the API's. Below it, the guest opens one gzip.
     let shipped = payload.shipped();
     let inside = if shipped.kind() == Kind::Gzip {
@@ -46,21 +46,26 @@ pub fn fates(payload: &Layer, parts: &[Delivered]) -> Vec<Fate> {
         );
         let is_ignition_in_mime = part.layer.kind().is_ignition() && part.part.is_some();
         if !is_opened || is_ignition_in_mime || (part.is_lost() && !takes_any_form) {
-            Fate::Ignored
+            PartEffect::Ignored
         } else if part.unsafe_place().is_some() {
-            Fate::Damaged
+            PartEffect::Damaged
         } else {
-            turn.map_or(Fate::Read, Fate::Run)
+            turn.map_or(PartEffect::Read, PartEffect::Run)
         }
     };
     parts.iter().zip(outcome::turns(parts)).map(fate).collect()
 }
 
-pub fn compare_fates(differ: &mut Differ, old: Fate, new: Fate) {
+pub fn compare_fates(differ: &mut Differ, old: PartEffect, new: PartEffect) {
     // That `runcmd` came or went is a difference of its own, and so is a changed type.
-    let is_plain = |fate| matches!(fate, Fate::Read | Fate::Run(Turn::InOrder));
-    let arrives =
-        |fate| is_plain(fate) || matches!(fate, Fate::Run(Turn::BeforeRuncmd | Turn::AfterRuncmd));
+    let is_plain = |fate| matches!(fate, PartEffect::Read | PartEffect::Run(Turn::InOrder));
+    let arrives = |fate| {
+        is_plain(fate)
+            || matches!(
+                fate,
+                PartEffect::Run(Turn::BeforeRuncmd | Turn::AfterRuncmd)
+            )
+    };
     if old == new || (is_plain(old) && arrives(new)) || (arrives(old) && is_plain(new)) {
         return;
     }

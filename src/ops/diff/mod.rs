@@ -13,7 +13,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::diagnostic::rules;
-use crate::ops::finding::{Done, Messages, refusal, with_messages};
+use crate::ops::finding::{Messages, WithMessages, refusal, with_messages};
 use crate::ops::input::{self, Input, OnDamage, Selection};
 use crate::payload::{self, Kind, Layer};
 use crate::source::{Files, Source};
@@ -111,7 +111,7 @@ impl Differ<'_> {
     }
 }
 
-pub fn diff(request: &Request, files: &dyn Files) -> Result<Done<Difference>> {
+pub fn diff(request: &Request, files: &dyn Files) -> Result<WithMessages<Difference>> {
     with_messages(|messages| {
         input::refuse_second_stdin([request.old.as_path(), request.new.as_path()])?;
         let selection = &request.selection;
@@ -152,7 +152,10 @@ fn chosen<'a>(
     Ok(None)
 }
 
-pub fn diff_plan(request: &PlanRequest, files: &dyn Files) -> Result<Done<Vec<PlanChange>>> {
+pub fn diff_plan(
+    request: &PlanRequest,
+    files: &dyn Files,
+) -> Result<WithMessages<Vec<PlanChange>>> {
     with_messages(|messages| {
         let source = input::read_text(&request.plan, files)?;
         let document = input::json_document(&source).map_err(|cause| {

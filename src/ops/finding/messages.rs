@@ -12,7 +12,7 @@ pub struct Messages {
 }
 
 /// An operation's result, with what was said on the way to it.
-pub struct Done<T> {
+pub struct WithMessages<T> {
     pub result: T,
     pub messages: Messages,
 }
@@ -41,10 +41,10 @@ pub fn refusal(reason: impl Into<String>) -> anyhow::Error {
 }
 
 /// Runs `work`, and hands its messages on with its result or its refusal.
-pub fn with_messages<T>(work: impl FnOnce(&mut Messages) -> Result<T>) -> Result<Done<T>> {
+pub fn with_messages<T>(work: impl FnOnce(&mut Messages) -> Result<T>) -> Result<WithMessages<T>> {
     let mut messages = Messages::default();
     match work(&mut messages) {
-        Ok(result) => Ok(Done { result, messages }),
+        Ok(result) => Ok(WithMessages { result, messages }),
         Err(mut error) => {
             if let Some(refusal) = error.downcast_mut::<Refusal>() {
                 refusal.messages = messages;

@@ -7,7 +7,7 @@ mod paths;
 mod place;
 mod snippet;
 
-pub use messages::{Done, Messages, Refusal, refusal, with_messages};
+pub use messages::{Messages, Refusal, WithMessages, refusal, with_messages};
 pub use place::{Hop, Place, hops};
 pub use snippet::Snippet;
 

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::ops::finding::{Detail, Done};
+use crate::ops::finding::{Detail, WithMessages};
 use crate::ops::input::{Overlay, Unsaved};
 use crate::ops::validate::{self, Job, Records, Request, Validation};
 use crate::source::Files;
@@ -35,14 +35,14 @@ pub struct Change {
     pub secret_lines: BTreeSet<usize>,
 }
 
-pub struct Mended {
+pub struct FixResult {
     pub changes: Vec<Change>,
     /// What is left once the changes are made.
-    pub left: Done<Validation>,
+    pub left: WithMessages<Validation>,
 }
 
 /// Nothing is written here.
-pub fn mend(request: &Request, reach: Reach, files: &dyn Files) -> Result<Mended> {
+pub fn mend(request: &Request, reach: Reach, files: &dyn Files) -> Result<FixResult> {
     // These findings are never shown, and a fix must have its text whole.
     let mut unmasked = request.clone();
     unmasked.check.secrets = Secrets::Shown;
@@ -121,7 +121,7 @@ pub fn mend(request: &Request, reach: Reach, files: &dyn Files) -> Result<Mended
         })
     };
     let changes = unsaved.into_iter().map(change).collect::<Result<_>>()?;
-    Ok(Mended { changes, left })
+    Ok(FixResult { changes, left })
 }
 
 /// The jobs that see a file with a fix, in groups that share no file and so can be tried apart.

@@ -9,7 +9,7 @@ use crate::diagnostic::Severity;
 use crate::diagnostic::wording::quote;
 use crate::lint;
 use crate::ops::finding::refusal;
-use crate::ops::finding::{Done, Messages, with_messages};
+use crate::ops::finding::{Messages, WithMessages, with_messages};
 use crate::ops::input;
 use crate::payload;
 use crate::payload::provider::{Agent, Provider};
@@ -84,7 +84,7 @@ pub struct Request {
     pub force: bool,
 }
 
-pub fn generate(request: &Request) -> anyhow::Result<Done<String>> {
+pub fn generate(request: &Request) -> anyhow::Result<WithMessages<String>> {
     with_messages(|messages| {
         if let Disks::Devices(devices) = &request.disks {
             vet(devices, request, messages)?;

@@ -7,8 +7,8 @@ use serde_json::json;
 use crate::agent::lxd::{self, Data};
 use crate::diagnostic::rules::INPUT_LIMIT;
 use crate::lint;
-use crate::ops::finding::{Done, Messages, refusal, with_messages};
-use crate::ops::input::{self, Parsing, Selection};
+use crate::ops::finding::{Messages, WithMessages, refusal, with_messages};
+use crate::ops::input::{self, ParseOptions, Selection};
 use crate::payload::{Kind, Layer};
 use crate::source::Files;
 use crate::syntax::doc::yaml::{self, Layout};
@@ -38,11 +38,11 @@ pub struct Request {
     pub force: bool,
 }
 
-pub fn generate(request: &Request, files: &dyn Files) -> anyhow::Result<Done<Profile>> {
+pub fn generate(request: &Request, files: &dyn Files) -> anyhow::Result<WithMessages<Profile>> {
     let load = |path, kind| {
-        Parsing {
+        ParseOptions {
             kind,
-            ..Parsing::new(files)
+            ..ParseOptions::new(files)
         }
         .load(path)
     };

@@ -7,8 +7,8 @@ use serde_json::{Value as Json, json};
 
 use crate::agent::ignition::{Spec, url};
 use crate::diagnostic::wording::quote;
-use crate::ops::finding::{Done, refusal, with_messages};
-use crate::ops::input::{self, OnDamage, Parsing, Selection};
+use crate::ops::finding::{WithMessages, refusal, with_messages};
+use crate::ops::input::{self, OnDamage, ParseOptions, Selection};
 use crate::payload;
 use crate::payload::{Kind, Layer};
 use crate::source::Files;
@@ -63,7 +63,7 @@ enum Reference {
     Child(Json, Spec),
 }
 
-pub fn generate(request: &Request, files: &dyn Files) -> anyhow::Result<Done<String>> {
+pub fn generate(request: &Request, files: &dyn Files) -> anyhow::Result<WithMessages<String>> {
     with_messages(|messages| {
         let inputs = request
             .targets
@@ -76,7 +76,7 @@ pub fn generate(request: &Request, files: &dyn Files) -> anyhow::Result<Done<Str
         refuse_repeats(request)?;
         let mut children = Vec::new();
         for (address, path) in &request.targets {
-            let root = Parsing::new(files).load(path)?;
+            let root = ParseOptions::new(files).load(path)?;
             let payload = Selection::default().choose_sound(&root, OnDamage::Refuse, messages)?;
             let reference = reference(address, payload, &request.headers)
                 .map_err(|cause| refusal(format!("{}: {cause}", root.raw().file())))?;

@@ -7,8 +7,8 @@ use serde_json::json;
 
 use crate::agent::seed::Layout;
 use crate::lint;
-use crate::ops::finding::{Done, Messages, refusal, with_messages};
-use crate::ops::input::{self, Parsing};
+use crate::ops::finding::{Messages, WithMessages, refusal, with_messages};
+use crate::ops::input::{self, ParseOptions};
 use crate::payload::{Foreign, Kind};
 use crate::source::Files;
 use crate::source::limits::Budget;
@@ -26,7 +26,7 @@ pub struct Request {
     pub force: bool,
 }
 
-pub fn generate(request: &Request, files: &dyn Files) -> Result<Done<Vec<u8>>> {
+pub fn generate(request: &Request, files: &dyn Files) -> Result<WithMessages<Vec<u8>>> {
     with_messages(|messages| {
         let layout = request.layout;
         let mut vetted = |path, kind| vet(path, kind, request, files, messages);
@@ -62,9 +62,9 @@ fn vet(
     files: &dyn Files,
     messages: &mut Messages,
 ) -> Result<Vec<u8>> {
-    let layer = Parsing {
+    let layer = ParseOptions {
         kind,
-        ..Parsing::new(files)
+        ..ParseOptions::new(files)
     }
     .load(path)?;
     let is_unread = matches!(

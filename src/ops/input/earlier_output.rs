@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::read::{Parsing, name_of};
+use super::read::{ParseOptions, name_of};
 use crate::agent::{header, script};
 use crate::payload::{self, Kind, Layer};
 use crate::source::limits::DECODED_BYTES;
@@ -101,7 +101,8 @@ pub fn judge(
     }
     let mut bytes_left = DECODED_BYTES;
     let mut load = |index: usize| {
-        let layer = (bytes_left > 0).then(|| Parsing::new(files).load(&paths[index]).ok())??;
+        let layer =
+            (bytes_left > 0).then(|| ParseOptions::new(files).load(&paths[index]).ok())??;
         bytes_left = bytes_left.saturating_sub(layer.raw().len());
         Some(layer)
     };

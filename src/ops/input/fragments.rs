@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::argument::Fragment;
-use super::listing::{Content, Description, Listed};
-use super::read::{Parsing, read};
+use super::listing::{Content, Description, FragmentList};
+use super::read::{ParseOptions, read};
 use super::templates::{self, Filling};
 use crate::diagnostic::Report;
 use crate::ops::finding::{Messages, refusal};
@@ -27,35 +27,35 @@ pub struct Fragments {
 impl Fragments {
     pub fn read(
         fragments: &[Fragment],
-        parsing: &Parsing,
+        parse_options: &ParseOptions,
         messages: &mut Messages,
     ) -> Result<Self> {
         Self::of(
-            &Listed::of(fragments, None, parsing.files, messages)?,
-            parsing,
+            &FragmentList::of(fragments, None, parse_options.files, messages)?,
+            parse_options,
         )
     }
 
-    pub fn of(listed: &Listed, parsing: &Parsing) -> Result<Self> {
+    pub fn of(listed: &FragmentList, parse_options: &ParseOptions) -> Result<Self> {
         let mut fragments = Self::default();
-        let filling = parsing.variables.map(|variables| Filling {
+        let filling = parse_options.variables.map(|variables| Filling {
             variables,
             is_only_fragment: listed.entries.len() == 1,
         });
         for (content, description) in &listed.entries {
             let (source, path) = match content {
-                Content::File(path) => (read(path, parsing.files)?, Some(path.as_path())),
+                Content::File(path) => (read(path, parse_options.files)?, Some(path.as_path())),
                 Content::Given(given) => (Source::input(&given.name, given.bytes.clone()), None),
             };
             let blame = |cause: String| refusal(format!("{}: {cause}", source.file()));
-            let mut layer = parsing.parse(&source, path, description.part(&source));
+            let mut layer = parse_options.parse(&source, path, description.part(&source));
             if let Some(filling) = &filling
                 && !description.is_verbatim()
                 && let Some(text) = filling
                     .fill(&layer, description.named, &mut fragments.problems)
                     .map_err(blame)?
             {
-                layer = parse_rendered(&text, path, description, parsing);
+                layer = parse_rendered(&text, path, description, parse_options);
             }
             fragments
                 .count(&layer)
@@ -95,16 +95,16 @@ fn parse_rendered(
     text: &Src,
     path: Option<&Path>,
     description: &Description,
-    parsing: &Parsing,
+    parse_options: &ParseOptions,
 ) -> Layer {
-    let layer = parsing.parse(text, path, description.part(text));
+    let layer = parse_options.parse(text, path, description.part(text));
     let has_template = layer.all().iter().any(|layer| layer.template().is_some());
     if !has_template || templates::is_still_template(&layer) {
         return layer;
     }
-    let as_text = Parsing {
+    let as_text = ParseOptions {
         templates: Templates::TakenAsText,
-        ..parsing.clone()
+        ..parse_options.clone()
     };
     as_text.parse(text, path, description.part(text))
 }

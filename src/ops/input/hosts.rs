@@ -7,8 +7,8 @@ use std::path::{Component, Path, PathBuf};
 use super::read::read;
 use crate::agent::header;
 use crate::diagnostic::{Report, rules};
-use crate::discover::{self, Context, Host, HostFile, Shipment, Site, SitePart, Variables};
-use crate::payload::{self, Carrier, Header, Kind, Layer, Owner, Part};
+use crate::discover::{self, AssembledPayload, Context, Host, HostFile, Site, SitePart, Variables};
+use crate::payload::{self, Carrier, Header, Kind, Layer, Owner, PartHeaders};
 use crate::source::limits::{Budget, INPUT_BYTES};
 use crate::source::{Files, Span, Src};
 use crate::syntax::doc::Node;
@@ -30,7 +30,7 @@ pub struct ReadHost {
     pub problems: Report,
     /// The files whose text it brought in.
     pub opened: Vec<PathBuf>,
-    pub shipments: Vec<Shipment>,
+    pub assembled: Vec<AssembledPayload>,
     pub sensitive: Vec<Span>,
 }
 
@@ -55,7 +55,7 @@ pub fn read_host(source: &Src, place: &HostPlace) -> Option<ReadHost> {
             (path, place.root.map(Path::to_owned))
         },
         opened: Vec::new(),
-        shipments: Vec::new(),
+        assembled: Vec::new(),
         sensitive: place.variables.sensitive(),
         budget: Budget::default(),
         problems: Report::default(),
@@ -65,7 +65,7 @@ pub fn read_host(source: &Src, place: &HostPlace) -> Option<ReadHost> {
         file,
         problems: context.problems,
         opened: context.opened,
-        shipments: context.shipments,
+        assembled: context.assembled,
         sensitive: context.sensitive,
     })
 }
@@ -181,7 +181,7 @@ fn parse_part(
         span: span.clone(),
     }));
     let is_described = declared.is_some() || merge_type.is_some() || filename.is_some();
-    let part = is_described.then(|| Part {
+    let part = is_described.then(|| PartHeaders {
         carrier: Carrier::Argument,
         declared: declared.clone(),
         filename: filename.clone(),

@@ -12,11 +12,11 @@ use super::templates::Named;
 use crate::diagnostic::wording::quote;
 use crate::ops::finding::{Messages, refusal};
 use crate::ops::manifest::{self, Manifest};
-use crate::payload::{Carrier, Header, Listing, Part};
+use crate::payload::{Carrier, Header, Listing, PartHeaders};
 use crate::source::{Files, Src};
 
 #[derive(Default)]
-pub struct Listed<'a> {
+pub struct FragmentList<'a> {
     pub(super) entries: Vec<(Content<'a>, Description)>,
     pub folders: Vec<PackedFolder>,
 }
@@ -42,7 +42,7 @@ pub(super) struct Description {
 
 impl Description {
     /// Without a type, headers or a manifest, the fragment may be a whole payload, and is no part.
-    pub fn part(&self, source: &Src) -> Option<Part> {
+    pub fn part(&self, source: &Src) -> Option<PartHeaders> {
         if self.declared.is_none() && self.headers.is_empty() && self.carrier == Carrier::Argument {
             return None;
         }
@@ -52,7 +52,7 @@ impl Description {
             value,
             span: span.clone(),
         });
-        Some(Part {
+        Some(PartHeaders {
             carrier: self.carrier,
             declared: self.declared.clone(),
             filename: self.filename.clone(),
@@ -66,7 +66,7 @@ impl Description {
     }
 }
 
-impl<'a> Listed<'a> {
+impl<'a> FragmentList<'a> {
     /// `output` is the file that the payload will be written to, which must not be packed into the next one.
     pub fn of(
         fragments: &'a [Fragment],

@@ -1,7 +1,6 @@
 //! From what a request names to parsed layers: files, fragments, and the settings that apply to them.
 
 mod argument;
-mod checking;
 mod confined;
 mod earlier_output;
 mod folder;
@@ -11,21 +10,22 @@ mod hosts;
 mod listing;
 mod overlay;
 mod read;
+mod resolved_settings;
 mod retired_rules;
 mod selection;
 mod templates;
 mod watched;
 
 pub use argument::{Fragment, Given, content_type, merge_type, split_type};
-pub use checking::{CheckSettings, Checking, Defaults};
 pub use earlier_output::is_named_as_output;
 pub use folder::is_backup;
 pub use fragments::Fragments;
-pub use listing::{Listed, PackedFolder};
+pub use listing::{FragmentList, PackedFolder};
 pub use read::{
-    Parsing, json_document, name_of, read, read_instance, read_text, refuse_second_stdin,
+    ParseOptions, json_document, name_of, read, read_instance, read_text, refuse_second_stdin,
     refuse_to_replace,
 };
+pub use resolved_settings::{CheckSettings, Defaults, ResolvedSettings};
 pub use selection::{Input, OnDamage, Selection, refuse, refuse_unsound, show};
 
 pub use globs::Globs;

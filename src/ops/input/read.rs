@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::confined::Confined;
 use crate::discover::{self, Variables};
 use crate::ops::finding::refusal;
-use crate::payload::{self, Kind, Layer, Part, Templates};
+use crate::payload::{self, Kind, Layer, PartHeaders, Templates};
 use crate::source::limits::{INPUT_BYTES, Limit, VALUES};
 use crate::source::{Files, Source, Src, is_stream};
 use crate::syntax::doc::{Node, json};
@@ -85,7 +85,7 @@ pub fn read_instance(path: &Path, files: &dyn Files) -> Result<Instance> {
 
 /// How the inputs of one request are parsed.
 #[derive(Clone)]
-pub struct Parsing<'a> {
+pub struct ParseOptions<'a> {
     pub files: &'a dyn Files,
     /// The root of Butane's `local` paths, where it is not each file's own folder.
     pub files_dir: Option<PathBuf>,
@@ -99,7 +99,7 @@ pub struct Parsing<'a> {
     pub variables: Option<&'a Variables>,
 }
 
-impl<'a> Parsing<'a> {
+impl<'a> ParseOptions<'a> {
     pub fn new(files: &'a dyn Files) -> Self {
         Self {
             files,
@@ -143,7 +143,7 @@ impl<'a> Parsing<'a> {
     }
 
     /// Parses bytes that came from `path`, or from no file.
-    pub fn parse(&self, source: &Src, path: Option<&Path>, part: Option<Part>) -> Layer {
+    pub fn parse(&self, source: &Src, path: Option<&Path>, part: Option<PartHeaders>) -> Layer {
         let own_folder = path.filter(|path| !is_stream(path)).and_then(Path::parent);
         let options = payload::Options {
             kind: self.kind,

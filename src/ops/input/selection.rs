@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use super::argument::Fragment;
 use super::fragments::Fragments;
 use super::hosts::{self, HostPlace};
-use super::read::Parsing;
+use super::read::ParseOptions;
 use super::read::read;
 use crate::discover::{self, Variables};
 
@@ -51,24 +51,24 @@ impl OnDamage {
 
 impl Selection {
     pub fn load(&self, input: &Input, files: &dyn Files, messages: &mut Messages) -> Result<Layer> {
-        self.load_with(input, Parsing::new(files), messages)
+        self.load_with(input, ParseOptions::new(files), messages)
     }
 
     pub fn load_with(
         &self,
         input: &Input,
-        parsing: Parsing,
+        parse_options: ParseOptions,
         messages: &mut Messages,
     ) -> Result<Layer> {
-        let parsing = Parsing {
+        let parse_options = ParseOptions {
             files_dir: self.files_dir.clone(),
-            ..parsing
+            ..parse_options
         };
         let fragments = match input {
-            Input::File(path) => return payload_or_host(path, &parsing),
+            Input::File(path) => return payload_or_host(path, &parse_options),
             Input::Only(fragments) => fragments,
         };
-        let mut layers = Fragments::read(fragments, &parsing, messages)?.layers;
+        let mut layers = Fragments::read(fragments, &parse_options, messages)?.layers;
         if layers.len() != 1 {
             bail!(
                 "this command takes one payload, and the query has {}; use `pack`",
@@ -159,17 +159,17 @@ pub fn refuse_unsound(
     }
 }
 
-fn payload_or_host(path: &Path, parsing: &Parsing) -> Result<Layer> {
-    let source = read(path, parsing.files)?;
-    let layer = parsing.parse(&source, Some(path), None);
+fn payload_or_host(path: &Path, parse_options: &ParseOptions) -> Result<Layer> {
+    let source = read(path, parse_options.files)?;
+    let layer = parse_options.parse(&source, Some(path), None);
     let none = Variables::default();
     let place = HostPlace {
         path,
-        instance: parsing.instance,
+        instance: parse_options.instance,
         root: None,
         modules: &discover::Modules::default(),
-        variables: parsing.variables.unwrap_or(&none),
-        files: parsing.files,
+        variables: parse_options.variables.unwrap_or(&none),
+        files: parse_options.files,
     };
     if (discover::is_module_file(source.file()) || hosts::may_be_host(&layer))
         && let Some(holder) = hosts::as_holder(&source, &place)
@@ -182,10 +182,10 @@ fn payload_or_host(path: &Path, parsing: &Parsing) -> Result<Layer> {
             source.file()
         )));
     }
-    if parsing.variables.is_none() {
+    if parse_options.variables.is_none() {
         return Ok(layer);
     }
-    Ok(parsing.parse(&parsing.filled(source)?, Some(path), None))
+    Ok(parse_options.parse(&parse_options.filled(source)?, Some(path), None))
 }
 
 /// Adds a report about `root` to the messages, with its secrets masked.

@@ -8,7 +8,7 @@ pub use timeline::{Event, Timeline, timeline};
 use anyhow::Result;
 
 use crate::boot::Image;
-use crate::ops::finding::{Done, with_messages};
+use crate::ops::finding::{WithMessages, with_messages};
 use crate::ops::input::{self, Input, Selection};
 use crate::payload::{self, Layer};
 use crate::source::Files;
@@ -54,7 +54,7 @@ impl Inspection {
     }
 }
 
-pub fn inspect(request: &Request, files: &dyn Files) -> Result<Done<Inspection>> {
+pub fn inspect(request: &Request, files: &dyn Files) -> Result<WithMessages<Inspection>> {
     with_messages(|messages| {
         let root = request.selection.load(&request.input, files, messages)?;
         let payload = match request.selection.choose(&root, messages) {

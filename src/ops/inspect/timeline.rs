@@ -6,8 +6,8 @@ use crate::boot::{Answer, Boot, Image, Stage, Step};
 use crate::ops::finding::{Place, hops};
 
 use crate::boot::model::{
-    Account, Action, Asker, Certainty, Change, Credential, DiskWork, Existing, Fact, File,
-    GuestPath, Login, Unit, UnitChange, Unknown, User,
+    Account, Action, Certainty, Change, Credential, DiskWork, Existing, Fact, File, GuestPath,
+    Login, RequestedBy, Unit, UnitChange, Unknown, User,
 };
 use crate::payload::provider::Agent;
 use crate::payload::{self, Delivered, Layer};
@@ -39,7 +39,7 @@ pub struct Event {
     /// It stands under a condition.
     pub conditional: bool,
     #[serde(skip)]
-    pub asker: Asker,
+    pub requested_by: RequestedBy,
     /// The line within decoded text, where `line` is only that of its encoding.
     #[serde(skip)]
     pub decoded_line: Option<usize>,
@@ -112,7 +112,7 @@ impl Describer<'_> {
             line,
             description,
             conditional,
-            asker: self.step.asker,
+            requested_by: self.step.requested_by,
             decoded_line: hops(&self.step.span).last().map(|hop| hop.line),
         }
     }
@@ -150,7 +150,8 @@ impl Describer<'_> {
             }
             Action::Mount(mount) => match &mount.point {
                 Some(Fact::Unknown(span))
-                    if span.id() == self.step.span.id() && self.step.asker == Asker::Command =>
+                    if span.id() == self.step.span.id()
+                        && self.step.requested_by == RequestedBy::Command =>
                 {
                     (
                         "mount",
@@ -166,8 +167,8 @@ impl Describer<'_> {
                 None => with("mount", self.text(&mount.device), "swap to"),
             },
             Action::Setting(setting) => {
-                let sentence = match self.step.asker {
-                    Asker::Command => format!("update the {}", setting.name),
+                let sentence = match self.step.requested_by {
+                    RequestedBy::Command => format!("update the {}", setting.name),
                     _ => format!("apply {}", setting.name),
                 };
                 ("setting", setting.name.into(), sentence)
@@ -283,7 +284,7 @@ impl Describer<'_> {
             span.clone()
         });
         let sentence = match what {
-            Unknown::Command if self.step.asker == Asker::Command => {
+            Unknown::Command if self.step.requested_by == RequestedBy::Command => {
                 "what it does is not known".into()
             }
             Unknown::Command => format!("run {subject}, which is not known"),

@@ -3,7 +3,7 @@
 use super::fit::{self, Compress, Packed, Shipping};
 use super::openshift::{self, Leader, Manifest};
 use super::packable::{is_packable, refuse_mime};
-use super::verify::{Asked, verify};
+use super::verify::{Expected, verify};
 use super::{heat, ignition, parts};
 use crate::agent::ignition::{Config, Spec, convert};
 use crate::diagnostic::{Report, Severity, rules};
@@ -163,7 +163,7 @@ fn build(fragments: &[&Layer], options: &Options, report: &mut Report) -> Option
         // The minifier checks its own work, so here the scripts are compared as they were before it.
         let unminified = small.is_some().then(|| content.plain(target).read_back());
         verify(
-            &Asked {
+            &Expected {
                 fragments,
                 strategy: &options.check.strategy,
                 target,

@@ -9,7 +9,7 @@ use crate::lint;
 use crate::payload::compress::Framing;
 use crate::payload::compress::{Body, Content, Form, Target};
 use crate::payload::provider::{AWS, Agent, Carries, NOVA, Provider};
-use crate::payload::size::{self, Asker, Measure, Sent};
+use crate::payload::size::{self, Audience, Measure, Sent};
 use crate::payload::{self, Foreign, Kind, Layer};
 use crate::source::{Source, Span};
 use crate::syntax::codec::base64;
@@ -140,13 +140,13 @@ fn finish(
     let nowhere = Source::input("", "").whole();
     match (measure, shipping.configured) {
         (_, Some(provider)) => {
-            let help = || size::advise(content, inputs, provider, Asker::PackerWithSettings);
+            let help = || size::advise(content, inputs, provider, Audience::PackerWithSettings);
             let sent = Sent::as_base64_if(is_base64);
             Measure::new(&packed.form.bytes, sent, provider).report(&nowhere, help, report);
             undeliverable_form(&packed, provider, &nowhere, report);
         }
         (Some(measure), None) => {
-            let help = || size::advise(content, inputs, measure.provider, Asker::Packer);
+            let help = || size::advise(content, inputs, measure.provider, Audience::Packer);
             measure.report(&nowhere, help, report);
         }
         (None, None) => usual_limits(&packed.form, &nowhere, report),

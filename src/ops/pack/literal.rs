@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use crate::ops::input::Parsing;
+use crate::ops::input::ParseOptions;
 use crate::payload::{Kind, Layer, Templates};
 use crate::syntax::template::Engine;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Leave {
+pub enum KeepPlaceholders {
     None,
     /// Heat fills in `$NAME` and `__NAME__` after packing.
     ForHeat,
@@ -15,7 +15,11 @@ pub enum Leave {
 }
 
 /// Reads each such fragment again, with its placeholders as text. Tells whether there was one.
-pub fn take_as_written(fragments: &mut [Layer], leave: Leave, parsing: &Parsing) -> bool {
+pub fn take_as_written(
+    fragments: &mut [Layer],
+    keep: KeepPlaceholders,
+    parse_options: &ParseOptions,
+) -> bool {
     // A lone JSON template needs no reading: it is shipped as it is.
     let is_alone = fragments.len() == 1;
     let mut has_any = false;
@@ -24,16 +28,16 @@ pub fn take_as_written(fragments: &mut [Layer], leave: Leave, parsing: &Parsing)
             continue;
         };
         let kind = layer.opened().kind();
-        let may = leave == Leave::ForAny
-            || (leave == Leave::ForHeat && template.engine == Engine::Substitution);
+        let may = keep == KeepPlaceholders::ForAny
+            || (keep == KeepPlaceholders::ForHeat && template.engine == Engine::Substitution);
         if !may || !kind.is_ignition() || (kind == Kind::Ignition && is_alone) {
             continue;
         }
-        let parsing = Parsing {
+        let parse_options = ParseOptions {
             templates: Templates::TakenAsText,
-            ..parsing.clone()
+            ..parse_options.clone()
         };
-        let again = parsing.parse(
+        let again = parse_options.parse(
             layer.raw(),
             Some(Path::new(layer.raw().file())),
             layer.part().cloned(),

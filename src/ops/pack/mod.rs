@@ -25,10 +25,10 @@ use anyhow::Result;
 use crate::agent::ignition::Spec;
 use crate::diagnostic::{Report, rules};
 use crate::discover::Variables;
-use crate::ops::finding::{self, Detail, Done, Messages, refusal, with_messages};
+use crate::ops::finding::{self, Detail, Messages, WithMessages, refusal, with_messages};
 use crate::ops::input::{
-    self, CheckSettings, Checking, Defaults, Fragment, Fragments, Input, Listed, OnDamage, Parsing,
-    Selection, Watched,
+    self, CheckSettings, Defaults, Fragment, FragmentList, Fragments, Input, OnDamage,
+    ParseOptions, ResolvedSettings, Selection, Watched,
 };
 use crate::ops::manifest::Compression;
 use crate::payload::compress::Target;
@@ -36,7 +36,7 @@ use crate::payload::provider::Provider;
 use crate::payload::{Kind, Layer, Strategy};
 use crate::source::Files;
 use fit::Shipping;
-use literal::Leave;
+use literal::KeepPlaceholders;
 
 /// Where a payload is going, and in which form.
 #[derive(Debug, Clone, Default)]
@@ -95,21 +95,24 @@ pub struct Pack {
     pub fragments: usize,
 }
 
-pub fn pack(request: &Request, files: &dyn Files) -> Result<Done<Pack>> {
+pub fn pack(request: &Request, files: &dyn Files) -> Result<WithMessages<Pack>> {
     let output = request.output.as_deref();
     let watched = &Watched::new(files, output);
     with_messages(|messages| {
-        let checking = Defaults::new(&request.check, watched)
+        let settings = Defaults::new(&request.check, watched)
             .near(request.settings_near.as_deref(), messages)?;
-        let parsing = Parsing {
-            files_dir: checking.files_dir.clone(),
+        let parse_options = ParseOptions {
+            files_dir: settings.files_dir.clone(),
             variables: Some(&request.variables),
-            ..Parsing::new(watched)
+            ..ParseOptions::new(watched)
         };
-        let listed = Listed::of(&request.fragments, output, files, messages)?;
-        let mut fragments = Fragments::of(&listed, &parsing)?;
-        let has_placeholders =
-            literal::take_as_written(&mut fragments.layers, leave(request, &checking), &parsing);
+        let listed = FragmentList::of(&request.fragments, output, files, messages)?;
+        let mut fragments = Fragments::of(&listed, &parse_options)?;
+        let has_placeholders = literal::take_as_written(
+            &mut fragments.layers,
+            placeholders_to_keep(request, &settings),
+            &parse_options,
+        );
         let lone_file = match &request.fragments[..] {
             [Fragment::Path(argument)] => Some(input::split_type(argument, files).0),
             _ => None,
@@ -132,7 +135,7 @@ pub fn pack(request: &Request, files: &dyn Files) -> Result<Done<Pack>> {
             .collect();
         let options = assembly::Options {
             has_placeholders,
-            ..options(request, &checking, &listed)
+            ..options(request, &settings, &listed)
         };
         let mut report = fragments.problems.clone();
         let packed = assembly::assemble(&payloads, &options, &mut report);
@@ -175,18 +178,18 @@ pub fn pack(request: &Request, files: &dyn Files) -> Result<Done<Pack>> {
     })
 }
 
-fn leave(request: &Request, checking: &Checking) -> Leave {
+fn placeholders_to_keep(request: &Request, settings: &ResolvedSettings) -> KeepPlaceholders {
     let allows = |name: &String| name == "template" || name == rules::UNRENDERED.id;
-    if request.destination.force || checking.options.allow.iter().any(allows) {
-        Leave::ForAny
+    if request.destination.force || settings.options.allow.iter().any(allows) {
+        KeepPlaceholders::ForAny
     } else if request
         .destination
         .provider
         .is_some_and(|provider| provider.is_through_heat)
     {
-        Leave::ForHeat
+        KeepPlaceholders::ForHeat
     } else {
-        Leave::None
+        KeepPlaceholders::None
     }
 }
 
@@ -218,7 +221,11 @@ fn choose_payloads<'a>(
     fragments.layers.iter().map(choose).collect()
 }
 
-fn options(request: &Request, checking: &Checking, listed: &Listed) -> assembly::Options {
+fn options(
+    request: &Request,
+    settings: &ResolvedSettings,
+    listed: &FragmentList,
+) -> assembly::Options {
     // A lone folder's manifest says how its payload was framed.
     let framing = match (&request.fragments[..], &listed.folders[..]) {
         ([_], [folder]) => folder.manifest.as_ref(),
@@ -235,12 +242,12 @@ fn options(request: &Request, checking: &Checking, listed: &Listed) -> assembly:
     shipping.base64 |= framing.is_some_and(|manifest| manifest.base64);
     // The settings file's platform is only checked: the same flags must give the same bytes in any folder.
     if shipping.target.provider.is_none() {
-        shipping.configured = checking.options.provider;
+        shipping.configured = settings.options.provider;
     }
     if compression == Some(Compression::GzipParts) {
         shipping.target.provider.get_or_insert(Provider::TEXT_ONLY);
     }
-    let mut check = checking.options.clone();
+    let mut check = settings.options.clone();
     check.is_packing = true;
     check.provider = request.destination.provider;
     check.strategy = request.merging.clone();
@@ -248,7 +255,7 @@ fn options(request: &Request, checking: &Checking, listed: &Listed) -> assembly:
         check,
         shipping,
         mime: request.mime || framing.is_some_and(|manifest| manifest.mime),
-        fails_from: checking.fails_from,
+        fails_from: settings.fails_from,
         force: request.destination.force,
         has_placeholders: false,
         ignition_version: request.ignition_version,
@@ -269,7 +276,7 @@ pub struct Compressed {
     pub bytes_before: usize,
 }
 
-pub fn compress(request: &CompressRequest, files: &dyn Files) -> Result<Done<Compressed>> {
+pub fn compress(request: &CompressRequest, files: &dyn Files) -> Result<WithMessages<Compressed>> {
     let files = &Watched::new(files, request.output.as_deref());
     with_messages(|messages| {
         let force = request.destination.force;

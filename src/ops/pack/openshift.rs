@@ -95,7 +95,7 @@ impl Leader<'_> {
     /// `config` is all the fragments as one, and `json` is how it was packed.
     pub fn manifest(&self, config: &Config, json: &[u8], report: &mut Report) -> Option<Form> {
         let mut found = Report::default();
-        machine_config::check_config(&config.root, self.file.judge(), &mut found);
+        machine_config::check_config(&config.root, self.file.consumer(), &mut found);
         let is_new = |span: &crate::source::Span| {
             report
                 .diagnostics()

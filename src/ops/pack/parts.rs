@@ -4,7 +4,7 @@ use crate::agent::cloud_config::{mergers, minify};
 use crate::agent::header;
 use crate::agent::ignition::Config;
 use crate::diagnostic::{Report, Severity, rules};
-use crate::payload::compress::{self, Message, Part};
+use crate::payload::compress::{self, Message, OutputPart};
 use crate::payload::{self, Delivered, Kind, Naming, Strategy};
 use crate::source::Span;
 use crate::syntax::codec::text;
@@ -12,13 +12,13 @@ use crate::syntax::doc::Node;
 use crate::syntax::doc::yaml::{self, Layout};
 
 /// Each part with the index of the fragment part that it came from.
-pub type Parts = Vec<(usize, Part)>;
+pub type Parts = Vec<(usize, OutputPart)>;
 
 pub fn assemble(delivered: &[Delivered], naming: Naming, report: &mut Report) -> Parts {
     let part = |(found, filename): (&Delivered, Option<String>)| {
-        let mut part = Part {
+        let mut part = OutputPart {
             filename,
-            ..Part::of(found)
+            ..OutputPart::of(found)
         };
         if found.is_verbatim() {
             part.body = found.layer.raw().bytes().to_vec();
@@ -42,14 +42,14 @@ pub fn assemble(delivered: &[Delivered], naming: Naming, report: &mut Report) ->
 }
 
 /// Puts `replacement` where the first chosen part was, under its name, and drops the others.
-pub fn replace_all(parts: &mut Parts, is_chosen: impl Fn(usize) -> bool, replacement: Part) {
+pub fn replace_all(parts: &mut Parts, is_chosen: impl Fn(usize) -> bool, replacement: OutputPart) {
     let mut replacement = Some(replacement);
     parts.retain_mut(|(index, part)| {
         !is_chosen(*index)
             || replacement
                 .take()
                 .map(|new| {
-                    *part = Part {
+                    *part = OutputPart {
                         filename: part.filename.take(),
                         ..new
                     }
@@ -58,8 +58,8 @@ pub fn replace_all(parts: &mut Parts, is_chosen: impl Fn(usize) -> bool, replace
     });
 }
 
-pub fn ignition(config: &Config) -> Part {
-    Part {
+pub fn ignition(config: &Config) -> OutputPart {
+    OutputPart {
         content_type: header::IGNITION.into(),
         filename: None,
         headers: Vec::new(),
@@ -128,7 +128,7 @@ pub fn fold(parts: &mut Parts, delivered: &[Delivered], report: &mut Report) -> 
             yaml::write(&config, &Layout::READABLE)
         )
         .into_bytes();
-        let folded = Part {
+        let folded = OutputPart {
             content_type: header::CLOUD_CONFIG.into(),
             filename: None,
             headers: Vec::new(),

@@ -13,7 +13,7 @@ use crate::source::Span;
 const PLEASE_REPORT: &str =
     "pack it without `--minify` and with `--no-gzip`, and report this as a fault of userdata";
 
-pub struct Asked<'a> {
+pub struct Expected<'a> {
     pub fragments: &'a [&'a Layer],
     pub strategy: &'a Strategy,
     pub target: &'a Target,
@@ -22,12 +22,12 @@ pub struct Asked<'a> {
 }
 
 pub fn verify(
-    &Asked {
+    &Expected {
         fragments,
         strategy,
         target,
         spec,
-    }: &Asked,
+    }: &Expected,
     output: &Layer,
     report: &mut Report,
 ) {

@@ -6,7 +6,7 @@ use crate::agent::header;
 use crate::boot::guest_files;
 use crate::diagnostic::wording::quote;
 use crate::ops::manifest::{self, Compression, Entry, FILES, Manifest};
-use crate::payload::compress::Part;
+use crate::payload::compress::OutputPart;
 use crate::payload::{self, Delivered, Kind, Layer};
 use crate::syntax::codec::mime;
 
@@ -68,7 +68,7 @@ pub fn folder(payload: &Layer, contents: Contents, notes: &mut Vec<String>) -> F
 
 fn entry(part: &Delivered, file: String) -> Entry {
     let layer = part.layer;
-    let headers = Part::of(part)
+    let headers = OutputPart::of(part)
         .headers
         .into_iter()
         .map(|(name, value)| (name.into(), value.into()));

@@ -9,8 +9,8 @@ pub use ignition::{HeatMetadata, ignition};
 use anyhow::Result;
 
 use crate::diagnostic::wording::{count, quote};
-use crate::ops::finding::{Done, refusal, with_messages};
-use crate::ops::input::{Input, OnDamage, Parsing, Selection};
+use crate::ops::finding::{WithMessages, refusal, with_messages};
+use crate::ops::input::{Input, OnDamage, ParseOptions, Selection};
 use crate::payload::{self, Kind, Layer};
 use crate::source::Files;
 use crate::syntax::template::{Engine, Instance};
@@ -42,15 +42,15 @@ pub struct Unpacked {
     pub warning: Option<&'static str>,
 }
 
-pub fn unpack(request: &Request, files: &dyn Files) -> Result<Done<Unpacked>> {
+pub fn unpack(request: &Request, files: &dyn Files) -> Result<WithMessages<Unpacked>> {
     with_messages(|messages| {
-        let parsing = Parsing {
+        let parse_options = ParseOptions {
             instance: request.instance.as_ref(),
-            ..Parsing::new(files)
+            ..ParseOptions::new(files)
         };
         let root = request
             .selection
-            .load_with(&request.input, parsing, messages)?;
+            .load_with(&request.input, parse_options, messages)?;
         let payload =
             request
                 .selection
@@ -68,7 +68,7 @@ pub struct FolderRequest {
     pub force: bool,
 }
 
-pub fn into_folder(request: &FolderRequest, files: &dyn Files) -> Result<Done<Folder>> {
+pub fn into_folder(request: &FolderRequest, files: &dyn Files) -> Result<WithMessages<Folder>> {
     with_messages(|messages| {
         let root = request.selection.load(&request.input, files, messages)?;
         let payload =

@@ -9,7 +9,7 @@ mod unread;
 
 pub use boot_facts::BootFact;
 pub use search::{Filter, Job};
-pub use sites::Listed;
+pub use sites::SiteSummary;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -21,14 +21,16 @@ use crate::diagnostic::Report;
 use crate::discover;
 use crate::discover::evidence::{self, Name};
 use crate::lint;
-use crate::ops::finding::{self, Detail, Done, Finding, Messages, with_messages};
-use crate::ops::input::{self, CheckSettings, Checking, Defaults, Fragment, Fragments, Parsing};
+use crate::ops::finding::{self, Detail, Finding, Messages, WithMessages, with_messages};
+use crate::ops::input::{
+    self, CheckSettings, Defaults, Fragment, Fragments, ParseOptions, ResolvedSettings,
+};
 use crate::payload::provider::Provider;
 use crate::payload::{Kind, Layer};
 use crate::source::limits::INPUT_BYTES;
 use crate::source::{Files, Source, Src};
 use crate::syntax::template::{Engine, Instance};
-use search::Met;
+use search::FoundBy;
 use unread::Unread;
 
 #[derive(Clone)]
@@ -93,7 +95,7 @@ pub struct Validation {
     pub boot_facts: Vec<BootFact>,
     pub secret_lines: Vec<(String, usize)>,
     pub files: Vec<CheckedFile>,
-    pub sites: Vec<Listed>,
+    pub sites: Vec<SiteSummary>,
     /// How many files in folders are not user-data.
     pub skipped: usize,
     pub findings: Vec<Finding>,
@@ -156,7 +158,7 @@ impl Validation {
 /// What one run of the checks gave.
 struct Checked {
     files: Vec<CheckedFile>,
-    sites: Vec<Listed>,
+    sites: Vec<SiteSummary>,
     /// The files that a host brought in.
     opened: Vec<PathBuf>,
     findings: Vec<Finding>,
@@ -185,7 +187,7 @@ impl Checked {
     }
 }
 
-pub fn validate(request: &Request, files: &dyn Files) -> Result<Done<Validation>> {
+pub fn validate(request: &Request, files: &dyn Files) -> Result<WithMessages<Validation>> {
     with_messages(|messages| {
         let mut defaults = Defaults::new(&request.check, files);
         let first = defaults.near(request.settings_near.as_deref(), messages)?;
@@ -238,7 +240,7 @@ fn run_jobs(request: &Request, jobs: Vec<Job>, files: &dyn Files) -> Validation 
         .flat_map(|checked| checked.opened.clone())
         .collect();
     let is_checked_by_host = |job: &Job| {
-        job.met == Met::InFolder
+        job.met == FoundBy::InFolder
             && !opened.is_empty()
             && files
                 .resolve(&job.path)
@@ -252,7 +254,7 @@ fn run_jobs(request: &Request, jobs: Vec<Job>, files: &dyn Files) -> Validation 
                 validation.files_by_job.push((index, checked.paths()));
                 validation.add(checked);
             }
-            Ok(None) if job.met == Met::InManifest => {}
+            Ok(None) if job.met == FoundBy::InManifest => {}
             Ok(None) => validation.skipped += usize::from(!is_checked_by_host(job)),
             Err(error) => validation.unreadable.push(error),
         }
@@ -274,47 +276,47 @@ fn run_job(
     modules: &discover::Modules,
     files: &dyn Files,
 ) -> Result<Option<Checked>> {
-    let parsing = Parsing {
-        files_dir: job.checking.files_dir.clone(),
-        guesses_files_dir: job.met == Met::InFolder && job.checking.files_dir.is_none(),
+    let parse_options = ParseOptions {
+        files_dir: job.settings.files_dir.clone(),
+        guesses_files_dir: job.met == FoundBy::InFolder && job.settings.files_dir.is_none(),
         instance: request.instance.as_ref(),
-        ..Parsing::new(files)
+        ..ParseOptions::new(files)
     };
     let name = Name::of(&job.path);
     let (source, kind) = match job.met {
-        Met::ByName => (Some(input::read(&job.path, files)?), request.kind),
-        Met::InFolder => (
+        FoundBy::ByName => (Some(input::read(&job.path, files)?), request.kind),
+        FoundBy::InFolder => (
             read_if_worthwhile(&job.path, &name, request.kind, files)?,
             None,
         ),
-        Met::InManifest => return Ok(None),
-        Met::AsManifest => return check_manifest(request, job, &parsing).map(Some),
+        FoundBy::InManifest => return Ok(None),
+        FoundBy::AsManifest => return check_manifest(request, job, &parse_options).map(Some),
     };
     let Some(source) = source else {
         return Ok(None);
     };
     if request.kind.is_none()
-        && let Some(unread) = unread::of(&source, &name, job.met == Met::ByName)
+        && let Some(unread) = unread::of(&source, &name, job.met == FoundBy::ByName)
     {
-        return Ok(Some(conclude_unread(request, unread, &job.checking)));
+        return Ok(Some(conclude_unread(request, unread, &job.settings)));
     }
     let is_of_interest = |checked: &Checked| {
-        job.met == Met::ByName || !checked.sites.is_empty() || !checked.findings.is_empty()
+        job.met == FoundBy::ByName || !checked.sites.is_empty() || !checked.findings.is_empty()
     };
-    let variables = &job.checking.variables.overridden_by(&request.variables);
+    let variables = &job.settings.variables.overridden_by(&request.variables);
     if request.kind.is_none() && discover::is_module_file(source.file()) {
         return Ok(
             check_host(request, job, &source, variables, modules, files).filter(is_of_interest)
         );
     }
-    let layer = Parsing {
+    let layer = ParseOptions {
         kind,
-        ..parsing.clone()
+        ..parse_options.clone()
     }
     .parse(&source, Some(&job.path), None);
     let may_be_host = request.kind.is_none()
         && input::may_be_host(&layer)
-        && (job.met == Met::ByName || name.may_be_host());
+        && (job.met == FoundBy::ByName || name.may_be_host());
     if may_be_host
         && let Some(checked) = check_host(request, job, &source, variables, modules, files)
     {
@@ -322,9 +324,9 @@ fn run_job(
     }
     let layer = match layer.template() {
         Some(template) if template.engine == Engine::Terraform && !variables.is_empty() => {
-            Parsing {
+            ParseOptions {
                 variables: Some(variables),
-                ..parsing.clone()
+                ..parse_options.clone()
             }
             .parse(
                 &discover::render(&source, variables).text,
@@ -334,8 +336,8 @@ fn run_job(
         }
         _ => layer,
     };
-    if job.met == Met::ByName {
-        return Ok(Some(check_alone(request, &layer, &job.checking)));
+    if job.met == FoundBy::ByName {
+        return Ok(Some(check_alone(request, &layer, &job.settings)));
     }
     let is_wanted = match request.kind {
         Some(kind) => layer.opened().kind() == kind,
@@ -344,10 +346,10 @@ fn run_job(
     if !is_wanted {
         return Ok(None);
     }
-    let layer = local_files::with_likeliest_folder(layer, &job.path, &parsing);
-    let mut report = lint::payload(&layer, &options(request, &job.checking));
-    report.retain(|found| !local_files::is_kept_out_of_git(found, &job.path, &parsing));
-    Ok(Some(conclude(request, &[&layer], &report, &job.checking)))
+    let layer = local_files::with_likeliest_folder(layer, &job.path, &parse_options);
+    let mut report = lint::payload(&layer, &options(request, &job.settings));
+    report.retain(|found| !local_files::is_kept_out_of_git(found, &job.path, &parse_options));
+    Ok(Some(conclude(request, &[&layer], &report, &job.settings)))
 }
 
 fn check_host(
@@ -366,7 +368,7 @@ fn check_host(
         modules,
         files,
     };
-    let found = sites::check_host(source, &place, &options(request, &job.checking))?;
+    let found = sites::check_host(source, &place, &options(request, &job.settings))?;
     let holder = Layer::holding(source, found.layers, found.sensitive);
     Some(Checked {
         files: vec![CheckedFile {
@@ -375,7 +377,7 @@ fn check_host(
         }],
         sites: found.listed,
         opened: found.opened,
-        ..conclude(request, &[&holder], &found.report, &job.checking)
+        ..conclude(request, &[&holder], &found.report, &job.settings)
     })
 }
 
@@ -406,49 +408,49 @@ fn read_if_worthwhile(
     Ok((!is_readable || evidence::is_worth_parsing(name, plain.bytes())).then_some(whole))
 }
 
-fn conclude_unread(request: &Request, unread: Unread, checking: &Checking) -> Checked {
+fn conclude_unread(request: &Request, unread: Unread, settings: &ResolvedSettings) -> Checked {
     let Unread { site, mut report } = unread;
-    lint::remove_allowed(&mut report, &checking.options.allow);
+    lint::remove_allowed(&mut report, &settings.options.allow);
     Checked {
         files: vec![CheckedFile {
             file: site.file.clone(),
             kind: site.kind,
         }],
         sites: vec![site],
-        ..conclude(request, &[], &report, checking)
+        ..conclude(request, &[], &report, settings)
     }
 }
 
-fn check_manifest(request: &Request, job: &Job, parsing: &Parsing) -> Result<Checked> {
+fn check_manifest(request: &Request, job: &Job, parse_options: &ParseOptions) -> Result<Checked> {
     let folder = [Fragment::Path(job.path.with_file_name(""))];
-    let fragments = Fragments::read(&folder, parsing, &mut Messages::default())?;
+    let fragments = Fragments::read(&folder, parse_options, &mut Messages::default())?;
     let layers: Vec<&Layer> = fragments.layers.iter().collect();
-    let report = lint::together(&layers, &options(request, &job.checking));
-    Ok(conclude(request, &layers, &report, &job.checking))
+    let report = lint::together(&layers, &options(request, &job.settings));
+    Ok(conclude(request, &layers, &report, &job.settings))
 }
 
 fn check_fragments(
     request: &Request,
     fragments: &[Fragment],
-    checking: &Checking,
+    settings: &ResolvedSettings,
     files: &dyn Files,
     messages: &mut Messages,
 ) -> Result<Validation> {
-    let parsing = Parsing {
-        files_dir: checking.files_dir.clone(),
+    let parse_options = ParseOptions {
+        files_dir: settings.files_dir.clone(),
         kind: request.kind,
         instance: request.instance.as_ref(),
-        ..Parsing::new(files)
+        ..ParseOptions::new(files)
     };
-    let fragments = Fragments::read(fragments, &parsing, messages)?;
+    let fragments = Fragments::read(fragments, &parse_options, messages)?;
     let layers: Vec<&Layer> = fragments.layers.iter().collect();
     let mut validation = Validation::default();
     if let Subject::Together(_) = request.subject {
-        let report = lint::together(&layers, &options(request, checking));
-        validation.add(conclude(request, &layers, &report, checking));
+        let report = lint::together(&layers, &options(request, settings));
+        validation.add(conclude(request, &layers, &report, settings));
     } else {
         for layer in &layers {
-            validation.add(check_alone(request, layer, checking));
+            validation.add(check_alone(request, layer, settings));
         }
     }
     if let [only] = layers[..] {
@@ -457,27 +459,35 @@ fn check_fragments(
     Ok(validation)
 }
 
-fn check_alone(request: &Request, layer: &Layer, checking: &Checking) -> Checked {
-    let report = lint::payload(layer, &options(request, checking));
-    conclude(request, &[layer], &report, checking)
+fn check_alone(request: &Request, layer: &Layer, settings: &ResolvedSettings) -> Checked {
+    let report = lint::payload(layer, &options(request, settings));
+    conclude(request, &[layer], &report, settings)
 }
 
-fn options(request: &Request, checking: &Checking) -> lint::Options {
+fn options(request: &Request, settings: &ResolvedSettings) -> lint::Options {
     lint::Options {
-        provider: request.provider.or(checking.options.provider),
+        provider: request.provider.or(settings.options.provider),
         runs_shellcheck: request.runs_shellcheck,
-        ..checking.options.clone()
+        ..settings.options.clone()
     }
 }
 
-fn conclude(request: &Request, layers: &[&Layer], report: &Report, checking: &Checking) -> Checked {
+fn conclude(
+    request: &Request,
+    layers: &[&Layer],
+    report: &Report,
+    settings: &ResolvedSettings,
+) -> Checked {
     let file = |layer: &&Layer| CheckedFile {
         file: layer.raw().file().into(),
         kind: layer.kind().name(),
     };
     Checked {
         files: layers.iter().map(file).collect(),
-        sites: layers.iter().map(|layer| Listed::of_file(layer)).collect(),
+        sites: layers
+            .iter()
+            .map(|layer| SiteSummary::of_file(layer))
+            .collect(),
         opened: Vec::new(),
         findings: finding::findings(report, layers, request.check.secrets, request.detail),
         boot_facts: match request.records {
@@ -488,6 +498,6 @@ fn conclude(request: &Request, layers: &[&Layer], report: &Report, checking: &Ch
             Records::SecretLines => finding::secret_lines(report, layers),
             _ => Vec::new(),
         },
-        fails: report.reaches(checking.fails_from),
+        fails: report.reaches(settings.fails_from),
     }
 }

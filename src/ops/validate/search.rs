@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 
 use crate::ops::finding::Messages;
-use crate::ops::input::{self, Checking, Defaults, Globs};
+use crate::ops::input::{self, Defaults, Globs, ResolvedSettings};
 use crate::ops::manifest::{self, Manifest};
 use crate::source::Files;
 
@@ -21,10 +21,10 @@ pub struct Filter {
 #[derive(Clone)]
 pub struct Job {
     pub path: PathBuf,
-    pub met: Met,
+    pub met: FoundBy,
     /// The folder that it was found in.
     pub root: Option<PathBuf>,
-    pub checking: Arc<Checking>,
+    pub settings: Arc<ResolvedSettings>,
 }
 
 impl Job {
@@ -38,7 +38,7 @@ impl Job {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Met {
+pub enum FoundBy {
     ByName,
     /// So it is skipped if it is not user-data.
     InFolder,
@@ -62,9 +62,9 @@ pub fn jobs(
         if !files.is_folder(root) {
             jobs.push(Job {
                 path: root.clone(),
-                met: Met::ByName,
+                met: FoundBy::ByName,
                 root: None,
-                checking: defaults.for_file(root, messages)?,
+                settings: defaults.for_file(root, messages)?,
             });
             continue;
         }
@@ -87,9 +87,9 @@ pub fn jobs(
             };
             if is_included && !stored.is_excluded && !matches(&exclude) {
                 jobs.push(Job {
-                    checking: defaults.for_file(&path, messages)?,
+                    settings: defaults.for_file(&path, messages)?,
                     path,
-                    met: Met::InFolder,
+                    met: FoundBy::InFolder,
                     root: Some(root.clone()),
                 });
             }
@@ -141,9 +141,9 @@ pub fn around(
         .filter(may_use_it);
     let job = |path: PathBuf| {
         Ok(Job {
-            checking: defaults.for_file(&path, messages)?,
+            settings: defaults.for_file(&path, messages)?,
             path,
-            met: Met::InFolder,
+            met: FoundBy::InFolder,
             root: Some(root.to_owned()),
         })
     };
@@ -155,17 +155,17 @@ pub fn prefer_manifests(jobs: &mut [Job], files: &dyn Files) {
     let mut listed = HashSet::new();
     for job in jobs
         .iter_mut()
-        .filter(|job| job.met == Met::InFolder && job.path.ends_with(manifest::FILE_NAME))
+        .filter(|job| job.met == FoundBy::InFolder && job.path.ends_with(manifest::FILE_NAME))
     {
         let parts = listed_in(&job.path, files);
         if !parts.is_empty() {
-            job.met = Met::AsManifest;
+            job.met = FoundBy::AsManifest;
         }
         listed.extend(parts);
     }
     for job in jobs {
-        if job.met == Met::InFolder && listed.contains(&job.path) {
-            job.met = Met::InManifest;
+        if job.met == FoundBy::InFolder && listed.contains(&job.path) {
+            job.met = FoundBy::InManifest;
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::diagnostic::Rule;
 use crate::diagnostic::{Diagnostic, Report, rules};
 use crate::discover::{self, Host, Site};
 use crate::lint;
-use crate::lint::shipments;
+use crate::lint::assembled;
 use crate::ops::finding::Place;
 use crate::ops::input::{self, HostPlace};
 
@@ -39,7 +39,7 @@ const ABOUT_THE_WHOLE: [&Rule; 15] = [
 
 /// A piece of user-data, as a report lists it.
 #[derive(Serialize)]
-pub struct Listed {
+pub struct SiteSummary {
     pub file: String,
     pub line: usize,
     pub host: &'static str,
@@ -49,7 +49,7 @@ pub struct Listed {
     pub reason: Option<&'static str>,
 }
 
-impl Listed {
+impl SiteSummary {
     pub fn of_file(layer: &Layer) -> Self {
         Self {
             file: layer.raw().file().into(),
@@ -64,7 +64,7 @@ impl Listed {
 
 pub struct CheckedHost {
     pub host: Host,
-    pub listed: Vec<Listed>,
+    pub listed: Vec<SiteSummary>,
     pub layers: Vec<Layer>,
     pub sensitive: Vec<Span>,
     pub report: Report,
@@ -90,8 +90,8 @@ pub fn check_host(source: &Src, place: &HostPlace, options: &lint::Options) -> O
     {
         checked.add(variants, place.instance, options);
     }
-    for shipment in &read.shipments {
-        shipments::check(shipment, &mut checked.report);
+    for assembled_payload in &read.assembled {
+        assembled::check(assembled_payload, &mut checked.report);
     }
     checked.report.remove_repeats();
     lint::remove_allowed(&mut checked.report, &options.allow);
@@ -136,7 +136,7 @@ impl CheckedHost {
     }
 
     /// Each place is listed once, and as checked if any of its variants was.
-    fn list(&mut self, site: Listed) {
+    fn list(&mut self, site: SiteSummary) {
         match self.listed.last_mut() {
             Some(last) if (&last.file, last.line) == (&site.file, site.line) => {
                 if !last.checked {
@@ -159,7 +159,7 @@ fn is_about_the_whole(found: &Diagnostic) -> bool {
         || (found.rule == &rules::WRONG_TYPE && found.span.range().is_empty())
 }
 
-fn list(site: &Site, layers: &[Layer]) -> Listed {
+fn list(site: &Site, layers: &[Layer]) -> SiteSummary {
     let value = Place::of(&site.span);
     let start = layers
         .first()
@@ -179,7 +179,7 @@ fn list(site: &Site, layers: &[Layer]) -> Listed {
             Some("it is a hash, or text for another agent"),
         ),
     };
-    Listed {
+    SiteSummary {
         file,
         line,
         host: site.host.name(),

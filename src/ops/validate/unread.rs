@@ -1,6 +1,6 @@
 //! Files that may hold user-data, and cannot be read for their size or their encoding. None passes in silence.
 
-use super::sites::Listed;
+use super::sites::SiteSummary;
 use crate::agent::header;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::discover::evidence::{self, Name};
@@ -10,7 +10,7 @@ use crate::source::Src;
 use crate::source::limits::{INPUT_BYTES, Limit};
 
 pub struct Unread {
-    pub site: Listed,
+    pub site: SiteSummary,
     pub report: Report,
 }
 
@@ -76,7 +76,7 @@ fn unread(source: &Src, at: usize, reason: &'static str, help: &str, severity: S
     } else {
         Host::File
     };
-    let site = Listed {
+    let site = SiteSummary {
         file: source.file().into(),
         line: span.position().0,
         host: host.name(),

@@ -23,7 +23,7 @@ pub enum Sent {
 }
 
 #[derive(Debug, Clone)]
-pub struct Part {
+pub struct OutputPart {
     pub content_type: String,
     pub filename: Option<String>,
     pub headers: Vec<(String, String)>,
@@ -32,7 +32,7 @@ pub struct Part {
     pub document: Option<Node>,
 }
 
-impl Part {
+impl OutputPart {
     pub fn of(delivered: &Delivered) -> Self {
         let layer = delivered.layer;
         let usual = match layer.kind() {
@@ -111,7 +111,7 @@ impl Part {
 }
 
 pub struct Message {
-    pub parts: Vec<Part>,
+    pub parts: Vec<OutputPart>,
     /// A single part goes without MIME where it can.
     pub may_be_bare: bool,
 }
@@ -124,7 +124,7 @@ impl Message {
             vec![Delivered::bare(layer)]
         };
         Self {
-            parts: parts.iter().map(Part::of).collect(),
+            parts: parts.iter().map(OutputPart::of).collect(),
             may_be_bare: layer.kind() != Kind::Mime,
         }
     }
@@ -134,11 +134,11 @@ impl Message {
         Dependents::of_parts(parts.map(|part| (&part.body[..], part.document.as_ref())))
     }
 
-    fn parts(&self, target: &Target, sent: Sent) -> Cow<'_, [Part]> {
+    fn parts(&self, target: &Target, sent: Sent) -> Cow<'_, [OutputPart]> {
         if !target.minify || self.dependents().read_user_data {
             return Cow::Borrowed(&self.parts);
         }
-        let minified: Vec<Part> = self.parts.iter().map(|part| part.minified(sent)).collect();
+        let minified: Vec<OutputPart> = self.parts.iter().map(|part| part.minified(sent)).collect();
         // A patch, or a merge item by item, may rely on how another part spells a file.
         if self.parts.len() > 1 && !merged(&minified).same(&merged(&self.parts)) {
             return Cow::Borrowed(&self.parts);
@@ -150,7 +150,7 @@ impl Message {
         let may_be_bare =
             self.may_be_bare && !target.provider.is_some_and(|provider| provider.needs_mime);
         let is_untyped =
-            |part: &Part| part.content_type == header::PLAIN && part.headers.is_empty();
+            |part: &OutputPart| part.content_type == header::PLAIN && part.headers.is_empty();
         match &self.parts(target, sent)[..] {
             [only]
                 if may_be_bare
@@ -196,7 +196,7 @@ impl Message {
 }
 
 /// The configs that the parts come to, with their files decoded.
-fn merged(parts: &[Part]) -> Node {
+fn merged(parts: &[OutputPart]) -> Node {
     let source = Source::input("", frame(parts, &Target::default(), Sent::Plain));
     let message = payload::parse(&source, payload::Options::default());
     let mut contents = Vec::new();
@@ -223,7 +223,7 @@ fn drop_unknowns(node: &mut Node) {
     node.children_mut().into_iter().for_each(drop_unknowns);
 }
 
-fn frame(parts: &[Part], target: &Target, sent: Sent) -> Vec<u8> {
+fn frame(parts: &[OutputPart], target: &Target, sent: Sent) -> Vec<u8> {
     let outgoing = parts.iter().map(|part| OutgoingPart {
         content_type: &part.content_type,
         filename: part.filename.as_deref(),
@@ -234,8 +234,8 @@ fn frame(parts: &[Part], target: &Target, sent: Sent) -> Vec<u8> {
     mime::write(&outgoing.collect::<Vec<_>>())
 }
 
-fn gzip_part(filename: Option<String>, body: Vec<u8>) -> Part {
-    Part {
+fn gzip_part(filename: Option<String>, body: Vec<u8>) -> OutputPart {
+    OutputPart {
         content_type: header::GZIP.into(),
         filename,
         headers: Vec::new(),
@@ -245,7 +245,7 @@ fn gzip_part(filename: Option<String>, body: Vec<u8>) -> Part {
 }
 
 /// A gzip part is typed by its first line, loses its headers, and has its non-ASCII text damaged.
-fn gzip_alone(part: &Part, compress: fn(&[u8]) -> Vec<u8>) -> Part {
+fn gzip_alone(part: &OutputPart, compress: fn(&[u8]) -> Vec<u8>) -> OutputPart {
     let packed = (part.speaks_for_itself() && part.body.is_ascii()).then(|| compress(&part.body));
     let saves = |packed: &Vec<u8>| base64::wrapped_len(packed.len()) + 40 < part.body.len();
     packed.filter(saves).map_or_else(
@@ -255,7 +255,7 @@ fn gzip_alone(part: &Part, compress: fn(&[u8]) -> Vec<u8>) -> Part {
 }
 
 /// Includes and nested archives are not expanded from an archive, and other agents do not look into one.
-fn can_be_archived(part: &Part) -> bool {
+fn can_be_archived(part: &OutputPart) -> bool {
     let effective = header::effective_type(Some(&part.content_type), &part.body);
     let is_expanded = matches!(
         effective.as_str(),
@@ -265,8 +265,8 @@ fn can_be_archived(part: &Part) -> bool {
 }
 
 /// One archive in one gzip part keeps each entry's type, name and headers, and gives them a single stream.
-fn archive(parts: &[Part]) -> Vec<u8> {
-    let entry = |part: &Part| {
+fn archive(parts: &[OutputPart]) -> Vec<u8> {
+    let entry = |part: &OutputPart| {
         let mut entry = json!({});
         let effective = header::effective_type(Some(&part.content_type), &part.body);
         if header::type_of(&part.body) != Some(&effective) {

@@ -5,7 +5,7 @@ mod dependents;
 mod ignition;
 mod scripts;
 
-pub use cloud_init::{Message, Part};
+pub use cloud_init::{Message, OutputPart};
 pub use ignition::minified;
 
 use cloud_init::Sent;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::cloud_init::Part;
+use super::cloud_init::OutputPart;
 use super::dependents::Dependents;
 use super::{Body, Content};
 use crate::agent::cloud_config::{files, minify};
@@ -41,7 +41,7 @@ impl Content {
                 let appended: HashSet<&str> =
                     appended.filter_map(|file| file.str_at("path")).collect();
                 let is_free = |path: &str| !appended.contains(path) && !dependents.may_read(path);
-                let parts: Vec<Part> = message
+                let parts: Vec<OutputPart> = message
                     .parts
                     .iter()
                     .map(|part| in_part(part, &is_free).unwrap_or_else(|| part.clone()))
@@ -86,7 +86,7 @@ fn small_file(path: &str, text: &str) -> Option<String> {
 }
 
 /// `is_free` tells whether nothing else depends on the text of a written file.
-fn in_part(part: &Part, is_free: &dyn Fn(&str) -> bool) -> Option<Part> {
+fn in_part(part: &OutputPart, is_free: &dyn Fn(&str) -> bool) -> Option<OutputPart> {
     let Some(original) = &part.document else {
         let text = str::from_utf8(&part.body).ok()?;
         let (marker, script) = text.split_at(if text.starts_with("#cloud-boothook\n") {
@@ -94,7 +94,7 @@ fn in_part(part: &Part, is_free: &dyn Fn(&str) -> bool) -> Option<Part> {
         } else {
             0
         });
-        return Some(Part {
+        return Some(OutputPart {
             body: (marker.to_owned() + &shell::minify::script(script)?).into_bytes(),
             ..part.clone()
         });
@@ -128,7 +128,7 @@ fn in_part(part: &Part, is_free: &dyn Fn(&str) -> bool) -> Option<Part> {
         yaml::write(&root, &Layout::READABLE)
     )
     .into_bytes();
-    (!root.same(original)).then(|| Part {
+    (!root.same(original)).then(|| OutputPart {
         body,
         document: Some(root),
         ..part.clone()

@@ -4,7 +4,7 @@ use crate::diagnostic::Severity;
 use crate::diagnostic::{Report, rules};
 use crate::payload::layer::Body;
 use crate::payload::opening::{Form, Nested, Opened, Opening};
-use crate::payload::part::{Carrier, Header, Part};
+use crate::payload::part::{Carrier, Header, PartHeaders};
 use crate::source::Src;
 use crate::syntax::doc::Node;
 use crate::syntax::doc::yaml::Dialect;
@@ -69,7 +69,7 @@ fn entry(entry: &Node, problems: &mut Report) -> Option<Nested> {
         );
         return None;
     }
-    let part = Part {
+    let part = PartHeaders {
         carrier: Carrier::Archive,
         declared: declared.map(|node| node.label().to_lowercase()),
         filename: entry.filled("filename").map(Node::label),

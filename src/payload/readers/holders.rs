@@ -1,7 +1,7 @@
 //! Documents that hold payloads: what a cloud's command line prints, and LXD's profiles.
 
 use crate::agent::{lxd, wrapper};
-use crate::diagnostic::{Standing, rules};
+use crate::diagnostic::{ConfigRole, rules};
 use crate::payload::kind::Kind;
 use crate::payload::layer::Body;
 use crate::payload::opening::{Form, Nested, Opened, Opening};
@@ -113,7 +113,7 @@ pub fn profile(opening: &mut Opening, profile: Node) -> Opened {
         nested.push(
             Nested::new(value, Form::Content(expected))
                 .named(key)
-                .standing(Standing::LxdValue),
+                .role(ConfigRole::LxdValue),
         );
     }
     Opened {

@@ -3,7 +3,7 @@
 use crate::agent::butane::{self, LocalFiles};
 use crate::agent::ignition::resource::{self, Resource, Role};
 use crate::agent::ignition::{Config, Spec, fields};
-use crate::diagnostic::{Setting, Standing, Words, rules};
+use crate::diagnostic::{ConfigRole, Setting, Words, rules};
 use crate::payload::kind::Foreign;
 use crate::payload::layer::{Body, Carried, Embedded, IgnitionBody, Purpose, Remote};
 use crate::payload::opening::{Form, Nested, Opened, Opening, Templates};
@@ -29,24 +29,21 @@ pub fn ignition(opening: &mut Opening, mut parsed: Option<Node>) -> Opened {
     let configs = documents
         .filter_map(|document| Config::read(&document.root, opening.problems))
         .collect();
-    let standing = match opening.problems.setting().standing {
-        Standing::ChildOfButane => Standing::ChildOfButane,
-        _ => Standing::ChildOfIgnition,
+    let role = match opening.problems.setting().role {
+        ConfigRole::ChildOfButane => ConfigRole::ChildOfButane,
+        _ => ConfigRole::ChildOfIgnition,
     };
     let (body, children) = with_contents(reading, configs, opening);
     Opened {
         body: Body::Ignition(body),
-        nested: children
-            .into_iter()
-            .map(|child| child.standing(standing))
-            .collect(),
+        nested: children.into_iter().map(|child| child.role(role)).collect(),
     }
 }
 
 pub fn butane(opening: &mut Opening, files: &dyn LocalFiles) -> Opened {
-    let standing = opening.problems.setting().standing;
+    let role = opening.problems.setting().role;
     opening.problems.move_to(Setting {
-        standing,
+        role,
         words: Words::Respelled(fields::in_butane_words),
     });
     let reading = opening.read_yaml(Dialect::Butane);
@@ -64,7 +61,7 @@ pub fn butane(opening: &mut Opening, files: &dyn LocalFiles) -> Opened {
         if is_checked_by_butane(&child.raw, spec) {
             child
         } else {
-            child.standing(Standing::ChildOfButane)
+            child.role(ConfigRole::ChildOfButane)
         }
     };
     Opened {

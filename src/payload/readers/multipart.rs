@@ -9,7 +9,7 @@ use crate::syntax::codec::{base64, quoted_printable, text};
 
 use crate::diagnostic::wording::quote;
 use crate::payload::opening::{Form, Nested, Opened, Opening};
-use crate::payload::part::{Carrier, Header, Part};
+use crate::payload::part::{Carrier, Header, PartHeaders};
 use crate::source::{Source, Span, Src};
 
 /// A whole message. The members of its own container are its children.
@@ -138,7 +138,7 @@ fn entity(source: &Src, budget: &mut Budget) -> Nested {
         value: header.value.clone(),
         span: source.span(header.range.clone()),
     });
-    let part = Part {
+    let part = PartHeaders {
         carrier: Carrier::Mime {
             is_encoded: encoding.is_some(),
             is_named_by_type: entity.header("Content-Disposition").is_none(),
@@ -155,7 +155,7 @@ fn entity(source: &Src, budget: &mut Budget) -> Nested {
     }
 }
 
-fn form_of(entity: &Entity, part: &Part, problems: &mut Report) -> Form {
+fn form_of(entity: &Entity, part: &PartHeaders, problems: &mut Report) -> Form {
     let declared = part.declared.as_deref().unwrap_or_default();
     if !header::is_container(declared) {
         return Form::Content(None);

@@ -9,7 +9,7 @@ use crate::payload::provider::Provider;
 
 /// Who asks, which decides what the remedies are called.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Asker {
+pub enum Audience {
     /// `pack` or `compress`, which take the flags themselves.
     Packer,
     /// `pack`, for a platform that only the settings file names.
@@ -20,7 +20,12 @@ pub enum Asker {
 /// The search for the smallest stream seldom gains more than this.
 const MOST_GAIN_PERCENT: usize = 8;
 
-pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker: Asker) -> String {
+pub fn advise(
+    content: &Content,
+    payloads: &[&Layer],
+    provider: Provider,
+    audience: Audience,
+) -> String {
     let reach_of = |content: &Content, minify| {
         Measure::of_form(
             &content.compressed(
@@ -36,13 +41,13 @@ pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker:
         )
     };
     let reach = |minify| reach_of(content, minify);
-    let (compress, minify) = match asker {
-        Asker::Packer => ("`--gzip`".into(), "`--minify` with compression".into()),
-        Asker::PackerWithSettings => (
+    let (compress, minify) = match audience {
+        Audience::Packer => ("`--gzip`".into(), "`--minify` with compression".into()),
+        Audience::PackerWithSettings => (
             format!("`--provider {}`", provider.name),
             format!("`--provider {} --minify`", provider.name),
         ),
-        Asker::Checker => (
+        Audience::Checker => (
             "`userdata compress`".into(),
             "`userdata compress --minify`".into(),
         ),
@@ -84,7 +89,8 @@ pub fn advise(content: &Content, payloads: &[&Layer], provider: Provider, asker:
         .map(|small| format!(", or {} with `--minify-scripts`", grouped(small.bytes)))
         .unwrap_or_default();
     // `pack` and `compress` have made that search already.
-    let may_fit = asker != Asker::Packer && best.excess() * 100 < best.bytes * MOST_GAIN_PERCENT;
+    let may_fit =
+        audience != Audience::Packer && best.excess() * 100 < best.bytes * MOST_GAIN_PERCENT;
     let chance = if may_fit {
         ", and may gain the last few percent"
     } else {

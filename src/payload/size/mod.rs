@@ -3,7 +3,7 @@
 mod advice;
 mod breakdown;
 
-pub use advice::{Asker, advise};
+pub use advice::{Audience, advise};
 pub use breakdown::{Cost, breakdown};
 
 use crate::agent::heat;

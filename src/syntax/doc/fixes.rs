@@ -29,7 +29,7 @@ fn is_written_scalar(Entry { key, value }: &Entry) -> bool {
 
 impl Fault {
     pub fn fix(&self, source: &Src) -> Option<Fix> {
-        let (range, text) = self.cure.clone()?;
+        let (range, text) = self.suggestion.clone()?;
         Some(Fix::replace(&source.span(range), text))
     }
 }

@@ -100,7 +100,7 @@ impl Reader<'_> {
             message,
             help,
             limit: None,
-            cure: self.trailing_comma().map(|at| (at..at + 1, "")),
+            suggestion: self.trailing_comma().map(|at| (at..at + 1, "")),
         }))
     }
 

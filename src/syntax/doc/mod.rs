@@ -23,7 +23,7 @@ pub struct Fault {
     pub help: String,
     pub limit: Option<Limit>,
     /// A range, and the text that very likely belongs there.
-    pub cure: Option<(Range<usize>, &'static str)>,
+    pub suggestion: Option<(Range<usize>, &'static str)>,
 }
 
 type Parsed<T> = Result<T, Box<Fault>>;
@@ -34,7 +34,7 @@ fn fault<T>(range: Range<usize>, message: impl Into<String>, help: impl Into<Str
         message: message.into(),
         help: help.into(),
         limit: None,
-        cure: None,
+        suggestion: None,
     }))
 }
 
@@ -44,6 +44,6 @@ fn over(limit: Limit, at: usize) -> Box<Fault> {
         message: limit.message().into(),
         help: limit.help().into(),
         limit: Some(limit),
-        cure: None,
+        suggestion: None,
     })
 }

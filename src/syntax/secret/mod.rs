@@ -14,4 +14,4 @@ pub use marked::shares_word;
 pub use mask::{MASK, Mask, Secrets, hidden_ranges};
 pub use names::{Kind, is_keyword, kind_of_name, may_name_a_secret};
 pub use places::{by_place, hidden_by_place, local_files};
-pub use scan::{Found, Ground, find, is_plausible};
+pub use scan::{Found, MatchKind, find, is_plausible};

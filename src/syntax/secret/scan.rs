@@ -23,12 +23,12 @@ const TOKENS: [(&str, usize); 9] = [
 pub struct Found {
     pub range: Range<usize>,
     pub kind: Kind,
-    pub ground: Ground,
+    pub match_kind: MatchKind,
 }
 
 /// What makes it a secret.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Ground {
+pub enum MatchKind {
     /// It looks like a key, a hash or a well-known token.
     Form,
     /// It stands where a password does, in a URL or before `chpasswd`.
@@ -44,11 +44,11 @@ impl Found {
         Self {
             range,
             kind,
-            ground: Ground::Form,
+            match_kind: MatchKind::Form,
         }
     }
 
-    fn judged(text: &[u8], range: Range<usize>, kind: Kind, ground: Ground) -> Self {
+    fn judged(text: &[u8], range: Range<usize>, kind: Kind, match_kind: MatchKind) -> Self {
         let kind = if is_plausible(&text[range.clone()], kind) {
             kind
         } else {
@@ -57,7 +57,7 @@ impl Found {
         Self {
             range,
             kind,
-            ground,
+            match_kind,
         }
     }
 }
@@ -176,18 +176,18 @@ pub(super) fn quoted(text: &[u8], open: usize) -> Range<usize> {
 
 fn value(text: &[u8], start: usize, kind: Kind, reach: Reach) -> Option<Found> {
     let start = run(text, start, |byte| byte == b' ' || byte == b'\\').end;
-    let (range, ground) = match *text.get(start)? {
-        b'"' | b'\'' => (quoted(text, start), Ground::QuotedValue),
+    let (range, match_kind) = match *text.get(start)? {
+        b'"' | b'\'' => (quoted(text, start), MatchKind::QuotedValue),
         b'{' | b'[' | b'|' | b'>' | b'#' | b'=' => return None,
         _ if reach == Reach::Line => (
             run(text, start, |byte| !b"\r\n\"'".contains(&byte)),
-            Ground::BareValue,
+            MatchKind::BareValue,
         ),
         _ => (
             run(text, start, |byte| {
                 byte > b' ' && !b"\"'\\&;".contains(&byte)
             }),
-            Ground::BareValue,
+            MatchKind::BareValue,
         ),
     };
     let written = text[range.clone()].trim_ascii_end();
@@ -211,7 +211,7 @@ fn value(text: &[u8], start: usize, kind: Kind, reach: Reach) -> Option<Found> {
         text,
         range.start..range.start + written.len(),
         kind,
-        ground,
+        match_kind,
     ))
 }
 
@@ -237,7 +237,7 @@ fn url_password(text: &[u8], start: usize) -> Option<Found> {
             } else {
                 Kind::Password
             },
-            Ground::Position,
+            MatchKind::Position,
         )
     })
 }
@@ -270,7 +270,7 @@ fn piped_password(text: &[u8], pipe: usize) -> Option<Found> {
         Kind::Password
     };
     (length > 0 && text[..end - length].ends_with(b":"))
-        .then(|| Found::judged(text, end - length..end, kind, Ground::Position))
+        .then(|| Found::judged(text, end - length..end, kind, MatchKind::Position))
 }
 
 fn crypt_hash(text: &[u8], at: usize) -> Option<Found> {

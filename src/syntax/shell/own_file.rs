@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Command, Kind, Operator, Part, Script, Word};
+use super::{Command, Kind, Operator, Script, Word, WordPart};
 
 /// Given a file's name, these never show what is in it.
 const BLIND: [&str; 21] = [
@@ -104,9 +104,11 @@ fn opens(command: &Command, holders: &HashSet<String>) -> bool {
 
 /// Whether the word ends in the script's path or name. `"$0: failed"` and `"$0.log"` do not.
 fn names_file(word: &Word, holders: &HashSet<String>) -> bool {
-    let is_empty = |part: &&Part| matches!(part, Part::Quoted(span) if span.range().is_empty());
+    let is_empty =
+        |part: &&WordPart| matches!(part, WordPart::Quoted(span) if span.range().is_empty());
     let is_descriptor = word.span.text().contains("/fd/255");
-    let Some(Part::Expansion { span, .. }) = word.parts.iter().rfind(|part| !is_empty(part)) else {
+    let Some(WordPart::Expansion { span, .. }) = word.parts.iter().rfind(|part| !is_empty(part))
+    else {
         return is_descriptor;
     };
     let text = span.text();

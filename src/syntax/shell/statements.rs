@@ -6,7 +6,7 @@ use super::Script;
 use super::tree::{Command, Kind, List, Operator, Word};
 
 #[derive(Clone, Copy, Default)]
-pub struct Standing {
+pub struct CommandContext {
     /// A pipe or a redirection gives it something to read.
     pub has_input: bool,
     pub feeds_pipe: bool,
@@ -21,7 +21,7 @@ pub struct Standing {
 pub struct Statement<'a> {
     pub command: &'a Command,
     pub words: &'a [Word],
-    pub standing: Standing,
+    pub context: CommandContext,
 }
 
 impl Statement<'_> {
@@ -50,12 +50,12 @@ impl Script {
     /// In the order in which they are written, without those in substitutions.
     pub fn statements(&self) -> Vec<Statement<'_>> {
         let mut found = Vec::new();
-        add_list(&self.body, Standing::default(), &mut found);
+        add_list(&self.body, CommandContext::default(), &mut found);
         found
     }
 }
 
-fn add_list<'a>(list: &'a List, outer: Standing, found: &mut Vec<Statement<'a>>) {
+fn add_list<'a>(list: &'a List, outer: CommandContext, found: &mut Vec<Statement<'a>>) {
     for chain in list {
         for (turn, pipeline) in chain.pipelines.iter().enumerate() {
             for (place, command) in pipeline.iter().enumerate() {
@@ -65,7 +65,7 @@ fn add_list<'a>(list: &'a List, outer: Standing, found: &mut Vec<Statement<'a>>)
                         Operator::Read | Operator::HereDocument(_) | Operator::HereString
                     )
                 });
-                let standing = Standing {
+                let context = CommandContext {
                     has_input: outer.has_input || place > 0 || is_redirected,
                     feeds_pipe: place + 1 < pipeline.len(),
                     is_background: outer.is_background || chain.is_background,
@@ -73,23 +73,23 @@ fn add_list<'a>(list: &'a List, outer: Standing, found: &mut Vec<Statement<'a>>)
                     is_tested: outer.is_tested || turn + 1 < chain.pipelines.len(),
                     ..outer
                 };
-                add_command(command, standing, found);
+                add_command(command, context, found);
             }
         }
     }
 }
 
-fn add_command<'a>(command: &'a Command, standing: Standing, found: &mut Vec<Statement<'a>>) {
-    let inner = Standing {
+fn add_command<'a>(command: &'a Command, context: CommandContext, found: &mut Vec<Statement<'a>>) {
+    let inner = CommandContext {
         is_conditional: true,
-        ..standing
+        ..context
     };
     let arms = match &command.kind {
         Kind::Simple { words, .. } => {
             return found.push(Statement {
                 command,
                 words,
-                standing,
+                context,
             });
         }
         Kind::Group(body) | Kind::Subshell(body) | Kind::For { body, .. } => {
@@ -101,7 +101,7 @@ fn add_command<'a>(command: &'a Command, standing: Standing, found: &mut Vec<Sta
         Kind::Function { body, .. } => {
             return add_command(
                 body,
-                Standing {
+                CommandContext {
                     is_in_function: true,
                     ..inner
                 },
@@ -115,7 +115,7 @@ fn add_command<'a>(command: &'a Command, standing: Standing, found: &mut Vec<Sta
     for arm in arms {
         add_list(
             &arm.condition,
-            Standing {
+            CommandContext {
                 is_tested: true,
                 ..inner
             },

@@ -81,11 +81,11 @@ pub enum Operator {
 #[derive(Debug)]
 pub struct Word {
     pub span: Span,
-    pub parts: Vec<Part>,
+    pub parts: Vec<WordPart>,
 }
 
 #[derive(Debug)]
-pub enum Part {
+pub enum WordPart {
     /// Text without quotes, where patterns count.
     Bare(Span),
     /// Text that stands for itself, without the quotes or the backslash that make it so.
@@ -104,7 +104,7 @@ impl Word {
         }
         let mut text = Cow::Borrowed("");
         for part in &self.parts {
-            let (Part::Bare(span) | Part::Quoted(span)) = part else {
+            let (WordPart::Bare(span) | WordPart::Quoted(span)) = part else {
                 return None;
             };
             text += span.text();
@@ -115,14 +115,13 @@ impl Word {
     /// Whether the shell may put file names, a home or several words in its place.
     fn is_pattern(&self) -> bool {
         let has_bare = |bytes: &[u8]| {
-            let has = |part: &Part| match part {
-                Part::Bare(span) => span.bytes().iter().any(|byte| bytes.contains(byte)),
+            let has = |part: &WordPart| match part {
+                WordPart::Bare(span) => span.bytes().iter().any(|byte| bytes.contains(byte)),
                 _ => false,
             };
             self.parts.iter().any(has)
         };
-        let starts_at_home =
-            matches!(self.parts.first(), Some(Part::Bare(span)) if span.bytes().starts_with(b"~"));
+        let starts_at_home = matches!(self.parts.first(), Some(WordPart::Bare(span)) if span.bytes().starts_with(b"~"));
         starts_at_home
             || has_bare(b"*?(")
             || (has_bare(b"[") && has_bare(b"]"))
@@ -134,8 +133,10 @@ impl Word {
         let mut builder = TextBuilder::new(&self.span, Quoting::Bare);
         for part in &self.parts {
             match part {
-                Part::Bare(span) | Part::Quoted(span) => builder.copy(span),
-                Part::Expansion { span, .. } | Part::Unread(span) => builder.hole("value_", span),
+                WordPart::Bare(span) | WordPart::Quoted(span) => builder.copy(span),
+                WordPart::Expansion { span, .. } | WordPart::Unread(span) => {
+                    builder.hole("value_", span)
+                }
             }
         }
         builder.finish()
@@ -185,7 +186,7 @@ impl Arm {
 impl Word {
     pub(super) fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Command)) {
         for part in &self.parts {
-            if let Part::Expansion { commands, .. } = part {
+            if let WordPart::Expansion { commands, .. } = part {
                 visit_all(commands, visit);
             }
         }

@@ -2,7 +2,7 @@
 
 use super::syntax::Assignment;
 use crate::diagnostic::wording::quote;
-use crate::syntax::flaw::{Cure, Flaw};
+use crate::syntax::flaw::{Flaw, Suggestion};
 
 const PREFIXES: [char; 6] = ['@', '-', ':', '+', '!', '|'];
 const OPERATORS: [&str; 9] = ["|", "||", "&&", "&", ">", ">>", "<", "2>&1", "&>"];
@@ -91,18 +91,19 @@ pub(super) fn flaw(line: &Assignment) -> Option<Flaw> {
             message,
             "put the command in `/bin/sh -c '…'`",
         )
-        .cured_by(in_a_shell(line))
+        .suggesting(in_a_shell(line))
         .likely(),
     )
 }
 
 /// None where systemd and the shell would read the quoted text differently.
-fn in_a_shell(line: &Assignment) -> Option<Cure> {
+fn in_a_shell(line: &Assignment) -> Option<Suggestion> {
     let command = line.value.trim_start_matches('-');
     let is_simple = !command.starts_with(PREFIXES)
         && !command.contains(['\'', '\\', '$'])
         && !command.contains("  ");
-    is_simple.then(|| Cure::Replace(line.range_of(command), format!("/bin/sh -c '{command}'")))
+    is_simple
+        .then(|| Suggestion::Replace(line.range_of(command), format!("/bin/sh -c '{command}'")))
 }
 
 fn name_of(program: &str) -> &str {

@@ -1,7 +1,7 @@
 //! What makes systemd refuse a unit together with its drop-ins.
 
 use super::syntax::{Assignment, UnitFile};
-use crate::syntax::flaw::{Cure, Flaw};
+use crate::syntax::flaw::{Flaw, Suggestion};
 
 /// For each kind, its section, and the start of the names of which it needs one.
 const NEEDS: [(&str, &str, &[&str], &str); 5] = [
@@ -50,7 +50,7 @@ pub fn refusal(files: &[UnitFile], kind: &str) -> Option<(usize, Flaw)> {
     let last = |name| in_force(files, "Service", name).pop();
     let starts = in_force(files, "Service", "ExecStart");
     let service_type = last("Type").map(|(_, line)| line.value.as_str());
-    let refuse = |(index, line): Line, fault: &str, help: &str, cure: Cure| {
+    let refuse = |(index, line): Line, fault: &str, help: &str, suggestion: Suggestion| {
         Some((
             index,
             Flaw::new(
@@ -58,7 +58,7 @@ pub fn refusal(files: &[UnitFile], kind: &str) -> Option<(usize, Flaw)> {
                 format!("{fault}, so systemd refuses the service"),
                 help,
             )
-            .cured_by(Some(cure)),
+            .suggesting(Some(suggestion)),
         ))
     };
     match (service_type, &starts[..]) {
@@ -76,26 +76,26 @@ pub fn refusal(files: &[UnitFile], kind: &str) -> Option<(usize, Flaw)> {
                 restart,
                 "a oneshot service cannot restart after it succeeds",
                 "write `Restart=on-failure`, or use a timer",
-                Cure::Replace(restart.1.range_of(&restart.1.value), "on-failure".into()),
+                Suggestion::Replace(restart.1.range_of(&restart.1.value), "on-failure".into()),
             )
         }
         (_, [(first, earlier), second, ..]) => {
-            let (help, cure) = if *first == second.0 {
+            let (help, suggestion) = if *first == second.0 {
                 (
                     "set `Type=oneshot`, or make the earlier ones `ExecStartPre=`",
-                    Cure::Replace(earlier.name_range(), "ExecStartPre".into()),
+                    Suggestion::Replace(earlier.name_range(), "ExecStartPre".into()),
                 )
             } else {
                 (
                     "put an empty `ExecStart=` before this line",
-                    Cure::LineBefore("ExecStart="),
+                    Suggestion::LineBefore("ExecStart="),
                 )
             };
             refuse(
                 *second,
                 "only a oneshot service may have a second `ExecStart=`",
                 help,
-                cure,
+                suggestion,
             )
         }
         (Some("dbus"), _) if last("BusName").is_none() => lacks("`BusName=`"),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::boot::model::account::{
     self, Account, Credential, CredentialKind, Detail, Group, Home, Lock, Login, User,
 };
-use crate::boot::model::action::{Action, Asker, Certainty, Task};
+use crate::boot::model::action::{Action, Certainty, RequestedBy, Task};
 use crate::boot::model::fact::{Fact, Fields};
 use crate::boot::model::file::GuestPath;
 use crate::source::Span;
@@ -163,11 +163,11 @@ fn listed_user(item: &Node) -> Vec<UserEntry> {
 /// `listed` is the `default` of `users`.
 fn add_default_user(config: Fields, listed: Option<Span>, tasks: &mut Vec<Task>) {
     let amended = config.get("user").filter(|user| !user.is_hollow());
-    let (span, asker) = match (amended, listed) {
-        (Some(user), _) => (user.span.clone(), Asker::Config),
-        (None, Some(span)) => (span, Asker::Config),
+    let (span, requested_by) = match (amended, listed) {
+        (Some(user), _) => (user.span.clone(), RequestedBy::Config),
+        (None, Some(span)) => (span, RequestedBy::Config),
         (None, None) if config.get("users").is_none() => {
-            (config.node.span.part(0..0), Asker::Image)
+            (config.node.span.part(0..0), RequestedBy::Image)
         }
         (None, None) => return,
     };
@@ -186,7 +186,7 @@ fn add_default_user(config: Fields, listed: Option<Span>, tasks: &mut Vec<Task>)
     };
     add_own_groups(&account, Fields::of(settings), tasks);
     tasks.push(Task {
-        asker,
+        requested_by,
         ..Task::new(account.into(), &span)
     });
 }
@@ -214,7 +214,7 @@ fn account(user: Fact<User>, settings: Fields) -> Account {
     let lock = |value: &Node| match value.value {
         Value::Unknown => None,
         Value::Bool(false) => Some(Lock::Open),
-        _ => Some(Lock::Asked),
+        _ => Some(Lock::Expected),
     };
     Account {
         home: home(settings),
@@ -325,7 +325,7 @@ pub fn public_keys(config: Fields, tasks: &mut Vec<Task>) {
         credentials: Vec::new(),
     };
     tasks.push(Task {
-        asker: Asker::Image,
+        requested_by: RequestedBy::Image,
         ..Task::new(Action::Login(platform), &span)
     });
 }

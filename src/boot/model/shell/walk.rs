@@ -6,13 +6,13 @@ use super::Shell;
 use super::arguments::{self, Argument, Call, is_listed};
 use super::table::{self, Known, Meaning};
 use super::{needs, output};
-use crate::boot::model::action::{Action, Asker, Certainty, Command, Need, Task, Unknown};
+use crate::boot::model::action::{Action, Certainty, Command, Need, RequestedBy, Task, Unknown};
 use crate::boot::model::fact::Fact;
 use crate::boot::model::file::{Change, Content, Existing, File, GuestPath};
 use crate::source::limits::{Limit, SHELL_NESTING};
 use crate::source::{Span, Src};
 use crate::syntax::shell::{
-    self, Arm, Cause, Chain, Dialect, Kind, List, Operator, Part, Redirection, Script, Word,
+    self, Arm, Cause, Chain, Dialect, Kind, List, Operator, Redirection, Script, Word, WordPart,
 };
 
 /// Each `sh -c` reads its text again, so few are followed inside one another.
@@ -58,7 +58,7 @@ fn lower_from(
             Cause::Syntax(reason) => Unknown::Syntax(reason.clone()),
             Cause::Over(limit) => Unknown::Over(*limit),
         };
-        walk.add(Action::Unknown(unknown), &stop.span, Asker::Config);
+        walk.add(Action::Unknown(unknown), &stop.span, RequestedBy::Config);
     }
 }
 
@@ -78,7 +78,7 @@ struct State {
 enum Exit {
     NotYet,
     Perhaps,
-    Done,
+    WithMessages,
 }
 
 impl State {
@@ -113,9 +113,9 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn add(&mut self, action: Action, span: &Span, asker: Asker) {
+    fn add(&mut self, action: Action, span: &Span, requested_by: RequestedBy) {
         self.tasks.push(Task {
-            asker,
+            requested_by,
             certainty: self.state.certainty(),
             ..Task::new(action, span)
         });
@@ -128,7 +128,7 @@ impl<'a> Walk<'a> {
             self.add(
                 Action::Unknown(Unknown::Command),
                 &self.text.span(lines.at..lines.at),
-                Asker::Config,
+                RequestedBy::Config,
             );
             self.state.directory = None;
         }
@@ -137,7 +137,7 @@ impl<'a> Walk<'a> {
 
     fn list(&mut self, list: &'a List) {
         for chain in list {
-            if self.state.exit == Exit::Done {
+            if self.state.exit == Exit::WithMessages {
                 return;
             }
             if chain.is_background {
@@ -209,14 +209,14 @@ impl<'a> Walk<'a> {
 
     /// Goes through commands that may not run. If they may leave the script, the rest may not run either.
     fn perhaps(&mut self, walk: impl FnOnce(&mut Self)) {
-        if self.state.exit == Exit::Done {
+        if self.state.exit == Exit::WithMessages {
             return;
         }
         let directory = self.state.directory.clone();
         self.state.conditions += 1;
         walk(self);
         self.state.conditions -= 1;
-        if self.state.exit == Exit::Done {
+        if self.state.exit == Exit::WithMessages {
             self.state.exit = Exit::Perhaps;
         }
         if self.state.directory != directory {
@@ -265,7 +265,7 @@ impl<'a> Walk<'a> {
             Kind::Test(_) => {}
         }
         if !is_simple {
-            self.redirections(&command.redirections, Asker::Config);
+            self.redirections(&command.redirections, RequestedBy::Config);
         }
     }
 
@@ -284,21 +284,23 @@ impl<'a> Walk<'a> {
     fn substitutions(&mut self, word: &'a Word) {
         for part in &word.parts {
             match part {
-                Part::Expansion { commands, .. } if commands.is_empty() => {}
+                WordPart::Expansion { commands, .. } if commands.is_empty() => {}
                 // `${name:-$(command)}` runs its command only if it must.
-                Part::Expansion { span, commands } if span.bytes().starts_with(b"${") => {
+                WordPart::Expansion { span, commands } if span.bytes().starts_with(b"${") => {
                     self.in_subshell(|walk| walk.perhaps(|walk| walk.list(commands)))
                 }
-                Part::Expansion { commands, .. } => self.in_subshell(|walk| walk.list(commands)),
-                Part::Unread(span) => {
-                    self.add(Action::Unknown(Unknown::Command), span, Asker::Config)
+                WordPart::Expansion { commands, .. } => {
+                    self.in_subshell(|walk| walk.list(commands))
                 }
-                Part::Bare(_) | Part::Quoted(_) => {}
+                WordPart::Unread(span) => {
+                    self.add(Action::Unknown(Unknown::Command), span, RequestedBy::Config)
+                }
+                WordPart::Bare(_) | WordPart::Quoted(_) => {}
             }
         }
     }
 
-    fn redirections(&mut self, redirections: &[Redirection], asker: Asker) {
+    fn redirections(&mut self, redirections: &[Redirection], requested_by: RequestedBy) {
         for redirection in redirections {
             let target = argument(&redirection.target);
             let is_descriptor = || {
@@ -319,7 +321,7 @@ impl<'a> Walk<'a> {
                 self.add(
                     File::written(path, existing).into(),
                     &redirection.span,
-                    asker,
+                    requested_by,
                 );
             }
         }
@@ -327,13 +329,17 @@ impl<'a> Walk<'a> {
 
     fn simple(&mut self, command: &'a shell::Command, words: &'a [Word]) {
         if words.is_empty() {
-            return self.redirections(&command.redirections, Asker::Config);
+            return self.redirections(&command.redirections, RequestedBy::Config);
         }
         let arguments: Vec<Argument> = words.iter().map(argument).collect();
         let (start, known) = behind_wrappers(&arguments);
         let described = self.describe(&arguments, start, known, &command.span);
-        self.add(Action::Command(described), &command.span, Asker::Config);
-        self.redirections(&command.redirections, Asker::Command);
+        self.add(
+            Action::Command(described),
+            &command.span,
+            RequestedBy::Config,
+        );
+        self.redirections(&command.redirections, RequestedBy::Command);
 
         let is_followed = match known {
             _ if self.functions.contains_key(words[0].span.bytes()) => self.call(&words[0]),
@@ -344,7 +350,7 @@ impl<'a> Walk<'a> {
             self.add(
                 Action::Unknown(Unknown::Command),
                 &command.span,
-                Asker::Command,
+                RequestedBy::Command,
             );
         }
         // These run other text in this very shell.
@@ -414,7 +420,7 @@ impl<'a> Walk<'a> {
             self.add(
                 Action::Unknown(Unknown::Over(Limit::ShellNesting)),
                 &body.span,
-                Asker::Config,
+                RequestedBy::Config,
             );
             return true;
         }
@@ -458,7 +464,7 @@ impl<'a> Walk<'a> {
                     return false;
                 };
                 for action in actions {
-                    self.add(action, span, Asker::Command);
+                    self.add(action, span, RequestedBy::Command);
                 }
             }
             Meaning::Shell => return self.inner_shell(&call(), arguments, words),
@@ -470,7 +476,7 @@ impl<'a> Walk<'a> {
                     .filter(|path| path.as_str() != Some("-"));
                 self.state.directory = target.and_then(|path| call.path(path).known().cloned());
             }
-            Meaning::Exits => self.state.exit = Exit::Done,
+            Meaning::Exits => self.state.exit = Exit::WithMessages,
             Meaning::Returns => self.state.may_have_returned = true,
         }
         true

@@ -2,7 +2,7 @@
 
 use hcl_edit::expr::{Conditional, Expression, FuncCall};
 
-use super::{Evaluator, Fate, Scope};
+use super::{ErrorRisk, Evaluator, Scope};
 use crate::discover::terraform::collections;
 use crate::discover::terraform::convert::convert;
 use crate::discover::terraform::outcome::{Outcome, Stop};
@@ -38,7 +38,7 @@ impl Evaluator<'_, '_> {
     }
 
     /// Evaluates what is no part of the value: it makes no variants, and its files and mistakes do not count.
-    pub fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Fate) {
+    pub fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, ErrorRisk) {
         let may_choose = std::mem::replace(&mut self.may_choose, false);
         let traces = std::mem::take(&mut self.traces);
         let result = self.attempt(work);
@@ -53,10 +53,10 @@ impl Evaluator<'_, '_> {
         choice: &Conditional,
         scope: &Scope,
     ) -> Outcome<Data> {
-        let (condition, fate) = self.attempt(|this| this.native(source, &choice.cond_expr, scope));
-        self.suffer(fate);
-        let holds = match fate {
-            Fate::Fails => Err(Stop::Fails),
+        let (condition, risk) = self.attempt(|this| this.native(source, &choice.cond_expr, scope));
+        self.raise_risk(risk);
+        let holds = match risk {
+            ErrorRisk::Fails => Err(Stop::Fails),
             _ => self.holds(&condition),
         };
         let (taken, other) = match holds {
@@ -83,12 +83,12 @@ impl Evaluator<'_, '_> {
     /// Arms without a common type are an error, whichever is taken.
     fn check_arms(&mut self, source: &Src, choice: &Conditional, scope: &Scope) -> Outcome<()> {
         let arms = [&choice.true_expr, &choice.false_expr];
-        let ([first, second], fate) =
+        let ([first, second], risk) =
             self.aside(|this| arms.map(|arm| this.native(source, arm, scope)));
         let budget = &mut self.context.budget;
         let types = [&Type::of(&first, budget)?, &Type::of(&second, budget)?];
         match unify(&types, budget) {
-            Err(Stop::Fails) if fate == Fate::Succeeds => Err(Stop::Fails),
+            Err(Stop::Fails) if risk == ErrorRisk::Succeeds => Err(Stop::Fails),
             Err(Stop::Fails) => Err(Stop::Undecided),
             _ => Ok(()),
         }
@@ -97,15 +97,15 @@ impl Evaluator<'_, '_> {
     /// A value whose type is not known may not fit where it is converted.
     pub fn doubt_conversion(&mut self, value: &Value) -> Outcome<()> {
         if Type::of(value, &mut self.context.budget)?.contains(&Type::Unknown) {
-            self.suffer(Fate::MayFail);
+            self.raise_risk(ErrorRisk::MayFail);
         }
         Ok(())
     }
 
     /// `decisive` is the operand that settles it: true for `||`, and false for `&&`.
-    pub fn logical(&mut self, decisive: bool, sides: [(Value, Fate); 2]) -> Outcome<Data> {
-        let truths = sides.each_ref().map(|(side, fate)| match fate {
-            Fate::Fails => side.to_bool().and(Err(Stop::Unknown)),
+    pub fn logical(&mut self, decisive: bool, sides: [(Value, ErrorRisk); 2]) -> Outcome<Data> {
+        let truths = sides.each_ref().map(|(side, risk)| match risk {
+            ErrorRisk::Fails => side.to_bool().and(Err(Stop::Unknown)),
             _ => side.to_bool(),
         });
         for ((side, _), truth) in sides.iter().zip(truths) {
@@ -118,26 +118,26 @@ impl Evaluator<'_, '_> {
         }
         // The errors of the other side are dropped.
         if let Some(place) = truths.iter().position(|truth| *truth == Ok(decisive)) {
-            self.suffer(sides[place].1);
+            self.raise_risk(sides[place].1);
             // It must still be a boolean.
             let other = &sides[1 - place].0;
             let is_sure = matches!(other.data, Data::Unknown(Type::Bool | Type::Any));
             if truths[1 - place].is_err() && !is_sure {
-                self.suffer(Fate::MayFail);
+                self.raise_risk(ErrorRisk::MayFail);
             }
             return Ok(Data::Bool(decisive));
         }
-        let fate = sides[0].1.max(sides[1].1);
+        let risk = sides[0].1.max(sides[1].1);
         let may_be_decisive =
-            |place: usize| truths[place].is_err() && sides[place].1 != Fate::Fails;
+            |place: usize| truths[place].is_err() && sides[place].1 != ErrorRisk::Fails;
         if may_be_decisive(0) || may_be_decisive(1) {
-            return Err(if fate == Fate::Undecided {
+            return Err(if risk == ErrorRisk::Undecided {
                 Stop::Undecided
             } else {
                 Stop::Unknown
             });
         }
-        self.suffer(fate);
+        self.raise_risk(risk);
         truths[0].and(truths[1]).map(Data::Bool)
     }
 
@@ -145,12 +145,12 @@ impl Evaluator<'_, '_> {
     pub fn first_success(&mut self, source: &Src, call: &FuncCall, scope: &Scope) -> Outcome<Data> {
         let arguments: Vec<&Expression> = call.args.iter().collect();
         for (place, argument) in arguments.iter().enumerate() {
-            let (value, fate) = self.attempt(|this| this.native(source, argument, scope));
-            if fate == Fate::Fails || matches!(value.data, Data::Missing(_)) {
+            let (value, risk) = self.attempt(|this| this.native(source, argument, scope));
+            if risk == ErrorRisk::Fails || matches!(value.data, Data::Missing(_)) {
                 continue;
             }
             let is_partly_known = value.is_document() && value.has_holes();
-            if is_partly_known || (fate == Fate::Succeeds && !value.is_unknown()) {
+            if is_partly_known || (risk == ErrorRisk::Succeeds && !value.is_unknown()) {
                 return Ok(value.data);
             }
             let is_document = |later: &&Expression| {
@@ -159,7 +159,7 @@ impl Evaluator<'_, '_> {
                     .is_document()
             };
             let has_document = arguments[place + 1..].iter().any(is_document);
-            if !has_document && fate == Fate::Succeeds {
+            if !has_document && risk == ErrorRisk::Succeeds {
                 return Ok(value.data);
             }
             if !(has_document || value.is_document()) {
@@ -184,8 +184,8 @@ impl Evaluator<'_, '_> {
         };
         Ok(
             match self.aside(|this| this.native(source, argument, scope)) {
-                (_, Fate::Fails) => Data::Bool(false),
-                (value, Fate::Succeeds) if !value.has_holes() => Data::Bool(true),
+                (_, ErrorRisk::Fails) => Data::Bool(false),
+                (value, ErrorRisk::Succeeds) if !value.has_holes() => Data::Bool(true),
                 _ => Data::Unknown(Type::Bool),
             },
         )
@@ -234,13 +234,13 @@ impl Evaluator<'_, '_> {
 }
 
 /// The arm that is taken, in the type that it has in common with the other.
-fn unified(taken: Value, (other, fate): (Value, Fate), budget: &mut Budget) -> Outcome<Value> {
+fn unified(taken: Value, (other, risk): (Value, ErrorRisk), budget: &mut Budget) -> Outcome<Value> {
     let (ours, mut theirs) = (Type::of(&taken, budget)?, Type::of(&other, budget)?);
     if ours == theirs && !ours.contains(&Type::Unknown) {
         return Ok(taken);
     }
     // An arm that fails has no type. Unless we know whether it does, its type may count or not.
-    let is_unsure = matches!(fate, Fate::MayFail | Fate::Undecided);
+    let is_unsure = matches!(risk, ErrorRisk::MayFail | ErrorRisk::Undecided);
     if theirs == Type::Any || (ours == Type::Any && !taken.is_null()) {
         return Ok(taken);
     }

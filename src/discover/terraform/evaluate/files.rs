@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Evaluator, Fate, Scope};
+use super::{ErrorRisk, Evaluator, Scope};
 use crate::discover::terraform::mistakes;
 use crate::discover::terraform::outcome::{Outcome, Stop};
 use crate::discover::terraform::template::Form;
@@ -20,7 +20,7 @@ impl Evaluator<'_, '_> {
         let Some((resolved, content)) = (self.context.open)(&path) else {
             // Any other path depends on where Terraform is run.
             let is_in_module = written.span.text().contains("path.module") && !path.contains("..");
-            self.suffer(Fate::MayFail);
+            self.raise_risk(ErrorRisk::MayFail);
             let missing = Data::Missing(path.trim_start_matches("./").into());
             return is_in_module.then_some(missing).ok_or(Stop::Unknown);
         };

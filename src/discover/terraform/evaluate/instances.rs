@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::traversal::Step;
-use super::{Evaluator, Fate, Instance, Scope};
+use super::{ErrorRisk, Evaluator, Instance, Scope};
 use crate::discover::terraform::block::Block;
 use crate::discover::terraform::outcome::{Outcome, Stop};
 use crate::discover::terraform::value::{Data, Kind, Type, Value};
@@ -147,7 +147,7 @@ impl Evaluator<'_, '_> {
         match exists {
             Some(true) => {}
             Some(false) => return Err(Stop::Fails),
-            None => self.suffer(Fate::MayFail),
+            None => self.raise_risk(ErrorRisk::MayFail),
         }
         Ok(())
     }

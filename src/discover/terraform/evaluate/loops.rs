@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use hcl_edit::expr::{Expression, ForExpr};
 
-use super::{Evaluator, Fate, Scope};
+use super::{ErrorRisk, Evaluator, Scope};
 use crate::discover::terraform::outcome::{Outcome, Stop, all};
 use crate::discover::terraform::value::{Data, Value};
 use crate::source::Src;
@@ -14,11 +14,11 @@ impl Evaluator<'_, '_> {
     pub fn collect(&mut self, source: &Src, each: &ForExpr, scope: &Scope) -> Outcome<Data> {
         let names = each.intro.key_var.iter().chain([&each.intro.value_var]);
         let names: Vec<String> = names.map(|name| name.as_str().into()).collect();
-        let (collection, fate) =
+        let (collection, risk) =
             self.attempt(|this| this.native(source, &each.intro.collection_expr, scope));
-        self.suffer(fate);
+        self.raise_risk(risk);
         let pairs = match collection.pairs() {
-            Err(Stop::Unknown) if fate == Fate::Fails => return Err(Stop::Fails),
+            Err(Stop::Unknown) if risk == ErrorRisk::Fails => return Err(Stop::Fails),
             Err(Stop::Unknown) if !each.grouping => {
                 let inner = scope.with(&names, collection.any_pair());
                 let any = self.for_any_member(|this| this.native(source, &each.value_expr, &inner));
@@ -45,23 +45,23 @@ impl Evaluator<'_, '_> {
         let (object, has_repeated_key) = object(kept, each.grouping);
         // In an arm that is not taken, the object still has a say in the type.
         if has_repeated_key {
-            self.suffer(Fate::Fails);
+            self.raise_risk(ErrorRisk::Fails);
         }
         Ok(object)
     }
 
     /// A collection that is not known may be empty, so no error in the body of its loop is certain.
     pub fn for_any_member<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.suffer(Fate::MayFail);
+        self.raise_risk(ErrorRisk::MayFail);
         self.attempt(work).0
     }
 
     /// Terraform tries the filter once before it has a member, so it can fail even for an empty collection.
     fn check_filter(&mut self, source: &Src, filter: &Expression, scope: &Scope) -> Outcome<()> {
-        let (value, fate) = self.aside(|this| this.native(source, filter, scope));
-        match (fate, value.to_bool()) {
-            (Fate::Fails, _) | (_, Err(Stop::Fails)) => Err(Stop::Fails),
-            (Fate::Undecided, _) => Err(Stop::Undecided),
+        let (value, risk) = self.aside(|this| this.native(source, filter, scope));
+        match (risk, value.to_bool()) {
+            (ErrorRisk::Fails, _) | (_, Err(Stop::Fails)) => Err(Stop::Fails),
+            (ErrorRisk::Undecided, _) => Err(Stop::Undecided),
             _ => Ok(()),
         }
     }

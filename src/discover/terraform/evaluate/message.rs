@@ -6,14 +6,14 @@ use crate::discover::terraform::block::Block;
 use crate::discover::terraform::value::{Data, Value};
 use crate::source::Span;
 
-pub struct Part {
+pub struct PartBlock {
     /// The value of `content`.
     pub span: Span,
     /// `None` where its type or its merge setting is not known.
     pub known: Option<SitePart>,
 }
 
-pub fn parts(message: &Block, scope: &Scope, evaluator: &mut Evaluator) -> Vec<Part> {
+pub fn parts(message: &Block, scope: &Scope, evaluator: &mut Evaluator) -> Vec<PartBlock> {
     let mut parts = Vec::new();
     for block in &message.blocks {
         let (Some(collection), Some(body)) = (block.get("for_each"), block.blocks.first()) else {
@@ -40,7 +40,7 @@ pub fn parts(message: &Block, scope: &Scope, evaluator: &mut Evaluator) -> Vec<P
     parts
 }
 
-fn part(block: &Block, scope: &Scope, evaluator: &mut Evaluator) -> Option<Part> {
+fn part(block: &Block, scope: &Scope, evaluator: &mut Evaluator) -> Option<PartBlock> {
     let content = evaluator.value(block.get("content")?, scope);
     let mut setting = |name| match block.get(name).map(|expr| evaluator.value(expr, scope)) {
         None
@@ -65,7 +65,7 @@ fn part(block: &Block, scope: &Scope, evaluator: &mut Evaluator) -> Option<Part>
         }),
         _ => None,
     };
-    Some(Part {
+    Some(PartBlock {
         span: content.span,
         known,
     })

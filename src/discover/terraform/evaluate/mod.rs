@@ -37,7 +37,7 @@ const DEEPEST: usize = 96;
 
 /// Whether Terraform raises an error in an expression. The worst fate of its parts is that of the whole.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fate {
+pub enum ErrorRisk {
     Succeeds,
     /// It has a part that is not known. We take it to succeed, except where `try` or `can` asks.
     MayFail,
@@ -45,7 +45,7 @@ pub enum Fate {
     Fails,
 }
 
-impl From<Stop> for Fate {
+impl From<Stop> for ErrorRisk {
     fn from(stop: Stop) -> Self {
         match stop {
             Stop::Unknown => Self::MayFail,
@@ -68,7 +68,7 @@ pub struct Evaluator<'a, 'b> {
     guesses: usize,
     guessed: memo::Guessed,
     has_guessed_a_file: bool,
-    fate: Fate,
+    risk: ErrorRisk,
     depth: usize,
     deepest: usize,
 }
@@ -85,7 +85,7 @@ impl<'a, 'b> Evaluator<'a, 'b> {
             guesses: 0,
             guessed: memo::Guessed::new(),
             has_guessed_a_file: false,
-            fate: Fate::Succeeds,
+            risk: ErrorRisk::Succeeds,
             depth: 0,
             deepest: 0,
         }
@@ -106,29 +106,29 @@ impl<'a, 'b> Evaluator<'a, 'b> {
     }
 
     pub fn settled(&mut self, work: impl FnOnce(&mut Self) -> Value) -> Value {
-        let (value, fate) = self.attempt(work);
+        let (value, risk) = self.attempt(work);
         // Text with a hole in the place of the error is not known either, and the rest of it can be checked.
-        if fate >= Fate::Undecided && !value.has_holes() {
+        if risk >= ErrorRisk::Undecided && !value.has_holes() {
             return Data::UNKNOWN.at(&value.span);
         }
         value
     }
 
     /// Keeps the fate of `work` from the expression around it.
-    fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Fate) {
-        let outer = std::mem::replace(&mut self.fate, Fate::Succeeds);
+    fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, ErrorRisk) {
+        let outer = std::mem::replace(&mut self.risk, ErrorRisk::Succeeds);
         let result = work(self);
-        (result, std::mem::replace(&mut self.fate, outer))
+        (result, std::mem::replace(&mut self.risk, outer))
     }
 
-    fn suffer(&mut self, fate: impl Into<Fate>) {
-        self.fate = self.fate.max(fate.into());
+    fn raise_risk(&mut self, risk: impl Into<ErrorRisk>) {
+        self.risk = self.risk.max(risk.into());
     }
 
     /// As in Terraform, evaluation goes on past an error, with a value that is not known.
     fn or_unknown(&mut self, outcome: Outcome<Data>, of_type: Type) -> Data {
         outcome.unwrap_or_else(|stop| {
-            self.suffer(stop);
+            self.raise_risk(stop);
             Data::Unknown(of_type)
         })
     }
@@ -147,7 +147,7 @@ impl<'a, 'b> Evaluator<'a, 'b> {
     fn guarded(&mut self, span: &Span, work: impl FnOnce(&mut Self) -> Outcome<Data>) -> Value {
         if !self.reach(self.depth) || self.context.budget.spend_values(1).is_err() {
             self.guesses += 1;
-            self.suffer(Fate::MayFail);
+            self.raise_risk(ErrorRisk::MayFail);
             return Data::UNKNOWN.at(span);
         }
         self.depth += 1;
@@ -248,10 +248,10 @@ impl<'a, 'b> Evaluator<'a, 'b> {
         let outcome = if matches!(operator, BinaryOperator::And | BinaryOperator::Or) {
             self.logical(operator == BinaryOperator::Or, [left, right])
         } else {
-            let fate = left.1.max(right.1);
-            self.suffer(fate);
-            match fate {
-                Fate::Fails => Err(Stop::Fails),
+            let risk = left.1.max(right.1);
+            self.raise_risk(risk);
+            match risk {
+                ErrorRisk::Fails => Err(Stop::Fails),
                 _ => operators::operate(&left.0, operator, &right.0, &mut self.context.budget),
             }
         };
@@ -267,7 +267,7 @@ impl<'a, 'b> Evaluator<'a, 'b> {
             _ => {}
         }
         let sensitive_uses = self.traces.sensitive_uses;
-        let (outcome, fate) = self.attempt(|this| {
+        let (outcome, risk) = self.attempt(|this| {
             let arguments = this.arguments(&span.source, call, scope)?;
             for argument in functions::converted_arguments(name, &arguments) {
                 this.doubt_conversion(argument)?;
@@ -284,7 +284,7 @@ impl<'a, 'b> Evaluator<'a, 'b> {
                 _ => functions::call(name, &arguments, span, &mut this.context.budget),
             }
         });
-        self.suffer(fate);
+        self.raise_risk(risk);
         let result = match outcome {
             Ok(Data::Text(text)) => Data::Text(unicode::normalized(text)),
             Err(Stop::Unknown) => self.or_unknown(outcome, functions::result_type(name)),
@@ -299,7 +299,9 @@ impl<'a, 'b> Evaluator<'a, 'b> {
             self.traces.hide(&result);
         }
         // The rest of a document can still be checked.
-        if fate == Fate::Fails && !(self.may_choose && result.is_document() && result.has_holes()) {
+        if risk == ErrorRisk::Fails
+            && !(self.may_choose && result.is_document() && result.has_holes())
+        {
             return Err(Stop::Fails);
         }
         Ok(result.data)
@@ -320,7 +322,7 @@ impl<'a, 'b> Evaluator<'a, 'b> {
             .iter()
             .any(|argument| argument.is_unknown() || argument.has_holes())
         {
-            self.suffer(Fate::MayFail);
+            self.raise_risk(ErrorRisk::MayFail);
         }
         Ok(arguments)
     }

@@ -1,6 +1,6 @@
 //! Strings, heredocs and template files.
 
-use super::{Evaluator, Fate, Scope};
+use super::{ErrorRisk, Evaluator, Scope};
 use crate::discover::terraform::outcome::{Outcome, Stop};
 use crate::discover::terraform::template::{self, Element, Form};
 use crate::discover::terraform::unicode;
@@ -56,7 +56,7 @@ impl Evaluator<'_, '_> {
     }
 
     fn hole(&mut self, stop: Stop, marker: &Span) -> Span {
-        self.suffer(stop);
+        self.raise_risk(stop);
         text::unknown(marker).whole()
     }
 
@@ -78,7 +78,7 @@ impl Evaluator<'_, '_> {
                 Element::Value(inside, marker) => {
                     let value = self.inline(inside, scope).ok_or_else(|| marker.clone())?;
                     if value.is_unknown() || value.has_holes() {
-                        self.suffer(Fate::MayFail);
+                        self.raise_risk(ErrorRisk::MayFail);
                     }
                     pieces.push(match value.data.at(marker).to_text() {
                         Ok(text) => text.whole(),
@@ -90,14 +90,14 @@ impl Evaluator<'_, '_> {
                     then,
                     otherwise,
                 } => {
-                    let (value, fate) = self.attempt(|this| this.inline(condition, scope));
+                    let (value, risk) = self.attempt(|this| this.inline(condition, scope));
                     let value = value.ok_or_else(|| condition.clone())?;
-                    let holds = match fate {
-                        Fate::Fails => Err(Stop::Fails),
-                        Fate::Undecided => Err(Stop::Undecided),
+                    let holds = match risk {
+                        ErrorRisk::Fails => Err(Stop::Fails),
+                        ErrorRisk::Undecided => Err(Stop::Undecided),
                         _ => self.holds(&value),
                     };
-                    self.suffer(fate);
+                    self.raise_risk(risk);
                     match holds {
                         Ok(holds) => {
                             self.render(if holds { then } else { otherwise }, scope, pieces)?

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hcl_edit::expr::{Expression, Traversal, TraversalOperator};
 
-use super::{Evaluator, Fate, Scope};
+use super::{ErrorRisk, Evaluator, Scope};
 use crate::agent::header;
 use crate::discover::terraform::collections;
 use crate::discover::terraform::number::Number;
@@ -89,7 +89,7 @@ impl Evaluator<'_, '_> {
                 }
                 (Step::Index(index), _) if index.is_null() => return Err(Stop::Fails),
                 (_, Data::Each(any)) => {
-                    self.suffer(Fate::MayFail);
+                    self.raise_risk(ErrorRisk::MayFail);
                     Value::clone(any)
                 }
                 (Step::Attribute(name), _) => member(&value, name)?,
@@ -140,7 +140,7 @@ impl Evaluator<'_, '_> {
     /// The member at an index that is not known. Only whole documents are worth a variant each.
     fn any_of(&mut self, collection: &Value, index: &Value) -> Outcome<Value> {
         self.context.budget.spend_values(collection.count())?;
-        self.suffer(Fate::MayFail);
+        self.raise_risk(ErrorRisk::MayFail);
         if let Some(only) = collection.only_member() {
             return Ok(only.clone());
         }

@@ -47,7 +47,7 @@ pub fn unindented_block(source: &Source, number: usize) -> Option<Fault> {
         message: "this line is too far left to be in the block above".into(),
         help: "indent the block's lines further than its key".into(),
         limit: None,
-        cure: None,
+        suggestion: None,
     })
 }
 
@@ -56,7 +56,7 @@ pub fn on_line(source: &Source, number: usize) -> Option<Fault> {
     let text = source.text()?.get(line.clone())?;
     let text = &text[..text.floor_char_boundary(LONGEST_LINE)];
     let at = |start: usize, length: usize, message, help| Fault {
-        cure: None,
+        suggestion: None,
         range: line.start + start..line.start + start + length,
         message,
         help,
@@ -80,7 +80,7 @@ pub fn on_line(source: &Source, number: usize) -> Option<Fault> {
             ""
         };
         return Some(Fault {
-            cure: Some((fault.range.clone(), meant)),
+            suggestion: Some((fault.range.clone(), meant)),
             ..fault
         });
     }
@@ -103,7 +103,7 @@ pub fn on_line(source: &Source, number: usize) -> Option<Fault> {
         let gap = sign.range.start - blanks_before
             ..sign.range.end + value.len() - value.trim_start().len();
         Fault {
-            cure: Some((gap, ": ")),
+            suggestion: Some((gap, ": ")),
             ..sign
         }
     })

@@ -5,10 +5,10 @@ use super::{Parsed, Parser, name_length};
 use crate::source::limits::Limit;
 use crate::source::{Quoting, Src, TextBuilder};
 use crate::syntax::shell::Cause;
-use crate::syntax::shell::tree::{List, Part, Word};
+use crate::syntax::shell::tree::{List, Word, WordPart};
 
 impl Parser<'_> {
-    pub(super) fn expansion(&mut self, quotes: Quotes, parts: &mut Vec<Part>) -> Parsed<()> {
+    pub(super) fn expansion(&mut self, quotes: Quotes, parts: &mut Vec<WordPart>) -> Parsed<()> {
         let start = self.at;
         let is_bash_quote = self.is_bash() && quotes == Quotes::None;
         let part = match self.rest() {
@@ -44,10 +44,10 @@ impl Parser<'_> {
         self.count_word()
     }
 
-    fn variable(&mut self, name_length: usize) -> Part {
+    fn variable(&mut self, name_length: usize) -> WordPart {
         let start = self.at;
         self.advance(1 + name_length);
-        Part::Expansion {
+        WordPart::Expansion {
             span: self.span(start..self.at),
             commands: Vec::new(),
         }
@@ -57,26 +57,26 @@ impl Parser<'_> {
     fn opaque(
         &mut self,
         start: usize,
-        read: impl FnOnce(&mut Self, &mut Vec<Part>) -> Parsed<()>,
-    ) -> Parsed<Part> {
+        read: impl FnOnce(&mut Self, &mut Vec<WordPart>) -> Parsed<()>,
+    ) -> Parsed<WordPart> {
         let mut inner = Vec::new();
         self.nested(|parser| read(parser, &mut inner))?;
         let span = self.span(start..self.at);
         let mut commands = Vec::new();
         for part in inner {
             match part {
-                Part::Expansion {
+                WordPart::Expansion {
                     commands: found, ..
                 } => commands.extend(found),
-                Part::Unread(_) => return Ok(Part::Unread(span)),
-                Part::Bare(_) | Part::Quoted(_) => {}
+                WordPart::Unread(_) => return Ok(WordPart::Unread(span)),
+                WordPart::Bare(_) | WordPart::Quoted(_) => {}
             }
         }
-        Ok(Part::Expansion { span, commands })
+        Ok(WordPart::Expansion { span, commands })
     }
 
     /// `${ … }`.
-    fn braced(&mut self, quotes: Quotes, inner: &mut Vec<Part>) -> Parsed<()> {
+    fn braced(&mut self, quotes: Quotes, inner: &mut Vec<WordPart>) -> Parsed<()> {
         let opening = self.at..self.at + 2;
         self.advance(2);
         let name = self
@@ -128,7 +128,7 @@ impl Parser<'_> {
     }
 
     /// `$( … )`, `<( … )` or `>( … )`.
-    pub(super) fn substitution(&mut self) -> Parsed<Part> {
+    pub(super) fn substitution(&mut self) -> Parsed<WordPart> {
         let start = self.at;
         self.advance(2);
         // A line break inside does not start the bodies that are pending outside.
@@ -140,13 +140,13 @@ impl Parser<'_> {
         let commands = commands?;
         self.pending.extend(left_open);
         self.expect(")", start..start + 2)?;
-        Ok(Part::Expansion {
+        Ok(WordPart::Expansion {
             span: self.span(start..self.at),
             commands,
         })
     }
 
-    fn backquoted(&mut self, quotes: Quotes) -> Parsed<Part> {
+    fn backquoted(&mut self, quotes: Quotes) -> Parsed<WordPart> {
         let start = self.at;
         let text = self.backquoted_text(quotes)?;
         let span = self.span(start..self.at);
@@ -159,8 +159,8 @@ impl Parser<'_> {
             _ => false,
         };
         match commands {
-            Ok(commands) => Ok(Part::Expansion { span, commands }),
-            Err(stop) if is_passed_over(&stop.cause) => Ok(Part::Unread(span)),
+            Ok(commands) => Ok(WordPart::Expansion { span, commands }),
+            Err(stop) if is_passed_over(&stop.cause) => Ok(WordPart::Unread(span)),
             Err(stop) => Err(stop),
         }
     }

@@ -3,7 +3,7 @@
 use super::words::Quotes;
 use super::{Parsed, Parser, name_length};
 use crate::source::Span;
-use crate::syntax::shell::tree::{Operator, Part, Redirection, Word};
+use crate::syntax::shell::tree::{Operator, Redirection, Word, WordPart};
 use crate::syntax::shell::{Cause, Dialect};
 
 /// Longest first. A here-document gets its number when it is met.
@@ -82,10 +82,10 @@ impl Parser<'_> {
     fn announce_here_document(&mut self, end: &Word, sign: &str) -> Operator {
         let mut end_word = Vec::new();
         for part in &end.parts {
-            let (Part::Bare(span)
-            | Part::Quoted(span)
-            | Part::Expansion { span, .. }
-            | Part::Unread(span)) = part;
+            let (WordPart::Bare(span)
+            | WordPart::Quoted(span)
+            | WordPart::Expansion { span, .. }
+            | WordPart::Unread(span)) = part;
             end_word.extend(span.bytes());
         }
         let number = self.shared.here_documents.len();
@@ -121,7 +121,7 @@ impl Parser<'_> {
             let parts = match parts {
                 // bash reads the commands in a body only when it runs them.
                 Err(stop) if self.is_bash() && matches!(stop.cause, Cause::Syntax(_)) => {
-                    vec![Part::Unread(span.clone())]
+                    vec![WordPart::Unread(span.clone())]
                 }
                 parts => parts?,
             };
@@ -168,7 +168,7 @@ impl Parser<'_> {
         (start, start)
     }
 
-    fn body_parts(&mut self, pending: &Pending) -> Parsed<Vec<Part>> {
+    fn body_parts(&mut self, pending: &Pending) -> Parsed<Vec<WordPart>> {
         let mut parts = Vec::new();
         while self.peek().is_some() {
             while pending.strips_tabs && self.peek() == Some(b'\t') {

@@ -1,7 +1,7 @@
 //! Words: their quotes, escapes and patterns.
 
 use super::{Parsed, Parser, ends_word, name_length};
-use crate::syntax::shell::tree::{Part, Word};
+use crate::syntax::shell::tree::{Word, WordPart};
 
 /// What is around the text that is being read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,7 +36,7 @@ impl Parser<'_> {
         Ok(self.word_since(start, parts))
     }
 
-    pub(super) fn word_since(&self, start: usize, mut parts: Vec<Part>) -> Word {
+    pub(super) fn word_since(&self, start: usize, mut parts: Vec<WordPart>) -> Word {
         parts.shrink_to_fit();
         Word {
             span: self.span(start..self.token_end),
@@ -44,10 +44,10 @@ impl Parser<'_> {
         }
     }
 
-    fn word_parts(&mut self, parts: &mut Vec<Part>) -> Parsed<()> {
+    fn word_parts(&mut self, parts: &mut Vec<WordPart>) -> Parsed<()> {
         loop {
             let is_behind_pattern_sign = match parts.last() {
-                Some(Part::Bare(span)) => span
+                Some(WordPart::Bare(span)) => span
                     .bytes()
                     .last()
                     .is_some_and(|byte| b"?*+@!".contains(byte)),
@@ -67,7 +67,11 @@ impl Parser<'_> {
     }
 
     /// One quoted string, escape or expansion, or a run of bare text that ends before a byte for which `ends` holds.
-    pub(super) fn piece(&mut self, ends: impl Fn(u8) -> bool, parts: &mut Vec<Part>) -> Parsed<()> {
+    pub(super) fn piece(
+        &mut self,
+        ends: impl Fn(u8) -> bool,
+        parts: &mut Vec<WordPart>,
+    ) -> Parsed<()> {
         match self.rest() {
             [b'\\', b'\n', ..] => {
                 self.at += 2;
@@ -87,20 +91,20 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn take_bare(&mut self, length: usize, parts: &mut Vec<Part>) -> Parsed<()> {
-        parts.push(Part::Bare(self.span(self.at..self.at + length)));
+    pub(super) fn take_bare(&mut self, length: usize, parts: &mut Vec<WordPart>) -> Parsed<()> {
+        parts.push(WordPart::Bare(self.span(self.at..self.at + length)));
         self.advance(length);
         self.count_word()
     }
 
-    pub(super) fn take_quoted(&mut self, length: usize, parts: &mut Vec<Part>) -> Parsed<()> {
+    pub(super) fn take_quoted(&mut self, length: usize, parts: &mut Vec<WordPart>) -> Parsed<()> {
         let end = self.at + length;
         match parts.last_mut() {
-            Some(Part::Quoted(last)) if last.end() == self.at => {
+            Some(WordPart::Quoted(last)) if last.end() == self.at => {
                 *last = self.span(last.start()..end)
             }
             _ => {
-                parts.push(Part::Quoted(self.span(self.at..end)));
+                parts.push(WordPart::Quoted(self.span(self.at..end)));
                 self.count_word()?;
             }
         }
@@ -108,7 +112,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn single_quoted(&mut self, parts: &mut Vec<Part>) -> Parsed<()> {
+    fn single_quoted(&mut self, parts: &mut Vec<WordPart>) -> Parsed<()> {
         let Some(length) = memchr::memchr(b'\'', &self.rest()[1..]) else {
             return self.refuse(self.at..self.at + 1, "this quote is never closed".into());
         };
@@ -118,7 +122,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    pub(super) fn double_quoted(&mut self, parts: &mut Vec<Part>) -> Parsed<()> {
+    pub(super) fn double_quoted(&mut self, parts: &mut Vec<WordPart>) -> Parsed<()> {
         let start = self.at;
         self.advance(1);
         // An empty string is still a part.
@@ -132,7 +136,11 @@ impl Parser<'_> {
     }
 
     /// Text in which only expansions and some escapes count: up to a closing quote, or through the end of a line.
-    pub(super) fn expanded_text(&mut self, quotes: Quotes, parts: &mut Vec<Part>) -> Parsed<()> {
+    pub(super) fn expanded_text(
+        &mut self,
+        quotes: Quotes,
+        parts: &mut Vec<WordPart>,
+    ) -> Parsed<()> {
         let last = if quotes == Quotes::Double {
             b'"'
         } else {
@@ -160,7 +168,12 @@ impl Parser<'_> {
     }
 
     /// From an opening bracket through the one that closes it. Blanks and operators between them are text.
-    pub(super) fn bracketed(&mut self, open: u8, close: u8, parts: &mut Vec<Part>) -> Parsed<()> {
+    pub(super) fn bracketed(
+        &mut self,
+        open: u8,
+        close: u8,
+        parts: &mut Vec<WordPart>,
+    ) -> Parsed<()> {
         let opening = self.at..self.at + 1;
         let mut depth = 0;
         loop {
@@ -237,7 +250,7 @@ impl Parser<'_> {
         }
     }
 
-    fn array(&mut self, parts: &mut Vec<Part>) -> Parsed<()> {
+    fn array(&mut self, parts: &mut Vec<WordPart>) -> Parsed<()> {
         let opening = self.at..self.at + 1;
         self.take_bare(1, parts)?;
         self.skip_lines()?;

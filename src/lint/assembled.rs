@@ -3,7 +3,7 @@
 use crate::agent::windows;
 use crate::diagnostic::wording::count;
 use crate::diagnostic::{Fix, Report, Severity, rules};
-use crate::discover::Shipment;
+use crate::discover::AssembledPayload;
 use crate::payload::provider::Provider;
 use crate::payload::size::{Measure, Sent};
 use crate::syntax::codec::gzip;
@@ -11,29 +11,34 @@ use crate::syntax::codec::gzip;
 /// Terraform's gzip is about as large as our quick one. This much of it is a bound on the safe side.
 const GZIP_PERCENT: usize = 95;
 
-pub fn check(shipment: &Shipment, report: &mut Report) {
-    let Ok(provider) = Provider::named(shipment.provider) else {
+pub fn check(assembled_payload: &AssembledPayload, report: &mut Report) {
+    let Ok(provider) = Provider::named(assembled_payload.provider) else {
         return;
     };
-    if shipment.is_gzip && provider.is_ec2() && windows::has_tags(&shipment.least) {
+    if assembled_payload.is_gzip && provider.is_ec2() && windows::has_tags(&assembled_payload.least)
+    {
         report
             .add(
                 &rules::WINDOWS_GZIP,
-                &shipment.span,
+                &assembled_payload.span,
                 windows::NO_GZIP,
                 "use `base64encode` in place of `base64gzip`",
             )
-            .fix(Fix::swap(&shipment.span, "base64gzip", "base64encode"));
+            .fix(Fix::swap(
+                &assembled_payload.span,
+                "base64gzip",
+                "base64encode",
+            ));
     }
-    let measure = if shipment.is_gzip {
-        let compressed = gzip::compress_quickly(&shipment.least);
+    let measure = if assembled_payload.is_gzip {
+        let compressed = gzip::compress_quickly(&assembled_payload.least);
         Measure::new(
             &compressed[..compressed.len() * GZIP_PERCENT / 100],
             Sent::AsBase64,
             provider,
         )
     } else {
-        Measure::new(&shipment.least, Sent::AsText, provider)
+        Measure::new(&assembled_payload.least, Sent::AsText, provider)
     };
     if measure.fits() {
         return;
@@ -43,7 +48,7 @@ pub fn check(shipment: &Shipment, report: &mut Report) {
         count(measure.bytes, "byte"),
         measure.limit_in_words()
     );
-    let help = if shipment.is_gzip {
+    let help = if assembled_payload.is_gzip {
         "fetch the largest files at boot instead"
     } else {
         "compress it where the platform allows that, or fetch the largest files at boot instead"
@@ -51,7 +56,7 @@ pub fn check(shipment: &Shipment, report: &mut Report) {
     // What Heat adds is an estimate.
     let is_certain = provider.confirmed && measure.added == 0;
     report
-        .add(&rules::OVER_LIMIT, &shipment.span, message, help)
+        .add(&rules::OVER_LIMIT, &assembled_payload.span, message, help)
         .severity(if is_certain {
             Severity::Error
         } else {

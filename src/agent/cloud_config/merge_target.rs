@@ -11,11 +11,11 @@ pub type Members = IndexMap<(&'static str, String), Member>;
 #[derive(Clone)]
 pub struct Member {
     pub key: Node,
-    pub value: Growing,
+    pub value: MergeTarget,
 }
 
 #[derive(Clone)]
-pub struct Growing {
+pub struct MergeTarget {
     first: Node,
     /// Its content, once something has looked inside.
     opened: Option<Box<Opened>>,
@@ -24,12 +24,12 @@ pub struct Growing {
 #[derive(Clone)]
 enum Opened {
     Map(Members),
-    List(VecDeque<Growing>),
+    List(VecDeque<MergeTarget>),
     Text(String),
     Scalar,
 }
 
-impl From<&Node> for Growing {
+impl From<&Node> for MergeTarget {
     fn from(node: &Node) -> Self {
         Self {
             first: node.clone(),
@@ -63,7 +63,7 @@ impl Member {
     }
 }
 
-impl Growing {
+impl MergeTarget {
     /// The value as it was first set, which gives its type and place.
     pub fn first(&self) -> &Node {
         &self.first

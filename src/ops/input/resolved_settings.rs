@@ -42,7 +42,7 @@ pub struct CheckSettings {
 
 /// A request's settings, with a settings file's defaults under them.
 #[derive(Clone)]
-pub struct Checking {
+pub struct ResolvedSettings {
     pub options: lint::Options,
     /// The least severity that fails.
     pub fails_from: Severity,
@@ -58,7 +58,7 @@ pub struct Defaults<'a> {
     by_folder: HashMap<PathBuf, Governed>,
     by_settings_file: HashMap<Option<PathBuf>, Rc<Stored>>,
     /// By settings file, and the overrides of it that apply.
-    combined: HashMap<(Option<PathBuf>, Vec<usize>), Arc<Checking>>,
+    combined: HashMap<(Option<PathBuf>, Vec<usize>), Arc<ResolvedSettings>>,
 }
 
 /// A settings file, or the lack of one.
@@ -96,17 +96,25 @@ impl<'a> Defaults<'a> {
     }
 
     /// For a file or a folder, or else for the working folder.
-    pub fn near(&mut self, path: Option<&Path>, messages: &mut Messages) -> Result<Arc<Checking>> {
+    pub fn near(
+        &mut self,
+        path: Option<&Path>,
+        messages: &mut Messages,
+    ) -> Result<Arc<ResolvedSettings>> {
         let governed = match path {
             Some(file) if !self.files.is_folder(file) => self.file(file)?,
             folder => self.folder(folder.unwrap_or(Path::new("")))?,
         };
-        self.checking(&governed, messages)
+        self.settings(&governed, messages)
     }
 
-    pub fn for_file(&mut self, file: &Path, messages: &mut Messages) -> Result<Arc<Checking>> {
+    pub fn for_file(
+        &mut self,
+        file: &Path,
+        messages: &mut Messages,
+    ) -> Result<Arc<ResolvedSettings>> {
         let governed = self.file(file)?;
-        self.checking(&governed, messages)
+        self.settings(&governed, messages)
     }
 
     pub fn search_for(&mut self, file: &Path) -> Result<Search> {
@@ -171,11 +179,11 @@ impl<'a> Defaults<'a> {
         })
     }
 
-    fn checking(
+    fn settings(
         &mut self,
         Governed { stored, path }: &Governed,
         messages: &mut Messages,
-    ) -> Result<Arc<Checking>> {
+    ) -> Result<Arc<ResolvedSettings>> {
         let applying =
             (0..stored.overrides.len()).filter(|&index| stored.overrides[index].matches(path));
         let key = (stored.file.clone(), applying.collect::<Vec<_>>());
@@ -184,9 +192,9 @@ impl<'a> Defaults<'a> {
         }
         let entries = key.1.iter().map(|&index| &stored.settings.overrides[index]);
         let settings = entries.fold(stored.settings.clone(), Settings::overridden_by);
-        let checking = Arc::new(self.combine(stored.file.as_deref(), settings, messages)?);
-        self.combined.insert(key, checking.clone());
-        Ok(checking)
+        let settings = Arc::new(self.combine(stored.file.as_deref(), settings, messages)?);
+        self.combined.insert(key, settings.clone());
+        Ok(settings)
     }
 
     fn combine(
@@ -194,7 +202,7 @@ impl<'a> Defaults<'a> {
         file: Option<&Path>,
         settings: Settings,
         messages: &mut Messages,
-    ) -> Result<Checking> {
+    ) -> Result<ResolvedSettings> {
         let given = self.given;
         let folder = file.and_then(Path::parent).unwrap_or(Path::new(""));
         let blame = |cause: String| anyhow!("{}: {cause}", file.unwrap_or(folder).display());
@@ -218,7 +226,7 @@ impl<'a> Defaults<'a> {
         let in_folder = |path: String| folder.join(path);
         let schema = given.schema.clone().or(settings.schema.map(in_folder));
 
-        Ok(Checking {
+        Ok(ResolvedSettings {
             options: lint::Options {
                 provider: provider.transpose().map_err(blame)?,
                 image: given.image.or(image.transpose().map_err(blame)?),
