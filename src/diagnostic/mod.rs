@@ -61,5 +61,7 @@ pub struct Diagnostic {
     pub help: String,
     pub span: Span,
     pub related: Vec<(Span, String)>,
+    /// The name that was likely meant, where the help asks so.
+    pub suggestion: Option<String>,
     pub fix: Option<Fix>,
 }

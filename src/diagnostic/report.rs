@@ -32,6 +32,14 @@ impl Draft<'_> {
         self.with(|noticed| noticed.fix = fix.into())
     }
 
+    pub fn fix_if(self, applies: bool, fix: impl Into<Option<Fix>>) -> Self {
+        if applies { self.fix(fix) } else { self }
+    }
+
+    pub fn suggestion(self, name: Option<&str>) -> Self {
+        self.with(|noticed| noticed.suggestion = name.map(str::to_owned))
+    }
+
     fn with(mut self, describe: impl FnOnce(&mut Diagnostic)) -> Self {
         if let Some(noticed) = &mut self.noticed {
             describe(noticed);
@@ -89,6 +97,7 @@ impl Report {
             help: help.into(),
             span: span.clone(),
             related: Vec::new(),
+            suggestion: None,
             fix: None,
         };
         Draft {
@@ -118,6 +127,7 @@ impl Report {
             help: Limit::Findings.help().into(),
             span: found.span,
             related: Vec::new(),
+            suggestion: None,
             fix: None,
         });
     }

@@ -74,6 +74,28 @@ pub fn snake_case(name: &str) -> String {
         .collect()
 }
 
+/// What to do about a name that is not known.
+pub enum Advice<'a> {
+    DidYouMean(&'a str),
+    Other(String),
+}
+
+impl<'a> Advice<'a> {
+    pub fn suggestion(&self) -> Option<&'a str> {
+        match self {
+            Self::DidYouMean(name) => Some(name),
+            Self::Other(_) => None,
+        }
+    }
+
+    pub fn help(self) -> String {
+        match self {
+            Self::DidYouMean(name) => format!("did you mean `{name}`?"),
+            Self::Other(help) => help,
+        }
+    }
+}
+
 /// How to mend a name that is not among `names`.
 pub fn suggestion<'a>(name: &str, names: impl Iterator<Item = &'a str> + Clone) -> String {
     match nearest(name, names.clone()) {

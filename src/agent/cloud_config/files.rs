@@ -5,8 +5,6 @@ use crate::source::{Source, Src};
 use crate::syntax::codec::{base64, gzip};
 use crate::syntax::doc::{Node, Value};
 
-pub const IS_BASE64_OF_GZIP: &str = "this is base64 of gzip; use `encoding: gz+b64`";
-
 pub enum Error {
     Over(Limit),
     /// What is wrong, and the fix.
@@ -78,7 +76,7 @@ pub fn content(file: &Node, budget: &mut Budget) -> Result<Option<Src>, Error> {
             Ok(bytes) => bytes,
             Err(gzip::Error::Over(limit)) => return Err(Error::Over(limit)),
             Err(gzip::Error::Damaged(cause)) => {
-                let help = help_for_gzip(node, content.bytes(), encoding);
+                let help = help_for_gzip(file, content.bytes(), encoding);
                 return Err(Error::Undecodable(format!("it is not gzip: {cause}"), help));
             }
         };
@@ -91,13 +89,21 @@ pub fn content(file: &Node, budget: &mut Budget) -> Result<Option<Src>, Error> {
     Ok(Some(content))
 }
 
-fn help_for_gzip(written: &Node, bytes: &[u8], encoding: Encoding) -> &'static str {
+/// Whether an entry declares plain `gzip` for what is base64 of gzip.
+pub fn lacks_base64(file: &Node) -> bool {
+    !Encoding::of(file).has_base64()
+        && file
+            .str_at("content")
+            .is_some_and(|text| text.starts_with("H4sI"))
+}
+
+fn help_for_gzip(file: &Node, bytes: &[u8], encoding: Encoding) -> &'static str {
     if gzip::has_magic(bytes) {
         "compress the content again"
     } else if encoding.has_base64() {
         "compress the content first, or use `encoding: b64`"
-    } else if matches!(written.value, Value::Str(_)) && bytes.starts_with(b"H4sI") {
-        IS_BASE64_OF_GZIP
+    } else if lacks_base64(file) {
+        "this is base64 of gzip; use `encoding: gz+b64`"
     } else {
         "plain `gzip` takes a `!!binary` value; use `gz+b64`, or remove `encoding`"
     }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use super::Spec;
 use super::fields::{self, Field, ROOT, Since, Type};
 use crate::agent::heat;
-use crate::diagnostic::wording::{self, either_quoted, quote};
+use crate::diagnostic::wording::{self, Advice, either_quoted, quote};
 use crate::diagnostic::{Fix, Proof, Report, Severity, rules};
 use crate::syntax::doc::{Entry, Node, Style, Value};
 
@@ -310,28 +310,26 @@ impl Decoder<'_> {
             );
             return None;
         }
-        let (rule, message, help) = match exact.and_then(|field| self.needed_version(field)) {
+        let known = fields.iter().filter(|field| dialect.has(field));
+        let siblings: Vec<_> = known.map(|field| dialect.spell(field.name)).collect();
+        let siblings: Vec<&str> = siblings.iter().map(AsRef::as_ref).collect();
+        let (rule, message, advice) = match exact.and_then(|field| self.needed_version(field)) {
             Some(version) => (
                 &rules::TOO_NEW,
                 format!("{} needs {version}, so it is ignored", quote(name)),
-                format!("use {version} or later"),
+                Advice::Other(format!("use {version} or later")),
             ),
             None => (
                 &rules::UNKNOWN_KEY,
                 format!("unknown key {} is ignored", quote(name)),
-                self.advice(fields, name, exact),
+                self.advice(fields, &siblings, name, exact),
             ),
         };
-        let known: Vec<_> = fields
-            .iter()
-            .filter(|field| dialect.has(field))
-            .map(|field| dialect.spell(field.name))
-            .collect();
-        let near = wording::nearest(name, known.iter().map(AsRef::as_ref))
-            .filter(|near| help.contains(&format!("`{near}`")));
-        let fix = near.map(|near| Fix::respell(&entry.key.span, name, near));
+        let fix = advice
+            .suggestion()
+            .map(|near| Fix::respell(&entry.key.span, name, near));
         self.report
-            .add(rule, &entry.key.span, message, help)
+            .add(rule, &entry.key.span, message, advice.help())
             .severity(Severity::Warning)
             .fix(fix);
         None
@@ -352,7 +350,13 @@ impl Decoder<'_> {
         }
     }
 
-    fn advice(&self, fields: &[Field], name: &str, elsewhere: Option<&Field>) -> String {
+    fn advice<'s>(
+        &self,
+        fields: &[Field],
+        siblings: &[&'s str],
+        name: &str,
+        elsewhere: Option<&Field>,
+    ) -> Advice<'s> {
         static PLACES: LazyLock<Vec<(String, &Field)>> = LazyLock::new(|| {
             let mut places = Vec::new();
             fields::visit_all(ROOT, "", &mut |parent, field| {
@@ -361,17 +365,13 @@ impl Decoder<'_> {
             places
         });
         let dialect = self.dialect;
-        let siblings: Vec<_> = fields
-            .iter()
-            .filter(|field| dialect.has(field))
-            .map(|field| dialect.spell(field.name))
-            .collect();
+
         let places: Vec<_> = PLACES
             .iter()
             .filter(|(_, field)| dialect.has(field) && dialect.spell(field.name) == name)
             .collect();
         let folded = name.replace(['-', '_'], "").to_lowercase();
-        match wording::nearest(name, siblings.iter().map(AsRef::as_ref))
+        let help = match wording::nearest(name, siblings.iter().copied())
             .filter(|near| *near != name)
         {
             _ if folded == "instancedisks" => {
@@ -386,7 +386,7 @@ impl Decoder<'_> {
             _ if let Some(remedy) = since_spec_2(name, fields) => {
                 format!("this key belongs to spec 2; {remedy}")
             }
-            Some(near) => format!("did you mean `{near}`?"),
+            Some(near) => return Advice::DidYouMean(near),
             None if name == "permissions" => "did you mean `mode`?".into(),
             None if name == "version" => {
                 "remove it; the top-level `version` decides the spec".into()
@@ -401,7 +401,8 @@ impl Decoder<'_> {
                 )
             }
             None => format!("remove it, or use {}", either_quoted(siblings)),
-        }
+        };
+        Advice::Other(help)
     }
 }
 

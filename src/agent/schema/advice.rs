@@ -3,7 +3,7 @@
 use super::catalogue;
 use super::model::{ITEM, Release, Schema, Type};
 use crate::agent::mode;
-use crate::diagnostic::wording::{self, either_quoted, quote};
+use crate::diagnostic::wording::{self, Advice, either_quoted, quote};
 use crate::diagnostic::{Fix, Proof};
 use crate::source::Span;
 use crate::syntax::doc::{Node, Style, Value};
@@ -139,24 +139,34 @@ fn whole_line_in_quotes(node: &Node) -> Option<Fix> {
     is_whole_line.then(|| Fix::replace(&node.span, quoted))
 }
 
-pub fn for_unknown_key(path: &[&str], siblings: &[&str], is_cloud_config: bool) -> String {
+pub fn for_unknown_key<'a>(
+    path: &[&str],
+    siblings: &[&'a str],
+    is_cloud_config: bool,
+) -> Advice<'a> {
     let key = path.last().copied().unwrap_or_default();
     if let Some(cause) = wording::about_invisible(key) {
-        return cause;
+        return Advice::Other(cause);
     }
     match (path, is_cloud_config) {
         (["network" | "ethernets"], true) => {
-            return "user-data cannot set up the network; supply it as network-config".into();
+            return Advice::Other(
+                "user-data cannot set up the network; supply it as network-config".into(),
+            );
         }
         (["datasource" | "datasource_list"], true) => {
-            return "this belongs in the image, under `/etc/cloud/cloud.cfg.d/`".into();
+            return Advice::Other(
+                "this belongs in the image, under `/etc/cloud/cloud.cfg.d/`".into(),
+            );
         }
-        (["users", ITEM, "password"] | ["user", "password"], true) => return PASSWORD_KEYS.into(),
+        (["users", ITEM, "password"] | ["user", "password"], true) => {
+            return Advice::Other(PASSWORD_KEYS.into());
+        }
         (["write_files", ITEM, "group"], true) => {
-            return "put it in `owner`, as `user:group`".into();
+            return Advice::Other("put it in `owner`, as `user:group`".into());
         }
         ([_], false) if catalogue::is_top_level_key(key) => {
-            return "this is a cloud-config key; move it to user-data".into();
+            return Advice::Other("this is a cloud-config key; move it to user-data".into());
         }
         _ => {}
     }
@@ -166,7 +176,7 @@ pub fn for_unknown_key(path: &[&str], siblings: &[&str], is_cloud_config: bool) 
     } else {
         &[]
     };
-    match near {
+    let help = match near {
         // The key is spelt right, so its place is the likelier mistake.
         Some(_)
             if path.len() == 1
@@ -179,7 +189,7 @@ pub fn for_unknown_key(path: &[&str], siblings: &[&str], is_cloud_config: bool) 
                 either_quoted(places)
             )
         }
-        Some(near) => format!("did you mean `{near}`?"),
+        Some(near) => return Advice::DidYouMean(near),
         None if places.iter().any(String::is_empty) => {
             format!("{} is a top-level key; remove its indentation", quote(key))
         }
@@ -190,7 +200,8 @@ pub fn for_unknown_key(path: &[&str], siblings: &[&str], is_cloud_config: bool) 
             format!("remove it, or use {}", either_quoted(siblings))
         }
         None => "remove it; `userdata schema` prints every key".into(),
-    }
+    };
+    Advice::Other(help)
 }
 
 pub fn for_wrong_type(path: &[&str], node: &Node, wants: impl Fn(Type) -> bool) -> String {

@@ -41,7 +41,7 @@ impl<'a> Opened<'a> {
         Some(match wants {
             Wants::Base64 if self.base64_layers == 0 && is_plain_text => (
                 "this argument takes only base64, and this is plain text",
-                ENCODE,
+                "put it in `base64encode(…)`",
                 Severity::Error,
             ),
             Wants::Text if self.base64_layers > 0 => (
@@ -63,8 +63,6 @@ impl<'a> Opened<'a> {
         })
     }
 }
-
-const ENCODE: &str = "put it in `base64encode(…)`";
 
 /// The fix of a call that stands in the argument itself. Anywhere else, its text may have other uses.
 fn in_base64(call: &Span) -> Option<Fix> {
@@ -104,7 +102,7 @@ pub fn site(value: &Value, attribute: &Attribute, evaluator: &mut Evaluator) -> 
         context
             .problems
             .add(&rules::HOST_ENCODING, &value.span, message, help)
-            .fix(in_base64(&value.span).filter(|_| help == ENCODE))
+            .fix_if(opened.base64_layers == 0, in_base64(&value.span))
             .severity(severity);
     }
     if !is_guess && let Data::Missing(path) = &plain.data {

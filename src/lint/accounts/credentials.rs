@@ -76,13 +76,15 @@ pub fn passwords_for_hashes(boot: &Boot, report: &mut Report) {
         if is_hash_or_lock(text) || template::is_placeholder(text) {
             continue;
         }
-        let help = match (&step.action, boot.agent) {
-            (Action::Login(_), _) if matches!(text.as_str(), "RANDOM" | "R") => {
+        let is_login = matches!(step.action, Action::Login(_));
+        let is_random = matches!(text.as_str(), "RANDOM" | "R");
+        let help = match boot.agent {
+            _ if is_login && is_random => {
                 "for a random password, write `type: RANDOM` in place of this line"
             }
-            (Action::Login(_), _) => "add `type: text`, or hash it with `mkpasswd`",
-            (_, Agent::CloudInit) => "use `plain_text_passwd`, or hash it with `mkpasswd`",
-            (_, Agent::Ignition) => "hash it with `mkpasswd`",
+            _ if is_login => "add `type: text`, or hash it with `mkpasswd`",
+            Agent::CloudInit => "use `plain_text_passwd`, or hash it with `mkpasswd`",
+            Agent::Ignition => "hash it with `mkpasswd`",
         };
         let message = format!(
             "`{}` takes a hash, and this is not one, so no password will match",
@@ -91,10 +93,9 @@ pub fn passwords_for_hashes(boot: &Boot, report: &mut Report) {
         report
             .add(&rules::PASSWORD, span, message, help)
             .severity(Severity::Warning)
-            .fix(
-                help.contains("`type: text`")
-                    .then(|| Fix::add_setting(span, "type", "text"))
-                    .flatten(),
+            .fix_if(
+                is_login && !is_random,
+                Fix::add_setting(span, "type", "text"),
             );
     }
 }

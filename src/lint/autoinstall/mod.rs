@@ -12,7 +12,7 @@ use crate::boot::Image;
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::payload::{Delivered, Layer};
-use crate::syntax::doc::Node;
+use crate::syntax::doc::{Node, Value};
 
 const LONGEST_NAME: usize = 32;
 
@@ -23,12 +23,12 @@ pub fn in_cloud_config(layer: &Layer, context: &Context, report: &mut Report) {
         .iter()
         .filter_map(|document| document.root.get(KEY));
     for answers in given.filter(|answers| answers.is_map()) {
-        let mut found = Report::default();
-        check(answers, layer, context, &mut found);
-        // cloud-init's own schema has said so.
-        let is_about_version =
-            |message: &str| message.starts_with("`version`") || message.contains("lacks `version`");
-        report.copy_from(&found, |found| !is_about_version(&found.message));
+        // cloud-init's own schema speaks of a version that is missing or no number.
+        let mut answers = answers.clone();
+        if answers.get("version").and_then(Node::as_int).is_none() {
+            answers.set("version", Node::new(&answers.span.clone(), Value::Int(1)));
+        }
+        check(&answers, layer, context, report);
     }
 }
 

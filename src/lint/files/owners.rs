@@ -21,7 +21,8 @@ pub fn missing_owners(boot: &Boot, report: &mut Report) {
         let Some(absence) = boot.absence(guest, name) else {
             continue;
         };
-        let help = match guest.next_maker_of(name) {
+        let maker = guest.next_maker_of(name);
+        let help = match maker {
             Some(maker) => remedy(step, maker).into(),
             None if boot.agent == Agent::Ignition => {
                 "add it under `passwd`, or give its number as `id`".into()
@@ -36,12 +37,10 @@ pub fn missing_owners(boot: &Boot, report: &mut Report) {
             quote(name),
             consequence(boot)
         );
-        let fix = (help == DEFER)
-            .then(|| Fix::add_setting(span, "defer", "true"))
-            .flatten();
+        let can_wait = maker.is_some_and(|maker| can_be_deferred(step, maker));
         let found = report
             .add(&rules::OWNER_MISSING, span, message, help)
-            .fix(fix);
+            .fix_if(can_wait, Fix::add_setting(span, "defer", "true"));
         if let Some(maker) = absence.maker {
             found.related(&maker.span, "made later");
         }
@@ -114,10 +113,13 @@ fn missing_owner<'a>(boot: &Boot, step: &Step, file: &'a File) -> Option<(&'a st
 }
 
 /// Deferred files come after accounts and packages, and still before the scripts.
+fn can_be_deferred(file: &Step, maker: &Step) -> bool {
+    file.module == WRITE_FILES && maker.requested_by != RequestedBy::Command
+}
+
 fn remedy(file: &Step, maker: &Step) -> &'static str {
-    let is_made_by_command = maker.requested_by == RequestedBy::Command;
     match &maker.action {
-        _ if file.module == WRITE_FILES && !is_made_by_command => DEFER,
+        _ if can_be_deferred(file, maker) => DEFER,
         Action::Package(_) if file.module == WRITE_FILES => {
             "list the package under `packages`, and add `defer: true` to this file"
         }

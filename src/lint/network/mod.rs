@@ -48,7 +48,7 @@ pub fn for_netplan(root: &Node, context: &Context, report: &mut Report) {
     schema::check_network_config(root, context.options.release, &mut found);
     report.copy_from(&found, |found| {
         found.rule == &rules::NETWORK
-            || (found.rule == &rules::UNKNOWN_KEY && found.help.contains("did you mean"))
+            || (found.rule == &rules::UNKNOWN_KEY && found.suggestion.is_some())
     });
     netplan(
         schema::network_settings(root),

@@ -6,7 +6,7 @@ use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::source::{Span, Src};
 use crate::syntax::codec::text::{contains, lines};
-use crate::syntax::shell::{Cause, Script, Stop};
+use crate::syntax::shell::{Cause, Mistake, Script, Stop};
 
 /// The directives and escapes of other programs' templates, which are gone before the shell reads the text.
 const TEMPLATE_MARKS: [&str; 6] = ["{{", "{%", "<%", "%{ ", "%{~", "$$("];
@@ -52,7 +52,7 @@ pub fn check(reading: &Reading, report: &mut Report) {
     let Some(
         stop @ Stop {
             span,
-            cause: Cause::Syntax(reason),
+            cause: Cause::Syntax(mistake, reason),
         },
     ) = &script.stop
     else {
@@ -60,11 +60,11 @@ pub fn check(reading: &Reading, report: &mut Report) {
     };
     // Lines that are filled in later may close what is open, or open what is closed.
     if !is_reached(stop, script, text)
-        || !text.holes().lines_in(0..text.len()).is_empty() && !reason.contains("never closed")
+        || !text.holes().lines_in(0..text.len()).is_empty() && *mistake != Mistake::OpenQuote
     {
         return;
     }
-    let help = if reason.contains("never closed") {
+    let help = if *mistake == Mistake::OpenQuote {
         "close it, or put a `\\` before it"
     } else if span.bytes().ends_with(b"\r") {
         "save the script with LF line ends"
@@ -86,7 +86,7 @@ pub fn only_in_bash(
     severity: Severity,
     report: &mut Report,
 ) {
-    if let Cause::Syntax(reason) = &stop.cause
+    if let Cause::Syntax(_, reason) = &stop.cause
         && is_reached(stop, script, text)
     {
         let message =

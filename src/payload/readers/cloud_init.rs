@@ -72,9 +72,9 @@ fn carried(config: &Node, opening: &mut Opening) -> Result<Carried, Limit> {
                         help,
                     )
                     .related(file.span_of("encoding"), "declared here")
-                    .fix(
-                        file.setting_fix("encoding", "gz+b64")
-                            .filter(|_| help == files::IS_BASE64_OF_GZIP),
+                    .fix_if(
+                        files::lacks_base64(file),
+                        file.setting_fix("encoding", "gz+b64"),
                     );
             }
         }

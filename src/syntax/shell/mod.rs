@@ -75,8 +75,16 @@ pub struct Stop {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Cause {
     /// The shell refuses it too, for this reason.
-    Syntax(String),
+    Syntax(Mistake, String),
     Over(Limit),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mistake {
+    OpenQuote,
+    /// Text follows a whole command, with no `;` or line break between.
+    NoSeparator,
+    Other,
 }
 
 pub fn parse(source: &Src, dialect: Dialect, budget: &mut Budget) -> Script {

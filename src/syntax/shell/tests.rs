@@ -121,7 +121,7 @@ fn only_bash_accepts_these() {
     ] {
         assert_eq!(cause(text, Dialect::Bash), None, "{text}");
         assert!(
-            matches!(cause(text, Dialect::Sh), Some(Cause::Syntax(_))),
+            matches!(cause(text, Dialect::Sh), Some(Cause::Syntax(..))),
             "{text}"
         );
     }

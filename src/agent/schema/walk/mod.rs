@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 use super::model::{ITEM, Others, Release, Schema, Type};
 use super::{advice, catalogue, tolerance};
 use crate::agent::cloud_config::harmless;
-use crate::diagnostic::wording::{self, either, quote};
+use crate::diagnostic::wording::{self, Advice, either, quote};
 use crate::diagnostic::{Draft, Fix, Proof, Report, Rule, rules};
 use crate::source::Span;
 use crate::syntax::doc::{Entry, Node, Value, yaml};
@@ -241,8 +241,8 @@ impl<'a> Walk<'a> {
             self.current_keys(parent)
         };
         let key_span = &entry.key.span;
-        let help = match yaml::unindented_block(&key_span.source, key_span.position().0) {
-            Some(cause) => format!("{}; {}", cause.message, cause.help),
+        let advice = match yaml::unindented_block(&key_span.source, key_span.position().0) {
+            Some(cause) => Advice::Other(format!("{}; {}", cause.message, cause.help)),
             None => advice::for_unknown_key(&self.path, &siblings, self.is_cloud_config),
         };
         // Two of one key would lose the first.
@@ -260,14 +260,15 @@ impl<'a> Walk<'a> {
                 Proof::WakesNoHarm,
             )
         });
+        let suggestion = advice.suggestion();
         let found = self.refuse(
             &rules::UNKNOWN_KEY,
             &entry.key.span,
             &entry.value,
             format!("unknown key {key}"),
-            help,
+            advice.help(),
         );
-        found.fix(fix);
+        found.suggestion(suggestion).fix(fix);
     }
 
     /// Where the schema allows any key, a near miss of a known one is still a typo.
@@ -477,24 +478,29 @@ impl<'a> Walk<'a> {
         if let Some(text) = node.as_str()
             && names().next().is_some()
         {
-            let help = match wording::nearest(text, names()) {
-                _ if advice::is_partition_number(&self.path, node) => advice::FOR_PARTITION.into(),
-                _ if self.path == ["ssh_genkeytypes", ITEM] && text == "dsa" => "remove it".into(),
-                Some(near) => format!("did you mean `{near}`?"),
+            let other = |help: &str| Advice::Other(help.into());
+            let advice = match wording::nearest(text, names()) {
+                _ if advice::is_partition_number(&self.path, node) => other(advice::FOR_PARTITION),
+                _ if self.path == ["ssh_genkeytypes", ITEM] && text == "dsa" => other("remove it"),
+                Some(near) => Advice::DidYouMean(near),
                 None if accepted.len() > 12 => {
-                    "`userdata schema cloud-config` lists the accepted values".into()
+                    other("`userdata schema cloud-config` lists the accepted values")
                 }
-                None => format!("use {}", either(&accepted)),
+                None => Advice::Other(format!("use {}", either(&accepted))),
             };
             let message = format!("{} cannot be {}", self.subject(), quote(text));
-            let fix = wording::nearest(text, names())
-                .filter(|_| help.starts_with("did you mean"))
-                .map(|near| {
-                    let is_safe = wording::is_slip(text, near) && self.is_in_harmless_setting();
-                    Fix::respell(&node.span, text, near).safe_if(is_safe, Proof::WakesNoHarm)
-                });
-            self.refuse(&rules::INVALID_VALUE, &node.span, node, message, help)
-                .fix(fix);
+            let fix = advice.suggestion().map(|near| {
+                let is_safe = wording::is_slip(text, near) && self.is_in_harmless_setting();
+                Fix::respell(&node.span, text, near).safe_if(is_safe, Proof::WakesNoHarm)
+            });
+            self.refuse(
+                &rules::INVALID_VALUE,
+                &node.span,
+                node,
+                message,
+                advice.help(),
+            )
+            .fix(fix);
             return;
         }
         let wants = |wanted: Type| {

@@ -54,8 +54,8 @@ fn lower_from(
     walk.missing_lines_before(text.len());
     if let Some(stop) = &script.stop {
         let unknown = match &stop.cause {
-            Cause::Syntax(_) if !text.holes().is_empty() => Unknown::Program,
-            Cause::Syntax(reason) => Unknown::Syntax(reason.clone()),
+            Cause::Syntax(..) if !text.holes().is_empty() => Unknown::Program,
+            Cause::Syntax(_, reason) => Unknown::Syntax(reason.clone()),
             Cause::Over(limit) => Unknown::Over(*limit),
         };
         walk.add(Action::Unknown(unknown), &stop.span, RequestedBy::Config);

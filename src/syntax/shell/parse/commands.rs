@@ -1,6 +1,7 @@
 //! Lists, pipelines, simple commands and function definitions.
 
 use super::{Parsed, Parser, name_length};
+use crate::syntax::shell::Mistake;
 use crate::syntax::shell::tree::{Chain, Command, Kind, List, Pipeline, Word};
 
 /// The reserved words that end a list.
@@ -53,7 +54,7 @@ impl Parser<'_> {
                 || self.peek() == Some(b'\n')
                 || (!self.is_at_end_of_arm() && self.take(";"));
             if !is_separated && !self.is_at_end_of_list() {
-                return self.unexpected("a `;` or a line break");
+                return self.unexpected_as(Mistake::NoSeparator, "a `;` or a line break");
             }
             list.push(Chain {
                 pipelines,

@@ -5,6 +5,7 @@ use super::{Parsed, Parser, name_length};
 use crate::source::limits::Limit;
 use crate::source::{Quoting, Src, TextBuilder};
 use crate::syntax::shell::Cause;
+use crate::syntax::shell::Mistake;
 use crate::syntax::shell::tree::{List, Word, WordPart};
 
 impl Parser<'_> {
@@ -155,7 +156,7 @@ impl Parser<'_> {
         self.shared.backquotes -= 1;
         let is_passed_over = |cause: &Cause| match cause {
             // dash passes over what follows the last whole command.
-            Cause::Syntax(reason) => self.is_bash() || reason.ends_with("a line break is due"),
+            Cause::Syntax(mistake, _) => self.is_bash() || *mistake == Mistake::NoSeparator,
             _ => false,
         };
         match commands {
@@ -173,7 +174,7 @@ impl Parser<'_> {
             end += if self.text[end] == b'\\' { 2 } else { 1 };
         }
         if end >= self.text.len() {
-            return self.refuse(start..start + 1, "this backquote is never closed".into());
+            return self.open_quote(start, "backquote");
         }
         let mut builder = TextBuilder::new(&self.span(start..end + 1), Quoting::Bare);
         self.advance(1);

@@ -9,7 +9,7 @@ mod words;
 use std::ops::Range;
 
 use super::tree::Word;
-use super::{Cause, Dialect, Gap, Script, Stop};
+use super::{Cause, Dialect, Gap, Mistake, Script, Stop};
 use crate::diagnostic::wording::quote;
 use crate::source::limits::{Budget, Limit, SHELL_NESTING};
 use crate::source::{Span, Src};
@@ -256,9 +256,21 @@ impl<'a> Parser<'a> {
     }
 
     fn refuse<T>(&self, range: Range<usize>, reason: String) -> Parsed<T> {
+        self.refuse_as(Mistake::Other, range, reason)
+    }
+
+    fn open_quote<T>(&self, at: usize, quote: &str) -> Parsed<T> {
+        self.refuse_as(
+            Mistake::OpenQuote,
+            at..at + 1,
+            format!("this {quote} is never closed"),
+        )
+    }
+
+    fn refuse_as<T>(&self, mistake: Mistake, range: Range<usize>, reason: String) -> Parsed<T> {
         Err(Box::new(Stop {
             span: self.span(range),
-            cause: Cause::Syntax(reason),
+            cause: Cause::Syntax(mistake, reason),
         }))
     }
 
@@ -268,6 +280,10 @@ impl<'a> Parser<'a> {
     }
 
     fn unexpected<T>(&mut self, wanted: &str) -> Parsed<T> {
+        self.unexpected_as(Mistake::Other, wanted)
+    }
+
+    fn unexpected_as<T>(&mut self, mistake: Mistake, wanted: &str) -> Parsed<T> {
         self.skip_blanks();
         let length = self
             .rest()
@@ -284,6 +300,6 @@ impl<'a> Parser<'a> {
                 quote(&self.span(found.clone()).text())
             ),
         };
-        self.refuse(found, reason)
+        self.refuse_as(mistake, found, reason)
     }
 }

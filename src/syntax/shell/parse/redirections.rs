@@ -120,7 +120,7 @@ impl Parser<'_> {
             let span = self.span(start..end);
             let parts = match parts {
                 // bash reads the commands in a body only when it runs them.
-                Err(stop) if self.is_bash() && matches!(stop.cause, Cause::Syntax(_)) => {
+                Err(stop) if self.is_bash() && matches!(stop.cause, Cause::Syntax(..)) => {
                     vec![WordPart::Unread(span.clone())]
                 }
                 parts => parts?,

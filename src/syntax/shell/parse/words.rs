@@ -114,7 +114,7 @@ impl Parser<'_> {
 
     fn single_quoted(&mut self, parts: &mut Vec<WordPart>) -> Parsed<()> {
         let Some(length) = memchr::memchr(b'\'', &self.rest()[1..]) else {
-            return self.refuse(self.at..self.at + 1, "this quote is never closed".into());
+            return self.open_quote(self.at, "quote");
         };
         self.advance(1);
         self.take_quoted(length, parts)?;
@@ -129,7 +129,7 @@ impl Parser<'_> {
         self.take_quoted(0, parts)?;
         self.expanded_text(Quotes::Double, parts)?;
         if self.peek().is_none() {
-            return self.refuse(start..start + 1, "this double quote is never closed".into());
+            return self.open_quote(start, "double quote");
         }
         self.advance(1);
         Ok(())
