@@ -195,7 +195,9 @@ impl Refusals<'_> {
                 "leave out the setuid, setgid and sticky bits",
             );
         }
-        if let Some(compression) = file.filled("contents.compression").filter(|_| minor < 10) {
+        if minor < 10
+            && let Some(compression) = file.filled("contents.compression")
+        {
             self.add(
                 compression,
                 "a compressed file before 4.10",

@@ -139,8 +139,11 @@ pub fn check_bootstrap(script: &Src, report: &mut Report) {
         line.split_once(BOOTSTRAP)
             .is_some_and(|(before, _)| before.contains('>'))
     });
+    if is_replaced {
+        return;
+    }
     let calls = lines().filter(|(_, line)| line.trim_start_matches("sudo ").starts_with(BOOTSTRAP));
-    for (start, line) in calls.filter(|_| !is_replaced) {
+    for (start, line) in calls {
         let message = format!(
             "on AL2023, {} only prints an error and exits 1",
             quote(BOOTSTRAP)

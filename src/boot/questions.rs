@@ -23,6 +23,14 @@ impl Boot {
         (self.agent == Agent::Ignition).then_some(&self.config)
     }
 
+    /// `None` too if it takes in a config that is not known.
+    pub fn complete_ignition_config(&self) -> Option<&Node> {
+        if !self.is_complete() {
+            return None;
+        }
+        self.ignition_config()
+    }
+
     /// No config is left that we cannot see.
     pub fn is_complete(&self) -> bool {
         self.at_end().index.unknown_configs.first_from(0).is_none()

@@ -145,7 +145,9 @@ fn karpenter(class: &Node, context: &mut Context) -> Option<Site> {
             "make it a `text/cloud-config` part of a MIME message",
         );
     }
-    if let Some(text) = value.content().filter(|_| family.starts_with("al2023")) {
+    if family.starts_with("al2023")
+        && let Some(text) = value.content()
+    {
         node_config::check_bootstrap(&text, &mut context.problems);
     }
     Some(Site {

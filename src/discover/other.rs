@@ -27,7 +27,10 @@ pub fn sensitive_values(node: &Node, found: &mut Vec<Span>) {
             let name = path.items().first()?.str_at("value")?;
             node.get("attributes")?.get(name)
         });
-    for value in attributes.chain(node.get("value").filter(|_| is_output)) {
+    if is_output && let Some(value) = node.get("value") {
+        add_texts(value, found);
+    }
+    for value in attributes {
         add_texts(value, found);
     }
     node.children()

@@ -147,7 +147,7 @@ pub fn mappings<'a>(layer: &'a Layer, report: &mut Report) -> Vec<&'a Node> {
                     ),
                     help,
                 )
-                .fix(fix.filter(|_| !root.is_list()));
+                .fix_if(!root.is_list(), fix);
         }
     }
     layer

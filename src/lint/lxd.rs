@@ -242,9 +242,9 @@ fn content(value: &Layer, config: &Node, report: &mut Report) {
                 format!("{} holds cloud-config", quote(name)),
                 "move it to `cloud-init.user-data`",
             )
-            .fix(
-                Fix::swap(span, "network-config", "user-data")
-                    .filter(|_| config.get(Data::User.key()).is_none()),
+            .fix_if(
+                config.get(Data::User.key()).is_none(),
+                Fix::swap(span, "network-config", "user-data"),
             );
     } else if !is_network_key
         && (value.kind() == Kind::NetworkConfig

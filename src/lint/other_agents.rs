@@ -43,7 +43,9 @@ pub fn eks_node(parts: &[Delivered], context: &Context, report: &mut Report) {
         node_config::check_bootstrap(&script.source, report);
     }
     let documents: Option<Vec<&Node>> = configs.iter().map(|layer| layer.document()).collect();
-    if let Some(documents) = documents.filter(|_| !context.options.has_unknown_parts) {
+    if !context.options.has_unknown_parts
+        && let Some(documents) = documents
+    {
         node_config::check_cluster(&documents, report);
     }
 }

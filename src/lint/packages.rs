@@ -141,16 +141,17 @@ fn as_items(text: &str, span: &Span) -> Option<Fix> {
         .filter(|name| !name.is_empty())
         .collect();
     let before = span.source.span(span.line().start()..span.start());
-    let (last, others) = names
-        .split_last()
-        .filter(|_| span.bytes() == text.as_bytes())?;
+    if span.bytes() != text.as_bytes() {
+        return None;
+    }
+    let (last, others) = names.split_last()?;
     if before.text().trim_end().ends_with(['[', ',']) {
         return Some(Fix::replace(span, names.join(", ")));
     }
-    let dash = before
-        .text()
-        .find("- ")
-        .filter(|_| before.text().trim() == "-")?;
+    if before.text().trim() != "-" {
+        return None;
+    }
+    let dash = before.text().find("- ")?;
     let items: Vec<String> = others.iter().map(|name| format!("- {name}")).collect();
     let above = Fix::lines_before(&before.part(dash..dash), items.join("\n"));
     Some(above.and(Fix::replace(span, *last)))

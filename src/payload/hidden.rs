@@ -53,6 +53,9 @@ impl Layer {
     /// Those that its host marks, and all that is decoded from them.
     fn sensitive_texts(&self) -> Vec<Span> {
         let mut texts = self.label.sensitive.clone();
+        if texts.is_empty() {
+            return texts;
+        }
         let places = texts.iter().map(Span::written);
         let ends: BTreeMap<_, _> = places
             .map(|place| ((place.source.id(), place.start()), place.end()))
@@ -64,7 +67,7 @@ impl Layer {
                 .next_back()
                 .is_some_and(|(_, &end)| place.end() <= end)
         };
-        for layer in self.all().into_iter().filter(|_| !ends.is_empty()) {
+        for layer in self.all() {
             let own = layer.children().is_empty().then_some(&layer.source);
             let contents = layer.files().iter().map(|file| &file.content).chain(own);
             texts.extend(

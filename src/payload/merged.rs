@@ -200,9 +200,9 @@ fn combine(settings: &[(Result<Mergers, String>, Span)], problems: &mut Report) 
                     "without a `dict(…)` merger, cloud-init silently discards this whole part",
                     usual,
                 )
-                .fix(
-                    Fix::swap(span, "list(append)", mergers::APPENDING)
-                        .filter(|_| !span.bytes().contains(&b'+')),
+                .fix_if(
+                    !span.bytes().contains(&b'+'),
+                    Fix::swap(span, "list(append)", mergers::APPENDING),
                 );
             None
         }

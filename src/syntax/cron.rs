@@ -80,8 +80,8 @@ fn job(text: &str, line: &str, has_user: bool) -> Option<Flaw> {
             "use `@reboot`, `@hourly`, `@daily`, `@weekly`, `@monthly` or `@yearly`",
         );
     }
-    for (word, (name, least, most)) in time.iter().zip(FIELDS).filter(|_| !line.starts_with('@')) {
-        if !is_field(word, least..=most) {
+    for (word, (name, least, most)) in time.iter().zip(FIELDS) {
+        if !line.starts_with('@') && !is_field(word, least..=most) {
             return refuse(
                 word,
                 format!("{} is no {name}", quote(word)),
@@ -105,8 +105,9 @@ fn job(text: &str, line: &str, has_user: bool) -> Option<Flaw> {
             )
             .map(|flaw| flaw.replaced_by(format!("root {user}")))
         }
+        _ if !line.contains("date ") => None,
         _ => {
-            let at = line.find("+%").filter(|_| line.contains("date "))?;
+            let at = line.find("+%")?;
             refuse(
                 &line[at + 1..at + 2],
                 "cron ends a command at `%`".into(),

@@ -31,9 +31,8 @@ pub fn json(source: &Src) -> Option<Flaw> {
 }
 
 pub fn toml(source: &Src) -> Option<Flaw> {
-    let fault = toml::parse(source)
-        .err()
-        .filter(|_| source.text().is_some())?;
+    source.text()?;
+    let fault = toml::parse(source).err()?;
     Some(Flaw::new(
         fault.range,
         format!("this file is not TOML: {}", fault.message),
@@ -48,7 +47,8 @@ pub fn yaml(source: &Src) -> Option<Flaw> {
             .fault
             .filter(|fault| fault.limit.is_none())
     };
-    let fault = fault(Dialect::Go).filter(|_| fault(Dialect::PyYaml).is_some())?;
+    // Both readers must refuse it.
+    let (fault, _) = (fault(Dialect::Go)?, fault(Dialect::PyYaml)?);
     Some(Flaw::new(
         fault.range,
         format!("this file is not YAML: {}", fault.message),

@@ -206,9 +206,12 @@ fn boot_disk(translation: &mut Translation, settings: &Node) {
         }
     }
     if mirrors > 0 && layout.is_none() && level < 7 {
-        let key = settings
-            .entry("mirror")
-            .filter(|_| !settings.span.bytes().starts_with(b"{"));
+        let is_in_braces = settings.span.bytes().starts_with(b"{");
+        let key = if is_in_braces {
+            None
+        } else {
+            settings.entry("mirror")
+        };
         translation
             .report
             .add(

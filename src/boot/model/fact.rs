@@ -100,14 +100,8 @@ impl<'a> Fields<'a> {
     /// A uid or gid, which is `None` if it is left to useradd. That of a system account is not known.
     pub fn id(&self, key: &str) -> Fact<Option<i64>> {
         match self.get(key).filter(|id| !id.is_null()) {
-            Some(id) => Fact::new(
-                id.label()
-                    .parse()
-                    .ok()
-                    .filter(|_| !id.is_unknown())
-                    .map(Some),
-                &id.span,
-            ),
+            Some(id) if id.is_unknown() => Fact::Unknown(id.span.clone()),
+            Some(id) => Fact::new(id.label().parse().ok().map(Some), &id.span),
             None => self
                 .flag("system", false)
                 .and_then(|&is_system| (!is_system).then_some(None)),

@@ -15,7 +15,11 @@ impl<'a> Line<'a> {
         let entry = content
             .split_once(": ")
             .or_else(|| Some((content.strip_suffix(':')?, "")));
-        let (key, value) = entry.filter(|_| !content.starts_with('#')).unzip();
+        let (key, value) = if content.starts_with('#') {
+            (None, None)
+        } else {
+            entry.unzip()
+        };
         Self {
             indent: text.len() - content.len(),
             key,
@@ -51,7 +55,9 @@ pub fn place<'a>(
     let mut path = Vec::new();
     let mut indent = line.indent;
     for earlier in above.iter().rev().map(|text| Line::of(text)) {
-        if let Some(language) = earlier.header().filter(|_| earlier.indent == indent) {
+        if earlier.indent == indent
+            && let Some(language) = earlier.header()
+        {
             path.reverse();
             return Some((language, path));
         }
@@ -59,10 +65,10 @@ pub fn place<'a>(
             continue;
         }
         // Below a value, such as the `|` of a block, the text is not keys.
-        let key = earlier
-            .key
-            .filter(|_| earlier.value.is_empty() || earlier.value.starts_with(['#', '&']))?;
-        path.push(key);
+        if !earlier.value.is_empty() && !earlier.value.starts_with(['#', '&']) {
+            return None;
+        }
+        path.push(earlier.key?);
         indent = earlier.indent;
     }
     path.reverse();

@@ -55,8 +55,8 @@ fn text_edits(fix: &Fix, lines: &Lines) -> Json {
 }
 
 fn completion_items(words: &Vocabulary, is_at_key: bool, spell: impl Fn(&str) -> String) -> Json {
-    let keys = words.keys.iter().filter(|_| is_at_key);
-    let keys = keys.map(|(key, meaning)| {
+    let keys = if is_at_key { &words.keys[..] } else { &[] };
+    let keys = keys.iter().map(|(key, meaning)| {
         json!({"label": key, "kind": PROPERTY, "documentation": meaning, "insertText": spell(key)})
     });
     let values = words
@@ -171,20 +171,26 @@ impl Document {
     pub fn hover(&self, position: Position) -> Option<Json> {
         let lines = Lines::of(&self.text);
         if let Some(spot) = self.spot_in_json(&lines, position) {
-            let key = self.text[spot.string_start.filter(|_| spot.is_at_key)?..]
-                .split('"')
-                .next()?;
+            if !spot.is_at_key {
+                return None;
+            }
+            let key = self.text[spot.string_start?..].split('"').next()?;
             return Some(hover_text(
                 vocabulary::at(Language::Ignition, &spot.path).meaning_of(key)?,
             ));
         }
         let offset = lines.before(position)?.len();
         let line = Line::of(lines.0[position.line]);
-        let key = line.key.filter(|_| line.has_key_at(offset))?;
+        if !line.has_key_at(offset) {
+            return None;
+        }
+        let key = line.key?;
         let (language, path) = self.place(&lines, position.line, &line)?;
         let meaning = vocabulary::at(language, &path).meaning_of(key)?;
-        let stage = boot::stage_of_key(path.first().unwrap_or(&key))
-            .filter(|_| language == Language::CloudConfig);
+        let stage = match language {
+            Language::CloudConfig => boot::stage_of_key(path.first().unwrap_or(&key)),
+            _ => None,
+        };
         let when = stage
             .map(|stage| format!(" It takes effect in the {} stage.", stage.name()))
             .unwrap_or_default();

@@ -55,10 +55,10 @@ impl Edit {
 
     /// The span in the input, and what starts a new line in its column there. Only indentation may stand before it.
     fn line_in_input(&self) -> Option<(Span, String)> {
-        let (span, _) = self
-            .span
-            .edit_in_input("")
-            .filter(|_| self.span.keeps_lines())?;
+        if !self.span.keeps_lines() {
+            return None;
+        }
+        let (span, _) = self.span.edit_in_input("")?;
         let margin = span.source.span(span.line().start()..span.start());
         let is_indentation = margin.bytes().iter().all(|byte| b" \t-".contains(byte));
         let line_break = line_end(&span).to_owned() + &margin.text().replace('-', " ");

@@ -143,7 +143,7 @@ pub fn site(value: &Value, attribute: &Attribute, evaluator: &mut Evaluator) -> 
         .in_argument(attribute)
     };
     Some(Site {
-        provider: site.provider.filter(|_| !opened.is_gzip),
+        provider: if opened.is_gzip { None } else { site.provider },
         ..site
     })
 }

@@ -206,9 +206,12 @@ impl Search<'_, '_> {
 
     /// What a resource that makes a seed puts beside the user-data, with a placeholder for what is not known.
     fn seed_files(&mut self, block: &Block, scope: &Scope) -> Vec<Entry> {
+        if block.kind != "resource" {
+            return Vec::new();
+        }
         let mut files = Vec::new();
         for name in ["meta_data", "network_config"] {
-            let Some(expr) = block.get(name).filter(|_| block.kind == "resource") else {
+            let Some(expr) = block.get(name) else {
                 continue;
             };
             let mut evaluator = Evaluator::new(self.context, self.modules);

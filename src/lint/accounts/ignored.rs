@@ -50,9 +50,11 @@ pub fn of_existing_accounts(boot: &Boot, report: &mut Report) {
                     message(*setting),
                     help,
                 )
-                .fix(fix.filter(|_| matches!(detail, Detail::Hash)));
+                .fix_if(matches!(detail, Detail::Hash), fix);
         }
-        if let Some(group) = account.groups.first().filter(|_| name != "root") {
+        if name != "root"
+            && let Some(group) = account.groups.first()
+        {
             report.add(
                 &rules::IGNORED_SETTING,
                 group.span(),

@@ -202,7 +202,7 @@ pub fn names_taken_by_groups(boot: &Boot, report: &mut Report) {
                     message(name, &format!("{} ships", first.title)),
                     help,
                 )
-                .fix(fix().filter(|_| severity == Severity::Warning))
+                .fix_if(severity == Severity::Warning, fix())
                 .severity(severity);
         }
     }

@@ -109,7 +109,11 @@ fn written<'a>(statement: &Statement<'a>) -> Vec<(String, &'a Span)> {
         statement.command.redirections.iter().filter(|redirection| {
             matches!(redirection.operator, Operator::Write | Operator::Append)
         });
-    let edited = statement.words.last().filter(|_| edits_files(statement));
+    let edited = if edits_files(statement) {
+        statement.words.last()
+    } else {
+        None
+    };
     redirected
         .map(|redirection| &redirection.target)
         .chain(edited)

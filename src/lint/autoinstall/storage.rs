@@ -69,7 +69,11 @@ fn references(actions: &[Node], report: &mut Report) {
                 .iter()
                 .take(MOST_COMPARED)
                 .filter_map(|action| action.str_at("id"));
-            let near = nearest(id, known).filter(|_| !all.contains(id));
+            let near = if all.contains(id) {
+                None
+            } else {
+                nearest(id, known)
+            };
             let help = match near {
                 _ if all.contains(id) => "move that action above this one".into(),
                 Some(near) => format!("did you mean `{near}`?"),

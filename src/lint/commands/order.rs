@@ -123,7 +123,10 @@ pub fn starts_that_wait(boot: &Boot, report: &mut Report) {
                 && !command.has_word("--no-block")
                 && !command.has_word("try-restart");
         }
-        let Some(name) = step.started_unit().filter(|_| is_blocking) else {
+        if !is_blocking {
+            continue;
+        }
+        let Some(name) = step.started_unit() else {
             continue;
         };
         let written = boot.before(step).unit_file(name);

@@ -71,7 +71,10 @@ pub fn not_executable(boot: &Boot, report: &mut Report) {
 
 /// The fix that lets whoever may read a declared file run it too.
 pub fn with_execute_bits(boot: &Boot, setter: &Step, file: &File) -> Option<Fix> {
-    let Some(Fact::Known(mode, span)) = file.mode.as_ref().filter(|_| setter.is_declared()) else {
+    if !setter.is_declared() {
+        return None;
+    }
+    let Some(Fact::Known(mode, span)) = &file.mode else {
         return None;
     };
     let mode = mode | (mode & 0o444) >> 2;

@@ -97,10 +97,12 @@ fn string_form(item: &Node, command: &str, report: &mut Report) {
         let message = "YAML reads the leading `!` as a tag and drops it";
         let line = item.span.line();
         // A comment, or the rest of a list in brackets, would end up in the quotes.
-        let negation = line
-            .text()
-            .find("- ! ")
-            .filter(|_| item.span.end() == line.end());
+        let ends_line = item.span.end() == line.end();
+        let negation = if ends_line {
+            line.text().find("- ! ")
+        } else {
+            None
+        };
         let fix = negation.and_then(|at| line_in_quotes(item, line.start() + at + 2));
         report
             .add(

@@ -85,7 +85,10 @@ pub fn without_units(boot: &Boot, report: &mut Report) {
         .unit_texts()
         .flat_map(|text| systemd::values(text, "What"))
         .collect();
-    for (_, mount) in boot.mounts().filter(|_| !mounts_by_hand) {
+    if mounts_by_hand {
+        return;
+    }
+    for (_, mount) in boot.mounts() {
         let Some(Fact::Known(path, span)) = &mount.point else {
             continue;
         };
@@ -107,8 +110,9 @@ pub fn without_units(boot: &Boot, report: &mut Report) {
                     message,
                     "add a mount unit; in Butane, set `with_mount_unit: true`",
                 )
-                .fix(
-                    Fix::add_setting(span, "withMountUnit", "true").filter(|_| !span.is_in_json()),
+                .fix_if(
+                    !span.is_in_json(),
+                    Fix::add_setting(span, "withMountUnit", "true"),
                 );
         }
     }
@@ -120,7 +124,7 @@ fn is_temporary(path: &GuestPath) -> bool {
 }
 
 pub fn the_images_own(boot: &Boot, report: &mut Report) {
-    let Some(config) = boot.ignition_config().filter(|_| boot.is_complete()) else {
+    let Some(config) = boot.complete_ignition_config() else {
         return;
     };
     let is_coreos = boot.images.iter().all(|image| image.root_format == "xfs");

@@ -162,7 +162,7 @@ fn existing(partition: &Node, disk: &Node, report: &mut Report) {
 }
 
 pub fn arrays(boot: &Boot, report: &mut Report) {
-    let Some(config) = boot.ignition_config().filter(|_| boot.is_complete()) else {
+    let Some(config) = boot.complete_ignition_config() else {
         return;
     };
     for array in config

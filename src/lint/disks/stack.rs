@@ -78,7 +78,7 @@ fn awaited(config: &Node) -> Vec<(Turn, &Node, &Node)> {
 }
 
 pub fn devices_nobody_makes(boot: &Boot, report: &mut Report) {
-    let Some(config) = boot.ignition_config().filter(|_| boot.is_complete()) else {
+    let Some(config) = boot.complete_ignition_config() else {
         return;
     };
     let (made, awaited) = (made(config), awaited(config));

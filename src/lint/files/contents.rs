@@ -47,9 +47,10 @@ pub fn contents(file: &Written, report: &mut Report) {
         flaws.for_each(|flaw| file.report(rule, flaw, report));
         return ignored_name(file, report);
     }
-    let Some((rule, read)) =
-        document_reader(file.file_name()).filter(|_| file.is_whole && !is_template(file))
-    else {
+    if !file.is_whole || is_template(file) {
+        return;
+    }
+    let Some((rule, read)) = document_reader(file.file_name()) else {
         return;
     };
     if let Some(flaw) = read(&file.text)
@@ -123,9 +124,10 @@ fn certificate(source: &Src) -> Option<Flaw> {
     let text = source
         .text()
         .filter(|text| source.holes().is_empty() && !template::is_placeholder(text))?;
-    let start = text
-        .find(BEGIN)
-        .filter(|_| text.matches("-----BEGIN").count() == text.matches(BEGIN).count())?;
+    if text.matches("-----BEGIN").count() != text.matches(BEGIN).count() {
+        return None;
+    }
+    let start = text.find(BEGIN)?;
     let flaw = certificates::flaw(text.as_bytes())
         .filter(|flaw| *flaw != certificates::Flaw::TextAfterLast)?;
     Some(Flaw::new(

@@ -53,9 +53,12 @@ fn is_number(name: &str) -> bool {
 
 /// cloud-init looks an owner up by name, and knows only `:` between user and group.
 pub fn owners_that_are_no_names(boot: &Boot, report: &mut Report) {
+    if boot.agent != Agent::CloudInit {
+        return;
+    }
     // The files after this one are then written too.
     let are_files_harmless = LazyCell::new(|| boot.has_harmless("write_files"));
-    for (step, file) in boot.files().filter(|_| boot.agent == Agent::CloudInit) {
+    for (step, file) in boot.files() {
         let Some(Fact::Known(owner, span)) = &file.owner else {
             continue;
         };

@@ -232,7 +232,7 @@ pub fn parents_left_to_root(boot: &Boot, report: &mut Report) {
 }
 
 pub fn hard_links_to_nothing(boot: &Boot, report: &mut Report) {
-    let Some(config) = boot.ignition_config().filter(|_| boot.is_complete()) else {
+    let Some(config) = boot.complete_ignition_config() else {
         return;
     };
     for target in config

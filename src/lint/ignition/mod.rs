@@ -180,7 +180,7 @@ fn remote_hash(node: &Node, role: Role, report: &mut Report) {
             message,
             help,
         )
-        .fix(fix.filter(|_| is_hexadecimal));
+        .fix_if(is_hexadecimal, fix);
 }
 
 fn child_config(child: &Layer, report: &mut Report) {

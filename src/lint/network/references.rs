@@ -94,12 +94,13 @@ pub fn version_2(settings: &Node, devices: Devices, report: &mut Report) {
             .iter()
             .map(move |device| (kind, &device.value))
     }) {
-        let needed = device
-            .items_at("interfaces")
-            .iter()
-            .chain(device.get("link").filter(|_| kind == "vlans"));
-        for other in needed.filter(|_| is_complete) {
-            if let Some(name) = known(other).filter(|name| !names.contains(name)) {
+        let link = if kind == "vlans" {
+            device.get("link")
+        } else {
+            None
+        };
+        for other in device.items_at("interfaces").iter().chain(link) {
+            if is_complete && let Some(name) = known(other).filter(|name| !names.contains(name)) {
                 refuse(
                     &other.span,
                     format!("{} is not defined", quote(name)),

@@ -115,7 +115,7 @@ pub fn merging(parts: &[Delivered], merged: &Merged, context: &Context, report: 
                 let found = found
                     .related(&earlier.key.span, "replaced")
                     .severity(of_loss)
-                    .fix(appending(&parts[*index]).filter(|_| !with_settings.contains(index)));
+                    .fix_if(!with_settings.contains(index), appending(&parts[*index]));
                 if let Some((_, span)) = misplaced {
                     found.related(span, "this setting does not carry over");
                 }
@@ -144,7 +144,7 @@ pub fn merging(parts: &[Delivered], merged: &Merged, context: &Context, report: 
                     .add(&rules::DISCARDED, &later.key.span, message, help)
                     .related(&earlier.key.span, "this one stays")
                     .severity(severity)
-                    .fix(appending(&parts[*index]).filter(|_| later.value.is_list()));
+                    .fix_if(later.value.is_list(), appending(&parts[*index]));
             }
         }
     }
@@ -188,7 +188,7 @@ fn ignored_headers(part: &Delivered, report: &mut Report) {
         let fix = Fix::swap(&header.span, &header.name, "Merge-Type");
         report
             .add(&rules::MERGE_SETTING, &header.span, message, help)
-            .fix(fix.filter(|_| !part.in_gzip_part))
+            .fix_if(!part.in_gzip_part, fix)
             .severity(Severity::Warning);
     }
 }

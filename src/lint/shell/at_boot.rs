@@ -154,8 +154,11 @@ impl Strictness {
     }
 
     fn follow(&mut self, program: &str, words: &[&str]) {
+        if program != "set" {
+            return;
+        }
         let mut is_on = true;
-        for word in words.iter().filter(|_| program == "set") {
+        for word in words {
             let is_flags = word.starts_with(['-', '+']);
             if is_flags {
                 is_on = word.starts_with('-');
@@ -207,11 +210,13 @@ fn asks_to_confirm(
         || (is_apt && has_letter(words, 's'))
         || (program == "zypper" && has_letter(words, 'n'))
         || words.iter().any(|word| YES_OPTIONS.contains(word));
+    if is_answered {
+        return;
+    }
     let Some(written) = statement
         .words
         .iter()
         .find(|word| word.span.bytes() == verb.as_bytes())
-        .filter(|_| !is_answered)
     else {
         return;
     };

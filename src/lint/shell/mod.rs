@@ -82,12 +82,11 @@ impl Checker<'_> {
         let Some(dialect) = Dialect::of(&program.interpreter, Dialect::Sh) else {
             return;
         };
-        let dash = if program.interpreter == "sh" {
-            self.dash
-        } else {
-            Some(Severity::Error)
-        }
-        .filter(|_| dialect == Dialect::Sh);
+        let dash = match dialect {
+            Dialect::Sh if program.interpreter == "sh" => self.dash,
+            Dialect::Sh => Some(Severity::Error),
+            _ => None,
+        };
         let text = &program.text;
         let mut script = shell::parse(text, Dialect::Bash, &mut self.budget);
         if let Some(severity) = dash {
@@ -116,12 +115,10 @@ impl Checker<'_> {
         if self.options.runs_shellcheck && depth == 0 {
             shellcheck::run(program, report);
         }
-        for inner in reading
-            .statements
-            .iter()
-            .filter_map(inner_program)
-            .filter(|_| depth < DEEPEST)
-        {
+        if depth >= DEEPEST {
+            return;
+        }
+        for inner in reading.statements.iter().filter_map(inner_program) {
             self.program(&inner, depth + 1, report);
         }
     }

@@ -107,11 +107,14 @@ fn home_and_user(reading: &Reading, set: &HashSet<&str>, report: &mut Report) {
             .flat_map(variables)
             .find(|(name, _)| name == "HOME")
             .map(|(_, span)| span);
-        named
-            .filter(|_| statement.name() != b"echo" || !statement.command.redirections.is_empty())
-            .or(is_global_git.then_some(&statement.command.span))
+        if statement.name() == b"echo" && statement.command.redirections.is_empty() {
+            return None;
+        }
+        named.or(is_global_git.then_some(&statement.command.span))
     });
-    if let Some(span) = first_use.filter(|_| !set.contains("HOME")) {
+    if !set.contains("HOME")
+        && let Some(span) = first_use
+    {
         report.add(
             &rules::EMPTY_VARIABLE,
             span,
@@ -148,11 +151,10 @@ fn emptied(body: &Word, is_the_scripts: &dyn Fn(&str) -> bool, report: &mut Repo
     let assigned: HashSet<&str> = text
         .lines()
         .filter_map(|line| Some(line.trim_start().split_once('=')?.0))
-        .filter(|_| text.starts_with("#!"))
         .collect();
     let is_theirs = |name: &str| {
         name == "MAINPID"
-            || assigned.contains(name)
+            || (text.starts_with("#!") && assigned.contains(name))
             || (name.len() > 2
                 && name
                     .bytes()

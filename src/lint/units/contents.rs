@@ -59,10 +59,10 @@ pub fn by_unit<'a>(written: &'a [Written]) -> BTreeMap<&'a str, Pieces<'a>> {
 }
 
 pub fn lines(boot: &Boot, file: &Written, report: &mut Report) {
-    let Some(UnitName { kind, .. }) = file
-        .unit()
-        .filter(|_| file.content().contains('[') || file.is_whole)
-    else {
+    if !file.is_whole && !file.content().contains('[') {
+        return;
+    }
+    let Some(UnitName { kind, .. }) = file.unit() else {
         return;
     };
     // Ignition's validator has had its say on the syntax of such a unit.
@@ -118,8 +118,10 @@ fn programs(boot: &Boot, file: &Written, parsed: &UnitFile, report: &mut Report)
         else {
             continue;
         };
-        let Some(path) = GuestPath::new(program).filter(|_| !file.content().contains("chmod"))
-        else {
+        if file.content().contains("chmod") {
+            continue;
+        }
+        let Some(path) = GuestPath::new(program) else {
             continue;
         };
         let guest = boot.at_end();
@@ -171,7 +173,7 @@ pub fn whole(boot: &Boot, name: &str, pieces: &Pieces, report: &mut Report) {
                 .chars()
                 .all(|c| c.is_ascii_lowercase() || c == '-')
         });
-    if let Some((index, flaw)) = unit::refusal(&parsed, kind).filter(|_| !has_open_type) {
+    if !has_open_type && let Some((index, flaw)) = unit::refusal(&parsed, kind) {
         files[index].report(&rules::UNIT_REFUSED, flaw, report);
     }
     let place = parsed
@@ -198,13 +200,13 @@ pub fn whole(boot: &Boot, name: &str, pieces: &Pieces, report: &mut Report) {
                     message,
                     format!("name it `{wanted}.{kind}`"),
                 )
-                .fix(
+                .fix_if(
+                    !own.name.bytes().starts_with(b"\""),
                     Fix::swap(
                         own.name,
                         &format!("{stem}.{kind}"),
                         &format!("{wanted}.{kind}"),
-                    )
-                    .filter(|_| !own.name.bytes().starts_with(b"\"")),
+                    ),
                 );
         }
     }
@@ -224,9 +226,10 @@ fn second_start(stem: &str, files: &[&Written], parsed: &[UnitFile], report: &mu
                 .map(move |line| (file, line))
         })
         .collect();
-    if let Some((file, line)) = starts
-        .first()
-        .filter(|_| is_daemon && starts.iter().all(|(_, line)| !line.value.is_empty()))
+    let is_reset = starts.iter().any(|(_, line)| line.value.is_empty());
+    if is_daemon
+        && !is_reset
+        && let Some((file, line)) = starts.first()
     {
         let message =
             "this adds a second `ExecStart=` to the unit's own, so systemd refuses the service";

@@ -23,7 +23,10 @@ fn enabled(boot: &Boot) -> impl Iterator<Item = (&Step, &str)> {
 }
 
 pub fn without_install(boot: &Boot, report: &mut Report) {
-    for (step, name) in enabled(boot).filter(|_| boot.is_complete()) {
+    if !boot.is_complete() {
+        return;
+    }
+    for (step, name) in enabled(boot) {
         let template = name
             .split_once('@')
             .zip(name.rsplit_once('.'))

@@ -6,7 +6,7 @@ use crate::agent::butane::OpenShift;
 use crate::agent::lxd::{self, Data};
 use crate::agent::machine_config;
 use crate::agent::seed::Layout;
-use crate::payload::{Kind, Layer};
+use crate::payload::{Kind, Layer, Owner};
 use crate::source::limits::Budget;
 use crate::source::{Source, Span, Src};
 use crate::syntax::codec::iso::Image;
@@ -57,13 +57,14 @@ pub fn of<'a>(root: &'a Layer, chosen: Option<&'a Layer>, other: &Layer) -> Vec<
         }));
         let host = payload.label.owner.as_ref();
         let owner = host.map_or(&name, |host| &host.address).clone();
-        let settings = host.map(|host| &host.settings).filter(|_| is_other_a_host);
-        items.extend(settings.map(|settings| Item {
-            role: HOST_SETTINGS,
-            owner: owner.clone(),
-            name: name.clone(),
-            content: Content::Settings(settings.clone()),
-        }));
+        if is_other_a_host && let Some(Owner { settings, .. }) = host {
+            items.push(Item {
+                role: HOST_SETTINGS,
+                owner: owner.clone(),
+                name: name.clone(),
+                content: Content::Settings(settings.clone()),
+            });
+        }
         items.push(Item {
             role,
             owner,

@@ -20,10 +20,7 @@ pub fn convert(fragments: &[&Layer], messages: &mut Messages) -> Result<Vec<Opti
 
 fn convert_one(fragment: &Layer, messages: &mut Messages) -> Result<Option<Layer>> {
     let layer = fragment.opened();
-    let Some(old) = layer
-        .document()
-        .filter(|_| layer.kind() == Kind::IGNITION_2)
-    else {
+    let (Kind::IGNITION_2, Some(old)) = (layer.kind(), layer.document()) else {
         return Ok(None);
     };
     let mut report = Report::default();

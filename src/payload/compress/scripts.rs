@@ -70,10 +70,10 @@ impl Content {
 /// `None` unless it is a script or a unit that gets shorter.
 fn small_file(path: &str, text: &str) -> Option<String> {
     let (folder, name) = path.rsplit_once('/')?;
-    let unit_name = folder
-        .strip_suffix(".d")
-        .filter(|_| name.ends_with(".conf"))
-        .unwrap_or(name);
+    let unit_name = match folder.strip_suffix(".d") {
+        Some(unit) if name.ends_with(".conf") => unit,
+        _ => name,
+    };
     let kind = unit_name.rsplit('.').next()?;
     let is_unit = folder.contains("/systemd")
         && (unit::is_unit(kind) || (unit::is_quadlet(kind) && folder.contains("/containers/")));
@@ -137,8 +137,12 @@ fn in_part(part: &OutputPart, is_free: &dyn Fn(&str) -> bool) -> Option<OutputPa
 
 /// The items are one script, so an item may go on in the next. Each must be whole by itself.
 fn in_commands(items: &mut [Node]) {
-    let small =
-        |text: &str| shell::minify::commands(text).filter(|_| !text.trim_end().ends_with('\\'));
+    let small = |text: &str| {
+        if text.trim_end().ends_with('\\') {
+            return None;
+        }
+        shell::minify::commands(text)
+    };
     let Some(texts) = items
         .iter()
         .map(|item| {
@@ -170,9 +174,11 @@ fn in_ignition(original: &Config) -> Option<Config> {
             && file
                 .str_at("path")
                 .is_some_and(|path| !dependents.may_read(path));
+        if !is_free {
+            continue;
+        }
         let content = file
             .get("contents")
-            .filter(|_| is_free)
             .and_then(|contents| resource::content(contents, &mut budget)?.ok());
         let small = content
             .as_ref()

@@ -335,8 +335,11 @@ impl Framing<'_> {
             .trim_start()
             .to_lowercase()
             .starts_with("content-");
+        if !has_part {
+            return None;
+        }
         let after_parts = self.body.span(self.split.parts.last()?.end..rest.start());
-        Fix::swap(&after_parts, &closing, &delimiter).filter(|_| has_part)
+        Fix::swap(&after_parts, &closing, &delimiter)
     }
 
     fn check_preamble(&self, preamble: &Src, problems: &mut Report) {

@@ -77,7 +77,9 @@ fn payloads(opening: &mut Opening) -> Result<Vec<Nested>, Box<dyn Error>> {
         _ if !is_ignition && image.read(layout.meta_data())?.is_none() => Some(layout.meta_data()),
         _ => None,
     };
-    if let Some(path) = lacks.filter(|_| opening.problems.is_empty()) {
+    if opening.problems.is_empty()
+        && let Some(path) = lacks
+    {
         let message = format!("the image has no `{path}`, so cloud-init passes over all of it");
         opening.problems.add(
             &rules::UNDELIVERABLE,

@@ -107,12 +107,10 @@ impl Reader<'_> {
     /// The comma before the closing bracket that stands next.
     fn trailing_comma(&self) -> Option<usize> {
         let (before, rest) = self.bytes.split_at(self.at.min(self.bytes.len()));
-        let is_closing = matches!(rest, [b']' | b'}', ..]);
-        before
-            .trim_ascii_end()
-            .strip_suffix(b",")
-            .filter(|_| is_closing)
-            .map(<[u8]>::len)
+        if !matches!(rest, [b']' | b'}', ..]) {
+            return None;
+        }
+        before.trim_ascii_end().strip_suffix(b",").map(<[u8]>::len)
     }
 
     fn value(&mut self, depth: usize) -> Parsed<Node> {

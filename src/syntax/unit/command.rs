@@ -116,9 +116,10 @@ fn name_of(program: &str) -> &str {
 
 /// The shell and the quoted script of `sh -c '…'`, unless systemd has escapes to undo in it.
 pub fn shell_script<'a>(line: &'a Assignment) -> Option<(&'a str, &'a str)> {
-    let words = words(&line.value)
-        .ok()
-        .filter(|_| line.name.starts_with("Exec"))?;
+    if !line.name.starts_with("Exec") {
+        return None;
+    }
+    let words = words(&line.value).ok()?;
     let [shell, option, script, ..] = words[..] else {
         return None;
     };

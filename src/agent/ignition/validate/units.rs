@@ -111,13 +111,10 @@ fn contents(check: &mut Check, node: &Node) -> Option<bool> {
 
 /// The fix that has an ordinary service start at boot.
 fn with_install(unit: &Node) -> Option<Fix> {
-    let contents = unit
-        .get("contents")
-        .filter(|_| {
-            unit.str_at("name")
-                .is_some_and(|name| name.ends_with(".service"))
-        })?
-        .content()?;
+    if !unit.str_at("name")?.ends_with(".service") {
+        return None;
+    }
+    let contents = unit.get("contents")?.content()?;
     let end = contents.bytes().trim_ascii_end().len();
     let last_line = contents.span(end..end).line();
     Some(Fix::lines_after(

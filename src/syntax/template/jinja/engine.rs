@@ -196,11 +196,11 @@ fn trace(output: &str, spans: &[OutputSpan], plan: &Plan, body: &Span) -> Src {
             &output[span.output_range()],
             body.part(plan.original(span.source_range())),
         );
-        match memchr::memmem::find(from.bytes(), text.as_bytes())
-            .filter(|_| span.kind() == OutputSpanKind::Raw)
-        {
-            Some(at) => builder.copy(&from.part(at..at + text.len())),
-            None => add_value(text, &from, &mut builder),
+        match memchr::memmem::find(from.bytes(), text.as_bytes()) {
+            Some(at) if span.kind() == OutputSpanKind::Raw => {
+                builder.copy(&from.part(at..at + text.len()))
+            }
+            _ => add_value(text, &from, &mut builder),
         }
     }
     // Jinja takes the last line break off, and cloud-init puts one back.

@@ -84,7 +84,9 @@ fn with_aliases(data: Json) -> Json {
     for (key, value) in members {
         let (value, alias) = (with_aliases(value), key.replace(['-', '.'], "_"));
         all.insert(key.clone(), value.clone());
-        if let Some(inner) = value.as_object().filter(|_| key == "v1") {
+        if key == "v1"
+            && let Some(inner) = value.as_object()
+        {
             all.extend(inner.clone());
         }
         if alias != key {

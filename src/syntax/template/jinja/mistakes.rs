@@ -135,7 +135,11 @@ fn undefined(path: &Path, body: &Span, report: &mut Report) {
         return;
     }
     // A short name is near to too much.
-    let near = wording::nearest(&name, STANDARD).filter(|_| name.len() > 5);
+    let near = if name.len() > 5 {
+        wording::nearest(&name, STANDARD)
+    } else {
+        None
+    };
     let (help, severity) = match near {
         _ if name == "system_info" => (
             "did you mean `sys_info`, or `merged_cfg.system_info`?".into(),
@@ -175,7 +179,10 @@ fn joined_line(tag: &Tag, body: &Span, report: &mut Report) {
     );
     let is_plain_end = matches!(tag.keyword, "endif" | "endfor")
         && !matches!(body.bytes()[..tag.range.end], [.., b'-' | b'+', _, _]);
-    let Some(next) = after.strip_prefix(b"\n").filter(|_| is_plain_end) else {
+    if !is_plain_end {
+        return;
+    }
+    let Some(next) = after.strip_prefix(b"\n") else {
         return;
     };
     let line = before

@@ -106,7 +106,10 @@ impl Rendered {
         let (mut waiting, mut seen, mut bytes) =
             (VecDeque::from([Picks::new()]), HashSet::new(), 0);
         for _ in 0..MOST_VARIANTS {
-            let Some(picks) = waiting.pop_front().filter(|_| bytes < MOST_BYTES) else {
+            if bytes >= MOST_BYTES {
+                break;
+            }
+            let Some(picks) = waiting.pop_front() else {
                 break;
             };
             let Rendering {

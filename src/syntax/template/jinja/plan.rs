@@ -252,8 +252,10 @@ impl<'a> Plan<'a> {
         let compared: Option<Vec<_>> = paths
             .iter()
             .map(|path| {
+                if !self.is_the_instances(path.name) {
+                    return None;
+                }
                 compared_with(&expression[path.tokens.end..])
-                    .filter(|_| self.is_the_instances(path.name))
             })
             .collect();
         let Some(compared) =
@@ -356,14 +358,12 @@ fn bounded(expression: &[Lexeme], range: Range<usize>) -> Vec<(Range<usize>, Str
         )
     });
     // The filter of a loop is no part of its value.
+    let has_else = expression
+        .iter()
+        .any(|lexeme| lexeme.word() == Some("else"));
     let end = expression
         .iter()
-        .position(|lexeme| matches!(lexeme.word(), Some("if" | "recursive")))
-        .filter(|_| {
-            expression
-                .iter()
-                .all(|lexeme| lexeme.word() != Some("else"))
-        });
+        .position(|lexeme| !has_else && matches!(lexeme.word(), Some("if" | "recursive")));
     let end = end.map_or(range.end, |at| expression[at].range.start);
     if may_grow {
         vec![
