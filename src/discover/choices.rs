@@ -1,26 +1,34 @@
 //! The ways through conditions that are not decided before launch.
 
-const MOST_VARIANTS: usize = 16;
+use std::collections::HashMap;
+
+use super::site::Site;
+use crate::syntax::template::each_arm::{Choice, EachArm, Picks};
 
 #[derive(Default)]
 pub struct Choices {
-    /// Those met so far.
-    taken: Vec<Choice>,
-    variants: usize,
-}
-
-struct Choice {
-    condition: String,
-    /// The one that this variant takes.
-    arm: usize,
-    arms: usize,
+    arms: EachArm<String>,
+    picks: Picks<String>,
+    /// Those of this variant so far.
+    made: Vec<Choice<String>>,
+    /// The place of each in `made`.
+    places: HashMap<String, usize>,
+    /// Each arm is first tried beside the first arms of the other conditions. A closing variant takes all the last ones,
+    /// which shows the faults that come only of that company.
+    takes_last_arms: bool,
+    has_met_several: bool,
 }
 
 impl Choices {
-    /// No way has one value equal to two texts, or both equal and unequal to one.
+    /// No way has one value equal to two texts, or a condition with its opposite.
     pub fn holds(&mut self, condition: &str) -> bool {
         if let Some((value, text)) = comparison(condition, "!=") {
             return !self.holds(&format!("{value} == {text}"));
+        }
+        if let Some(name) = condition.strip_prefix('!')
+            && is_name(name.trim())
+        {
+            return !self.holds(name.trim());
         }
         !self.rules_out(condition) && self.pick(condition, 2) == 0
     }
@@ -29,7 +37,7 @@ impl Choices {
         let Some((value, text)) = comparison(condition, "==") else {
             return false;
         };
-        self.taken
+        self.made
             .iter()
             .filter(|choice| choice.arm == 0)
             .filter_map(|choice| comparison(&choice.condition, "=="))
@@ -38,47 +46,66 @@ impl Choices {
 
     /// Equal conditions take the same arm.
     pub fn pick(&mut self, condition: &str, arms: usize) -> usize {
-        let is_same = |known: &&Choice| known.condition == condition && known.arms == arms;
-        if let Some(known) = self.taken.iter().find(is_same) {
-            return known.arm;
+        if arms < 2 {
+            return 0;
         }
-        if arms > 1 {
-            self.taken.push(Choice {
-                condition: condition.into(),
-                arm: 0,
-                arms,
-            });
+        let last = arms - 1;
+        if let Some(&place) = self.places.get(condition) {
+            return self.made[place].arm.min(last);
         }
-        0
+        let picked = self.picks.get(condition).copied().unwrap_or_default();
+        let arm = if self.takes_last_arms {
+            last
+        } else {
+            picked.min(last)
+        };
+        self.places.insert(condition.into(), self.made.len());
+        self.made.push(Choice {
+            condition: condition.into(),
+            arm,
+            arms,
+        });
+        arm
     }
 
     pub fn any_made(&self) -> bool {
-        !self.taken.is_empty()
+        !self.made.is_empty()
     }
 
     /// Moves on to the next variant, if there is one.
     pub fn advance(&mut self) -> bool {
-        self.variants += 1;
-        while self
-            .taken
-            .pop_if(|last| last.arm + 1 == last.arms)
-            .is_some()
-        {}
-        let Some(last) = self.taken.last_mut() else {
+        let made = std::mem::take(&mut self.made);
+        self.places.clear();
+        if self.takes_last_arms {
             return false;
-        };
-        last.arm += 1;
-        self.variants < MOST_VARIANTS
+        }
+        self.has_met_several |= made.len() > 1;
+        if let Some(picks) = self.arms.after(&made) {
+            self.picks = picks;
+            return true;
+        }
+        self.takes_last_arms = self.has_met_several;
+        self.takes_last_arms
     }
+
+    /// Marks the variants of one value if they have not taken every arm.
+    pub fn finish(&self, variants: &mut [Site]) {
+        for site in variants {
+            site.has_untried_arms = self.arms.has_arms_left();
+        }
+    }
+}
+
+fn is_name(text: &str) -> bool {
+    text.chars()
+        .all(|c| c.is_alphanumeric() || "._-".contains(c))
 }
 
 /// The two sides of a condition that only compares a name with a quoted text.
 fn comparison<'a>(condition: &'a str, operator: &str) -> Option<(&'a str, &'a str)> {
     let (name, text) = condition.split_once(operator)?;
     let (name, text) = (name.trim(), text.trim());
-    let is_name = name
-        .chars()
-        .all(|c| c.is_alphanumeric() || "._-".contains(c));
+
     let inner = text.strip_prefix('"')?.strip_suffix('"')?;
-    (is_name && !inner.contains(['"', '$'])).then_some((name, text))
+    (is_name(name) && !inner.contains(['"', '$'])).then_some((name, text))
 }

@@ -136,6 +136,7 @@ impl Evaluator<'_, '_> {
         while self.choices.advance() {
             sites.extend(self.user_data(value));
         }
+        self.choices.finish(&mut sites);
         sites
     }
 

@@ -123,11 +123,9 @@ impl Evaluator<'_, '_> {
         self.choices = Choices::default();
         let mut sites = Vec::new();
         loop {
-            sites.extend(find(self).map(|site| Site {
-                is_guess: self.choices.any_made(),
-                ..site
-            }));
+            sites.extend(find(self));
             if !self.choices.advance() {
+                self.choices.finish(&mut sites);
                 return sites;
             }
         }

@@ -108,8 +108,8 @@ pub struct Site {
     pub parts: Result<Vec<SitePart>, &'static str>,
     /// The guest may have an agent that needs no header, so text that is not recognised is no mistake.
     pub may_be_foreign: bool,
-    /// It is one way through conditions that are not decided, and may never come about.
-    pub is_guess: bool,
+    /// Its value has more conditions than its variants could take.
+    pub has_untried_arms: bool,
     /// It has more parts, which are not known.
     pub is_partial: bool,
     /// It is a file that is sent as it stands, with nothing filled in.
@@ -181,7 +181,7 @@ impl Site {
             image: None,
             parts,
             may_be_foreign: false,
-            is_guess: false,
+            has_untried_arms: false,
             is_partial,
             is_unfilled_file: false,
             untrue_rules: Vec::new(),

@@ -1,13 +1,11 @@
 //! The rules about the guest, and the replays that they are asked of.
 
-use std::collections::HashSet;
-
+use super::agreement::Agreement;
 use super::context::Context;
 use super::{accounts, commands, disks, files, network, packages, shell, units, written};
 use crate::boot::Boot;
 use crate::diagnostic::{Diagnostic, Report};
 use crate::payload::{self, Delivered, Layer};
-use crate::source::SpanId;
 use crate::syntax::doc::Node;
 use crate::syntax::template::Variants;
 
@@ -140,7 +138,6 @@ pub fn ignition(
     in_every_variant(&variants, context, replay, report);
 }
 
-/// A finding counts only if it holds in every variant that has its text.
 fn in_every_variant(
     variants: &Variants,
     context: &Context,
@@ -156,17 +153,9 @@ fn in_every_variant(
         }
         reports.push(own);
     }
-    let found_by_variant: Vec<HashSet<_>> = reports
-        .iter()
-        .map(|own| own.diagnostics().iter().map(identity).collect())
-        .collect();
-    let holds_everywhere = |found: &Diagnostic| {
-        let identity = identity(found);
-        let mut others = found_by_variant.iter().enumerate();
-        others.all(|(variant, theirs)| {
-            theirs.contains(&identity) || !variants.is_in(variant, &found.span)
-        })
-    };
+    let agreement = Agreement::of(&reports);
+    let holds_everywhere =
+        |found: &Diagnostic| agreement.holds(found, |variant| variants.is_in(variant, &found.span));
     for own in &reports {
         report.copy_from(own, holds_everywhere);
     }
@@ -181,8 +170,4 @@ fn contents(boot: &Boot, context: &Context, report: &mut Report) {
     }
     units::check(boot, &written, report);
     shell::check(boot, &written, context.options, report);
-}
-
-fn identity(found: &Diagnostic) -> (&'static str, SpanId) {
-    (found.rule.id, found.span.written().id())
 }

@@ -3,6 +3,7 @@
 //! `guest` lists those that ask the model of the boot. It may import from `boot`, `discover` and the modules below them.
 
 mod accounts;
+mod agreement;
 pub mod assembled;
 mod autoinstall;
 mod cloud_config;
@@ -25,6 +26,7 @@ mod units;
 mod vendor_keys;
 mod written;
 
+pub use agreement::Agreement;
 pub use context::Options;
 pub use custom::CustomSchema;
 

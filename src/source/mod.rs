@@ -11,12 +11,14 @@ pub mod limits;
 mod lines;
 mod quoting;
 mod read_only;
+mod written_text;
 
 pub use builder::TextBuilder;
 pub use encoding::{SavedAs, WIDE};
 pub use files::{FileKind, Files, FolderEntry, is_stream};
 pub use holes::MissingLines;
 pub use quoting::Quoting;
+pub use written_text::WrittenText;
 
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};

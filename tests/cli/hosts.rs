@@ -299,7 +299,7 @@ fn a_message_and_gzip_are_held_to_the_limit_of_their_resource() {
 }
 
 #[test]
-fn a_fault_of_the_whole_counts_when_every_arm_has_it() {
+fn a_fault_counts_when_every_variant_with_its_text_has_it() {
     let main = |line: &str| {
         format!(
             "resource \"aws_instance\" \"a\" {{\n  user_data = <<END\n#cloud-config\nhostname: a\n%{{ if var.a }}\n{line}\n%{{ endif }}\nfqdn: a\nfqdn: b\nEND\n}}\n"
@@ -307,7 +307,7 @@ fn a_fault_of_the_whole_counts_when_every_arm_has_it() {
     };
     assert_eq!(
         Folder::with(&[("main.tf", main("hostname: b"))]).brief("main.tf"),
-        ["boot/duplicate-key@9"]
+        ["boot/duplicate-key@6", "boot/duplicate-key@9"]
     );
 }
 
@@ -409,5 +409,86 @@ write_files:
         );
         let folder = Folder::with(&[("main.tf", main), ("a.tpl", &template)]);
         assert_eq!(folder.brief("."), expected, "{second}");
+    }
+}
+
+fn conditional(body: &str) -> Folder {
+    let variables =
+        String::from_iter((0..80).map(|number| format!("variable \"v{number}\" {{}}\n")));
+    let module = format!(
+        "{variables}resource \"aws_instance\" \"a\" {{\n  user_data = <<E\n#cloud-config\n{body}E\n}}\n"
+    );
+    Folder::with(&[("main.tf", module)])
+}
+
+fn block(condition: &str, then: &str, otherwise: &str) -> String {
+    format!("%{{ if {condition} ~}}\n{then}\n%{{ else ~}}\n{otherwise}\n%{{ endif ~}}\n")
+}
+
+#[test]
+fn a_fault_in_any_arm_of_many_conditions_is_reported() {
+    for (fault, rule) in [
+        ("- a: b: c", "syntax/yaml"),
+        ("- {a: b}", "schema/wrong-type"),
+    ] {
+        for planted in 0..14 {
+            let arm = |number| if number == planted { fault } else { "- date" };
+            let blocks = (0..7).map(|number| {
+                block(
+                    &format!("var.v{number}"),
+                    arm(2 * number),
+                    arm(2 * number + 1),
+                )
+            });
+            let found =
+                conditional(&format!("runcmd:\n{}", String::from_iter(blocks))).findings("main.tf");
+            assert_eq!(
+                Vec::from_iter(found.iter().map(|one| &one["rule"])),
+                [rule],
+                "{planted}"
+            );
+        }
+    }
+}
+
+#[test]
+fn arms_that_may_exclude_each_other_are_no_fault_together() {
+    for (first, second) in [
+        (
+            block("var.v0", "hostname: a", ""),
+            block("var.v1", "hostname: b", ""),
+        ),
+        (
+            block("var.v0", "hostname: a", ""),
+            block("var.v1", "", "hostname: b"),
+        ),
+        (
+            block("var.v0", "hostname: a", ""),
+            block("!var.v0", "hostname: b", ""),
+        ),
+    ] {
+        let body = format!("locale: en_US.UTF-8\n{first}{second}");
+        conditional(&body)
+            .run("validate --strict main.tf")
+            .says(0, &["1 site checked"]);
+    }
+}
+
+#[test]
+fn a_value_whose_arms_were_not_all_read_is_not_called_checked() {
+    let many = (0..80).map(|number| block(&format!("var.v{number}"), "- date", "- id"));
+    let open_quote = block("var.v0", "final_message: 'a", "final_message: a")
+        + "# The quote runs on.\n"
+        + &block("var.v1", "  b'", "  b");
+    for (body, reason) in [
+        (
+            format!("runcmd:\n{}", String::from_iter(many)),
+            "64 variants",
+        ),
+        (open_quote, "some arms"),
+    ] {
+        conditional(&body)
+            .run("validate --list main.tf")
+            .says(0, &[reason]);
     }
 }

@@ -133,7 +133,6 @@ pub fn site(value: &Value, attribute: &Attribute, evaluator: &mut Evaluator) -> 
         _ => {}
     }
     let site = Site {
-        is_guess,
         is_unfilled_file: matches!(text.origin, Origin::Input(_)),
         ..Site::of_text(
             Host::Terraform,

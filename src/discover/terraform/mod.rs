@@ -257,6 +257,7 @@ impl Search<'_, '_> {
                 break;
             }
         }
+        evaluator.choices.finish(&mut sites);
         if evaluator.was_too_deep() {
             if sites.is_empty() {
                 sites.push(unchecked(span, TOO_DEEP));
@@ -369,7 +370,7 @@ impl Search<'_, '_> {
                 .then_some("amazon-linux");
             vec![Site {
                 image,
-                is_guess: evaluator.choices.any_made(),
+
                 is_partial: site.is_partial || parts.iter().any(|part| part.known.is_none()),
                 ..site
             }]

@@ -1,6 +1,6 @@
 //! Checks the user-data that a host file holds.
 
-use std::collections::HashSet;
+use std::cell::OnceCell;
 use std::path::PathBuf;
 
 use serde::Serialize;
@@ -9,33 +9,19 @@ use crate::boot::Image;
 use crate::diagnostic::Rule;
 use crate::diagnostic::{Diagnostic, Report, rules};
 use crate::discover::{self, Host, Site};
-use crate::lint;
 use crate::lint::assembled;
+use crate::lint::{self, Agreement};
 use crate::ops::finding::Place;
 use crate::ops::input::{self, HostPlace};
 
 use crate::payload::{Kind, Layer};
-use crate::source::{Span, Src};
+use crate::source::{Span, Src, WrittenText};
 use crate::syntax::template::{Engine, Instance};
 
-/// These may come of two arms that are never taken together.
-const ABOUT_THE_WHOLE: [&Rule; 15] = [
-    &rules::SHELL_SYNTAX,
-    &rules::UNIT_REFUSED,
-    &rules::DATA_FILE,
-    &rules::EMPTY_VARIABLE,
-    &rules::UNHANDLED_TYPE,
-    &rules::TYPE_MISMATCH,
-    &rules::YAML,
-    &rules::JSON,
-    &rules::EMPTY,
-    &rules::DUPLICATE_KEY,
-    &rules::MISSING_KEY,
-    &rules::REPLACED,
-    &rules::OWNER_MISSING,
-    &rules::NOT_EXECUTABLE,
-    &rules::SHEBANG,
-];
+const SYNTAX: [&Rule; 3] = [&rules::YAML, &rules::JSON, &rules::SHELL_SYNTAX];
+const UNTRIED_ARMS: &str = "it has more conditions than the limit of 64 variants can take";
+const DOUBTFUL_SYNTAX: &str =
+    "it cannot be read with some arms of its conditions, which may never be taken together";
 
 /// A piece of user-data, as a report lists it.
 #[derive(Serialize)]
@@ -101,7 +87,7 @@ pub fn check_host(source: &Src, place: &HostPlace, options: &lint::Options) -> O
 impl CheckedHost {
     /// `variants` are the ways through the conditions of one value.
     fn add(&mut self, variants: &[Site], instance: Option<&Instance>, options: &lint::Options) {
-        let mut reports = Vec::new();
+        let mut checked = Vec::new();
         for site in variants {
             let layers = input::layers_of(site, instance);
             if layers.is_empty() && site.parts.is_ok() && !site.may_be_foreign {
@@ -113,25 +99,34 @@ impl CheckedHost {
                     .iter()
                     .for_each(|layer| unfilled(layer, &mut self.report));
             }
-            if !layers.is_empty() || site.parts.is_err() {
-                reports.push((site, check_site(site, &layers, options)));
+            if !layers.is_empty() {
+                checked.push(Variant::check(site, &layers, options));
             }
             self.layers.extend(layers);
         }
-        let found_by_variant: Vec<HashSet<_>> = reports
-            .iter()
-            .map(|(_, report)| report.diagnostics().iter().map(identity).collect())
-            .collect();
-        let is_in_every_variant = |found: &Diagnostic| {
-            found_by_variant
-                .iter()
-                .all(|theirs| theirs.contains(&identity(found)))
-        };
-        for (site, report) in &reports {
-            self.report.copy_from(report, |found| {
-                holds(found, site)
-                    && (!site.is_guess || !is_about_the_whole(found) || is_in_every_variant(found))
+        let agreement = Agreement::of(checked.iter().map(|variant| &variant.report));
+        let mut unchecked = None;
+        for variant in &checked {
+            let is_agreed =
+                |found: &Diagnostic| agreement.holds(found, |other| checked[other].may_find(found));
+            self.report.copy_from(&variant.report, |found| {
+                holds(found, variant.site) && is_agreed(found)
             });
+            let mut syntax = variant
+                .report
+                .diagnostics()
+                .iter()
+                .filter(|found| SYNTAX.contains(&found.cause));
+            if variant.site.has_untried_arms {
+                unchecked = Some(UNTRIED_ARMS);
+            } else if syntax.any(|found| holds(found, variant.site) && !is_agreed(found)) {
+                unchecked = Some(DOUBTFUL_SYNTAX);
+            }
+        }
+        if unchecked.is_some()
+            && let Some(listed) = self.listed.last_mut()
+        {
+            (listed.checked, listed.reason) = (false, unchecked);
         }
     }
 
@@ -148,15 +143,36 @@ impl CheckedHost {
     }
 }
 
-/// A file is read anew for each variant.
-fn identity(found: &Diagnostic) -> (&'static str, String, usize) {
-    let written = found.span.written();
-    (found.rule.id, written.source.file().into(), written.start())
+/// One way through the conditions of a value, and what is wrong with it.
+struct Variant<'a> {
+    site: &'a Site,
+    report: Report,
+    is_readable: bool,
+    text: OnceCell<WrittenText>,
 }
 
-fn is_about_the_whole(found: &Diagnostic) -> bool {
-    ABOUT_THE_WHOLE.contains(&found.rule)
-        || (found.rule == &rules::WRONG_TYPE && found.span.range().is_empty())
+impl<'a> Variant<'a> {
+    fn check(site: &'a Site, layers: &[Layer], options: &lint::Options) -> Self {
+        let report = check_site(site, layers, options);
+        // A hole may leave a config unread without a fault.
+        let is_unread =
+            |layer: &Layer| layer.kind() == Kind::CloudConfig && layer.document().is_none();
+        Self {
+            site,
+            is_readable: !SYNTAX.iter().any(|rule| report.has(rule))
+                && !layers.iter().flat_map(Layer::all).any(is_unread),
+            report,
+            text: OnceCell::new(),
+        }
+    }
+
+    /// One that could not be read has a say only on syntax.
+    fn may_find(&self, found: &Diagnostic) -> bool {
+        let parts = self.site.parts.iter().flatten();
+        let text = || WrittenText::of(parts.map(|part| part.text.whole()));
+        (self.is_readable || SYNTAX.contains(&found.cause))
+            && self.text.get_or_init(text).includes(&found.span)
+    }
 }
 
 fn list(site: &Site, layers: &[Layer]) -> SiteSummary {

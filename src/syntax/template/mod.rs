@@ -1,6 +1,7 @@
 //! Templates, read without rendering: a placeholder is a value of any type, and each branch is a document.
 
 mod arms;
+pub mod each_arm;
 mod evidence;
 mod jinja;
 mod markers;
@@ -27,8 +28,7 @@ use evidence::Readable;
 use markers::{Marker, Role};
 use outline::outline;
 
-/// More branches than this are not all checked, so that time stays in proportion to size.
-const MOST_OUTLINES: usize = 64;
+/// More text than this is not all checked, so that time stays in proportion to size.
 const MOST_OUTLINE_BYTES: usize = 16 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -110,7 +110,7 @@ impl Template {
         let source = self.evidence.source.clone();
         let alternatives = (0..markers.len()).filter(|&index| markers[index].role == Role::Else);
         let mut branches = [None].into_iter().chain(alternatives.map(Some));
-        let most = (MOST_OUTLINE_BYTES / source.len().max(1)).clamp(1, MOST_OUTLINES);
+        let most = (MOST_OUTLINE_BYTES / source.len().max(1)).clamp(1, each_arm::MOST_VARIANTS);
         let texts = branches
             .by_ref()
             .take(most)

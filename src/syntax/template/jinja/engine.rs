@@ -1,6 +1,6 @@
 //! minijinja, set up as cloud-init sets up Jinja, with bounds on its work.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -11,6 +11,7 @@ use super::instance::Instance;
 use super::plan::{Choice, Plan};
 use super::tags;
 use crate::source::{Quoting, Span, Src, TextBuilder};
+use crate::syntax::template::each_arm;
 
 /// A character for private use, which stands in the output for a value that is not known.
 const HOLE: char = '\u{f8f0}';
@@ -20,7 +21,7 @@ const MOST_OUTPUT: usize = 16 << 20;
 const LARGEST_VALUE: usize = 1 << 20;
 
 /// The arm to take at each choice. Any other takes its first.
-pub type Picks = BTreeMap<usize, usize>;
+pub type Picks = each_arm::Picks<usize>;
 
 pub struct Rendering {
     pub result: Result<Src, Error>,

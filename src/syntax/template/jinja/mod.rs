@@ -11,14 +11,12 @@ mod tags;
 
 pub use instance::Instance;
 
-use std::collections::{HashSet, VecDeque};
-
+use super::each_arm::{Choice, EachArm};
 use crate::diagnostic::{Report, Severity, rules};
 use crate::source::{Span, Src};
 use engine::{Picks, Rendering};
 use plan::Plan;
 
-const MOST_VARIANTS: usize = 64;
 const MOST_BYTES: usize = 16 << 20;
 const RAW: &str =
     "correct the tag, or wrap text that is not jinja in `{% raw %}` and `{% endraw %}`";
@@ -101,17 +99,11 @@ impl Rendered {
         }
     }
 
-    /// Each arm that is met is taken once, with the picks that led to it.
     fn each_arm(&mut self, plan: &Plan, body: &Span, instance: Option<&Instance>) {
-        let (mut waiting, mut seen, mut bytes) =
-            (VecDeque::from([Picks::new()]), HashSet::new(), 0);
-        for _ in 0..MOST_VARIANTS {
-            if bytes >= MOST_BYTES {
-                break;
-            }
-            let Some(picks) = waiting.pop_front() else {
-                break;
-            };
+        let (mut arms, mut next, mut bytes) = (EachArm::default(), Some(Picks::new()), 0);
+        while bytes < MOST_BYTES
+            && let Some(picks) = next.take()
+        {
             let Rendering {
                 result,
                 met,
@@ -124,19 +116,12 @@ impl Rendered {
                 mistakes::lacking(&body.part(range.clone()), &mut self.problems);
             }
             bytes += body.range().len();
-            for (turn, &(choice, arm)) in met.iter().enumerate() {
-                seen.insert((choice, arm));
-                let untried = (0..plan.choices[choice].arms())
-                    .filter(|&other| waiting.len() <= MOST_VARIANTS && seen.insert((choice, other)))
-                    .collect::<Vec<_>>();
-                waiting.extend(untried.into_iter().map(|other| {
-                    met[..turn]
-                        .iter()
-                        .copied()
-                        .chain([(choice, other)])
-                        .collect()
-                }));
-            }
+            let choice = |&(condition, arm): &(usize, usize)| Choice {
+                condition,
+                arm,
+                arms: plan.choices[condition].arms(),
+            };
+            next = arms.after(&Vec::from_iter(met.iter().map(choice)));
             match result {
                 Ok(text) => {
                     bytes += text.len();
@@ -155,7 +140,7 @@ impl Rendered {
                 ),
             }
         }
-        if !waiting.is_empty() {
+        if next.is_some() || arms.has_arms_left() {
             self.undecided = Some((body.part(0..0), "it has too many branches".into()));
         }
     }

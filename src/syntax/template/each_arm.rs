@@ -1,0 +1,64 @@
+//! Chooses variants of a text so that every arm of every condition is taken once, with the picks that led to it. That
+//! takes one variant for each arm, where every combination would take exponentially many.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+pub const MOST_VARIANTS: usize = 64;
+
+/// The arm to take of each condition. Any other condition takes its first.
+pub type Picks<Condition> = BTreeMap<Condition, usize>;
+
+/// A condition that a variant came to.
+pub struct Choice<Condition> {
+    pub condition: Condition,
+    pub arm: usize,
+    pub arms: usize,
+}
+
+/// Gives the picks of each variant but the first, which has none.
+pub struct EachArm<Condition> {
+    waiting: VecDeque<Picks<Condition>>,
+    seen: BTreeSet<(Condition, usize)>,
+    variants: usize,
+}
+
+impl<Condition> Default for EachArm<Condition> {
+    fn default() -> Self {
+        Self {
+            waiting: VecDeque::new(),
+            seen: BTreeSet::new(),
+            variants: 0,
+        }
+    }
+}
+
+impl<Condition: Ord + Clone> EachArm<Condition> {
+    /// `made` are the choices of the variant that is now finished, in order.
+    pub fn after(&mut self, made: &[Choice<Condition>]) -> Option<Picks<Condition>> {
+        for (turn, choice) in made.iter().enumerate() {
+            self.seen.insert((choice.condition.clone(), choice.arm));
+            for arm in 0..choice.arms {
+                if self.waiting.len() > MOST_VARIANTS
+                    || !self.seen.insert((choice.condition.clone(), arm))
+                {
+                    continue;
+                }
+                let way = made[..turn]
+                    .iter()
+                    .map(|earlier| (earlier.condition.clone(), earlier.arm));
+                self.waiting
+                    .push_back(way.chain([(choice.condition.clone(), arm)]).collect());
+            }
+        }
+        self.variants += 1;
+        if self.variants >= MOST_VARIANTS {
+            return None;
+        }
+        self.waiting.pop_front()
+    }
+
+    /// Whether there are arms that no variant has taken yet.
+    pub fn has_arms_left(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+}
