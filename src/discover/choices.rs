@@ -1,6 +1,6 @@
 //! The ways through conditions that are not decided before launch.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::site::Site;
 use crate::syntax::template::each_arm::{Choice, EachArm, Picks};
@@ -17,6 +17,8 @@ pub struct Choices {
     /// which shows the faults that come only of that company.
     takes_last_arms: bool,
     has_met_several: bool,
+    /// The `for_each` collections among the conditions. Each of their arms is a machine that will be there.
+    collections: HashSet<String>,
 }
 
 impl Choices {
@@ -68,6 +70,17 @@ impl Choices {
         arm
     }
 
+    pub fn note_collection(&mut self, collection: &str) {
+        self.collections.insert(collection.into());
+    }
+
+    /// Whether this variant may never come about.
+    pub fn is_guess(&self) -> bool {
+        self.made
+            .iter()
+            .any(|choice| !self.collections.contains(&choice.condition))
+    }
+
     pub fn any_made(&self) -> bool {
         !self.made.is_empty()
     }
@@ -88,9 +101,10 @@ impl Choices {
         self.takes_last_arms
     }
 
-    /// Marks the variants of one value if they have not taken every arm.
+    /// Marks the sites as the variants of one value.
     pub fn finish(&self, variants: &mut [Site]) {
-        for site in variants {
+        for (number, site) in variants.iter_mut().enumerate() {
+            site.is_further_variant = number > 0;
             site.has_untried_arms = self.arms.has_arms_left();
         }
     }

@@ -132,12 +132,17 @@ struct Evaluator<'a, 'b> {
 impl Evaluator<'_, '_> {
     /// A site for each way through the conditions.
     fn variants(&mut self, value: &Node) -> Vec<Site> {
-        let mut sites = Vec::from_iter(self.user_data(value));
-        while self.choices.advance() {
-            sites.extend(self.user_data(value));
+        let mut sites = Vec::new();
+        loop {
+            sites.extend(self.user_data(value).map(|site| Site {
+                is_guess: self.choices.is_guess(),
+                ..site
+            }));
+            if !self.choices.advance() {
+                self.choices.finish(&mut sites);
+                return sites;
+            }
         }
-        self.choices.finish(&mut sites);
-        sites
     }
 
     /// The node, or the arm of its `Fn::If`.

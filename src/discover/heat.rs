@@ -123,7 +123,10 @@ impl Evaluator<'_, '_> {
         self.choices = Choices::default();
         let mut sites = Vec::new();
         loop {
-            sites.extend(find(self));
+            sites.extend(find(self).map(|site| Site {
+                is_guess: self.choices.is_guess(),
+                ..site
+            }));
             if !self.choices.advance() {
                 self.choices.finish(&mut sites);
                 return sites;

@@ -110,6 +110,10 @@ pub struct Site {
     pub may_be_foreign: bool,
     /// Its value has more conditions than its variants could take.
     pub has_untried_arms: bool,
+    /// It is a variant of the same value as the site before it, and not another call of its module.
+    pub is_further_variant: bool,
+    /// It takes an arm of a condition that is not decided, and may never come about.
+    pub is_guess: bool,
     /// It has more parts, which are not known.
     pub is_partial: bool,
     /// It is a file that is sent as it stands, with nothing filled in.
@@ -182,6 +186,8 @@ impl Site {
             parts,
             may_be_foreign: false,
             has_untried_arms: false,
+            is_further_variant: false,
+            is_guess: false,
             is_partial,
             is_unfilled_file: false,
             untrue_rules: Vec::new(),

@@ -492,3 +492,23 @@ fn a_value_whose_arms_were_not_all_read_is_not_called_checked() {
             .says(0, &[reason]);
     }
 }
+
+#[test]
+fn one_machine_does_not_outvote_another() {
+    let config =
+        "#cloud-config\\n${WORD}: a\\nhostname: b\\n%{ if var.a }locale: C.UTF-8%{ endif }\\n";
+    let called = format!(
+        "variable \"key\" {{}}\nresource \"aws_instance\" \"a\" {{\n  user_data = \"{}\"\n}}\n",
+        config.replace("WORD", "var.key")
+    );
+    let calls = "# user_data\nmodule \"a\" {\n  source = \"./m\"\n  key = \"fqdn\"\n}\nmodule \"b\" {\n  source = \"./m\"\n  key = \"hostname\"\n}\n";
+    let each = "resource \"aws_instance\" \"a\" {\n  for_each = toset([\"fqdn\", \"hostname\"])\n  user_data = \"#cloud-config\\n${each.key}: a\\nhostname: b\\n\"\n}\n";
+    for main in [calls, each] {
+        let folder = Folder::with(&[("main.tf", main), ("m/main.tf", &called)]);
+        let found = folder.findings("main.tf");
+        assert!(
+            found.iter().any(|one| one["rule"] == "boot/duplicate-key"),
+            "{main}"
+        );
+    }
+}

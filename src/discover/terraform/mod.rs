@@ -247,7 +247,9 @@ impl Search<'_, '_> {
         evaluator.is_turned_off = self.is_turned_off;
         let mut sites = Vec::new();
         loop {
-            sites.extend(find(&mut evaluator));
+            let found = find(&mut evaluator);
+            let is_guess = evaluator.choices.is_guess();
+            sites.extend(found.into_iter().map(|site| Site { is_guess, ..site }));
             let traces = std::mem::take(&mut evaluator.traces);
             if evaluator.context.budget.is_spent() {
                 return self.sites.push(unchecked(span, OVER_BUDGET));

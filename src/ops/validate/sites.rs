@@ -72,7 +72,7 @@ pub fn check_host(source: &Src, place: &HostPlace, options: &lint::Options) -> O
 
     for variants in file
         .sites
-        .chunk_by(|one, next| one.span.id() == next.span.id())
+        .chunk_by(|one, next| next.is_further_variant && one.span.id() == next.span.id())
     {
         checked.add(variants, place.instance, options);
     }
@@ -107,8 +107,10 @@ impl CheckedHost {
         let agreement = Agreement::of(checked.iter().map(|variant| &variant.report));
         let mut unchecked = None;
         for variant in &checked {
-            let is_agreed =
-                |found: &Diagnostic| agreement.holds(found, |other| checked[other].may_find(found));
+            let is_agreed = |found: &Diagnostic| {
+                !variant.site.is_guess
+                    || agreement.holds(found, |other| checked[other].may_find(found))
+            };
             self.report.copy_from(&variant.report, |found| {
                 holds(found, variant.site) && is_agreed(found)
             });

@@ -82,6 +82,7 @@ impl Evaluator<'_, '_> {
     /// The key and value of the instance that a block with `for_each` is being read as.
     pub fn each(&mut self, scope: &Scope) -> Outcome<(Value, Value)> {
         let collection = self.for_each(scope.block.ok_or(Stop::Unknown)?, scope)?;
+        self.choices.note_collection(&collection.span.text());
         let place = |this: &mut Self| this.pick(&collection.span.text(), collection.count());
         let pair = match (&scope.key, &collection.data) {
             (Some(key), _) => instance_named(&collection, key),
