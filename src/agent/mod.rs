@@ -18,6 +18,7 @@ pub mod schema;
 pub mod script;
 pub mod seed;
 pub mod shape;
+pub mod vendors;
 pub mod vocabulary;
 pub mod windows;
 

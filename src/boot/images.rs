@@ -20,6 +20,30 @@ impl Names {
     }
 }
 
+/// The guests that a payload may be for, as far as anything outside it says. The default is any guest.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Guests {
+    pub image: Option<&'static Image>,
+    /// A controller launches it, joins it to a cluster and looks after it, so nobody logs in to it.
+    pub is_managed_node: bool,
+}
+
+impl Guests {
+    pub fn of(image: Option<&'static Image>) -> Self {
+        Self {
+            image,
+            ..Self::default()
+        }
+    }
+
+    pub fn managed_nodes() -> Self {
+        Self {
+            is_managed_node: true,
+            ..Self::default()
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Image {
     pub name: &'static str,

@@ -18,7 +18,7 @@ mod step;
 
 pub use guest::{Answer, Guest};
 pub use guest_files::guest_files;
-pub use images::Image;
+pub use images::{Guests, Image};
 pub use modules::WRITE_FILES;
 pub use modules::stage_of_key;
 pub use step::{Stage, Step};
@@ -45,8 +45,8 @@ pub struct Boot {
     pub hides_image: bool,
     /// Butane makes no unit from a filesystem with a placeholder.
     pub hides_mount_units: bool,
-    /// The user has said which image it is.
-    pub is_image_named: bool,
+    /// What is known of the guest apart from the payload.
+    pub guests: Guests,
     /// Of an Ignition config.
     pub spec: Option<Spec>,
     config: Node,
@@ -59,18 +59,19 @@ pub struct Boot {
 impl Boot {
     /// A payload as it is shipped, for the first instance of a launch. MIME may hold something for both agents.
     pub fn of_payload(payload: &Layer, image: Option<&'static Image>) -> Vec<Self> {
+        let guests = Guests::of(image);
         let Some(payload) = payload.user_data() else {
             return Vec::new();
         };
         let mut boots = Vec::new();
         if let Some(parts) = payload::by_instance(&payload::delivered_intact(payload)).first() {
             let merged = payload::merge_cloud_configs(parts, &payload::Strategy::AsShipped);
-            boots.extend(Self::of_cloud_init(parts, merged.config.as_ref(), image));
+            boots.extend(Self::of_cloud_init(parts, merged.config.as_ref(), guests));
         }
         let layers = payload::ignition_layers(payload);
         boots.extend(
             payload::resolve_all(&layers)
-                .map(|resolved| Self::of_ignition(&layers, &resolved, image)),
+                .map(|resolved| Self::of_ignition(&layers, &resolved, guests)),
         );
         boots
     }
@@ -79,17 +80,17 @@ impl Boot {
     pub fn of_cloud_init(
         parts: &[Delivered],
         config: Option<&Node>,
-        image: Option<&'static Image>,
+        guests: Guests,
     ) -> Option<Self> {
         let first = parts.iter().find(|part| part.is_for_cloud_init())?;
         let nothing = Node::map(&first.layer.source.span(0..0), Vec::new());
         let config = config.filter(|config| config.is_map()).unwrap_or(&nothing);
         let keys = config.entries().iter().map(|entry| entry.name());
-        let images = Image::candidates(Agent::CloudInit, image, keys);
+        let images = Image::candidates(Agent::CloudInit, guests.image, keys);
         let (steps, programs) = cloud_init::steps(parts, config, &images);
         Some(Self {
             programs,
-            is_image_named: image.is_some_and(|image| image.agent == Some(Agent::CloudInit)),
+            guests,
             ..Self::new(
                 Agent::CloudInit,
                 images,
@@ -101,15 +102,11 @@ impl Boot {
     }
 
     /// `resolved` is what the configs in `layers` merge to.
-    pub fn of_ignition(
-        layers: &[&Layer],
-        resolved: &payload::Resolved,
-        image: Option<&'static Image>,
-    ) -> Self {
+    pub fn of_ignition(layers: &[&Layer], resolved: &payload::Resolved, guests: Guests) -> Self {
         let variants = layers
             .iter()
             .filter_map(|layer| layer.document()?.str_at("variant"));
-        let images = Image::candidates(Agent::Ignition, image, variants);
+        let images = Image::candidates(Agent::Ignition, guests.image, variants);
         let steps = ignition::steps(model::ignition::Resolved {
             config: &resolved.config,
             is_complete: resolved.is_complete,
@@ -118,7 +115,8 @@ impl Boot {
             .iter()
             .filter_map(|layer| layer.document()?.get("variant"));
         Self {
-            hides_image: image.is_none() && written.any(Node::is_unknown),
+            guests,
+            hides_image: guests.image.is_none() && written.any(Node::is_unknown),
             hides_mount_units: layers
                 .iter()
                 .filter_map(|layer| layer.document()?.at("storage.filesystems"))
@@ -153,7 +151,7 @@ impl Boot {
             hides_image: false,
             hides_mount_units: false,
             programs: Vec::new(),
-            is_image_named: false,
+            guests: Guests::default(),
             spec: None,
             config: config.clone(),
             steps,
@@ -176,6 +174,12 @@ impl Boot {
             ..step
         }));
         Self { steps, ..self }
+    }
+
+    /// Whether something outside the payload says which image it is.
+    pub fn is_image_named(&self) -> bool {
+        let image = self.guests.image;
+        image.is_some_and(|image| image.agent == Some(self.agent))
     }
 
     /// The merged config, of either agent.

@@ -47,7 +47,7 @@ impl Boot {
         let maker = guest.next_maker_of(name);
         let is_left_out =
             guest.is_default_users_name(name) && guest.has_default_user() == Answer::No;
-        let is_stock = self.is_image_named || self.agent == Agent::Ignition;
+        let is_stock = self.is_image_named() || self.agent == Agent::Ignition;
         (maker.is_some() || is_left_out || is_stock).then(|| Absence {
             maker: maker.filter(|maker| maker.is_asked_for()),
         })

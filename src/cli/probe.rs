@@ -230,30 +230,12 @@ fn assert_words_lead_back(text: &Src) -> usize {
 
 /// The text of each site must lead back into its host file.
 pub fn host(bytes: &[u8]) {
-    let mut context = discover::Context {
-        variables: &Default::default(),
-        open: &|_| None,
-        list: &|_| Vec::new(),
-        identify: &|_| Default::default(),
-        opened: Vec::new(),
-        assembled: Vec::new(),
-        sensitive: Vec::new(),
-        budget: Budget::default(),
-        problems: Default::default(),
-    };
     let files = ["f", "f.tf"].map(|name| {
-        discover::read(
-            &Source::input(name, bytes),
-            &mut context,
-            &Default::default(),
-        )
+        let source = Source::input(name, bytes);
+        discover::HostFile::read(&source, None, &Default::default(), &Default::default())
     });
-    let sites: Vec<_> = files
-        .into_iter()
-        .flatten()
-        .flat_map(|file| file.sites)
-        .collect();
-    for part in sites.iter().flat_map(|site| site.parts.iter().flatten()) {
+    let sites = files.iter().flatten().flat_map(|file| &file.sites);
+    for part in sites.flat_map(discover::Site::parts) {
         let layer = payload::parse(&part.text, payload::Options::default());
         for found in lint::payload(&layer, &lint::Options::default()).diagnostics() {
             assert!(found.span.trail()[0].source.file().starts_with('f'));

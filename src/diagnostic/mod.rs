@@ -3,6 +3,7 @@
 //! `rules` is the catalogue, a `Report` collects findings with their fixes, and `wording` has the pieces that messages
 //! share. It may import only from `source`.
 
+mod agreement;
 pub mod explanation;
 mod fix;
 mod report;
@@ -10,6 +11,7 @@ pub mod rules;
 mod setting;
 pub mod wording;
 
+pub use agreement::Agreement;
 pub use fix::{Fix, Proof};
 pub use report::{Draft, Report};
 pub use setting::{ConfigRole, Setting, Words};
@@ -50,13 +52,15 @@ impl Rule {
     }
 }
 
-/// A report hands these out only to read, so a finding stays as it was made.
+/// What a rule claims. `lint::policy` decides what severity it ends with.
 #[derive(Debug, Clone)]
 pub struct Diagnostic {
     pub rule: &'static Rule,
     /// The rule that noticed it, which differs from `rule` where the setting files it under another.
     pub cause: &'static Rule,
     pub severity: Severity,
+    /// It may not hold on a guest, or with a value, that is out of the ordinary.
+    pub is_only_likely: bool,
     pub message: String,
     pub help: String,
     pub span: Span,
@@ -64,4 +68,21 @@ pub struct Diagnostic {
     /// The name that was likely meant, where the help asks so.
     pub suggestion: Option<String>,
     pub fix: Option<Fix>,
+}
+
+impl Diagnostic {
+    fn new(rule: &'static Rule, span: &Span, message: String, help: String) -> Self {
+        Self {
+            rule,
+            cause: rule,
+            severity: rule.severity,
+            is_only_likely: false,
+            message,
+            help,
+            span: span.clone(),
+            related: Vec::new(),
+            suggestion: None,
+            fix: None,
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::setting::Setting;
+use super::setting::{ConfigRole, Setting};
 use super::{Diagnostic, Fix, Rule, Severity, rules};
 use crate::source::Span;
 use crate::source::limits::{FINDINGS, Limit};
@@ -13,23 +13,37 @@ pub struct Report {
     setting: Setting,
 }
 
-/// A finding that is still being described. It joins its report when it goes out of scope.
+/// Adds details to the finding that was just reported. It has none once the report is full.
 pub struct Draft<'a> {
-    report: &'a mut Report,
-    noticed: Option<Diagnostic>,
+    found: Option<&'a mut Diagnostic>,
+    role: ConfigRole,
 }
 
 impl Draft<'_> {
     pub fn related(self, span: &Span, label: impl Into<String>) -> Self {
-        self.with(|noticed| noticed.related.push((span.clone(), label.into())))
+        self.with(|found| found.related.push((span.clone(), label.into())))
     }
 
+    /// For a form of the mistake that does more or less harm than its rule's usual one. Doubt is not said here.
     pub fn severity(self, severity: Severity) -> Self {
-        self.with(|noticed| noticed.severity = severity)
+        let role = self.role;
+        self.with(|found| {
+            found.severity = severity;
+            found.rule = role.rule_for(found.cause, severity);
+        })
+    }
+
+    /// It goes wrong on the usual guests, or with the usual values, and may not on others.
+    pub fn likely(self) -> Self {
+        self.likely_if(true)
+    }
+
+    pub fn likely_if(self, is_in_doubt: bool) -> Self {
+        self.with(|found| found.is_only_likely = is_in_doubt)
     }
 
     pub fn fix(self, fix: impl Into<Option<Fix>>) -> Self {
-        self.with(|noticed| noticed.fix = fix.into())
+        self.with(|found| found.fix = fix.into())
     }
 
     pub fn fix_if(self, applies: bool, fix: impl Into<Option<Fix>>) -> Self {
@@ -37,23 +51,14 @@ impl Draft<'_> {
     }
 
     pub fn suggestion(self, name: Option<&str>) -> Self {
-        self.with(|noticed| noticed.suggestion = name.map(str::to_owned))
+        self.with(|found| found.suggestion = name.map(str::to_owned))
     }
 
     fn with(mut self, describe: impl FnOnce(&mut Diagnostic)) -> Self {
-        if let Some(noticed) = &mut self.noticed {
-            describe(noticed);
+        if let Some(found) = &mut self.found {
+            describe(found);
         }
         self
-    }
-}
-
-impl Drop for Draft<'_> {
-    fn drop(&mut self) {
-        if let Some(noticed) = self.noticed.take() {
-            let finished = self.report.setting.complete(noticed);
-            self.report.keep(finished);
-        }
     }
 }
 
@@ -89,21 +94,18 @@ impl Report {
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Draft<'_> {
-        let noticed = Diagnostic {
-            rule,
-            cause: rule,
-            severity: rule.severity,
-            message: message.into(),
-            help: help.into(),
-            span: span.clone(),
-            related: Vec::new(),
-            suggestion: None,
-            fix: None,
+        let role = self.setting.role;
+        let (message, help) = self.setting.worded(rule, span, message.into(), help.into());
+        self.keep(Diagnostic {
+            rule: role.rule_for(rule, rule.severity),
+            ..Diagnostic::new(rule, span, message, help)
+        });
+        let found = if self.is_full() {
+            None
+        } else {
+            self.diagnostics.last_mut()
         };
-        Draft {
-            report: self,
-            noticed: Some(noticed),
-        }
+        Draft { found, role }
     }
 
     pub fn over(&mut self, limit: Limit, span: &Span) {
@@ -118,18 +120,14 @@ impl Report {
         if self.diagnostics.len() < FINDINGS {
             return self.diagnostics.push(found);
         }
-        let rule = &rules::INPUT_LIMIT;
-        self.diagnostics.push(Diagnostic {
-            rule,
-            cause: rule,
-            severity: rule.severity,
-            message: Limit::Findings.message().into(),
-            help: Limit::Findings.help().into(),
-            span: found.span,
-            related: Vec::new(),
-            suggestion: None,
-            fix: None,
-        });
+        let (message, help) = (Limit::Findings.message(), Limit::Findings.help());
+        let over = Diagnostic::new(
+            &rules::INPUT_LIMIT,
+            &found.span,
+            message.into(),
+            help.into(),
+        );
+        self.diagnostics.push(over);
     }
 
     pub fn is_full(&self) -> bool {
@@ -172,6 +170,15 @@ impl Report {
 
     pub fn retain(&mut self, is_kept: impl FnMut(&Diagnostic) -> bool) {
         self.diagnostics.retain(is_kept);
+    }
+
+    /// Gives each finding its last severity, and drops those that get none.
+    pub fn grade(&mut self, decide: impl Fn(&Diagnostic) -> Option<Severity>) {
+        self.diagnostics.retain_mut(|found| {
+            decide(found)
+                .map(|severity| found.severity = severity)
+                .is_some()
+        });
     }
 
     pub fn sort_by_key<K: Ord>(&mut self, key: impl FnMut(&Diagnostic) -> K) {

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use super::{Diagnostic, Rule, Severity, rules};
-use crate::source::SourceId;
+use super::{Rule, Severity, rules};
+use crate::source::{SourceId, Span};
 
 #[derive(Debug, Clone, Default)]
 pub struct Setting {
@@ -47,47 +47,49 @@ impl From<ConfigRole> for Setting {
     }
 }
 
-impl Setting {
-    /// What a rule has noticed, as it is reported here.
-    pub(super) fn complete(&self, noticed: Diagnostic) -> Diagnostic {
-        let rule = self.rule_for(&noticed);
-        let (mut message, help) = match self.respell_for(&noticed) {
-            Some(respell) => (respell(&noticed.message), respell(&noticed.help)),
-            None => (noticed.message, noticed.help),
-        };
-        if self.role == ConfigRole::Merged {
-            message.insert_str(0, "after merging, ");
-        }
-        Diagnostic {
-            rule,
-            message,
-            help,
-            ..noticed
-        }
-    }
-
-    fn rule_for(&self, noticed: &Diagnostic) -> &'static Rule {
-        let rule = noticed.cause;
-        let is_upstreams = || rule.is_named("schema") || rule == &rules::JSON;
-        match (self.role, noticed.severity) {
-            (ConfigRole::ChildOfIgnition, Severity::Error)
-            | (ConfigRole::ChildOfButane, Severity::Error | Severity::Warning)
+impl ConfigRole {
+    /// The rule under which a mistake that `cause` notices is filed here.
+    pub(super) fn rule_for(self, cause: &'static Rule, severity: Severity) -> &'static Rule {
+        let is_upstreams = || cause.is_named("schema") || cause == &rules::JSON;
+        match (self, severity) {
+            (Self::ChildOfIgnition, Severity::Error)
+            | (Self::ChildOfButane, Severity::Error | Severity::Warning)
                 if is_upstreams() =>
             {
                 &rules::CHILD_CONFIG
             }
-            (ConfigRole::LxdValue, _) if rule == &rules::HEADER => &rules::MISSING_HEADER,
-            (ConfigRole::Merged, Severity::Error) => &rules::INVALID_RESULT,
-            _ => rule,
+            (Self::LxdValue, _) if cause == &rules::HEADER => &rules::MISSING_HEADER,
+            (Self::Merged, Severity::Error) => &rules::INVALID_RESULT,
+            _ => cause,
         }
     }
+}
 
-    fn respell_for(&self, noticed: &Diagnostic) -> Option<Respell> {
+impl Setting {
+    /// A message and its help, with the keys as the author of `span` knows them.
+    pub(super) fn worded(
+        &self,
+        rule: &Rule,
+        span: &Span,
+        mut message: String,
+        mut help: String,
+    ) -> (String, String) {
+        // An unknown key is quoted as it was written.
+        if rule != &rules::UNKNOWN_KEY
+            && let Some(respell) = self.respell_at(span)
+        {
+            (message, help) = (respell(&message), respell(&help));
+        }
+        if self.role == ConfigRole::Merged {
+            message.insert_str(0, "after merging, ");
+        }
+        (message, help)
+    }
+
+    fn respell_at(&self, span: &Span) -> Option<Respell> {
         match &self.words {
-            // An unknown key is quoted as it was written.
-            _ if noticed.cause == &rules::UNKNOWN_KEY => None,
             Words::Respelled(respell) => Some(*respell),
-            Words::RespelledIn(sources, respell) if sources.contains(&noticed.span.source.id()) => {
+            Words::RespelledIn(sources, respell) if sources.contains(&span.source.id()) => {
                 Some(*respell)
             }
             Words::RespelledIn(..) | Words::AsGiven => None,

@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::choices::Choices;
-use super::site::{Context, Host, Site};
+use super::context::Context;
+use super::site::{Gathered, Host, Site};
 use super::text;
 use crate::diagnostic::wording::{self, quote};
 use crate::diagnostic::{Fix, rules};
 use crate::source::{Span, Src};
 use crate::syntax::doc::{Entry, Node, Style, Value};
+use crate::syntax::template::Choices;
 
 /// A resource type, the properties that lead to its user-data, and its platform. `*` is each item of a list.
 const RESOURCES: [(&str, &str, &str); 4] = [
@@ -132,15 +133,11 @@ struct Evaluator<'a, 'b> {
 impl Evaluator<'_, '_> {
     /// A site for each way through the conditions.
     fn variants(&mut self, value: &Node) -> Vec<Site> {
-        let mut sites = Vec::new();
+        let mut gathered = Gathered::default();
         loop {
-            sites.extend(self.user_data(value).map(|site| Site {
-                is_guess: self.choices.is_guess(),
-                ..site
-            }));
+            gathered.add(self.user_data(value), &self.choices);
             if !self.choices.advance() {
-                self.choices.finish(&mut sites);
-                return sites;
+                return gathered.finish(&self.choices);
             }
         }
     }
@@ -171,16 +168,9 @@ impl Evaluator<'_, '_> {
         if text.bytes().trim_ascii().is_empty() {
             return None;
         }
-        let site = Site::of_text(
-            Host::CloudFormation,
-            &value.span,
-            Some(text.with_missing_lines()),
-        );
+        let site = Site::of_text(Host::CloudFormation, &value.span, text.with_missing_lines());
         // No header of user-data is made of base64's characters.
-        if !is_encoded
-            && site.parts.is_ok()
-            && matches!(text.first_line().bytes(), [b'#' | b'<', ..])
-        {
+        if !is_encoded && matches!(text.first_line().bytes(), [b'#' | b'<', ..]) {
             let is_plain_block = value.style == Style::Literal && value.tag().is_none();
             self.context
                 .problems
@@ -192,10 +182,7 @@ impl Evaluator<'_, '_> {
                 )
                 .fix(is_plain_block.then(|| Fix::replace(&node.span.part(0..0), "!Base64 ")));
         }
-        Some(Site {
-            may_be_foreign: site.is_one_word(),
-            ..site
-        })
+        Some(site)
     }
 
     fn text(&mut self, node: &Node) -> Src {

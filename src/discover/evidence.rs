@@ -3,6 +3,8 @@
 
 use std::path::Path;
 
+use super::basis::Evidence;
+use crate::agent::vendors;
 use crate::agent::{butane, header};
 use crate::payload::{self, Foreign, Kind, Layer};
 use crate::source::limits::Budget;
@@ -38,14 +40,6 @@ const USER_DATA_WORDS: [&str; 8] = [
     "boothook",
     "ignition",
 ];
-const CURTIN_KEYS: [&str; 5] = [
-    "early_commands",
-    "late_commands",
-    "partitioning_commands",
-    "curthooks_commands",
-    "debconf_selections",
-];
-
 /// What a file's name, and those of the folders around it, say.
 pub struct Name {
     /// Without punctuation.
@@ -54,6 +48,20 @@ pub struct Name {
     folders: Vec<String>,
     /// The extension, under those that mark a template.
     ending: String,
+    is_template: bool,
+}
+
+/// Whether a file of this extension may hold a script or a config.
+pub fn is_ending_of_user_data(ending: &str) -> bool {
+    [
+        &TEMPLATE_ENDINGS[..],
+        &BUTANE_ENDINGS,
+        &DATA_ENDINGS,
+        &SCRIPT_ENDINGS,
+        &["txt"],
+    ]
+    .iter()
+    .any(|endings| endings.contains(&ending))
 }
 
 fn squeezed(name: &str) -> String {
@@ -90,6 +98,19 @@ impl Name {
             words: squeezed(&name),
             folders: folders.collect(),
             ending: ending.unwrap_or_default().into(),
+            is_template: name
+                .split('.')
+                .skip(1)
+                .any(|ending| ending == "pkrtpl" || TEMPLATE_ENDINGS.contains(&ending)),
+        }
+    }
+
+    /// Of a file that a search meets.
+    pub fn evidence(&self) -> Evidence {
+        if self.is_template {
+            Evidence::Draft
+        } else {
+            Evidence::Met
         }
     }
 
@@ -187,7 +208,6 @@ pub fn is_user_data(name: &Name, file: &Layer) -> bool {
     let layer = file.opened();
     match layer.kind() {
         Kind::Script => name.says_boot_script() || layer.content_type() == Some(header::JINJA),
-        Kind::CloudConfig if is_for_another_reader(name, layer) => false,
         Kind::CloudConfig if layer.content_type().is_none() => {
             name.may_be_config() || (name.says_user_data() && !name.ends_in(&SCRIPT_ENDINGS))
         }
@@ -227,20 +247,21 @@ pub fn is_user_data(name: &Name, file: &Layer) -> bool {
     }
 }
 
-/// The installer's files, and an image's own settings, start with `#cloud-config` too.
-fn is_for_another_reader(name: &Name, layer: &Layer) -> bool {
-    if name.mentions("curtin") || name.mentions("cloudcfg") {
-        return true;
-    }
+/// Other agents borrow the header `#cloud-config`, and so do an image's own settings.
+pub fn is_for_another_reader(name: &Name, file: &Layer) -> bool {
+    let layer = file.opened();
     let has = |key: &&str| layer.document().is_some_and(|root| root.get(key).is_some());
-    let is_foreign = CURTIN_KEYS.iter().any(has)
+    let is_images_own = name.mentions("cloudcfg")
         || (name.ending == "cfg"
+            && !name.words.contains("userdata")
             && ["datasource_list", "datasource", "system_info", "network"]
                 .iter()
-                .any(has));
-    is_foreign
-        && !name.words.contains("userdata")
-        && !["runcmd", "packages", "users"].iter().any(has)
+                .any(has)
+            && !["runcmd", "packages", "users"].iter().any(has));
+    layer.kind() == Kind::CloudConfig
+        && (is_images_own
+            || name.mentions("curtin")
+            || layer.document().is_some_and(vendors::has_mostly_other_keys))
 }
 
 fn names_its_variant(layer: &Layer) -> bool {

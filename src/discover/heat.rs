@@ -1,10 +1,10 @@
 //! OpenStack Heat's templates.
 
-use super::choices::Choices;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::site::{AssembledPayload, Context, Host, Site, SitePart};
+use super::context::{AssembledPayload, Context};
+use super::site::{Gathered, Host, Site, SitePart};
 use super::spelling::{self, Syntax};
 use super::text;
 use crate::agent::header;
@@ -12,6 +12,7 @@ use crate::diagnostic::{Fix, rules};
 use crate::source::limits::LAYERS;
 use crate::source::{Span, Src};
 use crate::syntax::doc::{Entry, Node};
+use crate::syntax::template::Choices;
 
 const SERVER: &str = "OS::Nova::Server";
 const CLOUD_CONFIG: &str = "OS::Heat::CloudConfig";
@@ -121,15 +122,11 @@ impl Evaluator<'_, '_> {
     /// A site for each way through the conditions.
     fn variants(&mut self, find: impl Fn(&mut Self) -> Option<Site>) -> Vec<Site> {
         self.choices = Choices::default();
-        let mut sites = Vec::new();
+        let mut gathered = Gathered::default();
         loop {
-            sites.extend(find(self).map(|site| Site {
-                is_guess: self.choices.is_guess(),
-                ..site
-            }));
+            gathered.add(find(self), &self.choices);
             if !self.choices.advance() {
-                self.choices.finish(&mut sites);
-                return sites;
+                return gathered.finish(&self.choices);
             }
         }
     }
@@ -165,7 +162,7 @@ impl Evaluator<'_, '_> {
             });
         }
         if format.is_none_or(|format| format.as_str() == Some("HEAT_CFNTOOLS"))
-            && site.parts.iter().flatten().any(is_config)
+            && site.parts().any(is_config)
         {
             let message = "under the format `HEAT_CFNTOOLS`, which is the default, Heat executes this, so the cloud-config is never applied";
             self.context
@@ -182,15 +179,14 @@ impl Evaluator<'_, '_> {
         let is_wrapped = format.is_none_or(|format| {
             matches!(format.as_str(), Some("HEAT_CFNTOOLS" | "SOFTWARE_CONFIG"))
         });
-        let parts = site.parts.as_deref().unwrap_or_default();
-        if parts.len() == 1 && !is_wrapped {
+        if site.parts().count() == 1 && !is_wrapped {
             return Some(site.on("nova"));
         }
         self.context.assembled.push(AssembledPayload {
             span: value.span.clone(),
             provider: if is_wrapped { "heat" } else { "nova" },
-            least: parts
-                .iter()
+            least: site
+                .parts()
                 .flat_map(|part| part.text.bytes())
                 .copied()
                 .collect(),
@@ -239,7 +235,7 @@ impl Evaluator<'_, '_> {
                 .iter()
                 .flat_map(|entry| self.entry(entry, depth))
                 .collect(),
-            _ => vec![text::unknown(&resource.span).into()],
+            _ => vec![SitePart::unknown(&resource.span)],
         }
     }
 

@@ -1,9 +1,11 @@
 //! Kubernetes objects: KubeVirt, Karpenter, Cluster API and OpenShift. Any other has its strings searched.
 
+use super::context::Context;
 use super::other;
-use super::site::{Context, Host, Site};
+use super::site::{Host, Site};
 use super::spelling::{self, Syntax};
 use crate::agent::{header, machine_config, node_config, wrapper};
+use crate::boot::{Guests, Image};
 use crate::diagnostic::rules;
 use crate::syntax::doc::{Entry, Node, Value};
 
@@ -54,7 +56,22 @@ pub fn is_object(root: &Node) -> bool {
     root.get("apiVersion").is_some() && root.get("kind").is_some()
 }
 
-pub fn sites(object: &Node, context: &mut Context) -> Vec<Site> {
+pub fn sites(documents: &[Node], context: &mut Context) -> Vec<Site> {
+    let mut found = Vec::new();
+    for object in documents {
+        let owner = ["kind", "metadata.namespace", "metadata.name"]
+            .map(|path| object.str_at(path).unwrap_or_default())
+            .join("/");
+        found.extend(
+            in_object(object, context)
+                .into_iter()
+                .map(|site| site.of(&owner)),
+        );
+    }
+    found
+}
+
+fn in_object(object: &Node, context: &mut Context) -> Vec<Site> {
     let kind = object.str_at("kind").unwrap_or_default();
     if let Some((_, path)) = KUBEADM_SPECS.iter().find(|(name, _)| *name == kind) {
         return object.at(path).and_then(kubeadm).into_iter().collect();
@@ -63,7 +80,7 @@ pub fn sites(object: &Node, context: &mut Context) -> Vec<Site> {
         "List" | "Template" => ["items", "objects"]
             .iter()
             .flat_map(|key| object.items_at(key))
-            .flat_map(|item| sites(item, context))
+            .flat_map(|item| in_object(item, context))
             .collect(),
         "EC2NodeClass" => karpenter(object, context).into_iter().collect(),
         "MachineConfig"
@@ -80,12 +97,12 @@ pub fn sites(object: &Node, context: &mut Context) -> Vec<Site> {
             kubevirt(object, &mut found);
             found
         }
-        _ => other::sites(object, Host::Kubernetes),
+        _ => other::strings(object, Host::Kubernetes),
     }
 }
 
 fn site(value: &Node) -> Site {
-    Site::of_text(Host::Kubernetes, &value.span, value.content())
+    Site::of_string(Host::Kubernetes, value)
 }
 
 fn secret(object: &Node) -> Vec<Site> {
@@ -108,14 +125,8 @@ fn kubevirt(node: &Node, found: &mut Vec<Site>) {
         let values = ["userData", "userDataBase64"]
             .into_iter()
             .filter_map(|key| entry.value.filled(key));
-        found.extend(values.map(site).map(|site| Site {
-            may_be_foreign: site.is_one_word(),
-            ..site.on("kubevirt")
-        }));
-        found.extend(entry.value.filled("networkData").map(|value| Site {
-            may_be_foreign: true,
-            ..site(value)
-        }));
+        found.extend(values.map(|value| site(value).on("kubevirt")));
+        found.extend(entry.value.filled("networkData").map(site));
     }
     node.items().iter().for_each(|item| kubevirt(item, found));
 }
@@ -150,13 +161,17 @@ fn karpenter(class: &Node, context: &mut Context) -> Option<Site> {
     {
         node_config::check_bootstrap(&text, &mut context.problems);
     }
-    Some(Site {
-        // Karpenter adds the cluster's details.
-        untrue_rules: vec![&rules::NODE_CONFIG_CLUSTER],
-        image: family.starts_with("al2").then_some("amazon-linux"),
-        may_be_foreign: true,
-        ..site(value).on("aws")
-    })
+    let guests = Guests {
+        image: family
+            .starts_with("al2")
+            .then(|| Image::named("amazon-linux").ok())
+            .flatten(),
+        ..Guests::managed_nodes()
+    };
+    let site = site(value).on("aws").for_guests(guests);
+    let has_header = header::type_of(value.label().as_bytes()).is_some();
+    // It puts what has no header into a script or a config of its own.
+    Some(if has_header { site } else { site.passed_on() })
 }
 
 fn machine_config(object: &Node) -> Option<Site> {
@@ -164,12 +179,7 @@ fn machine_config(object: &Node) -> Option<Site> {
         .at("spec.config")
         .filter(|config| config.at("ignition.version").is_some())?;
     let text = spelling::spell(config, Syntax::Json, &mut |_| None);
-    // The operator writes the files itself on a running node, and takes keys of spec 2.
-    let untrue_rules = vec![&rules::EXISTING_FILE, &rules::MODE];
-    Some(Site {
-        untrue_rules,
-        ..Site::of_text(Host::Kubernetes, &config.span, Some(text))
-    })
+    Some(Site::of_text(Host::Kubernetes, &config.span, text).for_guests(Guests::managed_nodes()))
 }
 
 fn kubeadm(spec: &Node) -> Option<Site> {
@@ -228,18 +238,18 @@ fn kubeadm(spec: &Node) -> Option<Site> {
     if !disks.is_hollow() {
         config.set("disk_setup", disks);
     }
-    let text = spelling::spell(&config, Syntax::CloudConfig, &mut |_| None);
-    // It is rendered as jinja, and the node is not meant to be logged in to.
-    let untrue_rules = vec![
-        &rules::JINJA_NOT_RENDERED,
-        &rules::JINJA,
-        &rules::DEFAULT_USER,
-        &rules::NO_LOGIN,
-    ];
-    Some(Site {
-        untrue_rules,
-        ..Site::of_text(Host::Kubernetes, &spec.span, Some(text))
-    })
+    // Cluster API always has cloud-init render it, which matters only where there is something to render.
+    let has_tags = config.any(&|node| {
+        node.as_str()
+            .is_some_and(|text| spelling::jinja_tag(text.as_bytes()).is_some())
+    });
+    let syntax = if has_tags {
+        Syntax::Jinja
+    } else {
+        Syntax::CloudConfig
+    };
+    let text = spelling::spell(&config, syntax, &mut |_| None);
+    Some(Site::of_text(Host::Kubernetes, &spec.span, text).for_guests(Guests::managed_nodes()))
 }
 
 fn rename(item: &Node, fields: &[(&str, &str)]) -> Node {

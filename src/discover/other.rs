@@ -1,24 +1,38 @@
 //! Strings in any YAML or JSON that start as only user-data does.
 
 use super::attributes::USER_DATA_NAMES;
+use super::context::Context;
 use super::site::{Host, Site};
 use super::terraform_json::add_texts;
 use crate::agent::header;
-use crate::source::Span;
-use crate::syntax::codec::base64;
+use crate::source::{Quoting, Span, Src, TextBuilder};
+use crate::syntax::codec::{base64, text};
 use crate::syntax::doc::Node;
 
 /// Juju takes these out, and runs them around its own commands.
 const JUJU_KEYS: [&str; 2] = ["preruncmd", "postruncmd"];
 
-pub fn sites(root: &Node, host: Host) -> Vec<Site> {
+pub fn sites(documents: &[Node], context: &mut Context) -> Vec<Site> {
+    let mut found = Vec::new();
+    for root in documents {
+        sensitive_values(root, &mut context.sensitive);
+        // Nobody writes user-data into JSON of no known kind by hand.
+        if root.span.is_in_json() || root.span.bytes().starts_with(b"[") {
+            root.span.source.whole().mark_read_only();
+        }
+        found.extend(strings(root, Host::Other));
+    }
+    found
+}
+
+pub fn strings(root: &Node, host: Host) -> Vec<Site> {
     let mut found = Vec::new();
     collect(root, "", host, &mut found);
     found
 }
 
 /// The values that Terraform marks in its raw state, and in what `terraform output -json` prints.
-pub fn sensitive_values(node: &Node, found: &mut Vec<Span>) {
+fn sensitive_values(node: &Node, found: &mut Vec<Span>) {
     let is_output = node.get("sensitive").and_then(Node::as_bool) == Some(true);
     let attributes = node
         .items_at("sensitive_attributes")
@@ -42,16 +56,13 @@ fn collect(node: &Node, key: &str, host: Host, found: &mut Vec<Site>) {
         && node
             .as_str()
             .is_some_and(|text| text.starts_with("#!/") && text.trim_end().contains('\n'));
-    if is_script || starts_like_user_data(node, false) {
-        let own_keys: &[&str] = if key == "cloudinit-userdata" {
-            &JUJU_KEYS
-        } else {
-            &[]
-        };
-        found.push(Site {
-            own_keys,
-            ..Site::of_text(host, &node.span, node.content())
-        });
+    if (is_script || starts_like_user_data(node, false))
+        && let Some(mut text) = node.content()
+    {
+        if key == "cloudinit-userdata" {
+            text = without_jujus_keys(&text);
+        }
+        found.push(Site::of_text(host, &node.span, text).passed_on());
     }
     node.items()
         .iter()
@@ -59,6 +70,23 @@ fn collect(node: &Node, key: &str, host: Host, found: &mut Vec<Site>) {
     node.entries()
         .iter()
         .for_each(|entry| collect(&entry.value, entry.name(), host, found));
+}
+
+fn without_jujus_keys(config: &Src) -> Src {
+    let mut builder = TextBuilder::new(&config.whole(), Quoting::Verbatim);
+    let mut from = 0;
+    for (start, line) in text::lines(config.text().unwrap_or_default()) {
+        if let Some((key, _)) = line
+            .split_once(':')
+            .filter(|(key, _)| JUJU_KEYS.contains(key))
+        {
+            builder.copy(&config.span(from..start));
+            from = start + key.len();
+            builder.hole(key, &config.span(start..from));
+        }
+    }
+    builder.copy(&config.span(from..config.len()));
+    builder.finish()
 }
 
 /// A header alone is more likely the first piece of something that is joined.

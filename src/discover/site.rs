@@ -1,17 +1,20 @@
 //! One piece of user-data in a host file.
 
-use std::path::PathBuf;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry as Slot;
+use std::hash::Hash;
 
 use super::attributes::Attribute;
+use super::basis::Evidence;
 use super::text;
-use super::variables::Variables;
 use crate::agent::header;
-use crate::diagnostic::{Report, Rule, rules};
+use crate::boot::Guests;
 use crate::payload::provider::Provider;
-use crate::source::limits::Budget;
-use crate::source::{Source, Span, Src};
+use crate::source::{Span, SpanId, Src};
 use crate::syntax::doc::{Entry, Node};
-use crate::syntax::template;
+use crate::syntax::template::Choices;
+
+const UNTRIED_ARMS: &str = "it has more conditions than the limit of 64 variants can take";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Host {
@@ -38,61 +41,6 @@ impl Host {
     }
 }
 
-/// A folder's path, and the searched folder, which bounds what can be read of it.
-pub type FolderId = (PathBuf, Option<PathBuf>);
-
-/// What a host file is read with, and what reading it leaves.
-pub struct Context<'a> {
-    /// The values of parameters, by name.
-    pub variables: &'a Variables,
-    /// Reads a file that the host names, by its path from the host's folder. A byte order mark stays.
-    pub open: &'a dyn Fn(&str) -> Option<(PathBuf, Src)>,
-    /// The names in a folder, by its path from the host's.
-    pub list: &'a dyn Fn(&str) -> Vec<String>,
-    /// Tells a folder from any other, by its path from the host's.
-    pub identify: &'a dyn Fn(&str) -> FolderId,
-    pub opened: Vec<PathBuf>,
-    pub assembled: Vec<AssembledPayload>,
-    /// The texts that the host, or their names, mark as secret.
-    pub sensitive: Vec<Span>,
-    pub budget: Budget,
-    /// The host's own mistakes.
-    pub problems: Report,
-}
-
-impl Context<'_> {
-    /// The text of a file that the host brings in.
-    pub fn read(&mut self, path: &str) -> Option<Src> {
-        let (resolved, content) = (self.open)(path)?;
-        self.budget.spend_bytes(content.len()).ok()?;
-        self.opened.push(resolved);
-        if text::is_secret_file(path, &content) {
-            self.sensitive.push(content.whole());
-        }
-        Some(content)
-    }
-
-    /// Takes the value of a parameter for a secret, whether it is given or is the default.
-    pub fn hide_parameter(&mut self, name: &str, default: Option<&Node>) {
-        let given = self
-            .variables
-            .text(name)
-            .map(|text| Source::input("", text).whole());
-        self.sensitive.extend(given);
-        self.sensitive
-            .extend(default.and_then(Node::content).map(|text| text.whole()));
-    }
-}
-
-/// A payload that the host compresses or puts together, so that no site has its size.
-pub struct AssembledPayload {
-    pub span: Span,
-    pub provider: &'static str,
-    /// Its text, less what is not known.
-    pub least: Vec<u8>,
-    pub is_gzip: bool,
-}
-
 pub struct Site {
     pub host: Host,
     /// The value in the host file.
@@ -101,43 +49,36 @@ pub struct Site {
     pub owner: String,
     /// The owner's other arguments that reach the guest, or say what becomes of the user-data.
     pub settings: Vec<Entry>,
+    pub evidence: Evidence,
     pub provider: Option<Provider>,
-    /// The guest, where the host says which it is.
-    pub image: Option<&'static str>,
-    /// The parts of one payload, or why its text cannot be worked out.
-    pub parts: Result<Vec<SitePart>, &'static str>,
-    /// The guest may have an agent that needs no header, so text that is not recognised is no mistake.
-    pub may_be_foreign: bool,
-    /// Its value has more conditions than its variants could take.
-    pub has_untried_arms: bool,
-    /// It is a variant of the same value as the site before it, and not another call of its module.
-    pub is_further_variant: bool,
-    /// It takes an arm of a condition that is not decided, and may never come about.
-    pub is_guess: bool,
-    /// It has more parts, which are not known.
-    pub is_partial: bool,
-    /// It is a file that is sent as it stands, with nothing filled in.
-    pub is_unfilled_file: bool,
-    /// What the host does to the text makes these rules untrue of it.
-    pub untrue_rules: Vec<&'static Rule>,
-    /// Keys that the host takes out of a cloud-config.
-    pub own_keys: &'static [&'static str],
+    pub guests: Guests,
+    /// One for each way through its conditions.
+    pub variants: Vec<Variant>,
+    /// Why some or all of its text could not be worked out.
+    pub unread: Option<&'static str>,
+}
+
+pub struct Variant {
+    /// The parts of one payload.
+    pub parts: Vec<SitePart>,
+    /// Some guest is sure to get it. Otherwise it takes arms that may never be taken together.
+    pub is_certain: bool,
 }
 
 #[derive(Clone)]
 pub struct SitePart {
+    /// Where a message of several parts lists it.
+    pub span: Span,
     pub text: Src,
     pub declared: Option<String>,
     pub merge_type: Option<String>,
     pub filename: Option<String>,
 }
 
-const LONGEST_WORD: usize = 48;
-const NOT_KNOWN: &str = "its text is not known before launch";
-
 impl From<Src> for SitePart {
     fn from(text: Src) -> Self {
         Self {
+            span: text.first_line(),
             text,
             declared: None,
             merge_type: None,
@@ -147,86 +88,93 @@ impl From<Src> for SitePart {
 }
 
 impl SitePart {
-    /// Nothing can be said of text whose first line, and so its kind, is left open.
-    pub fn has_known_start(&self) -> bool {
-        let first = self.text.first_line();
-        let is_header = first.bytes().starts_with(b"#") || first.bytes().starts_with(b"<");
-        let is_open = self.text.holes().any_in(
-            0..if is_header {
-                first.start()
-            } else {
-                first.end()
-            },
-        );
-        !is_open
-            && (is_header || first.bytes() == b"---" || !template::is_placeholder(&first.text()))
+    pub fn unknown(span: &Span) -> Self {
+        text::unknown(span).into()
+    }
+
+    /// Text that the host hands to a shell, so that it needs no `#!` line.
+    pub fn script(text: Src) -> Self {
+        let has_header = text.bytes().starts_with(b"#!");
+        let part = Self::from(text);
+        if has_header || !part.has_known_start() {
+            return part;
+        }
+        Self {
+            text: text::under_header("#!/bin/bash\n", &part.text),
+            declared: Some(header::SCRIPT.into()),
+            ..part
+        }
     }
 }
 
 impl Site {
-    pub fn new(host: Host, span: &Span, parts: Vec<SitePart>) -> Self {
-        let count = parts.len();
-        let known: Vec<SitePart> = parts
-            .into_iter()
-            .filter(SitePart::has_known_start)
-            .collect();
-        let is_partial = known.len() < count;
-        let parts = if known.is_empty() {
-            Err(NOT_KNOWN)
-        } else {
-            Ok(known)
-        };
+    /// A payload that the host sends to a guest. Without parts, it is not known.
+    pub fn new(host: Host, span: &Span, mut parts: Vec<SitePart>) -> Self {
+        if parts.is_empty() {
+            parts.push(SitePart::unknown(span));
+        }
+        let is_certain = true;
         Self {
             host,
             span: span.clone(),
             owner: String::new(),
             settings: Vec::new(),
+            evidence: Evidence::Sent,
             provider: None,
-            image: None,
-            parts,
-            may_be_foreign: false,
-            has_untried_arms: false,
-            is_further_variant: false,
-            is_guess: false,
-            is_partial,
-            is_unfilled_file: false,
-            untrue_rules: Vec::new(),
-            own_keys: &[],
+            guests: Guests::default(),
+            variants: vec![Variant { parts, is_certain }],
+            unread: None,
         }
     }
 
-    pub fn of_text(host: Host, span: &Span, text: Option<Src>) -> Self {
-        Self::new(host, span, text.into_iter().map(SitePart::from).collect())
+    pub fn of_text(host: Host, span: &Span, text: Src) -> Self {
+        Self::new(host, span, vec![text.into()])
     }
 
-    /// As the value of one of Terraform's arguments.
-    pub fn in_argument(mut self, attribute: &Attribute) -> Self {
-        self.may_be_foreign = attribute.provider.is_none() || self.is_one_word();
+    pub fn of_string(host: Host, value: &Node) -> Self {
+        let text = value
+            .content()
+            .unwrap_or_else(|| text::unknown(&value.span));
+        Self::of_text(host, &value.span, text)
+    }
+
+    pub fn unread(host: Host, span: &Span, reason: &'static str) -> Self {
+        Self {
+            unread: Some(reason),
+            ..Self::new(host, span, Vec::new())
+        }
+    }
+
+    /// The value of one of Terraform's arguments.
+    pub fn of_argument(host: Host, span: &Span, text: Src, attribute: &Attribute) -> Self {
         if attribute.is_startup_script {
-            // Google's agent gives it to a shell, with or without `#!`.
-            self.untrue_rules.push(&rules::SHEBANG);
-            for part in self.parts.iter_mut().flatten() {
-                part.declared = Some(header::SCRIPT.into());
-            }
+            return Self::new(host, span, vec![SitePart::script(text)]);
         }
+        let site = Self::of_text(host, span, text);
         match attribute.provider {
-            Some(name) => self.on(name),
-            None => self,
+            Some(name) => site.on(name),
+            None => site.passed_on(),
         }
     }
 
-    /// Such a word is data for a program of the image, or is there to force a replacement. A file's name is not one.
-    pub fn is_one_word(&self) -> bool {
-        let is_word = |part: &SitePart| {
-            part.text.len() < LONGEST_WORD
-                && part
-                    .text
-                    .bytes()
-                    .trim_ascii()
-                    .iter()
-                    .all(u8::is_ascii_alphanumeric)
+    pub fn parts(&self) -> impl Iterator<Item = &SitePart> {
+        self.variants.iter().flat_map(|variant| &variant.parts)
+    }
+
+    /// Sites with the same identity send the very same texts to the same guests, so one check serves them all.
+    pub fn identity(&self) -> impl Hash + Eq {
+        let part = |part: &SitePart| {
+            (
+                part.text.id(),
+                [&part.declared, &part.merge_type, &part.filename].map(Clone::clone),
+            )
         };
-        self.parts.iter().flatten().all(is_word)
+        (
+            Vec::from_iter(self.parts().map(part)),
+            self.provider.map(|provider| provider.name),
+            self.guests.image.map(|image| image.name),
+            self.evidence,
+        )
     }
 
     pub fn of(self, owner: &str) -> Self {
@@ -241,5 +189,56 @@ impl Site {
             provider: Provider::named(provider).ok(),
             ..self
         }
+    }
+
+    pub fn for_guests(self, guests: Guests) -> Self {
+        Self { guests, ..self }
+    }
+
+    /// It is not known what becomes of the text on its way to a guest.
+    pub fn passed_on(self) -> Self {
+        Self {
+            evidence: Evidence::PassedOn,
+            ..self
+        }
+    }
+}
+
+/// Gathers the sites that each way through some conditions gives. Those of one value become its variants.
+#[derive(Default)]
+pub struct Gathered {
+    sites: Vec<Site>,
+    places: HashMap<SpanId, usize>,
+}
+
+impl Gathered {
+    /// `choices` are those that led to the sites.
+    pub fn add(&mut self, sites: impl IntoIterator<Item = Site>, choices: &Choices) {
+        for mut site in sites {
+            for variant in &mut site.variants {
+                variant.is_certain = choices.is_certain();
+            }
+            match self.places.entry(site.span.id()) {
+                Slot::Occupied(place) => {
+                    let first = &mut self.sites[*place.get()];
+                    first.variants.extend(site.variants);
+                    // An arm that is compressed has a size of its own.
+                    first.provider = first.provider.and(site.provider);
+                }
+                Slot::Vacant(place) => {
+                    place.insert(self.sites.len());
+                    self.sites.push(site);
+                }
+            }
+        }
+    }
+
+    pub fn finish(mut self, choices: &Choices) -> Vec<Site> {
+        if choices.has_arms_left() {
+            for site in &mut self.sites {
+                site.unread = Some(UNTRIED_ARMS);
+            }
+        }
+        self.sites
     }
 }

@@ -1,11 +1,15 @@
 //! A config that a host holds as structure, written out as text in which each key and value keeps its place.
 
+use std::ops::Range;
+
 use crate::source::{Quoting, Span, Src, TextBuilder};
 use crate::syntax::doc::{Node, Style, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
     CloudConfig,
+    /// A cloud-config that cloud-init renders first.
+    Jinja,
     Json,
 }
 
@@ -16,9 +20,12 @@ pub fn spell(root: &Node, syntax: Syntax, evaluate: &mut dyn FnMut(&Node) -> Opt
         syntax,
         evaluate,
     };
-    if syntax == Syntax::CloudConfig {
-        writer.mark("#cloud-config\n", &root.span);
-    }
+    let header = match syntax {
+        Syntax::CloudConfig => "#cloud-config\n",
+        Syntax::Jinja => "## template: jinja\n#cloud-config\n",
+        Syntax::Json => "",
+    };
+    writer.mark(header, &root.span);
     writer.node(root);
     writer.builder.finish()
 }
@@ -41,7 +48,7 @@ impl Writer<'_> {
 
     fn node(&mut self, node: &Node) {
         if let Some(text) = (self.evaluate)(node) {
-            return add_quoted(&mut self.builder, &text, &node.span);
+            return self.quoted(&text, &node.span);
         }
         match &node.value {
             Value::Map(entries) => {
@@ -93,30 +100,52 @@ impl Writer<'_> {
 
     fn text_of(&mut self, node: &Node) {
         match node.content() {
-            Some(text) => add_quoted(&mut self.builder, &text, &node.span),
+            Some(text) => self.quoted(&text, &node.span),
             None => self.mark("\"\"", &node.span),
         }
     }
+
+    fn quoted(&mut self, text: &Src, at: &Span) {
+        self.mark("\"", at);
+        let mut rest = text.whole();
+        // Jinja takes its tags out before YAML sees them.
+        while self.syntax == Syntax::Jinja
+            && let Some(tag) = jinja_tag(rest.bytes())
+        {
+            self.escaped(&rest.part(0..tag.start));
+            self.builder.copy(&rest.part(tag.clone()));
+            rest = rest.part(tag.end..rest.range().len());
+        }
+        self.escaped(&rest);
+        self.close("\"", at);
+    }
+
+    fn escaped(&mut self, text: &Span) {
+        let mut from = 0;
+        for (index, &byte) in text.bytes().iter().enumerate() {
+            let escape = match byte {
+                b'\n' => "\\n".into(),
+                b'"' | b'\\' => format!("\\{}", char::from(byte)),
+                _ if byte.is_ascii_control() => format!("\\u{byte:04x}"),
+                _ => continue,
+            };
+            self.builder.copy(&text.part(from..index));
+            from = index + 1;
+            self.builder.escape(&escape, &text.part(index..from));
+        }
+        self.builder.copy(&text.part(from..text.range().len()));
+    }
 }
 
-fn add_quoted(builder: &mut TextBuilder, text: &Src, at: &Span) {
-    builder.escape("\"", &at.part(0..0));
-    let mut from = 0;
-    for (index, &byte) in text
-        .bytes()
-        .iter()
-        .enumerate()
-        .filter(|(_, byte)| byte.is_ascii_control() || b"\"\\".contains(byte))
-    {
-        builder.copy(&text.span(from..index));
-        from = index + 1;
-        let escape = match byte {
-            b'\n' => "\\n".into(),
-            b'"' | b'\\' => format!("\\{}", char::from(byte)),
-            _ => format!("\\u{byte:04x}"),
-        };
-        builder.escape(&escape, &text.span(index..from));
-    }
-    builder.copy(&text.span(from..text.len()));
-    builder.escape("\"", &at.source.span(at.end()..at.end()));
+/// The first one. If it is never closed, it takes the rest.
+pub fn jinja_tag(text: &[u8]) -> Option<Range<usize>> {
+    let (start, close) =
+        memchr::memchr_iter(b'{', text).find_map(|at| match text.get(at + 1)? {
+            b'{' => Some((at, "}}")),
+            b'%' => Some((at, "%}")),
+            b'#' => Some((at, "#}")),
+            _ => None,
+        })?;
+    let length = memchr::memmem::find(&text[start + 2..], close.as_bytes());
+    Some(start..length.map_or(text.len(), |length| start + length + 4))
 }

@@ -1,7 +1,8 @@
 //! What `terraform show -json` prints of a plan or of state.
 
 use super::attributes::{self, USER_DATA_NAMES};
-use super::site::{Context, Host, Site};
+use super::context::Context;
+use super::site::{Host, Site};
 use crate::source::Span;
 use crate::syntax::doc::Node;
 
@@ -53,17 +54,15 @@ fn in_values(kind: &str, node: &Node, found: &mut Vec<Site>) {
     {
         if USER_DATA_NAMES.contains(&entry.name())
             && entry.value.as_str().is_some_and(|text| !text.is_empty())
+            && let Some(text) = entry.value.content()
         {
-            let site = Site::of_text(
+            let attribute = attributes::find(kind, entry.name());
+            found.push(Site::of_argument(
                 Host::TerraformJson,
                 &entry.value.span,
-                entry.value.content(),
-            );
-            // State may keep only a hash.
-            found.push(Site {
-                may_be_foreign: true,
-                ..site.in_argument(&attributes::find(kind, entry.name()))
-            });
+                text,
+                &attribute,
+            ));
         }
         in_values(kind, &entry.value, found);
     }

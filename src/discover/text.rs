@@ -30,6 +30,14 @@ pub fn filled(value: &str, marker: &Span) -> Src {
     builder.finish()
 }
 
+/// `text` under a first line that its host adds.
+pub fn under_header(header: &str, text: &Src) -> Src {
+    let mut builder = TextBuilder::new(&text.whole(), Quoting::Verbatim);
+    builder.escape(header, &text.span(0..0));
+    builder.copy(&text.whole());
+    builder.finish()
+}
+
 /// Past the budget, the whole is unknown.
 pub fn joined(within: &Span, pieces: impl IntoIterator<Item = Span>, budget: &mut Budget) -> Src {
     let mut builder = TextBuilder::new(within, Quoting::Verbatim);

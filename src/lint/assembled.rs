@@ -1,12 +1,14 @@
-//! The platform's limit, for payloads that a host compresses or puts together.
+//! What a host does to a payload: it compresses it, puts it together, or sends a template unfilled.
 
 use crate::agent::windows;
 use crate::diagnostic::wording::count;
-use crate::diagnostic::{Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::discover::AssembledPayload;
+use crate::payload::Layer;
 use crate::payload::provider::Provider;
 use crate::payload::size::{Measure, Sent};
 use crate::syntax::codec::gzip;
+use crate::syntax::template::Engine;
 
 /// Terraform's gzip is about as large as our quick one. This much of it is a bound on the safe side.
 const GZIP_PERCENT: usize = 95;
@@ -57,9 +59,19 @@ pub fn check(assembled_payload: &AssembledPayload, report: &mut Report) {
     let is_certain = provider.confirmed && measure.added == 0;
     report
         .add(&rules::OVER_LIMIT, &assembled_payload.span, message, help)
-        .severity(if is_certain {
-            Severity::Error
-        } else {
-            Severity::Warning
-        });
+        .likely_if(!is_certain);
+}
+
+/// `layer` is a file that Terraform sends as it stands.
+pub fn unfilled(layer: &Layer, report: &mut Report) {
+    if let Some(template) = layer.template()
+        && template.engine == Engine::Terraform
+    {
+        report.add(
+            &rules::HOST_UNFILLED,
+            &template.evidence,
+            "`file` fills nothing in, so this placeholder reaches the guest as it is",
+            "read this file with `templatefile`",
+        );
+    }
 }

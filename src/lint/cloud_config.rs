@@ -15,7 +15,7 @@ use crate::syntax::template;
 pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
     for config in mappings(layer, report) {
         let mut found = Report::default();
-        let standard = vendor_keys::set_aside(config, context.options.image, report);
+        let standard = vendor_keys::set_aside(config, context.options.guests.image, report);
         schema::check_cloud_config(&standard, context.options.release, &mut found);
         if merges_into_others(layer, config, context) {
             found.retain(|found| !may_be_mended_by_merging(found));
@@ -95,15 +95,8 @@ pub fn after_patching(parts: &[Delivered], config: &Node, context: &Context, rep
 
 /// The layer's documents that are mappings. Reports the others, and repeated keys.
 pub fn mappings<'a>(layer: &'a Layer, report: &mut Report) -> Vec<&'a Node> {
-    // Separate `if` blocks may each set the same key.
-    let may_repeat = layer.has_branches();
     for document in layer.documents() {
-        let repeated = if may_repeat {
-            &[][..]
-        } else {
-            &document.repeated_keys
-        };
-        for (earlier, later) in repeated {
+        for (earlier, later) in &document.repeated_keys {
             let message = format!(
                 "{} is set again, which silently discards its first value",
                 quote(&earlier.label())

@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use super::custom::CustomSchema;
 use crate::agent::schema::Release;
-use crate::boot::Image;
+use crate::boot::Guests;
 use crate::diagnostic::Severity;
+use crate::discover::Basis;
 use crate::payload::provider::Provider;
 use crate::payload::{Delivered, Strategy};
 
 #[derive(Clone, Default)]
 pub struct Options {
     pub provider: Option<Provider>,
-    pub image: Option<&'static Image>,
+    pub guests: Guests,
+    pub basis: Basis,
     /// The image's cloud-init.
     pub release: Release,
     pub schema: Option<Arc<CustomSchema>>,
@@ -57,6 +59,7 @@ impl Context<'_> {
     /// The cloud-config is for cloudbase-init, so nothing that is known of a Linux guest holds.
     pub fn is_for_windows(&self) -> bool {
         self.options
+            .guests
             .image
             .is_some_and(|image| image.name == "windows")
     }

@@ -1,10 +1,9 @@
 //! The rules about the guest, and the replays that they are asked of.
 
-use super::agreement::Agreement;
 use super::context::Context;
 use super::{accounts, commands, disks, files, network, packages, shell, units, written};
 use crate::boot::Boot;
-use crate::diagnostic::{Diagnostic, Report};
+use crate::diagnostic::{Agreement, Diagnostic, Report};
 use crate::payload::{self, Delivered, Layer};
 use crate::syntax::doc::Node;
 use crate::syntax::template::Variants;
@@ -82,14 +81,14 @@ pub fn cloud_init(
     report: &mut Report,
 ) {
     let variants = Variants::of(parts.iter().filter_map(|part| part.layer.template()));
-    let image = context.options.image;
+    let guests = context.options.guests;
     let replay = |variant| {
         if variant == 0 {
-            return Boot::of_cloud_init(parts, merged, image);
+            return Boot::of_cloud_init(parts, merged, guests);
         }
         let parts: Vec<_> = parts.iter().map(|part| part.in_variant(variant)).collect();
         let merged = payload::merge_cloud_configs(&parts, &context.options.strategy);
-        Boot::of_cloud_init(&parts, merged.config.as_ref(), image)
+        Boot::of_cloud_init(&parts, merged.config.as_ref(), guests)
     };
     if context.options.has_unknown_parts {
         return in_every_variant(
@@ -112,7 +111,7 @@ pub fn after_installing(
     let Some(boot) = Boot::of_cloud_init(
         std::slice::from_ref(carrier),
         Some(config),
-        context.options.image,
+        context.options.guests,
     ) else {
         return;
     };
@@ -130,7 +129,7 @@ pub fn ignition(
 ) {
     let variants = Variants::of(layers.iter().filter_map(|layer| layer.template()));
     let boot =
-        |resolved: &payload::Resolved| Boot::of_ignition(layers, resolved, context.options.image);
+        |resolved: &payload::Resolved| Boot::of_ignition(layers, resolved, context.options.guests);
     let replay = |variant| match variant {
         0 => Some(boot(merged)),
         _ => payload::resolve_variant(layers, variant).map(|resolved| boot(&resolved)),

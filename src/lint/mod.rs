@@ -3,7 +3,6 @@
 //! `guest` lists those that ask the model of the boot. It may import from `boot`, `discover` and the modules below them.
 
 mod accounts;
-mod agreement;
 pub mod assembled;
 mod autoinstall;
 mod cloud_config;
@@ -19,6 +18,7 @@ mod network;
 mod other_agents;
 mod packages;
 mod parts;
+mod policy;
 mod secrets;
 mod shell;
 mod silence;
@@ -26,11 +26,8 @@ mod units;
 mod vendor_keys;
 mod written;
 
-pub use agreement::Agreement;
 pub use context::Options;
 pub use custom::CustomSchema;
-
-pub use silence::remove_allowed;
 
 use std::collections::HashMap;
 
@@ -129,13 +126,12 @@ fn each_layer(layer: &Layer, context: &Context, report: &mut Report) {
         Kind::Foreign(format) => other_agents::layer(layer, format, context, &mut own),
         Kind::NetworkConfig => network::check(layer, context, &mut own),
         Kind::Ignition | Kind::Butane => ignition::check(layer, context, &mut own),
-        Kind::Script | Kind::Boothook => {
-            commands::executable(layer, context.options.image, &mut own)
-        }
+        Kind::Script | Kind::Boothook => commands::executable(layer, context, &mut own),
         Kind::Include => parts::includes(layer, &mut own),
         Kind::Profile => lxd::profile(layer, &mut own),
         _ => {}
     }
+    Variants::of(layer.template()).vote(&mut own);
     report.append(own);
     for text in layer
         .template()
@@ -288,13 +284,19 @@ fn size(payload: &Layer, context: &Context, report: &mut Report) {
     Measure::of_layer(payload, provider).report(&payload.raw().span(0..0), help, report);
 }
 
-/// Drops what is allowed or silenced, and puts the rest in reading order.
+/// Turns claims into findings: gives each its severity, and drops repeats and what is allowed or silenced.
+pub fn decide(report: &mut Report, options: &Options) {
+    report.grade(|claim| policy::decide(claim, options.basis));
+    report.remove_repeats();
+    silence::remove_allowed(report, &options.allow);
+}
+
+/// Decides, and puts the findings in reading order.
 fn finish(roots: &[&Layer], options: &Options, mut report: Report) -> Report {
     if report.is_empty() {
         return report;
     }
-    report.remove_repeats();
-    remove_allowed(&mut report, &options.allow);
+    decide(&mut report, options);
     let mut file_order = HashMap::new();
     for (index, root) in roots.iter().enumerate() {
         file_order.entry(root.raw().file()).or_insert(index);

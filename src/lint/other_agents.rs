@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::{autoinstall, cloud_config};
 use crate::agent::{bottlerocket, node_config, windows};
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Report, rules};
 use crate::payload::{Delivered, Foreign, Kind, Layer};
 use crate::syntax::doc::Node;
 
@@ -43,7 +43,9 @@ pub fn eks_node(parts: &[Delivered], context: &Context, report: &mut Report) {
         node_config::check_bootstrap(&script.source, report);
     }
     let documents: Option<Vec<&Node>> = configs.iter().map(|layer| layer.document()).collect();
+    // Whatever adds a part may add the cluster's details.
     if !context.options.has_unknown_parts
+        && !context.options.guests.is_managed_node
         && let Some(documents) = documents
     {
         node_config::check_cluster(&documents, report);
@@ -64,12 +66,6 @@ pub fn gzip_for_windows(payload: &Layer, context: &Context, report: &mut Report)
         _ => false,
     };
     if is_for_ec2launch && payload.shipped().kind() == Kind::Gzip {
-        // An image may have cloudbase-init even there.
-        let severity = if inner.kind() == Kind::Foreign(Foreign::Ec2Launch) {
-            Severity::Error
-        } else {
-            Severity::Warning
-        };
         report
             .add(
                 &rules::WINDOWS_GZIP,
@@ -77,6 +73,7 @@ pub fn gzip_for_windows(payload: &Layer, context: &Context, report: &mut Report)
                 windows::NO_GZIP,
                 "send it uncompressed",
             )
-            .severity(severity);
+            // An image may have cloudbase-init even there.
+            .likely_if(inner.kind() != Kind::Foreign(Foreign::Ec2Launch));
     }
 }

@@ -49,9 +49,7 @@ pub fn apt_sources(boot: &Boot, report: &mut Report) {
                 quote(&format!("${name}"))
             );
             let help = "write the value out; only `$RELEASE`, `$MIRROR`, `$PRIMARY`, `$SECURITY` and `$KEY_FILE` are filled in";
-            report
-                .add(&rules::APT_SOURCE, span, message, help)
-                .severity(Severity::Warning);
+            report.add(&rules::APT_SOURCE, span, message, help).likely();
             continue;
         }
         let first = text.trim_start();
@@ -159,7 +157,7 @@ fn as_items(text: &str, span: &Span) -> Option<Fix> {
 
 pub fn keys_of_another_family(boot: &Boot, report: &mut Report) {
     let (Some(config), [image], true) =
-        (boot.cloud_config(), &boot.images[..], boot.is_image_named)
+        (boot.cloud_config(), &boot.images[..], boot.is_image_named())
     else {
         return;
     };

@@ -1,60 +1,16 @@
 //! Top-level keys that cloud-init lacks, and that some images read all the same.
 
+use crate::agent::vendors;
 use crate::boot::Image;
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Report, rules};
 use crate::syntax::doc::Node;
 
-struct Vendor {
-    /// Its name for `--image`, if it has one.
-    image: Option<&'static str>,
-    reader: &'static str,
-    keys: &'static [&'static str],
-}
-
-const VENDORS: [Vendor; 5] = [
-    Vendor {
-        image: Some("amazon-linux"),
-        reader: "Amazon Linux",
-        keys: &[
-            "repo_update",
-            "repo_upgrade",
-            "repo_upgrade_exclude",
-            "repo_releasever",
-            "amazonlinux_repo_https",
-            "selinux",
-        ],
-    },
-    Vendor {
-        image: Some("flatcar"),
-        reader: "Flatcar's coreos-cloudinit",
-        keys: &["coreos"],
-    },
-    Vendor {
-        image: Some("windows"),
-        reader: "cloudbase-init",
-        keys: &["set_hostname", "set_timezone"],
-    },
-    Vendor {
-        image: None,
-        reader: "RancherOS",
-        keys: &["rancher"],
-    },
-    Vendor {
-        image: None,
-        reader: "k3OS",
-        keys: &["k3os"],
-    },
-];
-
 /// Reports them, and gives the config without them, for cloud-init's schema to judge.
 pub fn set_aside(config: &Node, image: Option<&Image>, report: &mut Report) -> Node {
     let mut rest = config.clone();
     for entry in config.entries() {
-        let Some(vendor) = VENDORS
-            .iter()
-            .find(|vendor| vendor.keys.contains(&entry.name()))
-        else {
+        let Some(vendor) = vendors::reading(entry.name()) else {
             continue;
         };
         rest.remove(entry.name());

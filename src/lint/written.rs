@@ -3,12 +3,12 @@
 use crate::boot::model::shell::{Program, Role};
 use crate::boot::model::{Action, Change, Content, Fact, Unit, UnitChange};
 use crate::boot::{Boot, Step};
-use crate::diagnostic::{Fix, Report, Rule, Severity};
+use crate::diagnostic::{Fix, Report, Rule};
 use crate::source::limits::Budget;
 use crate::source::{Quoting, Span, Src, TextBuilder};
 use crate::syntax::template;
 use crate::syntax::unit::{self, UnitFile, command};
-use crate::syntax::{Confidence, Flaw, Suggestion, shell};
+use crate::syntax::{Flaw, Suggestion, shell};
 
 pub struct Written<'a> {
     pub step: &'a Step,
@@ -163,17 +163,12 @@ impl Written<'_> {
             || (text.contains('<') && text.contains('>'))
     }
 
-    /// The rule's own severity is the most that the flaw gets.
     pub fn report(&self, rule: &'static Rule, flaw: Flaw, report: &mut Report) {
         let span = self.text.span(flaw.range);
-        let severity = if flaw.confidence == Confidence::Certain {
-            rule.severity
-        } else {
-            Severity::Warning
-        };
+
         let found = report
             .add(rule, &span, flaw.message, flaw.help)
-            .severity(severity);
+            .likely_if(flaw.is_only_likely);
         found.fix(flaw.suggestion.map(|suggestion| match suggestion {
             Suggestion::Replace(range, text) => Fix::replace(&self.text.span(range), text),
             Suggestion::LineBefore(line) => Fix::lines_before(&span, line),

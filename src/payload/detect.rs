@@ -66,6 +66,11 @@ pub struct Sniffed {
     pub json: Option<Node>,
 }
 
+/// What plain text looks like, before anything is decoded.
+pub fn kind_of(source: &Src) -> Kind {
+    sniff(source).kind
+}
+
 pub fn sniff(source: &Src) -> Sniffed {
     let bytes = source.bytes();
     let start = bytes.trim_ascii_start();
@@ -166,7 +171,8 @@ fn key_of(line: &str, margin: usize) -> Option<&str> {
     let key = rest
         .split_once(": ")
         .map_or(rest.trim_end().strip_suffix(':'), |(key, _)| Some(key))?;
-    (indent.chars().all(|c| " -".contains(c)) && !key.starts_with([' ', '#', '-'])).then_some(key)
+    (indent.chars().all(|c| " -".contains(c)) && !key.starts_with([' ', '#', '-']))
+        .then_some(key.trim_matches('"'))
 }
 
 /// A header that is damaged, or that comes after a comment or `---`.
@@ -260,6 +266,11 @@ fn by_keys(keys: &[&str], bytes: &[u8]) -> Kind {
     }
 }
 
+pub fn has_telling_key(content: &str) -> bool {
+    let mut keys = content.lines().filter_map(|line| key_of(line, 0));
+    keys.any(|key| TELLING_KEYS.contains(&key))
+}
+
 /// Whether a file met in a directory is user-data, as opposed to a file that only starts like it.
 pub fn is_user_data(layer: &Layer) -> bool {
     let first_line = || layer.source.first_line().text().trim().to_owned();
@@ -277,13 +288,10 @@ pub fn is_user_data(layer: &Layer) -> bool {
         Kind::Script => layer.content_type().is_some() && !first_line().starts_with("#!["),
         Kind::CloudConfig if layer.content_type().is_none() => {
             let content = layer.source.whole().text().into_owned();
-            let is_telling = content
-                .lines()
-                .filter_map(|line| key_of(line, 0))
-                .any(|key| TELLING_KEYS.contains(&key));
+
             // An image's own `cloud.cfg.d/*.cfg` needs no header.
             by_header(&content, Kind::Unknown) == Kind::CloudConfig
-                || (is_telling && !layer.source.file().ends_with(".cfg"))
+                || (has_telling_key(&content) && !layer.source.file().ends_with(".cfg"))
         }
         _ => true,
     }

@@ -22,13 +22,13 @@ pub mod size;
 pub use delivery::{
     Delivered, by_any_instance, by_instance, delivered, delivered_intact, run_order,
 };
-pub use detect::is_user_data;
+pub use detect::{has_telling_key, is_user_data, kind_of};
 pub use hidden::mask_of;
 pub use kind::{Foreign, Kind};
 pub use layer::{Embedded, Layer, Owner, Purpose, Remote};
 pub use merged::{Merged, Strategy, merge_cloud_configs, merge_profile, user_and_vendor_data};
 pub use names::{Misplaced, Naming};
 pub use opening::Templates;
-pub use parse::{Options, parse};
+pub use parse::{NoFiles, Options, parse};
 pub use part::{Carrier, Header, Listing, PartHeaders};
 pub use resolve::{Resolved, ignition_layers, resolve, resolve_all, resolve_variant};

@@ -8,7 +8,7 @@ use super::opening::{Form, Nested, Opened, Opening};
 use super::part::{Carrier, PartHeaders};
 use super::readers::encodings::{self, Decoded};
 use super::readers::{archive, cloud_init, holders, ignition, multipart, other_agents, seed};
-use crate::agent::butane::{LocalFiles, TreeEntry};
+use crate::agent::butane::{Absence, LocalFiles, TreeEntry};
 use crate::agent::{header, heat};
 use crate::diagnostic::rules;
 use crate::source::limits::{self, Budget, Limit};
@@ -19,7 +19,7 @@ use crate::syntax::doc::yaml::Dialect;
 use crate::syntax::template::Instance;
 
 /// For input that has no directory of its own.
-struct NoFiles;
+pub struct NoFiles(pub Absence);
 
 impl LocalFiles for NoFiles {
     fn read(&self, _: &str) -> Result<Vec<u8>, String> {
@@ -28,6 +28,10 @@ impl LocalFiles for NoFiles {
 
     fn tree(&self, path: &str) -> Result<Vec<TreeEntry>, String> {
         self.read(path).map(|_| Vec::new())
+    }
+
+    fn absence(&self, _: &str) -> Absence {
+        self.0
     }
 }
 
@@ -47,7 +51,7 @@ impl Default for Options<'_> {
         Self {
             kind: None,
             part: None,
-            files: &NoFiles,
+            files: &NoFiles(Absence::Certain),
             templates: Templates::Recognised,
             instance: None,
         }

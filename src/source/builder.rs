@@ -112,6 +112,9 @@ impl TextBuilder {
 impl Source {
     /// A hole that is alone on its line may be any number of lines.
     pub fn with_missing_lines(self: &Src) -> Src {
+        if self.holes().is_empty() {
+            return self.clone();
+        }
         let mut builder = TextBuilder::new(&self.whole(), Quoting::Verbatim);
         let mut from = 0;
         for hole in self.holes().words_in(0..self.len()) {

@@ -7,7 +7,8 @@ pub struct Flaw {
     pub range: Range<usize>,
     pub message: String,
     pub help: String,
-    pub confidence: Confidence,
+    /// A newer or patched program may take it.
+    pub is_only_likely: bool,
     pub suggestion: Option<Suggestion>,
 }
 
@@ -18,27 +19,20 @@ pub enum Suggestion {
     LineBefore(&'static str),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Confidence {
-    Certain,
-    /// A newer or patched program may take it.
-    Likely,
-}
-
 impl Flaw {
     pub fn new(range: Range<usize>, message: impl Into<String>, help: impl Into<String>) -> Self {
         Self {
             range,
             message: message.into(),
             help: help.into(),
-            confidence: Confidence::Certain,
+            is_only_likely: false,
             suggestion: None,
         }
     }
 
     pub fn likely(self) -> Self {
         Self {
-            confidence: Confidence::Likely,
+            is_only_likely: true,
             ..self
         }
     }

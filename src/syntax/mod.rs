@@ -18,4 +18,4 @@ mod table;
 pub mod template;
 pub mod unit;
 
-pub use flaw::{Confidence, Flaw, Suggestion, range_in};
+pub use flaw::{Flaw, Suggestion, range_in};

@@ -135,7 +135,7 @@ fn only_the_installers_own_file_needs_no_header() {
     folder.run("validate user-data").says(1, &["#cloud-config"]);
     folder
         .run("validate bare")
-        .says(1, &["autoinstall/invalid"]);
+        .says(0, &["warning[autoinstall/invalid]"]);
 }
 
 #[test]

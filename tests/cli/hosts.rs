@@ -476,7 +476,7 @@ fn arms_that_may_exclude_each_other_are_no_fault_together() {
 
 #[test]
 fn a_value_whose_arms_were_not_all_read_is_not_called_checked() {
-    let many = (0..80).map(|number| block(&format!("var.v{number}"), "- date", "- id"));
+    let many = (0..80).map(|number| block(&format!("var.v == \"{number}\""), "- date", "- id"));
     let open_quote = block("var.v0", "final_message: 'a", "final_message: a")
         + "# The quote runs on.\n"
         + &block("var.v1", "  b'", "  b");

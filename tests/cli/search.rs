@@ -6,11 +6,10 @@ fn checked(folder: &Folder, arguments: &str) -> Vec<String> {
     let report = folder
         .run(&format!("validate --format json {arguments}"))
         .json();
-    report["files"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|file| file["file"].as_str().unwrap().replace('\\', "/"))
+    let sites = report["sites"].as_array().unwrap().iter();
+    sites
+        .filter(|site| site["checked"] == true)
+        .map(|site| site["file"].as_str().unwrap().replace('\\', "/"))
         .collect()
 }
 

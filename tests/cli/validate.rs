@@ -19,7 +19,7 @@ fn the_json_report_has_the_contracts_keys() {
     assert_eq!(
         report,
         json!({"version": 1, "files": [{"file": "web.yaml", "kind": "cloud-config"}], "skipped": 0,
-            "sites": [{"file": "web.yaml", "line": 1, "host": "file", "kind": "cloud-config", "checked": true}], "diagnostics": [finding]})
+            "sites": [{"file": "web.yaml", "line": 1, "host": "file", "kind": "cloud-config", "checked": true, "basis": "exact", "image": null}], "diagnostics": [finding]})
     );
 }
 

@@ -2,8 +2,8 @@
 
 use super::Translation;
 use crate::agent::unix_path;
+use crate::diagnostic::rules;
 use crate::diagnostic::wording::quote;
-use crate::diagnostic::{Severity, rules};
 use crate::source::{Source, Src};
 use crate::syntax::doc::Node;
 
@@ -25,10 +25,19 @@ pub trait LocalFiles {
     /// Depth first, each directory's entries in byte order, links not followed.
     fn tree(&self, path: &str) -> Result<Vec<TreeEntry>, String>;
 
-    /// Whether the author's own command may name another directory.
-    fn is_guessed(&self) -> bool {
-        false
+    /// How sure it is that the author's own command finds nothing at `path` either.
+    fn absence(&self, _path: &str) -> Absence {
+        Absence::Certain
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Absence {
+    Certain,
+    /// That command may name another directory.
+    Likely,
+    /// No directory is known, or git leaves the file out of a checkout.
+    Unknown,
 }
 
 impl Translation<'_> {
@@ -46,16 +55,13 @@ impl Translation<'_> {
             access(self.files, &clean)
         };
         let help = "name a path inside the files directory, which is the Butane file's own unless `--files-dir` is given";
-        if let Err(cause) = &outcome {
-            let severity = if self.files.is_guessed() {
-                Severity::Warning
-            } else {
-                Severity::Error
-            };
+        if let Err(cause) = &outcome
+            && let absence @ (Absence::Certain | Absence::Likely) = self.files.absence(&clean)
+        {
             let message = format!("cannot read {}: {cause}", quote(path));
             self.report
                 .add(&rules::LOCAL_FILE, &name.span, message, help)
-                .severity(severity);
+                .likely_if(absence == Absence::Likely);
         }
         outcome.ok()
     }

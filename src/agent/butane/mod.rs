@@ -9,7 +9,7 @@ mod mount_units;
 mod openshift;
 mod trees;
 
-pub use local::{LocalFiles, TreeEntry, TreeNode};
+pub use local::{Absence, LocalFiles, TreeEntry, TreeNode};
 pub use openshift::OpenShift;
 
 use crate::agent::ignition::decode::{self, Dialect};

@@ -10,7 +10,9 @@ mod tolerance;
 mod walk;
 pub mod words;
 
-pub use catalogue::{export_cloud_config, export_network_config, is_top_level_key};
+pub use catalogue::{
+    export_cloud_config, export_network_config, is_top_level_key, places_of, top_level_keys,
+};
 pub use model::Release;
 
 use crate::diagnostic::wording;

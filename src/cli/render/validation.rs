@@ -44,20 +44,24 @@ pub fn sites(validation: &Validation) -> String {
             super::shown(&format!("{}:{}", site.file, site.line)),
             site.host.into(),
             site.kind.into(),
+            site.basis.into(),
+            site.image.unwrap_or("-").into(),
         ]
     };
-    let rows: Vec<[String; 3]> = validation.sites.iter().map(cells).collect();
-    let [places, hosts, kinds] = [0, 1, 2].map(|column| {
+    let rows: Vec<[String; 5]> = validation.sites.iter().map(cells).collect();
+    let [places, hosts, kinds, bases, images] = [0, 1, 2, 3, 4].map(|column| {
         rows.iter()
             .map(|row| row[column].chars().count())
             .max()
             .unwrap_or(0)
     });
-    let line = |([place, host, kind], site): (&[String; 3], &SiteSummary)| {
+    let line = |([place, host, kind, basis, image], site): (&[String; 5], &SiteSummary)| {
         let state = site
             .reason
             .map_or("checked".into(), |reason| format!("not checked: {reason}"));
-        format!("{place:places$}  {host:hosts$}  {kind:kinds$}  {state}\n")
+        format!(
+            "{place:places$}  {host:hosts$}  {kind:kinds$}  {basis:bases$}  {image:images$}  {state}\n"
+        )
     };
     rows.iter().zip(&validation.sites).map(line).collect()
 }

@@ -5,8 +5,9 @@ use super::value::{Data, Value};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Severity, rules};
 use crate::discover::attributes::{Attribute, Wants};
-use crate::discover::site::{AssembledPayload, Host, Site};
-use crate::source::{Origin, Span};
+use crate::discover::context::AssembledPayload;
+use crate::discover::site::{Host, Site};
+use crate::source::Span;
 
 /// A value without the encodings around it.
 struct Opened<'a> {
@@ -132,15 +133,12 @@ pub fn site(value: &Value, attribute: &Attribute, evaluator: &mut Evaluator) -> 
         _ if opened.is_gzip => ship(text.bytes()),
         _ => {}
     }
-    let site = Site {
-        is_unfilled_file: matches!(text.origin, Origin::Input(_)),
-        ..Site::of_text(
-            Host::Terraform,
-            &value.span,
-            Some(text.with_missing_lines()),
-        )
-        .in_argument(attribute)
-    };
+    let site = Site::of_argument(
+        Host::Terraform,
+        &value.span,
+        text.with_missing_lines(),
+        attribute,
+    );
     Some(Site {
         provider: if opened.is_gzip { None } else { site.provider },
         ..site

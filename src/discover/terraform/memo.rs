@@ -7,7 +7,7 @@ use std::rc::{Rc, Weak};
 
 use super::value::{Data, Value};
 use crate::diagnostic::Report;
-use crate::discover::site::Context;
+use crate::discover::context::Context;
 use crate::source::Span;
 use crate::syntax::secret;
 

@@ -18,7 +18,6 @@ mod outcome;
 mod sets;
 mod standalone;
 mod strings;
-mod template;
 mod types;
 mod unicode;
 mod value;
@@ -32,7 +31,8 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::attributes::{self, USER_DATA_NAMES};
-use super::site::{Context, Host, Site};
+use super::context::Context;
+use super::site::{Gathered, Host, Site, SitePart};
 use crate::diagnostic::{Report, rules};
 use crate::source::limits::Limit;
 use crate::source::{Span, Src};
@@ -159,10 +159,7 @@ fn first_content(block: &Block) -> Option<&Expr> {
 }
 
 fn unchecked(span: &Span, reason: &'static str) -> Site {
-    Site {
-        parts: Err(reason),
-        ..Site::of_text(Host::Terraform, span, None)
-    }
+    Site::unread(Host::Terraform, span, reason)
 }
 
 struct Search<'a, 'b> {
@@ -245,11 +242,9 @@ impl Search<'_, '_> {
         }
         let mut evaluator = Evaluator::new(self.context, self.modules);
         evaluator.is_turned_off = self.is_turned_off;
-        let mut sites = Vec::new();
+        let mut gathered = Gathered::default();
         loop {
-            let found = find(&mut evaluator);
-            let is_guess = evaluator.choices.is_guess();
-            sites.extend(found.into_iter().map(|site| Site { is_guess, ..site }));
+            gathered.add(find(&mut evaluator), &evaluator.choices);
             let traces = std::mem::take(&mut evaluator.traces);
             if evaluator.context.budget.is_spent() {
                 return self.sites.push(unchecked(span, OVER_BUDGET));
@@ -259,13 +254,16 @@ impl Search<'_, '_> {
                 break;
             }
         }
-        evaluator.choices.finish(&mut sites);
+        let mut sites = gathered.finish(&evaluator.choices);
         if evaluator.was_too_deep() {
             if sites.is_empty() {
                 sites.push(unchecked(span, TOO_DEEP));
             }
-            for site in sites.iter_mut().filter(|site| site.parts.is_err()) {
-                site.parts = Err(TOO_DEEP);
+            for site in sites
+                .iter_mut()
+                .filter(|site| !site.parts().any(SitePart::has_known_start))
+            {
+                site.unread = Some(TOO_DEEP);
             }
         }
         self.sites.extend(sites);
@@ -356,26 +354,8 @@ impl Search<'_, '_> {
         };
         self.in_each_variant(&content.span(), scope, |evaluator| {
             let parts = message::parts(source, scope, evaluator);
-            let Some(first) = parts.first() else {
-                return Vec::new();
-            };
-            let site = Site::new(
-                Host::Terraform,
-                &first.span,
-                parts.iter().filter_map(|part| part.known.clone()).collect(),
-            );
-            // EKS's own node images are Amazon Linux.
-            let image = source
-                .label(1)
-                .split(['_', '-'])
-                .any(|word| word == "eks")
-                .then_some("amazon-linux");
-            vec![Site {
-                image,
-
-                is_partial: site.is_partial || parts.iter().any(|part| part.known.is_none()),
-                ..site
-            }]
+            let first = parts.first().map(|first| first.span.clone());
+            Vec::from_iter(first.map(|span| Site::new(Host::Terraform, &span, parts)))
         });
     }
 }

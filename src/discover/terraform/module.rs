@@ -7,7 +7,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 
 use super::block::{self, Block, Expr};
-use crate::discover::site::Context;
+use crate::discover::context::Context;
 use crate::source::Src;
 
 /// Each ending, and the one that OpenTofu reads in its place if both files are there.
@@ -85,7 +85,7 @@ fn value_files(names: &[String]) -> Vec<String> {
 
 impl Module {
     pub fn load(folder: &str, program: Program, context: &Context) -> Self {
-        let mut names = (context.list)(folder);
+        let mut names = context.list(folder);
         names.sort();
         let has_twin = |name: &&String| {
             program == Program::OpenTofu
@@ -264,7 +264,7 @@ impl Module {
 
 /// Terraform passes over a byte order mark in its own syntax, and refuses one in JSON.
 fn open_code(path: &str, context: &Context) -> Option<Src> {
-    let (_, source) = (context.open)(path)?;
+    let (_, source) = context.open(path)?;
     if path.ends_with(".json") {
         return Some(source);
     }

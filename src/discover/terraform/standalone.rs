@@ -3,29 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::evaluate::Evaluator;
-use super::modules::Modules;
 use super::value::Data;
 use super::{block, given};
+use crate::diagnostic::Severity;
 use crate::diagnostic::wording::quote;
-use crate::diagnostic::{Report, Severity};
-use crate::discover::site::Context;
+use crate::discover::context::Context;
 use crate::discover::variables::{Given, Variables};
 use crate::source::Src;
-use crate::source::limits::Budget;
-
-fn without_files(variables: &Variables) -> Context<'_> {
-    Context {
-        variables,
-        open: &|_| None,
-        list: &|_| Vec::new(),
-        identify: &|_| Default::default(),
-        opened: Vec::new(),
-        assembled: Vec::new(),
-        sensitive: Vec::new(),
-        budget: Budget::default(),
-        problems: Report::default(),
-    }
-}
 
 /// `None` unless it is a `.tfvars` file, in either syntax. Its numbers are then Terraform's, so `1.10` is 1.1.
 pub fn read_values(source: &Src) -> Option<Result<Variables, String>> {
@@ -33,8 +17,8 @@ pub fn read_values(source: &Src) -> Option<Result<Variables, String>> {
         return None;
     }
     let file = block::parse_values(source)?;
-    let (none, modules) = Default::default();
-    let mut context = without_files(&none);
+    let (none, files, modules) = Default::default();
+    let mut context = Context::new(None, &none, &files);
     let values = file.attributes.iter().map(|(name, expr)| {
         let value = given::of(&Evaluator::new(&mut context, &modules).constant(expr));
         let value = value.ok_or_else(|| {
@@ -60,8 +44,8 @@ pub struct Rendered {
 }
 
 pub fn render(template: &Src, variables: &Variables) -> Rendered {
-    let modules = Modules::default();
-    let mut context = without_files(variables);
+    let (files, modules) = Default::default();
+    let mut context = Context::new(None, variables, &files);
     let passed = without_respelling(&Given::Map(variables.values.clone()));
     let passed = given::value(&passed, &template.span(0..0), &mut context.budget);
     let mut evaluator = Evaluator::new(&mut context, &modules);

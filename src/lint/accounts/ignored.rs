@@ -180,6 +180,9 @@ pub fn passwords_before_accounts(boot: &Boot, report: &mut Report) {
 }
 
 pub fn unlocked_without_password(boot: &Boot, report: &mut Report) {
+    if boot.guests.is_managed_node {
+        return;
+    }
     for (_, account) in boot.accounts().filter(|(step, account)| {
         step.is_declared() && !account.is_default && boot.agent == Agent::CloudInit
     }) {

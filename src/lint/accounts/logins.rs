@@ -42,6 +42,9 @@ fn conflict(account: &Account) -> Option<(&'static str, &Span, &Credential)> {
 }
 
 pub fn locked_passwords(boot: &Boot, report: &mut Report) {
+    if boot.guests.is_managed_node {
+        return;
+    }
     for (_, account) in boot.accounts() {
         let (Fact::Known(User::Named(name), _), Fact::Known(Lock::ByDefault, _)) =
             (&account.user, &account.lock)
@@ -89,7 +92,7 @@ pub fn missing_default_user(boot: &Boot, report: &mut Report) {
     else {
         return;
     };
-    if boot.at_end().has_default_user() != Answer::No {
+    if boot.guests.is_managed_node || boot.at_end().has_default_user() != Answer::No {
         return;
     }
     for (step, login) in for_default_user().filter(|(step, _)| step.is_declared()) {

@@ -166,12 +166,6 @@ pub fn names_taken_by_groups(boot: &Boot, report: &mut Report) {
         if let Some(group) = guest.group_maker(name)
             && guest.has_account(name) == Answer::No
         {
-            // An image of one's own may have the account, and cloud-init then leaves it alone.
-            let severity = if boot.agent == Agent::Ignition {
-                Severity::Error
-            } else {
-                Severity::Warning
-            };
             report
                 .add(
                     &rules::NAME_TAKEN,
@@ -181,7 +175,8 @@ pub fn names_taken_by_groups(boot: &Boot, report: &mut Report) {
                 )
                 .related(&group.span, "the group is made first")
                 .fix(fix())
-                .severity(severity);
+                // An image of one's own may have the account, and cloud-init then leaves it alone.
+                .likely_if(boot.agent == Agent::CloudInit);
             continue;
         }
         let clashes = |image: &&&'static _| {
@@ -355,11 +350,7 @@ impl<'a> Ids<'a> {
                 quote(first.name),
                 consequence(boot)
             );
-            let severity = if first.is_asked_for {
-                Severity::Error
-            } else {
-                Severity::Warning
-            };
+
             let found = report
                 .add(
                     &rules::ID_TAKEN,
@@ -367,7 +358,7 @@ impl<'a> Ids<'a> {
                     message,
                     "choose a number that is free, or leave it out",
                 )
-                .severity(severity);
+                .likely_if(!first.is_asked_for);
             if let Some(span) = first.span {
                 found.related(span, "it goes to this one first");
             }

@@ -8,7 +8,7 @@ use super::{cloud_config, guest, network};
 use crate::agent::autoinstall::{self, INSTALLER, KEY, RESERVED_NAMES, ROOT};
 use crate::agent::shape::is_unfilled;
 use crate::agent::{schema, ssh_key};
-use crate::boot::Image;
+use crate::boot::{Guests, Image};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::payload::{Delivered, Layer};
@@ -225,7 +225,7 @@ fn fault_of_name(name: &str) -> Option<&'static str> {
 /// cloud-init gets this at the new system's first boot, after all that the installer did.
 fn user_data(config: &Node, layer: &Layer, context: &Context, report: &mut Report) {
     let options = &Options {
-        image: Image::named("ubuntu").ok(),
+        guests: Guests::of(Image::named("ubuntu").ok()),
         has_unknown_parts: true,
         ..context.options.clone()
     };

@@ -155,8 +155,8 @@ pub fn starts_that_wait(boot: &Boot, report: &mut Report) {
             )
             .fix(Fix::swap(&step.span, "systemctl ", "systemctl --no-block "));
         match written {
-            Some((writer, _)) => drop(found.related(&writer.span, "the unit")),
-            None => drop(found.severity(crate::diagnostic::Severity::Warning)),
-        }
+            Some((writer, _)) => found.related(&writer.span, "the unit"),
+            None => found.likely(),
+        };
     }
 }

@@ -1,15 +1,15 @@
 //! Whether a script can be executed at all.
 
 use crate::agent::header;
-use crate::boot::Image;
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, Severity, rules};
-use crate::payload::{Kind, Layer};
+use crate::lint::context::{Context, Inputs};
+use crate::payload::{Carrier, Kind, Layer};
 use crate::source::{Span, Src};
 use crate::syntax::codec::text;
 use crate::syntax::template;
 
-pub fn executable(layer: &Layer, image: Option<&Image>, report: &mut Report) {
+pub fn executable(layer: &Layer, context: &Context, report: &mut Report) {
     let source = &layer.source;
     let content = match str::from_utf8(source.bytes()) {
         Ok(content) => content,
@@ -42,7 +42,7 @@ pub fn executable(layer: &Layer, image: Option<&Image>, report: &mut Report) {
                 .add(&rules::SHEBANG, &span, message, "write it like `#!/bin/sh`")
                 .fix(fix);
         }
-        None => no_shebang(layer, &span, image, report),
+        None => no_shebang(layer, &span, context, report),
     }
     mixed_line_ends(content, source, report);
 }
@@ -64,7 +64,7 @@ fn as_saved<'a>(layer: &Layer, content: &'a str) -> impl Iterator<Item = (usize,
     lines
 }
 
-fn no_shebang(layer: &Layer, first_line: &Span, image: Option<&Image>, report: &mut Report) {
+fn no_shebang(layer: &Layer, first_line: &Span, context: &Context, report: &mut Report) {
     let rest = &layer.source.bytes()[first_line.start()..];
     let help = if rest.trim_ascii_start().starts_with(b"#!") {
         "remove the blanks and empty lines before `#!`"
@@ -75,18 +75,21 @@ fn no_shebang(layer: &Layer, first_line: &Span, image: Option<&Image>, report: &
     };
     let message = "the script does not start with `#!` at its first byte, so it is saved and then fails to execute";
     // Amazon Linux 2 starts its scripts through a shell, which needs no such line.
-    let may_run = image.is_some_and(|image| image.may_run_plain_text)
+    let is_hosts_part = layer
+        .part()
+        .is_some_and(|part| part.carrier == Carrier::Argument);
+    let may_run = context
+        .options
+        .guests
+        .image
+        .map_or(is_hosts_part, |image| image.may_run_plain_text)
         || ["amazon-linux-extras", "/etc/eks/bootstrap.sh"]
             .iter()
             .any(|mark| text::contains(rest, mark));
     report
         .add(&rules::SHEBANG, first_line, message, help)
         .fix(without_leading_blanks(first_line))
-        .severity(if may_run {
-            Severity::Warning
-        } else {
-            Severity::Error
-        });
+        .likely_if(may_run);
 }
 
 /// The fix of a `#!` that is indented, or has empty lines above it.

@@ -3,7 +3,7 @@
 use crate::boot::Boot;
 use crate::boot::model::GuestPath;
 use crate::diagnostic::wording::quote;
-use crate::diagnostic::{Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::syntax::doc::Node;
 use crate::syntax::template;
 
@@ -29,7 +29,7 @@ pub fn fields(boot: &Boot, report: &mut Report) {
                     message,
                     "choose a path without a blank",
                 )
-                .severity(Severity::Warning);
+                .likely();
         }
         let mut items = entry
             .items()

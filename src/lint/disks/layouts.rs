@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::boot::Boot;
 use crate::diagnostic::wording::{count, quote};
-use crate::diagnostic::{Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::source::Span;
 use crate::syntax::doc::Node;
 
@@ -116,7 +116,7 @@ pub fn filesystems(boot: &Boot, report: &mut Report) {
                     "add the partition to `layout`, or correct its number",
                 )
                 .related(&table.span, "the layout")
-                .severity(Severity::Warning);
+                .likely();
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::agent::systemd;
 use crate::boot::model::{Action, Fact, GuestPath};
 use crate::boot::{Answer, Boot};
 use crate::diagnostic::wording::quote;
-use crate::diagnostic::{Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::payload::provider::Agent;
 use crate::syntax::doc::Node;
 
@@ -168,7 +168,7 @@ pub fn the_images_own(boot: &Boot, report: &mut Report) {
                     "set `wipeFilesystem` to true",
                 )
                 .fix(entry.setting_fix("wipeFilesystem", "true"))
-                .severity(Severity::Warning);
+                .likely();
         }
         if format == "btrfs" && boot.images.iter().all(|image| image.name == "rhcos") {
             report.add(

@@ -158,7 +158,7 @@ fn existing(partition: &Node, disk: &Node, report: &mut Report) {
             format!("set `{switch}` to true"),
         )
         .fix(partition.setting_fix(switch, "true"))
-        .severity(Severity::Warning);
+        .likely();
 }
 
 pub fn arrays(boot: &Boot, report: &mut Report) {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::boot::{Boot, images};
 use crate::diagnostic::wording::quote;
-use crate::diagnostic::{Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::syntax::doc::Node;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -135,7 +135,7 @@ pub fn devices_nobody_makes(boot: &Boot, report: &mut Report) {
                 )
                 .related(&name.span, "this is made and not used")
                 .fix(Fix::swap(&device.span, path, other))
-                .severity(Severity::Warning);
+                .likely();
         }
     }
 }

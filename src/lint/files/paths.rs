@@ -82,6 +82,10 @@ fn whole_content(file: &File) -> Option<&Content> {
 }
 
 pub fn existing_files(boot: &Boot, report: &mut Report) {
+    // The Machine Config Operator sets `overwrite` itself.
+    if boot.guests.is_managed_node {
+        return;
+    }
     if boot.hides_image {
         return;
     }

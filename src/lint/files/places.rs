@@ -260,7 +260,7 @@ pub fn hard_links_to_nothing(boot: &Boot, report: &mut Report) {
                     "nothing makes the target of this hard link, so the boot stops",
                     "write that file too, or remove `hard`",
                 )
-                .severity(crate::diagnostic::Severity::Warning);
+                .likely();
         }
     }
 }

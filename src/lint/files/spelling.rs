@@ -2,7 +2,7 @@
 
 use crate::agent::cloud_config::files::{self, Encoding};
 use crate::diagnostic::wording::quote;
-use crate::diagnostic::{Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::payload::{Embedded, Layer, Purpose};
 use crate::syntax::codec::{base64, gzip};
 use crate::syntax::doc::Node;
@@ -85,7 +85,7 @@ pub fn still_compressed(layer: &Layer, report: &mut Report) {
         let message = format!("{} is written still compressed", quote(&file.name));
         report
             .add(&rules::CONTENT_ENCODING, &file.holder, message, help)
-            .severity(Severity::Warning);
+            .likely();
     }
 }
 

@@ -8,7 +8,6 @@ use super::cloud_config;
 use super::context::Context;
 use super::written::Written;
 use crate::agent::schema;
-use crate::diagnostic::Severity;
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Report, rules};
 use crate::payload::Layer;
@@ -213,7 +212,7 @@ fn address(node: &Node, prefix: Prefix, report: &mut Report) {
                     "netplan refuses an address without a prefix length",
                     "add one, such as `/24`",
                 );
-                found.severity(Severity::Warning);
+                found.likely();
             }
         }
         _ => {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::net::IpAddr;
 
 use crate::diagnostic::wording::quote;
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Report, rules};
 use crate::source::Span;
 use crate::syntax::doc::Node;
 use crate::syntax::template;
@@ -86,7 +86,7 @@ pub fn version_2(settings: &Node, devices: Devices, report: &mut Report) {
                 format!("{fault}, so netplan refuses the whole config"),
                 help,
             )
-            .severity(Severity::Warning);
+            .likely();
     };
     for (kind, device) in sections().flat_map(|(kind, section)| {
         section

@@ -29,7 +29,7 @@ pub fn encodings(payload: &Layer, context: &Context, report: &mut Report) {
                     message,
                     "encode it once: the client may already do that for you",
                 )
-                .severity(Severity::Warning);
+                .likely();
         }
         _ => {
             let names: Vec<_> = stack.iter().map(|kind| kind.name()).collect();
@@ -53,11 +53,7 @@ pub fn encodings(payload: &Layer, context: &Context, report: &mut Report) {
             message,
             "`userdata compress` makes a wrapper config that it can read",
         );
-        found.severity(if provider.is_some() {
-            Severity::Error
-        } else {
-            Severity::Warning
-        });
+        found.likely_if(provider.is_none());
     }
     if payload.kind() == Kind::Base64 && !payload.children().is_empty() {
         base64_spelling(payload, provider, report);

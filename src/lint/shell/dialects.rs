@@ -82,11 +82,8 @@ pub fn bashisms(script: &Script, role: Role, severity: Severity, report: &mut Re
         let is_sure = !statement.context.is_conditional && what == NOT_FOUND;
         let found = report
             .add(&rules::BASHISM, &span, message, help)
-            .severity(if is_sure {
-                severity
-            } else {
-                severity.min(Severity::Warning)
-            });
+            .severity(severity)
+            .likely_if(!is_sure);
         if let Some(remedy) = remedy {
             let alike = statements
                 .iter()

@@ -126,13 +126,11 @@ fn unended(end: &Span, text: &Src, report: &mut Report) {
     {
         Some((start, line)) => {
             let line = rest.part(start..start + line.len());
-            drop(
-                found
-                    .related(&line, "this is not that line")
-                    .fix(Fix::replace(&line, word)),
-            )
+            found
+                .related(&line, "this is not that line")
+                .fix(Fix::replace(&line, word))
         }
         // It may be meant to take the rest.
-        None => drop(found.severity(Severity::Warning)),
-    }
+        None => found.likely(),
+    };
 }

@@ -7,7 +7,7 @@ use crate::boot::images::PROVISIONING_LINK;
 use crate::boot::model::{Action, GuestPath};
 use crate::boot::{Answer, Boot};
 use crate::diagnostic::wording::quote;
-use crate::diagnostic::{Fix, Report, Severity, rules};
+use crate::diagnostic::{Fix, Report, rules};
 use crate::lint::commands::with_execute_bits;
 use crate::lint::written::{UnitName, Written};
 use crate::syntax::template;
@@ -244,6 +244,6 @@ fn second_start(stem: &str, files: &[&Written], parsed: &[UnitFile], report: &mu
                 &file.text.span(line.name_range()),
                 "ExecStart=",
             ))
-            .severity(Severity::Warning);
+            .likely();
     }
 }

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::agent::butane::{LocalFiles, TreeEntry, TreeNode};
+use crate::agent::butane::{Absence, LocalFiles, TreeEntry, TreeNode};
 use crate::source::limits::{INPUT_BYTES, Limit, NESTING};
 use crate::source::{Files, FolderEntry};
 
@@ -101,8 +101,14 @@ impl<'a> Confined<'a> {
 }
 
 impl LocalFiles for Confined<'_> {
-    fn is_guessed(&self) -> bool {
-        self.is_guessed
+    fn absence(&self, path: &str) -> Absence {
+        if !self.is_guessed {
+            Absence::Certain
+        } else if !path.contains("..") && self.files.is_ignored(&self.folder.join(path)) {
+            Absence::Unknown
+        } else {
+            Absence::Likely
+        }
     }
 
     fn read(&self, path: &str) -> Result<Vec<u8>, String> {

@@ -6,7 +6,6 @@ mod earlier_output;
 mod folder;
 mod fragments;
 mod globs;
-mod hosts;
 mod listing;
 mod overlay;
 mod read;
@@ -31,5 +30,3 @@ pub use selection::{Input, OnDamage, Selection, refuse, refuse_unsound, show};
 pub use globs::Globs;
 pub use overlay::{Overlay, Unsaved};
 pub use watched::Watched;
-
-pub use hosts::{HostPlace, layers_of, may_be_host, read_host};

@@ -11,7 +11,7 @@ use super::globs::Globs;
 use super::read::{json_document, read_text};
 use super::retired_rules::successors;
 use crate::agent::schema::Release;
-use crate::boot::Image;
+use crate::boot::{Guests, Image};
 use crate::diagnostic::{Severity, rules};
 use crate::discover::Variables;
 use crate::lint::{self, CustomSchema};
@@ -229,7 +229,7 @@ impl<'a> Defaults<'a> {
         Ok(ResolvedSettings {
             options: lint::Options {
                 provider: provider.transpose().map_err(blame)?,
-                image: given.image.or(image.transpose().map_err(blame)?),
+                guests: Guests::of(given.image.or(image.transpose().map_err(blame)?)),
                 release,
                 schema: schema.map(|path| self.load_schema(&path)).transpose()?,
                 allow,

@@ -7,17 +7,18 @@ use anyhow::{Result, bail};
 
 use super::argument::Fragment;
 use super::fragments::Fragments;
-use super::hosts::{self, HostPlace};
 use super::read::ParseOptions;
 use super::read::read;
-use crate::discover::{self, Variables};
+use crate::discover::{self, Cache, Host, HostFile, Location, Reading, Variables};
 
 use crate::diagnostic::wording::count;
 use crate::diagnostic::{Report, rules};
 use crate::ops::finding::{self, Detail, Messages, refusal};
-use crate::payload::Layer;
+use crate::payload::{Layer, Owner};
 use crate::source::Files;
+use crate::syntax::doc::Node;
 use crate::syntax::secret::Secrets;
+use crate::syntax::template::Instance;
 
 #[derive(Debug, Clone)]
 pub enum Input {
@@ -161,18 +162,16 @@ pub fn refuse_unsound(
 
 fn payload_or_host(path: &Path, parse_options: &ParseOptions) -> Result<Layer> {
     let source = read(path, parse_options.files)?;
-    let layer = parse_options.parse(&source, Some(path), None);
-    let none = Variables::default();
-    let place = HostPlace {
+    let location = Location {
         path,
-        instance: parse_options.instance,
         root: None,
-        modules: &discover::Modules::default(),
-        variables: parse_options.variables.unwrap_or(&none),
         files: parse_options.files,
     };
-    if (discover::is_module_file(source.file()) || hosts::may_be_host(&layer))
-        && let Some(holder) = hosts::as_holder(&source, &place)
+    let (none, cache) = (Variables::default(), Cache::default());
+    let variables = parse_options.variables.unwrap_or(&none);
+    if parse_options.kind.is_none()
+        && let Some(file) = HostFile::read(&source, Some(location), variables, &cache)
+        && let Some(holder) = as_holder(file, parse_options.instance)
     {
         return Ok(holder);
     }
@@ -182,10 +181,42 @@ fn payload_or_host(path: &Path, parse_options: &ParseOptions) -> Result<Layer> {
             source.file()
         )));
     }
-    if parse_options.variables.is_none() {
-        return Ok(layer);
-    }
     Ok(parse_options.parse(&parse_options.filled(source)?, Some(path), None))
+}
+
+/// A host file as a holder of payloads, one for each part of each site. `None` if it has none.
+fn as_holder(file: HostFile, instance: Option<&Instance>) -> Option<Layer> {
+    let (mut payloads, mut unread) = (Vec::new(), Report::default());
+    for site in &file.sites {
+        let name = format!("line {}", site.span.written().position().0);
+        for part in site.parts() {
+            match site.read(part, site.guests, instance) {
+                Reading::Payload(mut layer) => {
+                    layer.label.owner = Some(Owner {
+                        address: site.owner.clone(),
+                        settings: Node::map(&site.span, site.settings.clone()),
+                    });
+                    payloads.push(layer.named(Some(name.clone())));
+                }
+                Reading::Unread(_) if !part.text.holes().is_empty() => {
+                    let message = "some or all of this user-data is not known before launch";
+                    unread.add(
+                        &rules::NOT_CHECKED,
+                        &site.span,
+                        message,
+                        "use a plan, or give its variables",
+                    );
+                }
+                Reading::Unread(_) | Reading::Nothing => {}
+            }
+        }
+    }
+    unread.remove_repeats();
+    let is_host = !payloads.is_empty() || file.host == Host::Kubernetes;
+    is_host.then(|| Layer {
+        problems: unread,
+        ..Layer::holding(&file.source, payloads, file.sensitive)
+    })
 }
 
 /// Adds a report about `root` to the messages, with its secrets masked.

@@ -40,7 +40,7 @@ impl Options {
     }
 
     pub fn refuses(&self, report: &mut Report) -> bool {
-        lint::remove_allowed(report, &self.check.allow);
+        lint::decide(report, &self.check);
         !self.force && report.reaches(self.fails_from)
     }
 }

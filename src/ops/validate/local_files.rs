@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::diagnostic::{Diagnostic, rules};
+use crate::diagnostic::rules;
 use crate::ops::input::ParseOptions;
 use crate::payload::Layer;
 
@@ -40,20 +40,6 @@ pub fn with_likeliest_folder(layer: Layer, path: &Path, parse_options: &ParseOpt
         }
     }
     best
-}
-
-/// A file that git leaves out, such as one with secrets, is missing only from the checkout.
-pub fn is_kept_out_of_git(found: &Diagnostic, config: &Path, parse_options: &ParseOptions) -> bool {
-    if found.rule != &rules::LOCAL_FILE {
-        return false;
-    }
-    let name = found.span.text();
-    let name = name.trim_matches(['"', '\'']).trim_start_matches('/');
-    let path = match &parse_options.files_dir {
-        Some(folder) => folder.join(name),
-        None => config.with_file_name(name),
-    };
-    !name.contains("..") && parse_options.files.is_ignored(&path)
 }
 
 fn missing(layer: &Layer) -> usize {

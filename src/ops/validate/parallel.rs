@@ -12,12 +12,12 @@ const MOST_THREADS: usize = 8;
 /// Fewer jobs than this are done before a second thread has started.
 const JOBS_PER_THREAD: usize = 8;
 
-/// The results come back in the order of the jobs. Each thread has a `Cache` of its own, and does all the jobs of a
-/// group in a row.
+/// The results come back in the order of the jobs. `run` gets all the jobs of a group at once, with its thread's `Cache`,
+/// and gives a result for each.
 pub fn map<'a, Job: Sync, Group: Hash + Eq, Cache: Default, Output: Send>(
     jobs: &'a [Job],
     group_of: impl Fn(&'a Job) -> Option<Group>,
-    run: impl Fn(&Job, &Cache) -> Output + Sync,
+    run: impl Fn(&[&Job], &Cache) -> Vec<Output> + Sync,
 ) -> Vec<Output> {
     let batches = batches(jobs.iter().map(group_of));
     let next = AtomicUsize::new(0);
@@ -28,7 +28,8 @@ pub fn map<'a, Job: Sync, Group: Hash + Eq, Cache: Default, Output: Send>(
             let Some(batch) = batches.get(index) else {
                 return done;
             };
-            done.extend(batch.iter().map(|&job| (job, run(&jobs[job], &cache))));
+            let group = Vec::from_iter(batch.iter().map(|&job| &jobs[job]));
+            done.extend(batch.iter().zip(run(&group, &cache)));
         }
     };
     let mut results = thread::scope(|scope| {

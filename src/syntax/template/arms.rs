@@ -1,43 +1,38 @@
 //! Which arm of each conditional one variant of a template takes.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 
+use super::Choices;
 use super::markers::{Marker, Role};
 
 struct Block {
     is_reached: bool,
-    /// The index of the marker whose arm is taken, once that is decided.
-    taken: Option<usize>,
+    has_taken_an_arm: bool,
 }
 
-/// For each marker, whether the text after it is kept.
-///
-/// Each block takes its first arm, except on the way to the `else` marker at index `wanted`. A condition
-/// that had to be false to get there is false wherever it stands.
-pub fn kept_after(text: &str, markers: &[Marker], wanted: Option<usize>) -> Vec<bool> {
-    let way = way_to(markers, wanted);
-    let condition = |index: usize| markers[index].expression(text);
-    let passed_over = way.iter().filter(|(opening, arm)| opening != arm);
-    let false_conditions: HashSet<&str> = passed_over
-        .map(|(&opening, _)| condition(opening))
-        .collect();
-
+/// For each marker, whether the text after it is kept. A loop's body is kept once, unless the loop has an `else`.
+pub fn kept_after(text: &str, markers: &[Marker], choices: &mut Choices) -> Vec<bool> {
+    let with_else = blocks_with_else(markers);
     let mut open: Vec<Block> = Vec::new();
     let mut is_kept = true;
     let mut kept_after = Vec::with_capacity(markers.len());
     for (index, marker) in markers.iter().enumerate() {
         if marker.role == Role::Open {
-            let first_arm = (!false_conditions.contains(condition(index))).then_some(index);
             open.push(Block {
                 is_reached: is_kept,
-                taken: way.get(&index).copied().or(first_arm),
+                has_taken_an_arm: false,
             });
         }
         match (marker.role, open.last_mut()) {
-            (Role::Open, Some(block)) => is_kept = block.is_reached && block.taken == Some(index),
-            (Role::Else, Some(block)) => {
-                is_kept = block.is_reached && *block.taken.get_or_insert(index) == index
+            (Role::Open | Role::Else, Some(block)) => {
+                let condition = marker
+                    .condition(text)
+                    .or_else(|| with_else.contains(&index).then(|| marker.expression(text)));
+                is_kept = block.is_reached
+                    && !block.has_taken_an_arm
+                    && condition.is_none_or(|condition| choices.holds(condition));
+                block.has_taken_an_arm |= is_kept;
             }
             (Role::Close, Some(block)) => {
                 is_kept = block.is_reached;
@@ -50,21 +45,18 @@ pub fn kept_after(text: &str, markers: &[Marker], wanted: Option<usize>) -> Vec<
     kept_after
 }
 
-/// For each block around the marker at `wanted`, by its opening marker, the arm that holds it.
-fn way_to(markers: &[Marker], wanted: Option<usize>) -> HashMap<usize, usize> {
-    let Some(wanted) = wanted else {
-        return HashMap::new();
-    };
-    let mut open: Vec<(usize, usize)> = Vec::new();
-    for (index, marker) in markers[..=wanted].iter().enumerate() {
-        match (marker.role, open.last_mut()) {
-            (Role::Open, _) => open.push((index, index)),
-            (Role::Else, Some((_, arm))) => *arm = index,
-            (Role::Close, _) => _ = open.pop(),
-            _ => {}
+/// By their opening markers.
+fn blocks_with_else(markers: &[Marker]) -> HashSet<usize> {
+    let (mut open, mut found) = (Vec::new(), HashSet::new());
+    for (index, marker) in markers.iter().enumerate() {
+        match marker.role {
+            Role::Open => open.push(index),
+            Role::Else => found.extend(open.last()),
+            Role::Close => _ = open.pop(),
+            Role::Value | Role::Silent => {}
         }
     }
-    open.into_iter().collect()
+    found
 }
 
 /// From each directive that is inside no other to its end, or to the end of the text.

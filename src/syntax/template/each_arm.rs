@@ -1,9 +1,10 @@
 //! Chooses variants of a text so that every arm of every condition is taken once, with the picks that led to it. That
 //! takes one variant for each arm, where every combination would take exponentially many.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, VecDeque};
 
-pub const MOST_VARIANTS: usize = 64;
+const MOST_VARIANTS: usize = 64;
 
 /// The arm to take of each condition. Any other condition takes its first.
 pub type Picks<Condition> = BTreeMap<Condition, usize>;
@@ -18,7 +19,8 @@ pub struct Choice<Condition> {
 /// Gives the picks of each variant but the first, which has none.
 pub struct EachArm<Condition> {
     waiting: VecDeque<Picks<Condition>>,
-    seen: BTreeSet<(Condition, usize)>,
+    /// Whether each arm that was met has been taken.
+    seen: BTreeMap<(Condition, usize), bool>,
     variants: usize,
 }
 
@@ -26,7 +28,7 @@ impl<Condition> Default for EachArm<Condition> {
     fn default() -> Self {
         Self {
             waiting: VecDeque::new(),
-            seen: BTreeSet::new(),
+            seen: BTreeMap::new(),
             variants: 0,
         }
     }
@@ -36,11 +38,14 @@ impl<Condition: Ord + Clone> EachArm<Condition> {
     /// `made` are the choices of the variant that is now finished, in order.
     pub fn after(&mut self, made: &[Choice<Condition>]) -> Option<Picks<Condition>> {
         for (turn, choice) in made.iter().enumerate() {
-            self.seen.insert((choice.condition.clone(), choice.arm));
+            self.seen
+                .insert((choice.condition.clone(), choice.arm), true);
             for arm in 0..choice.arms {
-                if self.waiting.len() > MOST_VARIANTS
-                    || !self.seen.insert((choice.condition.clone(), arm))
-                {
+                let Entry::Vacant(unseen) = self.seen.entry((choice.condition.clone(), arm)) else {
+                    continue;
+                };
+                unseen.insert(false);
+                if self.waiting.len() > MOST_VARIANTS {
                     continue;
                 }
                 let way = made[..turn]
@@ -59,6 +64,6 @@ impl<Condition: Ord + Clone> EachArm<Condition> {
 
     /// Whether there are arms that no variant has taken yet.
     pub fn has_arms_left(&self) -> bool {
-        !self.waiting.is_empty()
+        self.seen.values().any(|is_taken| !is_taken)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Engine;
+use super::{Engine, terraform};
 
 /// A closing brace is looked for no further than this, which keeps unclosed ones cheap.
 const LONGEST_MARKER: usize = 2048;
@@ -55,6 +55,31 @@ impl Marker {
     /// What stands between its delimiters.
     pub fn expression<'a>(&self, text: &'a str) -> &'a str {
         inside(&text[self.range.clone()]).trim_end_matches(['}', '%', '-', '~', '+', ' '])
+    }
+
+    /// Of an `if`, an `elif`, or Go's `else if` and `with`.
+    pub fn condition<'a>(&self, text: &'a str) -> Option<&'a str> {
+        let expression = self.expression(text);
+        let mut starts = ["if ", "elif ", "else if ", "with ."].iter();
+        let condition = starts.find_map(|start| expression.strip_prefix(start))?;
+        Some(condition.trim())
+    }
+
+    /// Whether an outline has it as the engine would: it only keeps or drops its arm, and trims no text beside it.
+    pub fn is_plain(&self, text: &str) -> bool {
+        let written = &text[self.range.clone()];
+        let trims = written[1..].starts_with("{-")
+            || written[1..].starts_with("%-")
+            || ["-}}", "-%}", "~}"]
+                .iter()
+                .any(|end| written.ends_with(end))
+            || written[1..].starts_with("{~");
+        match self.role {
+            Role::Value => true,
+            Role::Open if !matches!(keyword(written), "if" | "for" | "range" | "with") => false,
+            Role::Silent if keyword(written) == "endset" => false,
+            _ => !trims || own_line(text.as_bytes(), &self.range).is_some(),
+        }
     }
 }
 
@@ -130,7 +155,7 @@ fn marker_at(text: &str, at: usize) -> Option<Marker> {
     match &text.as_bytes()[at..] {
         [b'$', ..] if before == Some(b'$') => None,
         [b'$', b'{', ..] => {
-            let length = 1 + balanced(&text[at + 1..])?;
+            let length = terraform_marker(text, at)?.len();
             let expression = text[at + 2..at + length].trim_start_matches([' ', '~']);
             let is_conclusive = TERRAFORM_FUNCTIONS
                 .iter()
@@ -147,7 +172,7 @@ fn marker_at(text: &str, at: usize) -> Option<Marker> {
             Some(value(word(at), Engine::Substitution))
         }
         [b'{', ..] if before == Some(b'%') && !text[..at].ends_with("%%") => {
-            let range = at - 1..at + balanced(&text[at..])?;
+            let range = terraform_marker(text, at - 1)?;
             let role = role_of(keyword(&text[range.clone()]))?;
             Some(Marker {
                 range,
@@ -160,14 +185,27 @@ fn marker_at(text: &str, at: usize) -> Option<Marker> {
     }
 }
 
-/// The length up to the brace that closes the one that `text` starts with.
-fn balanced(text: &str) -> Option<usize> {
-    let mut depth = 0;
-    let end = text.bytes().take(LONGEST_MARKER).position(|byte| {
-        depth += i32::from(byte == b'{') - i32::from(byte == b'}');
-        depth == 0
-    });
-    end.map(|end| end + 1)
+fn terraform_marker(text: &str, start: usize) -> Option<Range<usize>> {
+    let within = &text.as_bytes()[..text.len().min(start + LONGEST_MARKER)];
+    Some(start..terraform::marker_end(within, start)? + 1)
+}
+
+/// The marker's whole line, if nothing else is on it.
+pub fn own_line(text: &[u8], marker: &Range<usize>) -> Option<Range<usize>> {
+    let blanks_before = text[..marker.start]
+        .iter()
+        .rev()
+        .take_while(|byte| b" \t".contains(byte))
+        .count();
+    let blanks_after = text[marker.end..]
+        .iter()
+        .take_while(|byte| b" \t\r".contains(byte))
+        .count();
+    let start = marker.start - blanks_before;
+    let end = marker.end + blanks_after;
+    let is_alone =
+        (start == 0 || text[start - 1] == b'\n') && matches!(text.get(end), None | Some(b'\n'));
+    is_alone.then(|| start..text.len().min(end + 1))
 }
 
 fn inside(marker: &str) -> &str {

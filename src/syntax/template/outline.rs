@@ -1,9 +1,7 @@
 //! One variant of a template as plain text: directives removed, and a hole for each placeholder.
 
-use std::ops::Range;
-
-use super::arms;
-use super::markers::{Marker, Role};
+use super::markers::{Marker, Role, own_line};
+use super::{Choices, arms};
 use crate::source::{Quoting, Src, TextBuilder};
 
 /// What the text will be read as, which decides what can stand in for a value.
@@ -14,14 +12,13 @@ pub enum Language {
     Json,
 }
 
-/// `branch` is the index of the `else` marker to follow.
-pub fn outline(source: &Src, markers: &[Marker], branch: Option<usize>, language: Language) -> Src {
+pub fn outline(source: &Src, markers: &[Marker], choices: &mut Choices, language: Language) -> Src {
     let text = source.text().unwrap_or_default();
     let mut builder = TextBuilder::new(&source.whole(), Quoting::Verbatim);
     let mut json = JsonState::default();
     let mut from = 0;
     let mut is_kept = true;
-    for (index, is_next_kept) in arms::kept_after(text, markers, branch)
+    for (index, is_next_kept) in arms::kept_after(text, markers, choices)
         .into_iter()
         .enumerate()
     {
@@ -54,24 +51,6 @@ pub fn outline(source: &Src, markers: &[Marker], branch: Option<usize>, language
     }
     builder.copy(&source.span(from..source.len()));
     builder.finish()
-}
-
-/// The marker's whole line, if nothing else is on it.
-fn own_line(text: &[u8], marker: &Range<usize>) -> Option<Range<usize>> {
-    let blanks_before = text[..marker.start]
-        .iter()
-        .rev()
-        .take_while(|byte| b" \t".contains(byte))
-        .count();
-    let blanks_after = text[marker.end..]
-        .iter()
-        .take_while(|byte| b" \t\r".contains(byte))
-        .count();
-    let start = marker.start - blanks_before;
-    let end = marker.end + blanks_after;
-    let is_alone =
-        (start == 0 || text[start - 1] == b'\n') && matches!(text.get(end), None | Some(b'\n'));
-    is_alone.then(|| start..text.len().min(end + 1))
 }
 
 #[derive(Default)]

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use super::Template;
+use crate::diagnostic::{Agreement, Report};
 use crate::source::{SourceId, Span};
 
 /// Variant `n` of a payload has variant `n` of each template, or the first of one that has fewer.
 #[derive(Default)]
 pub struct Variants<'a> {
-    by_text: HashMap<SourceId, &'a Template>,
+    by_text: HashMap<SourceId, (&'a Template, usize)>,
     count: usize,
 }
 
@@ -20,9 +21,11 @@ impl<'a> Variants<'a> {
             .filter(|template| template.has_branches())
         {
             variants.count = variants.count.max(template.variants.len());
-            variants
-                .by_text
-                .extend(template.variants.iter().map(|text| (text.id(), template)));
+            for (number, variant) in template.variants.iter().enumerate() {
+                variants
+                    .by_text
+                    .insert(variant.text.id(), (template, number));
+            }
         }
         variants
     }
@@ -33,7 +36,7 @@ impl<'a> Variants<'a> {
 
     /// Whether `span` stands in a block that a template may leave out.
     pub fn is_conditional(&self, span: &Span) -> bool {
-        let Some((template, written)) = self.locate(span) else {
+        let Some((template, _, written)) = self.locate(span) else {
             return false;
         };
         let before = template
@@ -46,7 +49,7 @@ impl<'a> Variants<'a> {
 
     /// Whether the text at `span` is part of the given variant too.
     pub fn is_in(&self, variant: usize, span: &Span) -> bool {
-        let Some((template, written)) = self.locate(span) else {
+        let Some((template, _, written)) = self.locate(span) else {
             return true;
         };
         template
@@ -54,15 +57,36 @@ impl<'a> Variants<'a> {
             .is_some_and(|text| text.is_built_from(written.start()))
     }
 
-    /// The template that `span` comes from, and its place in that template as written.
-    fn locate(&self, span: &Span) -> Option<(&'a Template, Span)> {
+    /// Of what rules have found in the documents of all variants, keeps what the variants agree on.
+    pub fn vote(&self, report: &mut Report) {
+        if self.count() == 1 || report.is_empty() {
+            return;
+        }
+        let mut by_variant = vec![Vec::new(); self.count()];
+        for found in report.diagnostics() {
+            if let Some((_, number, _)) = self.locate(&found.span) {
+                by_variant[number].push(found);
+            }
+        }
+        let agreement = Agreement::of_claims(by_variant);
+        report.retain(|found| {
+            self.locate(&found.span)
+                .is_none_or(|(template, number, _)| {
+                    template.variants[number].is_certain
+                        || agreement.holds(found, |other| self.is_in(other, &found.span))
+                })
+        });
+    }
+
+    /// The template and the variant that `span` comes from, and its place in that template as written.
+    fn locate(&self, span: &Span) -> Option<(&'a Template, usize, Span)> {
         if self.by_text.is_empty() {
             return None;
         }
         let mut span = span.clone();
         loop {
-            if let Some(template) = self.by_text.get(&span.source.id()) {
-                return Some((template, span.in_parent()));
+            if let Some(&(template, number)) = self.by_text.get(&span.source.id()) {
+                return Some((template, number, span.in_parent()));
             }
             span = if span.source.is_built() {
                 span.in_parent()

@@ -102,3 +102,22 @@ fn with_unix_line_ends(text: &Src) -> Src {
     builder.copy(&text.span(from..text.len()));
     builder.finish()
 }
+
+/// Whether text without a `#!` line is shell. A network device's configuration has `set`, `hostname` and `service` too,
+/// but no paths, options or packages after them.
+pub fn reads_as_commands(text: &str) -> bool {
+    text.lines().any(|line| {
+        let (program, arguments) = line.trim().split_once(' ').unwrap_or((line.trim(), ""));
+        let is_shells = |word: &str| word.starts_with(['/', '-', '$', '>', '|', '~']);
+        let is_path = program.starts_with('/')
+            && program.matches('/').count() > 1
+            && !program.ends_with([':', '*']);
+        match table::find(program).map(|known| known.meaning) {
+            _ if line.contains("=$(") || line.contains(" && ") => true,
+            Some(_) if matches!(program, "set" | "service") => false,
+            Some(table::Meaning::Does(_) | table::Meaning::Wraps) => true,
+            Some(_) => matches!(program, "echo" | "export") || arguments.split(' ').any(is_shells),
+            None => is_path,
+        }
+    })
+}

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use super::{ErrorRisk, Evaluator, Scope};
 use crate::discover::terraform::mistakes;
 use crate::discover::terraform::outcome::{Outcome, Stop};
-use crate::discover::terraform::template::Form;
 use crate::discover::terraform::value::{Data, Value};
 use crate::discover::text;
 use crate::source::{Span, Src};
+use crate::syntax::template::terraform::Form;
 
 impl Evaluator<'_, '_> {
     pub fn read_file(&mut self, function: &str, arguments: &[Value], span: &Span) -> Outcome<Data> {
@@ -17,7 +17,7 @@ impl Evaluator<'_, '_> {
             Err(Stop::Unknown) => self.any_file_like(&written.text()).ok_or(Stop::Unknown)?,
             path => path?,
         };
-        let Some((resolved, content)) = (self.context.open)(&path) else {
+        let Some((resolved, content)) = self.context.open(&path) else {
             // Any other path depends on where Terraform is run.
             let is_in_module = written.span.text().contains("path.module") && !path.contains("..");
             self.raise_risk(ErrorRisk::MayFail);
@@ -47,7 +47,7 @@ impl Evaluator<'_, '_> {
         };
         let (folder, start) = path.text()?[..hole.start].rsplit_once('/')?;
         let end = &path.text()?[hole.end..];
-        let mut names = (self.context.list)(folder);
+        let mut names = self.context.list(folder);
         names.retain(|name| {
             name.strip_prefix(start)
                 .is_some_and(|rest| rest.ends_with(end))

@@ -4,16 +4,8 @@ use super::{Evaluator, Scope};
 use crate::discover::site::SitePart;
 use crate::discover::terraform::block::Block;
 use crate::discover::terraform::value::{Data, Value};
-use crate::source::Span;
 
-pub struct PartBlock {
-    /// The value of `content`.
-    pub span: Span,
-    /// `None` where its type or its merge setting is not known.
-    pub known: Option<SitePart>,
-}
-
-pub fn parts(message: &Block, scope: &Scope, evaluator: &mut Evaluator) -> Vec<PartBlock> {
+pub fn parts(message: &Block, scope: &Scope, evaluator: &mut Evaluator) -> Vec<SitePart> {
     let mut parts = Vec::new();
     for block in &message.blocks {
         let (Some(collection), Some(body)) = (block.get("for_each"), block.blocks.first()) else {
@@ -40,7 +32,7 @@ pub fn parts(message: &Block, scope: &Scope, evaluator: &mut Evaluator) -> Vec<P
     parts
 }
 
-fn part(block: &Block, scope: &Scope, evaluator: &mut Evaluator) -> Option<PartBlock> {
+fn part(block: &Block, scope: &Scope, evaluator: &mut Evaluator) -> Option<SitePart> {
     let content = evaluator.value(block.get("content")?, scope);
     let mut setting = |name| match block.get(name).map(|expr| evaluator.value(expr, scope)) {
         None
@@ -52,22 +44,16 @@ fn part(block: &Block, scope: &Scope, evaluator: &mut Evaluator) -> Option<PartB
             .known_text()
             .map(|text| (!text.is_empty()).then_some(text)),
     };
-    let known = match [
-        setting("content_type"),
-        setting("merge_type"),
-        setting("filename"),
-    ] {
-        [Some(declared), Some(merge_type), filename] => Some(SitePart {
-            text: content.text().with_missing_lines(),
-            declared: declared.as_deref().map(without_parameters),
-            merge_type,
-            filename: filename.flatten(),
-        }),
-        _ => None,
+    let settings = ["content_type", "merge_type", "filename"].map(&mut setting);
+    let [Some(declared), Some(merge_type), filename] = settings else {
+        return Some(SitePart::unknown(&content.span));
     };
-    Some(PartBlock {
+    Some(SitePart {
+        text: content.text().with_missing_lines(),
         span: content.span,
-        known,
+        declared: declared.as_deref().map(without_parameters),
+        merge_type,
+        filename: filename.flatten(),
     })
 }
 
@@ -75,10 +61,7 @@ fn part(block: &Block, scope: &Scope, evaluator: &mut Evaluator) -> Option<PartB
 pub fn least_text(message: &Block, scope: &Scope, evaluator: &mut Evaluator) -> Vec<u8> {
     let mut text =
         b"Content-Type: multipart/mixed; boundary=\"\"\nMIME-Version: 1.0\r\n\r\n".to_vec();
-    for part in parts(message, scope, evaluator)
-        .into_iter()
-        .filter_map(|part| part.known)
-    {
+    for part in parts(message, scope, evaluator) {
         let declared = part.declared.as_deref().unwrap_or("text/plain");
         text.extend(format!("--\r\nContent-Transfer-Encoding: 7bit\r\nContent-Type: {declared}\r\nMime-Version: 1.0\r\n\r\n").bytes());
         if evaluator

@@ -24,13 +24,13 @@ use super::memo::{self, Traces};
 use super::modules::Modules;
 use super::number::Number;
 use super::outcome::{Outcome, Stop, all};
-use super::template::Form;
 use super::value::{Data, Type, Value, member};
 use super::{functions, operators, unicode};
-use crate::discover::choices::Choices;
-use crate::discover::site::Context;
+use crate::discover::context::Context;
 use crate::source::{Span, Src};
 use crate::syntax::doc::{self, Node};
+use crate::syntax::template::Choices;
+use crate::syntax::template::terraform::Form;
 
 /// Deeper than this, as in a circle of locals, a value is not known.
 const DEEPEST: usize = 96;

@@ -2,11 +2,11 @@
 
 use super::{ErrorRisk, Evaluator, Scope};
 use crate::discover::terraform::outcome::{Outcome, Stop};
-use crate::discover::terraform::template::{self, Element, Form};
 use crate::discover::terraform::unicode;
 use crate::discover::terraform::value::{Data, Value};
 use crate::discover::text;
 use crate::source::Span;
+use crate::syntax::template::terraform::{Element, Form};
 
 impl Evaluator<'_, '_> {
     pub fn quoted(&mut self, span: &Span, scope: &Scope) -> Outcome<Data> {
@@ -30,7 +30,7 @@ impl Evaluator<'_, '_> {
 
     /// The error is a marker that cannot be read.
     pub fn template(&mut self, text: &Span, form: Form, scope: &Scope) -> Result<Data, Span> {
-        let elements = template::parse(text, form)?;
+        let elements = self.modules.template(text, form)?;
         if let [Element::Value(inside, marker)] = &elements[..] {
             return Ok(self
                 .inline(inside, scope)
@@ -44,15 +44,9 @@ impl Evaluator<'_, '_> {
     }
 
     fn inline(&mut self, written: &Span, scope: &Scope) -> Option<Value> {
-        // In brackets, an expression may span lines.
-        let [open, close] = ["(", "\n)"].map(|bracket| text::filled(bracket, written).whole());
-        let source = text::joined(
-            written,
-            [open, written.clone(), close],
-            &mut self.context.budget,
-        );
-        let expression = hcl_edit::parser::parse_expr(source.text()?).ok()?;
-        Some(self.native(&source, &expression, scope).data.at(written))
+        let parsed = self.modules.expression(written)?;
+        let (source, expression) = &*parsed;
+        Some(self.native(source, expression, scope).data.at(written))
     }
 
     fn hole(&mut self, stop: Stop, marker: &Span) -> Span {

@@ -11,8 +11,9 @@ mod tags;
 
 pub use instance::Instance;
 
+use super::Variant;
 use super::each_arm::{Choice, EachArm};
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Report, rules};
 use crate::source::{Span, Src};
 use engine::{Picks, Rendering};
 use plan::Plan;
@@ -29,12 +30,6 @@ pub struct Rendered {
     pub problems: Report,
     /// A place that could not be rendered here, and why.
     pub undecided: Option<(Span, String)>,
-}
-
-pub struct Variant {
-    pub text: Src,
-    /// Some instance is sure to get this text. Otherwise its conditions may exclude each other.
-    pub can_occur: bool,
 }
 
 pub fn render(source: &Src, instance: Option<&Instance>) -> Rendered {
@@ -93,7 +88,7 @@ impl Rendered {
                     "this uses a value that is not defined, so cloud-init drops this part",
                     "correct the name, or test it with `is defined` first",
                 );
-                found.severity(Severity::Warning);
+                found.likely();
             }
             _ => drop(self.undecided.get_or_insert((span, cause))),
         }
@@ -127,7 +122,7 @@ impl Rendered {
                     bytes += text.len();
                     self.variants.push(Variant {
                         text,
-                        can_occur: met
+                        is_certain: met
                             .iter()
                             .filter(|(choice, _)| plan.choices[*choice].is_opaque())
                             .count()
@@ -140,7 +135,7 @@ impl Rendered {
                 ),
             }
         }
-        if next.is_some() || arms.has_arms_left() {
+        if arms.has_arms_left() {
             self.undecided = Some((body.part(0..0), "it has too many branches".into()));
         }
     }

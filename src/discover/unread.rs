@@ -1,22 +1,15 @@
 //! Files that may hold user-data, and cannot be read for their size or their encoding. None passes in silence.
 
-use super::sites::SiteSummary;
+use super::evidence::{self, Name};
+use super::{Host, HostFile, Site, is_module_file, mentions_user_data};
 use crate::agent::header;
 use crate::diagnostic::{Report, Severity, rules};
-use crate::discover::evidence::{self, Name};
-use crate::discover::{self, Host};
-use crate::payload::Kind;
 use crate::source::Src;
 use crate::source::limits::{INPUT_BYTES, Limit};
 
-pub struct Unread {
-    pub site: SiteSummary,
-    pub report: Report,
-}
-
 /// `None` for a file that can be read, that has nothing to do with user-data, or whose own check would say so.
-pub fn of(source: &Src, name: &Name, is_named: bool) -> Option<Unread> {
-    let is_module = discover::is_module_file(source.file());
+pub fn unreadable(source: &Src, name: &Name, is_named: bool) -> Option<HostFile> {
+    let is_module = is_module_file(source.file());
     let plain = source.plain().unwrap_or_else(|| source.clone());
     if source.len() > INPUT_BYTES {
         let is_host = name.may_be_host() && header::type_of(plain.bytes()).is_none();
@@ -53,7 +46,7 @@ pub fn of(source: &Src, name: &Name, is_named: bool) -> Option<Unread> {
         } else {
             header::type_of(plain.bytes()).is_some()
         };
-    let may_hold_it = discover::mentions_user_data(&letters)
+    let may_hold_it = mentions_user_data(&letters)
         || (plain.is_wide() && evidence::is_worth_parsing(name, &letters));
     let reason = if plain.is_wide() {
         "its encoding is not UTF-8: it may be UTF-16 without a byte order mark"
@@ -64,25 +57,31 @@ pub fn of(source: &Src, name: &Name, is_named: bool) -> Option<Unread> {
         .then(|| unread(&plain, at, reason, "save it as UTF-8", Severity::Warning))
 }
 
-fn unread(source: &Src, at: usize, reason: &'static str, help: &str, severity: Severity) -> Unread {
+fn unread(
+    source: &Src,
+    at: usize,
+    reason: &'static str,
+    help: &str,
+    severity: Severity,
+) -> HostFile {
     let span = source.span(at..at);
-    let mut report = Report::default();
+    let mut problems = Report::default();
     let message = format!("any user-data in this file was not checked, because {reason}");
-    report
+    problems
         .add(&rules::NOT_CHECKED, &span, message, help)
         .severity(severity);
-    let host = if discover::is_module_file(source.file()) {
+    let host = if is_module_file(source.file()) {
         Host::Terraform
     } else {
         Host::File
     };
-    let site = SiteSummary {
-        file: source.file().into(),
-        line: span.position().0,
-        host: host.name(),
-        kind: Kind::Unknown.name(),
-        checked: false,
-        reason: Some(reason),
-    };
-    Unread { site, report }
+    HostFile {
+        source: source.clone(),
+        host,
+        sites: vec![Site::unread(host, &span, reason)],
+        problems,
+        opened: Vec::new(),
+        assembled: Vec::new(),
+        sensitive: Vec::new(),
+    }
 }

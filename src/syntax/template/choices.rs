@@ -1,9 +1,8 @@
-//! The ways through conditions that are not decided before launch.
+//! The ways through conditions that are not decided before launch, for hosts and for templates alike.
 
 use std::collections::{HashMap, HashSet};
 
-use super::site::Site;
-use crate::syntax::template::each_arm::{Choice, EachArm, Picks};
+use super::each_arm::{Choice, EachArm, Picks};
 
 #[derive(Default)]
 pub struct Choices {
@@ -25,9 +24,11 @@ impl Choices {
     /// No way has one value equal to two texts, or a condition with its opposite.
     pub fn holds(&mut self, condition: &str) -> bool {
         if let Some((value, text)) = comparison(condition, "!=") {
-            return !self.holds(&format!("{value} == {text}"));
+            return !self.holds(&format!("{value} == \"{text}\""));
         }
-        if let Some(name) = condition.strip_prefix('!')
+        if let Some(name) = condition
+            .strip_prefix('!')
+            .or(condition.strip_prefix("not "))
             && is_name(name.trim())
         {
             return !self.holds(name.trim());
@@ -74,11 +75,11 @@ impl Choices {
         self.collections.insert(collection.into());
     }
 
-    /// Whether this variant may never come about.
-    pub fn is_guess(&self) -> bool {
+    /// Whether this variant is sure to come about.
+    pub fn is_certain(&self) -> bool {
         self.made
             .iter()
-            .any(|choice| !self.collections.contains(&choice.condition))
+            .all(|choice| self.collections.contains(&choice.condition))
     }
 
     pub fn any_made(&self) -> bool {
@@ -89,11 +90,12 @@ impl Choices {
     pub fn advance(&mut self) -> bool {
         let made = std::mem::take(&mut self.made);
         self.places.clear();
+        let next = self.arms.after(&made);
         if self.takes_last_arms {
             return false;
         }
         self.has_met_several |= made.len() > 1;
-        if let Some(picks) = self.arms.after(&made) {
+        if let Some(picks) = next {
             self.picks = picks;
             return true;
         }
@@ -101,12 +103,9 @@ impl Choices {
         self.takes_last_arms
     }
 
-    /// Marks the sites as the variants of one value.
-    pub fn finish(&self, variants: &mut [Site]) {
-        for (number, site) in variants.iter_mut().enumerate() {
-            site.is_further_variant = number > 0;
-            site.has_untried_arms = self.arms.has_arms_left();
-        }
+    /// Whether there are arms that no variant has taken.
+    pub fn has_arms_left(&self) -> bool {
+        self.arms.has_arms_left()
     }
 }
 
@@ -115,11 +114,16 @@ fn is_name(text: &str) -> bool {
         .all(|c| c.is_alphanumeric() || "._-".contains(c))
 }
 
-/// The two sides of a condition that only compares a name with a quoted text.
+/// The name and the text of a condition that only compares the two, as Terraform, Jinja or Go writes it.
 fn comparison<'a>(condition: &'a str, operator: &str) -> Option<(&'a str, &'a str)> {
-    let (name, text) = condition.split_once(operator)?;
-    let (name, text) = (name.trim(), text.trim());
-
-    let inner = text.strip_prefix('"')?.strip_suffix('"')?;
-    (is_name(name) && !inner.contains(['"', '$'])).then_some((name, text))
+    let function = if operator == "==" { "eq " } else { "ne " };
+    let (name, text) = match condition.strip_prefix(function) {
+        Some(arguments) => arguments.split_once(' ')?,
+        None => condition.split_once(operator)?,
+    };
+    let text = text
+        .trim()
+        .strip_prefix(['"', '\''])?
+        .strip_suffix(['"', '\''])?;
+    (is_name(name.trim()) && !text.contains(['"', '\'', '$'])).then_some((name.trim(), text))
 }

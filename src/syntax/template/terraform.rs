@@ -68,7 +68,7 @@ fn scan(text: &Span, form: Form) -> Result<Vec<Token>, Span> {
             (at, trims_next) = (at + length, false);
             continue;
         }
-        let end = closing_brace(bytes, at + 2, 0).ok_or_else(|| text.part(at..at + 2))?;
+        let end = marker_end(bytes, at).ok_or_else(|| text.part(at..at + 2))?;
         let trims_last = bytes[at + 2] == b'~';
         trims_next = bytes[end - 1] == b'~' && end > at + 3;
         if trims_last && let Some(Token::Literal(last)) = tokens.last_mut() {
@@ -136,6 +136,11 @@ fn unescape(letter: u8, rest: &[u8]) -> (String, usize) {
         _ => code.and_then(char::from_u32).unwrap_or(letter.into()),
     };
     (character.into(), 2 + digits)
+}
+
+/// The brace that closes the `${` or `%{` at `start`.
+pub fn marker_end(bytes: &[u8], start: usize) -> Option<usize> {
+    closing_brace(bytes, start + 2, 0)
 }
 
 fn closing_brace(bytes: &[u8], mut at: usize, depth: usize) -> Option<usize> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::diagnostic::{Diagnostic, Report};
+use super::{Diagnostic, Report};
 
 /// What each variant has found.
 pub struct Agreement(Vec<HashSet<Identity>>);
@@ -12,8 +12,14 @@ type Identity = (&'static str, String, usize);
 
 impl Agreement {
     pub fn of<'a>(reports: impl IntoIterator<Item = &'a Report>) -> Self {
-        let identities = |report: &Report| report.diagnostics().iter().map(identity).collect();
-        Self(reports.into_iter().map(identities).collect())
+        Self::of_claims(reports.into_iter().map(Report::diagnostics))
+    }
+
+    pub fn of_claims<'a, Claims: IntoIterator<Item = &'a Diagnostic>>(
+        variants: impl IntoIterator<Item = Claims>,
+    ) -> Self {
+        let identities = |claims: Claims| claims.into_iter().map(identity).collect();
+        Self(variants.into_iter().map(identities).collect())
     }
 
     /// A finding counts only if every variant that has its text has it too: two arms may never be taken together.

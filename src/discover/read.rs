@@ -1,0 +1,136 @@
+//! From the text of a site to its layers, or to the reason why it has none.
+
+use super::basis::Evidence;
+use super::site::{Site, SitePart};
+use crate::agent::butane::Absence;
+use crate::agent::{header, windows};
+use crate::boot::Guests;
+use crate::boot::model::shell;
+use crate::payload::{self, Carrier, Header, Kind, Layer, NoFiles, PartHeaders};
+use crate::source::Src;
+use crate::syntax::codec::{base64, text};
+use crate::syntax::template::{self, Instance};
+
+const NOT_KNOWN: &str = "its text is not known before launch";
+const ANOTHER_AGENTS: &str = "it is a hash, or text for another agent";
+
+pub enum Reading {
+    Payload(Layer),
+    /// It is empty, as when the condition around all of a template does not hold.
+    Nothing,
+    Unread(&'static str),
+}
+
+impl Site {
+    /// `guests` are its own, unless the user has named the image.
+    pub fn read(&self, part: &SitePart, guests: Guests, instance: Option<&Instance>) -> Reading {
+        if !part.has_known_start() {
+            return Reading::Unread(self.unread.unwrap_or(NOT_KNOWN));
+        }
+        if is_only_comments(&part.text) {
+            return Reading::Nothing;
+        }
+        let options = payload::Options {
+            part: part.headers(),
+            // Butane's `local` paths start where its host says.
+            files: &NoFiles(Absence::Unknown),
+            instance,
+            ..Default::default()
+        };
+        let layer = payload::parse(&part.text, options);
+        if layer.kind() == Kind::Empty {
+            Reading::Nothing
+        } else if self.is_for_another_agent(&layer, guests) {
+            Reading::Unread(ANOTHER_AGENTS)
+        } else {
+            Reading::Payload(layer)
+        }
+    }
+
+    /// Text that no agent of ours reads is a mistake only if it was plainly meant for one of them.
+    fn is_for_another_agent(&self, payload: &Layer, guests: Guests) -> bool {
+        let is_unrecognised = |part: &&Layer| {
+            part.kind() == Kind::Unknown
+                && part.content_type().is_none_or(|name| name == header::PLAIN)
+                && part.problems.is_empty()
+        };
+        let parts = payload.parts();
+        if parts.is_empty() || !parts.iter().all(is_unrecognised) {
+            return false;
+        }
+        let guest_is_known = guests.image.is_some_and(|image| image.agent.is_some());
+        let is_meant_for_ours = || parts.iter().any(|part| lacks_only_its_header(&part.source));
+        // Whatever it is passed on to may put a header before it.
+        self.evidence != Evidence::Sent || !(guest_is_known || is_meant_for_ours())
+    }
+}
+
+fn lacks_only_its_header(source: &Src) -> bool {
+    let Some(content) = source.text().filter(|text| text::is_text(text.as_bytes())) else {
+        // No agent opens this encoding.
+        return true;
+    };
+    header::intended_by(&source.first_line().text()).is_some()
+        || [source.bytes(), &base64::decode_start(source.bytes())]
+            .into_iter()
+            .any(has_buried_header)
+        || payload::has_telling_key(content)
+        || names_a_file(content.trim())
+        || shell::reads_as_commands(content)
+        || windows::reads_as_powershell(source)
+}
+
+/// Behind other text, or under an encoding that nothing undoes.
+fn has_buried_header(bytes: &[u8]) -> bool {
+    ["#cloud-config", "#!/", "%23cloud-config", "%23%21", "%23!"]
+        .iter()
+        .any(|header| text::contains(bytes, header))
+}
+
+/// As where `file(…)` was forgotten.
+fn names_a_file(text: &str) -> bool {
+    let ending = text.rsplit_once('.').map_or("", |(_, ending)| ending);
+    !text.contains(char::is_whitespace) && super::evidence::is_ending_of_user_data(ending)
+}
+
+fn is_only_comments(text: &Src) -> bool {
+    let mut lines = text
+        .bytes()
+        .split(|&byte| byte == b'\n')
+        .map(<[u8]>::trim_ascii);
+    header::type_of(text.bytes()).is_none()
+        && lines.all(|line| line.is_empty() || line.starts_with(b"#"))
+}
+
+impl SitePart {
+    /// Nothing can be said of text whose first line, and so its kind, is left open.
+    pub(super) fn has_known_start(&self) -> bool {
+        let first = self.text.first_line();
+        let is_header = first.bytes().starts_with(b"#") || first.bytes().starts_with(b"<");
+        let decisive = if is_header {
+            first.start()
+        } else {
+            first.end()
+        };
+        !self.text.holes().any_in(0..decisive)
+            && (is_header || first.bytes() == b"---" || !template::is_placeholder(&first.text()))
+    }
+
+    fn headers(&self) -> Option<PartHeaders> {
+        let span = self.text.first_line();
+        let merge_type = self.merge_type.clone().map(|value| Header {
+            name: "Merge-Type".into(),
+            value,
+            span: span.clone(),
+        });
+        let is_described =
+            self.declared.is_some() || merge_type.is_some() || self.filename.is_some();
+        is_described.then(|| PartHeaders {
+            carrier: Carrier::Argument,
+            declared: self.declared.clone(),
+            filename: self.filename.clone(),
+            headers: Vec::from_iter(merge_type),
+            span,
+        })
+    }
+}

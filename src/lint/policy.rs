@@ -1,0 +1,16 @@
+//! The one place that decides how grave a finding is, from what its rule claims and how its text was obtained.
+
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::discover::Basis;
+
+/// `None` for a claim that rests on a value which is not known.
+pub fn decide(claim: &Diagnostic, basis: Basis) -> Option<Severity> {
+    // An empty span stands for the whole text, as for its size.
+    if !claim.span.range().is_empty() && claim.span.touches_hole() {
+        return None;
+    }
+    if claim.is_only_likely || basis == Basis::Guessed {
+        return Some(claim.severity.min(Severity::Warning));
+    }
+    Some(claim.severity)
+}

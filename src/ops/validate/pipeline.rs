@@ -1,0 +1,451 @@
+//! The steps of `validate`: discover the sites, read and lint them, decide, and report.
+//!
+//! Hosts go first, a folder at a time. What no host has brought in is then looked at by itself.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::search::{FoundBy, Job};
+use super::summary::SiteSummary;
+use super::{
+    BootFact, CheckedFile, Records, Request, Subject, Validation, boot_facts, local_files,
+    parallel, sites,
+};
+use crate::boot::Guests;
+use crate::diagnostic::Report;
+use crate::discover::evidence::{self, Name};
+use crate::discover::{self, Basis, Cache, Evidence, Host, HostFile, Location};
+use crate::lint;
+use crate::ops::finding::{self, Finding, Messages};
+use crate::ops::input::{self, Fragment, Fragments, ParseOptions, ResolvedSettings};
+use crate::payload::{Kind, Layer};
+use crate::source::limits::INPUT_BYTES;
+use crate::source::{Files, Source, Src};
+use crate::syntax::template::Engine;
+
+enum Discovered {
+    Host(HostFile),
+    /// A file that was named, and is no host.
+    Payload(Src),
+    /// It waits until it is known whether a host brings it in.
+    Later,
+}
+
+enum Outcome {
+    Checked(Checked),
+    Later,
+    /// It is not user-data.
+    Skipped,
+    /// A host or a manifest brings it in, and it is checked there.
+    Elsewhere,
+}
+
+/// What one run of the checks gave.
+struct Checked {
+    files: Vec<CheckedFile>,
+    sites: Vec<SiteSummary>,
+    /// The files that a host brought in.
+    opened: Vec<PathBuf>,
+    findings: Vec<Finding>,
+    boot_facts: Vec<BootFact>,
+    secret_lines: Vec<(String, usize)>,
+    fails: bool,
+}
+
+impl Checked {
+    fn paths(&self) -> Vec<PathBuf> {
+        let fixes = self
+            .findings
+            .iter()
+            .filter_map(|found| Some(&found.fix.as_ref()?.file));
+        let names: HashSet<&String> = self
+            .files
+            .iter()
+            .map(|one| &one.file)
+            .chain(fixes)
+            .collect();
+        names
+            .into_iter()
+            .map(PathBuf::from)
+            .chain(self.opened.clone())
+            .collect()
+    }
+}
+
+impl Validation {
+    fn add(&mut self, checked: Checked) {
+        self.files.extend(checked.files);
+        self.sites.extend(checked.sites);
+        self.findings.extend(checked.findings);
+        self.boot_facts.extend(checked.boot_facts);
+        self.secret_lines.extend(checked.secret_lines);
+        self.fails |= checked.fails;
+    }
+}
+
+pub fn run(request: &Request, jobs: Vec<Job>, files: &dyn Files) -> Validation {
+    let mut outcomes = parallel::map(&jobs, Job::module_folder, |folder, cache| {
+        hosts(request, folder, cache, files)
+    });
+
+    let opened: HashSet<PathBuf> = outcomes
+        .iter()
+        .flat_map(|outcome| match outcome {
+            Ok(Outcome::Checked(checked)) => checked.opened.clone(),
+            _ => Vec::new(),
+        })
+        .collect();
+    let is_brought_in = |job: &Job| {
+        job.met == FoundBy::InFolder
+            && !opened.is_empty()
+            && files
+                .resolve(&job.path)
+                .is_ok_and(|path| opened.contains(&path))
+    };
+    let mut left = Vec::new();
+    for (index, outcome) in outcomes.iter_mut().enumerate() {
+        match outcome {
+            Ok(Outcome::Checked(host)) if !host.opened.is_empty() => {}
+            Ok(_) if is_brought_in(&jobs[index]) => *outcome = Ok(Outcome::Elsewhere),
+            Ok(Outcome::Later) => left.push(index),
+            _ => {}
+        }
+    }
+    let by_itself = |batch: &[&usize], _: &()| {
+        Vec::from_iter(
+            batch
+                .iter()
+                .map(|&&index| met(request, &jobs[index], files)),
+        )
+    };
+    for (&index, outcome) in left
+        .iter()
+        .zip(parallel::map(&left, |_| None::<()>, by_itself))
+    {
+        outcomes[index] = outcome;
+    }
+
+    let mut validation = Validation::default();
+    for (index, outcome) in outcomes.into_iter().enumerate() {
+        match outcome {
+            Ok(Outcome::Checked(checked)) => {
+                validation.files_by_job.push((index, checked.paths()));
+                validation.add(checked);
+            }
+            Ok(Outcome::Skipped) => validation.skipped += 1,
+            Ok(Outcome::Later | Outcome::Elsewhere) => {}
+            Err(error) => validation.unreadable.push(error),
+        }
+    }
+    if validation
+        .sites
+        .iter()
+        .any(|site| site.host != Host::File.name())
+    {
+        validation.remove_repeats();
+    }
+    Validation { jobs, ..validation }
+}
+
+/// All the sites of a folder are found before any is checked, so that no fix edits text that another file relies on.
+fn hosts(
+    request: &Request,
+    folder: &[&Job],
+    cache: &Cache,
+    files: &dyn Files,
+) -> Vec<Result<Outcome>> {
+    let discovered = Vec::from_iter(
+        folder
+            .iter()
+            .map(|job| discover(request, job, cache, files)),
+    );
+    cache.leave_folder();
+    let check = |(job, discovered): (&&Job, Result<Discovered>)| {
+        Ok(match discovered? {
+            Discovered::Host(file) => host(request, job, file),
+            Discovered::Payload(source) => {
+                let layer = parse(request, job, &source, files);
+                Outcome::Checked(alone(request, &layer, Evidence::Sent, &job.settings))
+            }
+            Discovered::Later => Outcome::Later,
+        })
+    };
+    folder.iter().zip(discovered).map(check).collect()
+}
+
+fn discover(request: &Request, job: &Job, cache: &Cache, files: &dyn Files) -> Result<Discovered> {
+    let name = Name::of(&job.path);
+    let is_named = job.met == FoundBy::ByName;
+    let source = match job.met {
+        FoundBy::ByName => Some(input::read(&job.path, files)?),
+        FoundBy::InFolder if name.may_be_host() && request.kind.is_none() => {
+            read_if_worthwhile(&job.path, &name, None, files)?
+        }
+        _ => None,
+    };
+    let Some(source) = source else {
+        return Ok(Discovered::Later);
+    };
+    let location = Location {
+        path: &job.path,
+        root: job.root.as_deref(),
+        files,
+    };
+    let read = || {
+        let variables = job.settings.variables.overridden_by(&request.variables);
+        discover::unreadable(&source, &name, is_named)
+            .or_else(|| HostFile::read(&source, Some(location), &variables, cache))
+    };
+    Ok(match request.kind.is_none().then(read).flatten() {
+        Some(file) => Discovered::Host(file),
+        None if is_named => Discovered::Payload(source),
+        None => Discovered::Later,
+    })
+}
+
+fn host(request: &Request, job: &Job, file: HostFile) -> Outcome {
+    let found = sites::check(
+        &file,
+        request.instance.as_ref(),
+        &options(request, &job.settings),
+    );
+    if job.met != FoundBy::ByName && found.listed.is_empty() && found.report.is_empty() {
+        return Outcome::Skipped;
+    }
+    let holder = Layer::holding(&file.source, found.layers, file.sensitive);
+    Outcome::Checked(Checked {
+        files: vec![CheckedFile {
+            file: file.source.file().into(),
+            kind: match file.host {
+                Host::File => Kind::Unknown.name(),
+                host => host.name(),
+            },
+        }],
+        sites: found.listed,
+        opened: file.opened,
+        ..conclude(request, &[&holder], &found.report, &job.settings)
+    })
+}
+
+/// A file that a search has met, and that no host uses.
+fn met(request: &Request, job: &Job, files: &dyn Files) -> Result<Outcome> {
+    match job.met {
+        FoundBy::InManifest => return Ok(Outcome::Elsewhere),
+        FoundBy::AsManifest => return manifest(request, job, files).map(Outcome::Checked),
+        FoundBy::ByName | FoundBy::InFolder => {}
+    }
+    let name = Name::of(&job.path);
+    let Some(source) = read_if_worthwhile(&job.path, &name, request.kind, files)? else {
+        return Ok(Outcome::Skipped);
+    };
+    if request.kind.is_none()
+        && let Some(file) = discover::unreadable(&source, &name, false)
+    {
+        return Ok(host(request, job, file));
+    }
+    let layer = parse(request, job, &source, files);
+    let is_wanted = match request.kind {
+        Some(kind) => layer.opened().kind() == kind,
+        None => evidence::is_user_data(&name, &layer),
+    };
+    if !is_wanted {
+        return Ok(Outcome::Skipped);
+    }
+    if request.kind.is_none() && evidence::is_for_another_reader(&name, &layer) {
+        let mut site = SiteSummary::of_file(&layer, Basis::Guessed, Guests::default());
+        site.mark_unchecked("its name or its keys say that it is not cloud-init's user-data");
+        return Ok(Outcome::Checked(Checked {
+            sites: vec![site],
+            ..conclude(request, &[&layer], &Report::default(), &job.settings)
+        }));
+    }
+    let layer =
+        local_files::with_likeliest_folder(layer, &job.path, &parse_options(request, job, files));
+    // Whoever gives the values is the template's renderer.
+    let evidence = if layer.raw().is_built() {
+        Evidence::Met
+    } else {
+        name.evidence()
+    };
+    Ok(Outcome::Checked(alone(
+        request,
+        &layer,
+        evidence,
+        &job.settings,
+    )))
+}
+
+fn read_if_worthwhile(
+    path: &Path,
+    name: &Name,
+    wanted: Option<Kind>,
+    files: &dyn Files,
+) -> Result<Option<Src>> {
+    if name.rules_it_out() {
+        return Ok(None);
+    }
+    let start = files
+        .read(path, evidence::LARGE_BYTES)
+        .with_context(|| format!("reading {}", path.display()))?;
+    if start.starts_with(b"#!") && !name.says_boot_script() && wanted.is_none() {
+        return Ok(None);
+    }
+    if start.len() < evidence::LARGE_BYTES {
+        return Ok(Some(Source::input(path.to_string_lossy(), start)));
+    }
+    if !name.may_be_host() && !evidence::is_worth_parsing(name, &start) {
+        return Ok(None);
+    }
+    let whole = input::read(path, files)?;
+    let plain = whole.plain().unwrap_or_else(|| whole.clone());
+    let is_readable = whole.len() <= INPUT_BYTES && !plain.is_wide();
+    Ok((!is_readable || evidence::is_worth_parsing(name, plain.bytes())).then_some(whole))
+}
+
+fn parse_options<'a>(request: &'a Request, job: &Job, files: &'a dyn Files) -> ParseOptions<'a> {
+    ParseOptions {
+        files_dir: job.settings.files_dir.clone(),
+        guesses_files_dir: job.met == FoundBy::InFolder && job.settings.files_dir.is_none(),
+        // In a search, the kind picks files out.
+        kind: if job.met == FoundBy::ByName {
+            request.kind
+        } else {
+            None
+        },
+        instance: request.instance.as_ref(),
+        ..ParseOptions::new(files)
+    }
+}
+
+/// A Terraform template is rendered, if there are values for it.
+fn parse(request: &Request, job: &Job, source: &Src, files: &dyn Files) -> Layer {
+    let options = parse_options(request, job, files);
+    let layer = options.parse(source, Some(&job.path), None);
+    if layer
+        .template()
+        .is_none_or(|template| template.engine != Engine::Terraform)
+    {
+        return layer;
+    }
+    let variables = &job.settings.variables.overridden_by(&request.variables);
+    if variables.is_empty() {
+        return layer;
+    }
+    let options = ParseOptions {
+        variables: Some(variables),
+        ..options
+    };
+    options.parse(
+        &discover::render(source, variables).text,
+        Some(&job.path),
+        None,
+    )
+}
+
+fn manifest(request: &Request, job: &Job, files: &dyn Files) -> Result<Checked> {
+    let folder = [Fragment::Path(job.path.with_file_name(""))];
+    let fragments = Fragments::read(
+        &folder,
+        &parse_options(request, job, files),
+        &mut Messages::default(),
+    )?;
+    Ok(together(request, &fragments.layers, &job.settings))
+}
+
+pub fn fragments(
+    request: &Request,
+    fragments: &[Fragment],
+    settings: &ResolvedSettings,
+    files: &dyn Files,
+    messages: &mut Messages,
+) -> Result<Validation> {
+    let parse_options = ParseOptions {
+        files_dir: settings.files_dir.clone(),
+        kind: request.kind,
+        instance: request.instance.as_ref(),
+        ..ParseOptions::new(files)
+    };
+    let layers = Fragments::read(fragments, &parse_options, messages)?.layers;
+    let mut validation = Validation::default();
+    if let Subject::Together(_) = request.subject {
+        validation.add(together(request, &layers, settings));
+    } else {
+        for layer in &layers {
+            validation.add(alone(request, layer, Evidence::Sent, settings));
+        }
+    }
+    if let [only] = &layers[..] {
+        validation.payload = Some(only.shipped().raw().bytes().to_vec());
+    }
+    Ok(validation)
+}
+
+fn together(request: &Request, layers: &[Layer], settings: &ResolvedSettings) -> Checked {
+    let layers = Vec::from_iter(layers);
+    let options = options(request, settings);
+    let summary = |layer: &&Layer| {
+        SiteSummary::of_file(layer, Basis::of(Evidence::Sent, layer), options.guests)
+    };
+    Checked {
+        sites: layers.iter().map(summary).collect(),
+        ..conclude(
+            request,
+            &layers,
+            &lint::together(&layers, &options),
+            settings,
+        )
+    }
+}
+
+fn alone(
+    request: &Request,
+    layer: &Layer,
+    evidence: Evidence,
+    settings: &ResolvedSettings,
+) -> Checked {
+    let options = lint::Options {
+        basis: Basis::of(evidence, layer),
+        ..options(request, settings)
+    };
+    Checked {
+        sites: vec![SiteSummary::of_file(layer, options.basis, options.guests)],
+        ..conclude(request, &[layer], &lint::payload(layer, &options), settings)
+    }
+}
+
+fn options(request: &Request, settings: &ResolvedSettings) -> lint::Options {
+    lint::Options {
+        provider: request.provider.or(settings.options.provider),
+        runs_shellcheck: request.runs_shellcheck,
+        ..settings.options.clone()
+    }
+}
+
+fn conclude(
+    request: &Request,
+    layers: &[&Layer],
+    report: &Report,
+    settings: &ResolvedSettings,
+) -> Checked {
+    let file = |layer: &&Layer| CheckedFile {
+        file: layer.raw().file().into(),
+        kind: layer.kind().name(),
+    };
+    Checked {
+        files: layers.iter().map(file).collect(),
+        sites: Vec::new(),
+        opened: Vec::new(),
+        findings: finding::findings(report, layers, request.check.secrets, request.detail),
+        boot_facts: match request.records {
+            Records::Boot => boot_facts::of(layers),
+            _ => Vec::new(),
+        },
+        secret_lines: match request.records {
+            Records::SecretLines => finding::secret_lines(report, layers),
+            _ => Vec::new(),
+        },
+        fails: report.reaches(settings.fails_from),
+    }
+}

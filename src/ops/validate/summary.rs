@@ -1,0 +1,104 @@
+//! A piece of user-data, as a report lists it.
+
+use serde::Serialize;
+
+use crate::boot::Guests;
+use crate::discover::{self, Basis, Evidence, Host, Reading, Site, SitePart};
+use crate::ops::finding::Place;
+use crate::payload::{Kind, Layer};
+
+#[derive(Serialize)]
+pub struct SiteSummary {
+    pub file: String,
+    pub line: usize,
+    pub host: &'static str,
+    pub kind: &'static str,
+    pub checked: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<&'static str>,
+    pub basis: &'static str,
+    pub image: Option<&'static str>,
+}
+
+impl SiteSummary {
+    pub fn of_file(layer: &Layer, basis: Basis, guests: Guests) -> Self {
+        let reason = why_unchecked(layer);
+        Self {
+            file: layer.raw().file().into(),
+            line: 1,
+            host: Host::File.name(),
+            kind: layer.opened().kind().name(),
+            checked: reason.is_none(),
+            reason,
+            basis: basis.name(),
+            image: guests.image.map(|image| image.name),
+        }
+    }
+
+    /// One of `count` parts. Text in a file of its own is listed as line 1 of that file.
+    pub fn of_part(
+        site: &Site,
+        part: &SitePart,
+        count: usize,
+        reading: &Reading,
+        guests: Guests,
+    ) -> Option<Self> {
+        let value = Place::of(if count == 1 { &site.span } else { &part.span });
+        let mut summary = match reading {
+            Reading::Nothing => return None,
+            Reading::Payload(layer) => {
+                Self::of_file(layer, Basis::of(site.evidence, layer), guests)
+            }
+            Reading::Unread(reason) => Self {
+                file: value.file.clone(),
+                line: value.line,
+                host: site.host.name(),
+                kind: Kind::Unknown.name(),
+                checked: false,
+                reason: Some(reason),
+                basis: match site.evidence {
+                    Evidence::Sent if part.text.holes().is_empty() => Basis::Exact.name(),
+                    Evidence::Sent => Basis::Partial.name(),
+                    _ => Basis::Guessed.name(),
+                },
+                image: guests.image.map(|image| image.name),
+            },
+        };
+        let start = Place::of(&part.text.first_line()).file;
+        let has_own_file = matches!(reading, Reading::Payload(_))
+            && start != site.span.source.file()
+            && !discover::is_module_file(&start);
+        (summary.file, summary.line) = if has_own_file {
+            (start, 1)
+        } else {
+            (value.file, value.line)
+        };
+        summary.host = site.host.name();
+        Some(summary)
+    }
+
+    pub fn mark_unchecked(&mut self, reason: &'static str) {
+        (self.checked, self.reason) = (false, self.reason.or(Some(reason)));
+    }
+}
+
+/// Why a syntax fault in some of its text would go unreported.
+fn why_unchecked(payload: &Layer) -> Option<&'static str> {
+    payload.all().into_iter().find_map(|layer| {
+        if layer.is_unchecked() {
+            return Some("only its own agent's tools can check it");
+        }
+        if layer
+            .template()
+            .is_some_and(|template| template.undecided.is_some())
+        {
+            return Some("it is a template that cannot be read in full without its values");
+        }
+        let is_unread = matches!(
+            layer.kind(),
+            Kind::CloudConfig | Kind::Butane | Kind::Ignition
+        ) && layer.document().is_none();
+        (is_unread && layer.damage().is_empty() && layer.template().is_none())
+            .then_some("it cannot be read without a value that is not known before launch")
+    })
+}
