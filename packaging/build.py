@@ -52,7 +52,7 @@ def build_wheel(target: str, folder: Path) -> Path:
     compiler_flags = [f"--remap-path-prefix={cargo_home}=cargo"]
     if "darwin" not in target:
         compiler_flags.append("-Ctarget-feature=+crt-static")
-    command = ["maturin", "build", "--profile=dist", f"--target={target}", f"--out={folder}"]
+    command = ["maturin", "build", "--release", f"--target={target}", f"--out={folder}"]
     if "linux" in target:
         command.append("--compatibility=manylinux_2_17")
     settings = {"CARGO_ENCODED_RUSTFLAGS": "\x1f".join(compiler_flags), "SOURCE_DATE_EPOCH": str(TIMESTAMP)}

@@ -7,14 +7,14 @@ const LEAST_FIELDS: usize = 6;
 const SEQUENCE: u8 = 0x30;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Flaw {
+pub enum Fault {
     NoBlock,
     BrokenBlock,
     NotACertificate,
     TextAfterLast,
 }
 
-impl Flaw {
+impl Fault {
     pub fn cause(self) -> &'static str {
         match self {
             Self::NoBlock => "is not a PEM certificate",
@@ -37,7 +37,7 @@ impl Flaw {
     }
 }
 
-pub fn flaw(bundle: &[u8]) -> Option<Flaw> {
+pub fn fault(bundle: &[u8]) -> Option<Fault> {
     let text = String::from_utf8_lossy(bundle);
     // What would be wrong if the bundle ended here. Go passes over anything that a sound block follows.
     let mut pending = None;
@@ -46,12 +46,12 @@ pub fn flaw(bundle: &[u8]) -> Option<Flaw> {
     for line in text.lines().map(|line| line.trim_end_matches([' ', '\t'])) {
         let label = |word| line.strip_prefix(word)?.strip_suffix("-----");
         if line.contains("-----BEGIN") {
-            pending = Some(Flaw::BrokenBlock);
+            pending = Some(Fault::BrokenBlock);
         }
         pending.get_or_insert(if has_block {
-            Flaw::TextAfterLast
+            Fault::TextAfterLast
         } else {
-            Flaw::NoBlock
+            Fault::NoBlock
         });
         if let Some(name) = label("-----BEGIN ") {
             open = Some((name, String::new()));
@@ -63,7 +63,7 @@ pub fn flaw(bundle: &[u8]) -> Option<Flaw> {
                 continue;
             };
             if !is_certificate(&der) {
-                return Some(Flaw::NotACertificate);
+                return Some(Fault::NotACertificate);
             }
             (pending, has_block) = (None, true);
         } else if let Some((_, digits)) = &mut open

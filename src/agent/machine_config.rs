@@ -1,7 +1,6 @@
 //! OpenShift's MachineConfig, and what its operator cannot apply.
 
-use super::shape::Shape::{Any, Choice, Flag, Open, Text};
-use super::shape::{Field, Reader, Shape, TEXTS, is_unfilled};
+use super::schema::{Reader, SchemaFile, is_unfilled};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::syntax::codec::data_url;
@@ -12,21 +11,14 @@ pub const ROLE: &str = "machineconfiguration.openshift.io/role";
 /// The most that a rendered MachineConfig may be.
 pub const MOST_BYTES: usize = 1_572_864;
 
-const OPERATOR: Reader = Reader {
+static OPERATOR: Reader = Reader {
+    schema: SchemaFile::new(include_str!("schema/definitions/machine-config.json")),
     unknown: &rules::OPENSHIFT_KEY,
     on_unknown: "the cluster drops it",
     invalid: &rules::OPENSHIFT_REFUSED,
     on_invalid: "the operator refuses the MachineConfig",
     is_lenient: true,
 };
-
-const SPEC: Shape = Open(&[
-    Field("config", Any),
-    Field("kernelArguments extensions", TEXTS),
-    Field("fips", Flag),
-    Field("kernelType osImageURL baseOSExtensionsContainerImage", Text),
-]);
-const KERNEL_TYPES: Shape = Choice("default realtime 64k-pages");
 
 /// What is refused, with what to do in its place.
 const SECTIONS: [(&str, &str); 3] = [
@@ -54,12 +46,12 @@ pub fn check_manifest(object: &Node, report: &mut Report) {
     let Some(spec) = object.get("spec") else {
         return;
     };
-    OPERATOR.check(&SPEC, "spec", spec, report);
+    OPERATOR.check("spec", "spec", spec, report);
     if let Some(kernel) = spec
         .filled("kernelType")
         .filter(|kernel| kernel.as_str().is_some())
     {
-        OPERATOR.check(&KERNEL_TYPES, "kernelType", kernel, report);
+        OPERATOR.check("kernelType", "kernelType", kernel, report);
     }
     let is_spec_3 = |config: &&Node| {
         config

@@ -17,7 +17,6 @@ pub mod node_config;
 pub mod schema;
 pub mod script;
 pub mod seed;
-pub mod shape;
 pub mod vendors;
 pub mod vocabulary;
 pub mod windows;

@@ -1,7 +1,6 @@
 //! The NodeConfig of EKS, as nodeadm reads it in mid-2026.
 
-use super::shape::Shape::{Any, Choice, Flag, Free, List, Open, Text};
-use super::shape::{Field, MAPPING, Reader, Shape, TEXTS, is_unfilled};
+use super::schema::{Reader, SchemaFile, is_unfilled};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Report, rules};
 use crate::source::Src;
@@ -12,56 +11,14 @@ use crate::syntax::template;
 const BOOTSTRAP: &str = "/etc/eks/bootstrap.sh";
 const CLUSTER_FIELDS: [&str; 4] = ["name", "apiServerEndpoint", "certificateAuthority", "cidr"];
 
-const NODEADM: Reader = Reader {
+static NODEADM: Reader = Reader {
+    schema: SchemaFile::new(include_str!("schema/definitions/node-config.json")),
     unknown: &rules::NODE_CONFIG_KEY,
     on_unknown: "nodeadm passes over it",
     invalid: &rules::NODE_CONFIG_INVALID,
     on_invalid: "nodeadm stops and the node never joins",
     is_lenient: true,
 };
-
-const INSTANCE: Shape = Open(&[
-    Field("environment", Free(&Free(&Text))),
-    Field(
-        "localStorage",
-        Open(&[
-            Field("strategy mountPath", Text),
-            Field("disabledMounts", List(&Text)),
-        ]),
-    ),
-    Field("network", Open(&[Field("nameservers domains", TEXTS)])),
-]);
-
-const SPEC: Shape = Open(&[
-    Field(
-        "cluster",
-        Open(&[
-            Field("name apiServerEndpoint certificateAuthority cidr id", Text),
-            Field("enableOutpost", Flag),
-        ]),
-    ),
-    Field(
-        "containerd",
-        Open(&[Field("config", Text), Field("baseRuntimeSpec", MAPPING)]),
-    ),
-    Field(
-        "kubelet",
-        Open(&[
-            Field("config", MAPPING),
-            Field("flags", TEXTS),
-            Field("maxPodsExpression", Text),
-        ]),
-    ),
-    Field("instance", INSTANCE),
-    Field("featureGates", Free(&Flag)),
-]);
-
-const ROOT: Shape = Open(&[
-    Field("apiVersion!", Choice("node.eks.aws/v1alpha1")),
-    Field("kind!", Choice("NodeConfig")),
-    Field("metadata status", Any),
-    Field("spec", SPEC),
-]);
 
 /// Whether the first object of a text is one, as opposed to an object that holds one.
 pub fn is_first_object(bytes: &[u8]) -> bool {
@@ -70,7 +27,7 @@ pub fn is_first_object(bytes: &[u8]) -> bool {
 }
 
 pub fn check(root: &Node, report: &mut Report) {
-    NODEADM.check(&ROOT, "NodeConfig", root, report);
+    NODEADM.check("root", "NodeConfig", root, report);
     let Some(authority) = root
         .at("spec.cluster.certificateAuthority")
         .filter(|node| !is_unfilled(node))

@@ -3,11 +3,9 @@
 use super::autoinstall;
 use super::ignition::fields::{self, Field, Since, Type};
 use super::schema::words::{self, Words};
-use super::shape::Shape;
 use crate::diagnostic::wording;
 
 const IGNITION_MEANINGS: &str = include_str!("ignition/meanings.txt");
-const AUTOINSTALL_MEANINGS: &str = include_str!("autoinstall_meanings.txt");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Language {
@@ -60,7 +58,9 @@ pub fn at(language: Language, path: &[&str]) -> Vocabulary {
         (Language::Autoinstall | Language::NetworkConfig, ["network", rest @ ..]) => {
             at(Language::NetworkConfig, rest)
         }
-        (Language::Autoinstall, _) => of_shape(&autoinstall::ROOT, "", path),
+        (Language::Autoinstall, _) => {
+            words::of_reader(&autoinstall::INSTALLER, "root", path).into()
+        }
         (Language::CloudConfig, _) => words::in_cloud_config(path).into(),
         (Language::NetworkConfig, _) => words::in_network_config(path).into(),
         (Language::Butane | Language::Ignition, _) => {
@@ -69,10 +69,10 @@ pub fn at(language: Language, path: &[&str]) -> Vocabulary {
     }
 }
 
-/// `table` has a line for each key, with the key's name and then its meaning.
-fn meaning(table: &'static str, parent: &str, key: &str) -> Option<&'static str> {
+/// The table has a line for each key, with the key's name and then its meaning.
+fn meaning(parent: &str, key: &str) -> Option<&'static str> {
     let find = |name: &str| {
-        table
+        IGNITION_MEANINGS
             .lines()
             .find_map(|line| line.strip_prefix(name)?.strip_prefix(' '))
     };
@@ -88,7 +88,6 @@ fn of_type(kind: &Type, parent: &str, path: &[&str], language: Language) -> Voca
         |field: &&Field| language == Language::Butane || matches!(field.since, Since::Spec(_));
     let describe = |field: &Field| {
         meaning(
-            IGNITION_MEANINGS,
             &wording::snake_case(parent),
             &wording::snake_case(field.name),
         )
@@ -111,29 +110,5 @@ fn of_type(kind: &Type, parent: &str, path: &[&str], language: Language) -> Voca
                 .unwrap_or_default()
         }
         _ => Vocabulary::default(),
-    }
-}
-
-fn of_shape(shape: &Shape, parent: &str, path: &[&str]) -> Vocabulary {
-    match (shape, path) {
-        (Shape::List(item), _) => of_shape(item, parent, path),
-        (Shape::Flag, []) => Vocabulary::of_switch(),
-        (Shape::Choice(words), []) => Vocabulary {
-            keys: Vec::new(),
-            values: words.split(' ').map(Into::into).collect(),
-        },
-        (_, []) => Vocabulary {
-            keys: shape
-                .keys()
-                .map(|(key, _)| (key.into(), meaning(AUTOINSTALL_MEANINGS, parent, key)))
-                .collect(),
-            values: Vec::new(),
-        },
-        (_, [key, rest @ ..]) => {
-            let found = shape.keys().find(|(name, _)| name == key);
-            found
-                .map(|(_, inner)| of_shape(inner, key, rest))
-                .unwrap_or_default()
-        }
     }
 }

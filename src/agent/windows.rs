@@ -1,7 +1,6 @@
 //! What EC2Launch and cloudbase-init run on Windows.
 
-use super::shape::Shape::{Any, Choice, Flag, List, Open, Text};
-use super::shape::{Field, Reader, Shape, is_unfilled};
+use super::schema::{Reader, SchemaFile, is_unfilled};
 use crate::diagnostic::wording::{nearest, quote, suggestion};
 use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::source::Src;
@@ -38,37 +37,14 @@ pub const TASKS: [&str; 15] = [
     "writeFile",
 ];
 
-const EC2LAUNCH: Reader = Reader {
+static EC2LAUNCH: Reader = Reader {
+    schema: SchemaFile::new(include_str!("schema/definitions/ec2launch.json")),
     unknown: &rules::WINDOWS_TASK,
     on_unknown: "EC2Launch does not act on it",
     invalid: &rules::WINDOWS_INVALID,
     on_invalid: "EC2Launch runs none of the tasks",
     is_lenient: true,
 };
-
-const ROOT: Shape = Open(&[
-    Field("version!", Any),
-    Field(
-        "tasks!",
-        List(&Open(&[Field("task!", Text), Field("inputs", Any)])),
-    ),
-]);
-const FREQUENCY: Field = Field("frequency!", Choice("once always"));
-const RUN_AS: Field = Field("runAs", Choice("admin localSystem"));
-const SCRIPTS: Shape = List(&Open(&[
-    FREQUENCY,
-    RUN_AS,
-    Field("type!", Choice("batch powershell")),
-    Field("content!", Text),
-    Field("arguments", Any),
-    Field("detach", Flag),
-]));
-const PROGRAMS: Shape = List(&Open(&[
-    FREQUENCY,
-    RUN_AS,
-    Field("path!", Text),
-    Field("arguments", Any),
-]));
 
 /// EC2's own agents read these, and open no gzip.
 pub fn has_tags(bytes: &[u8]) -> bool {
@@ -80,7 +56,7 @@ pub fn has_tags(bytes: &[u8]) -> bool {
 }
 
 pub fn check_tasks(root: &Node, report: &mut Report) {
-    EC2LAUNCH.check(&ROOT, "the document", root, report);
+    EC2LAUNCH.check("root", "the document", root, report);
     if let Some(version) = root.get("version").filter(|version| !is_unfilled(version))
         && !["1", "1.0", "1.1"].contains(&version.span.text().trim_matches(['"', '\'']))
     {
@@ -100,9 +76,9 @@ pub fn check_tasks(root: &Node, report: &mut Report) {
             continue;
         };
         match (name, task.get("inputs")) {
-            ("executeScript", Some(inputs)) => EC2LAUNCH.check(&SCRIPTS, "inputs", inputs, report),
+            ("executeScript", Some(inputs)) => EC2LAUNCH.check("scripts", "inputs", inputs, report),
             ("executeProgram", Some(inputs)) => {
-                EC2LAUNCH.check(&PROGRAMS, "inputs", inputs, report)
+                EC2LAUNCH.check("programs", "inputs", inputs, report)
             }
             _ if TASKS.contains(&name) => {}
             _ => {

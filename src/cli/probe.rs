@@ -94,33 +94,33 @@ pub fn payload(bytes: &[u8]) {
     }
 }
 
-/// Runs a text through each reader of a written file. Every flaw must lie inside it.
+/// Runs a text through each reader of a written file. Every fault must lie inside it.
 pub fn contents(bytes: &[u8]) {
     let Ok(text) = str::from_utf8(bytes) else {
         return;
     };
     let readers = [
-        sudoers::flaws,
-        sshd::flaws,
+        sudoers::faults,
+        sshd::faults,
         cron::of_the_system,
         lines::fstab,
         lines::sysctl,
     ];
-    let mut flaws: Vec<_> = readers.iter().flat_map(|read| read(text)).collect();
-    flaws.extend(data::toml(&Source::input("f", bytes)));
+    let mut faults: Vec<_> = readers.iter().flat_map(|read| read(text)).collect();
+    faults.extend(data::toml(&Source::input("f", bytes)));
     let files = [unit::UnitFile::parse(text)];
     for kind in ["service", "timer", "container"] {
-        flaws.extend(
-            unit::flaws(&files[0], kind)
+        faults.extend(
+            unit::faults(&files[0], kind)
                 .into_iter()
-                .map(|(_, flaw)| flaw),
+                .map(|(_, fault)| fault),
         );
-        flaws.extend(unit::refusal(&files, kind).map(|(_, flaw)| flaw));
+        faults.extend(unit::refusal(&files, kind).map(|(_, fault)| fault));
     }
     assert!(
-        flaws
+        faults
             .iter()
-            .all(|flaw| flaw.range.start <= flaw.range.end && flaw.range.end <= text.len())
+            .all(|fault| fault.range.start <= fault.range.end && fault.range.end <= text.len())
     );
     for small in [unit::without_comments(text), shell::minify::commands(text)]
         .into_iter()

@@ -10,9 +10,10 @@ use crate::agent::header;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::payload::{self, Kind};
 use crate::source::{Span, Src};
+use crate::syntax::Fault;
 use crate::syntax::codec::text::contains;
 use crate::syntax::doc::yaml::{self, Dialect};
-use crate::syntax::doc::{Fault, Node, json};
+use crate::syntax::doc::{Node, json};
 
 /// A file that has none of these is not parsed.
 const MARKS: [&str; 13] = [

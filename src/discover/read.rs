@@ -15,7 +15,7 @@ const NOT_KNOWN: &str = "its text is not known before launch";
 const ANOTHER_AGENTS: &str = "it is a hash, or text for another agent";
 
 pub enum Reading {
-    Payload(Layer),
+    Payload(Box<Layer>),
     /// It is empty, as when the condition around all of a template does not hold.
     Nothing,
     Unread(&'static str),
@@ -43,7 +43,7 @@ impl Site {
         } else if self.is_for_another_agent(&layer, guests) {
             Reading::Unread(ANOTHER_AGENTS)
         } else {
-            Reading::Payload(layer)
+            Reading::Payload(Box::new(layer))
         }
     }
 

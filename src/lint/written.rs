@@ -3,12 +3,12 @@
 use crate::boot::model::shell::{Program, Role};
 use crate::boot::model::{Action, Change, Content, Fact, Unit, UnitChange};
 use crate::boot::{Boot, Step};
-use crate::diagnostic::{Fix, Report, Rule};
+use crate::diagnostic::{Report, Rule};
 use crate::source::limits::Budget;
 use crate::source::{Quoting, Span, Src, TextBuilder};
 use crate::syntax::template;
 use crate::syntax::unit::{self, UnitFile, command};
-use crate::syntax::{Flaw, Suggestion, shell};
+use crate::syntax::{Fault, shell};
 
 pub struct Written<'a> {
     pub step: &'a Step,
@@ -140,39 +140,40 @@ impl Written<'_> {
             .collect()
     }
 
-    /// Whether another program fills in, or has left out, some of the line of this flaw.
-    pub fn is_open_at(&self, flaw: &Flaw) -> bool {
+    /// Whether another program fills in, or has left out, some of the line of this fault.
+    pub fn is_open_at(&self, fault: &Fault) -> bool {
         let line = self
             .text
-            .span(self.text.line(self.text.position(flaw.range.start).0));
+            .span(self.text.line(self.text.position(fault.range.start).0));
         let text = line.text();
         let has_sed_marker = template::holds_sed_marker(&text)
             || (text.matches('@').count() >= 2 && !text.contains('.'));
-        self.has_hole_at(flaw)
+        self.has_hole_at(fault)
             || line.touches_hole()
             || template::holds_marker(&text)
             || text.contains("<%")
             || has_sed_marker
     }
 
-    pub fn has_hole_at(&self, flaw: &Flaw) -> bool {
-        let span = self.text.span(flaw.range.clone());
+    pub fn has_hole_at(&self, fault: &Fault) -> bool {
+        let span = self.text.span(fault.range.clone());
         let text = span.text();
         span.touches_hole()
             || template::holds_marker(&text)
             || (text.contains('<') && text.contains('>'))
     }
 
-    pub fn report(&self, rule: &'static Rule, flaw: Flaw, report: &mut Report) {
-        let span = self.text.span(flaw.range);
-
-        let found = report
-            .add(rule, &span, flaw.message, flaw.help)
-            .likely_if(flaw.is_only_likely);
-        found.fix(flaw.suggestion.map(|suggestion| match suggestion {
-            Suggestion::Replace(range, text) => Fix::replace(&self.text.span(range), text),
-            Suggestion::LineBefore(line) => Fix::lines_before(&span, line),
-        }));
+    pub fn report(&self, rule: &'static Rule, fault: Fault, report: &mut Report) {
+        let fix = fault.fix(&self.text);
+        report
+            .add(
+                rule,
+                &self.text.span(fault.range),
+                fault.message,
+                fault.help,
+            )
+            .likely_if(fault.is_only_likely)
+            .fix(fix);
     }
 }
 

@@ -7,8 +7,9 @@ use crate::agent::header;
 use crate::diagnostic::{ConfigRole, Report, Rule, rules};
 use crate::source::limits::{Budget, Limit};
 use crate::source::{Span, Src};
+use crate::syntax::Fault;
+use crate::syntax::doc::Node;
 use crate::syntax::doc::yaml::{self, Dialect};
-use crate::syntax::doc::{Fault, Node};
 use crate::syntax::template::{self, Instance, Language, Reading};
 
 pub struct Opening<'a> {

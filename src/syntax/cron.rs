@@ -1,6 +1,6 @@
 //! Crontabs.
 
-use super::flaw::{Flaw, Suggestion, range_in};
+use super::fault::{Fault, Suggestion, range_in};
 use crate::diagnostic::wording::quote;
 
 const FIELDS: [(&str, u32, u32); 5] = [
@@ -38,15 +38,15 @@ const COMMANDS: [&str; 12] = [
 ];
 
 /// `/etc/crontab` and the files of `/etc/cron.d`, which name a user on each line.
-pub fn of_the_system(text: &str) -> Vec<Flaw> {
-    flaws(text, true)
+pub fn of_the_system(text: &str) -> Vec<Fault> {
+    faults(text, true)
 }
 
-pub fn of_a_user(text: &str) -> Vec<Flaw> {
-    flaws(text, false)
+pub fn of_a_user(text: &str) -> Vec<Fault> {
+    faults(text, false)
 }
 
-fn flaws(text: &str, has_user: bool) -> Vec<Flaw> {
+fn faults(text: &str, has_user: bool) -> Vec<Fault> {
     let is_setting = |line: &str| {
         line.split_once('=')
             .is_some_and(|(name, _)| !name.trim().contains([' ', '\t']))
@@ -58,9 +58,9 @@ fn flaws(text: &str, has_user: bool) -> Vec<Flaw> {
     jobs.filter_map(|line| job(text, line, has_user)).collect()
 }
 
-fn job(text: &str, line: &str, has_user: bool) -> Option<Flaw> {
+fn job(text: &str, line: &str, has_user: bool) -> Option<Fault> {
     let refuse = |part: &str, fault: String, help: &str| {
-        Some(Flaw::new(
+        Some(Fault::new(
             range_in(text, part),
             format!("{fault}, so this job never runs"),
             help,
@@ -103,7 +103,7 @@ fn job(text: &str, line: &str, has_user: bool) -> Option<Flaw> {
                 format!("{} stands where this file names a user", quote(user)),
                 "put the user, such as `root`, before the command",
             )
-            .map(|flaw| flaw.replaced_by(format!("root {user}")))
+            .map(|fault| fault.replaced_by(format!("root {user}")))
         }
         _ if !line.contains("date ") => None,
         _ => {
@@ -113,7 +113,7 @@ fn job(text: &str, line: &str, has_user: bool) -> Option<Flaw> {
                 "cron ends a command at `%`".into(),
                 "write `\\%`",
             )
-            .map(|flaw| flaw.suggesting(with_escapes(text, line)))
+            .map(|fault| fault.suggesting(with_escapes(text, line)))
         }
     }
 }

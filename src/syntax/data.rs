@@ -1,12 +1,12 @@
 //! JSON, TOML and YAML, which a program refuses as a whole.
 
-use super::flaw::{Flaw, Suggestion};
+use super::fault::Fault;
 use crate::source::Src;
 use crate::source::limits::Budget;
 use crate::syntax::doc::yaml::{self, Dialect};
 use crate::syntax::doc::{json, toml};
 
-pub fn json(source: &Src) -> Option<Flaw> {
+pub fn json(source: &Src) -> Option<Fault> {
     let fault = json::parse(source)
         .err()
         .filter(|fault| fault.limit.is_none())?;
@@ -17,23 +17,19 @@ pub fn json(source: &Src) -> Option<Flaw> {
         .any(|line| line.trim_start().starts_with(['/', '#']) || line.contains(" // "))
         || text.contains("}\n{");
     (!is_dialect).then(|| {
-        Flaw::new(
+        Fault::new(
             fault.range,
             format!("this file is not JSON: {}", fault.message),
             fault.help,
         )
-        .suggesting(
-            fault
-                .suggestion
-                .map(|(range, text)| Suggestion::Replace(range, text.into())),
-        )
+        .suggesting(fault.suggestion)
     })
 }
 
-pub fn toml(source: &Src) -> Option<Flaw> {
+pub fn toml(source: &Src) -> Option<Fault> {
     source.text()?;
     let fault = toml::parse(source).err()?;
-    Some(Flaw::new(
+    Some(Fault::new(
         fault.range,
         format!("this file is not TOML: {}", fault.message),
         fault.help,
@@ -41,7 +37,7 @@ pub fn toml(source: &Src) -> Option<Flaw> {
 }
 
 /// It is not known which reader the program has, so both must refuse it.
-pub fn yaml(source: &Src) -> Option<Flaw> {
+pub fn yaml(source: &Src) -> Option<Fault> {
     let fault = |dialect| {
         yaml::parse_all(source, dialect, &mut Budget::default())
             .fault
@@ -49,7 +45,7 @@ pub fn yaml(source: &Src) -> Option<Flaw> {
     };
     // Both readers must refuse it.
     let (fault, _) = (fault(Dialect::Go)?, fault(Dialect::PyYaml)?);
-    Some(Flaw::new(
+    Some(Fault::new(
         fault.range,
         format!("this file is not YAML: {}", fault.message),
         fault.help,

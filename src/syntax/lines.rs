@@ -1,6 +1,6 @@
 //! Files of which each line stands for itself.
 
-use super::flaw::{Flaw, Suggestion, range_in};
+use super::fault::{Fault, Suggestion, range_in};
 use crate::diagnostic::wording::quote;
 
 fn settings<'a>(text: &'a str, comments: &'a [char]) -> impl Iterator<Item = &'a str> {
@@ -9,11 +9,11 @@ fn settings<'a>(text: &'a str, comments: &'a [char]) -> impl Iterator<Item = &'a
         .filter(move |line| !line.is_empty() && !line.starts_with(comments))
 }
 
-pub fn fstab(text: &str) -> Vec<Flaw> {
-    let flaw = |line: &str| {
+pub fn fstab(text: &str) -> Vec<Fault> {
+    let fault = |line: &str| {
         let fields: Vec<&str> = line.split_whitespace().collect();
         if fields.len() < 3 {
-            return Some(Flaw::new(
+            return Some(Fault::new(
                 range_in(text, line),
                 "this row of fstab has too few fields, so it is ignored",
                 "write the device, mount point, type and options",
@@ -32,7 +32,7 @@ pub fn fstab(text: &str) -> Vec<Flaw> {
             .ends_with(',')
             .then(|| Suggestion::Replace(blank, String::new()));
         Some(
-            Flaw::new(
+            Fault::new(
                 range_in(text, odd),
                 format!(
                     "{} lands in a field of fstab that takes a number, so the row is ignored",
@@ -43,15 +43,15 @@ pub fn fstab(text: &str) -> Vec<Flaw> {
             .suggesting(suggestion),
         )
     };
-    settings(text, &['#']).filter_map(flaw).collect()
+    settings(text, &['#']).filter_map(fault).collect()
 }
 
-pub fn sysctl(text: &str) -> Vec<Flaw> {
+pub fn sysctl(text: &str) -> Vec<Fault> {
     // A lone `-name` takes a key out of a pattern.
     let lacks_value =
         |line: &&str| !line.contains('=') && (!line.starts_with('-') || line.contains(' '));
-    let flaw = |line| {
-        Flaw::new(
+    let fault = |line| {
+        Fault::new(
             range_in(text, line),
             "this line has no `=`, so sysctl ignores it",
             "write `name = value`",
@@ -60,7 +60,7 @@ pub fn sysctl(text: &str) -> Vec<Flaw> {
     };
     settings(text, &['#', ';'])
         .filter(lacks_value)
-        .map(flaw)
+        .map(fault)
         .collect()
 }
 

@@ -8,7 +8,7 @@ pub mod codec;
 pub mod cron;
 pub mod data;
 pub mod doc;
-mod flaw;
+mod fault;
 pub mod lines;
 pub mod secret;
 pub mod shell;
@@ -18,4 +18,4 @@ mod table;
 pub mod template;
 pub mod unit;
 
-pub use flaw::{Flaw, Suggestion, range_in};
+pub use fault::{Fault, Suggestion, range_in};

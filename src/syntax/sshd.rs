@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::flaw::{Flaw, Suggestion, range_in};
+use super::fault::{Fault, Suggestion, range_in};
 use super::table;
 use crate::diagnostic::wording::{self, either_quoted, quote};
 
@@ -21,8 +21,8 @@ const CRITERIA: [&str; 8] = [
 ];
 const LOCKED_OUT: &str = "so sshd does not start and nobody can log in";
 
-pub fn flaws(text: &str) -> Vec<Flaw> {
-    let (mut flaws, mut is_in_match) = (Vec::new(), false);
+pub fn faults(text: &str) -> Vec<Fault> {
+    let (mut faults, mut is_in_match) = (Vec::new(), false);
     for line in text
         .lines()
         .map(str::trim)
@@ -47,8 +47,8 @@ pub fn flaws(text: &str) -> Vec<Flaw> {
                     .copied()
                     .map(|(known, _)| known.trim_start_matches('!')),
             );
-            flaws.push(
-                Flaw::new(
+            faults.push(
+                Fault::new(
                     range_in(text, name),
                     format!("{} is no option that we know of, {LOCKED_OUT}", quote(name)),
                     "remove the line",
@@ -59,7 +59,7 @@ pub fn flaws(text: &str) -> Vec<Flaw> {
             continue;
         };
         if is_in_match && known.starts_with('!') {
-            flaws.push(Flaw::new(
+            faults.push(Fault::new(
                 range_in(text, name),
                 format!(
                     "{} cannot stand in a `Match` block, {LOCKED_OUT}",
@@ -68,8 +68,8 @@ pub fn flaws(text: &str) -> Vec<Flaw> {
                 "move it above the first `Match`",
             ));
         } else if let Some(due) = due_value(kind, &words) {
-            flaws.push(
-                Flaw::new(
+            faults.push(
+                Fault::new(
                     range_in(text, line),
                     format!("{} takes {due}, {LOCKED_OUT}", quote(name)),
                     format!("give it {due}"),
@@ -81,7 +81,7 @@ pub fn flaws(text: &str) -> Vec<Flaw> {
             is_in_match = !matches!(words[..], [only] if only.eq_ignore_ascii_case("all"));
         }
     }
-    flaws
+    faults
 }
 
 /// The cure of another program's word for yes or no.

@@ -1,6 +1,6 @@
 //! The lines of a sudoers file, as sudo 1.9 reads them.
 
-use super::flaw::{Flaw, range_in};
+use super::fault::{Fault, range_in};
 use super::table;
 use crate::diagnostic::wording::{self, quote};
 
@@ -38,17 +38,17 @@ const OPTIONS: [&str; 10] = [
 const DIGESTS: [&str; 4] = ["sha224:", "sha256:", "sha384:", "sha512:"];
 const SHAPE: &str = "write it like `deploy ALL=(ALL) NOPASSWD: /usr/bin/systemctl restart app`";
 
-type Read<T = ()> = Result<T, Flaw>;
+type Read<T = ()> = Result<T, Fault>;
 
-/// The first flaw of each line.
-pub fn flaws(text: &str) -> Vec<Flaw> {
+/// The first fault of each line.
+pub fn faults(text: &str) -> Vec<Fault> {
     let mut reader = Reader { text, at: 0 };
-    let mut flaws = Vec::new();
+    let mut faults = Vec::new();
     while reader.at < text.len() {
-        flaws.extend(reader.line().err());
+        faults.extend(reader.line().err());
         reader.skip_line();
     }
-    flaws
+    faults
 }
 
 struct Reader<'a> {
@@ -111,7 +111,7 @@ impl<'a> Reader<'a> {
         } else {
             self.at
         };
-        Err(Flaw::new(
+        Err(Fault::new(
             start..self.at + found.len(),
             format!("sudo expects {due}, and finds {shown}"),
             help,
@@ -271,8 +271,8 @@ impl<'a> Reader<'a> {
         } else {
             None
         };
-        let flaw = |fault: &str, help| {
-            Flaw::new(
+        let fault = |fault: &str, help| {
+            Fault::new(
                 range_in(self.text, name),
                 format!("{} {fault}", quote(name)),
                 help,
@@ -282,21 +282,21 @@ impl<'a> Reader<'a> {
             table::rows(DEFAULTS).find(|(known, _)| *known == name),
             value,
         ) {
-            (None, _) => Err(flaw("is no setting of sudo that we know of", "remove it")
+            (None, _) => Err(fault("is no setting of sudo that we know of", "remove it")
                 .likely()
                 .meaning(wording::nearest(
                     name,
                     table::rows(DEFAULTS).map(|(known, _)| known),
                 ))),
-            (Some((_, "flag")), Some(_)) => Err(flaw(
+            (Some((_, "flag")), Some(_)) => Err(fault(
                 "takes no value",
                 "write the name alone, with `!` before it to turn it off",
             )),
             (Some((_, "number")), Some(value)) if value.parse::<f64>().is_err() => {
-                Err(flaw("takes a number", "write it in digits"))
+                Err(fault("takes a number", "write it in digits"))
             }
             (Some((_, "number" | "text")), None) if !is_off => {
-                Err(flaw("needs a value", "write `name=value`"))
+                Err(fault("needs a value", "write `name=value`"))
             }
             _ => Ok(()),
         }

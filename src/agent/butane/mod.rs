@@ -1,4 +1,6 @@
 //! Butane's `fcos`, `flatcar` and `openshift` variants, translated to Ignition. Every value keeps the span of its Butane line.
+//!
+//! Each file translates one piece of sugar, and `local` is how the files directory is read.
 
 mod boot_device;
 mod checks;

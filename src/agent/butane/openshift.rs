@@ -2,8 +2,7 @@
 
 use crate::agent::ignition::semver;
 use crate::agent::machine_config::{self, Consumer, ROLE};
-use crate::agent::shape::Shape::{Any, Choice, Flag, Free, Open, Text};
-use crate::agent::shape::{Field, Reader, Shape, TEXTS};
+use crate::agent::schema::{Reader, SchemaFile};
 use crate::diagnostic::{Report, rules};
 use crate::syntax::doc::{Node, Value};
 
@@ -18,19 +17,14 @@ const SETTINGS: [(&str, &str); 4] = [
 const CEX_ARGUMENT: &str = "rd.luks.key=/etc/luks/cex.key";
 pub const NEWEST: u8 = 22;
 
-const BUTANE: Reader = Reader {
+static BUTANE: Reader = Reader {
+    schema: SchemaFile::new(include_str!("../schema/definitions/butane-openshift.json")),
     unknown: &rules::OPENSHIFT_KEY,
     on_unknown: "Butane leaves it out",
     invalid: &rules::OPENSHIFT_REFUSED,
     on_invalid: "Butane refuses the file",
     is_lenient: true,
 };
-const METADATA: Shape = Open(&[Field("name!", Text), Field("labels!", Free(&Text))]);
-const OPENSHIFT: Shape = Open(&[
-    Field("kernel_arguments extensions", TEXTS),
-    Field("fips", Flag),
-    Field("kernel_type", Any),
-]);
 
 /// A file of this variant.
 #[derive(Clone, Copy)]
@@ -79,10 +73,10 @@ impl<'a> OpenShift<'a> {
     pub(super) fn finish(self, config: &mut Node, report: &mut Report) {
         self.check_metadata(report);
         if let Some(settings) = self.document.get("openshift") {
-            BUTANE.check(&OPENSHIFT, "openshift", settings, report);
+            BUTANE.check("openshift", "openshift", settings, report);
         }
         if let Some(kernel) = self.document.filled("openshift.kernel_type") {
-            BUTANE.check(&Choice("default realtime"), "kernel_type", kernel, report);
+            BUTANE.check("kernel_type", "kernel_type", kernel, report);
         }
         self.check_cex(config, report);
         machine_config::check_config(config, self.consumer(), report);
@@ -109,7 +103,7 @@ impl<'a> OpenShift<'a> {
             }
             return;
         };
-        BUTANE.check(&METADATA, "metadata", metadata, report);
+        BUTANE.check("metadata", "metadata", metadata, report);
         if let Some(labels) = metadata.entry("labels")
             && !labels.value.is_unknown()
             && !labels.value.is_open()

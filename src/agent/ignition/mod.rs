@@ -1,4 +1,6 @@
 //! Ignition specs 3.0 to 3.6. One field table drives reading, validation, merging and Butane's key names.
+//!
+//! That table is `fields`. `decode` reads a config by it, and `validate` and `merge` work on the result.
 
 pub mod convert;
 pub mod decode;

@@ -199,7 +199,8 @@ pub fn for_unknown_key<'a>(
         None if (1..=14).contains(&siblings.len()) => {
             format!("remove it, or use {}", either_quoted(siblings))
         }
-        None => "remove it; `userdata schema` prints every key".into(),
+        None if is_cloud_config => "remove it; `userdata schema` prints every key".into(),
+        None => "remove it, or move it to where it belongs".into(),
     };
     Advice::Other(help)
 }

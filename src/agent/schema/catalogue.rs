@@ -1,33 +1,30 @@
-//! The schema files. A module is parsed when a config first uses one of its keys, which keeps start-up short.
+//! cloud-init's schema files, one for each of its modules.
 
 use std::collections::HashMap;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 
 use serde_json::{Map, Value as Json, json};
 
-use super::model::{Others, Release, Schema};
+use super::model::{Others, Release, Schema, SchemaFile};
 
 struct File {
     name: &'static str,
     keys: &'static [&'static str],
-    text: &'static str,
-    parsed: OnceLock<Schema>,
+    content: SchemaFile,
 }
 
 impl File {
     const fn new(name: &'static str, keys: &'static [&'static str], text: &'static str) -> Self {
+        let content = SchemaFile::new(text);
         Self {
             name,
             keys,
-            text,
-            parsed: OnceLock::new(),
+            content,
         }
     }
 
     fn schema(&self) -> &Schema {
-        self.parsed.get_or_init(|| {
-            serde_json::from_str(self.text).expect("the tests load every schema file")
-        })
+        self.content.get()
     }
 }
 
@@ -204,7 +201,7 @@ fn publish(value: &mut Json, file: &str) {
 
 /// A file's schema, with its definitions moved to `definitions`.
 fn published(file: &File, definitions: &mut Map<String, Json>) -> Map<String, Json> {
-    let mut schema: Json = serde_json::from_str(file.text).unwrap_or_default();
+    let mut schema: Json = serde_json::from_str(file.content.text).unwrap_or_default();
     publish(&mut schema, file.name);
     let mut schema = schema.as_object().cloned().unwrap_or_default();
     if let Some(Json::Object(own)) = schema.shift_remove("$defs") {

@@ -1,4 +1,4 @@
-//! Checks cloud-config and network-config against our JSON Schema files in `definitions/`.
+//! Checks cloud-config, network-config and the smaller formats against our JSON Schema files in `definitions/`.
 //!
 //! The walk is ours because it needs what a general validator lacks: spans, placeholders, YAML's dates, and the
 //! release marks. The tests hold its verdicts against the `jsonschema` crate's on the same files.
@@ -6,6 +6,7 @@
 mod advice;
 mod catalogue;
 mod model;
+mod reader;
 mod tolerance;
 mod walk;
 pub mod words;
@@ -13,17 +14,18 @@ pub mod words;
 pub use catalogue::{
     export_cloud_config, export_network_config, is_top_level_key, places_of, top_level_keys,
 };
-pub use model::Release;
+pub use model::{Release, SchemaFile};
+pub use reader::{Reader, is_unfilled};
 
 use crate::diagnostic::wording;
 use crate::diagnostic::{Report, rules};
 use crate::syntax::doc::Node;
-use walk::Walk;
+use walk::{Format, Walk};
 
 pub fn check_cloud_config(root: &Node, release: Release, report: &mut Report) {
     for entry in root.entries() {
         let module = catalogue::module_of(entry.name());
-        Walk::new(module, release, true, report).entry(module, root, entry);
+        Walk::new(module, release, Format::CloudConfig, report).entry(module, root, entry);
     }
 }
 
@@ -65,5 +67,18 @@ pub fn check_network_config(root: &Node, release: Release, report: &mut Report) 
         _ => settings.get("config").is_none(),
     };
     let schema = catalogue::network(is_v2);
-    Walk::new(schema, release, false, report).value(schema, settings);
+    Walk::new(schema, release, Format::NetworkConfig, report).value(schema, settings);
+}
+
+impl Reader {
+    /// Holds `node` to one of the schema's definitions. `name` is the key that it stands under.
+    pub fn check(&self, definition: &str, name: &str, node: &Node, report: &mut Report) {
+        Walk::new(
+            self.schema.get(),
+            Release::NEWEST,
+            Format::Other(self),
+            report,
+        )
+        .under(name, self.definition(definition), node);
+    }
 }

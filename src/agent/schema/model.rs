@@ -120,6 +120,24 @@ pub enum Others {
     Checked(Box<Schema>),
 }
 
+/// It is parsed when it is first used, which keeps start-up short.
+pub struct SchemaFile {
+    pub text: &'static str,
+    parsed: OnceLock<Schema>,
+}
+
+impl SchemaFile {
+    pub const fn new(text: &'static str) -> Self {
+        let parsed = OnceLock::new();
+        Self { text, parsed }
+    }
+
+    pub fn get(&self) -> &Schema {
+        let parse = || serde_json::from_str(self.text).expect("the tests load every schema file");
+        self.parsed.get_or_init(parse)
+    }
+}
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Schema {
@@ -153,7 +171,7 @@ pub struct Schema {
     #[serde(rename = "$ref")]
     reference: Option<String>,
     #[serde(rename = "$defs")]
-    definitions: BTreeMap<String, Schema>,
+    pub definitions: BTreeMap<String, Schema>,
     deprecated: bool,
     #[serde(rename = "x-deprecated-in")]
     deprecated_in: Option<Release>,

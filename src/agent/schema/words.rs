@@ -2,6 +2,7 @@
 
 use super::catalogue;
 use super::model::{Others, Release, Schema, Type};
+use super::reader::Reader;
 
 /// Each key with its description, and the values where there are few.
 pub type Words = (Vec<(&'static str, &'static str)>, Vec<String>);
@@ -21,6 +22,10 @@ pub fn in_cloud_config(path: &[&str]) -> Words {
 
 pub fn in_network_config(path: &[&str]) -> Words {
     words(&[catalogue::network(true), catalogue::network(false)], path)
+}
+
+pub fn of_reader(reader: &'static Reader, definition: &str, path: &[&str]) -> Words {
+    words(&[reader.definition(definition)], path)
 }
 
 fn describe(

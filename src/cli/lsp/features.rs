@@ -2,11 +2,15 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value as Json, json};
+use lsp_types::{
+    CodeAction, CodeActionKind, CompletionItem, CompletionItemKind, Diagnostic, DiagnosticSeverity,
+    Documentation, Hover, HoverContents, MarkupContent, MarkupKind, NumberOrString, Position,
+    Range, TextEdit, Uri, WorkspaceEdit,
+};
 
 use super::cursor::{self, Line};
 use super::json_cursor::{self, Spot};
-use super::positions::{Lines, Position, Range};
+use super::positions::Lines;
 use crate::agent::vocabulary::{self, Language, Vocabulary};
 use crate::boot;
 use crate::diagnostic::Severity;
@@ -14,10 +18,8 @@ use crate::ops::diff::lines;
 use crate::ops::finding::{Edit, Finding, Fix};
 use crate::syntax::range_in;
 
-const PROPERTY: u8 = 10;
-const VALUE: u8 = 12;
-
 pub struct Document {
+    pub uri: Uri,
     pub path: PathBuf,
     pub text: String,
     pub findings: Vec<Finding>,
@@ -31,47 +33,73 @@ fn range_of(finding: &Finding, lines: &Lines) -> Range {
     )
 }
 
-fn diagnostic(finding: &Finding, lines: &Lines) -> Json {
+fn diagnostic(finding: &Finding, lines: &Lines) -> Diagnostic {
     let severity = match finding.severity {
-        Severity::Error => 1,
-        Severity::Warning => 2,
-        Severity::Note => 3,
+        Severity::Error => DiagnosticSeverity::ERROR,
+        Severity::Warning => DiagnosticSeverity::WARNING,
+        Severity::Note => DiagnosticSeverity::INFORMATION,
     };
-    json!({
-        "range": range_of(finding, lines),
-        "severity": severity,
-        "code": finding.rule,
-        "source": "userdata",
-        "message": finding.sentence(),
-    })
+    Diagnostic {
+        severity: Some(severity),
+        code: Some(NumberOrString::String(finding.rule.into())),
+        source: Some("userdata".into()),
+        ..Diagnostic::new_simple(range_of(finding, lines), finding.sentence())
+    }
 }
 
-fn text_edits(fix: &Fix, lines: &Lines) -> Json {
+fn text_edits(fix: &Fix, lines: &Lines) -> Vec<TextEdit> {
     let text_edit = |edit: &Edit| {
         let range = lines.range((edit.line, edit.column), (edit.end_line, edit.end_column));
-        json!({"range": range, "newText": edit.text})
+        TextEdit::new(range, edit.text.clone())
     };
     fix.edits.iter().map(text_edit).collect()
 }
 
-fn completion_items(words: &Vocabulary, is_at_key: bool, spell: impl Fn(&str) -> String) -> Json {
+fn completion_items(
+    words: &Vocabulary,
+    is_at_key: bool,
+    spell: impl Fn(&str) -> String,
+) -> Vec<CompletionItem> {
+    let item = |label: &String, kind| CompletionItem {
+        label: label.clone(),
+        kind: Some(kind),
+        ..CompletionItem::default()
+    };
     let keys = if is_at_key { &words.keys[..] } else { &[] };
-    let keys = keys.iter().map(|(key, meaning)| {
-        json!({"label": key, "kind": PROPERTY, "documentation": meaning, "insertText": spell(key)})
+    let keys = keys.iter().map(|(key, meaning)| CompletionItem {
+        documentation: meaning.map(|text| Documentation::String(text.into())),
+        insert_text: Some(spell(key)),
+        ..item(key, CompletionItemKind::PROPERTY)
     });
     let values = words
         .values
         .iter()
-        .map(|value| json!({"label": value, "kind": VALUE}));
+        .map(|value| item(value, CompletionItemKind::VALUE));
     keys.chain(values).collect()
 }
 
-fn hover_text(text: &str) -> Json {
-    json!({"contents": {"kind": "plaintext", "value": text}})
+fn hover_text(text: &str) -> Hover {
+    let contents = HoverContents::Markup(MarkupContent {
+        kind: MarkupKind::PlainText,
+        value: text.into(),
+    });
+    Hover {
+        contents,
+        range: None,
+    }
 }
 
 impl Document {
-    pub fn diagnostics(&self) -> Json {
+    pub fn action(&self, title: String, kind: CodeActionKind, edits: Vec<TextEdit>) -> CodeAction {
+        CodeAction {
+            title,
+            kind: Some(kind),
+            edit: Some(WorkspaceEdit::new([(self.uri.clone(), edits)].into())),
+            ..CodeAction::default()
+        }
+    }
+
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let lines = Lines::of(&self.text);
         self.findings
             .iter()
@@ -79,24 +107,23 @@ impl Document {
             .collect()
     }
 
-    pub fn quick_fixes(&self, uri: &str, wanted: Range) -> Vec<Json> {
+    pub fn quick_fixes(&self, wanted: Range) -> Vec<CodeAction> {
         let lines = Lines::of(&self.text);
         let is_wanted = |finding: &&Finding| {
-            finding.place.line <= wanted.end.line.saturating_add(1)
-                && finding.place.end_line > wanted.start.line
+            finding.place.line <= wanted.end.line as usize + 1
+                && finding.place.end_line > wanted.start.line as usize
         };
         let action = |finding: &Finding| {
             let fix = finding
                 .fix
                 .as_ref()
                 .filter(|fix| fix.file == finding.place.file)?;
-            Some(json!({
-                "title": format!("{}: {}", finding.rule, finding.help),
-                "kind": "quickfix",
-                "isPreferred": fix.safe,
-                "diagnostics": [diagnostic(finding, &lines)],
-                "edit": {"changes": {uri: text_edits(fix, &lines)}},
-            }))
+            let title = format!("{}: {}", finding.rule, finding.help);
+            Some(CodeAction {
+                is_preferred: Some(fix.safe),
+                diagnostics: Some(vec![diagnostic(finding, &lines)]),
+                ..self.action(title, CodeActionKind::QUICKFIX, text_edits(fix, &lines))
+            })
         };
         self.findings
             .iter()
@@ -106,12 +133,12 @@ impl Document {
     }
 
     /// Only the lines that differ, so that the answer repeats nothing else of the document.
-    pub fn replacement(&self, text: &str) -> Json {
+    pub fn replacement(&self, text: &str) -> Vec<TextEdit> {
         let (old, new) = (lines::split(&self.text), lines::split(text));
         let end = Lines::of(&self.text).whole().end;
         let start_of = |line: usize| {
             if line < old.len() {
-                Position { line, character: 0 }
+                Position::new(line as u32, 0)
             } else {
                 end
             }
@@ -121,7 +148,7 @@ impl Document {
                 start: start_of(edit.old.start),
                 end: start_of(edit.old.end),
             };
-            json!({"range": range, "newText": new[edit.new].concat()})
+            TextEdit::new(range, new[edit.new].concat())
         };
         lines::edits(&old, &new)
             .into_iter()
@@ -145,7 +172,7 @@ impl Document {
         is_ignition.then(|| json_cursor::spot(&self.text[..range_in(&self.text, before).end]))?
     }
 
-    pub fn completion(&self, position: Position) -> Option<Json> {
+    pub fn completion(&self, position: Position) -> Option<Vec<CompletionItem>> {
         let lines = Lines::of(&self.text);
         if let Some(spot) = self.spot_in_json(&lines, position) {
             let words = vocabulary::at(Language::Ignition, &spot.path);
@@ -159,7 +186,7 @@ impl Document {
             return Some(completion_items(&words, spot.is_at_key, spell));
         }
         let line = Line::of(lines.before(position)?);
-        let (language, mut path) = self.place(&lines, position.line, &line)?;
+        let (language, mut path) = self.place(&lines, position.line as usize, &line)?;
         path.extend(line.key);
         Some(completion_items(
             &vocabulary::at(language, &path),
@@ -168,7 +195,7 @@ impl Document {
         ))
     }
 
-    pub fn hover(&self, position: Position) -> Option<Json> {
+    pub fn hover(&self, position: Position) -> Option<Hover> {
         let lines = Lines::of(&self.text);
         if let Some(spot) = self.spot_in_json(&lines, position) {
             if !spot.is_at_key {
@@ -180,12 +207,12 @@ impl Document {
             ));
         }
         let offset = lines.before(position)?.len();
-        let line = Line::of(lines.0[position.line]);
+        let line = Line::of(lines.0[position.line as usize]);
         if !line.has_key_at(offset) {
             return None;
         }
         let key = line.key?;
-        let (language, path) = self.place(&lines, position.line, &line)?;
+        let (language, path) = self.place(&lines, position.line as usize, &line)?;
         let meaning = vocabulary::at(language, &path).meaning_of(key)?;
         let stage = match language {
             Language::CloudConfig => boot::stage_of_key(path.first().unwrap_or(&key)),

@@ -11,7 +11,19 @@ use std::io::{self, BufRead, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use lsp_types::notification::{
+    DidChangeTextDocument, DidCloseTextDocument, DidOpenTextDocument, DidSaveTextDocument, Exit,
+    Notification, PublishDiagnostics,
+};
+use lsp_types::request::{
+    CodeActionRequest, Completion, HoverRequest, Initialize, Request as Method, Shutdown,
+};
+use lsp_types::{
+    CodeAction, CodeActionKind, CodeActionOptions, CodeActionParams, CompletionOptions,
+    InitializeResult, PublishDiagnosticsParams, ServerCapabilities, ServerInfo,
+    TextDocumentPositionParams, TextDocumentSyncKind, TextDocumentSyncOptions, Uri,
+};
+use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
 use crate::ops::finding::{Detail, Finding};
@@ -20,7 +32,6 @@ use crate::ops::input::{CheckSettings, Overlay, Unsaved};
 use crate::ops::validate::{self, Request, Subject};
 use crate::source::Files;
 use features::Document;
-use positions::{Position, Range};
 use transport::Frame;
 
 const PARSE_ERROR: i32 = -32700;
@@ -28,7 +39,10 @@ const INVALID_REQUEST: i32 = -32600;
 const METHOD_NOT_FOUND: i32 = -32601;
 const INVALID_PARAMS: i32 = -32602;
 const INTERNAL_ERROR: i32 = -32603;
-const FIX_ALL: &str = "source.fixAll.userdata";
+const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.userdata");
+
+/// An error code of JSON-RPC, and its cause.
+type Failure = (i32, String);
 
 struct Server<'a> {
     files: &'a dyn Files,
@@ -53,7 +67,7 @@ pub fn serve(
     loop {
         let reply = match transport::read(&mut input)? {
             Frame::End => return Ok(server.is_shut_down),
-            Frame::Message(message) if message["method"] == "exit" => {
+            Frame::Message(message) if message["method"] == Exit::METHOD => {
                 return Ok(server.is_shut_down);
             }
             Frame::Message(message) => server.handle_or_fail(&message),
@@ -69,16 +83,38 @@ fn failure(id: &Json, code: i32, message: &str) -> Json {
     json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}})
 }
 
-fn capabilities() -> Json {
-    json!({
-        "serverInfo": {"name": "userdata", "version": env!("CARGO_PKG_VERSION")},
-        "capabilities": {
-            "textDocumentSync": {"openClose": true, "change": 1, "save": true},
-            "codeActionProvider": {"codeActionKinds": ["quickfix", FIX_ALL]},
-            "completionProvider": {},
-            "hoverProvider": true,
+fn capabilities() -> InitializeResult {
+    let sync = TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::FULL),
+        save: Some(true.into()),
+        ..Default::default()
+    };
+    let actions = CodeActionOptions {
+        code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, FIX_ALL]),
+        ..Default::default()
+    };
+    InitializeResult {
+        server_info: Some(ServerInfo {
+            name: "userdata".into(),
+            version: Some(env!("CARGO_PKG_VERSION").into()),
+        }),
+        capabilities: ServerCapabilities {
+            text_document_sync: Some(sync.into()),
+            code_action_provider: Some(actions.into()),
+            completion_provider: Some(CompletionOptions::default()),
+            hover_provider: Some(true.into()),
+            ..Default::default()
         },
-    })
+    }
+}
+
+fn parameters<T: DeserializeOwned>(params: &Json) -> Result<T, Failure> {
+    T::deserialize(params).map_err(|error| (INVALID_PARAMS, error.to_string()))
+}
+
+fn notice_of<N: Notification>(params: &Json) -> Option<N::Params> {
+    parameters(params).ok()
 }
 
 fn request_for(path: &Path) -> Request {
@@ -114,7 +150,7 @@ impl Server<'_> {
         match (message["method"].as_str(), message.get("id")) {
             (Some(method), Some(id)) => Some(match self.answer(method, params) {
                 Ok(result) => json!({"jsonrpc": "2.0", "id": id, "result": result}),
-                Err((code, cause)) => failure(id, code, cause),
+                Err((code, cause)) => failure(id, code, &cause),
             }),
             (Some(method), None) => self.notice(method, params),
             (None, _) => Some(failure(
@@ -125,68 +161,77 @@ impl Server<'_> {
         }
     }
 
-    fn answer(&mut self, method: &str, params: &Json) -> Result<Json, (i32, &'static str)> {
-        let uri = params["textDocument"]["uri"].as_str().unwrap_or_default();
-        let document = self.documents.get(uri);
-        let position = || {
-            Position::deserialize(&params["position"])
-                .map_err(|_| (INVALID_PARAMS, "`position` is not one"))
+    fn answer(&mut self, method: &str, params: &Json) -> Result<Json, Failure> {
+        let cursor = || {
+            let at: TextDocumentPositionParams = parameters(params)?;
+            let document = self.documents.get(at.text_document.uri.as_str());
+            Ok::<_, Failure>(document.map(|open| (open, at.position)))
         };
-        match method {
-            _ if self.is_shut_down => Err((INVALID_REQUEST, "the server is shut down")),
-            "initialize" => Ok(capabilities()),
-            "shutdown" => {
+        Ok(match method {
+            _ if self.is_shut_down => {
+                return Err((INVALID_REQUEST, "the server is shut down".into()));
+            }
+            Initialize::METHOD => json!(capabilities()),
+            Shutdown::METHOD => {
                 self.is_shut_down = true;
-                Ok(Json::Null)
+                Json::Null
             }
-            "textDocument/completion" => position().map(|at| {
-                document
-                    .and_then(|open| open.completion(at))
-                    .unwrap_or(json!([]))
-            }),
-            "textDocument/hover" => {
-                position().map(|at| document.and_then(|open| open.hover(at)).unwrap_or_default())
-            }
-            "textDocument/codeAction" => {
-                let range = Range::deserialize(&params["range"])
-                    .map_err(|_| (INVALID_PARAMS, "`range` is not one"))?;
-                Ok(document.map_or(json!([]), |open| {
-                    self.actions(uri, open, range, &params["context"]["only"])
-                }))
-            }
-            _ => Err((METHOD_NOT_FOUND, "there is no such method")),
-        }
+            Completion::METHOD => json!(
+                cursor()?
+                    .and_then(|(open, at)| open.completion(at))
+                    .unwrap_or_default()
+            ),
+            HoverRequest::METHOD => json!(cursor()?.and_then(|(open, at)| open.hover(at))),
+            CodeActionRequest::METHOD => json!(self.actions(&parameters(params)?)),
+            _ => return Err((METHOD_NOT_FOUND, "there is no such method".into())),
+        })
     }
 
     /// Gives the notification that follows from one.
     fn notice(&mut self, method: &str, params: &Json) -> Option<Json> {
-        let uri = params["textDocument"]["uri"].as_str()?;
-        let text = match method {
-            "textDocument/didOpen" => params["textDocument"]["text"].as_str()?.to_owned(),
-            "textDocument/didChange" => params["contentChanges"].as_array()?.last()?["text"]
-                .as_str()?
-                .to_owned(),
-            "textDocument/didSave" => self.documents.get(uri)?.text.clone(),
-            "textDocument/didClose" => {
-                self.unsaved.remove(&self.documents.remove(uri)?.path);
-                return Some(published(uri, json!([]), &Json::Null));
+        let published = match method {
+            DidOpenTextDocument::METHOD => {
+                let opened = notice_of::<DidOpenTextDocument>(params)?.text_document;
+                self.check(opened.uri, opened.text, Some(opened.version))?
+            }
+            DidChangeTextDocument::METHOD => {
+                let mut change = notice_of::<DidChangeTextDocument>(params)?;
+                let (document, text) = (change.text_document, change.content_changes.pop()?.text);
+                self.check(document.uri, text, Some(document.version))?
+            }
+            DidSaveTextDocument::METHOD => {
+                let uri = notice_of::<DidSaveTextDocument>(params)?.text_document.uri;
+                let text = self.documents.get(uri.as_str())?.text.clone();
+                self.check(uri, text, None)?
+            }
+            DidCloseTextDocument::METHOD => {
+                let uri = notice_of::<DidCloseTextDocument>(params)?.text_document.uri;
+                self.unsaved
+                    .remove(&self.documents.remove(uri.as_str())?.path);
+                PublishDiagnosticsParams::new(uri, Vec::new(), None)
             }
             _ => return None,
         };
-        let path = self.path_of(uri)?;
+        Some(json!({"jsonrpc": "2.0", "method": PublishDiagnostics::METHOD, "params": published}))
+    }
+
+    fn check(
+        &mut self,
+        uri: Uri,
+        text: String,
+        version: Option<i32>,
+    ) -> Option<PublishDiagnosticsParams> {
+        let path = self.path_of(uri.as_str())?;
         self.unsaved.insert(path.clone(), text.clone().into_bytes());
         let document = Document {
+            uri: uri.clone(),
             findings: self.findings(&path),
             path,
             text,
         };
-        let notification = published(
-            uri,
-            document.diagnostics(),
-            &params["textDocument"]["version"],
-        );
-        self.documents.insert(uri.into(), document);
-        Some(notification)
+        let diagnostics = document.diagnostics();
+        self.documents.insert(uri.as_str().into(), document);
+        Some(PublishDiagnosticsParams::new(uri, diagnostics, version))
     }
 
     fn path_of(&self, uri: &str) -> Option<PathBuf> {
@@ -225,50 +270,39 @@ impl Server<'_> {
             .collect()
     }
 
-    /// `only` are the kinds that the editor asks for, if it names any.
-    fn actions(&self, uri: &str, document: &Document, range: Range, only: &Json) -> Json {
-        let is_asked = |kind: &str| {
-            only.as_array().is_none_or(|kinds| {
+    fn actions(&self, asked: &CodeActionParams) -> Vec<CodeAction> {
+        let Some(document) = self.documents.get(asked.text_document.uri.as_str()) else {
+            return Vec::new();
+        };
+        let is_asked = |kind: CodeActionKind| {
+            let only = asked.context.only.as_ref();
+            only.is_none_or(|kinds| {
                 kinds
                     .iter()
-                    .filter_map(Json::as_str)
-                    .any(|asked| kind.starts_with(asked))
+                    .any(|asked| kind.as_str().starts_with(asked.as_str()))
             })
         };
-        let mut actions = if is_asked("quickfix") {
-            document.quick_fixes(uri, range)
-        } else {
-            Vec::new()
-        };
+        let mut actions = Vec::new();
+        if is_asked(CodeActionKind::QUICKFIX) {
+            actions.extend(document.quick_fixes(asked.range));
+        }
         let has_safe_fix = document
             .findings
             .iter()
             .any(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safe));
         if has_safe_fix && is_asked(FIX_ALL) {
-            actions.extend(self.fix_all(uri, document));
+            actions.extend(self.fix_all(document));
         }
-        actions.into()
+        actions
     }
 
-    fn fix_all(&self, uri: &str, document: &Document) -> Option<Json> {
+    fn fix_all(&self, document: &Document) -> Option<CodeAction> {
         let mended = fix::mend(&request_for(&document.path), Reach::Safe, &self.overlay()).ok()?;
         let change = mended
             .changes
             .iter()
             .find(|change| change.path == document.path)?;
         let edits = document.replacement(str::from_utf8(&change.after).ok()?);
-        Some(json!({
-            "title": "userdata: apply all safe fixes",
-            "kind": FIX_ALL,
-            "edit": {"changes": {uri: edits}},
-        }))
+        Some(document.action("userdata: apply all safe fixes".into(), FIX_ALL, edits))
     }
-}
-
-fn published(uri: &str, diagnostics: Json, version: &Json) -> Json {
-    let mut params = json!({"uri": uri, "diagnostics": diagnostics});
-    if version.is_number() {
-        params["version"] = version.clone();
-    }
-    json!({"jsonrpc": "2.0", "method": "textDocument/publishDiagnostics", "params": params})
 }

@@ -1,18 +1,6 @@
 //! The protocol counts lines from 0, and columns in UTF-16 units. Findings count both from 1, in characters.
 
-use serde::{Deserialize, Serialize};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Position {
-    pub line: usize,
-    pub character: usize,
-}
-
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct Range {
-    pub start: Position,
-    pub end: Position,
-}
+use lsp_types::{Position, Range};
 
 pub struct Lines<'a>(pub Vec<&'a str>);
 
@@ -32,10 +20,7 @@ impl<'a> Lines<'a> {
         } else {
             text.chars().take(column - 1).map(char::len_utf16).sum()
         };
-        Position {
-            line: line - 1,
-            character,
-        }
+        Position::new(line as u32 - 1, character as u32)
     }
 
     pub fn range(&self, start: (usize, usize), end: (usize, usize)) -> Range {
@@ -51,11 +36,11 @@ impl<'a> Lines<'a> {
 
     /// The text of a line up to a position.
     pub fn before(&self, position: Position) -> Option<&'a str> {
-        let line = self.0.get(position.line)?;
+        let line = self.0.get(position.line as usize)?;
         let mut units = 0;
         let end = line.find(|character: char| {
             units += character.len_utf16();
-            units > position.character
+            units > position.character as usize
         });
         Some(&line[..end.unwrap_or(line.len())])
     }

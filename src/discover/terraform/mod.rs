@@ -1,4 +1,7 @@
 //! Terraform and OpenTofu: the user-data of a file's resources, data sources and module calls.
+//!
+//! This file searches the blocks. `module` and `block` parse a folder, and `evaluate` works out a `value` with the
+//! `functions`. `argument` turns that into a site, and `standalone` renders a template that has no module.
 
 mod argument;
 mod block;

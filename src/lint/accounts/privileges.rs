@@ -20,13 +20,13 @@ pub fn sudo_rules(boot: &Boot, report: &mut Report) {
             if text.is_empty() || template::is_placeholder(text) {
                 continue;
             }
-            if let Some(flaw) = sudoers::flaws(&format!("name {text}")).first() {
+            if let Some(fault) = sudoers::faults(&format!("name {text}")).first() {
                 let help = "write it like `ALL=(ALL) NOPASSWD:ALL`, without the account's name, with each command's full path, and with `\\:` for a colon in a command";
                 report
                     .add(
                         &rules::SUDO_RULE,
                         span,
-                        format!("{}, so this rule grants nothing", flaw.message),
+                        format!("{}, so this rule grants nothing", fault.message),
                         help,
                     )
                     .fix(without_name(account, text, span));
@@ -38,7 +38,7 @@ pub fn sudo_rules(boot: &Boot, report: &mut Report) {
 /// The fix of a rule that was copied from sudoers, with the account's name in front.
 fn without_name(account: &Account, rule: &str, span: &Span) -> Option<Fix> {
     let name = format!("{} ", account.user.known()?.name());
-    sudoers::flaws(&format!("name {}", rule.strip_prefix(&name)?))
+    sudoers::faults(&format!("name {}", rule.strip_prefix(&name)?))
         .is_empty()
         .then(|| Fix::swap(span, &name, ""))?
 }

@@ -5,8 +5,8 @@ mod storage;
 
 use super::context::{Context, Options};
 use super::{cloud_config, guest, network};
-use crate::agent::autoinstall::{self, INSTALLER, KEY, RESERVED_NAMES, ROOT};
-use crate::agent::shape::is_unfilled;
+use crate::agent::autoinstall::{self, INSTALLER, KEY, RESERVED_NAMES};
+use crate::agent::schema::is_unfilled;
 use crate::agent::{schema, ssh_key};
 use crate::boot::{Guests, Image};
 use crate::diagnostic::wording::quote;
@@ -99,7 +99,7 @@ fn fields(answers: &Node, report: &mut Report) {
         );
         own.remove(entry.name());
     }
-    INSTALLER.check(&ROOT, KEY, &own, report);
+    INSTALLER.check("root", KEY, &own, report);
     if let Some(version) = answers
         .get("version")
         .filter(|version| version.as_int().is_some_and(|number| number != 1))
@@ -134,7 +134,7 @@ fn fields(answers: &Node, report: &mut Report) {
 }
 
 fn is_only_cloud_config(key: &str) -> bool {
-    schema::is_top_level_key(key) && !autoinstall::ROOT.has_key(&key.replace('_', "-"))
+    schema::is_top_level_key(key) && !autoinstall::INSTALLER.has_key("root", &key.replace('_', "-"))
 }
 
 fn identity(answers: &Node, report: &mut Report) {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::agent::autoinstall::{LAYOUTS, REFERENCES};
-use crate::agent::shape::is_unfilled;
+use crate::agent::schema::is_unfilled;
 use crate::diagnostic::wording::{either_quoted, nearest, quote};
 use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::syntax::doc::Node;

@@ -75,9 +75,10 @@ fn no_shebang(layer: &Layer, first_line: &Span, context: &Context, report: &mut 
     };
     let message = "the script does not start with `#!` at its first byte, so it is saved and then fails to execute";
     // Amazon Linux 2 starts its scripts through a shell, which needs no such line.
-    let is_hosts_part = layer
-        .part()
-        .is_some_and(|part| part.carrier == Carrier::Argument);
+    let is_hosts_part = context.inputs != Inputs::Fragments
+        && layer
+            .part()
+            .is_some_and(|part| part.carrier == Carrier::Argument);
     let may_run = context
         .options
         .guests

@@ -7,20 +7,20 @@ use crate::lint::written::Written;
 use crate::source::Src;
 use crate::syntax::codec::text::lines;
 use crate::syntax::template;
-use crate::syntax::{Flaw, cron, data, lines, sshd, sudoers};
+use crate::syntax::{Fault, cron, data, lines, sshd, sudoers};
 
-type LineReader = fn(&str) -> Vec<Flaw>;
-type DocumentReader = fn(&Src) -> Option<Flaw>;
+type LineReader = fn(&str) -> Vec<Fault>;
+type DocumentReader = fn(&Src) -> Option<Fault>;
 
 /// For files whose lines can be judged without the rest.
 fn line_reader(path: &str) -> Option<(&'static Rule, LineReader)> {
     let (folder, name) = path.rsplit_once('/')?;
     Some(match (folder, name) {
-        ("/etc", "sudoers") | ("/etc/sudoers.d", _) => (&rules::SUDOERS, sudoers::flaws),
+        ("/etc", "sudoers") | ("/etc/sudoers.d", _) => (&rules::SUDOERS, sudoers::faults),
         ("/etc", "crontab") | ("/etc/cron.d", _) => (&rules::CRON, cron::of_the_system),
         ("/var/spool/cron" | "/var/spool/cron/crontabs", _) => (&rules::CRON, cron::of_a_user),
-        ("/etc/ssh", "sshd_config") => (&rules::SSHD, sshd::flaws),
-        ("/etc/ssh/sshd_config.d", _) if name.ends_with(".conf") => (&rules::SSHD, sshd::flaws),
+        ("/etc/ssh", "sshd_config") => (&rules::SSHD, sshd::faults),
+        ("/etc/ssh/sshd_config.d", _) if name.ends_with(".conf") => (&rules::SSHD, sshd::faults),
         ("/etc", "fstab") => (&rules::FSTAB_FILE, lines::fstab),
         ("/etc", "sysctl.conf") => (&rules::SYSCTL, lines::sysctl),
         ("/etc/sysctl.d", _) if name.ends_with(".conf") => (&rules::SYSCTL, lines::sysctl),
@@ -41,10 +41,10 @@ fn document_reader(name: &str) -> Option<(&'static Rule, DocumentReader)> {
 
 pub fn contents(file: &Written, report: &mut Report) {
     if let Some((rule, read)) = line_reader(&file.path) {
-        let flaws = read(file.content())
+        let faults = read(file.content())
             .into_iter()
-            .filter(|flaw| !file.is_open_at(flaw));
-        flaws.for_each(|flaw| file.report(rule, flaw, report));
+            .filter(|fault| !file.is_open_at(fault));
+        faults.for_each(|fault| file.report(rule, fault, report));
         return ignored_name(file, report);
     }
     if !file.is_whole || is_template(file) {
@@ -53,11 +53,11 @@ pub fn contents(file: &Written, report: &mut Report) {
     let Some((rule, read)) = document_reader(file.file_name()) else {
         return;
     };
-    if let Some(flaw) = read(&file.text)
-        && !file.is_open_at(&flaw)
-        && !template::is_near_hole(&file.text.span(flaw.range.clone()))
+    if let Some(fault) = read(&file.text)
+        && !file.is_open_at(&fault)
+        && !template::is_near_hole(&file.text.span(fault.range.clone()))
     {
-        file.report(rule, flaw, report);
+        file.report(rule, fault, report);
     }
 }
 
@@ -103,23 +103,23 @@ fn ignored_name(file: &Written, report: &mut Report) {
     }
 }
 
-fn authorized_keys(text: &str) -> Vec<Flaw> {
+fn authorized_keys(text: &str) -> Vec<Fault> {
     let keys = lines(text).filter(|(_, line)| {
         !line.trim_start().starts_with('#') && !template::is_placeholder_for_data(line)
     });
-    let flaw = |(start, line): (usize, &str)| {
+    let fault = |(start, line): (usize, &str)| {
         ssh_key::fault(line.trim())?;
-        Some(Flaw::new(
+        Some(Fault::new(
             start..start + line.len(),
             "this line is not one whole SSH public key, so it lets nobody in",
             "paste the one line of each `.pub` file",
         ))
     };
-    keys.filter_map(flaw).take(1).collect()
+    keys.filter_map(fault).take(1).collect()
 }
 
 /// Such a file may hold a key too, which is no certificate.
-fn certificate(source: &Src) -> Option<Flaw> {
+fn certificate(source: &Src) -> Option<Fault> {
     const BEGIN: &str = "-----BEGIN CERTIFICATE-----";
     let text = source
         .text()
@@ -128,11 +128,11 @@ fn certificate(source: &Src) -> Option<Flaw> {
         return None;
     }
     let start = text.find(BEGIN)?;
-    let flaw = certificates::flaw(text.as_bytes())
-        .filter(|flaw| *flaw != certificates::Flaw::TextAfterLast)?;
-    Some(Flaw::new(
+    let fault = certificates::fault(text.as_bytes())
+        .filter(|fault| *fault != certificates::Fault::TextAfterLast)?;
+    Some(Fault::new(
         start..start + BEGIN.len(),
-        format!("this file {}, so nothing can load it", flaw.cause()),
-        flaw.remedy(),
+        format!("this file {}, so nothing can load it", fault.cause()),
+        fault.remedy(),
     ))
 }

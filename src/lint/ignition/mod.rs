@@ -112,7 +112,7 @@ fn references(root: &Node, context: &Context, report: &mut Report) {
                 }));
         }
         if role == Role::Authority
-            && let Some(flaw) = certificates::flaw(content.bytes())
+            && let Some(flaw) = certificates::fault(content.bytes())
             && !content.text().is_some_and(template::is_placeholder)
         {
             report.add(

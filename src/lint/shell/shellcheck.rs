@@ -28,12 +28,13 @@ pub fn run(program: &Program, report: &mut Report) {
     let comments = match ask(program) {
         Ok(answer) => answer.comments,
         Err(error) => {
-            return drop(report.add(
+            report.add(
                 &rules::NOT_CHECKED,
                 &text.first_line(),
                 format!("ShellCheck could not be run: {error}"),
                 "install `shellcheck`, or leave out `--shellcheck`",
-            ));
+            );
+            return;
         }
     };
     for Comment {

@@ -70,22 +70,22 @@ pub fn lines(boot: &Boot, file: &Written, report: &mut Report) {
         && systemd::has_install_option(file.content()).is_err();
     let has_missing_lines = !file.text.holes().lines_in(0..file.text.len()).is_empty();
     let parsed = UnitFile::parse(file.content());
-    for (topic, flaw) in unit::flaws(&parsed, kind) {
+    for (topic, fault) in unit::faults(&parsed, kind) {
         let (rule, is_open) = match topic {
             Topic::Syntax => (
                 &rules::UNIT_SYNTAX,
-                is_refused || has_missing_lines || !file.is_whole || file.is_open_at(&flaw),
+                is_refused || has_missing_lines || !file.is_whole || file.is_open_at(&fault),
             ),
-            Topic::Name => (&rules::UNIT_DIRECTIVE, file.has_hole_at(&flaw)),
-            Topic::Value => (&rules::UNIT_VALUE, file.is_open_at(&flaw)),
+            Topic::Name => (&rules::UNIT_DIRECTIVE, file.has_hole_at(&fault)),
+            Topic::Value => (&rules::UNIT_VALUE, file.is_open_at(&fault)),
             Topic::Command => (
                 &rules::UNIT_COMMAND,
-                file.has_hole_at(&flaw) || has_missing_lines,
+                file.has_hole_at(&fault) || has_missing_lines,
             ),
-            Topic::Specifier => (&rules::UNIT_SPECIFIER, file.has_hole_at(&flaw)),
+            Topic::Specifier => (&rules::UNIT_SPECIFIER, file.has_hole_at(&fault)),
         };
         if !is_open {
-            file.report(rule, flaw, report);
+            file.report(rule, fault, report);
         }
     }
     for line in parsed
@@ -173,8 +173,8 @@ pub fn whole(boot: &Boot, name: &str, pieces: &Pieces, report: &mut Report) {
                 .chars()
                 .all(|c| c.is_ascii_lowercase() || c == '-')
         });
-    if !has_open_type && let Some((index, flaw)) = unit::refusal(&parsed, kind) {
-        files[index].report(&rules::UNIT_REFUSED, flaw, report);
+    if !has_open_type && let Some((index, fault)) = unit::refusal(&parsed, kind) {
+        files[index].report(&rules::UNIT_REFUSED, fault, report);
     }
     let place = parsed
         .iter()

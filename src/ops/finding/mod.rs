@@ -1,4 +1,6 @@
 //! Diagnostics as plain data: positions worked out, secrets masked, free to leave their thread.
+//!
+//! `place` and `paths` say where a finding is, and `excerpt` and `snippet` what is shown of the text there.
 
 mod excerpt;
 mod fix;

@@ -1,4 +1,7 @@
 //! From what a request names to parsed layers: files, fragments, and the settings that apply to them.
+//!
+//! `read` and `selection` serve one payload, and `fragments` and `folder` several. `confined`, `overlay` and `watched` are
+//! views of `Files`.
 
 mod argument;
 mod confined;

@@ -1,4 +1,6 @@
 //! `pack` and `compress`: from fragments, or from a payload, to the bytes that a platform takes.
+//!
+//! `parts` and `assembly` put the fragments together, `fit` picks the encoding, and `verify` reads the result back.
 
 mod assembly;
 mod fit;

@@ -62,7 +62,7 @@ impl CheckedHost {
                     list(summary, &mut listed);
                 }
                 match reading {
-                    Reading::Payload(layer) => layers.push(layer),
+                    Reading::Payload(layer) => layers.push(*layer),
                     Reading::Unread(_) => has_unknown_parts = true,
                     Reading::Nothing => {}
                 }

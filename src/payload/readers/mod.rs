@@ -1,4 +1,6 @@
 //! The reader of each kind of layer.
+//!
+//! Each gives a body and the bytes that are nested in it, and leaves those to `parse`.
 
 pub mod archive;
 pub mod cloud_init;

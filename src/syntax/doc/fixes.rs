@@ -1,8 +1,7 @@
 //! Fixes that need the tree to find their place.
 
-use super::{Entry, Fault, Node};
+use super::{Entry, Node};
 use crate::diagnostic::Fix;
-use crate::source::Src;
 
 impl Node {
     /// The fix that sets a key of this mapping to a word or a number. See [`Fix::add_setting`].
@@ -25,11 +24,4 @@ fn is_written_scalar(Entry { key, value }: &Entry) -> bool {
     is_scalar
         && key.span.source.id() == value.span.source.id()
         && key.span.end() < value.span.start()
-}
-
-impl Fault {
-    pub fn fix(&self, source: &Src) -> Option<Fix> {
-        let (range, text) = self.suggestion.clone()?;
-        Some(Fix::replace(&source.span(range), text))
-    }
 }

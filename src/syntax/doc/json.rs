@@ -8,6 +8,7 @@ use crate::diagnostic::wording;
 use crate::source::limits::VALUES;
 use crate::source::limits::{Limit, NESTING};
 use crate::source::{Quoting, Span, Src, TextBuilder};
+use crate::syntax::Suggestion;
 use crate::syntax::codec::base64;
 
 pub fn parse(source: &Src) -> Parsed<Node> {
@@ -95,13 +96,12 @@ impl Reader<'_> {
             ),
             None => (format!("invalid JSON: expected {what}"), help),
         };
-        Err(Box::new(Fault {
-            range: self.at..self.at + 1,
-            message,
-            help,
-            limit: None,
-            suggestion: self.trailing_comma().map(|at| (at..at + 1, "")),
-        }))
+        let without_comma = self
+            .trailing_comma()
+            .map(|at| Suggestion::Replace(at..at + 1, String::new()));
+        Err(Box::new(
+            Fault::new(self.at..self.at + 1, message, help).suggesting(without_comma),
+        ))
     }
 
     /// The comma before the closing bracket that stands next.

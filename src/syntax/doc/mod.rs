@@ -14,36 +14,17 @@ pub use path::path_to;
 use std::ops::Range;
 
 use crate::source::limits::Limit;
-
-/// Why a text is not a document.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Fault {
-    pub range: Range<usize>,
-    pub message: String,
-    pub help: String,
-    pub limit: Option<Limit>,
-    /// A range, and the text that very likely belongs there.
-    pub suggestion: Option<(Range<usize>, &'static str)>,
-}
+use crate::syntax::Fault;
 
 type Parsed<T> = Result<T, Box<Fault>>;
 
 fn fault<T>(range: Range<usize>, message: impl Into<String>, help: impl Into<String>) -> Parsed<T> {
-    Err(Box::new(Fault {
-        range,
-        message: message.into(),
-        help: help.into(),
-        limit: None,
-        suggestion: None,
-    }))
+    Err(Box::new(Fault::new(range, message, help)))
 }
 
 fn over(limit: Limit, at: usize) -> Box<Fault> {
     Box::new(Fault {
-        range: at..at + 1,
-        message: limit.message().into(),
-        help: limit.help().into(),
         limit: Some(limit),
-        suggestion: None,
+        ..Fault::new(at..at + 1, limit.message(), limit.help())
     })
 }

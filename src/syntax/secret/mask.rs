@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::marked::{self, Marked};
-use super::{scan, suspects};
+use super::scan;
 use crate::source::{SourceId, Span, SpanId};
 use crate::syntax::codec::base64;
 use crate::syntax::doc::{Node, Value};
@@ -79,8 +79,7 @@ impl Mask {
             return Vec::new();
         }
         let mut ranges = known;
-        ranges.extend(suspects::find(text));
-        ranges.extend(scan::find(text).into_iter().map(|found| found.range));
+        ranges.extend(scan::suspects(text));
         ranges.extend(self.marked.iter().flat_map(|marked| marked.find(text)));
         ranges.sort_by_key(|range| range.start);
         ranges.dedup_by(|next, kept| {

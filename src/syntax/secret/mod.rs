@@ -1,13 +1,17 @@
-//! Secrets, for two jobs that pull apart. `scan` finds those that are sure enough to report. A `Mask` hides whatever
-//! might be one, and all output passes through it. Both work on any text, so a syntax error hides nothing less.
+//! Finds secrets, and masks them. Both work on any text, so a syntax error hides nothing less.
+//!
+//! `scan` is the one search, and asks `names`, `forms` and `commands`. `places` adds what a config's structure says, and
+//! `marked` what a host calls sensitive. All output passes through a `Mask`.
 
+mod commands;
 mod file_names;
+mod forms;
 mod marked;
 mod mask;
 mod names;
 mod places;
+mod reach;
 mod scan;
-mod suspects;
 
 pub use file_names::is_secret_file;
 pub use marked::shares_word;

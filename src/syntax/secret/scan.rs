@@ -1,24 +1,13 @@
-//! The values that a name, a position or their own form marks as secrets.
+//! The one scan for secrets. It has two thresholds, because a false finding is costly and a needless mask is not.
 
 use std::ops::Range;
 
-use super::names::{Kind, is_keyword, kind_of_name};
+use super::names::{Kind, is_keyword, kind_of_name, may_name_a_secret};
+use super::reach::{argument, count_back, is_word, lines_below, quoted, run, trimmed};
+use super::{commands, forms};
 use crate::syntax::codec::{base64, text};
 
-/// A value is looked for no further than this, which keeps one very long line cheap.
-const LONGEST_VALUE: usize = 4096;
-/// Prefixes of well-known tokens, with the least length of what follows.
-const TOKENS: [(&str, usize); 9] = [
-    ("AKIA", 16),
-    ("ASIA", 16),
-    ("AIza", 35),
-    ("ghp_", 30),
-    ("github_pat_", 30),
-    ("glpat-", 20),
-    ("xoxb-", 20),
-    ("dop_v1_", 40),
-    ("tskey-", 20),
-];
+const LEAST_BASE64: usize = 24;
 
 pub struct Found {
     pub range: Range<usize>,
@@ -39,29 +28,6 @@ pub enum MatchKind {
     BareValue,
 }
 
-impl Found {
-    fn by_form(range: Range<usize>, kind: Kind) -> Self {
-        Self {
-            range,
-            kind,
-            match_kind: MatchKind::Form,
-        }
-    }
-
-    fn judged(text: &[u8], range: Range<usize>, kind: Kind, match_kind: MatchKind) -> Self {
-        let kind = if is_plausible(&text[range.clone()], kind) {
-            kind
-        } else {
-            Kind::Sensitive
-        };
-        Self {
-            range,
-            kind,
-            match_kind,
-        }
-    }
-}
-
 /// How far a value without quotes reaches.
 #[derive(Clone, Copy, PartialEq)]
 enum Reach {
@@ -69,248 +35,317 @@ enum Reach {
     Line,
 }
 
+/// The values that are sure enough to report, with those of `Kind::Sensitive` that stand where one would.
 pub fn find(text: &[u8]) -> Vec<Found> {
-    let mut found = Vec::new();
-    let mut at = 0;
-    while at < text.len() {
-        let secret = match text[at] {
-            b':' if text[at..].starts_with(b"://") => url_password(text, at + 3),
-            b':' | b'=' => assignment(text, at, at + 1),
-            b'%' if matches!(
-                text.get(at + 1..at + 3),
-                Some(b"3A" | b"3D" | b"3a" | b"3d")
-            ) =>
-            {
-                assignment(text, at, at + 3)
+    Scan::of(text, Threshold::Likely).found
+}
+
+/// Whatever might be a secret.
+pub fn suspects(text: &[u8]) -> Vec<Range<usize>> {
+    let Scan {
+        found,
+        mut suspects,
+        ..
+    } = Scan::of(text, Threshold::Possible);
+    suspects.extend(commands::arguments(text));
+    suspects.extend(commands::for_secret_files(text));
+    suspects.extend(in_base64(text));
+    suspects.retain(|range| !range.is_empty() && !is_keyword(&text[range.clone()]));
+    suspects.extend(found.into_iter().map(|found| found.range));
+    suspects
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Threshold {
+    Likely,
+    Possible,
+}
+
+struct Scan<'a> {
+    text: &'a [u8],
+    found: Vec<Found>,
+    /// What is only possibly a secret. A likely one may start inside it and reach further.
+    suspects: Vec<Range<usize>>,
+    /// No suspect is looked for before this, which keeps the cost linear.
+    suspects_from: usize,
+}
+
+impl<'a> Scan<'a> {
+    fn of(text: &'a [u8], threshold: Threshold) -> Self {
+        let mut scan = Self {
+            text,
+            found: Vec::new(),
+            suspects: Vec::new(),
+            suspects_from: if threshold == Threshold::Possible {
+                0
+            } else {
+                usize::MAX
+            },
+        };
+        let mut at = 0;
+        while at < text.len() {
+            let found = scan.starting_at(at);
+            at = found
+                .as_ref()
+                .map_or(0, |found| found.range.end)
+                .max(at + 1);
+            scan.found.extend(found);
+        }
+        scan
+    }
+
+    fn starting_at(&mut self, at: usize) -> Option<Found> {
+        let text = self.text;
+        let starts_word = || at == 0 || !text[at - 1].is_ascii_alphanumeric();
+        let by_form = |range, kind| Found {
+            range,
+            kind,
+            match_kind: MatchKind::Form,
+        };
+        match &text[at..] {
+            [b':', b'/', b'/', ..] => self.in_url(at + 3),
+            [b':' | b'=', ..] => self.after_name(at, at + 1),
+            [b'%', b'3', b'A' | b'D' | b'a' | b'd', ..] => self.after_name(at, at + 3),
+            rest if rest.starts_with(b"-----BEGIN ") => {
+                Some(by_form(forms::private_key(text, at)?, Kind::PrivateKey))
             }
-            b'-' if text[at..].starts_with(b"-----BEGIN ") => private_key(text, at),
-            b'-' if text[at..].starts_with(b"--") => flag(text, at),
-            b'|' => piped_password(text, at),
+            [b'-', ..] if at == 0 || !is_word(text[at - 1]) => self.after_option(at),
+            [b'|', ..] => self.piped_to_chpasswd(at),
+            [b'<', b'<', ..] => {
+                self.suspect(at, || commands::chpasswd_input(text, at));
+                None
+            }
             // `aws configure set aws_secret_access_key VALUE`.
-            b'_' if text[at..].starts_with(b"_secret_access_key ")
-                && !matches!(text.get(at + 19), Some(b'=' | b':')) =>
+            rest if rest.starts_with(b"_secret_access_key ")
+                && !matches!(rest.get(19), Some(b'=' | b':')) =>
             {
-                value(text, at + 19, Kind::Credential, Reach::Word)
+                self.value(at + 19, Kind::Credential, Reach::Word)
             }
-            b'$' => crypt_hash(text, at),
-            b'A' | b'g' | b'x' | b'd' | b't'
-                if at == 0 || !text[at - 1].is_ascii_alphanumeric() =>
-            {
-                token(text, at)
+            [b'$', ..] => Some(by_form(forms::crypt_hash(text, at)?, Kind::Sensitive)),
+            [b'A' | b'g' | b'x' | b'd' | b't', ..] if starts_word() => {
+                Some(by_form(forms::token(text, at)?, Kind::Credential))
             }
             _ => None,
-        };
-        at = secret
-            .as_ref()
-            .map_or(0, |found| found.range.end)
-            .max(at + 1);
-        found.extend(secret);
+        }
     }
-    found
-}
 
-pub(super) fn run(text: &[u8], start: usize, keep: impl Fn(u8) -> bool) -> Range<usize> {
-    let rest = text.get(start..).unwrap_or_default();
-    start
-        ..start
-            + rest
-                .iter()
-                .take(LONGEST_VALUE)
-                .take_while(|&&byte| keep(byte))
-                .count()
-}
+    fn suspect<Ranges: IntoIterator<Item = Range<usize>>>(
+        &mut self,
+        at: usize,
+        find: impl FnOnce() -> Ranges,
+    ) {
+        if at < self.suspects_from {
+            return;
+        }
+        for range in find() {
+            self.suspects_from = self.suspects_from.max(range.end);
+            self.suspects.push(range);
+        }
+    }
 
-pub(super) fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
-}
+    fn judged(&self, range: Range<usize>, kind: Kind, match_kind: MatchKind) -> Found {
+        let is_secret = is_plausible(&self.text[range.clone()], kind);
+        Found {
+            range,
+            kind: if is_secret { kind } else { Kind::Sensitive },
+            match_kind,
+        }
+    }
 
-fn assignment(text: &[u8], name_end: usize, value_start: usize) -> Option<Found> {
-    let padding = text[..name_end]
-        .iter()
-        .rev()
-        .take(40)
-        .take_while(|byte| b" \t\"'\\".contains(byte))
-        .count();
-    let name = &text[..name_end - padding];
-    let kind = kind_of_name(name.strip_suffix(b"%22").unwrap_or(name))?;
-    value(
-        text,
-        value_start,
-        kind,
-        if text[name_end] == b':' {
+    /// The value after `name:` or `name =`.
+    fn after_name(&mut self, separator: usize, start: usize) -> Option<Found> {
+        let text = self.text;
+        let end = separator - count_back(&text[..separator], |byte| b" \t\"'\\]".contains(&byte));
+        if start == separator + 1 {
+            self.suspect(separator, || all_after_name(text, end, separator));
+        }
+        let name = text[..end].strip_suffix(b"%22").unwrap_or(&text[..end]);
+        // A value in brackets is one of several of that name, or a lookup.
+        if text[end..separator].contains(&b']') {
+            return None;
+        }
+        let reach = if text[separator] == b':' {
             Reach::Line
         } else {
             Reach::Word
-        },
-    )
-}
-
-fn flag(text: &[u8], at: usize) -> Option<Found> {
-    let name = run(text, at + 2, |byte| {
-        byte.is_ascii_lowercase() || byte == b'-'
-    });
-    let is_switch = ["disabled-", "no-", "-"]
-        .iter()
-        .any(|start| text[name.clone()].starts_with(start.as_bytes()));
-    if is_switch || text.get(name.end) != Some(&b' ') {
-        return None;
+        };
+        self.value(start, kind_of_name(name)?, reach)
     }
-    // Alone, `--secret` takes the name of one.
-    let kind = match &text[name.clone()] {
-        b"secret" => Kind::Sensitive,
-        name => kind_of_name(name)?,
-    };
-    value(text, name.end, kind, Reach::Word).filter(|found| text[found.range.start] != b'-')
-}
 
-/// The text between the quote at `open` and its partner.
-pub(super) fn quoted(text: &[u8], open: usize) -> Range<usize> {
-    let escaped = std::cell::Cell::new(false);
-    // Within another string, the closing quote is escaped like the opening one.
-    let is_inner = text[..open].ends_with(b"\\");
-    run(text, open + 1, |byte| {
-        let was_escaped = escaped.replace(byte == b'\\' && !escaped.get());
-        byte != b'\n' && (byte != text[open] || was_escaped) && !(is_inner && byte == b'\\')
-    })
-}
-
-fn value(text: &[u8], start: usize, kind: Kind, reach: Reach) -> Option<Found> {
-    let start = run(text, start, |byte| byte == b' ' || byte == b'\\').end;
-    let (range, match_kind) = match *text.get(start)? {
-        b'"' | b'\'' => (quoted(text, start), MatchKind::QuotedValue),
-        b'{' | b'[' | b'|' | b'>' | b'#' | b'=' => return None,
-        _ if reach == Reach::Line => (
-            run(text, start, |byte| !b"\r\n\"'".contains(&byte)),
-            MatchKind::BareValue,
-        ),
-        _ => (
-            run(text, start, |byte| {
-                byte > b' ' && !b"\"'\\&;".contains(&byte)
-            }),
-            MatchKind::BareValue,
-        ),
-    };
-    let written = text[range.clone()].trim_ascii_end();
-    let first_word = written
-        .split(|&byte| b" ,}".contains(&byte))
-        .next()
-        .unwrap_or_default();
-    if written.is_empty() || is_keyword(first_word) {
-        return None;
+    fn after_option(&mut self, dash: usize) -> Option<Found> {
+        let text = self.text;
+        let option = run(text, dash, is_word);
+        let is_switch = ["-no-", "-disabled-", "-stdin", "-ask-"]
+            .iter()
+            .any(|word| text::contains(&text[option.clone()], word));
+        if is_switch || !may_name_a_secret(&text[option.clone()]) {
+            return None;
+        }
+        self.suspect(dash, || next_argument(text, option.end));
+        let name = text[option.clone()].strip_prefix(b"--")?;
+        let is_long_option =
+            name.first().is_some_and(u8::is_ascii_lowercase) && text.get(option.end) == Some(&b' ');
+        // Alone, `--secret` takes the name of one.
+        if !is_long_option || name == b"secret" {
+            return None;
+        }
+        let found = self.value(option.end, kind_of_name(name)?, Reach::Word)?;
+        (text[found.range.start] != b'-').then_some(found)
     }
-    let is_prose = written.contains(&b' ')
-        && !written.starts_with(b"Bearer ")
-        && !written.starts_with(b"Basic ");
-    let is_worked_out = text[start] != b'\'' && written.iter().any(|byte| b"$(".contains(byte));
-    let kind = if is_prose || is_worked_out {
-        Kind::Sensitive
-    } else {
-        kind
-    };
-    Some(Found::judged(
-        text,
-        range.start..range.start + written.len(),
-        kind,
-        match_kind,
-    ))
-}
 
-fn url_password(text: &[u8], start: usize) -> Option<Found> {
-    let user = run(text, start, |byte| is_word(byte) || b".%".contains(&byte));
-    let password = run(text, user.end + 1, |byte| {
-        byte > b' ' && !b"@/\"'".contains(&byte)
-    });
-    let has_password = text.get(user.end) == Some(&b':')
-        && text.get(password.end) == Some(&b'@')
-        && !password.is_empty();
-    // `user:password@host` shows the form of a URL.
-    let is_pattern = text[user.clone()].starts_with(b"user")
-        && text
-            .get(password.clone())
-            .is_some_and(|word| b"password".starts_with(word));
-    has_password.then(|| {
-        Found::judged(
-            text,
-            password,
-            if is_pattern {
-                Kind::Sensitive
-            } else {
-                Kind::Password
-            },
-            MatchKind::Position,
-        )
-    })
-}
+    /// The password reaches to the last `@` before the host.
+    fn in_url(&self, start: usize) -> Option<Found> {
+        let text = self.text;
+        let authority = run(text, start, |byte| byte > b' ' && !b"/\"'".contains(&byte));
+        let end = start + memchr::memrchr(b'@', &text[authority])?;
+        let colon = start + memchr::memchr(b':', &text[start..end])?;
+        let (user, password) = (&text[start..colon], colon + 1..end);
+        let is_plain_user = user
+            .iter()
+            .all(|&byte| is_word(byte) || b".%".contains(&byte));
+        // `user:password@host` shows the form of a URL.
+        let is_pattern =
+            user.starts_with(b"user") && b"password".starts_with(&text[password.clone()]);
+        let kind = if is_plain_user && !is_pattern {
+            Kind::Password
+        } else {
+            Kind::Sensitive
+        };
+        (!password.is_empty()).then(|| self.judged(password, kind, MatchKind::Position))
+    }
 
-/// `echo user:password | chpasswd`.
-fn piped_password(text: &[u8], pipe: usize) -> Option<Found> {
-    let command = &text[run(text, pipe + 1, |byte| {
-        byte.is_ascii_lowercase() || byte == b' '
-    })];
-    command
-        .split(|&byte| byte == b' ')
-        .find(|word| *word == b"chpasswd")?;
-    let before = &text[..pipe];
-    let end = pipe
-        - before
+    fn value(&self, start: usize, kind: Kind, reach: Reach) -> Option<Found> {
+        let text = self.text;
+        let start = run(text, start, |byte| byte == b' ' || byte == b'\\').end;
+        let (range, match_kind) = match *text.get(start)? {
+            b'"' | b'\'' => (quoted(text, start), MatchKind::QuotedValue),
+            b'{' | b'[' | b'|' | b'>' | b'#' | b'=' => return None,
+            _ if reach == Reach::Line => (
+                run(text, start, |byte| !b"\r\n\"'".contains(&byte)),
+                MatchKind::BareValue,
+            ),
+            _ => (
+                run(text, start, |byte| {
+                    byte > b' ' && !b"\"'\\&;".contains(&byte)
+                }),
+                MatchKind::BareValue,
+            ),
+        };
+        let written = text[range.clone()].trim_ascii_end();
+        let first_word = written
+            .split(|&byte| b" ,}".contains(&byte))
+            .next()
+            .unwrap_or_default();
+        if written.is_empty() || is_keyword(first_word) {
+            return None;
+        }
+        let is_prose = written.contains(&b' ')
+            && !written.starts_with(b"Bearer ")
+            && !written.starts_with(b"Basic ");
+        let is_worked_out = text[start] != b'\'' && written.iter().any(|byte| b"$(".contains(byte));
+        let kind = if is_prose || is_worked_out {
+            Kind::Sensitive
+        } else {
+            kind
+        };
+        Some(self.judged(range.start..range.start + written.len(), kind, match_kind))
+    }
+
+    /// `echo user:password | chpasswd`.
+    fn piped_to_chpasswd(&self, pipe: usize) -> Option<Found> {
+        let text = self.text;
+        let command = &text[run(text, pipe + 1, |byte| {
+            byte.is_ascii_lowercase() || byte == b' '
+        })];
+        command
+            .split(|&byte| byte == b' ')
+            .find(|word| *word == b"chpasswd")?;
+        let before = &text[..pipe];
+        let end = pipe
+            - before
+                .iter()
+                .rev()
+                .take(8)
+                .take_while(|byte| b" \"'\\".contains(byte))
+                .count();
+        let length = text[..end]
             .iter()
             .rev()
-            .take(8)
-            .take_while(|byte| b" \"'\\".contains(byte))
+            .take(200)
+            .take_while(|byte| !b":\n".contains(byte))
             .count();
-    let length = text[..end]
-        .iter()
-        .rev()
-        .take(200)
-        .take_while(|byte| !b":\n".contains(byte))
-        .count();
-    let kind = if text[end - length..end].contains(&b'$') {
-        Kind::Sensitive
-    } else {
-        Kind::Password
+        let kind = if text[end - length..end].contains(&b'$') {
+            Kind::Sensitive
+        } else {
+            Kind::Password
+        };
+        (length > 0 && text[..end - length].ends_with(b":"))
+            .then(|| self.judged(end - length..end, kind, MatchKind::Position))
+    }
+}
+
+/// All that may be the value of the name that ends at `end`, on the same line or below it.
+fn all_after_name(text: &[u8], end: usize, separator: usize) -> Vec<Range<usize>> {
+    let start = end - count_back(&text[..end], is_word);
+    let name = &text[start..end];
+    if name == b"list" || name == b"chpasswd" {
+        let rest = run(text, separator + 1, |byte| byte != b'\n');
+        let lines = [rest].into_iter().chain(lines_below(text, start));
+        return lines
+            .filter_map(|line| commands::after_user(text, line))
+            .collect();
+    }
+    let is_path = text[..start].ends_with(b"/");
+    if is_path || !may_name_a_secret(name) {
+        return Vec::new();
+    }
+    let first = run(text, separator + 1, |byte| b" \t\r=>".contains(&byte)).end;
+    let rest = run(text, first, |byte| !b"\r\n".contains(&byte));
+    let is_block = matches!(&text[rest.clone()], b"|" | b"|-" | b"|+" | b"-" | b"+")
+        || text[..first].trim_ascii_end().ends_with(b">") && rest.is_empty();
+    let is_nested_key = |line: &Range<usize>| {
+        text[line.clone()].ends_with(b":") || text::contains(&text[line.clone()], ": ")
     };
-    (length > 0 && text[..end - length].ends_with(b":"))
-        .then(|| Found::judged(text, end - length..end, kind, MatchKind::Position))
+    match text.get(first) {
+        _ if is_block => lines_below(text, start).collect(),
+        None | Some(b'\n') => lines_below(text, start)
+            .take_while(|line| !is_nested_key(line))
+            .collect(),
+        Some(b'{') if text[separator] == b':' && matches!(name, b"passwd" | b"secret") => {
+            Vec::new()
+        }
+        Some(b'"' | b'\'' | b'\\') => Vec::from_iter(argument(text, first)),
+        // In a setting the value is the rest of the line, and in a command it is one word.
+        _ if text[separator] == b':' || first > separator + 1 => vec![trimmed(text, rest)],
+        _ => Vec::from_iter(argument(text, first)),
+    }
 }
 
-fn crypt_hash(text: &[u8], at: usize) -> Option<Found> {
-    ["$1$", "$5$", "$6$", "$y$", "$2a$", "$2b$", "$2y$"]
-        .iter()
-        .find(|prefix| text[at..].starts_with(prefix.as_bytes()))?;
-    let range = run(text, at, |byte| {
-        byte.is_ascii_alphanumeric() || b"$./=".contains(&byte)
-    });
-    (range.len() >= 20).then(|| Found::by_form(range, Kind::Sensitive))
+/// Also as the next item of a list, or after a line break.
+fn next_argument(text: &[u8], option_end: usize) -> Option<Range<usize>> {
+    let closed = option_end + usize::from(matches!(text.get(option_end), Some(b'"' | b'\'')));
+    let gap = run(text, closed, |byte| b" \t\r\n,\\".contains(&byte));
+    let is_next_item = text[gap.clone()].contains(&b'\n') && text[gap.end..].starts_with(b"- ");
+    let ends_command = text[gap.clone()].contains(&b'\n')
+        && !text[gap.clone()].iter().any(|byte| b"\\,".contains(byte))
+        && !is_next_item;
+    let start = gap.end + if is_next_item { 2 } else { 0 };
+    if gap.is_empty() || ends_command || text.get(start) == Some(&b'-') {
+        return None;
+    }
+    argument(text, start)
 }
 
-fn token(text: &[u8], at: usize) -> Option<Found> {
-    let (prefix, least) = TOKENS
-        .iter()
-        .find(|(prefix, _)| text[at..].starts_with(prefix.as_bytes()))?;
-    let rest = run(text, at + prefix.len(), is_word);
-    let is_aws = *least == 16;
-    let fits = if is_aws {
-        rest.len() == 16 && !text[rest.clone()].iter().any(u8::is_ascii_lowercase)
-    } else {
-        rest.len() >= *least
-    };
-    let is_inside_base64 = prefix.starts_with('A') && at > 0 && b"+/".contains(&text[at - 1]);
-    (fits && !is_inside_base64).then(|| Found::by_form(at..rest.end, Kind::Credential))
-}
-
-fn private_key(text: &[u8], at: usize) -> Option<Found> {
-    let label = run(text, at + 5, |byte| {
-        byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b' '
-    });
-    text::contains(&text[label.clone()], "PRIVATE KEY").then_some(())?;
-    let rest = text.get(label.end + 5..)?;
-    let body = &rest[..memchr::memmem::find(rest, b"-----").unwrap_or(rest.len())];
-    let start = label.end + 5 + body.len() - body.trim_ascii_start().len();
-    let has_key = body
-        .split(|&byte| !base64::is_digit(byte))
-        .take(40)
-        .any(|digits| digits.len() >= 8);
-    has_key.then(|| Found::by_form(start..start + body.trim_ascii().len(), Kind::PrivateKey))
+/// Runs of base64 that hold a secret.
+fn in_base64(text: &[u8]) -> Vec<Range<usize>> {
+    let (mut found, mut start) = (Vec::new(), 0);
+    for run in text.split(|&byte| !base64::is_digit(byte)) {
+        if run.len() >= LEAST_BASE64 && !find(&base64::decode_start(run)).is_empty() {
+            found.push(start..start + run.len());
+        }
+        start += run.len() + 1;
+    }
+    found
 }
 
 /// Whether a value could be the secret itself, and is not its name, its path, a hash or a pattern.

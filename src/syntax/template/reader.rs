@@ -6,8 +6,9 @@ use super::outline::{Language, outline};
 use super::{Choices, Engine, Instance, Template, Variant, jinja, unknowns};
 use crate::diagnostic::{Agreement, Report, rules};
 use crate::source::{Span, Src};
+use crate::syntax::Fault;
+use crate::syntax::doc::Node;
 use crate::syntax::doc::yaml::Document;
-use crate::syntax::doc::{Fault, Node};
 
 pub type Read<'a> = &'a mut dyn FnMut(&Src) -> Result<Document, Box<Fault>>;
 

@@ -2,7 +2,7 @@
 
 use super::syntax::Assignment;
 use crate::diagnostic::wording::quote;
-use crate::syntax::flaw::{Flaw, Suggestion};
+use crate::syntax::fault::{Fault, Suggestion};
 
 const PREFIXES: [char; 6] = ['@', '-', ':', '+', '!', '|'];
 const OPERATORS: [&str; 9] = ["|", "||", "&&", "&", ">", ">>", "<", "2>&1", "&>"];
@@ -33,11 +33,11 @@ pub fn words(text: &str) -> Result<Vec<&str>, &str> {
     }
 }
 
-pub(super) fn flaw(line: &Assignment) -> Option<Flaw> {
+pub(super) fn fault(line: &Assignment) -> Option<Fault> {
     let words = match words(&line.value) {
         Ok(words) => words,
         Err(opening) => {
-            return Some(Flaw::new(
+            return Some(Fault::new(
                 line.range_of(opening),
                 "this quote is never closed, so systemd refuses the command",
                 "close it, and end each line before the last with `\\`",
@@ -60,7 +60,7 @@ pub(super) fn flaw(line: &Assignment) -> Option<Flaw> {
             "{} is neither an absolute path nor a plain name, so systemd cannot run it",
             quote(written)
         );
-        return Some(Flaw::new(
+        return Some(Fault::new(
             line.range_of(written),
             message,
             "start the command with the program's whole path",
@@ -86,7 +86,7 @@ pub(super) fn flaw(line: &Assignment) -> Option<Flaw> {
         quote(operator)
     );
     Some(
-        Flaw::new(
+        Fault::new(
             line.range_of(operator),
             message,
             "put the command in `/bin/sh -c '…'`",

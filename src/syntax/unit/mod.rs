@@ -11,7 +11,7 @@ pub use directives::{is_quadlet, is_unit};
 pub use syntax::{Assignment, UnitFile, without_comments};
 pub use whole::refusal;
 
-use super::flaw::Flaw;
+use super::fault::Fault;
 use crate::diagnostic::wording::{self, quote};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,11 +24,11 @@ pub enum Topic {
 }
 
 /// What is wrong with the lines of one file. `kind` is the ending of the unit's name, such as `service`.
-pub fn flaws(file: &UnitFile, kind: &str) -> Vec<(Topic, Flaw)> {
-    let mut flaws: Vec<_> = file
+pub fn faults(file: &UnitFile, kind: &str) -> Vec<(Topic, Fault)> {
+    let mut faults: Vec<_> = file
         .stray_lines
         .iter()
-        .map(|stray| (Topic::Syntax, stray.flaw()))
+        .map(|stray| (Topic::Syntax, stray.fault()))
         .collect();
     let sections = directives::sections_of(kind);
     for (name, range) in &file.sections {
@@ -42,9 +42,9 @@ pub fn flaws(file: &UnitFile, kind: &str) -> Vec<(Topic, Flaw)> {
                 .copied()
                 .find(|known| known.eq_ignore_ascii_case(name))
                 .or_else(|| wording::nearest(name, sections.iter().copied()));
-            flaws.push((
+            faults.push((
                 Topic::Name,
-                Flaw::new(
+                Fault::new(
                     range.clone(),
                     message,
                     format!(
@@ -62,14 +62,14 @@ pub fn flaws(file: &UnitFile, kind: &str) -> Vec<(Topic, Flaw)> {
         .filter(|line| sections.contains(&line.section) && !line.name.starts_with("X-"))
     {
         match directives::kind_of(line.section, line.name) {
-            Some(value_kind) => flaws.extend(values::flaw(line, value_kind)),
-            None => flaws.push((Topic::Name, unknown(line, &sections, kind))),
+            Some(value_kind) => faults.extend(values::fault(line, value_kind)),
+            None => faults.push((Topic::Name, unknown(line, &sections, kind))),
         }
     }
-    flaws
+    faults
 }
 
-fn unknown(line: &Assignment, sections: &[&'static str], kind: &str) -> Flaw {
+fn unknown(line: &Assignment, sections: &[&'static str], kind: &str) -> Fault {
     let outcome = if is_quadlet(kind) && line.section.eq_ignore_ascii_case(kind) {
         "Quadlet makes no service from this file"
     } else {
@@ -80,7 +80,7 @@ fn unknown(line: &Assignment, sections: &[&'static str], kind: &str) -> Flaw {
         .iter()
         .find(|section| directives::kind_of(section, line.name).is_some())
     {
-        return Flaw::new(
+        return Fault::new(
             line.name_range(),
             format!(
                 "{name} does not belong in `[{}]`, so {outcome}",
@@ -93,7 +93,7 @@ fn unknown(line: &Assignment, sections: &[&'static str], kind: &str) -> Flaw {
         "`[{}]` has no directive {name} that we know of, so {outcome}",
         line.section
     );
-    Flaw::new(line.name_range(), message, "remove it")
+    Fault::new(line.name_range(), message, "remove it")
         .likely()
         .meaning(directives::nearest(line.section, line.name))
 }

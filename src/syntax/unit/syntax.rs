@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::syntax::flaw::{Flaw, range_in};
+use crate::syntax::fault::{Fault, range_in};
 
 #[derive(Default)]
 pub struct UnitFile<'a> {
@@ -27,19 +27,19 @@ pub enum Stray {
 }
 
 impl Stray {
-    pub fn flaw(&self) -> Flaw {
+    pub fn fault(&self) -> Fault {
         match self {
-            Self::BrokenHeader(range) => Flaw::new(
+            Self::BrokenHeader(range) => Fault::new(
                 range.clone(),
                 "this is no section header, so systemd refuses the unit",
                 "write it like `[Service]`, alone on its line",
             ),
-            Self::BeforeAnySection(range) => Flaw::new(
+            Self::BeforeAnySection(range) => Fault::new(
                 range.clone(),
                 "this stands before any section, so systemd ignores it",
                 "put a header such as `[Service]` above it",
             ),
-            Self::NoAssignment(range) => Flaw::new(
+            Self::NoAssignment(range) => Fault::new(
                 range.clone(),
                 "this line is no `Name=value`, so systemd ignores it",
                 "end the line before it with `\\`, or start a comment with `#`",

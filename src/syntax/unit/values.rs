@@ -3,7 +3,7 @@
 use super::syntax::Assignment;
 use super::{Topic, calendar, command};
 use crate::diagnostic::wording::{self, either_quoted, quote};
-use crate::syntax::flaw::Flaw;
+use crate::syntax::fault::Fault;
 
 const BOOLEANS: &str = "yes|no|true|false|on|off|1|0|y|n|t|f";
 const TIME_UNITS: &str = "|us|usec|µs|μs|ms|msec|s|sec|second|seconds|m|min|minute|minutes|h|hr|hour|hours|d|day|days|w|week|weeks|M|month|months|y|year|years";
@@ -19,15 +19,15 @@ fn is_among(choices: &str, word: &str) -> bool {
     choices.split('|').any(|choice| choice == word)
 }
 
-pub fn flaw(line: &Assignment, kind: &'static str) -> Option<(Topic, Flaw)> {
+pub fn fault(line: &Assignment, kind: &'static str) -> Option<(Topic, Fault)> {
     let value = line.value.as_str();
     let has_specifiers = matches!(kind, "command" | "environment" | "path" | "paths" | "units")
         || line.name == "Description";
-    if has_specifiers && let Some(flaw) = specifier(line, kind) {
-        return Some((Topic::Specifier, flaw));
+    if has_specifiers && let Some(fault) = specifier(line, kind) {
+        return Some((Topic::Specifier, fault));
     }
     if kind == "command" {
-        return command::flaw(line).map(|flaw| (Topic::Command, flaw));
+        return command::fault(line).map(|fault| (Topic::Command, fault));
     }
     // An empty value puts the default back.
     if value.is_empty() {
@@ -39,7 +39,7 @@ pub fn flaw(line: &Assignment, kind: &'static str) -> Option<(Topic, Flaw)> {
     } else {
         format!("give it {due}")
     };
-    let flaw = Flaw::new(
+    let fault = Fault::new(
         line.range_of(wrong),
         format!(
             "`{}=` cannot be {}, so systemd drops that value",
@@ -49,15 +49,15 @@ pub fn flaw(line: &Assignment, kind: &'static str) -> Option<(Topic, Flaw)> {
         help,
     );
     // Lists of words grow with systemd's releases.
-    let flaw = if kind.contains('|') {
-        flaw.likely().meaning(wording::nearest(
+    let fault = if kind.contains('|') {
+        fault.likely().meaning(wording::nearest(
             wrong,
             kind.split('|').filter(|word| *word != "bool"),
         ))
     } else {
-        flaw
+        fault
     };
-    Some((Topic::Value, flaw))
+    Some((Topic::Value, fault))
 }
 
 /// The part of the value that is not of its kind, and what is due there.
@@ -226,16 +226,16 @@ fn is_time(text: &str) -> bool {
 }
 
 /// systemd reads `%` even inside quotes.
-fn specifier(line: &Assignment, kind: &str) -> Option<Flaw> {
+fn specifier(line: &Assignment, kind: &str) -> Option<Fault> {
     let value = &line.value;
     let mut from = 0;
     while let Some(at) = value[from..].find('%').map(|offset| from + offset) {
         let letter = value[at + 1..].chars().next()?;
         from = at + 1 + letter.len_utf8();
         let written = &value[at..from];
-        let flaw = |message| {
+        let fault = |message| {
             Some(
-                Flaw::new(
+                Fault::new(
                     line.range_of(written),
                     message,
                     "write `%%` for each `%` that is meant as it is",
@@ -249,7 +249,7 @@ fn specifier(line: &Assignment, kind: &str) -> Option<Flaw> {
             } else {
                 "drops the value"
             };
-            return flaw(format!(
+            return fault(format!(
                 "{} is no specifier, so systemd {outcome}",
                 quote(written)
             ));
@@ -261,11 +261,11 @@ fn specifier(line: &Assignment, kind: &str) -> Option<Flaw> {
                 .trim_end_matches(['"', '\''])
                 .ends_with("date ")
         {
-            return flaw(format!(
+            return fault(format!(
                 "systemd fills in {} as a specifier, so `date` never sees it",
                 quote(written)
             ))
-            .map(Flaw::likely);
+            .map(Fault::likely);
         }
     }
     None

@@ -1,7 +1,7 @@
 //! What makes systemd refuse a unit together with its drop-ins.
 
 use super::syntax::{Assignment, UnitFile};
-use crate::syntax::flaw::{Flaw, Suggestion};
+use crate::syntax::fault::{Fault, Suggestion};
 
 /// For each kind, its section, and the start of the names of which it needs one.
 const NEEDS: [(&str, &str, &[&str], &str); 5] = [
@@ -20,8 +20,8 @@ const NEEDS: [(&str, &str, &[&str], &str); 5] = [
 /// A line, with the index of its file.
 type Line<'a> = (usize, &'a Assignment<'a>);
 
-/// `files` are the unit's own and then its drop-ins. The flaw comes with the index of its file.
-pub fn refusal(files: &[UnitFile], kind: &str) -> Option<(usize, Flaw)> {
+/// `files` are the unit's own and then its drop-ins. The fault comes with the index of its file.
+pub fn refusal(files: &[UnitFile], kind: &str) -> Option<(usize, Fault)> {
     let header = files
         .first()?
         .sections
@@ -31,7 +31,7 @@ pub fn refusal(files: &[UnitFile], kind: &str) -> Option<(usize, Flaw)> {
     let lacks = |what: &str| {
         Some((
             0,
-            Flaw::new(
+            Fault::new(
                 header.clone(),
                 format!("this {kind} has no {what}, so systemd refuses it"),
                 "add that line",
@@ -53,7 +53,7 @@ pub fn refusal(files: &[UnitFile], kind: &str) -> Option<(usize, Flaw)> {
     let refuse = |(index, line): Line, fault: &str, help: &str, suggestion: Suggestion| {
         Some((
             index,
-            Flaw::new(
+            Fault::new(
                 line.name_range(),
                 format!("{fault}, so systemd refuses the service"),
                 help,

@@ -1,4 +1,6 @@
 //! Lowers shell scripts: each simple command is a task, followed by the effects that we know it to have.
+//!
+//! `walk` goes through a script, and `table` has a row for each command that we know.
 
 mod accounts;
 mod arguments;

@@ -1,4 +1,6 @@
 //! Works out expressions as far as the files of a module say. The rest is not known.
+//!
+//! Each file adds one kind of expression to the `Evaluator`.
 
 mod conditions;
 mod files;

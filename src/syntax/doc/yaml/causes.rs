@@ -2,7 +2,7 @@
 
 use crate::diagnostic::wording::{self, quote};
 use crate::source::Source;
-use crate::syntax::doc::Fault;
+use crate::syntax::{Fault, Suggestion};
 
 /// A line is looked at no further than this.
 const LONGEST_LINE: usize = 400;
@@ -42,25 +42,22 @@ pub fn unindented_block(source: &Source, number: usize) -> Option<Fault> {
     let opens_block = [": |", ": |-", ": >", ": >-"]
         .iter()
         .any(|end| above.trim_ascii_end().ends_with(end.as_bytes()));
-    (opens_block && indent <= column(above, b" -")).then(|| Fault {
-        range: line.start + indent..line.end,
-        message: "this line is too far left to be in the block above".into(),
-        help: "indent the block's lines further than its key".into(),
-        limit: None,
-        suggestion: None,
-    })
+    let message = "this line is too far left to be in the block above";
+    let help = "indent the block's lines further than its key";
+    (opens_block && indent <= column(above, b" -"))
+        .then(|| Fault::new(line.start + indent..line.end, message, help))
 }
 
 pub fn on_line(source: &Source, number: usize) -> Option<Fault> {
     let line = source.line(number);
     let text = source.text()?.get(line.clone())?;
     let text = &text[..text.floor_char_boundary(LONGEST_LINE)];
-    let at = |start: usize, length: usize, message, help| Fault {
-        suggestion: None,
-        range: line.start + start..line.start + start + length,
-        message,
-        help,
-        limit: None,
+    let at = |start: usize, length: usize, message: String, help: String| {
+        Fault::new(
+            line.start + start..line.start + start + length,
+            message,
+            help,
+        )
     };
     // Further on, in a value, such a character is just text.
     let value_start = text
@@ -79,10 +76,7 @@ pub fn on_line(source: &Source, number: usize) -> Option<Fault> {
         } else {
             ""
         };
-        return Some(Fault {
-            suggestion: Some((fault.range.clone(), meant)),
-            ..fault
-        });
+        return Some(fault.replaced_by(meant.into()));
     }
     let (key, value) = text.split_once('=')?;
     let name = key.trim();
@@ -97,14 +91,11 @@ pub fn on_line(source: &Source, number: usize) -> Option<Fault> {
         let sign = at(
             key.len(),
             1,
-            "YAML setsa key with `:`, not `=`".into(),
+            "YAML sets a key with `:`, not `=`".into(),
             format!("write {} and then the value", quote(&format!("{name}: "))),
         );
         let gap = sign.range.start - blanks_before
             ..sign.range.end + value.len() - value.trim_start().len();
-        Fault {
-            suggestion: Some((gap, ": ")),
-            ..sign
-        }
+        sign.suggesting(Some(Suggestion::Replace(gap, ": ".into())))
     })
 }

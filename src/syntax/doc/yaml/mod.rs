@@ -1,4 +1,6 @@
 //! Users' YAML. No crate accepts and refuses the same texts as PyYAML, so the reader is ours.
+//!
+//! `tokens` and `scalars` scan, `compose` builds the tree, `resolve` types plain scalars, and `causes` explains a fault.
 
 mod causes;
 mod compose;

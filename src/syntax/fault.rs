@@ -2,24 +2,30 @@
 
 use std::ops::Range;
 
-#[derive(Debug)]
-pub struct Flaw {
+use crate::diagnostic::Fix;
+use crate::source::Src;
+use crate::source::limits::Limit;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Fault {
     pub range: Range<usize>,
     pub message: String,
     pub help: String,
     /// A newer or patched program may take it.
     pub is_only_likely: bool,
     pub suggestion: Option<Suggestion>,
+    /// The text may be sound, and is past this limit.
+    pub limit: Option<Limit>,
 }
 
 /// The change that very likely mends it.
-#[derive(Debug)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Suggestion {
     Replace(Range<usize>, String),
     LineBefore(&'static str),
 }
 
-impl Flaw {
+impl Fault {
     pub fn new(range: Range<usize>, message: impl Into<String>, help: impl Into<String>) -> Self {
         Self {
             range,
@@ -27,6 +33,7 @@ impl Flaw {
             help: help.into(),
             is_only_likely: false,
             suggestion: None,
+            limit: None,
         }
     }
 
@@ -41,7 +48,17 @@ impl Flaw {
         Self { suggestion, ..self }
     }
 
-    /// Its cure is `text` in place of its own range.
+    /// `source` is the text that was read.
+    pub fn fix(&self, source: &Src) -> Option<Fix> {
+        Some(match self.suggestion.clone()? {
+            Suggestion::Replace(range, text) => Fix::replace(&source.span(range), text),
+            Suggestion::LineBefore(line) => {
+                Fix::lines_before(&source.span(self.range.clone()), line)
+            }
+        })
+    }
+
+    /// Suggests `text` in place of its own range.
     pub fn replaced_by(self, text: String) -> Self {
         let range = self.range.clone();
         self.suggesting(Some(Suggestion::Replace(range, text)))
