@@ -31,8 +31,8 @@ fn ask(folder: &Folder, name: &str, text: &str, method: &str) -> (Value, Value) 
     let position = json!({"line": text.matches('\n').count(), "character": last.find(':').filter(|_| method == "hover").map(|colon| colon - 1).unwrap_or(last.len())});
     let range = json!({"start": {"line": 0, "character": 0}, "end": position});
     let messages = [
-        json!({"method": "textDocument/didOpen", "params": {"textDocument": {"uri": uri, "text": text}}}),
-        json!({"id": 1, "method": format!("textDocument/{method}"), "params": {"textDocument": {"uri": uri}, "position": position, "range": range}}),
+        json!({"method": "textDocument/didOpen", "params": {"textDocument": {"uri": uri, "languageId": "yaml", "version": 1, "text": text}}}),
+        json!({"id": 1, "method": format!("textDocument/{method}"), "params": {"textDocument": {"uri": uri}, "position": position, "range": range, "context": {"diagnostics": []}}}),
     ];
     let replies = replies(
         folder,

@@ -349,9 +349,9 @@ fn safe_fixes_mend_their_own_faults_and_change_nothing_else() {
 #[test]
 fn text_that_terraform_replaces_elsewhere_is_not_fixed() {
     let text = "#cloud-config\nruncmds: [date]\n";
-    let module = r#"resource "aws_instance" "a" { user_data = file("c.yaml") }
-resource "aws_instance" "b" { user_data = replace(file("c.yaml"), "runcmds:", "bootcmd:") }"#;
-    let folder = Folder::with(&[("main.tf", module), ("c.yaml", text)]);
+    let plain = r#"resource "aws_instance" "a" { user_data = file("c.yaml") }"#;
+    let replaced = r#"resource "aws_instance" "b" { user_data = replace(file("c.yaml"), "runcmds:", "bootcmd:") }"#;
+    let folder = Folder::with(&[("a.tf", plain), ("b.tf", replaced), ("c.yaml", text)]);
     folder.run("validate --fix .").says(1, &["runcmds"]);
     assert_eq!(folder.text("c.yaml"), text);
 }

@@ -6,116 +6,7 @@ const AUTOINSTALL: &str = "#cloud-config\nautoinstall:\n  version: 1\n  ";
 const NODE_CONFIG: &str = "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec:\n  ";
 
 #[test]
-fn autoinstall_has_its_own_rules() {
-    mended(
-        "autoinstall/unknown-key",
-        AUTOINSTALL,
-        &[
-            (
-                "runcmd: [date]",
-                "runcmd: [date]",
-                "user-data: {runcmd: [date]}",
-            ),
-            ("ssh: {install_server: true}", "_", "-"),
-        ],
-    );
-    mended(
-        "autoinstall/invalid",
-        AUTOINSTALL,
-        &[
-            ("keyboard: {variant: intl}", "{", "{layout: us, "),
-            ("late-commands: [{echo a: b}]", "{echo a: b}", "'echo a: b'"),
-            (
-                "updates: none",
-                "none",
-                "none\n  early-commands: [sed -i s/none/all/ /autoinstall.yaml]",
-            ),
-        ],
-    );
-    mended(
-        "autoinstall/identity",
-        AUTOINSTALL,
-        &[
-            (
-                "identity: {hostname: a, username: Ops, password: '!'}",
-                "Ops",
-                "ops",
-            ),
-            (
-                "identity: {hostname: a, username: ops, password: ubuntu}",
-                "ubuntu",
-                "$6$salt$sum",
-            ),
-            ("source: {id: ubuntu-server}", "server", "desktop"),
-        ],
-    );
-    let disk = "storage:\n    config:\n    - {type: disk, id: d}\n    - {type: partition, id: a, device: d, size: -1}\n    - {type: partition, id: b, device: d, size: 1G}";
-    mended(
-        "autoinstall/storage",
-        AUTOINSTALL,
-        &[
-            (disk, "-1", "9G"),
-            ("storage: {layout: {name: LVM}}", "LVM", "lvm"),
-        ],
-    );
-    mended(
-        "autoinstall/target",
-        AUTOINSTALL,
-        &[
-            (
-                "late-commands: [curtin in-target -- echo a >> /etc/motd]",
-                "/etc",
-                "/target/etc",
-            ),
-            (
-                "late-commands: [sed -i s/a/b/ /etc/default/grub]",
-                "sed",
-                "curtin in-target -- sed",
-            ),
-            (
-                "late-commands: [systemctl enable a]",
-                "enable",
-                "--root=/target enable",
-            ),
-            (
-                "late-commands: [echo a > /etc/a]",
-                "]",
-                ", cp /etc/a /target/etc]",
-            ),
-        ],
-    );
-}
-
-#[test]
-fn what_stands_inside_autoinstall_gets_the_usual_checks() {
-    for (rule, row) in [
-        (
-            "shell/syntax",
-            ("late-commands: ['if true; then date']", "date", "date; fi"),
-        ),
-        (
-            "shell/syntax",
-            (
-                "user-data: {runcmd: ['if true; then date']}",
-                "date",
-                "date; fi",
-            ),
-        ),
-        (
-            "schema/unknown-key",
-            ("user-data: {runcmds: [date]}", "runcmds", "runcmd"),
-        ),
-        (
-            "file/cron",
-            (
-                "user-data: {write_files: [{path: /etc/cron.d/a, content: \"* * * * * /bin/date\\n\"}]}",
-                "/bin",
-                "root /bin",
-            ),
-        ),
-    ] {
-        mended(rule, AUTOINSTALL, &[row]);
-    }
+fn the_network_and_accounts_of_autoinstall_need_nothing_more() {
     let quiet = "network: {network: {version: 2, ethernets: {e: {match: {name: en*}, dhcp4: yes, optional: true, dhcp-identifier: mac}}}}\n  user-data: {users: [{name: ops, groups: [docker]}]}\n";
     assert_eq!(
         Folder::with(&[("f", format!("{AUTOINSTALL}{quiet}"))]).brief("f"),
@@ -140,22 +31,6 @@ fn only_the_installers_own_file_needs_no_header() {
 
 #[test]
 fn node_configs_are_judged_after_merging() {
-    mended(
-        "nodeconfig/invalid",
-        NODE_CONFIG,
-        &[
-            (
-                "featureGates: {FastImagePull: 'on please'}",
-                "'on please'",
-                "true",
-            ),
-            (
-                "cluster: {certificateAuthority: /etc/kubernetes/pki/ca.crt}",
-                "/etc/kubernetes/pki/ca.crt",
-                "${ca}",
-            ),
-        ],
-    );
     let first = format!(
         "{NODE_CONFIG}cluster: {{name: a, apiServerEndpoint: 'https://a', certificateAuthority: YQ==}}\n"
     );
@@ -169,31 +44,6 @@ fn node_configs_are_judged_after_merging() {
         .run("validate one")
         .says(0, &["nodeconfig/cluster", "`cidr`"]);
     assert_eq!(folder.brief("both"), [""; 0]);
-}
-
-#[test]
-fn bottlerocket_has_its_types_and_its_places() {
-    mended(
-        "bottlerocket/invalid",
-        "[settings.kubernetes]\n",
-        &[
-            ("max-pods = \"58\"", "\"58\"", "58"),
-            (
-                "node-labels.example.com = \"a\"",
-                "example.com",
-                "\"example.com\"",
-            ),
-        ],
-    );
-    mended(
-        "bottlerocket/unknown-key",
-        "",
-        &[(
-            "[kernel]\nlockdown = \"none\"\n[settings]\nmotd = \"a\"",
-            "[kernel]",
-            "[settings.kernel]",
-        )],
-    );
 }
 
 #[test]
@@ -224,22 +74,6 @@ fn diff_compares_these_formats_by_value() {
 
 #[test]
 fn windows_scripts_need_their_tags_and_no_gzip_on_ec2() {
-    mended(
-        "windows/marker",
-        "",
-        &[
-            (
-                "<script>\ndir\n</script>\n<powershell>\nGet-Date",
-                "Date",
-                "Date\n</powershell>",
-            ),
-            (
-                "<PowerShell>Get-Date</powershell>",
-                "PowerShell",
-                "powershell",
-            ),
-        ],
-    );
     let folder = Folder::with(&[("f", gzip("<powershell>\nGet-Date\n</powershell>\n"))]);
     folder
         .run("validate f --provider aws")

@@ -1,6 +1,6 @@
 //! Runs the real executable. Needs nothing but Rust; `tests/interop/` has the real consumers.
 
-mod boot_rules;
+mod basis;
 mod butane;
 mod compress;
 mod contents;

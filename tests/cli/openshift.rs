@@ -39,48 +39,6 @@ fn each_version_has_its_spec_and_its_cipher() {
 }
 
 #[test]
-fn butane_refuses_what_the_operator_cannot_apply() {
-    mended(
-        "openshift/refused",
-        &butane(12, ""),
-        &[
-            (
-                "storage: {directories: [{path: /etc/a}]}",
-                "directories",
-                "files",
-            ),
-            (
-                "storage: {files: [{path: /etc/a, contents: {source: 'https://a.example/a'}}]}",
-                "https://a.example/a",
-                "data:,a",
-            ),
-            ("passwd: {users: [{name: ops}]}", "ops", "core"),
-            (
-                "passwd: {users: [{name: core, password_hash: '*'}]}",
-                ", password_hash: '*'",
-                "",
-            ),
-            ("openshift: {kernel_type: rt}", "rt", "realtime"),
-        ],
-    );
-}
-
-#[test]
-fn a_manifest_by_hand_is_held_to_the_operator() {
-    let head = "apiVersion: machineconfiguration.openshift.io/v1\nkind: MachineConfig\nspec:\n  ";
-
-    let with_config = format!("{head}config: {{ignition: {{version: 3.2.0}}}}\n  ");
-    mended(
-        "openshift/refused",
-        &with_config,
-        &[
-            ("kernelType: rt", "rt", "64k-pages"),
-            ("kernelArguments: nosmt", "nosmt", "[nosmt]"),
-        ],
-    );
-}
-
-#[test]
 fn fragments_that_join_are_held_to_the_leaders_spec_and_limits() {
     let folder = Folder::with(&[
         ("site.bu", butane(13, "")),

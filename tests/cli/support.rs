@@ -262,24 +262,3 @@ pub fn mime(parts: &[(&str, &str)]) -> String {
 pub fn ignition(version: &str, files: Value) -> String {
     serde_json::json!({"ignition": {"version": version}, "storage": {"files": files}}).to_string()
 }
-
-/// Each row is a text, a piece of it, and what mends it in that piece's place.
-#[track_caller]
-pub fn mended(rule: &str, head: &str, rows: &[(&str, &str, &str)]) {
-    for (text, piece, cure) in rows {
-        assert!(text.contains(piece), "{text}");
-        for (text, expected) in [
-            (text.to_string(), vec![rule]),
-            (text.replacen(piece, cure, 1), vec![]),
-        ] {
-            let findings = Folder::with(&[("f", format!("{head}{text}\n"))])
-                .findings("f --allow secret --allow storage");
-            let serious = findings.iter().filter(|found| found["severity"] != "note");
-            assert_eq!(
-                serious.map(|found| &found["rule"]).collect::<Vec<_>>(),
-                expected,
-                "{text}\n{findings:?}"
-            );
-        }
-    }
-}

@@ -3,11 +3,13 @@
 import json
 import re
 import subprocess
+import tempfile
 import textwrap
+from pathlib import Path
 
 import pytest
 import yaml
-from conftest import USERDATA
+from conftest import USERDATA, Bench
 
 
 def explain(*rule):
@@ -58,12 +60,24 @@ def test_the_right_example_is_clean_and_boots(bench, rule):
     assert_it_boots(bench, command)
 
 
-@pytest.mark.parametrize("rule", [rule for rule in RULES if "--fix" in explain(rule).split("\nWrong:\n")[0]])
+def wrong_example(rule):
+    return explain(rule).split("\nWrong:\n")[1].split("\nRight:\n")[0]
+
+
+def has_a_fix(rule):
+    """Some wrong examples show a case that cannot be mended."""
+    if "--fix" not in explain(rule).split("\nWrong:\n")[0]:
+        return False
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Path(folder))
+        command = write_example(bench, wrong_example(rule))
+        found = json.loads(bench.ours(*command, "--format=json", code=None))["diagnostics"]
+    return any(finding["rule"] == rule and "fix" in finding for finding in found)
+
+
+@pytest.mark.parametrize("rule", [rule for rule in RULES if has_a_fix(rule)])
 def test_the_wrong_example_boots_once_it_is_fixed(bench, rule):
-    command = write_example(bench, explain(rule).split("\nWrong:\n")[1].split("\nRight:\n")[0])
-    found = json.loads(bench.ours(*command, "--format=json", code=None))["diagnostics"]
-    if not any(finding["rule"] == rule and "fix" in finding for finding in found):
-        pytest.skip("the example shows a case that has no fix")
+    command = write_example(bench, wrong_example(rule))
     bench.ours(*command, "--fix", "--unsafe-fixes")
     assert_it_boots(bench, command)
 

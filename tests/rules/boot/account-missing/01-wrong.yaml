@@ -1,0 +1,3 @@
+#cloud-config
+chpasswd: {users: [{name: a, type: RANDOM}]}
+runcmd: [useradd a]

@@ -1,0 +1,2 @@
+#cloud-config
+ca_certs: {trusted: ["/etc/ssl/ca.crt"]}

@@ -1,0 +1,3 @@
+#cloud-config
+packages: [nginx]
+runcmd: [nginx -t]

@@ -1,0 +1,3 @@
+#cloud-config
+packages: [nginx]
+bootcmd: [nginx -t]

@@ -1,0 +1,3 @@
+#cloud-config
+users: [default, a]
+bootcmd: [sudo -u a date]

@@ -1,0 +1,3 @@
+#cloud-config
+write_files: [{path: /etc/hosts}]
+bootcmd: [cat /etc/hosts]

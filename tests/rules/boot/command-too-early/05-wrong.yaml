@@ -1,0 +1,3 @@
+#cloud-config
+write_files: [{path: /opt/a}]
+bootcmd: [cat /opt/a]

@@ -1,0 +1,2 @@
+#cloud-config
+runcmd: [cloud-init status --wait &]

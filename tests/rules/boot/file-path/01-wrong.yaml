@@ -1,0 +1,2 @@
+#cloud-config
+write_files: [{path: ~/.vimrc}]

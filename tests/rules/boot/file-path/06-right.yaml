@@ -1,0 +1,2 @@
+#cloud-config
+write_files: [{path: /a, content: x}, {path: /a, defer: true}]

@@ -1,0 +1,2 @@
+#cloud-config
+mounts: [[LABEL=a, /a, ext4, 'defaults, nofail']]

@@ -1,0 +1,2 @@
+#cloud-config
+users: [default, {name: a, groups: [web], create_groups: true}]

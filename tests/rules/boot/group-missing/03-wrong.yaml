@@ -1,0 +1,3 @@
+#cloud-config
+bootcmd: [date]
+users: [default, {name: a, primary_group: web}]

@@ -1,0 +1,3 @@
+#cloud-config
+mounts: [[LABEL=a, /srv/a]]
+swap: {filename: /swap, size: 1G}

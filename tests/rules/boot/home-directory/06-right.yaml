@@ -1,0 +1,4 @@
+#cloud-config
+users: [default, a, {name: b, homedir: /opt/b}, {name: c, system: true}]
+write_files: [{path: /home/a/x}]
+runcmd: ['chown -R a:a /home/a/']

@@ -1,0 +1,2 @@
+#cloud-config
+users: [default, a, {name: b, uid: 1000}]

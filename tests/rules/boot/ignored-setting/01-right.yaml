@@ -1,0 +1,2 @@
+#cloud-config
+password: $6$salt$hash

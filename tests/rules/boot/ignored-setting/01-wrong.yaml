@@ -1,0 +1,2 @@
+#cloud-config
+password: $y$j9T$salt$hash

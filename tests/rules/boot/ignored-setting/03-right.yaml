@@ -1,0 +1,3 @@
+#cloud-config
+apt: {conf: a}
+users: [default, {name: web, shell: /bin/sh}]

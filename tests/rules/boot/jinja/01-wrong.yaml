@@ -1,0 +1,2 @@
+## template: jinja
+runcmd: [a]

@@ -1,0 +1,4 @@
+## template: jinja
+# why
+#cloud-config
+runcmd: [a]

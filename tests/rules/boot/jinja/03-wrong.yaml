@@ -1,0 +1,3 @@
+## template: jinja
+{% set a = 1 %}
+runcmd: [a]

@@ -1,0 +1,4 @@
+## template: jinja
+
+#cloud-config
+runcmd: [a]

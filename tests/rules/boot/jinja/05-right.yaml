@@ -1,0 +1,4 @@
+## template: jinja
+{% set a = 1 %}
+#cloud-config
+runcmd: [a]

@@ -1,0 +1,3 @@
+## template: jinja
+#cloud-config
+hostname: {{ system_info.distro }}

@@ -1,0 +1,6 @@
+#cloud-config
+write_files:
+- path: /a
+  content: >
+    #!/bin/sh
+    date

@@ -1,0 +1,7 @@
+#cloud-config
+write_files:
+- path: /a
+  content: 
+    #!/bin/sh
+    date
+    uptime

@@ -1,0 +1,5 @@
+#cloud-config
+write_files:
+- path: /a
+  content: '#!/bin/sh
+    date'

@@ -1,0 +1,6 @@
+#cloud-config
+write_files:
+- path: /a
+  content: >
+    one long
+    sentence

@@ -1,0 +1,4 @@
+#cloud-config
+write_files:
+- path: /a
+  content: "#!/bin/sh -e\ndate"

@@ -1,0 +1,9 @@
+#cloud-config
+write_files:
+- path: /a
+  content: >
+    -----BEGIN CERTIFICATE-----
+    
+    MIIB
+    
+    -----END CERTIFICATE-----

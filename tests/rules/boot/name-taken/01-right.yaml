@@ -1,0 +1,2 @@
+#cloud-config
+users: [default, b, {name: a, groups: [b]}]

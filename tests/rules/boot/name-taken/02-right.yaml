@@ -1,0 +1,2 @@
+#cloud-config
+groups: [admins]

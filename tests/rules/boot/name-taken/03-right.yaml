@@ -1,0 +1,2 @@
+#cloud-config
+users: [default, {name: a, no_user_group: true}, {name: a, groups: [a]}]

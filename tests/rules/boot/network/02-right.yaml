@@ -1,0 +1,3 @@
+version: 2
+ethernets: {a: {}}
+bonds: {b: {interfaces: [a]}}

@@ -1,0 +1,2 @@
+version: 1
+config: [{type: physical, name: a, subnets: [{type: static, address: 192.0.2.1, netmask: 255.0.255.0}]}]

@@ -1,0 +1,2 @@
+#cloud-config
+runcmd: [[ls, -t, '|', head]]

@@ -1,0 +1,2 @@
+#cloud-config
+runcmd: [[cut, -f1, a, '|', uniq]]

@@ -1,0 +1,2 @@
+#cloud-config
+runcmd: [[cut, -d, '|', a]]

@@ -1,0 +1,4 @@
+#cloud-config
+users: [default, app]
+write_files: [{path: /a, owner: app}]
+bootcmd: [[/usr/sbin/adduser, app]]

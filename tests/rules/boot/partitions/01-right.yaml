@@ -1,0 +1,2 @@
+#cloud-config
+disk_setup: {/dev/xvdf: {layout: [50, 50]}}

@@ -1,0 +1,2 @@
+#cloud-config
+disk_setup: {/dev/xvdf: {layout: [100, 50]}}

@@ -1,0 +1,3 @@
+#cloud-config
+ssh_authorized_keys:
+- ssh-rsa AAAAB3NzaC1yc2EAAAADAQABAAABAVVQeEZmdkdGcnVld3BhckpRaVBYc0JESm9ocnRxZ0VodU9QdHBibFFMVkp0c3Jsdmp0RkRPclBWY0xDc09Tc0x2U25hR0trV0lXQllacURzdWtqdm1FaWFEVmVJVWlzRldYY3FQVmxYbnBWeXVRRVVWSUFRSGdxUkZnbWRQTE9Z... ops

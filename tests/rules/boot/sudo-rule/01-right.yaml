@@ -1,0 +1,2 @@
+#cloud-config
+users: [default, {name: a, sudo: 'ALL=(ALL) NOPASSWD: ALL'}]

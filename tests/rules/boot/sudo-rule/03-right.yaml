@@ -1,0 +1,2 @@
+#cloud-config
+users: [default, {name: a, doas: [permit nopass a as root]}]

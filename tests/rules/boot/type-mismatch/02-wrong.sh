@@ -1,0 +1,6 @@
+#!/bin/sh
+
+#cloud-config
+# why
+packages:
+- a

@@ -1,0 +1,3 @@
+#!/bin/sh
+#cloud-config
+date

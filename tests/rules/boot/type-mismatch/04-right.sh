@@ -1,0 +1,5 @@
+#!/bin/sh
+cat <<END
+#cloud-config
+runcmd: [a]
+END

@@ -1,0 +1,4 @@
+[kernel]
+lockdown = "none"
+[settings]
+motd = "a"

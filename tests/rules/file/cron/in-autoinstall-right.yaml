@@ -1,0 +1,4 @@
+#cloud-config
+autoinstall:
+  version: 1
+  user-data: {write_files: [{path: /etc/cron.d/a, content: "* * * * * root /bin/date\n"}]}

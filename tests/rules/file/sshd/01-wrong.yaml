@@ -1,0 +1,6 @@
+#cloud-config
+write_files:
+- path: /etc/ssh/sshd_config
+  content: |
+    Match User a
+    UsePAM yes

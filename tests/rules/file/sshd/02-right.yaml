@@ -1,0 +1,5 @@
+#cloud-config
+write_files:
+- path: /etc/ssh/sshd_config
+  content: |
+    Port {{ port }}

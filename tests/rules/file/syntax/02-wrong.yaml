@@ -1,0 +1,3 @@
+#cloud-config
+write_files: [{path: /a.json, content: '{"a": PORT}'}]
+runcmd: [date]

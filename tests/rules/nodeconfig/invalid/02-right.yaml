@@ -1,0 +1,4 @@
+apiVersion: node.eks.aws/v1alpha1
+kind: NodeConfig
+spec:
+  cluster: {certificateAuthority: ${ca}}

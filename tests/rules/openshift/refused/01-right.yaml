@@ -1,0 +1,5 @@
+apiVersion: machineconfiguration.openshift.io/v1
+kind: MachineConfig
+spec:
+  config: {ignition: {version: 3.2.0}}
+  kernelType: 64k-pages

@@ -1,0 +1,2 @@
+#!/bin/bash
+HOME=/root git config --global a b

@@ -1,0 +1,4 @@
+#!/bin/bash
+host=a; cat >/a <<END
+$host
+END

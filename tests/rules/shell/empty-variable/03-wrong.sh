@@ -1,0 +1,4 @@
+#!/bin/bash
+cat >/a <<END
+$host
+END

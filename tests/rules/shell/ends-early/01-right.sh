@@ -1,0 +1,3 @@
+#!/bin/bash
+docker compose up -d
+touch /a

@@ -1,0 +1,3 @@
+#!/bin/bash
+python3 -m http.server &
+touch /a

@@ -1,0 +1,3 @@
+#!/bin/bash
+set -e -o pipefail
+yes | a

@@ -1,0 +1,3 @@
+#!/bin/bash
+reboot
+exit 0

@@ -1,0 +1,2 @@
+#cloud-config
+runcmd: [exit 0, touch /a]

@@ -1,0 +1,3 @@
+#!/bin/bash
+sudo -i date
+touch /a

@@ -1,0 +1,3 @@
+#!/bin/bash
+sudo -i
+touch /a

@@ -1,0 +1,4 @@
+#!/bin/bash
+newgrp docker <<END
+END
+docker ps

@@ -1,0 +1,3 @@
+#!/bin/bash
+newgrp docker
+docker ps

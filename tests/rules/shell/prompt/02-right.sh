@@ -1,0 +1,2 @@
+#!/bin/bash
+yes | apt-get install a

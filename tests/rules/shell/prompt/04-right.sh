@@ -1,0 +1,2 @@
+#!/bin/bash
+read name </etc/hostname

@@ -1,0 +1,2 @@
+#!/bin/bash
+docker run -it a

@@ -1,0 +1,2 @@
+#!/bin/bash
+yum install a # userdata: allow shell/prompt

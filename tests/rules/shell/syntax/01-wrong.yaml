@@ -1,0 +1,2 @@
+#cloud-config
+bootcmd: [[bash, -c, 'if true; then date']]

@@ -1,0 +1,5 @@
+#!/bin/bash
+cat >/opt/a <<'END'
+#!/bin/sh
+true
+END

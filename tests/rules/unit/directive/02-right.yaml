@@ -1,0 +1,7 @@
+#cloud-config
+write_files:
+- path: /etc/systemd/system/a.service
+  content: |
+    [Service]
+    ExecStart=/bin/a
+    RestartSteps=3

@@ -1,0 +1,6 @@
+#cloud-config
+write_files:
+- path: /etc/systemd/system/docker.service.d/a.conf
+  content: |
+    [Service]
+    ExecStart=/bin/a
