@@ -16,7 +16,7 @@ use crate::syntax::doc::yaml::{self, Dialect};
 use crate::syntax::doc::{Node, json};
 
 /// A file that has none of these is not parsed.
-const MARKS: [&str; 13] = [
+const MARKS: &[&str] = &[
     "UserData",
     "userData",
     "user_data",

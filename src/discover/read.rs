@@ -12,20 +12,29 @@ use crate::syntax::codec::{base64, text};
 use crate::syntax::template::{self, Instance};
 
 const NOT_KNOWN: &str = "its text is not known before launch";
+const PLACEHOLDER: &str = "its first line may be a placeholder";
 const ANOTHER_AGENTS: &str = "it is a hash, or text for another agent";
 
 pub enum Reading {
     Payload(Box<Layer>),
     /// It is empty, as when the condition around all of a template does not hold.
     Nothing,
-    Unread(&'static str),
+    /// Why its text cannot be worked out.
+    Unknown(&'static str),
+    /// It is for an agent that we do not know, for this reason.
+    Foreign(&'static str, Box<Layer>),
 }
 
 impl Site {
     /// `guests` are its own, unless the user has named the image.
     pub fn read(&self, part: &SitePart, guests: Guests, instance: Option<&Instance>) -> Reading {
         if !part.has_known_start() {
-            return Reading::Unread(self.unread.unwrap_or(NOT_KNOWN));
+            let reason = if part.text.holes().is_empty() {
+                PLACEHOLDER
+            } else {
+                NOT_KNOWN
+            };
+            return Reading::Unknown(self.unread.unwrap_or(reason));
         }
         if is_only_comments(&part.text) {
             return Reading::Nothing;
@@ -41,7 +50,7 @@ impl Site {
         if layer.kind() == Kind::Empty {
             Reading::Nothing
         } else if self.is_for_another_agent(&layer, guests) {
-            Reading::Unread(ANOTHER_AGENTS)
+            Reading::Foreign(ANOTHER_AGENTS, Box::new(layer))
         } else {
             Reading::Payload(Box::new(layer))
         }
@@ -106,7 +115,11 @@ impl SitePart {
     /// Nothing can be said of text whose first line, and so its kind, is left open.
     pub(super) fn has_known_start(&self) -> bool {
         let first = self.text.first_line();
-        let is_header = first.bytes().starts_with(b"#") || first.bytes().starts_with(b"<");
+        let is_typed_key = self.declared.as_deref() == Some(header::CLOUD_CONFIG)
+            && text::contains(first.bytes(), ": ")
+            && !first.part(0..1).touches_hole();
+        let is_header =
+            is_typed_key || first.bytes().starts_with(b"#") || first.bytes().starts_with(b"<");
         let decisive = if is_header {
             first.start()
         } else {
@@ -114,6 +127,16 @@ impl SitePart {
         };
         !self.text.holes().any_in(0..decisive)
             && (is_header || first.bytes() == b"---" || !template::is_placeholder(&first.text()))
+    }
+
+    pub fn has_literal_text(&self) -> bool {
+        let holes = self.text.holes().words_in(0..self.text.len());
+        let written = self
+            .text
+            .bytes()
+            .iter()
+            .filter(|byte| !byte.is_ascii_whitespace());
+        written.count() > holes.iter().map(|hole| hole.len()).sum()
     }
 
     fn headers(&self) -> Option<PartHeaders> {

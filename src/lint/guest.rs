@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::{accounts, commands, disks, files, network, packages, shell, units, written};
 use crate::boot::Boot;
-use crate::diagnostic::{Agreement, Diagnostic, Report};
+use crate::diagnostic::{Agreement, Diagnostic, Report, rules};
 use crate::payload::{self, Delivered, Layer};
 use crate::syntax::doc::Node;
 use crate::syntax::template::Variants;
@@ -153,10 +153,25 @@ fn in_every_variant(
         reports.push(own);
     }
     let agreement = Agreement::of(&reports);
-    let holds_everywhere =
-        |found: &Diagnostic| agreement.holds(found, |variant| variants.is_in(variant, &found.span));
+    let holds_everywhere = |found: &Diagnostic| {
+        found.cause == &rules::UNDECIDED
+            || agreement.holds(found, |variant| variants.is_in(variant, &found.span))
+    };
     for own in &reports {
         report.copy_from(own, holds_everywhere);
+        let mut claims = own.diagnostics().iter();
+        if let Some(doubt) =
+            claims.find(|found| found.cause == &rules::SHELL_SYNTAX && !holds_everywhere(found))
+        {
+            let message =
+                "the shell cannot read this with some arms, which may never be taken together";
+            report.add(
+                &rules::UNDECIDED,
+                &doubt.span.part(0..0),
+                message,
+                "render it, and check the result",
+            );
+        }
     }
 }
 

@@ -99,6 +99,15 @@ pub fn recognition(payload: &Layer) -> Report {
     report
 }
 
+/// Of text for another agent. Any process on the instance can read that too.
+pub fn only_secrets(root: &Layer, options: &Options) -> Report {
+    let mut report = Report::default();
+    for layer in root.all() {
+        secrets::check(layer, &mut report);
+    }
+    finish(&[root], options, report)
+}
+
 /// Only whether the platform of `options` can deliver a payload in this form.
 pub fn delivery(payload: &Layer, options: &Options) -> Report {
     let context = &Context {

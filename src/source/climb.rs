@@ -24,8 +24,9 @@ impl Span {
         };
         let source = &first.from.source;
         // The line break that ends a block stands just behind the block's own span.
-        let is_inside =
-            Rc::ptr_eq(source, &within.source) && (within.start()..=within.end()).contains(&start);
+        let is_inside = Rc::ptr_eq(source, &within.source)
+            && !within.range().is_empty()
+            && (within.start()..=within.end()).contains(&start);
         let end = if is_inside {
             end.min(within.end())
         } else {

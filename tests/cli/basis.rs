@@ -85,6 +85,8 @@ fn text_without_a_header_is_a_mistake_only_if_it_was_meant_for_an_agent_of_ours(
         ("apt-get update\n", "", true),
         ("ZONE=$(curl example.org)\n", "", true),
         ("Set-TimeZone -Id UTC\n", "", true),
+        ("docker run -d nginx\n", "", true),
+        ("service httpd start\n", "", true),
         ("setup.sh", "", true),
         ("%23cloud-config%0Afqdn%3A%20a", "", true),
     ] {
@@ -147,4 +149,46 @@ fn a_template_that_cannot_be_read_in_full_is_not_called_checked() {
         (&report["sites"][0]["checked"], gravest(&report)),
         (&json!(false), "none")
     );
+}
+
+#[test]
+fn text_that_no_check_has_read_is_not_called_checked() {
+    for value in [
+        r##"var.a ? "#!/bin/sh\ndate\n" : "${var.b}\nfi\n""##,
+        r##""#!/bin/sh\nif true; then\ndate \\\n${var.a}\nfi\n""##,
+    ] {
+        let report = report(&[("a.tf", instance(value))], ".");
+        assert_eq!(
+            (&report["sites"][0]["checked"], gravest(&report)),
+            (&json!(false), "none"),
+            "{value}"
+        );
+    }
+}
+
+#[test]
+fn secrets_are_found_and_masked_in_any_agents_text() {
+    for value in [
+        r#""config system admin\npassword=Zq7xKp2mVw9t\n""#,
+        r##""#!/bin/sh\nDB_PASSWORD=${var.a ? "Zq7xKp2mVw9t" : "other"}\n""##,
+    ] {
+        Folder::with(&[("a.tf", instance(value))])
+            .run("validate .")
+            .says(0, &["secret/password"])
+            .hides("Zq7x");
+    }
+    for command in [
+        "git clone https://Zq7xKp2mVw9t@example.org/a",
+        "psql postgres://app:a/Zq7xKp2mVw9t@db",
+        "curl -x app:Zq7xKp2mVw9t@proxy:3128 example.org",
+        "DB_PASSWORD='ab'Zq7xKp2mVw9t",
+        "subscription-manager register --activationkey=Zq7xKp2mVw9t",
+        "keytool -storepass Zq7xKp2mVw9t",
+        "smbclient -U app%Zq7xKp2mVw9t",
+    ] {
+        Folder::with(&[("a.sh", format!("#!/bin/sh\n{command} )\n"))])
+            .run("validate a.sh")
+            .says(1, &["shell/syntax"])
+            .hides("Zq7x");
+    }
 }

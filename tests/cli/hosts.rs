@@ -23,10 +23,12 @@ fn heat(rest: &str) -> String {
     )
 }
 
-fn in_each_host(text: &str) -> [String; 7] {
+/// The text in a file of each host.
+fn in_each_host(text: &str) -> Vec<String> {
     let pieces: Vec<&str> = text.split_inclusive('\n').collect();
     let resource = json!({"Type": "AWS::EC2::Instance", "Properties": {"UserData": {"Fn::Base64": {"Fn::Join": ["", pieces]}}}});
-    [ format!("resource \"aws_instance\" \"a\" {{\n  user_data = <<-END\n{}  END\n}}\n", indented(text, 4)), stack(&format!("Fn::Base64: !Sub |\n{}", indented(text, 2))),
+    vec![
+        format!("resource \"aws_instance\" \"a\" {{\n  user_data = <<-END\n{}  END\n}}\n", indented(text, 4)), stack(&format!("Fn::Base64: !Sub |\n{}", indented(text, 2))),
         format!("{:#}", json!({"Resources": {"A": resource}})),
         heat(&format!("|\n{}", indented(text, 8))),
         format!("apiVersion: kubevirt.io/v1\nkind: VirtualMachine\nspec:\n  volumes:\n  - cloudInitNoCloud:\n      userData: |\n{}", indented(text, 8)),
@@ -510,5 +512,27 @@ fn one_machine_does_not_outvote_another() {
             found.iter().any(|one| one["rule"] == "boot/duplicate-key"),
             "{main}"
         );
+    }
+}
+
+#[test]
+fn each_host_is_told_from_the_others_and_is_in_the_manual() {
+    let manual = std::fs::read_to_string(format!("{ROOT}/docs/hosts.md")).unwrap();
+    let host = |text: String| {
+        let name = if text.starts_with("resource") {
+            "f.tf"
+        } else {
+            "f.yaml"
+        };
+        let report = Folder::with(&[(name, text)])
+            .run("validate --format json .")
+            .json();
+        report["sites"][0]["host"].as_str().unwrap().to_owned()
+    };
+    let hosts = Vec::from_iter(in_each_host(CONFIG).into_iter().map(host));
+    // It takes any cloud-config that no other host has claimed.
+    assert_eq!(hosts.iter().filter(|host| *host == "other").count(), 1);
+    for host in hosts {
+        assert!(manual.contains(&format!("`{host}`")), "{host}");
     }
 }

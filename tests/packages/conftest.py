@@ -42,4 +42,9 @@ def repository(tmp_path_factory):
 @pytest.fixture(scope="session")
 def quick_builds():
     """Builds from source share their dependencies, and are not optimised."""
-    return {"CARGO_TARGET_DIR": ROOT / "target/installs", "CARGO_PROFILE_RELEASE_OPT_LEVEL": "0"}
+    return {
+        "CARGO_TARGET_DIR": ROOT / "target/installs",
+        "CARGO_PROFILE_RELEASE_OPT_LEVEL": "0",
+        "CARGO_PROFILE_RELEASE_LTO": "off",
+        "CARGO_PROFILE_RELEASE_CODEGEN_UNITS": "16",
+    }

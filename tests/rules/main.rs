@@ -63,18 +63,19 @@ fn report(rule: &str, case: &Path) -> String {
     let mut serious = findings
         .iter()
         .filter(|found| found.severity != Severity::Note);
-    let is_as_named = match (name.contains("wrong"), name.contains("right")) {
-        (true, false) => {
+    match (name.contains("wrong"), name.contains("right")) {
+        (true, false) => assert!(
             findings.iter().any(|found| found.rule == rule)
-                && serious.all(|found| found.rule == rule)
-        }
-        (false, true) => serious.count() == 0,
+                && serious.all(|found| found.rule == rule),
+            "this case must trip {rule} and no other rule, and its findings are these {}:\n{said}",
+            findings.len()
+        ),
+        (false, true) => assert!(
+            serious.count() == 0,
+            "this case of {rule} must have no error or warning:\n{said}"
+        ),
         _ => panic!("{rule}/{name} must have either `wrong` or `right` in its name"),
-    };
-    assert!(
-        is_as_named,
-        "the findings in {rule} are not what the name of the case says:\n{said}"
-    );
+    }
     said
 }
 

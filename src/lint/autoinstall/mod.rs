@@ -76,7 +76,7 @@ fn check(answers: &Node, layer: &Layer, context: &Context, report: &mut Report) 
         .get("early-commands")
         .is_some_and(|commands| commands.any(&mentions_itself));
     report.copy_from(&found, |found| {
-        !may_be_rewritten || found.severity != Severity::Error
+        !may_be_rewritten || found.rule == &rules::SHELL_SYNTAX || found.severity != Severity::Error
     });
 }
 

@@ -11,28 +11,38 @@ use crate::syntax::shell::{Cause, Mistake, Script, Stop};
 /// The directives and escapes of other programs' templates, which are gone before the shell reads the text.
 const TEMPLATE_MARKS: [&str; 6] = ["{{", "{%", "<%", "%{ ", "%{~", "$$("];
 
-/// Whether the shell ever reads as far as the stop, and finds there what we do.
-fn is_reached(stop: &Stop, script: &Script, text: &Src) -> bool {
-    let written = stop.span.source.line(stop.span.position().0);
-    let line = stop.span.source.span(written);
-    let is_directive = |line: &[u8]| {
-        TEMPLATE_MARKS
-            .iter()
-            .any(|mark| line.trim_ascii_start().starts_with(mark.as_bytes()))
-    };
-    let is_open = line.touches_hole() && !text.holes().lines_in(0..text.len()).is_empty()
-        || stop.span.touches_hole();
-    let is_template = TEMPLATE_MARKS
-        .iter()
-        .any(|mark| contains(line.bytes(), mark) && !contains(line.bytes(), "{{."))
-        || text.bytes().split(|&byte| byte == b'\n').any(is_directive);
-    // An archive or another language may follow the last command.
-    let has_left = script.statements().iter().any(|statement| {
+/// An archive or another language may follow the last command.
+fn has_left(script: &Script) -> bool {
+    script.statements().iter().any(|statement| {
         !statement.context.is_conditional
             && (statement.name() == b"exit"
                 || (statement.name() == b"exec" && statement.words.len() > 1))
-    });
-    !is_open && !is_template && !has_left
+    })
+}
+
+/// Whether the shell may find something else at the stop than we do, once the text is filled in.
+fn is_undecided(stop: &Stop, script: &Script, text: &Src) -> bool {
+    let line = stop.span.line();
+    let missing = text.holes().lines_in(0..text.len());
+    let before = text.bytes()[..stop.span.start().min(text.len())].trim_ascii_end();
+    let awaits_a_command = before.ends_with(b"&&") || before.ends_with(b"|");
+    let is_open = stop.span.touches_hole()
+        || (line.touches_hole() && !missing.is_empty())
+        || (awaits_a_command && text.holes().any_in(before.len()..stop.span.start()))
+        || missing
+            .iter()
+            .any(|lines| text.bytes()[..lines.at].ends_with(b"\\\n"));
+    let is_directive = |(start, line): (usize, &str)| {
+        TEMPLATE_MARKS
+            .iter()
+            .any(|mark| line.trim_start().starts_with(mark))
+            && !script.is_in_here_document(start)
+    };
+    is_open
+        || TEMPLATE_MARKS
+            .iter()
+            .any(|mark| contains(line.bytes(), mark) && !contains(line.bytes(), "{{."))
+        || lines(&text.whole().text()).any(is_directive)
 }
 
 pub fn check(reading: &Reading, report: &mut Report) {
@@ -58,12 +68,27 @@ pub fn check(reading: &Reading, report: &mut Report) {
     else {
         return;
     };
-    // Lines that are filled in later may close what is open, or open what is closed.
-    if !is_reached(stop, script, text)
-        || !text.holes().lines_in(0..text.len()).is_empty() && *mistake != Mistake::OpenQuote
-    {
+    if has_left(script) {
         return;
     }
+    if is_undecided(stop, script, text) {
+        let message = format!("this script cannot be checked in full without its values: {reason}");
+        report.add(
+            &rules::UNDECIDED,
+            &span.part(0..0),
+            message,
+            "render it, and check the result",
+        );
+        return;
+    }
+    // Lines that are filled in later seldom close what is open, or open what is closed.
+    let reach = if *mistake == Mistake::Unclosed {
+        text.len()
+    } else {
+        span.start()
+    };
+    let may_be_mended =
+        *mistake != Mistake::OpenQuote && !text.holes().lines_in(0..reach).is_empty();
     let help = if *mistake == Mistake::OpenQuote {
         "close it, or put a `\\` before it"
     } else if span.bytes().ends_with(b"\r") {
@@ -71,12 +96,14 @@ pub fn check(reading: &Reading, report: &mut Report) {
     } else {
         "look for a missing `;`, quote or closing word such as `fi`, here or just above"
     };
-    report.add(
-        &rules::SHELL_SYNTAX,
-        span,
-        format!("syntax error: {reason}, so {outcome}"),
-        help,
-    );
+    report
+        .add(
+            &rules::SHELL_SYNTAX,
+            span,
+            format!("syntax error: {reason}, so {outcome}"),
+            help,
+        )
+        .likely_if(may_be_mended);
 }
 
 pub fn only_in_bash(
@@ -87,7 +114,8 @@ pub fn only_in_bash(
     report: &mut Report,
 ) {
     if let Cause::Syntax(_, reason) = &stop.cause
-        && is_reached(stop, script, text)
+        && !has_left(script)
+        && !is_undecided(stop, script, text)
     {
         let message =
             format!("only bash reads this, and `/bin/sh` is dash on Debian and Ubuntu: {reason}");

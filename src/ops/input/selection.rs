@@ -198,7 +198,7 @@ fn as_holder(file: HostFile, instance: Option<&Instance>) -> Option<Layer> {
                     });
                     payloads.push(layer.named(Some(name.clone())));
                 }
-                Reading::Unread(_) if !part.text.holes().is_empty() => {
+                Reading::Unknown(_) if !part.text.holes().is_empty() => {
                     let message = "some or all of this user-data is not known before launch";
                     unread.add(
                         &rules::NOT_CHECKED,
@@ -207,7 +207,7 @@ fn as_holder(file: HostFile, instance: Option<&Instance>) -> Option<Layer> {
                         "use a plan, or give its variables",
                     );
                 }
-                Reading::Unread(_) | Reading::Nothing => {}
+                Reading::Unknown(_) | Reading::Foreign(..) | Reading::Nothing => {}
             }
         }
     }

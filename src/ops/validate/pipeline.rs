@@ -223,7 +223,7 @@ fn host(request: &Request, job: &Job, file: HostFile) -> Outcome {
                 host => host.name(),
             },
         }],
-        sites: found.listed,
+        sites: found.listed.into_values().collect(),
         opened: file.opened,
         ..conclude(request, &[&holder], &found.report, &job.settings)
     })
@@ -258,7 +258,12 @@ fn met(request: &Request, job: &Job, files: &dyn Files) -> Result<Outcome> {
         site.mark_unchecked("its name or its keys say that it is not cloud-init's user-data");
         return Ok(Outcome::Checked(Checked {
             sites: vec![site],
-            ..conclude(request, &[&layer], &Report::default(), &job.settings)
+            ..conclude(
+                request,
+                &[&layer],
+                &lint::only_secrets(&layer, &options(request, &job.settings)),
+                &job.settings,
+            )
         }));
     }
     let layer =
@@ -409,9 +414,10 @@ fn alone(
         basis: Basis::of(evidence, layer),
         ..options(request, settings)
     };
+    let report = lint::payload(layer, &options);
     Checked {
-        sites: vec![SiteSummary::of_file(layer, options.basis, options.guests)],
-        ..conclude(request, &[layer], &lint::payload(layer, &options), settings)
+        sites: vec![SiteSummary::of_file(layer, options.basis, options.guests).given(&report)],
+        ..conclude(request, &[layer], &report, settings)
     }
 }
 

@@ -3,7 +3,9 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use super::summary::SiteSummary;
+use indexmap::IndexMap;
+
+use super::summary::{SiteSummary, UNDECIDED};
 use crate::boot::Guests;
 use crate::diagnostic::{Agreement, Diagnostic, Report, Rule, rules};
 use crate::discover::{Basis, Host, HostFile, Reading, Site, Variant};
@@ -18,7 +20,7 @@ const DOUBTFUL_SYNTAX: &str =
 
 #[derive(Default)]
 pub struct CheckedHost {
-    pub listed: Vec<SiteSummary>,
+    pub listed: IndexMap<(String, usize), SiteSummary>,
     pub layers: Vec<Layer>,
     pub report: Report,
 }
@@ -51,7 +53,7 @@ impl CheckedHost {
             guests,
             ..options.clone()
         };
-        let (mut listed, mut variants) = (Vec::new(), Vec::new());
+        let (mut listed, mut variants) = (IndexMap::new(), Vec::new());
         for variant in &site.variants {
             let (mut layers, mut has_unknown_parts) = (Vec::new(), false);
             for part in &variant.parts {
@@ -63,7 +65,11 @@ impl CheckedHost {
                 }
                 match reading {
                     Reading::Payload(layer) => layers.push(*layer),
-                    Reading::Unread(_) => has_unknown_parts = true,
+                    Reading::Unknown(_) => has_unknown_parts = true,
+                    Reading::Foreign(_, layer) => {
+                        self.report.append(lint::only_secrets(&layer, options));
+                        self.layers.push(*layer);
+                    }
                     Reading::Nothing => {}
                 }
             }
@@ -77,24 +83,32 @@ impl CheckedHost {
             self.layers.extend(layers);
         }
         let is_in_doubt = vote(&variants, &mut self.report);
-        if let Some(reason) = site.unread.or(is_in_doubt.then_some(DOUBTFUL_SYNTAX)) {
+        let is_undecided = variants
+            .iter()
+            .any(|variant| variant.report.has(&rules::UNDECIDED));
+        if let Some(reason) = site
+            .unread
+            .or(is_in_doubt.then_some(DOUBTFUL_SYNTAX))
+            .or(is_undecided.then_some(UNDECIDED))
+        {
             listed
-                .iter_mut()
+                .values_mut()
                 .for_each(|summary| summary.mark_unchecked(reason));
         }
-        self.listed.extend(listed);
+        listed
+            .into_values()
+            .for_each(|summary| list(summary, &mut self.listed));
     }
 }
 
-/// Each place is listed once. Of its variants, one that could be read stands for it.
-fn list(site: SiteSummary, listed: &mut Vec<SiteSummary>) {
-    match listed
-        .iter_mut()
-        .find(|known| known.line == site.line && known.file == site.file)
-    {
-        Some(known) if !known.checked => *known = site,
-        Some(_) => {}
-        None => listed.push(site),
+/// Each place is listed once, and as checked only if all that is written there was.
+fn list(site: SiteSummary, listed: &mut IndexMap<(String, usize), SiteSummary>) {
+    let key = (site.file.clone(), site.line);
+    let stands = |known: &SiteSummary| {
+        site.is_only_a_hole || (!known.is_only_a_hole && (site.checked || !known.checked))
+    };
+    if !listed.get(&key).is_some_and(stands) {
+        listed.insert(key, site);
     }
 }
 

@@ -3,9 +3,12 @@
 use serde::Serialize;
 
 use crate::boot::Guests;
+use crate::diagnostic::{Report, rules};
 use crate::discover::{self, Basis, Evidence, Host, Reading, Site, SitePart};
 use crate::ops::finding::Place;
 use crate::payload::{Kind, Layer};
+
+pub const UNDECIDED: &str = "it cannot be read in full without its values";
 
 #[derive(Serialize)]
 pub struct SiteSummary {
@@ -18,6 +21,9 @@ pub struct SiteSummary {
     pub reason: Option<&'static str>,
     pub basis: &'static str,
     pub image: Option<&'static str>,
+    /// None of it is written out, so it hides no fault of the author's.
+    #[serde(skip)]
+    pub is_only_a_hole: bool,
 }
 
 impl SiteSummary {
@@ -32,6 +38,7 @@ impl SiteSummary {
             reason,
             basis: basis.name(),
             image: guests.image.map(|image| image.name),
+            is_only_a_hole: false,
         }
     }
 
@@ -49,7 +56,7 @@ impl SiteSummary {
             Reading::Payload(layer) => {
                 Self::of_file(layer, Basis::of(site.evidence, layer), guests)
             }
-            Reading::Unread(reason) => Self {
+            Reading::Unknown(reason) | Reading::Foreign(reason, _) => Self {
                 file: value.file.clone(),
                 line: value.line,
                 host: site.host.name(),
@@ -62,6 +69,7 @@ impl SiteSummary {
                     _ => Basis::Guessed.name(),
                 },
                 image: guests.image.map(|image| image.name),
+                is_only_a_hole: !part.has_literal_text(),
             },
         };
         let start = Place::of(&part.text.first_line()).file;
@@ -75,6 +83,14 @@ impl SiteSummary {
         };
         summary.host = site.host.name();
         Some(summary)
+    }
+
+    /// `report` has the findings in its text.
+    pub fn given(mut self, report: &Report) -> Self {
+        if report.has(&rules::UNDECIDED) {
+            self.mark_unchecked(UNDECIDED);
+        }
+        self
     }
 
     pub fn mark_unchecked(&mut self, reason: &'static str) {
@@ -92,13 +108,12 @@ fn why_unchecked(payload: &Layer) -> Option<&'static str> {
             .template()
             .is_some_and(|template| template.undecided.is_some())
         {
-            return Some("it is a template that cannot be read in full without its values");
+            return Some(UNDECIDED);
         }
         let is_unread = matches!(
             layer.kind(),
             Kind::CloudConfig | Kind::Butane | Kind::Ignition
         ) && layer.document().is_none();
-        (is_unread && layer.damage().is_empty() && layer.template().is_none())
-            .then_some("it cannot be read without a value that is not known before launch")
+        (is_unread && layer.damage().is_empty() && layer.template().is_none()).then_some(UNDECIDED)
     })
 }

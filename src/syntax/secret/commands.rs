@@ -10,12 +10,16 @@ use super::reach::{LONGEST_NAME, count_back, is_word, lines_after, run, trimmed,
 use crate::syntax::codec::text;
 
 /// A word that must be in the text, what comes before the secret, and what after.
-const ARGUMENTS: [(&str, &str, &str); 21] = [
+const ARGUMENTS: [(&str, &str, &str); 25] = [
     (
         "-u",
         r#"\s(?:-u\s*|--(?:proxy-)?user[ =])["']?[^\s:"']+:"#,
         "",
     ),
+    ("storepass", r"-(?:\w*store|key)pass +", ""),
+    ("activationkey", r"--activationkey[ =]", ""),
+    ("smb", r"\s-U *[^\s%]+%", ""),
+    ("proxy", r#"(?:proxy["']?\s*[=:]\s*|\s-x\s*)["']?\w+:"#, "@"),
     ("mysql", r"mysql[^\n|;]*?\s-p", ""),
     ("mariadb", r"mariadb[^\n|;]*?\s-p", ""),
     (
@@ -82,7 +86,7 @@ pub fn arguments(text: &[u8]) -> Vec<Range<usize>> {
                 continue;
             };
             // A bare word may stand in quotes that opened before it.
-            let is_bare = groups.get(3).is_some() && secret.start() >= done;
+            let is_bare = groups.get(3).is_some() && *after != "@" && secret.start() >= done;
             done = done.max(if is_bare {
                 word_end(text, secret.start())
             } else {

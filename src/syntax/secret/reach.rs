@@ -71,7 +71,16 @@ pub fn lines_below(text: &[u8], key: usize) -> impl Iterator<Item = Range<usize>
 pub fn argument(text: &[u8], start: usize) -> Option<Range<usize>> {
     let start = run(text, start, |byte| b"\\\r\n ".contains(&byte)).end;
     match text.get(start)? {
-        b'"' | b'\'' => Some(quoted(text, start)),
+        b'"' | b'\'' => {
+            let inside = quoted(text, start);
+            // The word may go on behind its quotes.
+            let rest = run(text, inside.end + 1, |byte| {
+                is_word(byte) || byte == text[start]
+            });
+            let goes_on = text.get(inside.end) == Some(&text[start])
+                && text.get(rest.start).copied().is_some_and(is_word);
+            Some(inside.start..if goes_on { rest.end } else { inside.end })
+        }
         _ => Some(start..word_end(text, start)),
     }
 }

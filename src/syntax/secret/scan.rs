@@ -197,8 +197,23 @@ impl<'a> Scan<'a> {
     fn in_url(&self, start: usize) -> Option<Found> {
         let text = self.text;
         let authority = run(text, start, |byte| byte > b' ' && !b"/\"'".contains(&byte));
-        let end = start + memchr::memrchr(b'@', &text[authority])?;
-        let colon = start + memchr::memchr(b':', &text[start..end])?;
+        // A password may hold a slash, where a port has only digits.
+        let has_no_port = text[authority.clone()]
+            .split(|&byte| byte == b':')
+            .nth(1)
+            .is_some_and(|after| after.first().is_some_and(u8::is_ascii_alphabetic));
+        let word = || run(text, start, |byte| byte > b' ' && !b"\"'".contains(&byte));
+        let at_sign = memchr::memrchr(b'@', &text[authority]);
+        let end = start
+            + at_sign.or_else(|| has_no_port.then(|| memchr::memchr(b'@', &text[word()]))?)?;
+        let Some(colon) = memchr::memchr(b':', &text[start..end]).map(|colon| start + colon) else {
+            // A token may stand in the place of the user.
+            let token = forms::token(text, start)
+                .map(|range| self.judged(range, Kind::Credential, MatchKind::Form));
+            let suspect = || self.judged(start..end, Kind::Sensitive, MatchKind::Position);
+            return token
+                .or_else(|| is_plausible(&text[start..end], Kind::Credential).then(suspect));
+        };
         let (user, password) = (&text[start..colon], colon + 1..end);
         let is_plain_user = user
             .iter()
@@ -206,7 +221,7 @@ impl<'a> Scan<'a> {
         // `user:password@host` shows the form of a URL.
         let is_pattern =
             user.starts_with(b"user") && b"password".starts_with(&text[password.clone()]);
-        let kind = if is_plain_user && !is_pattern {
+        let kind = if is_plain_user && at_sign.is_some() && !is_pattern {
             Kind::Password
         } else {
             Kind::Sensitive

@@ -82,6 +82,8 @@ pub enum Cause {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mistake {
     OpenQuote,
+    /// The text ends before the `fi` or the like.
+    Unclosed,
     /// Text follows a whole command, with no `;` or line break between.
     NoSeparator,
     Other,
@@ -106,3 +108,10 @@ impl Script {
 
 #[cfg(test)]
 mod tests;
+
+impl Script {
+    pub fn is_in_here_document(&self, offset: usize) -> bool {
+        let mut bodies = self.here_documents.iter();
+        bodies.any(|body| body.span.range().contains(&offset))
+    }
+}

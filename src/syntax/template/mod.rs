@@ -129,6 +129,15 @@ impl Template {
                 break;
             }
         }
+        if let Some(block) = arms::outermost_blocks(markers)
+            .pop()
+            .filter(|block| block.end > source.len())
+        {
+            self.undecided = Some((
+                source.span(block.start..block.start),
+                "this block is never closed".into(),
+            ));
+        }
         if choices.has_arms_left() {
             self.undecided = Some((self.evidence.clone(), "it has too many branches".into()));
         }

@@ -1,14 +1,21 @@
 //! Reads a document or a script as a template, if it is one.
 
+use std::cell::LazyCell;
+
 use super::evidence::{self, Readable};
-use super::markers::{self, Marker};
+use super::markers::{self, Marker, Role};
 use super::outline::{Language, outline};
 use super::{Choices, Engine, Instance, Template, Variant, jinja, unknowns};
 use crate::diagnostic::{Agreement, Report, rules};
+use crate::source::limits::Budget;
 use crate::source::{Span, Src};
 use crate::syntax::Fault;
 use crate::syntax::doc::Node;
 use crate::syntax::doc::yaml::Document;
+use crate::syntax::shell::{self, Dialect};
+
+/// Each is held against the whole script.
+const MOST_DIRECTIVES_TRIED: usize = 16;
 
 pub type Read<'a> = &'a mut dyn FnMut(&Src) -> Result<Document, Box<Fault>>;
 
@@ -41,11 +48,38 @@ pub struct Attempt {
     pub fault: Option<(Span, Box<Fault>)>,
 }
 
-/// A script is a template only on evidence that no shell would produce.
+/// A script is a template only on evidence that no shell would produce. One that writes a template is none.
 pub fn of_script(source: &Src) -> Option<Template> {
-    let mut markers = markers::scan(source.text()?);
-    let evidence = markers.iter().find(|marker| marker.is_conclusive)?.clone();
-    markers.retain(|marker| marker.engine == evidence.engine || marker.engine == Engine::CloudInit);
+    let text = source.text()?;
+    let mut markers = markers::scan(text);
+    let script = LazyCell::new(|| shell::parse(source, Dialect::Bash, &mut Budget::default()));
+    let is_command = |marker: &&Marker| {
+        let start = marker.range.start;
+        let is_quoted = || {
+            script
+                .commands()
+                .iter()
+                .flat_map(|command| command.words())
+                .any(|word| word.span.start() < start && start < word.span.end())
+        };
+        marker.role == Role::Open
+            && markers::own_line(source.bytes(), &marker.range).is_some()
+            && !script.is_in_here_document(start)
+            && !is_quoted()
+    };
+    let conclusive = markers.iter().find(|marker| marker.is_conclusive);
+    let mut directives = markers
+        .iter()
+        .filter(|marker| marker.role == Role::Open)
+        .take(MOST_DIRECTIVES_TRIED);
+    let evidence = conclusive.or_else(|| directives.find(is_command))?.clone();
+    // Go's values look like Jinja's.
+    let is_braces = |marker: &Marker| matches!(marker.engine, Engine::Go | Engine::Jinja);
+    markers.retain(|marker| {
+        marker.engine == evidence.engine
+            || marker.engine == Engine::CloudInit
+            || (is_braces(marker) && is_braces(&evidence))
+    });
     Some(with_variants(
         Template::new(evidence.engine, source.span(evidence.range), &markers),
         &markers,
@@ -54,7 +88,9 @@ pub fn of_script(source: &Src) -> Option<Template> {
 
 /// A script that starts with cloud-init's template line. It may be Terraform's as well.
 pub fn of_jinja_script(source: &Src, instance: Option<&Instance>) -> Template {
-    if let Some(template) = of_script(source) {
+    if let Some(template) =
+        of_script(source).filter(|template| template.engine == Engine::Terraform)
+    {
         let text = source.text().unwrap_or_default();
         return with_jinjas_problems(
             template,

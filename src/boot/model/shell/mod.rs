@@ -106,20 +106,39 @@ fn with_unix_line_ends(text: &Src) -> Src {
 }
 
 /// Whether text without a `#!` line is shell. A network device's configuration has `set`, `hostname` and `service` too,
-/// but no paths, options or packages after them.
+/// but no options, files or packages after them.
 pub fn reads_as_commands(text: &str) -> bool {
     text.lines().any(|line| {
-        let (program, arguments) = line.trim().split_once(' ').unwrap_or((line.trim(), ""));
-        let is_shells = |word: &str| word.starts_with(['/', '-', '$', '>', '|', '~']);
-        let is_path = program.starts_with('/')
-            && program.matches('/').count() > 1
-            && !program.ends_with([':', '*']);
-        match table::find(program).map(|known| known.meaning) {
+        let words = Vec::from_iter(line.split_whitespace());
+        let is_option = |word: &&str| {
+            word.starts_with('-') && word.trim_start_matches('-').starts_with(char::is_lowercase)
+        };
+        let is_file_or_variable = |word: &&str| word.starts_with(['/', '$', '>', '|', '~']);
+        match words[..] {
+            [] => false,
             _ if line.contains("=$(") || line.contains(" && ") => true,
-            Some(_) if matches!(program, "set" | "service") => false,
-            Some(table::Meaning::Does(_) | table::Meaning::Wraps) => true,
-            Some(_) => matches!(program, "echo" | "export") || arguments.split(' ').any(is_shells),
-            None => is_path,
+            ["fi" | "done" | "esac"] | ["echo" | "export", ..] | [_, "install" | "clone", ..] => {
+                true
+            }
+            ["service", .., action] => matches!(action, "start" | "stop" | "restart"),
+            ["set", option, ..] => is_option(&option),
+            [program, ref arguments @ ..] => {
+                match table::find(program).map(|known| known.meaning) {
+                    Some(table::Meaning::Does(_) | table::Meaning::Wraps) => true,
+                    Some(_) => arguments
+                        .iter()
+                        .any(|word| is_option(word) || is_file_or_variable(word)),
+                    None if program.starts_with('/') => {
+                        program.matches('/').count() > 1 && !program.ends_with([':', '*'])
+                    }
+                    None => {
+                        program
+                            .chars()
+                            .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-')
+                            && arguments.iter().any(is_option)
+                    }
+                }
+            }
         }
     })
 }

@@ -35,8 +35,10 @@ impl Parser<'_> {
     }
 
     pub(super) fn list(&mut self) -> Parsed<List> {
+        let start = self.at;
         let list = self.list_or_nothing()?;
-        if list.is_empty() {
+        // Lines that are filled in later may be its commands.
+        if list.is_empty() && self.source.holes().lines_in(start..self.at).is_empty() {
             return self.unexpected("a command");
         }
         Ok(list)

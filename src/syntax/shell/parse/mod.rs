@@ -276,7 +276,11 @@ impl<'a> Parser<'a> {
 
     fn never_closed<T>(&self, opening: Range<usize>, closer: &str) -> Parsed<T> {
         let opener = quote(&self.span(opening.clone()).text());
-        self.refuse(opening, format!("this {opener} has no `{closer}`"))
+        self.refuse_as(
+            Mistake::Unclosed,
+            opening,
+            format!("this {opener} has no `{closer}`"),
+        )
     }
 
     fn unexpected<T>(&mut self, wanted: &str) -> Parsed<T> {

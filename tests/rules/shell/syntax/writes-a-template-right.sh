@@ -1,0 +1,8 @@
+#!/bin/bash
+cat >/a.tpl <<'END'
+{{ with secret "db" }}
+{{ end }}
+END
+if [ -f a ]; then
+  date
+fi
