@@ -39,12 +39,13 @@ def main() -> None:
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server,
     ):
         uri = Path(folder, "web.yaml").as_uri()
-        ask(server, {"id": 1, "method": "initialize", "params": {}})
-        opened = {"textDocument": {"uri": uri, "text": TEXT + "typo: 0\n"}}
+        ask(server, {"id": 1, "method": "initialize", "params": {"capabilities": {}}})
+        opened = {"textDocument": {"uri": uri, "languageId": "yaml", "version": 0, "text": TEXT + "typo: 0\n"}}
         ask(server, {"method": "textDocument/didOpen", "params": opened})
         times = []
         for number in range(1, CHANGES + 1):
-            change = {"textDocument": {"uri": uri}, "contentChanges": [{"text": f"{TEXT}typo: {number}\n"}]}
+            document = {"uri": uri, "version": number}
+            change = {"textDocument": document, "contentChanges": [{"text": f"{TEXT}typo: {number}\n"}]}
             start = time.perf_counter()
             ask(server, {"method": "textDocument/didChange", "params": change})
             times.append((time.perf_counter() - start) * 1000)
