@@ -1,11 +1,13 @@
 //! OpenShift's MachineConfig, and what its operator cannot apply.
 
+use super::ignition::Spec;
 use super::schema::{Reader, SchemaFile, is_unfilled};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::syntax::codec::data_url;
 use crate::syntax::doc::{Entry, Node};
 
+const NEWEST_SPEC: Spec = Spec(5);
 pub const KIND: &str = "MachineConfig";
 pub const ROLE: &str = "machineconfiguration.openshift.io/role";
 /// The most that a rendered MachineConfig may be.
@@ -60,6 +62,49 @@ pub fn check_manifest(object: &Node, report: &mut Report) {
     };
     if let Some(config) = spec.get("config").filter(is_spec_3) {
         check_config(config, Consumer::Operator, report);
+        check_limits(config, report);
+    }
+}
+
+/// What the operator refuses although Ignition takes it. Scalars are still text here.
+fn check_limits(config: &Node, report: &mut Report) {
+    if config
+        .str_at("ignition.version")
+        .and_then(Spec::parse)
+        .is_some_and(|spec| spec > NEWEST_SPEC)
+    {
+        let message =
+            format!("the operator reads specs up to {NEWEST_SPEC}, so it cannot render this pool");
+        // A later release may read more.
+        report
+            .add(
+                &rules::OPENSHIFT_REFUSED,
+                config.span_of("ignition.version"),
+                message,
+                format!("write `{NEWEST_SPEC}`"),
+            )
+            .likely();
+    }
+    for mode in config
+        .items_at("storage.files")
+        .iter()
+        .filter_map(|file| file.get("mode"))
+    {
+        let written = mode.label();
+        let radix = if written.starts_with('0') { 8 } else { 10 };
+        if let Ok(bits @ 0o1000..) = u32::from_str_radix(written.trim_start_matches("0o"), radix) {
+            let message =
+                format!("this mode is 0{bits:o}, and the operator refuses one above 0777");
+            let help = if radix == 10 && bits < 1000 {
+                format!("write `0{bits}`")
+            } else {
+                "leave out the setuid, setgid and sticky bits".into()
+            };
+            // The installer takes more.
+            report
+                .add(&rules::OPENSHIFT_REFUSED, &mode.span, message, help)
+                .likely();
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use crate::diagnostic::wording::{nearest, quote, suggestion};
 use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::source::Src;
 use crate::syntax::codec::text;
-use crate::syntax::doc::Node;
+use crate::syntax::doc::{Node, Value};
 
 /// How a script for either agent starts, in any case.
 pub const STARTS: [&str; 7] = [
@@ -112,6 +112,20 @@ pub fn check_cloud_config(root: &Node, report: &mut Report) {
         "users",
         "runcmd",
     ];
+    let dates = root
+        .items_at("users")
+        .iter()
+        .filter_map(|user| user.get("expiredate"));
+    for date in dates.filter(|date| matches!(date.value, Value::Timestamp(_))) {
+        let message =
+            "cloudbase-init takes `expiredate` only as a string, so this account never expires";
+        report.add(
+            &rules::WINDOWS_TASK,
+            &date.span,
+            message,
+            "put the date in quotes",
+        );
+    }
     for entry in root
         .entries()
         .iter()

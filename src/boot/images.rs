@@ -2,7 +2,7 @@
 
 use crate::agent::unix_path;
 use crate::diagnostic::wording;
-use crate::payload::provider::Agent;
+use crate::payload::provider::{Agent, Provider};
 use crate::syntax::codec::text;
 use crate::syntax::shell::Dialect;
 
@@ -24,6 +24,9 @@ impl Names {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Guests {
     pub image: Option<&'static Image>,
+    /// The image is built on that one, and may have anything more installed.
+    pub is_own_build: bool,
+    pub provider: Option<Provider>,
     /// A controller launches it, joins it to a cluster and looks after it, so nobody logs in to it.
     pub is_managed_node: bool,
 }
@@ -158,7 +161,8 @@ const FCOS: Image = Image {
     accounts: Names(&["core root bin daemon adm lp mail operator nobody dbus sshd chrony polkitd"]),
     groups: Names(&["core sudo chrony polkitd", RED_HAT_GROUPS]),
     occasional: Names(&[
-        "docker sssd etcd kube ceph rpc tcpdump render ssh_keys",
+        "docker sssd etcd kube ceph rpc tcpdump render ssh_keys sync shutdown halt games ftp rpcuser nfsnobody \
+         avahi-autoipd cockpit-ws dockerroot systemd-bus-proxy dip cgred",
         SYSTEMD_NAMES,
     ]),
     files: Names(&[
@@ -264,7 +268,11 @@ pub static IMAGES: [Image; 12] = [
             "core root docker sudo wheel bin daemon sys adm tty disk lp audio cdrom video input render \
             kvm users dialout etcd tss utmp nogroup nobody systemd-journal",
         ]),
-        occasional: Names(&[SYSTEMD_NAMES]),
+        occasional: Names(&[
+            "sync shutdown halt news uucp man netperf messagebus syslog tcpdump dhcp tlsdate portage \
+            systemd-journal-remote systemd-bus-proxy mem kmem floppy console tape lock cdrw usb ntp sshd polkitd sgx",
+            SYSTEMD_NAMES,
+        ]),
         files: Names(&[COREOS_FILES, "/etc/flatcar/update.conf"]),
         links: Names(&[
             "/etc/os-release /etc/motd /etc/profile /etc/nsswitch.conf /etc/shells /etc/services \

@@ -176,10 +176,10 @@ impl Boot {
         Self { steps, ..self }
     }
 
-    /// Whether something outside the payload says which image it is.
+    /// Whether something outside the payload says which stock image it is.
     pub fn is_image_named(&self) -> bool {
         let image = self.guests.image;
-        image.is_some_and(|image| image.agent == Some(self.agent))
+        !self.guests.is_own_build && image.is_some_and(|image| image.agent == Some(self.agent))
     }
 
     /// The merged config, of either agent.

@@ -172,6 +172,13 @@ impl Report {
         self.diagnostics.retain(is_kept);
     }
 
+    /// Makes all but the first `count` findings only likely.
+    pub fn doubt_from(&mut self, count: usize) {
+        for found in self.diagnostics.iter_mut().skip(count) {
+            found.is_only_likely = true;
+        }
+    }
+
     /// Gives each finding its last severity, and drops those that get none.
     pub fn grade(&mut self, decide: impl Fn(&Diagnostic) -> Option<Severity>) {
         self.diagnostics.retain_mut(|found| {

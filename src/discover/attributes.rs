@@ -1,13 +1,15 @@
 //! Where Terraform's providers keep user-data.
 
 /// The names that it has as an argument, in a block, or as a key of a map such as `metadata`.
-pub const USER_DATA_NAMES: [&str; 22] = [
+pub const USER_DATA_NAMES: [&str; 24] = [
     "user_data",
     "user_data_base64",
     "user_data_raw",
     "user-data",
     "userdata",
     "custom_data",
+    "customData",
+    "userData",
     "cloud_init",
     "cloud-init",
     "startup-script",
@@ -44,6 +46,8 @@ pub struct Attribute {
     /// `None` where it is not known what reads the value.
     pub provider: Option<&'static str>,
     pub is_startup_script: bool,
+    /// The provider refuses a longer value, whatever it holds.
+    pub most_characters: Option<usize>,
 }
 
 /// `resource` is the start of a resource type.
@@ -59,26 +63,48 @@ const fn row(
         wants,
         provider: Some(provider),
         is_startup_script: false,
+        most_characters: None,
     }
 }
 
-static ATTRIBUTES: [Attribute; 15] = [
-    row("aws_instance", "user_data", Wants::NoGzip, "aws"),
-    row("aws_instance", "user_data_base64", Wants::Base64, "aws"),
-    row("aws_launch_template", "user_data", Wants::Base64, "aws"),
-    row(
-        "aws_launch_configuration",
-        "user_data",
-        Wants::NoGzip,
-        "aws-launch-configuration",
-    ),
+/// The AWS provider counts base64 in full.
+const fn aws_text(resource: &'static str, provider: &'static str) -> Attribute {
+    Attribute {
+        most_characters: Some(16_384),
+        ..row(resource, "user_data", Wants::NoGzip, provider)
+    }
+}
+
+/// The first row that fits counts.
+static ATTRIBUTES: &[Attribute] = &[
+    aws_text("aws_instance", "aws"),
+    aws_text("aws_spot_instance_request", "aws"),
+    aws_text("aws_launch_configuration", "aws-launch-configuration"),
     row(
         "aws_launch_configuration",
         "user_data_base64",
         Wants::Base64,
         "aws-launch-configuration",
     ),
+    row("aws_", "user_data_base64", Wants::Base64, "aws"),
+    row("aws_launch_template", "user_data", Wants::Base64, "aws"),
+    row("aws_spot_fleet_request", "user_data", Wants::Either, "aws"),
     row("azurerm_linux_", "custom_data", Wants::Base64, "azure"),
+    row("azurerm_linux_", "user_data", Wants::Base64, "azure"),
+    row("azurerm_windows_", "custom_data", Wants::Base64, "azure"),
+    row("azurerm_windows_", "user_data", Wants::Base64, "azure"),
+    row(
+        "azurerm_orchestrated_",
+        "custom_data",
+        Wants::Base64,
+        "azure",
+    ),
+    row(
+        "azurerm_virtual_machine",
+        "custom_data",
+        Wants::Either,
+        "azure",
+    ),
     row("google_compute_", "user-data", Wants::Either, "gcp"),
     row("oci_", "user_data", Wants::Base64, "oracle"),
     row(
@@ -105,6 +131,14 @@ static ATTRIBUTES: [Attribute; 15] = [
     ),
 ];
 
+/// Whether a module's own name for an argument says that it is user-data, as `vm_custom_data` does.
+pub fn ends_like_user_data(name: &str) -> bool {
+    let name = name.trim_end_matches("_base64").trim_end_matches("_b64");
+    ["_user_data", "_userdata", "_custom_data"]
+        .iter()
+        .any(|ending| name.ends_with(ending))
+}
+
 pub fn find(resource: &str, name: &str) -> Attribute {
     let other = Attribute {
         resource: "",
@@ -112,6 +146,7 @@ pub fn find(resource: &str, name: &str) -> Attribute {
         wants: Wants::Either,
         provider: None,
         is_startup_script: matches!(name, "startup-script" | "metadata_startup_script"),
+        most_characters: None,
     };
     let known = ATTRIBUTES
         .iter()

@@ -12,7 +12,7 @@ pub enum Evidence {
     PassedOn,
     /// A search met it, and no host uses it.
     Met,
-    /// The same, under a name that says that it is a template or an example.
+    /// It stands in a program or a templated host, or has a name that says that it is a template or an example.
     Draft,
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::context::Context;
 use super::site::{Gathered, Host, Site};
-use super::text;
+use super::{guests, text};
 use crate::diagnostic::wording::{self, quote};
 use crate::diagnostic::{Fix, rules};
 use crate::source::{Span, Src};
@@ -31,15 +31,41 @@ const RESOURCES: [(&str, &str, &str); 4] = [
     ),
 ];
 
+const PSEUDO_PARAMETERS: [&str; 8] = [
+    "AWS::AccountId",
+    "AWS::NoValue",
+    "AWS::NotificationARNs",
+    "AWS::Partition",
+    "AWS::Region",
+    "AWS::StackId",
+    "AWS::StackName",
+    "AWS::URLSuffix",
+];
+/// Conditions are followed through this many others.
+const DEEPEST_CONDITION: usize = 8;
+/// A parameter with more, such as an instance type, is only tried with those that a condition names.
+const MOST_ALLOWED_VALUES: usize = 8;
+
+/// With those that `Fn::ForEach` makes, once each.
+fn resources(section: &Node) -> Vec<&Entry> {
+    let made_by = |entry| match (
+        Entry::name(entry).starts_with("Fn::ForEach::"),
+        entry.value.items(),
+    ) {
+        (true, [_, _, inner]) => resources(inner),
+        _ => vec![entry],
+    };
+    section.entries().iter().flat_map(made_by).collect()
+}
+
 pub fn is_template(root: &Node) -> bool {
     let is_amazons = |resource: &Node| {
         resource
             .str_at("Type")
             .is_some_and(|name| name.starts_with("AWS::"))
     };
-    root.get("Resources").is_some_and(|resources| {
-        resources
-            .entries()
+    root.get("Resources").is_some_and(|section| {
+        resources(section)
             .iter()
             .any(|entry| is_amazons(&entry.value))
     })
@@ -51,6 +77,7 @@ pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
         .iter()
         .chain(entries("Resources"))
         .map(|entry| entry.name())
+        .chain(PSEUDO_PARAMETERS)
         .collect();
     // A macro or a module may add names, or rewrite the text.
     let is_rewritten = root.get("Transform").is_some()
@@ -74,7 +101,7 @@ pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
     for Entry {
         key,
         value: resource,
-    } in entries("Resources")
+    } in root.get("Resources").map(resources).unwrap_or_default()
     {
         let Some((_, path, provider)) = RESOURCES
             .iter()
@@ -83,7 +110,11 @@ pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
             continue;
         };
         for value in follow(resource.get("Properties"), path) {
+            let guests = image_of(resource, root)
+                .map(|name| guests::of_image(&name))
+                .unwrap_or_default();
             let mut evaluator = Evaluator {
+                root,
                 names: (!is_rewritten).then_some(&names),
                 context,
                 choices: Choices::default(),
@@ -92,11 +123,28 @@ pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
                 evaluator
                     .variants(value)
                     .into_iter()
-                    .map(|site| site.on(provider).of(&key.label())),
+                    .map(|site| site.on(provider).for_guests(guests).of(&key.label())),
             );
         }
     }
     sites
+}
+
+/// The parameter of Systems Manager that a resource takes its image from.
+fn image_of(resource: &Node, root: &Node) -> Option<String> {
+    let image = resource
+        .at("Properties.ImageId")
+        .or(resource.at("Properties.LaunchTemplateData.ImageId"))?;
+    match call(image) {
+        Some(("Ref", name)) => Some(
+            root.get("Parameters")?
+                .get(name.as_str()?)?
+                .get("Default")?
+                .label(),
+        ),
+        Some(_) => None,
+        None => Some(image.label()),
+    }
 }
 
 fn follow<'a>(start: Option<&'a Node>, path: &str) -> Vec<&'a Node> {
@@ -124,6 +172,7 @@ fn is_no_value(node: &Node) -> bool {
 }
 
 struct Evaluator<'a, 'b> {
+    root: &'a Node,
     /// All that `Fn::Sub` may name, where that is known.
     names: Option<&'a HashSet<&'a str>>,
     context: &'a mut Context<'b>,
@@ -150,12 +199,64 @@ impl Evaluator<'_, '_> {
         let [condition, then, otherwise] = arguments.items() else {
             return node.clone();
         };
-        let arm = if self.choices.holds(&condition.label()) {
+        let arm = if self.holds(&condition.label(), DEEPEST_CONDITION) {
             then
         } else {
             otherwise
         };
         self.decided(arm)
+    }
+
+    /// A condition depends on those that it is built from, and on those that compare the same parameter.
+    fn holds(&mut self, name: &str, depth: usize) -> bool {
+        let definition = self.root.get("Conditions").and_then(|all| all.get(name));
+        let decided = definition.and_then(|definition| self.condition(definition, depth));
+        decided.unwrap_or_else(|| self.choices.holds(name))
+    }
+
+    fn condition(&mut self, node: &Node, depth: usize) -> Option<bool> {
+        let (depth, (function, argument)) = (depth.checked_sub(1)?, call(node)?);
+        self.context.budget.spend_values(1).ok()?;
+        match (function, argument.items()) {
+            ("Condition", _) => Some(self.holds(argument.as_str()?, depth)),
+            ("Not", [inner]) => self.condition(inner, depth).map(|holds| !holds),
+            ("And" | "Or", operands) => {
+                let decisive = function == "Or";
+                for operand in operands {
+                    if self.condition(operand, depth)? == decisive {
+                        return Some(decisive);
+                    }
+                }
+                Some(!decisive)
+            }
+            ("Equals", [left, right]) => {
+                let ((Some(("Ref", name)), None, text) | (None, Some(("Ref", name)), text)) = (
+                    call(left),
+                    call(right),
+                    if call(left).is_none() { left } else { right },
+                ) else {
+                    return None;
+                };
+                Some(self.equals(&name.label(), &text.label()))
+            }
+            _ => None,
+        }
+    }
+
+    /// A parameter with `AllowedValues` has exactly one of them.
+    fn equals(&mut self, parameter: &str, text: &str) -> bool {
+        let declared = self
+            .root
+            .get("Parameters")
+            .and_then(|all| all.get(parameter));
+        match declared.map_or(&[][..], |declared| declared.items_at("AllowedValues")) {
+            allowed if (1..=MOST_ALLOWED_VALUES).contains(&allowed.len()) => {
+                allowed[self.choices.pick_allowed(parameter, allowed.len())].label() == text
+            }
+            _ => self
+                .choices
+                .holds(&format!("{} == {text:?}", parameter.replace(':', "_"))),
+        }
     }
 
     fn user_data(&mut self, value: &Node) -> Option<Site> {
@@ -281,7 +382,7 @@ impl Evaluator<'_, '_> {
     fn check_name(&mut self, name: &str, marker: &Span) {
         let Some(names) = self.names else { return };
         let resource = name.split('.').next().unwrap_or(name);
-        if name.starts_with("AWS::") || names.contains(resource) {
+        if names.contains(resource) {
             return;
         }
         let escape = format!(

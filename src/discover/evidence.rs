@@ -124,6 +124,10 @@ impl Name {
             || self.words.ends_with("template")
     }
 
+    pub fn is_butanes(&self) -> bool {
+        self.ends_in(&BUTANE_ENDINGS)
+    }
+
     fn ends_in(&self, endings: &[&str]) -> bool {
         endings.contains(&self.ending.as_str())
     }
@@ -207,9 +211,24 @@ pub fn is_user_data(name: &Name, file: &Layer) -> bool {
     }
     let layer = file.opened();
     match layer.kind() {
+        Kind::Script if layer.source.bytes().starts_with(b"#!ipxe") => false,
         Kind::Script => name.says_boot_script() || layer.content_type() == Some(header::JINJA),
         Kind::CloudConfig if layer.content_type().is_none() => {
-            name.may_be_config() || (name.says_user_data() && !name.ends_in(&SCRIPT_ENDINGS))
+            let has = |key: &&str| {
+                layer
+                    .document()
+                    .is_some_and(|root| root.filled(key).is_some())
+            };
+            let first_line = layer.source.first_line();
+            // A chart's values and a playbook's variables borrow the other keys.
+            let is_meant = header::intended_by(&first_line.text()).is_some()
+                || text::contains(layer.source.bytes(), "#cloud-config")
+                || (!name.words.starts_with("values")
+                    && (name.says_user_data()
+                        || ["runcmd", "bootcmd", "write_files"].iter().any(has)));
+            is_meant
+                && (name.may_be_config()
+                    || (name.says_user_data() && !name.ends_in(&SCRIPT_ENDINGS)))
         }
         Kind::Include => {
             layer.content_type().is_some() && text::contains(layer.source.bytes(), "://")
@@ -217,6 +236,7 @@ pub fn is_user_data(name: &Name, file: &Layer) -> bool {
         Kind::Butane | Kind::OTHER_BUTANE => {
             name.ends_in(&BUTANE_ENDINGS)
                 || (names_its_variant(layer)
+                    && has_only_butanes_keys(layer)
                     && (name.may_be_config() || starts_with_variant(layer)))
         }
         Kind::Ignition => {
@@ -261,7 +281,18 @@ pub fn is_for_another_reader(name: &Name, file: &Layer) -> bool {
     layer.kind() == Kind::CloudConfig
         && (is_images_own
             || name.mentions("curtin")
-            || layer.document().is_some_and(vendors::has_mostly_other_keys))
+            || layer.document().is_some_and(vendors::is_for_another_agent))
+}
+
+/// Another tool's settings may have a `variant` and a `version` too.
+fn has_only_butanes_keys(layer: &Layer) -> bool {
+    layer.document().is_none_or(|root| {
+        root.entries().len() <= 2
+            || payload::BUTANE_SECTIONS
+                .iter()
+                .chain(&["metadata"])
+                .any(|key| root.get(key).is_some())
+    })
 }
 
 fn names_its_variant(layer: &Layer) -> bool {

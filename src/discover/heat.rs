@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use super::context::{AssembledPayload, Context};
 use super::site::{Gathered, Host, Site, SitePart};
 use super::spelling::{self, Syntax};
-use super::text;
+use super::{guests, text};
 use crate::agent::header;
 use crate::diagnostic::{Fix, rules};
 use crate::source::limits::LAYERS;
@@ -149,7 +149,9 @@ impl Evaluator<'_, '_> {
 
     fn server(&mut self, server: &Node) -> Option<Site> {
         let value = server.filled("properties.user_data")?;
-        let mut site = Site::new(Host::Heat, &value.span, self.parts(value, 0));
+        let image = server.str_at("properties.image").unwrap_or_default();
+        let mut site = Site::new(Host::Heat, &value.span, self.parts(value, 0))
+            .for_guests(guests::of_image(image));
         let is_config =
             |part: &SitePart| header::type_of(part.text.bytes()) == Some(header::CLOUD_CONFIG);
         let format = server.at("properties.user_data_format");
@@ -240,8 +242,15 @@ impl Evaluator<'_, '_> {
     }
 
     fn entry(&mut self, entry: &Node, depth: usize) -> Vec<SitePart> {
+        // Heat never looks at the content. Without a `subtype`, it takes the file's name for one.
+        let by_name = || {
+            entry
+                .str_at("filename")
+                .map(|name| name.rsplit_once('.').map_or(name, |(stem, _)| stem))
+        };
         let declared = entry
             .str_at("subtype")
+            .or_else(by_name)
             .map(|subtype| format!("text/{subtype}"));
         let parts = entry
             .get("config")

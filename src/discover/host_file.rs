@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use super::attributes::USER_DATA_NAMES;
 use super::context::{AssembledPayload, Context, Location, OpenFiles};
-use super::site::{Host, Site};
+use super::site::{Gathered, Host, Site};
 use super::variables::Variables;
-use super::{cloudformation, heat, kubernetes, other, terraform, terraform_json};
+use super::{cloudformation, heat, kubernetes, other, program, terraform, terraform_json};
 use crate::agent::header;
 use crate::diagnostic::{Report, Severity, rules};
 use crate::payload::{self, Kind};
@@ -14,6 +15,7 @@ use crate::syntax::Fault;
 use crate::syntax::codec::text::contains;
 use crate::syntax::doc::yaml::{self, Dialect};
 use crate::syntax::doc::{Node, json};
+use crate::syntax::template::{Choices, Manifest};
 
 /// A file that has none of these is not parsed.
 const MARKS: &[&str] = &[
@@ -25,7 +27,13 @@ const MARKS: &[&str] = &[
     "#cloud-config",
     "template: jinja",
     "MIME-Version",
+    "customData",
+    "cloudInit",
+    "startup-script",
     "kind: Kubeadm",
+    "kind: RKE2",
+    "BootstrapCommand",
+    "\nprovision:",
     "MachineConfig",
     "heat_template_version",
     "AWSTemplateFormatVersion",
@@ -81,6 +89,14 @@ impl HostFile {
                 Host::Terraform,
                 terraform::sites(&plain, &mut context, &cache.modules),
             )
+        } else if terraform::is_terragrunt_file(source.file()) {
+            (
+                Host::Terraform,
+                terraform::terragrunt_sites(&plain, &mut context, &cache.modules),
+            )
+        } else if program::is_program(source.file()) {
+            Some((Host::Program, program::sites(&plain, &mut context)))
+                .filter(|(_, sites)| !sites.is_empty())?
         } else {
             in_yaml_or_json(&plain, &mut context)?
         };
@@ -96,12 +112,17 @@ impl HostFile {
     }
 }
 
+/// Those that are a host by their name, and are neither Terraform, YAML nor JSON.
+pub fn is_code(path: &str) -> bool {
+    program::is_program(path) || terraform::is_terragrunt_file(path)
+}
+
 pub fn mentions_user_data(text: &[u8]) -> bool {
     MARKS.iter().any(|mark| contains(text, mark))
 }
 
 fn in_yaml_or_json(source: &Src, context: &mut Context) -> Option<(Host, Vec<Site>)> {
-    if !mentions_user_data(source.bytes()) || is_payload(source) {
+    if !mentions_user_data(source.text()?.as_bytes()) || is_payload(source) {
         return None;
     }
     let (documents, fault) = documents(source, context);
@@ -118,24 +139,86 @@ fn in_yaml_or_json(source: &Src, context: &mut Context) -> Option<(Host, Vec<Sit
             vec![Site::unread(Host::Other, &start, limit.message())],
         ));
     }
-    if let Some(fault) = fault
-        && let Some((_, host)) = KINDS.iter().find(|(key, _)| has_line_starting(source, key))
-    {
+    let is_template = fault.is_some() || documents.iter().any(|root| root.any(&is_action));
+    if is_template && let Some(found) = in_template(source, context) {
+        return Some(found);
+    }
+    let Some(fault) = fault else {
+        return in_documents(&documents, context);
+    };
+    let (_, host) = KINDS
+        .iter()
+        .find(|(key, _)| has_line_starting(source, key))
+        .unwrap_or(&("", Host::Other));
+    let (host, mut sites) = in_documents(&documents, context).unwrap_or((*host, Vec::new()));
+    let unread = &source.bytes()[documents.last().map_or(0, |last| last.span.end())..];
+    if has_user_data_key(unread) {
+        let span = source.span(fault.range.clone());
         let message = format!(
             "this file is a template, or is damaged, so its user-data was not checked: {}",
             fault.message
         );
         context.problems.add(
             &rules::NOT_CHECKED,
-            &source.span(fault.range.clone()),
+            &span,
             message,
             "render it first, as with `helm template`, and check the result",
         );
-        if documents.is_empty() {
-            return Some((*host, Vec::new()));
+        sites.push(Site::unread(
+            host,
+            &span,
+            "its file is not YAML as it stands",
+        ));
+    }
+    (!sites.is_empty()).then_some((host, sites))
+}
+
+/// YAML takes `{{ name }}` for a mapping whose key is a mapping.
+fn is_action(node: &Node) -> bool {
+    node.is_map() && node.span.bytes().starts_with(b"{{")
+}
+
+fn has_user_data_key(text: &[u8]) -> bool {
+    let is_key = |line: &str| {
+        let key = line
+            .split_once(':')
+            .map_or("", |(key, _)| key.trim_matches([' ', '-', '"']));
+        key.eq_ignore_ascii_case("userdata")
+            || USER_DATA_NAMES.contains(&key)
+            || key.ends_with("KubeadmCommands")
+    };
+    contains(text, "#cloud-config") || String::from_utf8_lossy(text).lines().any(is_key)
+}
+
+/// A manifest that Helm, Jinja or clusterctl fills in, read once for each arm with the actions as holes. `None` if its first
+/// variant is no YAML either.
+fn in_template(source: &Src, context: &mut Context) -> Option<(Host, Vec<Site>)> {
+    let template = Manifest::of(source)?;
+    let (mut choices, mut gathered, mut host) = (Choices::default(), Gathered::default(), None);
+    let (mut is_readable, mut has_unread_arm) = (false, false);
+    loop {
+        match template.documents(&mut choices, &mut context.budget) {
+            Some(documents) => {
+                is_readable = true;
+                if let Some((kind, sites)) = in_documents(&documents, context) {
+                    host.get_or_insert(kind);
+                    gathered.add(sites.into_iter().map(Site::drafted), &choices);
+                }
+            }
+            None => has_unread_arm = true,
+        }
+        if context.budget.is_spent() || !choices.advance() {
+            break;
         }
     }
-    in_documents(&documents, context)
+    if has_unread_arm || context.budget.is_spent() {
+        gathered.mark_unread("its file is not YAML with some arms of its conditions");
+    }
+    // The host's own mistakes rest on a guess too.
+    context.problems.doubt_from(0);
+    let sites = gathered.finish(&choices);
+    (is_readable && (!sites.is_empty() || !has_unread_arm))
+        .then_some((host.unwrap_or(Host::Other), sites))
 }
 
 /// A new host of YAML or JSON gets its turn here, before `other` takes what is left.
@@ -150,6 +233,9 @@ fn in_documents(documents: &[Node], context: &mut Context) -> Option<(Host, Vec<
     }
     if heat::is_template(first) {
         return Some((Host::Heat, heat::sites(first, context)));
+    }
+    if program::azure::is_template(first) {
+        return Some((Host::Other, program::azure::in_json(first, context)));
     }
     if terraform_json::is_plan_or_state(first) {
         return Some((Host::TerraformJson, terraform_json::sites(first, context)));
@@ -175,7 +261,9 @@ fn is_payload(source: &Src) -> bool {
     header::type_of(source.bytes()).is_some()
         || match payload::kind_of(source) {
             Kind::Unknown | Kind::CloudConfig => false,
-            Kind::Wrapper | Kind::NODE_CONFIG => !has_other_objects(),
+            Kind::Wrapper | Kind::NODE_CONFIG => {
+                !has_other_objects() && !contains(source.bytes(), "{{")
+            }
             _ => true,
         }
 }

@@ -2,7 +2,7 @@
 
 use super::attributes::USER_DATA_NAMES;
 use super::context::Context;
-use super::site::{Host, Site};
+use super::site::{Host, Site, SitePart};
 use super::terraform_json::add_texts;
 use crate::agent::header;
 use crate::source::{Quoting, Span, Src, TextBuilder};
@@ -20,9 +20,32 @@ pub fn sites(documents: &[Node], context: &mut Context) -> Vec<Site> {
         if root.span.is_in_json() || root.span.bytes().starts_with(b"[") {
             root.span.source.whole().mark_read_only();
         }
+        found.extend(lima(root));
         found.extend(strings(root, Host::Other));
     }
     found
+}
+
+/// Lima puts each of these on its seed, and has cloud-init run it.
+fn lima(root: &Node) -> Vec<Site> {
+    let is_limas = root.get("images").or(root.get("base")).is_some();
+    let steps = if is_limas {
+        root.items_at("provision")
+    } else {
+        &[]
+    };
+    let scripts = steps.iter().filter_map(|step| step.filled("script"));
+    let site = |script: &Node| {
+        Some(
+            Site::new(
+                Host::Other,
+                &script.span,
+                vec![SitePart::script(script.content()?)],
+            )
+            .drafted(),
+        )
+    };
+    scripts.filter_map(site).collect()
 }
 
 pub fn strings(root: &Node, host: Host) -> Vec<Site> {
@@ -52,11 +75,21 @@ fn sensitive_values(node: &Node, found: &mut Vec<Span>) {
 }
 
 fn collect(node: &Node, key: &str, host: Host, found: &mut Vec<Site>) {
-    let is_script = USER_DATA_NAMES.contains(&key)
-        && node
-            .as_str()
-            .is_some_and(|text| text.starts_with("#!/") && text.trim_end().contains('\n'));
-    if (is_script || starts_like_user_data(node, false))
+    let is_named = names_user_data(key) && !key.starts_with(['#', '$']);
+    let content = node.is_unknown().then(|| node.content()).flatten();
+    let text = node
+        .as_str()
+        .or(content.as_ref().and_then(|text| text.text()))
+        .unwrap_or_default()
+        .trim();
+    let is_script = text.starts_with("#!/") && text.contains('\n');
+    // A playbook looks its text up, or takes it from a variable.
+    let is_filled_in =
+        USER_DATA_NAMES.contains(&key) && (text.starts_with("{{") || node.is_unknown());
+    if ((is_named && is_script)
+        || is_filled_in
+        || has_header_and_more(text.as_bytes())
+        || (is_named && starts_like_user_data(node, true)))
         && let Some(mut text) = node.content()
     {
         if key == "cloudinit-userdata" {
@@ -89,20 +122,41 @@ fn without_jujus_keys(config: &Src) -> Src {
     builder.finish()
 }
 
-/// A header alone is more likely the first piece of something that is joined.
+/// Whether a key, or the code before a string, calls it user-data.
+pub fn names_user_data(name: &str) -> bool {
+    let letters = name.to_lowercase().replace(['-', '_', '.'], "");
+    [
+        "userdata",
+        "customdata",
+        "vendordata",
+        "cloudinit",
+        "cloudconfig",
+        "startupscript",
+    ]
+    .iter()
+    .any(|word| letters.contains(word))
+}
+
 pub fn starts_like_user_data(node: &Node, is_base64: bool) -> bool {
-    let Some(text) = node.as_str() else {
+    let text = node.as_str().unwrap_or_default().as_bytes();
+    if !is_base64 {
+        return has_header_and_more(text);
+    }
+    let start = base64::decode_start(text);
+    has_header_and_more(&start)
+        || start.starts_with(b"MIME-Version:")
+        || start.starts_with(b"Content-Type: multipart/")
+}
+
+/// A header alone is more likely the first piece of something that is joined.
+pub fn has_header_and_more(text: &[u8]) -> bool {
+    let Some(end) = memchr::memchr(b'\n', text) else {
         return false;
     };
-    let decoded = is_base64.then(|| base64::decode_start(text.as_bytes()));
-    let start = decoded.as_deref().unwrap_or(text.as_bytes());
-    let Some(end) = memchr::memchr(b'\n', start) else {
-        return false;
-    };
-    let first = start[..end].trim_ascii_end();
+    let first = text[..end].trim_ascii_end();
     let is_header = first == b"#cloud-config" || header::type_of(first) == Some(header::JINJA);
     let is_mime = (first.starts_with(b"MIME-Version:")
         || first.starts_with(b"Content-Type: multipart/"))
-        && (is_base64 || (text.contains("text/cloud-") || text.contains("text/x-shellscript")));
-    (is_header || is_mime) && !start[end..].trim_ascii().is_empty()
+        && (text::contains(text, "text/cloud-") || text::contains(text, "text/x-shellscript"));
+    (is_header || is_mime) && !text[end..].trim_ascii().is_empty()
 }

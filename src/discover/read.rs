@@ -3,10 +3,10 @@
 use super::basis::Evidence;
 use super::site::{Site, SitePart};
 use crate::agent::butane::Absence;
-use crate::agent::{header, windows};
+use crate::agent::{header, vendors, windows};
 use crate::boot::Guests;
 use crate::boot::model::shell;
-use crate::payload::{self, Carrier, Header, Kind, Layer, NoFiles, PartHeaders};
+use crate::payload::{self, Carrier, Header, Kind, Layer, NoFiles, PartHeaders, Templates};
 use crate::source::Src;
 use crate::syntax::codec::{base64, text};
 use crate::syntax::template::{self, Instance};
@@ -44,6 +44,10 @@ impl Site {
             // Butane's `local` paths start where its host says.
             files: &NoFiles(Absence::Unknown),
             instance,
+            templates: match self.evidence {
+                Evidence::Sent => Templates::Recognised,
+                _ => Templates::Suspected,
+            },
             ..Default::default()
         };
         let layer = payload::parse(&part.text, options);
@@ -58,6 +62,15 @@ impl Site {
 
     /// Text that no agent of ours reads is a mistake only if it was plainly meant for one of them.
     fn is_for_another_agent(&self, payload: &Layer, guests: Guests) -> bool {
+        if payload.source.bytes().starts_with(b"#!ipxe") {
+            return true;
+        }
+        if guests.image.is_none()
+            && payload.kind() == Kind::CloudConfig
+            && payload.document().is_some_and(vendors::names_another_agent)
+        {
+            return true;
+        }
         let is_unrecognised = |part: &&Layer| {
             part.kind() == Kind::Unknown
                 && part.content_type().is_none_or(|name| name == header::PLAIN)
@@ -67,7 +80,8 @@ impl Site {
         if parts.is_empty() || !parts.iter().all(is_unrecognised) {
             return false;
         }
-        let guest_is_known = guests.image.is_some_and(|image| image.agent.is_some());
+        let guest_is_known =
+            !guests.is_own_build && guests.image.is_some_and(|image| image.agent.is_some());
         let is_meant_for_ours = || parts.iter().any(|part| lacks_only_its_header(&part.source));
         // Whatever it is passed on to may put a header before it.
         self.evidence != Evidence::Sent || !(guest_is_known || is_meant_for_ours())

@@ -10,7 +10,7 @@ use super::text;
 use crate::agent::header;
 use crate::boot::Guests;
 use crate::payload::provider::Provider;
-use crate::source::{Span, SpanId, Src};
+use crate::source::{Quoting, SourceId, Span, Src, TextBuilder};
 use crate::syntax::doc::{Entry, Node};
 use crate::syntax::template::Choices;
 
@@ -24,6 +24,7 @@ pub enum Host {
     CloudFormation,
     Heat,
     Kubernetes,
+    Program,
     Other,
 }
 
@@ -36,6 +37,7 @@ impl Host {
             Self::CloudFormation => "cloudformation",
             Self::Heat => "heat",
             Self::Kubernetes => "kubernetes",
+            Self::Program => "program",
             Self::Other => "other",
         }
     }
@@ -63,6 +65,8 @@ pub struct Variant {
     pub parts: Vec<SitePart>,
     /// Some guest is sure to get it. Otherwise it takes arms that may never be taken together.
     pub is_certain: bool,
+    /// It takes arms that the values at hand turn off. Only the syntax of their text counts.
+    pub is_dormant: bool,
 }
 
 #[derive(Clone)]
@@ -92,6 +96,19 @@ impl SitePart {
         text::unknown(span).into()
     }
 
+    /// Some of the lines of a script that the host puts together.
+    pub fn commands(text: &Src) -> Self {
+        let mut builder = TextBuilder::new(&text.whole(), Quoting::Verbatim);
+        builder.escape("#!/bin/bash\n", &text.span(0..0));
+        builder.missing_lines(&text.span(0..0), 0);
+        builder.escape("\n\n", &text.span(0..0));
+        builder.copy(&text.whole());
+        Self {
+            text: builder.finish(),
+            ..text.clone().into()
+        }
+    }
+
     /// Text that the host hands to a shell, so that it needs no `#!` line.
     pub fn script(text: Src) -> Self {
         let has_header = text.bytes().starts_with(b"#!");
@@ -113,7 +130,7 @@ impl Site {
         if parts.is_empty() {
             parts.push(SitePart::unknown(span));
         }
-        let is_certain = true;
+        let (is_certain, is_dormant) = (true, false);
         Self {
             host,
             span: span.clone(),
@@ -122,7 +139,11 @@ impl Site {
             evidence: Evidence::Sent,
             provider: None,
             guests: Guests::default(),
-            variants: vec![Variant { parts, is_certain }],
+            variants: vec![Variant {
+                parts,
+                is_certain,
+                is_dormant,
+            }],
             unread: None,
         }
     }
@@ -173,6 +194,7 @@ impl Site {
             Vec::from_iter(self.parts().map(part)),
             self.provider.map(|provider| provider.name),
             self.guests.image.map(|image| image.name),
+            self.guests.is_own_build,
             self.evidence,
         )
     }
@@ -185,14 +207,30 @@ impl Site {
     }
 
     pub fn on(self, provider: &str) -> Self {
+        let provider = Provider::named(provider).ok();
+        let guests = Guests {
+            provider,
+            ..self.guests
+        };
         Self {
-            provider: Provider::named(provider).ok(),
+            provider,
+            guests,
             ..self
         }
     }
 
     pub fn for_guests(self, guests: Guests) -> Self {
+        let provider = self.guests.provider;
+        let guests = Guests { provider, ..guests };
         Self { guests, ..self }
+    }
+
+    /// It stands in a program or a template that we do not run, so its text is a guess.
+    pub fn drafted(self) -> Self {
+        Self {
+            evidence: Evidence::Draft,
+            ..self
+        }
     }
 
     /// It is not known what becomes of the text on its way to a guest.
@@ -208,22 +246,40 @@ impl Site {
 #[derive(Default)]
 pub struct Gathered {
     sites: Vec<Site>,
-    places: HashMap<SpanId, usize>,
+    /// By where each is written.
+    places: HashMap<(SourceId, usize), usize>,
 }
 
 impl Gathered {
     /// `choices` are those that led to the sites.
     pub fn add(&mut self, sites: impl IntoIterator<Item = Site>, choices: &Choices) {
+        self.add_as(sites, choices.is_certain(), false);
+    }
+
+    pub fn add_dormant(&mut self, sites: Vec<Site>) {
+        self.add_as(sites, false, true);
+    }
+
+    fn add_as(
+        &mut self,
+        sites: impl IntoIterator<Item = Site>,
+        is_certain: bool,
+        is_dormant: bool,
+    ) {
         for mut site in sites {
             for variant in &mut site.variants {
-                variant.is_certain = choices.is_certain();
+                (variant.is_certain, variant.is_dormant) =
+                    (variant.is_certain && is_certain, is_dormant);
             }
-            match self.places.entry(site.span.id()) {
+            let written = site.span.written();
+            match self.places.entry((written.source.id(), written.start())) {
                 Slot::Occupied(place) => {
                     let first = &mut self.sites[*place.get()];
                     first.variants.extend(site.variants);
                     // An arm that is compressed has a size of its own.
-                    first.provider = first.provider.and(site.provider);
+                    first.provider = first
+                        .provider
+                        .filter(|known| is_dormant || site.provider == Some(*known));
                 }
                 Slot::Vacant(place) => {
                     place.insert(self.sites.len());
@@ -233,11 +289,19 @@ impl Gathered {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.sites.is_empty()
+    }
+
+    pub fn mark_unread(&mut self, reason: &'static str) {
+        self.sites
+            .iter_mut()
+            .for_each(|site| site.unread = Some(reason));
+    }
+
     pub fn finish(mut self, choices: &Choices) -> Vec<Site> {
         if choices.has_arms_left() {
-            for site in &mut self.sites {
-                site.unread = Some(UNTRIED_ARMS);
-            }
+            self.mark_unread(UNTRIED_ARMS);
         }
         self.sites
     }

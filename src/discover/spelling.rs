@@ -73,7 +73,17 @@ impl Writer<'_> {
                 }
                 self.close("\n]", &node.span);
             }
-            Value::Unknown => self.builder.hole("unknown", &node.span),
+            Value::Unknown => match node.content() {
+                Some(text) if text.bytes().contains(&b' ') => self.quoted(&text, &node.span),
+                _ => self.builder.hole(
+                    if self.syntax == Syntax::Json {
+                        "10"
+                    } else {
+                        "unknown"
+                    },
+                    &node.span,
+                ),
+            },
             Value::Null => self.mark("null", &node.span),
             Value::Str(text) => match self.typed(text) {
                 Some(literal) if node.style == Style::Plain => {
@@ -88,9 +98,23 @@ impl Writer<'_> {
     /// A plain scalar that YAML takes for a number or a boolean.
     fn typed(&self, text: &str) -> Option<String> {
         let is_number = text.parse::<u32>().is_ok();
+        // Heat and kubectl read YAML 1.1.
+        let is_any = |words: [&str; 3]| {
+            let spellings = |word: &str| {
+                [
+                    word.to_owned(),
+                    word.to_uppercase(),
+                    word[..1].to_uppercase() + &word[1..],
+                ]
+            };
+            words
+                .into_iter()
+                .flat_map(spellings)
+                .any(|spelling| spelling == text)
+        };
         match (text, self.syntax) {
-            ("true" | "True" | "yes", _) => Some("true".into()),
-            ("false" | "False" | "no", _) => Some("false".into()),
+            _ if is_any(["true", "yes", "on"]) => Some("true".into()),
+            _ if is_any(["false", "no", "off"]) => Some("false".into()),
             (_, Syntax::Json) if is_number && text.starts_with('0') => {
                 Some(u32::from_str_radix(text, 8).ok()?.to_string())
             }

@@ -112,12 +112,14 @@ pub fn mappings<'a>(layer: &'a Layer, report: &mut Report) -> Vec<&'a Node> {
         }
         let root = &document.root;
         if root.is_null() && layer.template().is_none() {
-            report.add(
-                &rules::EMPTY,
-                &layer.source.first_line(),
-                "there is nothing but comments here, so cloud-init skips it with a warning",
-                "add a key, write `{}`, or leave it out",
-            );
+            report
+                .add(
+                    &rules::TOLERATED,
+                    &layer.source.first_line(),
+                    "there is nothing but comments here, so cloud-init skips it with a warning",
+                    "add a key, write `{}`, or leave it out",
+                )
+                .severity(Severity::Warning);
         } else if !root.is_map() && !root.is_unknown() && !root.is_null() {
             let slip = yaml::slip_on_line(&root.span.source, root.span.position().0);
             let fix = match &slip {

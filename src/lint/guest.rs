@@ -179,7 +179,7 @@ fn in_every_variant(
 fn contents(boot: &Boot, context: &Context, report: &mut Report) {
     let written = written::all(boot);
     for file in &written {
-        files::contents(file, report);
+        files::contents(boot, file, report);
         network::netplan_file(file, report);
     }
     units::check(boot, &written, report);

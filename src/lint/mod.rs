@@ -135,6 +135,8 @@ fn each_layer(layer: &Layer, context: &Context, report: &mut Report) {
         Kind::Foreign(format) => other_agents::layer(layer, format, context, &mut own),
         Kind::NetworkConfig => network::check(layer, context, &mut own),
         Kind::Ignition | Kind::Butane => ignition::check(layer, context, &mut own),
+        // cloudbase-init goes by the ending of a script's name.
+        Kind::Script if context.is_for_windows() => {}
         Kind::Script | Kind::Boothook => commands::executable(layer, context, &mut own),
         Kind::Include => parts::includes(layer, &mut own),
         Kind::Profile => lxd::profile(layer, &mut own),

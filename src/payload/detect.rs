@@ -19,7 +19,7 @@ const TELLING_KEYS: [&str; 8] = [
     "ssh_pwauth",
     "chpasswd",
 ];
-const BUTANE_SECTIONS: [&str; 6] = [
+pub const BUTANE_SECTIONS: [&str; 6] = [
     "storage",
     "systemd",
     "passwd",

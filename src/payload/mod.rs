@@ -22,7 +22,7 @@ pub mod size;
 pub use delivery::{
     Delivered, by_any_instance, by_instance, delivered, delivered_intact, run_order,
 };
-pub use detect::{has_telling_key, is_user_data, kind_of};
+pub use detect::{BUTANE_SECTIONS, has_telling_key, is_user_data, kind_of};
 pub use hidden::mask_of;
 pub use kind::{Foreign, Kind};
 pub use layer::{Embedded, Layer, Owner, Purpose, Remote};

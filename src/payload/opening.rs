@@ -10,6 +10,7 @@ use crate::source::{Span, Src};
 use crate::syntax::Fault;
 use crate::syntax::doc::Node;
 use crate::syntax::doc::yaml::{self, Dialect};
+pub use crate::syntax::template::Templates;
 use crate::syntax::template::{self, Instance, Language, Reading};
 
 pub struct Opening<'a> {
@@ -18,13 +19,6 @@ pub struct Opening<'a> {
     pub problems: &'a mut Report,
     pub templates: Templates,
     pub instance: Option<&'a Instance>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Templates {
-    Recognised,
-    /// Whatever looks like a placeholder is meant as it stands.
-    TakenAsText,
 }
 
 pub struct Opened {
@@ -123,6 +117,16 @@ impl Opening<'_> {
         } else {
             rule
         };
+        if rule == &rules::YAML
+            && let Some(marker) = span.unindented_insertion()
+        {
+            let message = "this value has several lines, and only the first is indented, so the result is not YAML";
+            let help = format!("put it in `indent({}, …)`", marker.position().1 - 1);
+            self.problems
+                .add(rule, &marker, message, help)
+                .related(span, "this line is too far left");
+            return;
+        }
         let fix = fault.fix(&span.source);
         self.problems
             .add(rule, span, fault.message, fault.help)
@@ -140,10 +144,8 @@ impl Opening<'_> {
         let read = &mut |source: &Src| yaml::parse(source, dialect, self.budget);
         let attempt = if is_jinja {
             template::read_jinja(self.source, self.instance, read)
-        } else if self.templates == Templates::TakenAsText {
-            template::read_as_text(self.source, read)
         } else {
-            template::read(self.source, Language::Lines, read)
+            template::read(self.source, Language::Lines, self.templates, read)
         };
         self.accept(attempt, &rules::YAML)
     }

@@ -88,16 +88,26 @@ pub fn parse(source: &Src, options: Options) -> Layer {
     }
 }
 
-/// The installer opens the file of this name by itself, so it needs no header.
+/// The installer takes its answers without a header, from a file of this name or from any that it is pointed to.
 fn is_installers_file(source: &Src) -> bool {
     let name = source.file().rsplit(['/', '\\']).next().unwrap_or_default();
-    let has_its_key = || {
-        let mut lines = source.text().unwrap_or_default().lines();
-        lines.any(|line| matches!(line.trim_end(), "autoinstall:" | "version: 1"))
-    };
-    matches!(name, "autoinstall.yaml" | "autoinstall.yml")
-        && header::type_of(source.bytes()).is_none()
-        && has_its_key()
+    if header::type_of(source.bytes()).is_some()
+        || !(name.contains(".yaml") || name.contains(".yml"))
+    {
+        return false;
+    }
+    let lines = || source.text().unwrap_or_default().lines().map(str::trim_end);
+    let mut keys = lines().filter(|line| line.starts_with(|c: char| c.is_ascii_alphabetic()));
+    match name {
+        "autoinstall.yaml" | "autoinstall.yml" => {
+            keys.any(|line| matches!(line, "autoinstall:" | "version: 1"))
+        }
+        _ => {
+            !name.contains("user-data")
+                && keys.eq(["autoinstall:"])
+                && lines().any(|line| line.trim_start() == "version: 1")
+        }
+    }
 }
 
 /// A last resort for a file too damaged to recognise.

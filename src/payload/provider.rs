@@ -71,6 +71,8 @@ pub struct Provider {
     pub encoding_keys: Option<EncodingKeys>,
     /// A shell pattern for the exact models of its local disks.
     pub local_disks: Option<&'static str>,
+    /// Some of its machines boot from SCSI, and have a local disk as their first NVMe one.
+    pub may_boot_beside_nvme: bool,
 }
 
 const fn unlimited(name: &'static str, source: &'static str) -> Provider {
@@ -90,6 +92,7 @@ const fn unlimited(name: &'static str, source: &'static str) -> Provider {
         needs_strict_base64: false,
         encoding_keys: None,
         local_disks: None,
+        may_boot_beside_nvme: false,
     }
 }
 
@@ -183,6 +186,7 @@ pub const PROVIDERS: &[Provider] = {
         },
         Provider {
             local_disks: Some("'Microsoft NVMe Direct Disk' | 'Microsoft NVMe Direct Disk v2'"),
+            may_boot_beside_nvme: true,
             ..row(
                 "azure",
                 87_380,

@@ -44,6 +44,34 @@ impl Span {
         span
     }
 
+    /// Where a template put in the value of several lines that it stands in, if it is past that value's first line and left
+    /// of that place.
+    pub fn unindented_insertion(&self) -> Option<Span> {
+        let Origin::Built { within, pieces, .. } = &self.source.origin else {
+            return None;
+        };
+        let is_own =
+            |piece: &Piece| piece.from.written().source.id() == within.written().source.id();
+        let earlier =
+            &pieces[..pieces.partition_point(|piece| piece.start as usize <= self.start())];
+        let Some(own) = earlier
+            .iter()
+            .rposition(is_own)
+            .filter(|own| own + 1 < earlier.len())
+        else {
+            return self.in_parent().unindented_insertion();
+        };
+        let start = earlier[own + 1].start as usize;
+        let ((first_line, column), (line, own_column)) =
+            (self.source.position(start), self.position());
+        let template = earlier[own].from.written();
+        let marker = template
+            .source
+            .span(template.end()..template.line().end().max(template.end()));
+        (first_line < line && own_column < column && marker.bytes().starts_with(b"${"))
+            .then_some(marker)
+    }
+
     /// Its text, with the placeholder that the author wrote in place of each stand-in.
     pub fn with_placeholders(&self) -> String {
         let mut text = String::new();

@@ -323,17 +323,6 @@ fn a_cloud_config_counts_in_any_file_that_a_resource_uploads() {
 }
 
 #[test]
-fn a_helm_template_is_skipped_with_a_note() {
-    let chart = "apiVersion: v1\nkind: VirtualMachine\nmetadata:\n  {{- include \"labels\" . }}\n  name: a\nspec:\n  userData: a\n";
-    let folder = Folder::with(&[("templates/vm.yaml", chart)]);
-    for path in [".", "templates/vm.yaml"] {
-        folder
-            .run(&format!("validate --strict {path}"))
-            .says(0, &["syntax/not-checked", "helm template"]);
-    }
-}
-
-#[test]
 fn the_settings_give_variables_and_a_flag_wins() {
     let folder = Folder::with(&[
         (

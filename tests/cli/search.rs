@@ -178,9 +178,12 @@ fn a_name_that_sed_may_replace_is_no_error_where_base64_is_due() {
             "#cloud-config\nwrite_files:\n  - {{path: /a, encoding: b64, content: \"{content}\"}}\n"
         )
     };
-    for (content, code, title) in [("%CLOUDS_YAML%", 0, "warning"), ("100% text", 1, "error")] {
+    for (content, code, title) in [
+        ("%CLOUDS_YAML%", 0, "note[template/detected]"),
+        ("100% text", 1, "error[boot/content-encoding]"),
+    ] {
         Folder::with(&[("a.yaml", config(content))])
             .run("validate .")
-            .says(code, &[&format!("{title}[boot/content-encoding]")]);
+            .says(code, &[title]);
     }
 }

@@ -41,6 +41,8 @@ impl<'a> OpenShift<'a> {
         let minor = match version.as_str().and_then(semver) {
             // No other variant has such a number.
             Some([4, minor @ 8..=NEWEST, 0]) if is_named || variant.is_unknown() => minor,
+            // It follows 4.22, on the same spec.
+            Some([5, 0, 0]) if is_named => NEWEST,
             None if is_named && version.is_unknown() => NEWEST,
             _ => return None,
         };

@@ -15,6 +15,8 @@ use crate::diagnostic::{Fix, Report, rules};
 use crate::syntax::codec::data_url;
 use crate::syntax::doc::{Node, Value, json};
 
+const NEXT_SPEC: &str = "3.7.0-experimental";
+
 /// The minor number of a 3.x spec.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Spec(pub u8);
@@ -96,6 +98,15 @@ impl Config {
             );
             return None;
         };
+        if version.as_str() == Some(NEXT_SPEC) {
+            let message = format!(
+                "only some releases of Ignition from 2.26 on read spec {NEXT_SPEC}, and its fields were not checked"
+            );
+            report
+                .add(&rules::VERSION, &version.span, message, help)
+                .likely();
+            return None;
+        }
         let Some(spec) = (if version.is_unknown() {
             Some(Spec::NEWEST)
         } else {

@@ -151,6 +151,26 @@ pub fn reason(rule: &Rule, path: &[&str], node: &Node) -> Option<&'static str> {
                 key,
             ] if is_netplan_key(key) => Some(NETPLAN),
 
+            ["ssh_keys", "dsa_private" | "dsa_public" | "dsa_certificate"] => {
+                Some("older releases install it, and later ones skip it")
+            }
+            ["ssh_svcname"] if matches!(node.as_str(), Some("ssh" | "sshd")) => {
+                Some("boot ignores it, and knows the service's name")
+            }
+            ["users", ITEM, key] | ["user", key]
+                if key.contains('-')
+                    && [
+                        "ssh_authorized_keys",
+                        "ssh_redirect_user",
+                        "no_create_home",
+                        "no_user_group",
+                        "no_log_init",
+                        "plain_text_passwd",
+                    ]
+                    .contains(&&*key.replace('-', "_")) =>
+            {
+                Some("boot reads each `-` here as `_`")
+            }
             [key] if NETPLAN_KEYS[..8].contains(key) => Some(NETPLAN),
             _ => None,
         };

@@ -1,6 +1,7 @@
 //! All access to files and the standard streams.
 
 mod files;
+mod git_index;
 mod output;
 mod replace;
 mod streams;

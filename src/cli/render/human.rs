@@ -1,5 +1,7 @@
 //! Findings for people: a title, the line, and the fix.
 
+use std::collections::HashMap;
+
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer};
 
 use crate::diagnostic::Severity;
@@ -8,6 +10,8 @@ use crate::ops::finding::{Finding, Fix, MOST_SHOWN, Place, Snippet};
 use crate::ops::validate::Validation;
 
 const WIDTH: usize = 240;
+const LEAST_FOLDED: usize = 4;
+const MOST_PLACES: usize = 40;
 
 fn level(severity: Severity) -> Level<'static> {
     match severity {
@@ -125,6 +129,42 @@ fn total(findings: &[Finding], severity: Severity) -> usize {
         .count()
 }
 
+type Cause<'a> = (Severity, &'a str, &'a str);
+
+fn cause(finding: &Finding) -> Cause<'_> {
+    (finding.severity, finding.rule, &finding.message)
+}
+
+/// The warnings and notes that say the same so often that they are shown once.
+fn alike(findings: &[Finding]) -> HashMap<Cause<'_>, Vec<&Finding>> {
+    let mut alike: HashMap<_, Vec<_>> = HashMap::new();
+    for finding in findings
+        .iter()
+        .filter(|finding| finding.severity < Severity::Error)
+    {
+        alike.entry(cause(finding)).or_default().push(finding);
+    }
+    alike.retain(|_, same| same.len() >= LEAST_FOLDED);
+    alike
+}
+
+fn other_places(same: &[&Finding]) -> String {
+    let Some((_, others)) = same.split_first() else {
+        return String::new();
+    };
+    let mut text = format!(
+        "\n  = and the same in {} more places:",
+        grouped(others.len())
+    );
+    for Finding { place, .. } in others.iter().take(MOST_PLACES) {
+        text += &format!("\n      {}:{}", printable(&place.file), place.line);
+    }
+    if others.len() > MOST_PLACES {
+        text += "\n      … `validate --format json` lists all";
+    }
+    text
+}
+
 /// The findings in order. Past the limit, errors are the last to be left out.
 pub fn list(findings: &[Finding]) -> String {
     let errors = total(findings, Severity::Error);
@@ -136,7 +176,15 @@ pub fn list(findings: &[Finding]) -> String {
     ];
     let mut text = String::new();
     let mut hidden = 0;
+    let alike = alike(findings);
     for finding in findings {
+        let same = alike.get(&cause(finding)).map_or(&[][..], Vec::as_slice);
+        if same
+            .first()
+            .is_some_and(|first| !std::ptr::eq(*first, finding))
+        {
+            continue;
+        }
         let room = &mut room_by_severity[finding.severity as usize];
         if *room == 0 {
             hidden += 1;
@@ -144,6 +192,7 @@ pub fn list(findings: &[Finding]) -> String {
         }
         *room -= 1;
         text += &draw(finding);
+        text += &other_places(same);
         text += "\n\n";
     }
     if hidden > 0 {

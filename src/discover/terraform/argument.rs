@@ -1,9 +1,9 @@
 //! The value of one argument that takes user-data, and the mistakes in its encoding.
 
 use super::evaluate::Evaluator;
-use super::value::{Data, Value};
-use crate::diagnostic::wording::quote;
-use crate::diagnostic::{Fix, Severity, rules};
+use super::value::{Data, Members, Value};
+use crate::diagnostic::wording::{grouped, quote};
+use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::discover::attributes::{Attribute, Wants};
 use crate::discover::context::AssembledPayload;
 use crate::discover::site::{Host, Site};
@@ -33,14 +33,17 @@ impl<'a> Opened<'a> {
         opened
     }
 
-    fn mistake(&self, wants: Wants) -> Option<(&'static str, &'static str, Severity)> {
-        let is_plain_text = matches!(self.plain.data, Data::Message(_))
+    fn is_plain_text(&self) -> bool {
+        matches!(self.plain.data, Data::Message(_))
             || matches!(
                 self.plain.text().first_line().bytes(),
                 [b'#' | b'<' | b'{', ..]
-            );
+            )
+    }
+
+    fn mistake(&self, wants: Wants) -> Option<(&'static str, &'static str, Severity)> {
         Some(match wants {
-            Wants::Base64 if self.base64_layers == 0 && is_plain_text => (
+            Wants::Base64 if self.base64_layers == 0 && self.is_plain_text() => (
                 "this argument takes only base64, and this is plain text",
                 "put it in `base64encode(…)`",
                 Severity::Error,
@@ -82,6 +85,53 @@ pub fn is_cloud_config(value: &Value) -> bool {
         && !text.bytes()[first.end()..].trim_ascii().is_empty()
 }
 
+/// On GCE and vSphere, a second key of the same map names the encoding, and the guest undoes only what it names.
+pub fn check_encoding_key(
+    name: &str,
+    value: &Value,
+    map: &Members,
+    resource: &str,
+    report: &mut Report,
+) {
+    let key = match name {
+        "user-data" if resource.starts_with("google_compute_") => "user-data-encoding".into(),
+        _ if name.starts_with("guestinfo.") => format!("{name}.encoding"),
+        _ => return,
+    };
+    let named = match map.get(&key) {
+        Some((_, given)) => given.known_text(),
+        None => Some(String::new()),
+    };
+    let opened = Opened::of(value);
+    let (Some(named), true) = (named, opened.is_plain_text()) else {
+        return;
+    };
+    let has_any = |words: [&str; 2]| words.iter().any(|word| named.contains(word));
+    // cloud-init opens gzip by itself, once it has the bytes. On vSphere it never has them.
+    let is_gzip_named = has_any(["gz+", "gzip"]) || !name.starts_with("guestinfo.");
+    let wanted = if opened.is_gzip && name.starts_with("guestinfo.") {
+        "gzip+base64"
+    } else {
+        "base64"
+    };
+    let (message, help) = match (opened.base64_layers > 0, has_any(["base64", "b64"])) {
+        (true, true) if is_gzip_named || !opened.is_gzip => return,
+        (false, false) => return,
+        (true, _) => (
+            format!("this is {wanted}, and the guest undoes only the encoding that `{key}` names"),
+            format!("set `{key}` to `{wanted}`"),
+        ),
+        (false, true) => (
+            format!("this is plain text, and `{key}` says that it is base64"),
+            format!("remove `{key}`, or put this in `base64encode(…)`"),
+        ),
+    };
+    // An image may have an agent of its own.
+    report
+        .add(&rules::HOST_ENCODING, &value.span, message, help)
+        .likely();
+}
+
 /// `None` for nothing, and for a message whose parts are checked where they are written.
 pub fn site(value: &Value, attribute: &Attribute, evaluator: &mut Evaluator) -> Option<Site> {
     let opened = Opened::of(value);
@@ -115,6 +165,24 @@ pub fn site(value: &Value, attribute: &Attribute, evaluator: &mut Evaluator) -> 
         );
     }
     let text = plain.text();
+    let characters = text.len().div_ceil(3) * 4;
+    if let Some(most) = attribute.most_characters
+        && !is_guess
+        && opened.base64_layers == 1
+        && !opened.is_gzip
+        && text.len() <= most
+        && characters > most
+    {
+        let message = format!(
+            "as base64 this is {} characters, and the provider refuses more than {} here",
+            grouped(characters),
+            grouped(most)
+        );
+        let help = "give it the plain text, or use `user_data_base64`";
+        context
+            .problems
+            .add(&rules::OVER_LIMIT, &value.span, message, help);
+    }
     let mut ship = |least: &[u8]| {
         context
             .assembled

@@ -1,5 +1,6 @@
 //! The blocks of a file, in either of Terraform's syntaxes.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::rc::Rc;
 
@@ -46,6 +47,17 @@ impl Block {
         self.labels.get(index).map_or("", String::as_str)
     }
 
+    /// Whether an argument of its own or of an inner block names this address.
+    pub fn refers_to(&self, address: &str) -> bool {
+        let names_it = |expr: &Expr| {
+            let written = expr.span();
+            let mut places = memchr::memmem::find_iter(written.bytes(), address);
+            places.any(|at| matches!(written.bytes().get(at + address.len()), Some(b'.' | b'[')))
+        };
+        self.attributes.values().any(names_it)
+            || self.blocks.iter().any(|inner| inner.refers_to(address))
+    }
+
     /// Its kind and labels.
     pub fn address(&self) -> Vec<String> {
         [std::slice::from_ref(&self.kind), &self.labels].concat()
@@ -77,8 +89,28 @@ pub fn parse(source: &Src) -> Option<Block> {
     }
     Some(from_body(
         source,
-        hcl_edit::parser::parse_body(source.text()?).ok()?,
+        hcl_edit::parser::parse_body(&without_empty_heredocs(source.text()?)).ok()?,
     ))
+}
+
+/// hcl-edit does not end a heredoc at its very first line. Each such one becomes `""`, and nothing moves.
+fn without_empty_heredocs(text: &str) -> Cow<'_, str> {
+    let mut mended = Cow::Borrowed(text);
+    for start in memchr::memmem::find_iter(text.as_bytes(), "<<") {
+        let mut lines = text[start..].split_inclusive('\n');
+        let (Some(first), Some(second)) = (lines.next(), lines.next()) else {
+            break;
+        };
+        let word = first.trim_start_matches(['<', '-']).trim_end();
+        let is_value = text[..start].trim_end_matches(' ').ends_with(" =");
+        if is_value && !word.is_empty() && second.trim() == word {
+            let length = first.len() + second.trim_end().len();
+            mended
+                .to_mut()
+                .replace_range(start..start + length, &format!("{:length$}", "\"\""));
+        }
+    }
+    mended
 }
 
 fn from_body(source: &Src, body: Body) -> Block {

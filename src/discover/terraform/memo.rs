@@ -1,7 +1,7 @@
 //! Each local, variable and output is worked out once, however often it is used.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::rc::{Rc, Weak};
 
@@ -35,6 +35,7 @@ pub struct Traces {
     sensitive: Vec<Span>,
     /// How often a sensitive value was used, here or in a remembered value.
     pub sensitive_uses: usize,
+    pub has_dormant_text: bool,
     /// Those of the remembered values that it used.
     inner: Vec<Rc<Shared>>,
 }
@@ -55,11 +56,26 @@ impl Traces {
             && self.problems.is_empty()
             && self.inner.is_empty()
             && self.sensitive.is_empty()
+            && !self.has_dormant_text
     }
 
     pub fn hide(&mut self, value: &Value) {
         self.sensitive_uses += 1;
         add_texts(value, &mut self.sensitive);
+    }
+
+    /// Of a value that counts only for its syntax. Its secrets must still be masked.
+    pub fn report_only_secrets(&self, context: &mut Context) {
+        context.sensitive.extend_from_slice(&self.sensitive);
+        let (mut waiting, mut seen) = (Vec::from_iter(&self.inner), HashSet::new());
+        while let Some(shared) = waiting.pop() {
+            if seen.insert(Rc::as_ptr(shared)) {
+                context
+                    .sensitive
+                    .extend_from_slice(&shared.traces.sensitive);
+                waiting.extend(&shared.traces.inner);
+            }
+        }
     }
 
     pub fn report(&self, file: &Rc<Reporting>, context: &mut Context) {
@@ -102,6 +118,12 @@ impl Entry {
         }
     }
 
+    pub fn has_dormant_text(&self) -> bool {
+        self.traces
+            .as_ref()
+            .is_some_and(|own| own.traces.has_dormant_text)
+    }
+
     /// Its traces become those of its user.
     pub fn used_by(self, user: &mut Traces) -> Value {
         user.sensitive_uses += usize::from(
@@ -109,6 +131,7 @@ impl Entry {
                 .as_ref()
                 .is_some_and(|own| own.traces.sensitive_uses > 0),
         );
+        user.has_dormant_text |= self.has_dormant_text();
         user.inner.extend(self.traces);
         self.value
     }

@@ -84,6 +84,24 @@ fn value_files(names: &[String]) -> Vec<String> {
 }
 
 impl Module {
+    fn new(program: Program) -> Self {
+        Self {
+            program,
+            files: HashMap::new(),
+            shadowed: HashSet::new(),
+            blocks: IndexMap::new(),
+            repeated: Vec::new(),
+            repeated_addresses: HashSet::new(),
+            overrides: HashMap::new(),
+            originals: HashMap::new(),
+            locals: HashMap::new(),
+            has_unread_override: false,
+            value_files: Vec::new(),
+            values: OnceCell::new(),
+            users: OnceCell::new(),
+        }
+    }
+
     pub fn load(folder: &str, program: Program, context: &Context) -> Self {
         let mut names = context.list(folder);
         names.sort();
@@ -92,19 +110,9 @@ impl Module {
                 && tofu_twin(name).is_some_and(|twin| names.binary_search(&twin).is_ok())
         };
         let mut module = Self {
-            program,
-            files: HashMap::new(),
             shadowed: names.iter().filter(has_twin).cloned().collect(),
-            blocks: IndexMap::new(),
-            repeated: Vec::new(),
-            repeated_addresses: HashSet::new(),
-            overrides: HashMap::new(),
-            originals: HashMap::new(),
-            locals: HashMap::new(),
-            has_unread_override: false,
             value_files: value_files(&names),
-            values: OnceCell::new(),
-            users: OnceCell::new(),
+            ..Self::new(program)
         };
         names.retain(|name| {
             is_module_file(name)
@@ -127,6 +135,14 @@ impl Module {
             file.blocks.iter().for_each(|block| add(&mut module, block));
             module.files.insert(name, (source, Rc::new(file)));
         }
+        module
+    }
+
+    /// Only the locals of one file, as for Terragrunt.
+    pub fn of_locals(file: &Block) -> Self {
+        let mut module = Self::new(Program::OpenTofu);
+        let locals = file.blocks.iter().filter(|block| block.kind == "locals");
+        locals.for_each(|block| module.add(block));
         module
     }
 

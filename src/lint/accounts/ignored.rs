@@ -72,6 +72,26 @@ pub fn imports_of_the_default_user(boot: &Boot, report: &mut Report) {
     else {
         return;
     };
+    // The module stops at once unless it finds the key in this spelling.
+    let has_its_key = config
+        .node
+        .any(&|node| node.get("ssh_import_id").is_some() || node.is_unknown() || node.is_open());
+    let with_dashes = config
+        .node
+        .items_at("users")
+        .iter()
+        .filter_map(|user| user.entry("ssh-import-id"));
+    for entry in with_dashes.filter(|entry| !has_its_key && !entry.value.is_hollow()) {
+        let message = "in this spelling cloud-init imports no key for the account";
+        report
+            .add(
+                &rules::IGNORED_SETTING,
+                &entry.key.span,
+                message,
+                "write `ssh_import_id`",
+            )
+            .likely();
+    }
     if let Some(ids) = config.node.filled("user.ssh_import_id") {
         report.add(
             &rules::IGNORED_SETTING,

@@ -243,7 +243,9 @@ pub fn missing_groups(boot: &Boot, report: &mut Report) {
             else {
                 continue;
             };
-            let (why, help) = if guest.has_group(name) == Answer::No {
+            // An image of one's own may have any group, unless the config itself makes it later.
+            let may_be_shipped = boot.guests.is_own_build && guest.next_maker_of(name).is_none();
+            let (why, help) = if guest.has_group(name) == Answer::No && !may_be_shipped {
                 let list = if boot.agent == Agent::Ignition {
                     "`passwd.groups`"
                 } else {

@@ -39,7 +39,7 @@ pub fn devices(boot: &Boot, report: &mut Report) {
                 STABLE,
             );
         } else if destroys(disk, name) && !may_move_root {
-            boot_disk(name, span, report);
+            boot_disk(boot, name, span, report);
         }
         unstable_name(name, span, report);
     }
@@ -78,7 +78,7 @@ fn kernel_disk(device: &str) -> Option<&str> {
 }
 
 /// For a device whose content is destroyed.
-fn boot_disk(name: &str, span: &Span, report: &mut Report) {
+fn boot_disk(boot: &Boot, name: &str, span: &Span, report: &mut Report) {
     let label = name
         .strip_prefix("/dev/disk/by-label/")
         .or_else(|| name.strip_prefix("/dev/disk/by-partlabel/"));
@@ -97,6 +97,15 @@ fn boot_disk(name: &str, span: &Span, report: &mut Report) {
         _ if BOOT_LINKS.contains(&name) => ("certainly", Severity::Error),
         _ if BOOT_LINKS.contains(&whole_disk) || whole_disk == USUAL_BOOT_LINK => {
             ("on", Severity::Warning)
+        }
+        Some(disk)
+            if disk.starts_with("nvme")
+                && boot
+                    .guests
+                    .provider
+                    .is_some_and(|provider| provider.may_boot_beside_nvme) =>
+        {
+            return;
         }
         Some(disk) if FIRST_DISKS.contains(&disk) => ("probably", Severity::Warning),
         _ => return,

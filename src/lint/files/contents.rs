@@ -1,6 +1,7 @@
 //! Written files, read as the program that owns each path reads them.
 
 use crate::agent::{certificates, ssh_key};
+use crate::boot::Boot;
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, Rule, rules};
 use crate::lint::written::Written;
@@ -39,8 +40,18 @@ fn document_reader(name: &str) -> Option<(&'static Rule, DocumentReader)> {
     })
 }
 
-pub fn contents(file: &Written, report: &mut Report) {
-    if let Some((rule, read)) = line_reader(&file.path) {
+pub fn contents(boot: &Boot, file: &Written, report: &mut Report) {
+    // `crontab FILE` makes it a user's own table, wherever it is written.
+    let is_installed = || {
+        boot.commands()
+            .any(|(_, command)| command.name() == Some("crontab") && command.has_word(&file.path))
+    };
+    let path = if file.path.starts_with("/etc/cron") && is_installed() {
+        "/var/spool/cron/root"
+    } else {
+        &file.path
+    };
+    if let Some((rule, read)) = line_reader(path) {
         let faults = read(file.content())
             .into_iter()
             .filter(|fault| !file.is_open_at(fault));

@@ -32,6 +32,10 @@ pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
         references(&config.root, context, report);
         decimal_modes(&config.root, report);
     }
+    // The Machine Config Operator has its own word on such modes.
+    if context.options.guests.is_managed_node && !is_butane {
+        report.retain(|found| found.cause != &rules::SPECIAL_BITS && found.cause != &rules::MODE);
+    }
     if is_butane {
         for document in layer.documents() {
             files::joined_lines(&document.root, report);
@@ -208,10 +212,14 @@ fn child_config(child: &Layer, report: &mut Report) {
         }
         (Kind::Ignition, None) => return,
         (Kind::Ignition, Some(_)) => (saved_as.as_str(), "save it as UTF-8 without a BOM"),
-        (Kind::Butane | Kind::OTHER_BUTANE, _) => (
-            "Butane",
-            "translate it first, or give both files to `userdata pack`",
-        ),
+        (Kind::Butane | Kind::OTHER_BUTANE, _) => {
+            let message = "this is Butane, which Ignition reads only from release 2.27 on; with any older one the boot stops";
+            let help = "translate it first, or give both files to `userdata pack`";
+            report
+                .add(&rules::CHILD_CONFIG, &holder, message, help)
+                .likely();
+            return;
+        }
         (Kind::Gzip, _) => (
             "gzip without `compression`",
             "set `compression` to `gzip`, in spec 3.1.0 or later",

@@ -154,7 +154,7 @@ fn content_type(part: &Delivered, report: &mut Report) {
             let help =
                 by_content.or_else(|| wording::nearest(content_type, header::handled_types()));
             let message = format!(
-                "cloud-init has no handler for {}, so it drops this part",
+                "cloud-init has no handler for the type {}, so it drops this part",
                 quote(content_type)
             );
             report

@@ -33,8 +33,8 @@ const PROGRAMS: [&str; 8] = [
     "powershell",
     "lua",
 ];
-const PROGRAM_ENDINGS: [&str; 9] = [
-    ".py", ".pl", ".rb", ".js", ".php", ".ps1", ".lua", ".groovy", ".tf",
+const PROGRAM_ENDINGS: [&str; 10] = [
+    ".ts", ".py", ".pl", ".rb", ".js", ".php", ".ps1", ".lua", ".groovy", ".tf",
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,11 +74,13 @@ pub fn find(source: &Src, language: Language) -> Vec<Literal> {
     let mut found = secret::find(source.bytes());
     found.retain(|found| is_value(source, found, language));
     if language == Language::Shell && !found.is_empty() {
-        let values = Values::of(
-            &shell::parse(source, Dialect::Bash, &mut Budget::default()),
-            source,
-        );
-        found.retain(|found| found.match_kind == MatchKind::Form || values.hold(&found.range));
+        let script = shell::parse(source, Dialect::Bash, &mut Budget::default());
+        let values = Values::of(&script, source);
+        found.retain(|found| match found.match_kind {
+            MatchKind::Form => true,
+            MatchKind::BareValue if is_in_a_program(&script, found.range.start) => false,
+            _ => values.hold(&found.range),
+        });
     }
     found
         .into_iter()
@@ -87,6 +89,20 @@ pub fn find(source: &Src, language: Language) -> Vec<Literal> {
             kind: found.kind,
         })
         .collect()
+}
+
+/// Whether it stands in a here-document that is written to a program's file. The line above that names the file.
+fn is_in_a_program(script: &Script, offset: usize) -> bool {
+    let documents = &script.here_documents;
+    let last = documents[..documents.partition_point(|body| body.span.start() <= offset)].last();
+    last.filter(|body| offset < body.span.end())
+        .is_some_and(|body| {
+            let start = body.span.start().saturating_sub(1);
+            let command = body.span.source.span(start..start).line();
+            let is_program =
+                |word: &str| PROGRAM_ENDINGS.iter().any(|ending| word.ends_with(ending));
+            command.text().split([' ', '"', '\'', '<']).any(is_program)
+        })
 }
 
 fn is_value(source: &Src, found: &Found, language: Language) -> bool {

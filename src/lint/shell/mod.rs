@@ -6,9 +6,13 @@ mod shellcheck;
 mod syntax;
 mod variables;
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
+
 use super::context::Options;
 use super::written::Written;
 use crate::boot::Boot;
+use crate::boot::model::Fact;
 use crate::boot::model::shell::{Program, Role};
 use crate::diagnostic::{Report, Severity};
 use crate::source::Src;
@@ -50,10 +54,39 @@ pub fn check(boot: &Boot, written: &[Written], options: &Options, report: &mut R
         options,
         budget: Budget::default(),
     };
-    let inside = written.iter().flat_map(Written::programs);
-    for program in boot.programs.iter().cloned().chain(inside) {
-        checker.program(&program, 0, report);
+    for program in &boot.programs {
+        checker.program(program, 0, report);
     }
+    let started = LazyCell::new(|| started_paths(boot, written));
+    for file in written {
+        let earlier = report.diagnostics().len();
+        for program in file.programs() {
+            checker.program(&program, 0, report);
+        }
+        // A script that is only written costs the boot nothing.
+        let is_started = || {
+            file.unit().is_some()
+                || file.path.starts_with("/var/lib/cloud/scripts/")
+                || started.contains(file.path.as_str())
+        };
+        if report.diagnostics().len() > earlier && !is_started() {
+            report.doubt_from(earlier);
+        }
+    }
+}
+
+/// The words of the commands, and of the units.
+fn started_paths<'a>(boot: &'a Boot, written: &'a [Written]) -> HashSet<&'a str> {
+    let commands = boot
+        .commands()
+        .map(|(_, command)| command)
+        .filter(|command| !matches!(command.name(), Some("chmod" | "chown" | "cat" | "tee")));
+    let units = written.iter().filter(|file| file.unit().is_some());
+    let in_units = units.flat_map(|unit| unit.content().split([' ', '=', '\n']));
+    commands
+        .flat_map(|command| command.words.iter().filter_map(Fact::as_str))
+        .chain(in_units)
+        .collect()
 }
 
 /// Commands that each get a `sh -c` of their own on Ubuntu.

@@ -189,7 +189,8 @@ fn as_holder(file: HostFile, instance: Option<&Instance>) -> Option<Layer> {
     let (mut payloads, mut unread) = (Vec::new(), Report::default());
     for site in &file.sites {
         let name = format!("line {}", site.span.written().position().0);
-        for part in site.parts() {
+        let live = site.variants.iter().filter(|variant| !variant.is_dormant);
+        for part in live.flat_map(|variant| &variant.parts) {
             match site.read(part, site.guests, instance) {
                 Reading::Payload(mut layer) => {
                     layer.label.owner = Some(Owner {

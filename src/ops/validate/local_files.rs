@@ -1,11 +1,14 @@
 //! Butane's `local` paths start at the folder that its command line names, which a search has to guess.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::diagnostic::rules;
-use crate::ops::input::ParseOptions;
+use crate::ops::input::{ParseOptions, Unsaved};
 use crate::payload::Layer;
+use crate::source::Files;
+use crate::source::limits::INPUT_BYTES;
 
+const MOST_MERGED: usize = 256;
 const MOST_FOLDERS: usize = 24;
 
 /// Where files are missing beside a config, reads it again with the folder nearby that has the most of them.
@@ -40,6 +43,49 @@ pub fn with_likeliest_folder(layer: Layer, path: &Path, parse_options: &ParseOpt
         }
     }
     best
+}
+
+/// The Butane files beside `path` whose output it merges, itself or through them: `accounts.bu` for `local: accounts.ign`.
+pub fn merged_sources(path: &Path, files: &dyn Files) -> Vec<PathBuf> {
+    let mut found = vec![path.to_owned()];
+    for next in 0..MOST_MERGED {
+        let Some(text) = found
+            .get(next)
+            .and_then(|file| files.read(file, INPUT_BYTES).ok())
+        else {
+            break;
+        };
+        for line in String::from_utf8_lossy(&text).lines() {
+            let named = line.trim_start_matches([' ', '-']).strip_prefix("local:");
+            let Some(stem) =
+                named.and_then(|name| name.trim().trim_matches(['"', '\'']).strip_suffix(".ign"))
+            else {
+                continue;
+            };
+            let source = path.with_file_name(format!("{stem}.bu"));
+            if !stem.contains("..")
+                && !stem.starts_with('/')
+                && !found.contains(&source)
+                && files.is_file(&source)
+            {
+                found.push(source);
+            }
+        }
+    }
+    found.split_off(1)
+}
+
+/// Each source is checked beside its parent, so its output stands for nothing more.
+pub fn empty_outputs(sources: &[PathBuf], files: &dyn Files) -> Unsaved {
+    let outputs = sources
+        .iter()
+        .filter_map(|source| Some(files.resolve(source).ok()?.with_extension("ign")));
+    // Butane refuses to merge the same text twice.
+    let empty = |number| format!(r#"{{"ignition": {{"version": "3.0.0"}}}}{:number$}"#, "");
+    outputs
+        .enumerate()
+        .map(|(number, path)| (path, empty(number).into_bytes()))
+        .collect()
 }
 
 fn missing(layer: &Layer) -> usize {

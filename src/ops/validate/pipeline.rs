@@ -19,8 +19,8 @@ use crate::discover::evidence::{self, Name};
 use crate::discover::{self, Basis, Cache, Evidence, Host, HostFile, Location};
 use crate::lint;
 use crate::ops::finding::{self, Finding, Messages};
-use crate::ops::input::{self, Fragment, Fragments, ParseOptions, ResolvedSettings};
-use crate::payload::{Kind, Layer};
+use crate::ops::input::{self, Fragment, Fragments, Overlay, ParseOptions, ResolvedSettings};
+use crate::payload::{Kind, Layer, Templates};
 use crate::source::limits::INPUT_BYTES;
 use crate::source::{Files, Source, Src};
 use crate::syntax::template::Engine;
@@ -29,6 +29,8 @@ enum Discovered {
     Host(HostFile),
     /// A file that was named, and is no host.
     Payload(Src),
+    /// A Butane file, with the neighbours whose output it merges.
+    Butane(Vec<PathBuf>),
     /// It waits until it is known whether a host brings it in.
     Later,
 }
@@ -107,7 +109,8 @@ pub fn run(request: &Request, jobs: Vec<Job>, files: &dyn Files) -> Validation {
     let mut left = Vec::new();
     for (index, outcome) in outcomes.iter_mut().enumerate() {
         match outcome {
-            Ok(Outcome::Checked(host)) if !host.opened.is_empty() => {}
+            Ok(Outcome::Checked(host))
+                if !host.opened.is_empty() && !Name::of(&jobs[index].path).is_butanes() => {}
             Ok(_) if is_brought_in(&jobs[index]) => *outcome = Ok(Outcome::Elsewhere),
             Ok(Outcome::Later) => left.push(index),
             _ => {}
@@ -169,7 +172,10 @@ fn hosts(
                 let layer = parse(request, job, &source, files);
                 Outcome::Checked(alone(request, &layer, Evidence::Sent, &job.settings))
             }
-            Discovered::Later => Outcome::Later,
+            Discovered::Butane(merged) if !merged.is_empty() => {
+                Outcome::Checked(family(request, job, &merged, files)?)
+            }
+            Discovered::Butane(_) | Discovered::Later => Outcome::Later,
         })
     };
     folder.iter().zip(discovered).map(check).collect()
@@ -182,6 +188,19 @@ fn discover(request: &Request, job: &Job, cache: &Cache, files: &dyn Files) -> R
         FoundBy::ByName => Some(input::read(&job.path, files)?),
         FoundBy::InFolder if name.may_be_host() && request.kind.is_none() => {
             read_if_worthwhile(&job.path, &name, None, files)?
+        }
+        FoundBy::InFolder
+            if request.kind.is_none() && discover::is_code(&job.path.to_string_lossy()) =>
+        {
+            let code = files
+                .read(&job.path, evidence::LARGE_BYTES)
+                .with_context(|| format!("reading {}", job.path.display()))?;
+            Some(Source::input(job.path.to_string_lossy(), code))
+        }
+        FoundBy::InFolder if request.kind.is_none() && name.is_butanes() => {
+            return Ok(Discovered::Butane(local_files::merged_sources(
+                &job.path, files,
+            )));
         }
         _ => None,
     };
@@ -198,11 +217,15 @@ fn discover(request: &Request, job: &Job, cache: &Cache, files: &dyn Files) -> R
         discover::unreadable(&source, &name, is_named)
             .or_else(|| HostFile::read(&source, Some(location), &variables, cache))
     };
-    Ok(match request.kind.is_none().then(read).flatten() {
-        Some(file) => Discovered::Host(file),
-        None if is_named => Discovered::Payload(source),
-        None => Discovered::Later,
-    })
+    // A script that is named is user-data itself, whatever it writes.
+    let is_script = is_named && source.bytes().starts_with(b"#!");
+    Ok(
+        match (request.kind.is_none() && !is_script).then(read).flatten() {
+            Some(file) => Discovered::Host(file),
+            None if is_named => Discovered::Payload(source),
+            None => Discovered::Later,
+        },
+    )
 }
 
 fn host(request: &Request, job: &Job, file: HostFile) -> Outcome {
@@ -320,6 +343,10 @@ fn parse_options<'a>(request: &'a Request, job: &Job, files: &'a dyn Files) -> P
             None
         },
         instance: request.instance.as_ref(),
+        templates: match (job.met, Name::of(&job.path).evidence()) {
+            (FoundBy::ByName, Evidence::Met) => Templates::Recognised,
+            _ => Templates::Suspected,
+        },
         ..ParseOptions::new(files)
     }
 }
@@ -347,6 +374,29 @@ fn parse(request: &Request, job: &Job, source: &Src, files: &dyn Files) -> Layer
         Some(&job.path),
         None,
     )
+}
+
+/// Ignition merges them all before it acts, so each may rely on the others.
+fn family(request: &Request, job: &Job, merged: &[PathBuf], files: &dyn Files) -> Result<Checked> {
+    let unsaved = &local_files::empty_outputs(merged, files);
+    let overlay = Overlay { files, unsaved };
+    let options = parse_options(request, job, &overlay);
+    let paths = std::iter::once(&job.path).chain(merged);
+    let load = |path: &PathBuf| {
+        Ok(local_files::with_likeliest_folder(
+            options.load(path)?,
+            path,
+            &options,
+        ))
+    };
+    let layers = paths.map(load).collect::<Result<Vec<_>>>()?;
+    Ok(Checked {
+        opened: merged
+            .iter()
+            .filter_map(|path| files.resolve(path).ok())
+            .collect(),
+        ..together(request, &layers, &job.settings)
+    })
 }
 
 fn manifest(request: &Request, job: &Job, files: &dyn Files) -> Result<Checked> {
@@ -412,6 +462,7 @@ fn alone(
 ) -> Checked {
     let options = lint::Options {
         basis: Basis::of(evidence, layer),
+        guests: discover::guests::with_text(options(request, settings).guests, layer),
         ..options(request, settings)
     };
     let report = lint::payload(layer, &options);
@@ -424,6 +475,10 @@ fn alone(
 fn options(request: &Request, settings: &ResolvedSettings) -> lint::Options {
     lint::Options {
         provider: request.provider.or(settings.options.provider),
+        guests: Guests {
+            provider: request.provider.or(settings.options.provider),
+            ..settings.options.guests
+        },
         runs_shellcheck: request.runs_shellcheck,
         ..settings.options.clone()
     }

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::summary::{SiteSummary, UNDECIDED};
 use crate::boot::Guests;
 use crate::diagnostic::{Agreement, Diagnostic, Report, Rule, rules};
-use crate::discover::{Basis, Host, HostFile, Reading, Site, Variant};
+use crate::discover::{self, Basis, Host, HostFile, Reading, Site, Variant};
 use crate::lint;
 use crate::payload::{Kind, Layer};
 use crate::source::{Origin, WrittenText};
@@ -45,9 +45,13 @@ pub fn check(file: &HostFile, instance: Option<&Instance>, options: &lint::Optio
 
 impl CheckedHost {
     fn add(&mut self, site: &Site, instance: Option<&Instance>, options: &lint::Options) {
-        let guests = Guests {
-            image: options.guests.image.or(site.guests.image),
-            ..site.guests
+        let guests = match options.guests.image {
+            Some(image) => Guests {
+                image: Some(image),
+                is_own_build: false,
+                ..site.guests
+            },
+            None => site.guests,
         };
         let options = &lint::Options {
             guests,
@@ -58,14 +62,16 @@ impl CheckedHost {
             let (mut layers, mut has_unknown_parts) = (Vec::new(), false);
             for part in &variant.parts {
                 let reading = site.read(part, guests, instance);
-                if let Some(summary) =
-                    SiteSummary::of_part(site, part, variant.parts.len(), &reading, guests)
+                if !variant.is_dormant
+                    && let Some(summary) =
+                        SiteSummary::of_part(site, part, variant.parts.len(), &reading, guests)
                 {
                     list(summary, &mut listed);
                 }
                 match reading {
                     Reading::Payload(layer) => layers.push(*layer),
                     Reading::Unknown(_) => has_unknown_parts = true,
+                    Reading::Foreign(..) if variant.is_dormant => {}
                     Reading::Foreign(_, layer) => {
                         self.report.append(lint::only_secrets(&layer, options));
                         self.layers.push(*layer);
@@ -82,7 +88,11 @@ impl CheckedHost {
             }
             self.layers.extend(layers);
         }
-        let is_in_doubt = vote(&variants, &mut self.report);
+        let (dormant, variants): (Vec<_>, Vec<_>) = variants
+            .into_iter()
+            .partition(|checked| checked.variant.is_dormant);
+        let mut is_in_doubt = vote(&variants, &mut self.report);
+        is_in_doubt |= add_dormant_faults(&dormant, &variants, &mut self.report);
         let is_undecided = variants
             .iter()
             .any(|variant| variant.report.has(&rules::UNDECIDED));
@@ -128,6 +138,31 @@ fn vote(variants: &[CheckedVariant], report: &mut Report) -> bool {
     is_in_doubt
 }
 
+/// Adds the syntax faults in text that no live variant has, and tells whether a fault elsewhere may hide some.
+fn add_dormant_faults(
+    dormant: &[CheckedVariant],
+    live: &[CheckedVariant],
+    report: &mut Report,
+) -> bool {
+    let mut is_in_doubt = false;
+    for checked in dormant {
+        for found in checked.report.diagnostics() {
+            is_in_doubt |= found.cause == &rules::UNDECIDED;
+            if !SYNTAX.contains(&found.cause) {
+                continue;
+            }
+            if live.iter().any(|other| other.may_find(found)) {
+                is_in_doubt |= live.iter().all(|other| other.is_readable);
+            } else {
+                report
+                    .add(found.rule, &found.span, &found.message, &found.help)
+                    .likely();
+            }
+        }
+    }
+    is_in_doubt
+}
+
 struct CheckedVariant<'a> {
     variant: &'a Variant,
     report: Report,
@@ -140,6 +175,9 @@ impl<'a> CheckedVariant<'a> {
         let bases = layers.iter().map(|layer| Basis::of(site.evidence, layer));
         let options = lint::Options {
             basis: bases.max().unwrap_or_default(),
+            guests: layers
+                .iter()
+                .fold(options.guests, discover::guests::with_text),
             ..options.clone()
         };
         let mut report = match layers {

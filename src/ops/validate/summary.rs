@@ -28,7 +28,10 @@ pub struct SiteSummary {
 
 impl SiteSummary {
     pub fn of_file(layer: &Layer, basis: Basis, guests: Guests) -> Self {
-        let reason = why_unchecked(layer);
+        let (reason, guests) = (
+            why_unchecked(layer),
+            discover::guests::with_text(guests, layer),
+        );
         Self {
             file: layer.raw().file().into(),
             line: 1,

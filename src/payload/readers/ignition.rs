@@ -6,7 +6,7 @@ use crate::agent::ignition::{Config, Spec, fields};
 use crate::diagnostic::{ConfigRole, Setting, Words, rules};
 use crate::payload::kind::Foreign;
 use crate::payload::layer::{Body, Carried, Embedded, IgnitionBody, Purpose, Remote};
-use crate::payload::opening::{Form, Nested, Opened, Opening, Templates};
+use crate::payload::opening::{Form, Nested, Opened, Opening};
 use crate::source::Src;
 use crate::source::limits::Limit;
 use crate::syntax::codec::gzip;
@@ -20,10 +20,7 @@ pub fn ignition(opening: &mut Opening, mut parsed: Option<Node>) -> Opened {
         Some(root) => Ok(Document::from(root)),
         None => json::parse(source).map(Document::from),
     };
-    let attempt = match opening.templates {
-        Templates::Recognised => template::read(opening.source, Language::Json, read),
-        Templates::TakenAsText => template::read_as_text(opening.source, read),
-    };
+    let attempt = template::read(opening.source, Language::Json, opening.templates, read);
     let reading = opening.accept(attempt, &rules::JSON);
     let documents = reading.documents.iter();
     let configs = documents

@@ -18,6 +18,8 @@ pub struct Choices {
     has_met_several: bool,
     /// The `for_each` collections among the conditions. Each of their arms is a machine that will be there.
     collections: HashSet<String>,
+    /// The conditions whose arms are the values that their author lists as allowed.
+    declared: HashSet<String>,
 }
 
 impl Choices {
@@ -75,11 +77,21 @@ impl Choices {
         self.collections.insert(collection.into());
     }
 
-    /// Whether this variant is sure to come about.
+    /// Picks one of the values that are allowed for `name`.
+    pub fn pick_allowed(&mut self, name: &str, values: usize) -> usize {
+        self.declared.insert(name.into());
+        self.pick(name, values)
+    }
+
+    /// Whether this variant is sure to come about. Each allowed value of one name is meant to be used, but not each pair of two.
     pub fn is_certain(&self) -> bool {
-        self.made
+        let mut open = self
+            .made
             .iter()
-            .all(|choice| self.collections.contains(&choice.condition))
+            .filter(|choice| !self.collections.contains(&choice.condition));
+        open.next()
+            .is_none_or(|only| self.declared.contains(&only.condition))
+            && open.next().is_none()
     }
 
     pub fn any_made(&self) -> bool {

@@ -111,7 +111,7 @@ impl<'a> Search<'a> {
         let before = &self.source.bytes()[..marker.range.start];
         let is_engine = matches!(
             marker.engine,
-            Engine::Terraform | Engine::Go | Engine::Jinja
+            Engine::Terraform | Engine::Go | Engine::Jinja | Engine::Erb
         );
         is_engine
             && (before.ends_with(b": ") || before.ends_with(b": \""))
@@ -135,7 +135,9 @@ impl<'a> Search<'a> {
                 key if TEXT_KEYS.contains(&key) && entry.value.get("source").is_none() => {
                     Place::Text
                 }
-                key if secret::kind_of_name(key.as_bytes()).is_some() && !entry.value.is_map() => {
+                key if secret::kind_of_name(key.as_bytes()).is_some()
+                    && (!entry.value.is_map() || is_field(&entry.value)) =>
+                {
                     Place::Password
                 }
                 _ => Place::Setting,
@@ -171,6 +173,7 @@ impl<'a> Search<'a> {
             .find(|marker| {
                 let written = &self.source.bytes()[marker.range.clone()];
                 let is_whole = text.trim_ascii().len() <= written.len() + quotes;
+                let is_capitals = !written.iter().any(u8::is_ascii_lowercase);
                 match (marker.engine, place) {
                     (Engine::CloudInit, _) => false,
                     // sshd's shell expands what is in a key's `command="…"`.
@@ -189,17 +192,20 @@ impl<'a> Search<'a> {
                     (Engine::Terraform, Place::Command) => {
                         written.starts_with(b"${var.") || written.starts_with(b"${local.")
                     }
+                    (Engine::Erb, Place::Command) => true,
                     (Engine::Go | Engine::Jinja, Place::Command) => is_whole && quotes == 0,
                     (_, Place::Command) => false,
                     (Engine::Substitution, Place::Password) => {
-                        is_whole && (self.is_shell_like(marker) || written[0] == b'_')
+                        is_whole
+                            && (self.is_shell_like(marker)
+                                || !b"${".contains(&written[0])
+                                || is_capitals)
                     }
                     (Engine::Substitution, Place::Text) => {
                         is_whole && !is_filled_by_cloud_init(written)
                     }
                     (Engine::Substitution, Place::Setting) => {
-                        is_whole
-                            || written[0] == b'_' && !written.iter().any(u8::is_ascii_lowercase)
+                        is_whole || (b"@%_".contains(&written[0]) && is_capitals)
                     }
                     (_, Place::Text | Place::Password) => is_whole,
                     (_, Place::Setting) => true,
@@ -229,4 +235,9 @@ fn is_filled_by_cloud_init(written: &[u8]) -> bool {
     names
         .iter()
         .any(|name| written.eq_ignore_ascii_case(name.as_bytes()))
+}
+
+/// YAML takes `{name}` for a mapping.
+fn is_field(node: &Node) -> bool {
+    matches!(node.entries(), [only] if node.span.bytes().len() == only.name().len() + 2)
 }

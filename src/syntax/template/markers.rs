@@ -54,13 +54,13 @@ pub struct Marker {
 impl Marker {
     /// What stands between its delimiters.
     pub fn expression<'a>(&self, text: &'a str) -> &'a str {
-        inside(&text[self.range.clone()]).trim_end_matches(['}', '%', '-', '~', '+', ' '])
+        inside(&text[self.range.clone()]).trim_end_matches(['}', '>', '%', '-', '~', '+', ' '])
     }
 
     /// Of an `if`, an `elif`, or Go's `else if` and `with`.
     pub fn condition<'a>(&self, text: &'a str) -> Option<&'a str> {
         let expression = self.expression(text);
-        let mut starts = ["if ", "elif ", "else if ", "with ."].iter();
+        let mut starts = ["if ", "elif ", "elsif ", "else if ", "with ."].iter();
         let condition = starts.find_map(|start| expression.strip_prefix(start))?;
         Some(condition.trim())
     }
@@ -76,6 +76,7 @@ impl Marker {
             || written[1..].starts_with("{~");
         match self.role {
             Role::Value => true,
+            _ if self.engine == Engine::Erb => own_line(text.as_bytes(), &self.range).is_some(),
             Role::Open if !matches!(keyword(written), "if" | "for" | "range" | "with") => false,
             Role::Silent if keyword(written) == "endset" => false,
             _ => !trims || own_line(text.as_bytes(), &self.range).is_some(),
@@ -101,7 +102,10 @@ pub fn scan_jinja(text: &str) -> Vec<Marker> {
 
 fn scan_for(text: &str, sought: Sought) -> Vec<Marker> {
     let (mut markers, mut at) = (Vec::new(), 0);
-    while let Some(next) = memchr::memchr3(b'$', b'{', b'_', &text.as_bytes()[at..]) {
+    while let Some(next) = text.as_bytes()[at..]
+        .iter()
+        .position(|byte| b"${_<".contains(byte))
+    {
         at += next;
         let marker = match sought {
             Sought::CloudInit => braces(text, at, sought),
@@ -153,6 +157,7 @@ fn marker_at(text: &str, at: usize) -> Option<Marker> {
             .count()
     };
     match &text.as_bytes()[at..] {
+        [b'<', b'%', ..] => erb(text, at),
         [b'$', ..] if before == Some(b'$') => None,
         [b'$', b'{', ..] => {
             let length = terraform_marker(text, at)?.len();
@@ -183,6 +188,53 @@ fn marker_at(text: &str, at: usize) -> Option<Marker> {
         }
         _ => braces(text, at, Sought::AnyEngine),
     }
+}
+
+fn erb(text: &str, at: usize) -> Option<Marker> {
+    let rest = &text.as_bytes()[at..text.len().min(at + LONGEST_MARKER)];
+    let range = at..at + 4 + memchr::memmem::find(&rest[2..], b"%>")?;
+    let code = text[at + 2..range.end - 2].trim_matches(['-', ' ']);
+    let role = match code.split(' ').next().unwrap_or_default() {
+        _ if code.starts_with('=') => Role::Value,
+        "if" | "unless" | "for" => Role::Open,
+        "else" | "elsif" => Role::Else,
+        "end" | "}" => Role::Close,
+        // A lone name is there to be replaced.
+        name if name == code
+            && name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') =>
+        {
+            Role::Value
+        }
+        _ if code.ends_with(" do")
+            || (code.ends_with('|') && (code.contains(" do ") || code.contains('{'))) =>
+        {
+            Role::Open
+        }
+        _ => Role::Silent,
+    };
+    Some(Marker {
+        range,
+        role,
+        engine: Engine::Erb,
+        is_conclusive: false,
+    })
+}
+
+/// Where `close` stands, outside the strings of an action.
+fn end_of_action(rest: &[u8], close: &[u8]) -> Option<usize> {
+    let mut quote = None;
+    let outside = (2..rest.len()).find(|&at| {
+        match (quote, rest[at]) {
+            (None, byte @ (b'"' | b'`')) => quote = Some(byte),
+            (Some(open), byte) if open == byte => quote = None,
+            _ => {}
+        }
+        (quote.is_none() && rest[at..].starts_with(close)) || rest[at] == b'\n'
+    });
+    let in_one_line = outside.filter(|&at| rest[at] != b'\n');
+    in_one_line.or_else(|| Some(2 + memchr::memmem::find(&rest[2..], close)?))
 }
 
 fn terraform_marker(text: &str, start: usize) -> Option<Range<usize>> {
@@ -243,7 +295,7 @@ fn braces(text: &str, at: usize, sought: Sought) -> Option<Marker> {
         [b'{', b'#', ..] if is_jinja => b"#}",
         _ => return None,
     };
-    let range = at..at + 4 + memchr::memmem::find(&rest[2..], close)?;
+    let range = at..at + 2 + end_of_action(rest, close)?;
     let marker = &text[range.clone()];
     let is_go = !is_jinja && close == b"}}";
     let role = match close[0] {
@@ -283,6 +335,10 @@ fn braces(text: &str, at: usize, sought: Sought) -> Option<Marker> {
 }
 
 fn reads_instance_data(marker: &str) -> bool {
+    // Helm writes such an expression out from inside a string.
+    if inside(marker).starts_with(['"', '`']) {
+        return false;
+    }
     let mut words = inside(marker).split([' ', '(']);
     words.any(|word| {
         INSTANCE_DATA.iter().any(|name| {
@@ -313,7 +369,9 @@ pub fn scan_for_sed(text: &str) -> Vec<Marker> {
             .take_while(|&&byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
             .count();
         at = start + fence.len() + name;
-        if name > 1 && text.as_bytes()[at..].starts_with(fence) {
+        let is_escape = |at: usize| matches!(text.as_bytes()[at..], [b'%', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit());
+        let is_in_url = is_escape(start) && is_escape(at);
+        if name > 1 && text.as_bytes()[at..].starts_with(fence) && !is_in_url {
             at += fence.len();
             markers.push(Marker {
                 range: start..at,
@@ -323,5 +381,35 @@ pub fn scan_for_sed(text: &str) -> Vec<Marker> {
             });
         }
     }
+    markers
+}
+
+/// Those, with the `{name}` of Python's `format` and the verbs of `printf`. All are ordinary text too.
+pub fn scan_for_builds(text: &str) -> Vec<Marker> {
+    let bytes = text.as_bytes();
+    let mut markers = scan_for_sed(text);
+    for start in memchr::memchr2_iter(b'{', b'%', bytes) {
+        let is_name = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
+        let name = bytes[start + 1..]
+            .iter()
+            .take(64)
+            .take_while(is_name)
+            .count();
+        let length = match (&bytes[start..], bytes.get(start + 1 + name)) {
+            _ if start > 0 && b"$%{".contains(&bytes[start - 1]) => continue,
+            ([b'{', ..], Some(b'}')) if name > 0 => name + 2,
+            ([b'%', b's' | b'd' | b'v', ..], _) if name == 1 => 2,
+            _ => continue,
+        };
+        markers.push(Marker {
+            range: start..start + length,
+            role: Role::Value,
+            engine: Engine::Substitution,
+            is_conclusive: false,
+        });
+    }
+    markers
+        .iter_mut()
+        .for_each(|marker| marker.is_conclusive = false);
     markers
 }

@@ -8,6 +8,7 @@ mod choices;
 mod each_arm;
 mod evidence;
 mod jinja;
+mod manifest;
 mod markers;
 mod outline;
 mod placeholder;
@@ -18,13 +19,14 @@ mod variants;
 
 pub use choices::Choices;
 pub use jinja::Instance;
+pub use manifest::Manifest;
 pub use markers::instance_data_marker;
 pub use outline::Language;
 pub use placeholder::{
     holds_marker, holds_sed_marker, is_placeholder, is_placeholder_for_data, is_sed_marker,
     names_to_fill, stands_for_encoded_data,
 };
-pub use reader::{Attempt, Reading, of_jinja_script, of_script, read, read_as_text, read_jinja};
+pub use reader::{Attempt, Reading, Templates, of_jinja_script, of_script, read, read_jinja};
 pub use unknowns::is_near_hole;
 pub use variants::Variants;
 
@@ -44,6 +46,8 @@ pub enum Engine {
     Go,
     /// Jinja for Ansible, Salt and the like.
     Jinja,
+    /// Ruby's `<%= name %>`.
+    Erb,
     /// `$NAME` and `__NAME__`, which Heat's `str_replace`, `envsubst` or `sed` fill in.
     Substitution,
 }
@@ -55,6 +59,7 @@ impl Engine {
             "Terraform",
             "Go",
             "Jinja",
+            "ERB",
             "`$NAME` or `__NAME__`",
         ][self as usize]
     }

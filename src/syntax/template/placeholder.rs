@@ -33,6 +33,12 @@ pub fn is_placeholder(text: &str) -> bool {
         .iter()
         .any(|start| lower_case.starts_with(start))
         || lower_case.ends_with("xxxx")
+        || ["changeme", "replaceme"]
+            .iter()
+            .any(|plea| lower_case.replace(['-', '_', ' '], "").ends_with(plea))
+        || ["-here", "_here", " here"]
+            .iter()
+            .any(|end| lower_case.trim_end_matches('.').ends_with(end))
         || (text.starts_with("AKIA") && text.ends_with("EXAMPLE"))
         || text.ends_with("EXAMPLEKEY");
     asks_to_be_replaced

@@ -19,6 +19,16 @@ const MOST_DIRECTIVES_TRIED: usize = 16;
 
 pub type Read<'a> = &'a mut dyn FnMut(&Src) -> Result<Document, Box<Fault>>;
 
+/// How ready a reader is to take a text for a template.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Templates {
+    /// Whatever looks like a placeholder is meant as it stands.
+    TakenAsText,
+    Recognised,
+    /// `{name}`, `%s` and `@NAME@` count too. They are ordinary text as well, so only a check that writes nothing goes by them.
+    Suspected,
+}
+
 #[derive(Debug, Default)]
 pub struct Reading {
     /// The document, or one for each variant of a template.
@@ -170,7 +180,10 @@ fn rendered_at_boot(source: &Src, instance: Option<&Instance>) -> (Template, Vec
 }
 
 /// Reads `source` with `read`, as a template if it is one.
-pub fn read(source: &Src, language: Language, read: Read) -> Attempt {
+pub fn read(source: &Src, language: Language, templates: Templates, read: Read) -> Attempt {
+    if templates == Templates::TakenAsText {
+        return no_template(source, read(source));
+    }
     let text = source.text().unwrap_or_default();
     let mut markers = markers::scan(text);
     let mut reader = Reader {
@@ -179,26 +192,28 @@ pub fn read(source: &Src, language: Language, read: Read) -> Attempt {
         read,
     };
     let as_written = (reader.read)(source);
-    // These are ordinary text, unless one of them is why the document cannot be read.
-    if let Err(fault) = &as_written {
-        let for_sed = markers::scan_for_sed(text);
-        if for_sed
-            .iter()
-            .any(|marker| marker.range.contains(&fault.range.start))
-        {
-            markers.extend(for_sed);
-            markers.sort_by_key(|marker| marker.range.start);
-            markers.dedup_by(|next, kept| next.range.start < kept.range.end);
-        }
-    }
-    if let Some(template) = reader.find_engine(&markers, &markers, &as_written) {
+    let mut for_builds = match templates {
+        Templates::Suspected => markers::scan_for_builds(text),
+        _ => Vec::new(),
+    };
+    // One of these shows a template where it is why the document cannot be read.
+    let fault = as_written.as_ref().err().map(|fault| fault.range.start);
+    let at_fault = for_builds
+        .iter_mut()
+        .find(|marker| fault.is_some_and(|at| marker.range.contains(&at)));
+    let is_at_fault = at_fault.map(|marker| marker.is_conclusive = true).is_some();
+    if !is_at_fault && let Some(template) = reader.find_engine(&markers, &markers, &as_written) {
         return reader.read_branches(&markers, template);
     }
+    if !for_builds.is_empty() && (is_at_fault || as_written.is_ok()) {
+        markers.extend(for_builds);
+        markers.sort_by_key(|marker| marker.range.start);
+        markers.dedup_by(|next, kept| next.range.start < kept.range.end);
+        if let Some(template) = reader.find_engine(&markers, &markers, &as_written) {
+            return reader.read_branches(&markers, template);
+        }
+    }
     no_template(source, as_written)
-}
-
-pub fn read_as_text(source: &Src, read: Read) -> Attempt {
-    no_template(source, read(source))
 }
 
 fn no_template(source: &Src, as_written: Result<Document, Box<Fault>>) -> Attempt {

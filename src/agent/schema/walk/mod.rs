@@ -184,10 +184,12 @@ impl<'a> Walk<'a> {
                         "use a name that matches `{}`",
                         names.pattern.as_deref().unwrap_or_default()
                     );
-                    self.report.add(
+                    let message = format!("unknown key {}", quote(&entry.key.label()));
+                    self.refuse(
                         &rules::UNKNOWN_KEY,
                         &entry.key.span,
-                        format!("unknown key {}", quote(&entry.key.label())),
+                        &entry.value,
+                        message,
                         help,
                     );
                 }

@@ -1,5 +1,6 @@
 //! The expressions that choose: `? :`, `&&`, `||`, `try`, `can` and `coalesce`.
 
+use hcl_edit::Span as _;
 use hcl_edit::expr::{Conditional, Expression, FuncCall};
 
 use super::{ErrorRisk, Evaluator, Scope};
@@ -10,6 +11,7 @@ use crate::discover::terraform::types::unify;
 use crate::discover::terraform::value::{Data, Type, Value};
 use crate::source::Src;
 use crate::source::limits::Budget;
+use crate::syntax::codec::text::contains;
 
 impl Evaluator<'_, '_> {
     /// Which arm this variant takes of a condition that is not decided.
@@ -57,7 +59,12 @@ impl Evaluator<'_, '_> {
         self.raise_risk(risk);
         let holds = match risk {
             ErrorRisk::Fails => Err(Stop::Fails),
-            _ => self.holds(&condition),
+            _ => match condition.to_bool() {
+                Ok(holds) if has_prose(source, choice) => {
+                    Ok(self.perhaps_awake(&condition.span, holds))
+                }
+                _ => self.holds(&condition),
+            },
         };
         let (taken, other) = match holds {
             Ok(true) => (&choice.true_expr, &choice.false_expr),
@@ -231,6 +238,22 @@ impl Evaluator<'_, '_> {
             None => Err(Stop::Fails),
         }
     }
+}
+
+/// Whether an arm has text of its own with more than one word.
+fn has_prose(source: &Src, choice: &Conditional) -> bool {
+    [&choice.true_expr, &choice.false_expr]
+        .into_iter()
+        .any(|arm| {
+            let written = source.span(arm.span().unwrap_or_default());
+            let mut quoted = written
+                .bytes()
+                .split(|&byte| byte == b'"')
+                .skip(1)
+                .step_by(2);
+            contains(written.bytes(), "<<")
+                || quoted.any(|text| text.contains(&b' ') || contains(text, "\\n"))
+        })
 }
 
 /// The arm that is taken, in the type that it has in common with the other.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{ErrorRisk, Evaluator, Scope};
 use crate::discover::terraform::mistakes;
 use crate::discover::terraform::outcome::{Outcome, Stop};
-use crate::discover::terraform::value::{Data, Value};
+use crate::discover::terraform::value::{Data, Kind, Type, Value};
 use crate::discover::text;
 use crate::source::{Span, Src};
 use crate::syntax::template::terraform::Form;
@@ -38,6 +38,36 @@ impl Evaluator<'_, '_> {
                 self.render_file(&template, arguments.get(1).ok_or(Stop::Fails)?)
             }
         }
+    }
+
+    /// `fileset`, where only the last step of the pattern has wildcards.
+    pub fn file_set(&mut self, folder: &Value, pattern: &Value, span: &Span) -> Outcome<Data> {
+        let (folder, pattern) = (folder.to_known_string()?, pattern.to_known_string()?);
+        let (below, name) = pattern.split_at(pattern.rfind('/').map_or(0, |at| at + 1));
+        let is_plain = |text: &str| !text.contains(['*', '?', '[', '{', '\\']);
+        let (start, end) = name.split_once('*').ok_or(Stop::Unknown)?;
+        if !(is_plain(below) && is_plain(start) && is_plain(end)) || below.starts_with('.') {
+            return Err(Stop::Unknown);
+        }
+        let mut names = self.context.list(&format!("{folder}/{below}"));
+        self.context.budget.spend_values(names.len())?;
+        names.retain(|name| {
+            name.strip_prefix(start)
+                .is_some_and(|rest| rest.ends_with(end))
+                && self
+                    .context
+                    .open(&format!("{folder}/{below}{name}"))
+                    .is_some()
+        });
+        // The folder may be made later, or lie outside the search.
+        if names.is_empty() {
+            return Err(Stop::Unknown);
+        }
+        names.sort();
+        let paths = names
+            .iter()
+            .map(|name| Data::string(&format!("{below}{name}"), span).at(span));
+        Ok(Data::List(paths.collect(), Kind::Set(Type::String)))
     }
 
     /// For a name such as `machine-${each.key}.yaml`, each file that fits is a variant.

@@ -17,12 +17,23 @@ impl Evaluator<'_, '_> {
         let (collection, risk) =
             self.attempt(|this| this.native(source, &each.intro.collection_expr, scope));
         self.raise_risk(risk);
+        let is_text = each.key_expr.is_none()
+            && matches!(
+                each.value_expr,
+                Expression::StringTemplate(_) | Expression::HeredocTemplate(_)
+            );
         let pairs = match collection.pairs() {
             Err(Stop::Unknown) if risk == ErrorRisk::Fails => return Err(Stop::Fails),
             Err(Stop::Unknown) if !each.grouping => {
                 let inner = scope.with(&names, collection.any_pair());
                 let any = self.for_any_member(|this| this.native(source, &each.value_expr, &inner));
                 return Ok(Data::Each(Rc::new(any)));
+            }
+            Ok(pairs) if pairs.is_empty() && is_text && self.wakes_loop() => {
+                let inner = scope.with(&names, collection.any_pair());
+                return Ok(Data::tuple([self.for_any_member(|this| {
+                    this.native(source, &each.value_expr, &inner)
+                })]));
             }
             pairs => pairs?,
         };

@@ -14,6 +14,7 @@ pub fn parts(message: &Block, scope: &Scope, evaluator: &mut Evaluator) -> Vec<S
         };
         let collection = evaluator.value(collection, scope);
         let pairs = match collection.pairs() {
+            Ok(pairs) if pairs.is_empty() && evaluator.wakes_loop() => vec![collection.any_pair()],
             Ok(pairs) => pairs,
             Err(_) if evaluator.guess(&collection.span.text()) == Ok(true) => {
                 vec![collection.any_pair()]

@@ -3,6 +3,7 @@
 //! Each file adds one kind of expression to the `Evaluator`.
 
 mod conditions;
+pub mod dormant;
 mod files;
 mod instances;
 mod loops;
@@ -62,6 +63,8 @@ pub struct Evaluator<'a, 'b> {
     modules: &'a Modules,
     pub choices: Choices,
     pub traces: Traces,
+    /// It is there while dormant text is being read.
+    pub awakening: Option<dormant::Awakening>,
     /// The block is turned off, and is read as if it were not. So then are the blocks that it uses.
     pub is_turned_off: bool,
     /// An arm that is not taken is evaluated only for its type, and makes no variants.
@@ -82,6 +85,7 @@ impl<'a, 'b> Evaluator<'a, 'b> {
             modules,
             choices: Choices::default(),
             traces: Traces::default(),
+            awakening: None,
             is_turned_off: false,
             may_choose: true,
             guesses: 0,
@@ -278,6 +282,8 @@ impl<'a, 'b> Evaluator<'a, 'b> {
                 ("file" | "filebase64" | "templatefile", _) => {
                     this.read_file(name, &arguments, span)
                 }
+                ("fileset", [folder, pattern]) => this.file_set(folder, pattern, span),
+                ("get_terragrunt_dir", []) => Ok(Data::string(".", span)),
                 ("templatestring", [template, variables]) => {
                     this.render_file(&template.to_text()?, variables)
                 }

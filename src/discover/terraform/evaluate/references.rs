@@ -69,7 +69,9 @@ impl Evaluator<'_, '_> {
         address: String,
         work: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
-        if let Some(entry) = memo.get(&address) {
+        if let Some(entry) = memo.get(&address)
+            && !(self.awakening.is_some() && entry.has_dormant_text())
+        {
             return self.recall(entry);
         }
         let key = (Rc::as_ptr(memo), address, self.may_choose);

@@ -89,7 +89,10 @@ impl Evaluator<'_, '_> {
                     let holds = match risk {
                         ErrorRisk::Fails => Err(Stop::Fails),
                         ErrorRisk::Undecided => Err(Stop::Undecided),
-                        _ => self.holds(&value),
+                        _ => match value.to_bool() {
+                            Ok(holds) => Ok(self.perhaps_awake(condition, holds)),
+                            Err(_) => self.holds(&value),
+                        },
                     };
                     self.raise_risk(risk);
                     match holds {
@@ -123,6 +126,9 @@ impl Evaluator<'_, '_> {
         pieces: &mut Vec<Span>,
     ) -> Result<(), Span> {
         let pairs = match collection.pairs() {
+            Ok(pairs) if pairs.is_empty() && self.wakes_loop() => {
+                return self.render_unknown_loop(names, collection, body, scope, pieces);
+            }
             Ok(pairs) => pairs,
             Err(Stop::Unknown) => {
                 return self.render_unknown_loop(names, collection, body, scope, pieces);

@@ -1,0 +1,268 @@
+//! Cluster API's bootstrap providers for kubeadm and RKE2, whose fields become a cloud-config or an Ignition config.
+
+use crate::boot::Guests;
+use crate::diagnostic::rules;
+use crate::discover::context::Context;
+use crate::discover::site::{Host, Site, SitePart};
+use crate::discover::spelling::{self, Syntax};
+use crate::discover::text;
+use crate::source::{Quoting, TextBuilder};
+use crate::syntax::doc::yaml::{self, Dialect};
+use crate::syntax::doc::{Entry, Node, Value};
+use crate::syntax::template;
+
+const CONTAINER_LINUX_LISTS: [(&str, &str); 5] = [
+    ("storage.files", "path mode contents user group"),
+    ("storage.directories", "path mode user group"),
+    ("storage.links", "path target hard user group"),
+    ("systemd.units", "name enabled mask contents dropins"),
+    (
+        "passwd.users",
+        "name ssh_authorized_keys password_hash groups uid shell home_dir primary_group",
+    ),
+];
+const SPECS: &[(&str, &str)] = &[
+    ("RKE2Config", "spec"),
+    ("RKE2ConfigTemplate", "spec.template.spec"),
+    ("RKE2ControlPlane", "spec"),
+    ("RKE2ControlPlaneTemplate", "spec.template.spec"),
+    ("KubeadmConfig", "spec"),
+    ("KubeadmConfigTemplate", "spec.template.spec"),
+    ("KubeadmControlPlane", "spec.kubeadmConfigSpec"),
+    (
+        "KubeadmControlPlaneTemplate",
+        "spec.template.spec.kubeadmConfigSpec",
+    ),
+];
+/// Cluster API's name for each field, and cloud-config's.
+const FILE_FIELDS: [(&str, &str); 6] = [
+    ("path", "path"),
+    ("owner", "owner"),
+    ("permissions", "permissions"),
+    ("encoding", "encoding"),
+    ("append", "append"),
+    ("content", "content"),
+];
+const USER_FIELDS: [(&str, &str); 10] = [
+    ("name", "name"),
+    ("gecos", "gecos"),
+    ("primaryGroup", "primary_group"),
+    ("sudo", "sudo"),
+    ("groups", "groups"),
+    ("homeDir", "homedir"),
+    ("shell", "shell"),
+    ("passwd", "passwd"),
+    ("lockPassword", "lock_passwd"),
+    ("sshAuthorizedKeys", "ssh_authorized_keys"),
+];
+
+const DISK_FIELDS: [(&str, &str); 3] = [
+    ("tableType", "table_type"),
+    ("layout", "layout"),
+    ("overwrite", "overwrite"),
+];
+const FILESYSTEM_FIELDS: [(&str, &str); 7] = [
+    ("device", "device"),
+    ("filesystem", "filesystem"),
+    ("label", "label"),
+    ("partition", "partition"),
+    ("overwrite", "overwrite"),
+    ("replaceFS", "replace_fs"),
+    ("extraOpts", "extra_opts"),
+];
+
+pub fn spec_of(object: &Node) -> Option<&Node> {
+    let (_, path) = SPECS
+        .iter()
+        .find(|(kind, _)| object.str_at("kind") == Some(kind))?;
+    object.at(path)
+}
+
+pub fn sites(spec: &Node, context: &mut Context) -> Vec<Site> {
+    let sites = [cloud_config(spec), container_linux_config(spec, context)];
+    sites
+        .into_iter()
+        .flatten()
+        .map(|site| site.for_guests(Guests::managed_nodes()))
+        .collect()
+}
+
+/// That format came before Butane. What the two have in common is checked as Butane.
+fn container_linux_config(spec: &Node, context: &mut Context) -> Option<Site> {
+    let value = spec.filled("ignition.containerLinuxConfig.additionalConfig")?;
+    let Some(text) = value.known_content() else {
+        return Some(Site::new(Host::Kubernetes, &value.span, Vec::new()));
+    };
+    let config = match yaml::parse(&text, Dialect::Go, &mut context.budget) {
+        Ok(document) => document.root,
+        Err(_) if text.text().is_some_and(template::holds_marker) => {
+            return Some(Site::unread(
+                Host::Kubernetes,
+                &value.span,
+                "it cannot be read without its values",
+            ));
+        }
+        Err(fault) => {
+            context.problems.add(
+                &rules::YAML,
+                &text.span(fault.range),
+                fault.message,
+                fault.help,
+            );
+            Node::map(&value.span, Vec::new())
+        }
+    };
+    let start = value.span.part(0..0);
+    let mut butane = Node::map(&value.span, Vec::new());
+    butane.set("variant", Node::string(&start, "flatcar"));
+    butane.set("version", Node::string(&start, "1.1.0"));
+    for (path, fields) in CONTAINER_LINUX_LISTS {
+        for item in config.items_at(path) {
+            butane.push(
+                path,
+                rename(
+                    item,
+                    &Vec::from_iter(fields.split(' ').map(|name| (name, name))),
+                ),
+            );
+        }
+    }
+    for file in butane
+        .at_mut("storage.files")
+        .into_iter()
+        .flat_map(Node::children_mut)
+    {
+        file.remove("contents.remote");
+    }
+    // Cluster API adds accounts, files and units of its own.
+    butane.push("ignition.config.merge", Node::new(&start, Value::Unknown));
+    let text = spelling::spell(&butane, Syntax::Json, &mut |_| None);
+    Some(Site::of_text(Host::Kubernetes, &value.span, text).drafted())
+}
+
+fn cloud_config(spec: &Node) -> Option<Site> {
+    let is_ignition =
+        [spec.str_at("format"), spec.str_at("agentConfig.format")].contains(&Some("ignition"));
+    if is_ignition {
+        return commands_alone(spec);
+    }
+    let unknown = Node::new(&spec.span.part(0..0), Value::Unknown);
+    let commands = |key| spec.items_at(key).to_vec();
+    // Cluster API runs `kubeadm` between the two, and adds files of its own.
+    let runcmd = [
+        commands("preKubeadmCommands"),
+        commands("preRKE2Commands"),
+        vec![unknown],
+        commands("postKubeadmCommands"),
+        commands("postRKE2Commands"),
+    ]
+    .concat();
+    let renamed = |key, fields: &[(&str, &str)]| {
+        spec.items_at(key)
+            .iter()
+            .map(|item| rename(item, fields))
+            .collect()
+    };
+    let lists = [
+        ("write_files", renamed("files", &FILE_FIELDS)),
+        ("users", renamed("users", &USER_FIELDS)),
+        ("mounts", commands("mounts")),
+        (
+            "fs_setup",
+            renamed("diskSetup.filesystems", &FILESYSTEM_FIELDS),
+        ),
+        ("bootcmd", commands("bootCommands")),
+        ("runcmd", runcmd),
+    ];
+    if lists.iter().map(|(_, items)| items.len()).sum::<usize>() == 1 {
+        return None;
+    }
+    let mut config = Node::map(&spec.span, Vec::new());
+    for (key, items) in lists.into_iter().filter(|(_, items)| !items.is_empty()) {
+        config.set(key, Node::list(&spec.span.part(0..0), items));
+    }
+    if let Some(ntp) = spec.get("ntp") {
+        config.set(
+            "ntp",
+            rename(ntp, &[("enabled", "enabled"), ("servers", "servers")]),
+        );
+    }
+    let disks = spec
+        .items_at("diskSetup.partitions")
+        .iter()
+        .filter_map(|disk| {
+            Some(Entry {
+                key: disk.get("device")?.clone(),
+                value: with_layout(rename(disk, &DISK_FIELDS), disk),
+            })
+        });
+    let disks = Node::map(&spec.span.part(0..0), disks.collect());
+    if !disks.is_hollow() {
+        config.set("disk_setup", disks);
+    }
+    // Cluster API always has cloud-init render it, which matters only where there is something to render.
+    let has_tags = config.any(&|node| {
+        node.as_str()
+            .is_some_and(|text| spelling::jinja_tag(text.as_bytes()).is_some())
+    });
+    let syntax = if has_tags {
+        Syntax::Jinja
+    } else {
+        Syntax::CloudConfig
+    };
+    let text = spelling::spell(&config, syntax, &mut |_| None);
+    Some(Site::of_text(Host::Kubernetes, &spec.span, text))
+}
+
+/// Under Ignition, the commands become one script.
+fn commands_alone(spec: &Node) -> Option<Site> {
+    let lists = ["preKubeadmCommands", "postKubeadmCommands"].map(|key| spec.items_at(key));
+    let first = lists.iter().copied().flatten().next()?;
+    let mut builder = TextBuilder::new(&spec.span, Quoting::Bare);
+    for item in lists.into_iter().flatten() {
+        builder.copy(
+            &item
+                .content()
+                .unwrap_or_else(|| text::unknown(&item.span))
+                .whole(),
+        );
+        builder.escape("\n", &item.span.after());
+    }
+    let script = SitePart::commands(&builder.finish().with_missing_lines());
+    Some(Site::new(Host::Kubernetes, &first.span, vec![script]).drafted())
+}
+
+/// Each item of `diskLayout` becomes a partition.
+fn with_layout(mut table: Node, disk: &Node) -> Node {
+    if let Some(list) = disk.filled("diskLayout") {
+        let share = |item: &Node| {
+            item.get("percentage")
+                .cloned()
+                .unwrap_or_else(|| Node::new(&item.span, Value::Unknown))
+        };
+        table.set(
+            "layout",
+            Node::list(&list.span, list.items().iter().map(share).collect()),
+        );
+    }
+    table
+}
+
+fn rename(item: &Node, fields: &[(&str, &str)]) -> Node {
+    let entry = |(theirs, ours): &(&str, &str)| {
+        let Entry { key, value } = item.entry(theirs).filter(|entry| !entry.value.is_null())?;
+        Some(Entry {
+            key: if theirs == ours {
+                key.clone()
+            } else {
+                Node::string(&key.span, ours)
+            },
+            value: value.clone(),
+        })
+    };
+    let mut renamed = Node::map(&item.span, fields.iter().filter_map(entry).collect());
+    if let Some(source) = item.get("contentFrom") {
+        renamed.set("content", Node::new(&source.span, Value::Unknown));
+    }
+    renamed
+}
