@@ -2,7 +2,7 @@
 
 use crate::agent::schema;
 use crate::diagnostic::wording;
-use crate::syntax::doc::Node;
+use crate::syntax::doc::{Entry, Node};
 
 pub struct Vendor {
     /// Its name for `--image`, if it has one.
@@ -82,24 +82,25 @@ pub fn names_another_agent(config: &Node) -> bool {
     readers.any(|vendor| vendor.has_own_agent)
 }
 
-/// Whether most of a config's keys are strangers to cloud-init, as in a file of curtin's. A misspelt or misplaced key is
-/// no stranger.
+/// Whether most of a config's keys are strangers to cloud-init, as in a file of curtin's.
 fn has_mostly_other_keys(config: &Node) -> bool {
-    let (mut ours, mut strangers) = (0, 0);
-    for entry in config
-        .entries()
-        .iter()
-        .filter(|entry| !entry.key.is_unknown())
-    {
-        let key = entry.name();
-        if schema::is_top_level_key(key)
-            || reading(key).is_some()
-            || wording::nearest(key, schema::top_level_keys()).is_some()
-        {
-            ours += 1;
-        } else if schema::places_of(key).is_empty() {
-            strangers += 1;
-        }
-    }
-    strangers > ours
+    let entries = config.entries().iter();
+    let keys = Vec::from_iter(
+        entries
+            .filter(|entry| !entry.key.is_unknown())
+            .map(Entry::name),
+    );
+    let count = |is_so: fn(&str) -> bool| keys.iter().filter(|key| is_so(key)).count();
+    count(is_stranger) > count(is_near_a_known_key)
+}
+
+/// Whether a top-level key is neither known, nor misspelt, nor misplaced.
+pub fn is_stranger(key: &str) -> bool {
+    !is_near_a_known_key(key) && schema::places_of(key).is_empty()
+}
+
+fn is_near_a_known_key(key: &str) -> bool {
+    schema::is_top_level_key(key)
+        || reading(key).is_some()
+        || wording::nearest(key, schema::top_level_keys()).is_some()
 }

@@ -48,6 +48,8 @@ pub struct Context<'a> {
     /// The files whose text the host brings in.
     pub opened: Vec<PathBuf>,
     pub assembled: Vec<AssembledPayload>,
+    /// Strings that look like YAML with user-data in it.
+    pub nested: Vec<Src>,
     /// The texts that the host, or their names, mark as secret.
     pub sensitive: Vec<Span>,
     /// The host's own mistakes.
@@ -68,6 +70,7 @@ impl<'a> Context<'a> {
             budget: Budget::default(),
             opened: Vec::new(),
             assembled: Vec::new(),
+            nested: Vec::new(),
             sensitive: variables.sensitive(),
             problems: Report::default(),
         }

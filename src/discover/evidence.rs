@@ -4,8 +4,8 @@
 use std::path::Path;
 
 use super::basis::Evidence;
-use crate::agent::vendors;
-use crate::agent::{butane, header};
+use super::signs;
+use crate::agent::{butane, header, wrapper};
 use crate::payload::{self, Foreign, Kind, Layer};
 use crate::source::limits::Budget;
 use crate::syntax::codec::{base64, gzip, text};
@@ -43,11 +43,11 @@ const USER_DATA_WORDS: [&str; 8] = [
 /// What a file's name, and those of the folders around it, say.
 pub struct Name {
     /// Without punctuation.
-    words: String,
+    pub(super) words: String,
     /// The same, innermost first.
     folders: Vec<String>,
     /// The extension, under those that mark a template.
-    ending: String,
+    pub(super) ending: String,
     is_template: bool,
 }
 
@@ -132,7 +132,7 @@ impl Name {
         endings.contains(&self.ending.as_str())
     }
 
-    fn mentions(&self, word: &str) -> bool {
+    pub(super) fn mentions(&self, word: &str) -> bool {
         self.words.contains(word) || self.folders.iter().any(|folder| folder.contains(word))
     }
 
@@ -197,7 +197,7 @@ pub fn is_worth_parsing(name: &Name, bytes: &[u8]) -> bool {
             || MARKS.iter().any(|mark| text::contains(start, mark))
     };
     let mentions_it =
-        || super::mentions_user_data(bytes) || MARKS.iter().any(|mark| text::contains(bytes, mark));
+        || signs::mentions_user_data(bytes) || MARKS.iter().any(|mark| text::contains(bytes, mark));
     starts.iter().any(starts_like_it)
         || name.says_user_data()
         || name.ends_in(&BUTANE_ENDINGS)
@@ -212,7 +212,10 @@ pub fn is_user_data(name: &Name, file: &Layer) -> bool {
     let layer = file.opened();
     match layer.kind() {
         Kind::Script if layer.source.bytes().starts_with(b"#!ipxe") => false,
-        Kind::Script => name.says_boot_script() || layer.content_type() == Some(header::JINJA),
+        Kind::Script if layer.content_type() == Some(header::JINJA) => true,
+        Kind::Script => {
+            name.says_boot_script() && (name.mentions("userdata") || !drives_cloud_init(layer))
+        }
         Kind::CloudConfig if layer.content_type().is_none() => {
             let has = |key: &&str| {
                 layer
@@ -260,6 +263,7 @@ pub fn is_user_data(name: &Name, file: &Layer) -> bool {
                 || text::contains(layer.source.bytes(), "[settings.kubernetes")
         }
         Kind::Seed => true,
+        Kind::Wrapper if holds_only_other_scripts(layer) => false,
         Kind::Lxd | Kind::Wrapper | Kind::Foreign(_) => {
             name.may_be_config() || name.ending.is_empty() || name.ending == "profile"
         }
@@ -267,21 +271,22 @@ pub fn is_user_data(name: &Name, file: &Layer) -> bool {
     }
 }
 
-/// Other agents borrow the header `#cloud-config`, and so do an image's own settings.
-pub fn is_for_another_reader(name: &Name, file: &Layer) -> bool {
-    let layer = file.opened();
-    let has = |key: &&str| layer.document().is_some_and(|root| root.get(key).is_some());
-    let is_images_own = name.mentions("cloudcfg")
-        || (name.ending == "cfg"
-            && !name.words.contains("userdata")
-            && ["datasource_list", "datasource", "system_info", "network"]
-                .iter()
-                .any(has)
-            && !["runcmd", "packages", "users"].iter().any(has));
-    layer.kind() == Kind::CloudConfig
-        && (is_images_own
-            || name.mentions("curtin")
-            || layer.document().is_some_and(vendors::is_for_another_agent))
+/// A Secret may hold a script for anything.
+fn holds_only_other_scripts(wrapper: &Layer) -> bool {
+    let is_plain_script = |payload: &Layer| payload.opened().kind() == Kind::Script;
+    let mut slots = wrapper
+        .documents()
+        .iter()
+        .flat_map(|document| wrapper::slots(&document.root));
+    wrapper.children().iter().all(is_plain_script)
+        && !slots.any(|slot| slot.is_certain || signs::names_user_data(&slot.name))
+}
+
+/// Such a script is named for cloud-init because it waits for it or resets it, from outside.
+fn drives_cloud_init(script: &Layer) -> bool {
+    ["cloud-init status", "cloud-init clean"]
+        .iter()
+        .any(|command| text::contains(script.source.bytes(), command))
 }
 
 /// Another tool's settings may have a `variant` and a `version` too.

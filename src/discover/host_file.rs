@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::attributes::USER_DATA_NAMES;
 use super::context::{AssembledPayload, Context, Location, OpenFiles};
+use super::signs::{has_user_data_key, mentions_user_data};
 use super::site::{Gathered, Host, Site};
 use super::variables::Variables;
 use super::{cloudformation, heat, kubernetes, other, program, terraform, terraform_json};
@@ -17,35 +17,14 @@ use crate::syntax::doc::yaml::{self, Dialect};
 use crate::syntax::doc::{Node, json};
 use crate::syntax::template::{Choices, Manifest};
 
-/// A file that has none of these is not parsed.
-const MARKS: &[&str] = &[
-    "UserData",
-    "userData",
-    "user_data",
-    "user-data",
-    "custom_data",
-    "#cloud-config",
-    "template: jinja",
-    "MIME-Version",
-    "customData",
-    "cloudInit",
-    "startup-script",
-    "kind: Kubeadm",
-    "kind: RKE2",
-    "BootstrapCommand",
-    "\nprovision:",
-    "MachineConfig",
-    "heat_template_version",
-    "AWSTemplateFormatVersion",
-    "terraform_version",
-];
-
 /// What gives away a host that cannot be parsed.
 const KINDS: [(&str, Host); 3] = [
     ("apiVersion:", Host::Kubernetes),
     ("Resources:", Host::CloudFormation),
     ("heat_template_version:", Host::Heat),
 ];
+
+const HELM_OBJECTS: [&str; 2] = [".Values.", ".Release."];
 
 /// What hosts share, so that nothing is read or parsed once for each of its uses.
 #[derive(Default)]
@@ -94,11 +73,14 @@ impl HostFile {
                 Host::Terraform,
                 terraform::terragrunt_sites(&plain, &mut context, &cache.modules),
             )
-        } else if program::is_program(source.file()) {
-            Some((Host::Program, program::sites(&plain, &mut context)))
-                .filter(|(_, sites)| !sites.is_empty())?
+        } else if let sites = program::sites(&plain, &mut context)
+            && !sites.is_empty()
+        {
+            (Host::Program, sites)
+        } else if program::is_named_as_one(source.file()) {
+            return None;
         } else {
-            in_yaml_or_json(&plain, &mut context)?
+            with_nested(&plain, &mut context)?
         };
         Some(Self {
             source: source.clone(),
@@ -114,11 +96,17 @@ impl HostFile {
 
 /// Those that are a host by their name, and are neither Terraform, YAML nor JSON.
 pub fn is_code(path: &str) -> bool {
-    program::is_program(path) || terraform::is_terragrunt_file(path)
+    program::may_be_program(path) || terraform::is_terragrunt_file(path)
 }
 
-pub fn mentions_user_data(text: &[u8]) -> bool {
-    MARKS.iter().any(|mark| contains(text, mark))
+/// One level of YAML in strings is followed, which keeps the cost in proportion.
+fn with_nested(source: &Src, context: &mut Context) -> Option<(Host, Vec<Site>)> {
+    let outer = in_yaml_or_json(source, context);
+    let nested = std::mem::take(&mut context.nested);
+    let inner = Vec::from_iter(nested.iter().flat_map(|text| in_string(text, context)));
+    let (host, mut sites) = outer.or_else(|| Some((inner.first()?.host, Vec::new())))?;
+    sites.extend(inner);
+    Some((host, sites))
 }
 
 fn in_yaml_or_json(source: &Src, context: &mut Context) -> Option<(Host, Vec<Site>)> {
@@ -139,8 +127,9 @@ fn in_yaml_or_json(source: &Src, context: &mut Context) -> Option<(Host, Vec<Sit
             vec![Site::unread(Host::Other, &start, limit.message())],
         ));
     }
-    let is_template = fault.is_some() || documents.iter().any(|root| root.any(&is_action));
-    if is_template && let Some(found) = in_template(source, context) {
+    if (fault.is_some() || has_actions(source, &documents))
+        && let Some(found) = in_template(source, context)
+    {
         return Some(found);
     }
     let Some(fault) = fault else {
@@ -173,21 +162,19 @@ fn in_yaml_or_json(source: &Src, context: &mut Context) -> Option<(Host, Vec<Sit
     (!sites.is_empty()).then_some((host, sites))
 }
 
+/// Whether a file that is YAML as it stands is a template all the same.
+fn has_actions(source: &Src, documents: &[Node]) -> bool {
+    let has = |mark: &&str| contains(source.bytes(), mark);
+    has(&"{{")
+        && (HELM_OBJECTS.iter().any(has)
+            || documents
+                .iter()
+                .any(|root| root.any(&is_action) || kubernetes::has_go_action(root)))
+}
+
 /// YAML takes `{{ name }}` for a mapping whose key is a mapping.
 fn is_action(node: &Node) -> bool {
     node.is_map() && node.span.bytes().starts_with(b"{{")
-}
-
-fn has_user_data_key(text: &[u8]) -> bool {
-    let is_key = |line: &str| {
-        let key = line
-            .split_once(':')
-            .map_or("", |(key, _)| key.trim_matches([' ', '-', '"']));
-        key.eq_ignore_ascii_case("userdata")
-            || USER_DATA_NAMES.contains(&key)
-            || key.ends_with("KubeadmCommands")
-    };
-    contains(text, "#cloud-config") || String::from_utf8_lossy(text).lines().any(is_key)
 }
 
 /// A manifest that Helm, Jinja or clusterctl fills in, read once for each arm with the actions as holes. `None` if its first
@@ -219,6 +206,22 @@ fn in_template(source: &Src, context: &mut Context) -> Option<(Host, Vec<Site>)>
     let sites = gathered.finish(&choices);
     (is_readable && (!sites.is_empty() || !has_unread_arm))
         .then_some((host.unwrap_or(Host::Other), sites))
+}
+
+/// YAML that is itself a string, as in a kustomization's patch or a release's values.
+fn in_string(text: &Src, context: &mut Context) -> Vec<Site> {
+    let (documents, _) = documents(text, context);
+    let earlier = context.problems.diagnostics().len();
+    let as_template = has_actions(text, &documents).then(|| in_template(text, context));
+    let found = as_template
+        .flatten()
+        .or_else(|| in_documents(&documents, context));
+    context.problems.doubt_from(earlier);
+    found
+        .into_iter()
+        .flat_map(|(_, sites)| sites)
+        .map(Site::drafted)
+        .collect()
 }
 
 /// A new host of YAML or JSON gets its turn here, before `other` takes what is left.

@@ -2,11 +2,13 @@
 
 use super::attributes::USER_DATA_NAMES;
 use super::context::Context;
+use super::signs::{
+    has_header_and_more, has_user_data_key, names_user_data, starts_like_user_data,
+};
 use super::site::{Host, Site, SitePart};
 use super::terraform_json::add_texts;
-use crate::agent::header;
 use crate::source::{Quoting, Span, Src, TextBuilder};
-use crate::syntax::codec::{base64, text};
+use crate::syntax::codec::text;
 use crate::syntax::doc::Node;
 
 /// Juju takes these out, and runs them around its own commands.
@@ -21,7 +23,7 @@ pub fn sites(documents: &[Node], context: &mut Context) -> Vec<Site> {
             root.span.source.whole().mark_read_only();
         }
         found.extend(lima(root));
-        found.extend(strings(root, Host::Other));
+        found.extend(strings(root, Host::Other, context));
     }
     found
 }
@@ -48,9 +50,18 @@ fn lima(root: &Node) -> Vec<Site> {
     scripts.filter_map(site).collect()
 }
 
-pub fn strings(root: &Node, host: Host) -> Vec<Site> {
-    let mut found = Vec::new();
-    collect(root, "", host, &mut found);
+pub fn strings(root: &Node, host: Host, context: &mut Context) -> Vec<Site> {
+    let (mut found, mut waiting) = (Vec::new(), vec![("", root)]);
+    while let Some((key, node)) = waiting.pop() {
+        found.extend(in_value(key, node, host, context));
+        waiting.extend(node.items().iter().rev().map(|item| (key, item)));
+        waiting.extend(
+            node.entries()
+                .iter()
+                .rev()
+                .map(|entry| (entry.name(), &entry.value)),
+        );
+    }
     found
 }
 
@@ -74,35 +85,56 @@ fn sensitive_values(node: &Node, found: &mut Vec<Span>) {
         .for_each(|child| sensitive_values(child, found));
 }
 
-fn collect(node: &Node, key: &str, host: Host, found: &mut Vec<Site>) {
-    let is_named = names_user_data(key) && !key.starts_with(['#', '$']);
-    let content = node.is_unknown().then(|| node.content()).flatten();
-    let text = node
-        .as_str()
-        .or(content.as_ref().and_then(|text| text.text()))
-        .unwrap_or_default()
-        .trim();
-    let is_script = text.starts_with("#!/") && text.contains('\n');
-    // A playbook looks its text up, or takes it from a variable.
-    let is_filled_in =
-        USER_DATA_NAMES.contains(&key) && (text.starts_with("{{") || node.is_unknown());
-    if ((is_named && is_script)
-        || is_filled_in
-        || has_header_and_more(text.as_bytes())
-        || (is_named && starts_like_user_data(node, true)))
-        && let Some(mut text) = node.content()
-    {
-        if key == "cloudinit-userdata" {
-            text = without_jujus_keys(&text);
-        }
-        found.push(Site::of_text(host, &node.span, text).passed_on());
+fn in_value(key: &str, node: &Node, host: Host, context: &mut Context) -> Vec<Site> {
+    if node.as_str().is_none() && !node.is_unknown() {
+        return Vec::new();
     }
-    node.items()
+    let Some(content) = node.content() else {
+        return Vec::new();
+    };
+    let text = content.bytes().trim_ascii();
+    let site = |text| vec![Site::of_text(host, &node.span, text).passed_on()];
+    // A playbook looks its text up, or takes it from a variable.
+    if USER_DATA_NAMES.contains(&key) && text.starts_with(b"{{") {
+        return match looked_up(text, context) {
+            Some(file) => vec![Site::of_text(host, &node.span, file).drafted()],
+            None => site(super::text::unknown(&node.span)),
+        };
+    }
+    if key == "cloudinit-userdata" {
+        return site(without_jujus_keys(&content));
+    }
+    let is_named = names_user_data(key) && !key.starts_with(['#', '$']);
+    let is_script = text.starts_with(b"#!/") && text.contains(&b'\n');
+    if has_header_and_more(text)
+        || (is_named && (is_script || starts_like_user_data(node, true)))
+        || (USER_DATA_NAMES.contains(&key) && node.is_unknown())
+    {
+        return site(content);
+    }
+    if text.contains(&b'\n') && has_user_data_key(text) {
+        context.nested.push(content.clone());
+    }
+    Vec::new()
+}
+
+/// The file of Ansible's `lookup('template', 'NAME')`, from a playbook or from a role's tasks.
+fn looked_up(expression: &[u8], context: &mut Context) -> Option<Src> {
+    let words = Vec::from_iter(str::from_utf8(expression).ok()?.split(['\'', '"']));
+    let [call, plugin, _, name, end] = words[..] else {
+        return None;
+    };
+    let folder = match plugin.trim_start_matches("ansible.builtin.") {
+        "template" => "templates",
+        "file" => "files",
+        _ => return None,
+    };
+    if !call.ends_with("lookup(") || !end.trim_start().starts_with(')') {
+        return None;
+    }
+    [format!("{folder}/"), format!("../{folder}/"), String::new()]
         .iter()
-        .for_each(|item| collect(item, key, host, found));
-    node.entries()
-        .iter()
-        .for_each(|entry| collect(&entry.value, entry.name(), host, found));
+        .find_map(|start| context.read(&format!("{start}{name}")))
 }
 
 fn without_jujus_keys(config: &Src) -> Src {
@@ -120,43 +152,4 @@ fn without_jujus_keys(config: &Src) -> Src {
     }
     builder.copy(&config.span(from..config.len()));
     builder.finish()
-}
-
-/// Whether a key, or the code before a string, calls it user-data.
-pub fn names_user_data(name: &str) -> bool {
-    let letters = name.to_lowercase().replace(['-', '_', '.'], "");
-    [
-        "userdata",
-        "customdata",
-        "vendordata",
-        "cloudinit",
-        "cloudconfig",
-        "startupscript",
-    ]
-    .iter()
-    .any(|word| letters.contains(word))
-}
-
-pub fn starts_like_user_data(node: &Node, is_base64: bool) -> bool {
-    let text = node.as_str().unwrap_or_default().as_bytes();
-    if !is_base64 {
-        return has_header_and_more(text);
-    }
-    let start = base64::decode_start(text);
-    has_header_and_more(&start)
-        || start.starts_with(b"MIME-Version:")
-        || start.starts_with(b"Content-Type: multipart/")
-}
-
-/// A header alone is more likely the first piece of something that is joined.
-pub fn has_header_and_more(text: &[u8]) -> bool {
-    let Some(end) = memchr::memchr(b'\n', text) else {
-        return false;
-    };
-    let first = text[..end].trim_ascii_end();
-    let is_header = first == b"#cloud-config" || header::type_of(first) == Some(header::JINJA);
-    let is_mime = (first.starts_with(b"MIME-Version:")
-        || first.starts_with(b"Content-Type: multipart/"))
-        && (text::contains(text, "text/cloud-") || text::contains(text, "text/x-shellscript"));
-    (is_header || is_mime) && !text[end..].trim_ascii().is_empty()
 }

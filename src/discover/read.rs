@@ -1,14 +1,14 @@
 //! From the text of a site to its layers, or to the reason why it has none.
 
 use super::basis::Evidence;
+use super::foreign::{has_no_part_for_us, lacks_only_its_header};
 use super::site::{Site, SitePart};
 use crate::agent::butane::Absence;
-use crate::agent::{header, vendors, windows};
+use crate::agent::{header, vendors};
 use crate::boot::Guests;
-use crate::boot::model::shell;
 use crate::payload::{self, Carrier, Header, Kind, Layer, NoFiles, PartHeaders, Templates};
 use crate::source::Src;
-use crate::syntax::codec::{base64, text};
+use crate::syntax::codec::text;
 use crate::syntax::template::{self, Instance};
 
 const NOT_KNOWN: &str = "its text is not known before launch";
@@ -71,49 +71,16 @@ impl Site {
         {
             return true;
         }
-        let is_unrecognised = |part: &&Layer| {
-            part.kind() == Kind::Unknown
-                && part.content_type().is_none_or(|name| name == header::PLAIN)
-                && part.problems.is_empty()
-        };
-        let parts = payload.parts();
-        if parts.is_empty() || !parts.iter().all(is_unrecognised) {
+        if !has_no_part_for_us(payload) {
             return false;
         }
+        let parts = payload.parts();
         let guest_is_known =
             !guests.is_own_build && guests.image.is_some_and(|image| image.agent.is_some());
         let is_meant_for_ours = || parts.iter().any(|part| lacks_only_its_header(&part.source));
         // Whatever it is passed on to may put a header before it.
         self.evidence != Evidence::Sent || !(guest_is_known || is_meant_for_ours())
     }
-}
-
-fn lacks_only_its_header(source: &Src) -> bool {
-    let Some(content) = source.text().filter(|text| text::is_text(text.as_bytes())) else {
-        // No agent opens this encoding.
-        return true;
-    };
-    header::intended_by(&source.first_line().text()).is_some()
-        || [source.bytes(), &base64::decode_start(source.bytes())]
-            .into_iter()
-            .any(has_buried_header)
-        || payload::has_telling_key(content)
-        || names_a_file(content.trim())
-        || shell::reads_as_commands(content)
-        || windows::reads_as_powershell(source)
-}
-
-/// Behind other text, or under an encoding that nothing undoes.
-fn has_buried_header(bytes: &[u8]) -> bool {
-    ["#cloud-config", "#!/", "%23cloud-config", "%23%21", "%23!"]
-        .iter()
-        .any(|header| text::contains(bytes, header))
-}
-
-/// As where `file(…)` was forgotten.
-fn names_a_file(text: &str) -> bool {
-    let ending = text.rsplit_once('.').map_or("", |(_, ending)| ending);
-    !text.contains(char::is_whitespace) && super::evidence::is_ending_of_user_data(ending)
 }
 
 fn is_only_comments(text: &Src) -> bool {

@@ -1,15 +1,24 @@
 //! Top-level keys that cloud-init lacks, and that some images read all the same.
 
-use crate::agent::vendors;
+use crate::agent::{schema, vendors};
 use crate::boot::Image;
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Report, rules};
-use crate::syntax::doc::Node;
+use crate::syntax::doc::{Entry, Node};
 
 /// Reports them, and gives the config without them, for cloud-init's schema to judge.
 pub fn set_aside(config: &Node, image: Option<&Image>, report: &mut Report) -> Node {
     let mut rest = config.clone();
     for entry in config.entries() {
+        if image.is_none() && may_be_for_a_module(entry) {
+            rest.remove(entry.name());
+            let message = format!(
+                "unknown key {}, which only an image with a module of its own can read",
+                quote(entry.name())
+            );
+            let help = "if the image has one, allow this rule; if not, remove the key";
+            report.add(&rules::TOLERATED, &entry.key.span, message, help);
+        }
         let Some(vendor) = vendors::reading(entry.name()) else {
             continue;
         };
@@ -39,4 +48,12 @@ pub fn set_aside(config: &Node, image: Option<&Image>, report: &mut Report) -> N
         }
     }
     rest
+}
+
+/// A vendor's module takes a mapping under a name of its own.
+fn may_be_for_a_module(entry: &Entry) -> bool {
+    entry.value.is_map()
+        && !entry.key.is_unknown()
+        && !schema::only_holds_anchors(entry)
+        && vendors::is_stranger(entry.name())
 }

@@ -45,7 +45,7 @@ fn a_weak_sign_needs_a_name_to_match() {
             false,
         ),
         ("values.yaml", "variant: slim\nstorage: {}\n", false),
-        ("a.bu", "storage: {}\n", true),
+        ("a.bu", "variant: fcos\nstorage: {}\n", true),
         ("seed/network-config", network, true),
         ("netplan/a.yaml", network, false),
         (

@@ -17,6 +17,8 @@ pub use catalogue::{
 pub use model::{Release, SchemaFile};
 pub use reader::{Reader, is_unfilled};
 
+pub use tolerance::only_holds_anchors;
+
 use crate::diagnostic::wording;
 use crate::diagnostic::{Report, rules};
 use crate::syntax::doc::Node;

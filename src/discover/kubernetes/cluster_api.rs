@@ -78,7 +78,31 @@ pub fn spec_of(object: &Node) -> Option<&Node> {
     object.at(path)
 }
 
+/// Some infrastructure providers render the commands as a Go template first. An action for a program on the guest
+/// follows an option such as `--format`.
+pub fn has_go_action(object: &Node) -> bool {
+    let is_for_a_renderer = |line: &str| {
+        let action = line.find("{{ .").or(line.find("{{."));
+        action.is_some_and(|at| {
+            !["format", "template", " -f "]
+                .iter()
+                .any(|option| line[..at].contains(option))
+        })
+    };
+    let lists = ["preKubeadmCommands", "postKubeadmCommands"];
+    let commands = spec_of(object)
+        .into_iter()
+        .flat_map(|spec| lists.iter().flat_map(|key| spec.items_at(key)));
+    commands
+        .filter_map(Node::as_str)
+        .flat_map(str::lines)
+        .any(is_for_a_renderer)
+}
+
 pub fn sites(spec: &Node, context: &mut Context) -> Vec<Site> {
+    if spec.is_unknown() {
+        return vec![Site::new(Host::Kubernetes, &spec.span, Vec::new())];
+    }
     let sites = [cloud_config(spec), container_linux_config(spec, context)];
     sites
         .into_iter()

@@ -4,7 +4,10 @@
 mod cluster_api;
 mod karpenter;
 
+pub use cluster_api::has_go_action;
+
 use super::context::Context;
+use super::signs;
 use super::site::{Host, Site, SitePart};
 use super::spelling::{self, Syntax};
 use super::{other, text};
@@ -58,7 +61,7 @@ fn in_object(object: &Node, context: &mut Context) -> Vec<Site> {
             kubevirt(object, &mut found);
             found
         }
-        _ => other::strings(object, Host::Kubernetes),
+        _ => other::strings(object, Host::Kubernetes, context),
     }
 }
 
@@ -68,7 +71,7 @@ fn site(value: &Node) -> Site {
 
 fn secret(object: &Node) -> Vec<Site> {
     let is_user_data = |slot: &wrapper::Slot| {
-        slot.is_certain || other::starts_like_user_data(slot.value, slot.is_base64)
+        slot.is_certain || signs::starts_like_user_data(slot.value, slot.is_base64)
     };
     // In a template, a value with a hole is no string.
     let written = object
@@ -80,9 +83,9 @@ fn secret(object: &Node) -> Vec<Site> {
             entry
                 .value
                 .content()
-                .is_some_and(|text| other::has_header_and_more(text.bytes()))
+                .is_some_and(|text| signs::has_header_and_more(text.bytes()))
         };
-        entry.value.is_unknown() && (other::names_user_data(entry.name()) || has_header())
+        entry.value.is_unknown() && (signs::names_user_data(entry.name()) || has_header())
     });
     let slots = wrapper::slots(object).into_iter().filter(is_user_data);
     slots

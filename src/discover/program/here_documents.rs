@@ -1,8 +1,9 @@
 //! The here-documents of a shell script that makes user-data.
 
 use crate::discover::context::Context;
+use crate::discover::signs;
 use crate::discover::site::{Host, Site};
-use crate::discover::{other, text};
+use crate::discover::text;
 use crate::payload::{self, Kind};
 use crate::source::Src;
 use crate::syntax::codec::text::contains;
@@ -22,12 +23,12 @@ pub fn sites(source: &Src, context: &mut Context) -> Vec<Site> {
         };
         let (line, body) = (redirection.span.line(), &script.here_documents[number]);
         let text = body.text();
-        let is_script = text.bytes().starts_with(b"#!/") && other::names_user_data(&line.text());
+        let is_script = text.bytes().starts_with(b"#!/") && signs::names_user_data(&line.text());
         let is_butane =
             text.bytes().starts_with(b"variant:") && payload::kind_of(&text) == Kind::Butane;
         // There it is the image's own configuration.
         if contains(line.bytes(), "/etc/cloud/")
-            || !(is_script || is_butane || other::has_header_and_more(text.bytes()))
+            || !(is_script || is_butane || signs::has_header_and_more(text.bytes()))
         {
             continue;
         }

@@ -8,14 +8,18 @@ mod literals;
 mod strings;
 
 use super::context::Context;
-use super::site::Site;
+use super::site::{Host, Site};
+use crate::discover::signs;
 use crate::source::Src;
-use crate::syntax::codec::text::contains;
+use crate::syntax::codec::text::{contains, lines};
 use literals::Language;
+
+const HEADER: &str = "#cloud-config";
+const PUT_TOGETHER: &str = "its program puts it together";
 
 /// A program that has none of these is not read.
 const MARKS: [&str; 9] = [
-    "#cloud-config",
+    HEADER,
     "serData",
     "ser_data",
     "ser-data",
@@ -30,6 +34,10 @@ const MARKS: [&str; 9] = [
 enum Kind {
     Strings(Language),
     Shell,
+    /// A language whose strings we cannot tell from its code.
+    Unknown,
+    /// It has no extension, so its `#!` line says.
+    Unnamed,
 }
 
 fn kind_of(path: &str) -> Option<Kind> {
@@ -49,23 +57,85 @@ fn kind_of(path: &str) -> Option<Kind> {
         "rb" | "Vagrantfile" => Kind::Strings(Language::Ruby),
         "bicep" => Kind::Strings(Language::Bicep),
         "sh" | "bash" => Kind::Shell,
+        "java" | "kt" | "scala" | "groovy" | "cs" | "fs" | "rs" | "swift" | "php" | "pl"
+        | "ps1" | "psm1" | "nix" | "ex" | "clj" | "jsonnet" | "libsonnet" | "cue" | "hcl"
+        | "mk" | "Makefile" => Kind::Unknown,
+        ending if ending == name && !signs::names_user_data(name) => Kind::Unnamed,
         _ => return None,
     })
 }
 
-pub fn is_program(path: &str) -> bool {
+pub fn may_be_program(path: &str) -> bool {
     kind_of(path).is_some()
 }
 
+pub fn is_named_as_one(path: &str) -> bool {
+    kind_of(path).is_some_and(|kind| !matches!(kind, Kind::Unnamed))
+}
+
 pub fn sites(source: &Src, context: &mut Context) -> Vec<Site> {
-    if !MARKS.iter().any(|mark| contains(source.bytes(), mark)) {
+    if !may_be_program(source.file()) || !MARKS.iter().any(|mark| contains(source.bytes(), mark)) {
         return Vec::new();
     }
     let sites = match kind_of(source.file()) {
         Some(Kind::Strings(Language::Bicep)) => azure::in_bicep(source, context),
         Some(Kind::Strings(language)) => strings::sites(source, language, context),
         Some(Kind::Shell) => here_documents::sites(source, context),
-        None => Vec::new(),
+        Some(Kind::Unnamed) => return in_script(source, context),
+        Some(Kind::Unknown) if !source.bytes().starts_with(HEADER.as_bytes()) => {
+            return finish(source, bare_headers(source));
+        }
+        Some(Kind::Unknown) | None => return Vec::new(),
+    };
+    finish(source, sites)
+}
+
+fn in_script(source: &Src, context: &mut Context) -> Vec<Site> {
+    let interpreter = source.first_line();
+    let sites = match interpreter.bytes() {
+        [b'#', b'!', rest @ ..] if contains(rest, "python") => {
+            strings::sites(source, Language::Python, context)
+        }
+        [b'#', b'!', rest @ ..] if contains(rest, "sh") => here_documents::sites(source, context),
+        _ => return Vec::new(),
+    };
+    finish(source, sites)
+}
+
+/// A program in which none was found may still write a cloud-config, in a way that we cannot follow.
+fn finish(source: &Src, sites: Vec<Site>) -> Vec<Site> {
+    let sites = if sites.is_empty() {
+        unread_headers(source, starts_string)
+    } else {
+        sites
     };
     sites.into_iter().map(Site::drafted).collect()
+}
+
+/// Those alone on their line, as in a string of many lines.
+fn bare_headers(source: &Src) -> Vec<Site> {
+    unread_headers(source, |before, after| {
+        before.is_empty() && after.is_empty()
+    })
+}
+
+/// A string that goes on behind the header is no mere mention of it.
+fn starts_string(before: &[u8], after: &[u8]) -> bool {
+    let is_quoted = matches!(before, [first, .., b'"' | b'\'' | b'`'] if !b"#*/".contains(first))
+        || matches!(before, [b'"' | b'\'' | b'`']);
+    is_quoted && (after.is_empty() || after.starts_with(b"\\n") || before.starts_with(b"echo"))
+}
+
+/// `is_written` gets the text before and after a header, on its line.
+fn unread_headers(source: &Src, is_written: fn(&[u8], &[u8]) -> bool) -> Vec<Site> {
+    let site = |(start, line): (usize, &str)| {
+        let (before, after) = line.split_once(HEADER)?;
+        let header = source.span(start + before.len()..start + before.len() + HEADER.len());
+        (is_written(before.trim().as_bytes(), after.trim().as_bytes())
+            && !after.contains("/etc/cloud/"))
+        .then(|| Site::unread(Host::Program, &header, PUT_TOGETHER))
+    };
+    lines(source.text().unwrap_or_default())
+        .filter_map(site)
+        .collect()
 }

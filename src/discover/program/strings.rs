@@ -1,9 +1,11 @@
 //! Strings of Go, Python, TypeScript and Ruby that start as user-data does, and the commands that CDK joins.
 
+use super::PUT_TOGETHER;
 use super::literals::{self, Language, Literal};
 use crate::discover::context::Context;
+use crate::discover::signs;
 use crate::discover::site::{Host, Site, SitePart};
-use crate::discover::{other, text};
+use crate::discover::text;
 use crate::source::{Span, Src};
 use crate::syntax::codec::text::contains;
 
@@ -17,7 +19,6 @@ const CDK_METHODS: [&str; 6] = [
 ];
 /// A name that says what a string is stands no further before it than this.
 const LEAD_BYTES: usize = 120;
-const PUT_TOGETHER: &str = "its program puts it together";
 
 pub fn sites(source: &Src, language: Language, context: &mut Context) -> Vec<Site> {
     let literals = literals::all(&source.whole(), language);
@@ -42,8 +43,8 @@ fn site(first: &Literal, text: &Src) -> Option<Site> {
     let start = text.bytes().trim_ascii_start();
     let is_script = start.starts_with(b"#!/") || start.starts_with(b"<powershell>");
     let is_whole =
-        other::has_header_and_more(start) || (is_script && start.trim_ascii_end().contains(&b'\n'));
-    if is_script && !other::names_user_data(&lead(&first.span).text()) {
+        signs::has_header_and_more(start) || (is_script && start.trim_ascii_end().contains(&b'\n'));
+    if start.starts_with(b"#!/") && !signs::names_user_data(&lead(&first.span).text()) {
         return None;
     }
     if !is_whole {
@@ -78,7 +79,7 @@ fn after(literal: &Span) -> &[u8] {
 fn joined(literals: &[Literal], language: Language, context: &mut Context) -> (Src, usize) {
     let first = &literals[0];
     let is_list_of_lines = lead(&first.span).bytes().trim_ascii_end().ends_with(b"[")
-        && first.text.bytes().starts_with(b"#")
+        && matches!(first.text.bytes(), [b'#' | b'<', ..])
         && contains(first.span.source.bytes(), "join(");
     let (mut pieces, mut count) = (vec![first.text.whole()], 1);
     for pair in literals.windows(2) {

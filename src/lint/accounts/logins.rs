@@ -95,7 +95,9 @@ pub fn missing_default_user(boot: &Boot, report: &mut Report) {
     if boot.guests.is_managed_node || boot.at_end().has_default_user() != Answer::No {
         return;
     }
-    for (step, login) in for_default_user().filter(|(step, _)| step.is_declared()) {
+    for (step, login) in for_default_user()
+        .filter(|(step, login)| step.is_declared() && !login.credentials.is_empty())
+    {
         let message = format!(
             "`{}` is for the default user, and `users` leaves that account out",
             login.setting

@@ -26,7 +26,13 @@ fn is_undecided(stop: &Stop, script: &Script, text: &Src) -> bool {
     let missing = text.holes().lines_in(0..text.len());
     let before = text.bytes()[..stop.span.start().min(text.len())].trim_ascii_end();
     let awaits_a_command = before.ends_with(b"&&") || before.ends_with(b"|");
+    let indent = line.bytes().len() - line.bytes().trim_ascii_start().len();
+    // What fills the first word may be a keyword.
+    let starts_with_hole = text
+        .holes()
+        .any_in(line.start() + indent..line.start() + indent + 1);
     let is_open = stop.span.touches_hole()
+        || starts_with_hole
         || (line.touches_hole() && !missing.is_empty())
         || (awaits_a_command && text.holes().any_in(before.len()..stop.span.start()))
         || missing

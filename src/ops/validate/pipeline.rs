@@ -276,9 +276,11 @@ fn met(request: &Request, job: &Job, files: &dyn Files) -> Result<Outcome> {
     if !is_wanted {
         return Ok(Outcome::Skipped);
     }
-    if request.kind.is_none() && evidence::is_for_another_reader(&name, &layer) {
+    if request.kind.is_none()
+        && let Some(reason) = discover::foreign::why_not_ours(&name, &layer)
+    {
         let mut site = SiteSummary::of_file(&layer, Basis::Guessed, Guests::default());
-        site.mark_unchecked("its name or its keys say that it is not cloud-init's user-data");
+        site.mark_unchecked(reason);
         return Ok(Outcome::Checked(Checked {
             sites: vec![site],
             ..conclude(

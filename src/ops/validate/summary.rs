@@ -6,7 +6,8 @@ use crate::boot::Guests;
 use crate::diagnostic::{Report, rules};
 use crate::discover::{self, Basis, Evidence, Host, Reading, Site, SitePart};
 use crate::ops::finding::Place;
-use crate::payload::{Kind, Layer};
+use crate::payload::{Foreign, Kind, Layer};
+use crate::syntax::shell::{self, Dialect};
 
 pub const UNDECIDED: &str = "it cannot be read in full without its values";
 
@@ -107,6 +108,9 @@ fn why_unchecked(payload: &Layer) -> Option<&'static str> {
         if layer.is_unchecked() {
             return Some("only its own agent's tools can check it");
         }
+        if is_in_another_language(layer) {
+            return Some("of a script's syntax, only that of a Unix shell is checked");
+        }
         if layer
             .template()
             .is_some_and(|template| template.undecided.is_some())
@@ -119,4 +123,13 @@ fn why_unchecked(payload: &Layer) -> Option<&'static str> {
         ) && layer.document().is_none();
         (is_unread && layer.damage().is_empty() && layer.template().is_none()).then_some(UNDECIDED)
     })
+}
+
+fn is_in_another_language(layer: &Layer) -> bool {
+    match layer.kind() {
+        Kind::Foreign(Foreign::WindowsScript) | Kind::PartHandler => true,
+        Kind::Script => shell::interpreter(&layer.source.first_line().text())
+            .is_some_and(|name| Dialect::of(name, Dialect::Sh).is_none()),
+        _ => false,
+    }
 }

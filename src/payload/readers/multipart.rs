@@ -290,8 +290,9 @@ impl Framing<'_> {
     fn check_end(&self, problems: &mut Report) {
         let closing = quote(&format!("--{}--", self.boundary));
         let epilogue = self.body.span(self.split.epilogue.clone()).to_source();
-        if !self.split.closed {
-            let end = self.body.bytes().trim_ascii_end().len();
+        let end = self.body.bytes().trim_ascii_end().len();
+        let may_be_closed_later = self.body.holes().any_in(end..self.body.len());
+        if !self.split.closed && !may_be_closed_later {
             let message = "the closing boundary is missing: cloud-init copes, stricter readers such as EKS do not";
             problems
                 .add(

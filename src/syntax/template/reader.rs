@@ -25,7 +25,7 @@ pub enum Templates {
     /// Whatever looks like a placeholder is meant as it stands.
     TakenAsText,
     Recognised,
-    /// `{name}`, `%s` and `@NAME@` count too. They are ordinary text as well, so only a check that writes nothing goes by them.
+    /// `{name}`, `%s` and `@NAME@` count even in a sound document. They are ordinary text as well, so only a check that writes nothing goes by them.
     Suspected,
 }
 
@@ -193,8 +193,8 @@ pub fn read(source: &Src, language: Language, templates: Templates, read: Read) 
     };
     let as_written = (reader.read)(source);
     let mut for_builds = match templates {
-        Templates::Suspected => markers::scan_for_builds(text),
-        _ => Vec::new(),
+        Templates::Recognised if as_written.is_ok() => Vec::new(),
+        _ => markers::scan_for_builds(text),
     };
     // One of these shows a template where it is why the document cannot be read.
     let fault = as_written.as_ref().err().map(|fault| fault.range.start);
@@ -232,7 +232,8 @@ fn no_template(source: &Src, as_written: Result<Document, Box<Fault>>) -> Attemp
         Err(fault)
             if has_holes
                 && fault.limit.is_none()
-                && unknowns::is_near_hole(&source.span(fault.range.clone())) =>
+                && unknowns::is_near_hole(&source.span(fault.range.clone()))
+                && !unknowns::is_fault_of_its_line(&source.span(fault.range.clone())) =>
         {
             Attempt::default()
         }
@@ -364,7 +365,8 @@ impl Reader<'_> {
             let span = claim.span.clone();
             let has_its_text =
                 |other: usize| variants[other].text.is_built_from(span.in_parent().start());
-            let is_real = is_faithful && !unknowns::is_near_hole(&span);
+            let is_real = (is_faithful && !unknowns::is_near_hole(&span))
+                || (self.language == Language::Lines && unknowns::is_fault_of_its_line(&span));
             if fault.limit.is_some()
                 || span.bytes() == b"\t"
                 || (is_real && agreement.holds(claim, has_its_text))

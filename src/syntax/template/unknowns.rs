@@ -1,6 +1,8 @@
 //! What the holes of a text leave unknown in the document that is read from it.
 
-use crate::source::{MissingLines, Span};
+use crate::source::limits::Budget;
+use crate::source::{MissingLines, Source, Span};
+use crate::syntax::doc::yaml::{self, Dialect};
 use crate::syntax::doc::{Entry, Node, Value};
 
 /// A mapping's indentation is looked for no further than this, which keeps a very long line cheap.
@@ -81,4 +83,15 @@ pub fn is_near_hole(span: &Span) -> bool {
     let start = source.line(line.max(2) - 1).start;
     let end = source.line(last_line.min(line + 1)).end;
     source.holes().any_in(start..end)
+}
+
+/// Whether the line of a YAML fault is no YAML by itself either, so that no value or directive around it can be the cause.
+pub fn is_fault_of_its_line(span: &Span) -> bool {
+    let line = span.line();
+    let alone = Source::input("", line.bytes().trim_ascii().to_vec());
+
+    // An alias needs its anchor, which another line has.
+    !line.touches_hole()
+        && !line.bytes().contains(&b'*')
+        && yaml::parse(&alone, Dialect::Go, &mut Budget::default()).is_err()
 }
