@@ -104,7 +104,8 @@ def plants(repository: Path, site: dict[str, Any]) -> list[Plant]:
         found = [Plant(site["file"], start, after_header(lines[start], header, below, fault), "site")]
         if first == 0 and site["kind"] != "mime":
             for number in arms(lines, start, kind == "script"):
-                found.append(Plant(site["file"], number, f"{lines[number]}\n{indent_of(lines[start])}{fault}", "arm"))
+                # Jinja takes the first line break behind its tag away.
+                found.append(Plant(site["file"], number, f"{lines[number]}\n\n{indent_of(lines[start])}{fault}", "arm"))
         return found
     return []
 

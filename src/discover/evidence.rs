@@ -114,6 +114,11 @@ impl Name {
         }
     }
 
+    /// Whether its own name, and not only its folder's, says what it is.
+    pub fn calls_itself_user_data(&self) -> bool {
+        USER_DATA_WORDS.iter().any(|word| self.words.contains(word))
+    }
+
     /// Such a file is not even opened.
     pub fn rules_it_out(&self) -> bool {
         self.ends_in(&OTHER_ENDINGS)
@@ -137,7 +142,6 @@ impl Name {
     }
 
     pub fn says_user_data(&self) -> bool {
-        let says = |name: &str| USER_DATA_WORDS.iter().any(|word| name.contains(word));
         let is_named_for_it = |folder: &String| {
             USER_DATA_WORDS.contains(&folder.trim_end_matches("scripts").trim_end_matches('s'))
         };
@@ -149,7 +153,7 @@ impl Name {
             }
             folders => folders.first().is_some_and(is_named_for_it),
         };
-        says(&self.words) || is_in_its_folder
+        self.calls_itself_user_data() || is_in_its_folder
     }
 
     /// `build-user-data.sh` makes user-data, and is none.

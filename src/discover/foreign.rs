@@ -1,5 +1,7 @@
 //! Text that passes for user-data, and is for another reader: an appliance, an installer, or a script that joins pieces.
 
+use std::path::Path;
+
 use super::evidence::{self, Name};
 use crate::agent::{header, vendors, windows};
 use crate::boot::model::shell;
@@ -11,8 +13,7 @@ use crate::syntax::doc::Node;
 /// Why a file that passes for user-data is not for our agents as it stands.
 pub fn why_not_ours(name: &Name, file: &Layer) -> Option<&'static str> {
     let layer = file.opened();
-    let is_fragment =
-        |root: &Node| root.is_map() && root.get("variant").or(root.get("version")).is_none();
+    let is_fragment = |root: &Node| root.get("variant").or(root.get("version")).is_none();
     match layer.kind() {
         Kind::Butane if layer.document().is_some_and(is_fragment) => {
             Some("it has no `variant` or `version`, so it is a piece that something joins")
@@ -83,4 +84,12 @@ fn has_buried_header(bytes: &[u8]) -> bool {
 fn names_a_file(text: &str) -> bool {
     let ending = text.rsplit_once('.').map_or("", |(_, ending)| ending);
     !text.contains(char::is_whitespace) && evidence::is_ending_of_user_data(ending)
+}
+
+/// Whether a file that nothing uses has no sign of a header, and no name that calls it user-data.
+pub fn may_be_a_piece(file: &Layer) -> bool {
+    let source = &file.opened().source;
+    header::intended_by(&source.first_line().text()).is_none()
+        && !text::contains(source.bytes(), "#cloud-config")
+        && !Name::of(Path::new(file.raw().file())).calls_itself_user_data()
 }

@@ -165,11 +165,16 @@ fn in_yaml_or_json(source: &Src, context: &mut Context) -> Option<(Host, Vec<Sit
 /// Whether a file that is YAML as it stands is a template all the same.
 fn has_actions(source: &Src, documents: &[Node]) -> bool {
     let has = |mark: &&str| contains(source.bytes(), mark);
-    has(&"{{")
-        && (HELM_OBJECTS.iter().any(has)
-            || documents
-                .iter()
-                .any(|root| root.any(&is_action) || kubernetes::has_go_action(root)))
+    let has_braces = |root: &Node| root.any(&is_action) || kubernetes::has_go_action(root);
+    // No object can have such a name, so clusterctl or `envsubst` comes first.
+    let has_variable = |root: &Node| {
+        root.str_at("metadata.name")
+            .is_some_and(|name| name.contains("${"))
+    };
+    (has(&"{{") && (HELM_OBJECTS.iter().any(has) || documents.iter().any(has_braces)))
+        || documents
+            .iter()
+            .any(|root| root.get("kind").is_some() && has_variable(root))
 }
 
 /// YAML takes `{{ name }}` for a mapping whose key is a mapping.

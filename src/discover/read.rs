@@ -67,7 +67,10 @@ impl Site {
         }
         if guests.image.is_none()
             && payload.kind() == Kind::CloudConfig
-            && payload.document().is_some_and(vendors::names_another_agent)
+            && payload.document().is_some_and(match self.evidence {
+                Evidence::Draft => vendors::is_for_another_agent,
+                _ => vendors::names_another_agent,
+            })
         {
             return true;
         }

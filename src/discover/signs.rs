@@ -41,6 +41,7 @@ pub fn has_user_data_key(text: &[u8]) -> bool {
         key.eq_ignore_ascii_case("userdata")
             || USER_DATA_NAMES.contains(&key)
             || key.ends_with("KubeadmCommands")
+            || key.ends_with("RKE2Commands")
     };
     contains(text, "#cloud-config")
         || contains(text, "\nkind: KubeadmCon")

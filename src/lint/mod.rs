@@ -297,7 +297,7 @@ fn size(payload: &Layer, context: &Context, report: &mut Report) {
 
 /// Turns claims into findings: gives each its severity, and drops repeats and what is allowed or silenced.
 pub fn decide(report: &mut Report, options: &Options) {
-    report.grade(|claim| policy::decide(claim, options.basis));
+    report.grade(|claim| policy::decide(claim, options));
     report.remove_repeats();
     silence::remove_allowed(report, &options.allow);
 }

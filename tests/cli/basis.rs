@@ -33,7 +33,7 @@ fn a_guess_is_never_an_error() {
     let module = |value: &str| resource("module \"a\"", value);
     for (name, text, argument, basis) in [
         ("a.yaml", TYPO.into(), ".", "exact"),
-        ("a.yaml", "runcmd: [date]\n".into(), ".", "guessed"),
+        ("user-data", "runcmd: [date]\n".into(), ".", "guessed"),
         ("a.yaml", "runcmd: [date]\n".into(), "a.yaml", "exact"),
         ("a.yaml.tpl", TYPO.into(), ".", "guessed"),
         ("a.yaml", template.clone(), ".", "guessed"),

@@ -25,6 +25,7 @@ mod pack;
 mod pack_as_asked;
 mod properties;
 mod replay;
+mod repositories;
 mod rules;
 mod same_and_checked;
 mod same_boot;

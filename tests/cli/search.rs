@@ -164,8 +164,9 @@ fn a_written_file_is_not_judged_where_sed_fills_it_in() {
 fn a_missing_local_file_is_an_error_only_where_its_folder_is_known() {
     let config = "variant: fcos\nversion: 1.5.0\npasswd:\n  users: [{name: core, ssh_authorized_keys_local: [id.pub]}]\n";
     let folder = Folder::with(&[("a.bu", config)]);
-    assert_eq!(folder.brief("."), ["schema/local-file@4"]);
-    folder.run("validate .").says(0, &["warning["]);
+    folder
+        .run("validate .")
+        .says(0, &["note[schema/local-file]"]);
     for line in ["validate . --files-dir .", "validate a.bu"] {
         folder.run(line).says(1, &["error[schema/local-file]"]);
     }

@@ -2,6 +2,7 @@
 
 use super::Translation;
 use crate::agent::unix_path;
+use crate::diagnostic::Severity;
 use crate::diagnostic::rules;
 use crate::diagnostic::wording::quote;
 use crate::source::{Source, Src};
@@ -61,7 +62,12 @@ impl Translation<'_> {
             let message = format!("cannot read {}: {cause}", quote(path));
             self.report
                 .add(&rules::LOCAL_FILE, &name.span, message, help)
-                .likely_if(absence == Absence::Likely);
+                // A build may make the file, or start the paths at another folder.
+                .severity(if absence == Absence::Likely {
+                    Severity::Note
+                } else {
+                    Severity::Error
+                });
         }
         outcome.ok()
     }

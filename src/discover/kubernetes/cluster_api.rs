@@ -79,14 +79,15 @@ pub fn spec_of(object: &Node) -> Option<&Node> {
 }
 
 /// Some infrastructure providers render the commands as a Go template first. An action for a program on the guest
-/// follows an option such as `--format`.
+/// stands in single quotes, or follows an option such as `--format`.
 pub fn has_go_action(object: &Node) -> bool {
     let is_for_a_renderer = |line: &str| {
         let action = line.find("{{ .").or(line.find("{{."));
-        action.is_some_and(|at| {
-            !["format", "template", " -f "]
-                .iter()
-                .any(|option| line[..at].contains(option))
+        action.map(|at| &line[..at]).is_some_and(|before| {
+            before.matches('\'').count() % 2 == 0
+                && !["format", "template", " -f "]
+                    .iter()
+                    .any(|option| before.contains(option))
         })
     };
     let lists = ["preKubeadmCommands", "postKubeadmCommands"];
@@ -226,8 +227,8 @@ fn cloud_config(spec: &Node) -> Option<Site> {
     }
     // Cluster API always has cloud-init render it, which matters only where there is something to render.
     let has_tags = config.any(&|node| {
-        node.as_str()
-            .is_some_and(|text| spelling::jinja_tag(text.as_bytes()).is_some())
+        node.content()
+            .is_some_and(|text| spelling::jinja_tag(text.bytes()).is_some())
     });
     let syntax = if has_tags {
         Syntax::Jinja

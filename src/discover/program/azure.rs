@@ -96,9 +96,11 @@ impl Template<'_> {
                 self.call(&name.text(), &arguments, depth, context)
             }
             ([_, ..], [] | [b'\r' | b'\n', ..], Self::Bicep(source)) => {
-                let declaration = format!("\nvar {} =", name.text());
-                let start = memchr::memmem::find(source.bytes(), declaration.as_bytes())?
-                    + declaration.len();
+                let declaration = format!("var {} =", name.text());
+                context.budget.spend_bytes(source.len()).ok()?;
+                let (line_start, _) =
+                    lines(source.text()?).find(|(_, line)| line.starts_with(&declaration))?;
+                let start = line_start + declaration.len();
                 self.expression(&source.span(start..source.len()), depth, context)
             }
             _ => None,

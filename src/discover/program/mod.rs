@@ -41,9 +41,13 @@ enum Kind {
 }
 
 fn kind_of(path: &str) -> Option<Kind> {
-    let name = path.rsplit(['/', '\\']).next()?;
+    let mut steps = path.rsplit(['/', '\\']);
+    let name = steps.next()?;
     // A test's strings are often wrong on purpose, and never boot.
-    if name.starts_with("test_")
+    if steps
+        .take(2)
+        .any(|folder| matches!(folder, "test" | "tests" | "__tests__"))
+        || name.starts_with("test_")
         || ["_test.", ".test.", ".spec.", "_spec."]
             .iter()
             .any(|mark| name.contains(mark))

@@ -25,17 +25,16 @@ pub fn sites(source: &Src, language: Language, context: &mut Context) -> Vec<Sit
     let mut calls = cdk_calls(source, &literals).into_iter().peekable();
     let (mut sites, mut rest) = (Vec::new(), &literals[..]);
     while let Some(first) = rest.first() {
-        if let Some(call) = calls.next_if(|call| call.start() < first.span.start()) {
-            let (inside, after) =
-                rest.split_at(rest.partition_point(|literal| literal.span.start() < call.end()));
-            sites.push(commands(&call, inside, language, context));
-            rest = after;
+        if let Some(call) = calls.next_if(|call| call.start() <= first.span.start()) {
+            sites.push(commands(&call, &literals, language, context));
+            rest = &rest[rest.partition_point(|literal| literal.span.start() < call.end())..];
             continue;
         }
         let (text, count) = joined(rest, language, context);
         sites.extend(site(first, &text));
         rest = &rest[count..];
     }
+    sites.extend(calls.map(|call| commands(&call, &literals, language, context)));
     sites
 }
 
@@ -207,6 +206,7 @@ fn commands(call: &Span, literals: &[Literal], language: Language, context: &mut
     }
     let mut lines = Vec::new();
     for argument in arguments(call, literals) {
+        let argument = only_value(&argument, literals, context).unwrap_or(argument);
         let inside = &literals
             [literals.partition_point(|literal| literal.span.start() < argument.start())..];
         let inside =
@@ -229,6 +229,36 @@ fn commands(call: &Span, literals: &[Literal], language: Language, context: &mut
         return Site::new(Host::Program, call, Vec::new());
     }
     Site::new(Host::Program, call, vec![SitePart::commands(&script.text)])
+}
+
+/// What a variable holds, if the program gives it a value once, and on one line or in one string.
+fn only_value(name: &Span, literals: &[Literal], context: &mut Context) -> Option<Span> {
+    let (source, name) = (&name.source, name.bytes().trim_ascii());
+    if !name
+        .iter()
+        .all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+    {
+        return None;
+    }
+    context.budget.spend_bytes(source.len()).ok()?;
+    let value_at = |at: usize| {
+        let rest = source.bytes()[at + name.len()..].trim_ascii_start();
+        let starts_word = at == 0 || source.bytes()[at - 1].is_ascii_whitespace();
+        let is_changed = [&b"= "[..], b"+=", b":="]
+            .iter()
+            .any(|operator| rest.starts_with(operator));
+        (starts_word && is_changed).then(|| source.len() - rest.len() + 2)
+    };
+    let [start] =
+        Vec::from_iter(memchr::memmem::find_iter(source.bytes(), name).filter_map(value_at))[..]
+    else {
+        return None;
+    };
+    let first = literals.get(literals.partition_point(|literal| literal.span.start() < start))?;
+    let is_on_its_line = first.span.start() < source.span(start..start).line().end();
+    let last_line = first.span.after().line();
+    let end = last_line.start() + last_line.text().trim_end().trim_end_matches(';').len();
+    is_on_its_line.then(|| source.span(start..end))
 }
 
 fn line(

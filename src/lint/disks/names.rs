@@ -41,7 +41,7 @@ pub fn devices(boot: &Boot, report: &mut Report) {
         } else if destroys(disk, name) && !may_move_root {
             boot_disk(boot, name, span, report);
         }
-        unstable_name(name, span, report);
+        unstable_name(name, span, boot, report);
     }
 }
 
@@ -119,7 +119,7 @@ fn boot_disk(boot: &Boot, name: &str, span: &Span, report: &mut Report) {
         .severity(severity);
 }
 
-fn unstable_name(name: &str, span: &Span, report: &mut Report) {
+fn unstable_name(name: &str, span: &Span, boot: &Boot, report: &mut Report) {
     match kernel_disk(name) {
         // Adding a partition to the boot disk is normal, and Xen's names are fixed at launch.
         Some(disk) if FIRST_DISKS.contains(&disk) || disk.starts_with("xvd") => {}
@@ -128,7 +128,15 @@ fn unstable_name(name: &str, span: &Span, report: &mut Report) {
                 "{} depends on the order in which disks answer, so it may be another disk",
                 quote(name)
             );
-            report.add(&rules::UNSTABLE_NAME, span, message, STABLE);
+            // Some platforms give each disk the name that its owner chose.
+            let severity = if boot.guests.provider.is_some() || boot.agent == Agent::Ignition {
+                Severity::Warning
+            } else {
+                Severity::Note
+            };
+            report
+                .add(&rules::UNSTABLE_NAME, span, message, STABLE)
+                .severity(severity);
         }
         None if SERIAL_PREFIXES
             .iter()

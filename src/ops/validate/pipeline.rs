@@ -463,6 +463,7 @@ fn alone(
     settings: &ResolvedSettings,
 ) -> Checked {
     let options = lint::Options {
+        may_be_a_piece: evidence != Evidence::Sent && discover::foreign::may_be_a_piece(layer),
         basis: Basis::of(evidence, layer),
         guests: discover::guests::with_text(options(request, settings).guests, layer),
         ..options(request, settings)

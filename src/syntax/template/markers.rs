@@ -160,7 +160,9 @@ fn marker_at(text: &str, at: usize) -> Option<Marker> {
         [b'<', b'%', ..] => erb(text, at),
         [b'$', ..] if before == Some(b'$') => None,
         [b'$', b'{', ..] => {
-            let length = terraform_marker(text, at)?.len();
+            let length = shell_marker(text, at)
+                .or_else(|| terraform_marker(text, at))?
+                .len();
             let expression = text[at + 2..at + length].trim_start_matches([' ', '~']);
             let is_conclusive = TERRAFORM_FUNCTIONS
                 .iter()
@@ -235,6 +237,20 @@ fn end_of_action(rest: &[u8], close: &[u8]) -> Option<usize> {
     });
     let in_one_line = outside.filter(|&at| rest[at] != b'\n');
     in_one_line.or_else(|| Some(2 + memchr::memmem::find(&rest[2..], close)?))
+}
+
+/// `${NAME:="a"}`, as `envsubst` reads it. Its quotes need not pair up as Terraform's do.
+fn shell_marker(text: &str, start: usize) -> Option<Range<usize>> {
+    let rest = &text.as_bytes()[start..text.len().min(start + LONGEST_MARKER)];
+    let name = rest[2..]
+        .iter()
+        .take_while(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || **byte == b'_')
+        .count();
+    if name == 0 || !b":=-#%".contains(rest.get(2 + name)?) {
+        return None;
+    }
+    let end = memchr::memchr2(b'}', b'\n', rest).filter(|&end| rest[end] == b'}')?;
+    Some(start..start + end + 1)
 }
 
 fn terraform_marker(text: &str, start: usize) -> Option<Range<usize>> {

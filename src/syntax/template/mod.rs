@@ -24,7 +24,7 @@ pub use markers::instance_data_marker;
 pub use outline::Language;
 pub use placeholder::{
     holds_marker, holds_sed_marker, is_placeholder, is_placeholder_for_data, is_sed_marker,
-    names_to_fill, stands_for_encoded_data,
+    names_to_fill, stands_for_encoded_data, starts_with_marker,
 };
 pub use reader::{Attempt, Reading, Templates, of_jinja_script, of_script, read, read_jinja};
 pub use unknowns::is_near_hole;
@@ -59,7 +59,7 @@ impl Engine {
             "Terraform",
             "Go",
             "Jinja",
-            "ERB",
+            "Ruby ERB",
             "`$NAME` or `__NAME__`",
         ][self as usize]
     }

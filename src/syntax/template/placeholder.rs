@@ -12,6 +12,12 @@ pub fn holds_marker(text: &str) -> bool {
     !markers::scan(text).is_empty()
 }
 
+pub fn starts_with_marker(text: &str) -> bool {
+    markers::scan(text)
+        .first()
+        .is_some_and(|first| first.range.start == 0)
+}
+
 pub fn holds_sed_marker(text: &str) -> bool {
     !markers::scan_for_sed(text).is_empty()
 }

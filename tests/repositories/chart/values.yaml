@@ -1,0 +1,4 @@
+users:
+  - name: web
+    replicas: 2
+packages: {enabled: true}

@@ -1,0 +1,3 @@
+#cloud-config
+package_update: {update}
+pakages: [git]

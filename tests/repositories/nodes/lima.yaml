@@ -1,0 +1,6 @@
+images:
+  - location: guest.img
+provision:
+  - mode: system
+    script: |
+      while true; do date

@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: Secret
+stringData:
+  upgrade.sh: |
+    #!/bin/sh
+    apt-get upgrade

@@ -1,0 +1,2 @@
+bootcmd:
+  - date

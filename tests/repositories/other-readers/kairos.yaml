@@ -1,0 +1,5 @@
+#cloud-config
+users:
+  - name: kairos
+k3s:
+  enabled: true

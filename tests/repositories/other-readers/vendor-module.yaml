@@ -1,0 +1,4 @@
+#cloud-config
+timezone: Etc/UTC
+acme_agent:
+  role: worker

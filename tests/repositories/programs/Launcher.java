@@ -1,0 +1,3 @@
+class Launcher {
+    String seed = "#cloud-config\n" + yaml.dump(settings);
+}

@@ -1,0 +1,3 @@
+package main
+
+const broken = "#cloud-config\nruncmd: [\n"

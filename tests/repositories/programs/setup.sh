@@ -1,0 +1,3 @@
+for disk in /dev/sd?; do
+  echo "$disk"
+fi

@@ -1,0 +1,3 @@
+inputs = {
+  user_data = file("seed.yaml")
+}
