@@ -26,6 +26,8 @@ pub struct Guests {
     pub image: Option<&'static Image>,
     /// The image is built on that one, and may have anything more installed.
     pub is_own_build: bool,
+    /// Its config has keys for a module that cloud-init lacks, so its reader may differ in other ways too.
+    pub has_own_modules: bool,
     pub provider: Option<Provider>,
     /// A controller launches it, joins it to a cluster and looks after it, so nobody logs in to it.
     pub is_managed_node: bool,

@@ -114,11 +114,6 @@ impl Name {
         }
     }
 
-    /// Whether its own name, and not only its folder's, says what it is.
-    pub fn calls_itself_user_data(&self) -> bool {
-        USER_DATA_WORDS.iter().any(|word| self.words.contains(word))
-    }
-
     /// Such a file is not even opened.
     pub fn rules_it_out(&self) -> bool {
         self.ends_in(&OTHER_ENDINGS)
@@ -153,7 +148,7 @@ impl Name {
             }
             folders => folders.first().is_some_and(is_named_for_it),
         };
-        self.calls_itself_user_data() || is_in_its_folder
+        USER_DATA_WORDS.iter().any(|word| self.words.contains(word)) || is_in_its_folder
     }
 
     /// `build-user-data.sh` makes user-data, and is none.

@@ -51,10 +51,12 @@ pub fn has_no_part_for_us(payload: &Layer) -> bool {
             payload.kind() == Kind::Mime
                 && header::type_of(part.source.bytes()).is_none()
                 && !lacks_only_its_header(&part.source)
+                && !reads_as_script(&part.source)
         }
         _ => false,
     };
-    let parts = payload.parts();
+    let mut parts = payload.parts();
+    parts.retain(|part| part.kind() != Kind::Empty);
     !parts.is_empty() && parts.iter().all(is_unrecognised)
 }
 
@@ -69,8 +71,11 @@ pub fn lacks_only_its_header(source: &Src) -> bool {
             .any(has_buried_header)
         || payload::has_telling_key(content)
         || names_a_file(content.trim())
-        || shell::reads_as_commands(content)
-        || windows::reads_as_powershell(source)
+}
+
+/// A weak sign: an appliance's commands may read so too.
+pub fn reads_as_script(source: &Src) -> bool {
+    source.text().is_some_and(shell::reads_as_commands) || windows::reads_as_powershell(source)
 }
 
 /// Behind other text, or under an encoding that nothing undoes.
@@ -86,10 +91,12 @@ fn names_a_file(text: &str) -> bool {
     !text.contains(char::is_whitespace) && evidence::is_ending_of_user_data(ending)
 }
 
-/// Whether a file that nothing uses has no sign of a header, and no name that calls it user-data.
+/// Whether a file has no sign of a header, and is not named as a seed has it. Multipass adds one, and so may a script that joins files.
 pub fn may_be_a_piece(file: &Layer) -> bool {
     let source = &file.opened().source;
     header::intended_by(&source.first_line().text()).is_none()
         && !text::contains(source.bytes(), "#cloud-config")
-        && !Name::of(Path::new(file.raw().file())).calls_itself_user_data()
+        && !Name::of(Path::new(file.raw().file()))
+            .words
+            .contains("userdata")
 }

@@ -1,5 +1,6 @@
 //! Which guest a site is for, by what stands beside it and by its own text.
 
+use crate::agent::vendors;
 use crate::boot::{Guests, Image};
 use crate::payload::{Kind, Layer};
 use crate::syntax::codec::text::has_word;
@@ -90,6 +91,32 @@ pub fn with_text(known: Guests, payload: &Layer) -> Guests {
     }
     Guests {
         image: Image::named("windows").ok(),
+        ..known
+    }
+}
+
+/// An appliance gives itself away by the keys that it adds. They are looked for in the text, which may be no YAML to us.
+pub fn with_added_keys(known: Guests, payload: &Layer) -> Guests {
+    let has_added_key = |config: &Layer| {
+        let lines = Vec::from_iter(config.source.text().unwrap_or_default().lines());
+        lines.windows(2).any(|pair| {
+            let key = pair[0].trim_end().strip_suffix(':').unwrap_or(" ");
+            let is_name = key
+                .bytes()
+                .all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+            let opens_mapping = pair[1].starts_with(' ')
+                && !pair[1].trim_start().starts_with('-')
+                && !pair[1].contains('&');
+            is_name && opens_mapping && vendors::is_stranger(key)
+        })
+    };
+    let mut configs = payload
+        .all()
+        .into_iter()
+        .filter(|layer| layer.kind() == Kind::CloudConfig);
+    Guests {
+        has_own_modules: known.has_own_modules
+            || (known.image.is_none() && configs.any(has_added_key)),
         ..known
     }
 }

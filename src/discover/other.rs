@@ -7,12 +7,21 @@ use super::signs::{
 };
 use super::site::{Host, Site, SitePart};
 use super::terraform_json::add_texts;
+use crate::payload;
 use crate::source::{Quoting, Span, Src, TextBuilder};
-use crate::syntax::codec::text;
+use crate::syntax::codec::{base64, text};
 use crate::syntax::doc::Node;
+use crate::syntax::shell;
 
 /// Juju takes these out, and runs them around its own commands.
 const JUJU_KEYS: [&str; 2] = ["preruncmd", "postruncmd"];
+
+/// Those of Cluster API that hold user-data, in the path of a JSON patch.
+const PATCHED_FIELDS: [&str; 3] = [
+    "KubeadmCommands",
+    "RKE2Commands",
+    "/kubeadmConfigSpec/files",
+];
 
 pub fn sites(documents: &[Node], context: &mut Context) -> Vec<Site> {
     let mut found = Vec::new();
@@ -38,14 +47,16 @@ fn lima(root: &Node) -> Vec<Site> {
     };
     let scripts = steps.iter().filter_map(|step| step.filled("script"));
     let site = |script: &Node| {
-        Some(
-            Site::new(
-                Host::Other,
-                &script.span,
-                vec![SitePart::script(script.content()?)],
-            )
-            .drafted(),
-        )
+        let text = script.content()?;
+        let line = text.first_line().text().into_owned();
+        let is_shell = shell::interpreter(&line).is_none_or(|name| name.ends_with("sh"));
+        // Lima's own script calls it, with variables set.
+        let part = if is_shell {
+            SitePart::commands(&text)
+        } else {
+            text.into()
+        };
+        Some(Site::new(Host::Other, &script.span, vec![part]).drafted())
     };
     scripts.filter_map(site).collect()
 }
@@ -105,12 +116,33 @@ fn in_value(key: &str, node: &Node, host: Host, context: &mut Context) -> Vec<Si
         return site(without_jujus_keys(&content));
     }
     let is_named = names_user_data(key) && !key.starts_with(['#', '$']);
-    let is_script = text.starts_with(b"#!/") && text.contains(&b'\n');
+    let is_script = (text.starts_with(b"#!/") && text.contains(&b'\n'))
+        || (is_named && base64::decode_start(text).starts_with(b"#!/bin/"));
     if has_header_and_more(text)
         || (is_named && (is_script || starts_like_user_data(node, true)))
         || (USER_DATA_NAMES.contains(&key) && node.is_unknown())
     {
         return site(content);
+    }
+    // Multipass, for one, adds the header itself.
+    if is_named
+        && text.contains(&b'\n')
+        && content.text().is_some_and(payload::has_telling_key)
+        && !has_user_data_key(text)
+    {
+        let config = super::text::under_header("#cloud-config\n", &content);
+        return vec![Site::of_text(host, &node.span, config).drafted()];
+    }
+    if key == "path"
+        && PATCHED_FIELDS
+            .iter()
+            .any(|field| text::contains(text, field))
+    {
+        return vec![Site::unread(
+            host,
+            &node.span,
+            "it is a patch, which is whole only once it is applied",
+        )];
     }
     if text.contains(&b'\n') && has_user_data_key(text) {
         context.nested.push(content.clone());

@@ -1,7 +1,7 @@
 //! From the text of a site to its layers, or to the reason why it has none.
 
 use super::basis::Evidence;
-use super::foreign::{has_no_part_for_us, lacks_only_its_header};
+use super::foreign::{has_no_part_for_us, lacks_only_its_header, reads_as_script};
 use super::site::{Site, SitePart};
 use crate::agent::butane::Absence;
 use crate::agent::{header, vendors};
@@ -80,7 +80,15 @@ impl Site {
         let parts = payload.parts();
         let guest_is_known =
             !guests.is_own_build && guests.image.is_some_and(|image| image.agent.is_some());
-        let is_meant_for_ours = || parts.iter().any(|part| lacks_only_its_header(&part.source));
+        // Whoever writes a message by hand, and calls a part plain text, does not take that part for a script.
+        let may_be_appliance =
+            payload.kind() == Kind::Mime || (guests.is_own_build && guests.image.is_none());
+        let is_meant_for_ours = || {
+            parts.iter().any(|part| {
+                lacks_only_its_header(&part.source)
+                    || (!may_be_appliance && reads_as_script(&part.source))
+            })
+        };
         // Whatever it is passed on to may put a header before it.
         self.evidence != Evidence::Sent || !(guest_is_known || is_meant_for_ours())
     }

@@ -12,7 +12,7 @@ use crate::boot::Guests;
 use crate::payload::provider::Provider;
 use crate::source::{Quoting, SourceId, Span, Src, TextBuilder};
 use crate::syntax::doc::{Entry, Node};
-use crate::syntax::template::Choices;
+use crate::syntax::template::{self, Choices};
 
 const UNTRIED_ARMS: &str = "it has more conditions than the limit of 64 variants can take";
 
@@ -113,7 +113,11 @@ impl SitePart {
     pub fn script(text: Src) -> Self {
         let has_header = text.bytes().starts_with(b"#!");
         let part = Self::from(text);
-        if has_header || !part.has_known_start() {
+        let first = part.text.first_line();
+        if has_header
+            || first.part(0..first.range().len().min(1)).touches_hole()
+            || template::starts_with_marker(&first.text())
+        {
             return part;
         }
         Self {

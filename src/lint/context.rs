@@ -22,7 +22,7 @@ pub struct Options {
     pub strategy: Strategy,
     /// A host adds parts that cannot be read here.
     pub has_unknown_parts: bool,
-    /// Nothing calls the file user-data, so what lacks a header may be joined to text that has one.
+    /// No host sends the file, so something may give it the header that it lacks.
     pub may_be_a_piece: bool,
     pub runs_shellcheck: bool,
     /// The payload is being made now, so what putting it together would lose is an error.

@@ -3,6 +3,7 @@
 use super::Options;
 use crate::diagnostic::{Diagnostic, Severity, rules};
 use crate::discover::Basis;
+use crate::syntax::template;
 
 /// `None` for a claim that rests on a value which is not known.
 pub fn decide(claim: &Diagnostic, options: &Options) -> Option<Severity> {
@@ -10,11 +11,20 @@ pub fn decide(claim: &Diagnostic, options: &Options) -> Option<Severity> {
     if !claim.span.range().is_empty() && claim.span.touches_hole() {
         return None;
     }
+    if options.basis == Basis::Guessed && is_about_a_directive(claim) {
+        return None;
+    }
     if options.may_be_a_piece && claim.cause == &rules::HEADER {
         return Some(Severity::Note);
     }
-    if claim.is_only_likely || options.basis == Basis::Guessed {
+    if claim.is_only_likely || options.guests.has_own_modules || options.basis == Basis::Guessed {
         return Some(claim.severity.min(Severity::Warning));
     }
     Some(claim.severity)
+}
+
+/// A message is split into parts as it stands, so a part or its headers may seem to start with a template's tag.
+fn is_about_a_directive(claim: &Diagnostic) -> bool {
+    [&rules::HEADER, &rules::SHEBANG, &rules::MIME_STRICT].contains(&claim.cause)
+        && template::starts_with_marker(claim.span.line().text().trim_start())
 }

@@ -33,7 +33,12 @@ fn a_guess_is_never_an_error() {
     let module = |value: &str| resource("module \"a\"", value);
     for (name, text, argument, basis) in [
         ("a.yaml", TYPO.into(), ".", "exact"),
-        ("user-data", "runcmd: [date]\n".into(), ".", "guessed"),
+        (
+            "a.yaml",
+            "# cloud-config\nruncmd: [date]\n".into(),
+            ".",
+            "guessed",
+        ),
         ("a.yaml", "runcmd: [date]\n".into(), "a.yaml", "exact"),
         ("a.yaml.tpl", TYPO.into(), ".", "guessed"),
         ("a.yaml", template.clone(), ".", "guessed"),

@@ -74,10 +74,10 @@ fn secret(object: &Node) -> Vec<Site> {
         slot.is_certain || signs::starts_like_user_data(slot.value, slot.is_base64)
     };
     // In a template, a value with a hole is no string.
-    let written = object
-        .get("stringData")
-        .map_or(&[][..], Node::entries)
-        .iter();
+    let written = ["stringData", "data"]
+        .iter()
+        .filter_map(|key| object.get(key))
+        .flat_map(Node::entries);
     let with_holes = written.filter(|entry| {
         let has_header = || {
             entry

@@ -133,8 +133,10 @@ fn starts_string(before: &[u8], after: &[u8]) -> bool {
 /// `is_written` gets the text before and after a header, on its line.
 fn unread_headers(source: &Src, is_written: fn(&[u8], &[u8]) -> bool) -> Vec<Site> {
     let site = |(start, line): (usize, &str)| {
-        let (before, after) = line.split_once(HEADER)?;
-        let header = source.span(start + before.len()..start + before.len() + HEADER.len());
+        let (before, after) = line
+            .split_once(HEADER)
+            .or(line.split_once("<powershell>"))?;
+        let header = source.span(start + before.len()..start + line.len() - after.len());
         (is_written(before.trim().as_bytes(), after.trim().as_bytes())
             && !after.contains("/etc/cloud/"))
         .then(|| Site::unread(Host::Program, &header, PUT_TOGETHER))

@@ -3,7 +3,6 @@
 use crate::agent::header;
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, Severity, rules};
-use crate::discover::Basis;
 use crate::lint::context::{Context, Inputs};
 use crate::payload::{Carrier, Kind, Layer};
 use crate::source::{Span, Src};
@@ -43,8 +42,7 @@ pub fn executable(layer: &Layer, context: &Context, report: &mut Report) {
                 .add(&rules::SHEBANG, &span, message, "write it like `#!/bin/sh`")
                 .fix(fix);
         }
-        // Whatever fills it in may start with `#!`.
-        None if template::starts_with_marker(line) && context.options.basis == Basis::Guessed => {}
+
         None => no_shebang(layer, &span, context, report),
     }
     mixed_line_ends(content, source, report);

@@ -462,10 +462,14 @@ fn alone(
     evidence: Evidence,
     settings: &ResolvedSettings,
 ) -> Checked {
+    let guests = discover::guests::with_text(options(request, settings).guests, layer);
     let options = lint::Options {
         may_be_a_piece: evidence != Evidence::Sent && discover::foreign::may_be_a_piece(layer),
         basis: Basis::of(evidence, layer),
-        guests: discover::guests::with_text(options(request, settings).guests, layer),
+        guests: match evidence {
+            Evidence::Sent => guests,
+            _ => discover::guests::with_added_keys(guests, layer),
+        },
         ..options(request, settings)
     };
     let report = lint::payload(layer, &options);
