@@ -9,6 +9,7 @@ use crate::payload::{self, Kind, Layer};
 use crate::source::Src;
 use crate::syntax::codec::{base64, text};
 use crate::syntax::doc::Node;
+use crate::syntax::template;
 
 /// Why a file that passes for user-data is not for our agents as it stands.
 pub fn why_not_ours(name: &Name, file: &Layer) -> Option<&'static str> {
@@ -24,6 +25,14 @@ pub fn why_not_ours(name: &Name, file: &Layer) -> Option<&'static str> {
         }
         _ => None,
     }
+}
+
+/// Why a file that is named for user-data, and has a header on some line, is not read as that.
+pub fn why_not_read(name: &Name, file: &Layer) -> Option<&'static str> {
+    let text = file.source.text()?;
+    let has_header = || text.lines().any(|line| line.trim_end() == "#cloud-config");
+    (name.says_user_data() && template::starts_with_marker(text) && has_header())
+        .then_some("its first line depends on a template's values")
 }
 
 /// Other agents borrow the header `#cloud-config`, and so do an image's own settings.

@@ -37,7 +37,10 @@ impl Site {
             return Reading::Unknown(self.unread.unwrap_or(reason));
         }
         if is_only_comments(&part.text) {
-            return Reading::Nothing;
+            return match part.text.holes().is_empty() {
+                true => Reading::Nothing,
+                false => Reading::Unknown(NOT_KNOWN),
+            };
         }
         let options = payload::Options {
             part: part.headers(),

@@ -15,7 +15,7 @@ use crate::syntax::template;
 pub fn check(layer: &Layer, context: &Context, report: &mut Report) {
     for config in mappings(layer, report) {
         let mut found = Report::default();
-        let standard = vendor_keys::set_aside(config, context.options.guests.image, report);
+        let standard = vendor_keys::set_aside(config, context.options, report);
         schema::check_cloud_config(&standard, context.options.release, &mut found);
         if merges_into_others(layer, config, context) {
             found.retain(|found| !may_be_mended_by_merging(found));
@@ -111,7 +111,7 @@ pub fn mappings<'a>(layer: &'a Layer, report: &mut Report) -> Vec<&'a Node> {
                 .related(&earlier.span, "first set here");
         }
         let root = &document.root;
-        if root.is_null() && layer.template().is_none() {
+        if root.is_null() && layer.template().is_none() && layer.source.holes().is_empty() {
             report
                 .add(
                     &rules::TOLERATED,

@@ -22,6 +22,8 @@ pub struct Options {
     pub strategy: Strategy,
     /// A host adds parts that cannot be read here.
     pub has_unknown_parts: bool,
+    /// A host or a search gave the text, and the user did not name it.
+    pub is_found: bool,
     /// No host sends the file, so something may give it the header that it lacks.
     pub may_be_a_piece: bool,
     pub runs_shellcheck: bool,

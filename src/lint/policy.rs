@@ -17,7 +17,11 @@ pub fn decide(claim: &Diagnostic, options: &Options) -> Option<Severity> {
     if options.may_be_a_piece && claim.cause == &rules::HEADER {
         return Some(Severity::Note);
     }
-    if claim.is_only_likely || options.guests.has_own_modules || options.basis == Basis::Guessed {
+    if claim.is_only_likely
+        || (options.is_found && is_left_blank(claim))
+        || options.guests.has_own_modules
+        || options.basis == Basis::Guessed
+    {
         return Some(claim.severity.min(Severity::Warning));
     }
     Some(claim.severity)
@@ -27,4 +31,12 @@ pub fn decide(claim: &Diagnostic, options: &Options) -> Option<Severity> {
 fn is_about_a_directive(claim: &Diagnostic) -> bool {
     [&rules::HEADER, &rules::SHEBANG, &rules::MIME_STRICT].contains(&claim.cause)
         && template::starts_with_marker(claim.span.line().text().trim_start())
+}
+
+/// A variable's empty default, or a blank in a file that is there to be copied, waits for its value.
+fn is_left_blank(claim: &Diagnostic) -> bool {
+    let line = claim.span.line();
+    claim.cause == &rules::WRONG_TYPE
+        && matches!(line.bytes().trim_ascii(), [b'-'] | [.., b':'])
+        && claim.span.bytes().trim_ascii().len() <= 1
 }

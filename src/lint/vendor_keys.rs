@@ -1,14 +1,14 @@
 //! Top-level keys that cloud-init lacks, and that some images read all the same.
 
+use super::Options;
 use crate::agent::{schema, vendors};
-use crate::boot::Image;
 use crate::diagnostic::wording::quote;
-use crate::diagnostic::{Report, rules};
+use crate::diagnostic::{Report, Severity, rules};
 use crate::syntax::doc::{Entry, Node};
 
 /// Reports them, and gives the config without them, for cloud-init's schema to judge.
-pub fn set_aside(config: &Node, image: Option<&Image>, report: &mut Report) -> Node {
-    let mut rest = config.clone();
+pub fn set_aside(config: &Node, options: &Options, report: &mut Report) -> Node {
+    let (mut rest, image) = (config.clone(), options.guests.image);
     for entry in config.entries() {
         if image.is_none() && may_be_for_a_module(entry) {
             rest.remove(entry.name());
@@ -38,12 +38,18 @@ pub fn set_aside(config: &Node, image: Option<&Image>, report: &mut Report) -> N
                 let way = vendor.image.map_or("allow this rule".into(), |name| {
                     format!("pass `--image {name}`")
                 });
-                report.add(
-                    &rules::TOLERATED,
-                    &entry.key.span,
-                    message,
-                    format!("if that is the guest, {way}; if not, remove it"),
-                );
+                report
+                    .add(
+                        &rules::TOLERATED,
+                        &entry.key.span,
+                        message,
+                        format!("if that is the guest, {way}; if not, remove it"),
+                    )
+                    .severity(if options.is_found {
+                        Severity::Note
+                    } else {
+                        Severity::Warning
+                    });
             }
         }
     }

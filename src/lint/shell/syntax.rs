@@ -43,6 +43,11 @@ fn is_undecided(stop: &Stop, script: &Script, text: &Src) -> bool {
             .iter()
             .any(|mark| line.trim_start().starts_with(mark))
             && !script.is_in_here_document(start)
+            && (start < stop.span.end()
+                || matches!(
+                    stop.cause,
+                    Cause::Syntax(Mistake::Unclosed | Mistake::OpenQuote, _)
+                ))
     };
     is_open
         || TEMPLATE_MARKS

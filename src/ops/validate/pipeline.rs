@@ -16,7 +16,7 @@ use super::{
 use crate::boot::Guests;
 use crate::diagnostic::Report;
 use crate::discover::evidence::{self, Name};
-use crate::discover::{self, Basis, Cache, Evidence, Host, HostFile, Location};
+use crate::discover::{self, Basis, Cache, Evidence, Host, HostFile, Location, foreign};
 use crate::lint;
 use crate::ops::finding::{self, Finding, Messages};
 use crate::ops::input::{self, Fragment, Fragments, Overlay, ParseOptions, ResolvedSettings};
@@ -273,12 +273,15 @@ fn met(request: &Request, job: &Job, files: &dyn Files) -> Result<Outcome> {
         Some(kind) => layer.opened().kind() == kind,
         None => evidence::is_user_data(&name, &layer),
     };
-    if !is_wanted {
+    let reason = match (request.kind, is_wanted) {
+        (None, true) => foreign::why_not_ours(&name, &layer),
+        (None, false) => foreign::why_not_read(&name, &layer),
+        (Some(_), _) => None,
+    };
+    if !is_wanted && reason.is_none() {
         return Ok(Outcome::Skipped);
     }
-    if request.kind.is_none()
-        && let Some(reason) = discover::foreign::why_not_ours(&name, &layer)
-    {
+    if let Some(reason) = reason {
         let mut site = SiteSummary::of_file(&layer, Basis::Guessed, Guests::default());
         site.mark_unchecked(reason);
         return Ok(Outcome::Checked(Checked {
@@ -464,7 +467,8 @@ fn alone(
 ) -> Checked {
     let guests = discover::guests::with_text(options(request, settings).guests, layer);
     let options = lint::Options {
-        may_be_a_piece: evidence != Evidence::Sent && discover::foreign::may_be_a_piece(layer),
+        is_found: evidence != Evidence::Sent,
+        may_be_a_piece: evidence != Evidence::Sent && foreign::may_be_a_piece(layer),
         basis: Basis::of(evidence, layer),
         guests: match evidence {
             Evidence::Sent => guests,

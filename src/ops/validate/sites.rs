@@ -55,6 +55,7 @@ impl CheckedHost {
         };
         let options = &lint::Options {
             guests,
+            is_found: true,
             ..options.clone()
         };
         let (mut listed, mut variants) = (IndexMap::new(), Vec::new());

@@ -51,7 +51,7 @@ impl Evaluator<'_, '_> {
                     own,
                 );
             }
-            ("cloudinit_config", _) => {
+            ("cloudinit_config" | "local_file" | "local_sensitive_file", _) => {
                 return self.attribute(find("resource", &[root, &name])?, &steps[1..], span, own);
             }
             // A resource has each attribute of its schema, so this cannot fail.
@@ -126,6 +126,12 @@ impl Evaluator<'_, '_> {
             } else {
                 Ok(value)
             };
+        }
+        if block.kind == "resource" && block.label(0).starts_with("local_") {
+            return Ok(match (name, block.get(name)) {
+                ("content", Some(content)) => self.value(content, scope),
+                _ => Data::UNKNOWN.at(span),
+            });
         }
         if name != "rendered" {
             return Err(Stop::Unknown);
