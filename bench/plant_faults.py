@@ -26,7 +26,7 @@ HEADERS = {
     "cloud-config": re.compile(r"#cloud-config[ \t]*(?=$|\\n|[\"'])"),
     "butane": re.compile(r"variant: \S+"),
     "script": re.compile(r"#! ?/(usr/)?bin/(env )?(ba)?sh\b[ \w-]*"),
-    "ignition": re.compile(r"^\s*\{"),
+    "ignition": re.compile(r"^\s*\{(?![%{#])"),
 }
 ARM = re.compile(r"^\s*(%\{~?|\{%-?|\{\{-?)\s*(if|else|elif|for|range)\b[^}]*\}+\s*$")
 HERE_DOCUMENT = re.compile(r"<<[-~]?\s*\\?['\"]?(\w+)")

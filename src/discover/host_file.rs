@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::context::{AssembledPayload, Context, Location, OpenFiles};
-use super::signs::{has_user_data_key, mentions_user_data};
+use super::signs::{has_user_data_key, is_script, mentions_user_data};
 use super::site::{Gathered, Host, Site};
 use super::variables::Variables;
 use super::{cloudformation, heat, kubernetes, other, program, terraform, terraform_json};
@@ -266,6 +266,9 @@ fn is_payload(source: &Src) -> bool {
                     .any(|own| line.contains(own))
         })
     };
+    if source.bytes().starts_with(b"#!") {
+        return is_script(source.bytes());
+    }
     header::type_of(source.bytes()).is_some()
         || match payload::kind_of(source) {
             Kind::Unknown | Kind::CloudConfig => false,

@@ -31,7 +31,7 @@ pub use basis::{Basis, Evidence};
 pub use context::{AssembledPayload, Location};
 pub use host_file::{Cache, HostFile, is_code};
 pub use read::Reading;
-pub use signs::mentions_user_data;
+pub use signs::{is_script, mentions_user_data};
 pub use site::{Host, Site, SitePart, Variant};
 pub use terraform::{is_module_file, render};
 pub use unread::unreadable;

@@ -91,3 +91,9 @@ pub fn has_header_and_more(text: &[u8]) -> bool {
         && (contains(text, "text/cloud-") || contains(text, "text/x-shellscript"));
     (is_header || is_mime) && !text[end..].trim_ascii().is_empty()
 }
+
+/// A playbook may have a `#!` line too.
+pub fn is_script(text: &[u8]) -> bool {
+    let line = text.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    line.starts_with(b"#!") && !contains(line, "ansible-playbook")
+}

@@ -18,7 +18,7 @@ pub fn decide(claim: &Diagnostic, options: &Options) -> Option<Severity> {
         return Some(Severity::Note);
     }
     if claim.is_only_likely
-        || (options.is_found && is_left_blank(claim))
+        || (options.is_found && is_left_open(claim))
         || options.guests.has_own_modules
         || options.basis == Basis::Guessed
     {
@@ -33,10 +33,13 @@ fn is_about_a_directive(claim: &Diagnostic) -> bool {
         && template::starts_with_marker(claim.span.line().text().trim_start())
 }
 
-/// A variable's empty default, or a blank in a file that is there to be copied, waits for its value.
-fn is_left_blank(claim: &Diagnostic) -> bool {
+/// A variable's empty default, a blank or a `<name>` waits for its value.
+fn is_left_open(claim: &Diagnostic) -> bool {
     let line = claim.span.line();
-    claim.cause == &rules::WRONG_TYPE
-        && matches!(line.bytes().trim_ascii(), [b'-'] | [.., b':'])
-        && claim.span.bytes().trim_ascii().len() <= 1
+    if claim.cause == &rules::SHELL_SYNTAX {
+        return template::holds_name_in_brackets(&line.text());
+    }
+    let is_blank = matches!(line.bytes().trim_ascii(), [b'-'] | [.., b':'])
+        && claim.span.bytes().trim_ascii().len() <= 1;
+    claim.cause == &rules::WRONG_TYPE && is_blank
 }

@@ -46,6 +46,9 @@ fn site(first: &Literal, text: &Src) -> Option<Site> {
     if start.starts_with(b"#!/") && !signs::names_user_data(&lead(&first.span).text()) {
         return None;
     }
+    if start.starts_with(b"<powershell>") && is_whole && !contains(start, "</powershell>") {
+        return Some(Site::unread(Host::Program, &first.span, PUT_TOGETHER));
+    }
     if !is_whole {
         return (start == b"#cloud-config\n" && !lead(&first.span).bytes().ends_with(b", "))
             .then(|| Site::unread(Host::Program, &first.span, PUT_TOGETHER));

@@ -23,7 +23,7 @@ use crate::ops::input::{self, Fragment, Fragments, Overlay, ParseOptions, Resolv
 use crate::payload::{Kind, Layer, Templates};
 use crate::source::limits::INPUT_BYTES;
 use crate::source::{Files, Source, Src};
-use crate::syntax::template::Engine;
+use crate::syntax::template::{self, Engine};
 
 enum Discovered {
     Host(HostFile),
@@ -218,7 +218,7 @@ fn discover(request: &Request, job: &Job, cache: &Cache, files: &dyn Files) -> R
             .or_else(|| HostFile::read(&source, Some(location), &variables, cache))
     };
     // A script that is named is user-data itself, whatever it writes.
-    let is_script = is_named && source.bytes().starts_with(b"#!");
+    let is_script = is_named && discover::is_script(source.bytes());
     Ok(
         match (request.kind.is_none() && !is_script).then(read).flatten() {
             Some(file) => Discovered::Host(file),
@@ -268,7 +268,7 @@ fn met(request: &Request, job: &Job, files: &dyn Files) -> Result<Outcome> {
     {
         return Ok(host(request, job, file));
     }
-    let layer = parse(request, job, &source, files);
+    let layer = parse(request, job, &template::without_preamble(&source), files);
     let is_wanted = match request.kind {
         Some(kind) => layer.opened().kind() == kind,
         None => evidence::is_user_data(&name, &layer),
@@ -322,7 +322,7 @@ fn read_if_worthwhile(
     let start = files
         .read(path, evidence::LARGE_BYTES)
         .with_context(|| format!("reading {}", path.display()))?;
-    if start.starts_with(b"#!") && !name.says_boot_script() && wanted.is_none() {
+    if discover::is_script(&start) && !name.says_boot_script() && wanted.is_none() {
         return Ok(None);
     }
     if start.len() < evidence::LARGE_BYTES {

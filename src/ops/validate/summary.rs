@@ -109,7 +109,7 @@ fn why_unchecked(payload: &Layer) -> Option<&'static str> {
             return Some("only its own agent's tools can check it");
         }
         if is_in_another_language(layer) {
-            return Some("of a script's syntax, only that of a Unix shell is checked");
+            return Some("a script's syntax is checked only if its `#!` line names sh or bash");
         }
         if layer
             .template()
@@ -128,8 +128,16 @@ fn why_unchecked(payload: &Layer) -> Option<&'static str> {
 fn is_in_another_language(layer: &Layer) -> bool {
     match layer.kind() {
         Kind::Foreign(Foreign::WindowsScript) | Kind::PartHandler => true,
-        Kind::Script => shell::interpreter(&layer.source.first_line().text())
-            .is_some_and(|name| Dialect::of(name, Dialect::Sh).is_none()),
+        Kind::Script => {
+            let text = layer
+                .template()
+                .and_then(|template| template.variant(0))
+                .unwrap_or(&layer.source);
+            let line = shell::interpreter_line(text.text().unwrap_or_default());
+            let name = line.and_then(|(_, line)| shell::interpreter(line));
+            name.and_then(|name| Dialect::of(name, Dialect::Sh))
+                .is_none()
+        }
         _ => false,
     }
 }

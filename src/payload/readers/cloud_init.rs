@@ -141,6 +141,6 @@ pub fn script_template(opening: &Opening) -> Option<Template> {
     } else if opening.templates == Templates::TakenAsText {
         None
     } else {
-        template::of_script(opening.source)
+        template::of_script(opening.source, opening.templates)
     }
 }

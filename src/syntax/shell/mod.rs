@@ -13,6 +13,7 @@ pub use parse::is_reserved;
 pub use statements::Statement;
 pub use tree::{Arm, Chain, Command, Kind, List, Operator, Redirection, Word, WordPart};
 
+use crate::syntax::codec::text;
 use std::ops::Range;
 
 use crate::source::limits::{Budget, Limit};
@@ -36,6 +37,13 @@ impl Dialect {
             _ => None,
         }
     }
+}
+
+/// The `#!` line, and where it starts. cloud-init's own header lines, and any empty ones, come before it.
+pub fn interpreter_line(script: &str) -> Option<(usize, &str)> {
+    let mut header =
+        text::lines(script).take_while(|(_, line)| line.trim().is_empty() || line.starts_with('#'));
+    header.find(|(_, line)| line.starts_with("#!"))
 }
 
 /// The name of the program in a `#!` line.

@@ -23,10 +23,13 @@ pub use manifest::Manifest;
 pub use markers::instance_data_marker;
 pub use outline::Language;
 pub use placeholder::{
-    holds_marker, holds_sed_marker, is_placeholder, is_placeholder_for_data, is_sed_marker,
-    names_to_fill, stands_for_encoded_data, starts_with_marker,
+    holds_marker, holds_name_in_brackets, holds_sed_marker, is_placeholder,
+    is_placeholder_for_data, is_sed_marker, names_to_fill, stands_for_encoded_data,
+    starts_with_marker,
 };
-pub use reader::{Attempt, Reading, Templates, of_jinja_script, of_script, read, read_jinja};
+pub use reader::{
+    Attempt, Reading, Templates, of_jinja_script, of_script, read, read_jinja, without_preamble,
+};
 pub use unknowns::is_near_hole;
 pub use variants::Variants;
 

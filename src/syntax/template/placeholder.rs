@@ -12,10 +12,27 @@ pub fn holds_marker(text: &str) -> bool {
     !markers::scan(text).is_empty()
 }
 
+/// Such as `<your token>`, which a shell takes for two redirections.
+pub fn holds_name_in_brackets(text: &str) -> bool {
+    let is_name = |name: &str| {
+        name.starts_with(char::is_alphabetic)
+            && name
+                .chars()
+                .all(|c| c.is_alphanumeric() || " _-".contains(c))
+            && !name.ends_with(' ')
+    };
+    let mut inside = text
+        .split('<')
+        .skip(1)
+        .filter_map(|rest| rest.split_once('>'));
+    inside.any(|(name, _)| is_name(name))
+}
+
 pub fn starts_with_marker(text: &str) -> bool {
-    markers::scan(text)
-        .first()
-        .is_some_and(|first| first.range.start == 0)
+    text.starts_with("{#")
+        || markers::scan(text)
+            .first()
+            .is_some_and(|first| first.range.start == 0)
 }
 
 pub fn holds_sed_marker(text: &str) -> bool {

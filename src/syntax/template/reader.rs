@@ -10,6 +10,7 @@ use crate::diagnostic::{Agreement, Report, rules};
 use crate::source::limits::Budget;
 use crate::source::{Span, Src};
 use crate::syntax::Fault;
+use crate::syntax::codec::text;
 use crate::syntax::doc::Node;
 use crate::syntax::doc::yaml::Document;
 use crate::syntax::shell::{self, Dialect};
@@ -58,8 +59,28 @@ pub struct Attempt {
     pub fault: Option<(Span, Box<Fault>)>,
 }
 
+/// From its header on, if only Jinja's comments and assignments come first. They leave no text.
+pub fn without_preamble(source: &Src) -> Src {
+    let is_silent = |line: &str| {
+        let tag = line.trim_end();
+        let is_comment = tag.starts_with("{#") && tag.ends_with("#}");
+        is_comment
+            || (tag.starts_with("{%")
+                && tag.ends_with("%}")
+                && tag.contains(" set ")
+                && tag.contains('='))
+    };
+    let mut lines = text::lines(source.text().unwrap_or_default());
+    match lines.find(|(_, line)| !is_silent(line)) {
+        Some((start @ 1.., line)) if line.starts_with('#') => {
+            source.span(start..source.len()).to_source()
+        }
+        _ => source.clone(),
+    }
+}
+
 /// A script is a template only on evidence that no shell would produce. One that writes a template is none.
-pub fn of_script(source: &Src) -> Option<Template> {
+pub fn of_script(source: &Src, templates: Templates) -> Option<Template> {
     let text = source.text()?;
     let mut markers = markers::scan(text);
     let script = LazyCell::new(|| shell::parse(source, Dialect::Bash, &mut Budget::default()));
@@ -82,7 +103,20 @@ pub fn of_script(source: &Src) -> Option<Template> {
         .iter()
         .filter(|marker| marker.role == Role::Open)
         .take(MOST_DIRECTIVES_TRIED);
-    let evidence = conclusive.or_else(|| directives.find(is_command))?.clone();
+    let value_at_stop = || {
+        let mut values = markers
+            .iter()
+            .filter(|marker| matches!(marker.engine, Engine::Go | Engine::Jinja));
+        if templates != Templates::Suspected || values.clone().next().is_none() {
+            return None;
+        }
+        let stop = script.stop.as_ref()?.span.start();
+        values.find(|marker| marker.range.contains(&stop))
+    };
+    let evidence = conclusive
+        .or_else(|| directives.find(is_command))
+        .or_else(value_at_stop)?
+        .clone();
     // Go's values look like Jinja's.
     let is_braces = |marker: &Marker| matches!(marker.engine, Engine::Go | Engine::Jinja);
     markers.retain(|marker| {
@@ -98,8 +132,8 @@ pub fn of_script(source: &Src) -> Option<Template> {
 
 /// A script that starts with cloud-init's template line. It may be Terraform's as well.
 pub fn of_jinja_script(source: &Src, instance: Option<&Instance>) -> Template {
-    if let Some(template) =
-        of_script(source).filter(|template| template.engine == Engine::Terraform)
+    if let Some(template) = of_script(source, Templates::Recognised)
+        .filter(|template| template.engine == Engine::Terraform)
     {
         let text = source.text().unwrap_or_default();
         return with_jinjas_problems(
@@ -366,7 +400,10 @@ impl Reader<'_> {
             let has_its_text =
                 |other: usize| variants[other].text.is_built_from(span.in_parent().start());
             let is_real = (is_faithful && !unknowns::is_near_hole(&span))
-                || (self.language == Language::Lines && unknowns::is_fault_of_its_line(&span));
+                || match self.language {
+                    Language::Lines => unknowns::is_fault_of_its_line(&span),
+                    Language::Json => unknowns::is_far_from_tags(&span),
+                };
             if fault.limit.is_some()
                 || span.bytes() == b"\t"
                 || (is_real && agreement.holds(claim, has_its_text))

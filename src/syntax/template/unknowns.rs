@@ -1,5 +1,6 @@
 //! What the holes of a text leave unknown in the document that is read from it.
 
+use super::markers;
 use crate::source::limits::Budget;
 use crate::source::{MissingLines, Source, Span};
 use crate::syntax::doc::yaml::{self, Dialect};
@@ -94,4 +95,14 @@ pub fn is_fault_of_its_line(span: &Span) -> bool {
     !line.touches_hole()
         && !line.bytes().contains(&b'*')
         && yaml::parse(&alone, Dialect::Go, &mut Budget::default()).is_err()
+}
+
+/// Whether the template has no tag on the line of a JSON fault, or on that of the token before it. A comma that an arm
+/// leaves out, or leaves over, shows at the very next token.
+pub fn is_far_from_tags(span: &Span) -> bool {
+    let written = span.in_parent();
+    let line = written.line();
+    let above = line.source.bytes()[..written.start()].trim_ascii_end().len();
+    let start = line.source.span(above..above).line().start();
+    markers::scan(&line.source.span(start..line.end()).text()).is_empty()
 }

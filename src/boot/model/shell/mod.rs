@@ -14,7 +14,6 @@ mod walk;
 use super::action::{Action, Task, Unknown};
 use crate::source::limits::Budget;
 use crate::source::{Quoting, Src, TextBuilder};
-use crate::syntax::codec::text;
 use crate::syntax::shell::{self, Dialect};
 
 /// What the scripts of one boot share.
@@ -56,11 +55,7 @@ impl Shell {
 
     /// A file that is executed, so that its `#!` line says what reads it.
     pub fn executable(&mut self, text: &Src, tasks: &mut Vec<Task>) {
-        let lines = text::lines(text.text().unwrap_or_default());
-        // cloud-init's own header lines, and any empty ones, come before it.
-        let mut header =
-            lines.take_while(|(_, line)| line.trim().is_empty() || line.starts_with('#'));
-        let Some((start, line)) = header.find(|(_, line)| line.starts_with("#!")) else {
+        let Some((start, line)) = shell::interpreter_line(text.text().unwrap_or_default()) else {
             return tasks.push(Task::new(
                 Action::Unknown(Unknown::Program),
                 &text.first_line(),

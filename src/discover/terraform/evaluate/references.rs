@@ -133,6 +133,10 @@ impl Evaluator<'_, '_> {
                 _ => Data::UNKNOWN.at(span),
             });
         }
+        if block.label(0) == "local_file" && name == "content" {
+            let path = self.value(block.get("filename").ok_or(Stop::Unknown)?, scope);
+            return Ok(self.read_file("file", &[path], span)?.at(span));
+        }
         if name != "rendered" {
             return Err(Stop::Unknown);
         }
