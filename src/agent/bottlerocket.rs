@@ -10,7 +10,7 @@ use crate::syntax::template;
 static API: Reader = Reader {
     schema: SchemaFile::new(include_str!("schema/definitions/bottlerocket.json")),
     unknown: &rules::BOTTLEROCKET_KEY,
-    on_unknown: "the boot stops, unless a newer Bottlerocket has it",
+    on_unknown: "the boot stops, unless a newer Bottlerocket has it or Karpenter drops it",
     invalid: &rules::BOTTLEROCKET_INVALID,
     on_invalid: "all the settings are refused and the boot stops",
     is_lenient: false,

@@ -9,6 +9,7 @@ use super::spelling::{self, Syntax};
 use super::{guests, text};
 use crate::agent::header;
 use crate::diagnostic::{Fix, rules};
+use crate::payload::{self, Kind};
 use crate::source::limits::LAYERS;
 use crate::source::{Span, Src};
 use crate::syntax::doc::{Entry, Node};
@@ -225,7 +226,7 @@ impl Evaluator<'_, '_> {
                 if config.is_map() && call(config).is_none() && !config.is_hollow() =>
             {
                 vec![
-                    spelling::spell(config, Syntax::CloudConfig, &mut |node| {
+                    spelling::spell(config, Host::Heat, Syntax::CloudConfig, &mut |node| {
                         call(node).map(|_| self.text(node))
                     })
                     .into(),
@@ -256,6 +257,9 @@ impl Evaluator<'_, '_> {
             .get("config")
             .map(|config| self.parts(config, depth))
             .unwrap_or_default();
+        if entry.str_at("type") == Some("multipart") {
+            return self.parts_of_message(entry, parts);
+        }
         parts
             .into_iter()
             .map(|part| SitePart {
@@ -263,6 +267,27 @@ impl Evaluator<'_, '_> {
                 ..part
             })
             .collect()
+    }
+
+    /// Under `type: multipart`, Heat takes the parts of a message, and drops any other text.
+    fn parts_of_message(&mut self, entry: &Node, parts: Vec<SitePart>) -> Vec<SitePart> {
+        let is_written_out = entry
+            .get("config")
+            .is_some_and(|config| config.as_str().is_some());
+        if let [only] = &parts[..]
+            && is_written_out
+            && payload::kind_of(&only.text) != Kind::Mime
+        {
+            let message =
+                "under `type: multipart` Heat takes only a MIME message, so it drops this part";
+            self.context.problems.add(
+                &rules::HOST_NOT_READ,
+                &only.span,
+                message,
+                "remove `type: multipart`",
+            );
+        }
+        parts
     }
 
     fn text(&mut self, node: &Node) -> Src {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::site::Host;
 use crate::source::{Quoting, Span, Src, TextBuilder};
 use crate::syntax::doc::{Node, Style, Value};
 
@@ -14,8 +15,14 @@ pub enum Syntax {
 }
 
 /// `evaluate` gives the text of a node that is one of the host's functions.
-pub fn spell(root: &Node, syntax: Syntax, evaluate: &mut dyn FnMut(&Node) -> Option<Src>) -> Src {
+pub fn spell(
+    root: &Node,
+    host: Host,
+    syntax: Syntax,
+    evaluate: &mut dyn FnMut(&Node) -> Option<Src>,
+) -> Src {
     let mut writer = Writer {
+        host,
         builder: TextBuilder::new(&root.span, Quoting::Bare),
         syntax,
         evaluate,
@@ -32,6 +39,7 @@ pub fn spell(root: &Node, syntax: Syntax, evaluate: &mut dyn FnMut(&Node) -> Opt
 
 struct Writer<'a> {
     builder: TextBuilder,
+    host: Host,
     syntax: Syntax,
     evaluate: &'a mut dyn FnMut(&Node) -> Option<Src>,
 }
@@ -112,7 +120,13 @@ impl Writer<'_> {
                 .flat_map(spellings)
                 .any(|spelling| spelling == text)
         };
+        let is_kubectls = self.host == Host::Kubernetes;
         match (text, self.syntax) {
+            ("y" | "Y", _) if is_kubectls => Some("true".into()),
+            ("n" | "N", _) if is_kubectls => Some("false".into()),
+            _ if is_kubectls && text.starts_with("0o") => {
+                Some(u32::from_str_radix(&text[2..], 8).ok()?.to_string())
+            }
             _ if is_any(["true", "yes", "on"]) => Some("true".into()),
             _ if is_any(["false", "no", "off"]) => Some("false".into()),
             (_, Syntax::Json) if is_number && text.starts_with('0') => {

@@ -4,9 +4,9 @@ use crate::agent::windows;
 use crate::diagnostic::wording::count;
 use crate::diagnostic::{Fix, Report, rules};
 use crate::discover::AssembledPayload;
-use crate::payload::Layer;
 use crate::payload::provider::Provider;
 use crate::payload::size::{Measure, Sent};
+use crate::payload::{Kind, Layer};
 use crate::syntax::codec::gzip;
 use crate::syntax::template::Engine;
 
@@ -72,6 +72,19 @@ pub fn unfilled(layer: &Layer, report: &mut Report) {
             &template.evidence,
             "`file` fills nothing in, so this placeholder reaches the guest as it is",
             "read this file with `templatefile`",
+        );
+    }
+}
+
+/// `payload` goes straight to a machine.
+pub fn untranslated(payload: &Layer, report: &mut Report) {
+    let layer = payload.opened();
+    if layer.kind() == Kind::Butane {
+        report.add(
+            &rules::HOST_NOT_READ,
+            &layer.source.first_line(),
+            "this is Butane, which Ignition reads only from release 2.27 on; with any older one the boot stops",
+            "translate it first, as `userdata pack` or the data source `ct_config` does",
         );
     }
 }

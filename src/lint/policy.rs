@@ -17,7 +17,10 @@ pub fn decide(claim: &Diagnostic, options: &Options) -> Option<Severity> {
     if options.may_be_a_piece && claim.cause == &rules::HEADER {
         return Some(Severity::Note);
     }
-    if claim.is_only_likely
+    // What `pack` could not read, it cannot put together.
+    let is_only_likely =
+        claim.is_only_likely && !(options.is_packing && claim.cause == &rules::VERSION);
+    if is_only_likely
         || (options.is_found && is_left_open(claim))
         || options.guests.has_own_modules
         || options.basis == Basis::Guessed

@@ -188,3 +188,36 @@ fn a_name_that_sed_may_replace_is_no_error_where_base64_is_due() {
             .says(code, &[title]);
     }
 }
+
+#[test]
+fn a_file_that_git_tracks_is_read_though_gitignore_matches_it() {
+    let config = "#cloud-config\ntimezone: Etc/UTC\n";
+    let folder = Folder::with(&[
+        (".gitignore", "seeds/\n"),
+        ("seeds/kept.yaml", config),
+        ("seeds/made.yaml", config),
+    ]);
+    let git = |arguments: &[&str]| {
+        let status = std::process::Command::new("git")
+            .args(arguments)
+            .current_dir(folder.path(""))
+            .status();
+        assert!(status.unwrap().success());
+    };
+    git(&["init", "--quiet"]);
+    git(&["add", "--force", "seeds/kept.yaml"]);
+    for version in ["2", "4"] {
+        git(&["update-index", "--index-version", version]);
+        assert_eq!(checked(&folder, "."), ["seeds/kept.yaml"]);
+    }
+}
+
+#[test]
+fn a_warning_that_repeats_is_shown_once_with_its_places() {
+    let config = "#cloud-config\napt_update: true\n";
+    let folder = Folder::with(&["a.yaml", "b.yaml", "c.yaml", "d.yaml"].map(|name| (name, config)));
+    folder
+        .run("validate .")
+        .says(0, &["the same in 3 more places", "d.yaml:2", "4 warnings"]);
+    assert_eq!(folder.brief(".").len(), 4);
+}

@@ -1,14 +1,14 @@
 //! Cluster API's bootstrap providers for kubeadm and RKE2, whose fields become a cloud-config or an Ignition config.
 
 use crate::boot::Guests;
-use crate::diagnostic::rules;
+use crate::diagnostic::{Fix, rules};
 use crate::discover::context::Context;
 use crate::discover::site::{Host, Site, SitePart};
 use crate::discover::spelling::{self, Syntax};
 use crate::discover::text;
 use crate::source::{Quoting, TextBuilder};
 use crate::syntax::doc::yaml::{self, Dialect};
-use crate::syntax::doc::{Entry, Node, Value};
+use crate::syntax::doc::{Entry, Node, Style, Value};
 use crate::syntax::template;
 
 const CONTAINER_LINUX_LISTS: [(&str, &str); 5] = [
@@ -104,12 +104,39 @@ pub fn sites(spec: &Node, context: &mut Context) -> Vec<Site> {
     if spec.is_unknown() {
         return vec![Site::new(Host::Kubernetes, &spec.span, Vec::new())];
     }
+    refuse_numeric_modes(spec, context);
     let sites = [cloud_config(spec), container_linux_config(spec, context)];
     sites
         .into_iter()
         .flatten()
         .map(|site| site.for_guests(Guests::managed_nodes()))
         .collect()
+}
+
+/// cloud-init would take the number, but it never gets it.
+fn refuse_numeric_modes(spec: &Node, context: &mut Context) {
+    let modes = spec
+        .items_at("files")
+        .iter()
+        .filter_map(|file| file.get("permissions"));
+    for mode in modes.filter(|mode| is_number(mode)) {
+        let message =
+            "Cluster API takes `permissions` only as a string, so the cluster refuses this object";
+        context
+            .problems
+            .add(&rules::WRONG_TYPE, &mode.span, message, "put it in quotes")
+            .fix(Some(Fix::replace(
+                &mode.span,
+                format!("\"{}\"", mode.label()),
+            )));
+    }
+}
+
+fn is_number(node: &Node) -> bool {
+    node.style == Style::Plain
+        && node
+            .as_str()
+            .is_some_and(|text| text.parse::<u32>().is_ok())
 }
 
 /// That format came before Butane. What the two have in common is checked as Butane.
@@ -161,7 +188,7 @@ fn container_linux_config(spec: &Node, context: &mut Context) -> Option<Site> {
     }
     // Cluster API adds accounts, files and units of its own.
     butane.push("ignition.config.merge", Node::new(&start, Value::Unknown));
-    let text = spelling::spell(&butane, Syntax::Json, &mut |_| None);
+    let text = spelling::spell(&butane, Host::Kubernetes, Syntax::Json, &mut |_| None);
     Some(Site::of_text(Host::Kubernetes, &value.span, text).drafted())
 }
 
@@ -235,7 +262,7 @@ fn cloud_config(spec: &Node) -> Option<Site> {
     } else {
         Syntax::CloudConfig
     };
-    let text = spelling::spell(&config, syntax, &mut |_| None);
+    let text = spelling::spell(&config, Host::Kubernetes, syntax, &mut |_| None);
     Some(Site::of_text(Host::Kubernetes, &spec.span, text))
 }
 
@@ -286,6 +313,9 @@ fn rename(item: &Node, fields: &[(&str, &str)]) -> Node {
         })
     };
     let mut renamed = Node::map(&item.span, fields.iter().filter_map(entry).collect());
+    if let Some(mode) = item.get("permissions").filter(|mode| is_number(mode)) {
+        renamed.set("permissions", Node::new(&mode.span, Value::Unknown));
+    }
     if let Some(source) = item.get("contentFrom") {
         renamed.set("content", Node::new(&source.span, Value::Unknown));
     }

@@ -159,6 +159,6 @@ fn machine_config(object: &Node) -> Option<Site> {
     let config = object
         .at("spec.config")
         .filter(|config| config.at("ignition.version").is_some())?;
-    let text = spelling::spell(config, Syntax::Json, &mut |_| None);
+    let text = spelling::spell(config, Host::Kubernetes, Syntax::Json, &mut |_| None);
     Some(Site::of_text(Host::Kubernetes, &config.span, text).for_guests(Guests::managed_nodes()))
 }

@@ -283,7 +283,7 @@ fn met(request: &Request, job: &Job, files: &dyn Files) -> Result<Outcome> {
     }
     if let Some(reason) = reason {
         let mut site = SiteSummary::of_file(&layer, Basis::Guessed, Guests::default());
-        site.mark_unchecked(reason);
+        (site.checked, site.reason) = (false, Some(reason));
         return Ok(Outcome::Checked(Checked {
             sites: vec![site],
             ..conclude(

@@ -201,6 +201,11 @@ impl<'a> CheckedVariant<'a> {
         {
             lint::assembled::unfilled(only, &mut report);
         }
+        if site.provider.is_some()
+            && let [only] = layers
+        {
+            lint::assembled::untranslated(only, &mut report);
+        }
         // A hole may leave a config unread without a fault.
         let is_unread =
             |layer: &Layer| layer.kind() == Kind::CloudConfig && layer.document().is_none();

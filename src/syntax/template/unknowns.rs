@@ -102,7 +102,9 @@ pub fn is_fault_of_its_line(span: &Span) -> bool {
 pub fn is_far_from_tags(span: &Span) -> bool {
     let written = span.in_parent();
     let line = written.line();
-    let above = line.source.bytes()[..written.start()].trim_ascii_end().len();
+    let above = line.source.bytes()[..written.start()]
+        .trim_ascii_end()
+        .len();
     let start = line.source.span(above..above).line().start();
     markers::scan(&line.source.span(start..line.end()).text()).is_empty()
 }

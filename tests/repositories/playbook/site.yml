@@ -1,0 +1,6 @@
+#!/usr/bin/env ansible-playbook
+- hosts: all
+  vars:
+    cloud_init: |
+      runcmd:
+        - if true; then date
