@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Plants a syntax fault in each checked site of some repositories, and in each arm, and counts those that go unreported.
+"""Plants a syntax fault in each checked site of some repositories, and in each arm, and counts the unreported.
 
 A site that is listed as `checked` promises that such a fault would be reported. This tool finds the places by the text
 alone, so that it shares no mistake with the program. It works on copies, and exits 1 if a fault goes unreported.
@@ -72,7 +72,7 @@ def after_header(line: str, header: re.Match[str], below: str, fault: str) -> st
 
 
 def arms(lines: list[str], start: int, is_script: bool) -> Iterator[int]:
-    """The lines that open an arm in the text whose header is at `start`. In a script's here-document, nothing is a fault."""
+    """The lines that open an arm in the text that starts at `start`. In a here-document, nothing is a fault."""
     indent, awaited = indent_of(lines[start]), None
     for number in range(start + 1, len(lines)):
         line = lines[number]

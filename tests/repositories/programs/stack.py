@@ -1,3 +1,6 @@
+import textwrap
+
+name = "web"
 user_data = textwrap.dedent(f"""\
     #!/bin/bash
     echo {name} ${{HOSTNAME}}
