@@ -32,7 +32,7 @@ use crate::boot::model::{
     Account, Action, Certainty, Command, Credential, File, Group, Login, Mount, Task, Unknown,
 };
 use crate::payload::provider::Agent;
-use crate::payload::{self, Delivered, Layer};
+use crate::payload::{self, Delivered, Foreign, Kind, Layer};
 use crate::syntax::doc::Node;
 use crate::syntax::template::Variants;
 use index::Index;
@@ -82,7 +82,12 @@ impl Boot {
         config: Option<&Node>,
         guests: Guests,
     ) -> Option<Self> {
-        let first = parts.iter().find(|part| part.is_for_cloud_init())?;
+        // An installer hands its part of an autoinstall file to cloud-init.
+        let is_read = |part: &&Delivered| {
+            part.is_for_cloud_init()
+                || (config.is_some() && part.layer.kind() == Kind::Foreign(Foreign::Autoinstall))
+        };
+        let first = parts.iter().find(is_read)?;
         let nothing = Node::map(&first.layer.source.span(0..0), Vec::new());
         let config = config.filter(|config| config.is_map()).unwrap_or(&nothing);
         let keys = config.entries().iter().map(|entry| entry.name());

@@ -12,7 +12,12 @@ use crate::syntax::doc::{Entry, Node, Style, Value};
 use crate::syntax::template::Choices;
 
 /// A resource type, the properties that lead to its user-data, and its platform. `*` is each item of a list.
-const RESOURCES: [(&str, &str, &str); 4] = [
+const RESOURCES: [(&str, &str, &str); 5] = [
+    (
+        "AWS::ImageBuilder::ImageRecipe",
+        "AdditionalInstanceConfiguration.UserDataOverride",
+        "aws",
+    ),
     ("AWS::EC2::Instance", "UserData", "aws"),
     (
         "AWS::EC2::LaunchTemplate",
@@ -121,7 +126,7 @@ pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
             };
             sites.extend(
                 evaluator
-                    .variants(value)
+                    .variants(&value)
                     .into_iter()
                     .map(|site| site.on(provider).for_guests(guests).of(&key.label())),
             );
@@ -147,14 +152,23 @@ fn image_of(resource: &Node, root: &Node) -> Option<String> {
     }
 }
 
-fn follow<'a>(start: Option<&'a Node>, path: &str) -> Vec<&'a Node> {
-    path.split('.').fold(
-        start.into_iter().collect(),
-        |nodes: Vec<&Node>, step| match step {
-            "*" => nodes.into_iter().flat_map(Node::items).collect(),
-            key => nodes.into_iter().filter_map(|node| node.get(key)).collect(),
-        },
-    )
+fn follow(start: Option<&Node>, path: &str) -> Vec<Node> {
+    let step = |nodes: Vec<Node>, step: &str| {
+        let members = |node: Node| match step {
+            "*" => node.items().to_vec(),
+            key => Vec::from_iter(node.get(key).cloned()),
+        };
+        nodes.iter().flat_map(arms).flat_map(members).collect()
+    };
+    path.split('.').fold(Vec::from_iter(start.cloned()), step)
+}
+
+/// The node, or each arm of its `Fn::If`.
+fn arms(node: &Node) -> Vec<Node> {
+    match call(node) {
+        Some(("If", arguments)) => arguments.items().iter().skip(1).flat_map(arms).collect(),
+        _ => vec![node.clone()],
+    }
 }
 
 /// The function that a node calls, without `Fn::`, and its argument.

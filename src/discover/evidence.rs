@@ -64,6 +64,16 @@ pub fn is_ending_of_user_data(ending: &str) -> bool {
     .any(|endings| endings.contains(&ending))
 }
 
+/// As in `web.yaml.mako`. Something makes the YAML file from it.
+fn has_ending_after_yaml(name: &str) -> bool {
+    let after = name.split_once(".yaml.").or(name.split_once(".yml."));
+    after.is_some_and(|(_, ending)| {
+        !["gz", "b64", "base64", "txt"]
+            .iter()
+            .any(|own| ending.starts_with(own))
+    })
+}
+
 fn squeezed(name: &str) -> String {
     name.to_lowercase()
         .replace(|c: char| !c.is_ascii_alphanumeric(), "")
@@ -101,7 +111,8 @@ impl Name {
             is_template: name
                 .split('.')
                 .skip(1)
-                .any(|ending| ending == "pkrtpl" || TEMPLATE_ENDINGS.contains(&ending)),
+                .any(|ending| ending == "pkrtpl" || TEMPLATE_ENDINGS.contains(&ending))
+                || has_ending_after_yaml(&name),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::basis::Evidence;
 use super::evidence::{self, Name};
 use crate::agent::{header, vendors, windows};
 use crate::boot::model::shell;
@@ -27,11 +28,12 @@ pub fn why_not_ours(name: &Name, file: &Layer) -> Option<&'static str> {
     }
 }
 
-/// Why a file that is named for user-data, and has a header on some line, is not read as that.
+/// Why a template that has a header on some line, is not read as that.
 pub fn why_not_read(name: &Name, file: &Layer) -> Option<&'static str> {
     let text = file.source.text()?;
-    let has_header = || text.lines().any(|line| line.trim_end() == "#cloud-config");
-    (name.says_user_data() && template::starts_with_marker(text) && has_header())
+    let has_header = || text.lines().any(|line| line.trim() == "#cloud-config");
+    let is_template = name.says_user_data() || name.evidence() == Evidence::Draft;
+    (is_template && template::starts_with_marker(text) && has_header())
         .then_some("its first line depends on a template's values")
 }
 

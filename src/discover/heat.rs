@@ -12,7 +12,7 @@ use crate::diagnostic::{Fix, rules};
 use crate::payload::{self, Kind};
 use crate::source::limits::LAYERS;
 use crate::source::{Span, Src};
-use crate::syntax::doc::{Entry, Node};
+use crate::syntax::doc::{Entry, Node, Value};
 use crate::syntax::template::Choices;
 
 const SERVER: &str = "OS::Nova::Server";
@@ -226,9 +226,12 @@ impl Evaluator<'_, '_> {
                 if config.is_map() && call(config).is_none() && !config.is_hollow() =>
             {
                 vec![
-                    spelling::spell(config, Host::Heat, Syntax::CloudConfig, &mut |node| {
-                        call(node).map(|_| self.text(node))
-                    })
+                    spelling::spell(
+                        &with_lists_joined(config),
+                        Host::Heat,
+                        Syntax::CloudConfig,
+                        &mut |node| call(node).map(|_| self.text(node)),
+                    )
                     .into(),
                 ]
             }
@@ -393,4 +396,26 @@ fn as_raw(server: &Node) -> Option<Fix> {
         &properties.entry("user_data")?.key.span,
         "user_data_format: RAW",
     ))
+}
+
+/// With the items of each `list_concat` in its place. A list that is not written out stands for one unknown item.
+fn with_lists_joined(node: &Node) -> Node {
+    if let Some(("list_concat" | "list_concat_unique", lists)) = call(node)
+        && lists.is_list()
+    {
+        let items = |list: &Node| match list.is_list() {
+            true => list.items().to_vec(),
+            false => vec![Node::new(&list.span, Value::Unknown)],
+        };
+        return Node::list(&node.span, lists.items().iter().flat_map(items).collect());
+    }
+    let mut joined = node.clone();
+    for child in joined.entries_mut().into_iter().flatten() {
+        if child.value.is_map()
+            && call(&child.value).is_some_and(|(name, _)| name.starts_with("list_concat"))
+        {
+            child.value = with_lists_joined(&child.value);
+        }
+    }
+    joined
 }

@@ -15,7 +15,7 @@ use crate::syntax::Fault;
 use crate::syntax::codec::text::contains;
 use crate::syntax::doc::yaml::{self, Dialect};
 use crate::syntax::doc::{Node, json};
-use crate::syntax::template::{Choices, Manifest};
+use crate::syntax::template::{self, Choices, Manifest};
 
 /// What gives away a host that cannot be parsed.
 const KINDS: [(&str, Host); 3] = [
@@ -63,12 +63,14 @@ impl HostFile {
     ) -> Option<Self> {
         let mut context = Context::new(location, variables, &cache.open_files);
         let plain = source.plain()?;
-        let (host, sites) = if terraform::is_module_file(source.file()) {
+        let (host, mut sites) = if terraform::is_module_file(source.file()) {
             (
                 Host::Terraform,
                 terraform::sites(&plain, &mut context, &cache.modules),
             )
-        } else if terraform::is_terragrunt_file(source.file()) {
+        } else if terraform::is_terragrunt_file(source.file())
+            || (source.file().ends_with(".hcl") && has_line_starting(&plain, "inputs ="))
+        {
             (
                 Host::Terraform,
                 terraform::terragrunt_sites(&plain, &mut context, &cache.modules),
@@ -80,8 +82,14 @@ impl HostFile {
         } else if program::is_named_as_one(source.file()) {
             return None;
         } else {
-            with_nested(&plain, &mut context)?
+            let found = in_yaml_or_json(&plain, &mut context);
+            match found {
+                Some(found) => found,
+                None => Some((Host::Other, in_strings(&mut context)))
+                    .filter(|(_, sites)| !sites.is_empty())?,
+            }
         };
+        sites.extend(in_strings(&mut context));
         Some(Self {
             source: source.clone(),
             host,
@@ -100,13 +108,9 @@ pub fn is_code(path: &str) -> bool {
 }
 
 /// One level of YAML in strings is followed, which keeps the cost in proportion.
-fn with_nested(source: &Src, context: &mut Context) -> Option<(Host, Vec<Site>)> {
-    let outer = in_yaml_or_json(source, context);
+fn in_strings(context: &mut Context) -> Vec<Site> {
     let nested = std::mem::take(&mut context.nested);
-    let inner = Vec::from_iter(nested.iter().flat_map(|text| in_string(text, context)));
-    let (host, mut sites) = outer.or_else(|| Some((inner.first()?.host, Vec::new())))?;
-    sites.extend(inner);
-    Some((host, sites))
+    Vec::from_iter(nested.iter().flat_map(|text| in_string(text, context)))
 }
 
 fn in_yaml_or_json(source: &Src, context: &mut Context) -> Option<(Host, Vec<Site>)> {
@@ -151,7 +155,7 @@ fn in_yaml_or_json(source: &Src, context: &mut Context) -> Option<(Host, Vec<Sit
             &rules::NOT_CHECKED,
             &span,
             message,
-            "render it first, as with `helm template`, and check the result",
+            "render a template first and check the result, or else mend the fault",
         );
         sites.push(Site::unread(
             host,
@@ -215,7 +219,8 @@ fn in_template(source: &Src, context: &mut Context) -> Option<(Host, Vec<Site>)>
 
 /// YAML that is itself a string, as in a kustomization's patch or a release's values.
 fn in_string(text: &Src, context: &mut Context) -> Vec<Site> {
-    let (documents, _) = documents(text, context);
+    let (mut documents, _) = documents(text, context);
+    documents.iter_mut().for_each(template::mark_unknowns);
     let earlier = context.problems.diagnostics().len();
     let as_template = has_actions(text, &documents).then(|| in_template(text, context));
     let found = as_template
@@ -270,6 +275,7 @@ fn is_payload(source: &Src) -> bool {
         return is_script(source.bytes());
     }
     header::type_of(source.bytes()).is_some()
+        || has_line_starting(source, "autoinstall:")
         || match payload::kind_of(source) {
             Kind::Unknown | Kind::CloudConfig => false,
             Kind::Wrapper | Kind::NODE_CONFIG => {

@@ -2,6 +2,7 @@
 
 use super::attributes::USER_DATA_NAMES;
 use super::context::Context;
+use super::program;
 use super::signs::{
     has_header_and_more, has_user_data_key, names_user_data, starts_like_user_data,
 };
@@ -106,9 +107,12 @@ fn in_value(key: &str, node: &Node, host: Host, context: &mut Context) -> Vec<Si
     let text = content.bytes().trim_ascii();
     let site = |text| vec![Site::of_text(host, &node.span, text).passed_on()];
     // A playbook looks its text up, or takes it from a variable.
-    if USER_DATA_NAMES.contains(&key) && text.starts_with(b"{{") {
+    if USER_DATA_NAMES.contains(&key) && (text.starts_with(b"{{") || text.starts_with(b"{%")) {
         return match looked_up(text, context) {
-            Some(file) => vec![Site::of_text(host, &node.span, file).drafted()],
+            Some(file) if text::contains(text, "template") => {
+                vec![Site::of_text(host, &node.span, file).drafted()]
+            }
+            Some(file) => site(file),
             None => site(super::text::unknown(&node.span)),
         };
     }
@@ -132,6 +136,16 @@ fn in_value(key: &str, node: &Node, host: Host, context: &mut Context) -> Vec<Si
     {
         let config = super::text::under_header("#cloud-config\n", &content);
         return vec![Site::of_text(host, &node.span, config).drafted()];
+    }
+    if is_named && let Some(file) = program::named_file(&content.whole().text(), context) {
+        return site(file);
+    }
+    if text::contains(text, "<<") && text::contains(text, "\n#cloud-config") {
+        return Vec::from_iter(
+            program::in_shell(&content, context)
+                .into_iter()
+                .map(|site| Site { host, ..site }),
+        );
     }
     if key == "path"
         && PATCHED_FIELDS

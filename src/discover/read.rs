@@ -65,7 +65,14 @@ impl Site {
 
     /// Text that no agent of ours reads is a mistake only if it was plainly meant for one of them.
     fn is_for_another_agent(&self, payload: &Layer, guests: Guests) -> bool {
-        if payload.source.bytes().starts_with(b"#!ipxe") {
+        // Azure's agent for Windows only saves the text, for an extension to run.
+        let is_only_saved = guests
+            .provider
+            .is_some_and(|provider| provider.name == "azure")
+            && guests.image.is_some_and(|image| image.name == "windows");
+        if payload.source.bytes().starts_with(b"#!ipxe")
+            || (is_only_saved && has_no_part_for_us(payload))
+        {
             return true;
         }
         if guests.image.is_none()

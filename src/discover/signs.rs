@@ -10,6 +10,8 @@ use crate::syntax::doc::Node;
 const MARKS: &[&str] = &[
     "UserData",
     "userData",
+    "userdata",
+    "K3sCommands",
     "user_data",
     "user-data",
     "custom_data",

@@ -10,7 +10,7 @@ use super::text;
 use crate::agent::header;
 use crate::boot::Guests;
 use crate::payload::provider::Provider;
-use crate::source::{Quoting, SourceId, Span, Src, TextBuilder};
+use crate::source::{Origin, Quoting, SourceId, Span, Src, TextBuilder};
 use crate::syntax::doc::{Entry, Node};
 use crate::syntax::template::{self, Choices};
 
@@ -56,6 +56,8 @@ pub struct Site {
     pub guests: Guests,
     /// One for each way through its conditions.
     pub variants: Vec<Variant>,
+    /// More text follows, which may close what this leaves open.
+    pub is_piece: bool,
     /// Why some or all of its text could not be worked out.
     pub unread: Option<&'static str>,
 }
@@ -148,6 +150,7 @@ impl Site {
                 is_certain,
                 is_dormant,
             }],
+            is_piece: false,
             unread: None,
         }
     }
@@ -233,6 +236,35 @@ impl Site {
     pub fn drafted(self) -> Self {
         Self {
             evidence: Evidence::Draft,
+            ..self
+        }
+    }
+
+    /// A cloud-config that a program reads whole is as sure as it would be by itself.
+    pub fn of_program(self) -> Self {
+        let is_whole = |part: &SitePart| {
+            matches!(part.text.origin, Origin::Input(_))
+                && part.text.bytes().starts_with(b"#cloud-config")
+        };
+        if self.parts().all(is_whole) {
+            self.passed_on()
+        } else {
+            self.drafted()
+        }
+    }
+
+    /// Its program adds to it.
+    pub fn into_piece(mut self) -> Self {
+        for part in self
+            .variants
+            .iter_mut()
+            .flat_map(|variant| &mut variant.parts)
+        {
+            part.text = text::open_ended(&part.text);
+        }
+        Self {
+            is_piece: true,
+            unread: Some("its program adds to it"),
             ..self
         }
     }

@@ -206,8 +206,8 @@ fn a_file_that_git_tracks_is_read_though_gitignore_matches_it() {
     };
     git(&["init", "--quiet"]);
     git(&["add", "--force", "seeds/kept.yaml"]);
-    for version in ["2", "4"] {
-        git(&["update-index", "--index-version", version]);
+    for form in ["--index-version=2", "--index-version=4", "--split-index"] {
+        git(&["update-index", form]);
         assert_eq!(checked(&folder, "."), ["seeds/kept.yaml"]);
     }
 }

@@ -18,21 +18,19 @@ pub fn tracked(root: &Path) -> BTreeSet<PathBuf> {
     let folder = named
         .and_then(|text| Some(root.join(text.strip_prefix("gitdir:")?.trim())))
         .unwrap_or(dot_git);
-    let index = folder.join("index");
-    let bytes = index
-        .is_file()
-        .then(|| fs::read(index).ok())
-        .flatten()
-        .unwrap_or_default();
-    // SHA-1, or else SHA-256.
-    let paths = [20, 32]
-        .into_iter()
-        .find_map(|hash_bytes| paths_in(&bytes, hash_bytes));
-    paths
-        .into_iter()
-        .flatten()
-        .map(|path| root.join(path))
-        .collect()
+    // A split index keeps most of its entries in a second file.
+    let is_index = |name: &str| name == "index" || name.starts_with("sharedindex.");
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let indexes = entries
+        .filter(|entry| entry.file_name().to_str().is_some_and(is_index) && entry.path().is_file());
+    let paths = indexes.filter_map(|index| {
+        let bytes = fs::read(index.path()).ok()?;
+        // SHA-1, or else SHA-256.
+        [20, 32]
+            .into_iter()
+            .find_map(|hash_bytes| paths_in(&bytes, hash_bytes))
+    });
+    paths.flatten().map(|path| root.join(path)).collect()
 }
 
 /// Versions 2 to 4.

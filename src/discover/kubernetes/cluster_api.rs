@@ -1,4 +1,4 @@
-//! Cluster API's bootstrap providers for kubeadm and RKE2, whose fields become a cloud-config or an Ignition config.
+//! Cluster API's bootstrap providers for kubeadm, RKE2, K3s and EKS, whose fields become a cloud-config or an Ignition config.
 
 use crate::boot::Guests;
 use crate::diagnostic::{Fix, rules};
@@ -22,6 +22,11 @@ const CONTAINER_LINUX_LISTS: [(&str, &str); 5] = [
     ),
 ];
 const SPECS: &[(&str, &str)] = &[
+    ("EKSConfig", "spec"),
+    ("EKSConfigTemplate", "spec.template.spec"),
+    ("KThreesConfig", "spec"),
+    ("KThreesConfigTemplate", "spec.template.spec"),
+    ("KThreesControlPlane", "spec.kthreesConfigSpec"),
     ("RKE2Config", "spec"),
     ("RKE2ConfigTemplate", "spec.template.spec"),
     ("RKE2ControlPlane", "spec"),
@@ -105,7 +110,11 @@ pub fn sites(spec: &Node, context: &mut Context) -> Vec<Site> {
         return vec![Site::new(Host::Kubernetes, &spec.span, Vec::new())];
     }
     refuse_numeric_modes(spec, context);
-    let sites = [cloud_config(spec), container_linux_config(spec, context)];
+    let sites = [
+        cloud_config(spec),
+        container_linux_config(spec, context),
+        additional_user_data(spec),
+    ];
     sites
         .into_iter()
         .flatten()
@@ -139,6 +148,16 @@ fn is_number(node: &Node) -> bool {
             .is_some_and(|text| text.parse::<u32>().is_ok())
 }
 
+/// RKE2 adds this text to the config that it makes.
+fn additional_user_data(spec: &Node) -> Option<Site> {
+    let value = spec.filled("agentConfig.additionalUserData.config")?;
+    if spec.str_at("agentConfig.format") == Some("ignition") {
+        return Some(Site::of_string(Host::Kubernetes, value).drafted());
+    }
+    let config = text::under_header("#cloud-config\n", &value.content()?);
+    Some(Site::of_text(Host::Kubernetes, &value.span, text::open_ended(&config)).drafted())
+}
+
 /// That format came before Butane. What the two have in common is checked as Butane.
 fn container_linux_config(spec: &Node, context: &mut Context) -> Option<Site> {
     let value = spec.filled("ignition.containerLinuxConfig.additionalConfig")?;
@@ -155,12 +174,15 @@ fn container_linux_config(spec: &Node, context: &mut Context) -> Option<Site> {
             ));
         }
         Err(fault) => {
-            context.problems.add(
-                &rules::YAML,
-                &text.span(fault.range),
-                fault.message,
-                fault.help,
-            );
+            context
+                .problems
+                .add(
+                    &rules::YAML,
+                    &text.span(fault.range),
+                    fault.message,
+                    fault.help,
+                )
+                .likely();
             Node::map(&value.span, Vec::new())
         }
     };
@@ -200,15 +222,13 @@ fn cloud_config(spec: &Node) -> Option<Site> {
     }
     let unknown = Node::new(&spec.span.part(0..0), Value::Unknown);
     let commands = |key| spec.items_at(key).to_vec();
-    // Cluster API runs `kubeadm` between the two, and adds files of its own.
-    let runcmd = [
-        commands("preKubeadmCommands"),
-        commands("preRKE2Commands"),
-        vec![unknown],
-        commands("postKubeadmCommands"),
-        commands("postRKE2Commands"),
-    ]
-    .concat();
+    // Cluster API joins the cluster between the two, and adds files of its own.
+    let around = |when: &str| {
+        let is_list = |name: &str| name.starts_with(when) && name.ends_with("Commands");
+        let lists = spec.entries().iter().filter(|entry| is_list(entry.name()));
+        Vec::from_iter(lists.flat_map(|entry| entry.value.items()).cloned())
+    };
+    let runcmd = [around("pre"), vec![unknown], around("post")].concat();
     let renamed = |key, fields: &[(&str, &str)]| {
         spec.items_at(key)
             .iter()

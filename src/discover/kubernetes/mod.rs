@@ -122,6 +122,14 @@ fn eksctl(cluster: &Node, context: &mut Context) -> Vec<Site> {
             .str_at("amiFamily")
             .is_some_and(|family| family.starts_with("Windows") || family == "Bottlerocket")
         {
+            let commands = group.filled("preBootstrapCommands");
+            sites.extend(commands.map(|list| {
+                Site::unread(
+                    Host::Kubernetes,
+                    &list.span,
+                    "its image's family runs no Unix shell",
+                )
+            }));
             continue;
         }
         if let Some(list) = group.filled("preBootstrapCommands") {

@@ -1,7 +1,6 @@
 //! Azure's `customData` and `userData`, in Bicep and in the JSON of a Resource Manager template. Both have the same functions.
 
 use super::literals::{self, Language};
-use super::strings;
 use crate::discover::context::Context;
 use crate::discover::site::{Host, Site};
 use crate::discover::text;
@@ -50,10 +49,15 @@ pub fn in_json(root: &Node, context: &mut Context) -> Vec<Site> {
 pub fn in_bicep(source: &Src, context: &mut Context) -> Vec<Site> {
     let mut sites = Vec::new();
     for (start, line) in lines(source.text().unwrap_or_default()) {
-        if let Some((key, _)) = line.split_once(':')
-            && KEYS.contains(&key.trim())
+        let key_end = |key: &&str| {
+            let (before, _) = line.split_once(&format!("{key}:"))?;
+            matches!(before.trim().as_bytes(), [] | [.., b'{' | b','])
+                .then_some(before.len() + key.len())
+        };
+        if !line.trim_start().starts_with("//")
+            && let Some(end) = KEYS.iter().find_map(key_end)
         {
-            let value = source.span(start + key.len() + 1..source.len());
+            let value = source.span(start + end + 1..source.len());
             let text = Template::Bicep(source).expression(&value, DEEPEST, context);
             sites.push(site(Host::Program, &value.part(0..0), text));
         }
@@ -79,7 +83,7 @@ impl Template<'_> {
     /// The one that `code` starts with, less any base64.
     fn expression(self, code: &Span, depth: usize, context: &mut Context) -> Option<Src> {
         let depth = depth.checked_sub(1)?;
-        context.budget.spend_bytes(code.range().len()).ok()?;
+        context.budget.spend_values(1).ok()?;
         let code = &code
             .part(code.range().len() - code.bytes().trim_ascii_start().len()..code.range().len());
         let length = code
@@ -89,17 +93,24 @@ impl Template<'_> {
             .count();
         let (name, rest) = (code.part(0..length), code.part(length..code.range().len()));
         match (name.bytes(), rest.bytes(), self) {
-            ([], [b'\'', ..], _) => Some(self.literals(code).into_iter().next()?.text),
+            ([], [b'\'', ..], _) => Some(self.literals(code).next()?.text),
             ([_, ..], [b'(', ..], _) => {
                 let inside = rest.part(1..rest.range().len());
-                let arguments = strings::arguments(&inside, &self.literals(&inside));
+                let arguments = literals::arguments(
+                    &inside,
+                    self.literals(&inside).map(|literal| literal.span),
+                );
                 self.call(&name.text(), &arguments, depth, context)
             }
-            ([_, ..], [] | [b'\r' | b'\n', ..], Self::Bicep(source)) => {
+            ([_, ..], [] | [b'\r' | b'\n', ..] | [b' ', b'}', ..], Self::Bicep(source)) => {
                 let declaration = format!("var {} =", name.text());
-                context.budget.spend_bytes(source.len()).ok()?;
-                let (line_start, _) =
-                    lines(source.text()?).find(|(_, line)| line.starts_with(&declaration))?;
+                let mut places = memchr::memmem::find_iter(source.bytes(), &declaration);
+                let found = places.find(|&at| at == 0 || source.bytes()[at - 1] == b'\n');
+                context
+                    .budget
+                    .spend_bytes(found.unwrap_or(source.len()))
+                    .ok()?;
+                let line_start = found?;
                 let start = line_start + declaration.len();
                 self.expression(&source.span(start..source.len()), depth, context)
             }
@@ -140,11 +151,11 @@ impl Template<'_> {
         }
     }
 
-    fn literals(self, code: &Span) -> Vec<literals::Literal> {
+    fn literals(self, code: &Span) -> impl Iterator<Item = literals::Literal> + use<> {
         let language = match self {
             Self::Bicep(_) => Language::Bicep,
             Self::Json(_) => Language::ResourceManager,
         };
-        literals::all(code, language)
+        literals::all(code.clone(), language)
     }
 }

@@ -41,6 +41,25 @@ impl Language {
         }
     }
 
+    /// The length of the comment or the regular expression that starts `rest`, whose quotes open nothing. Otherwise 1.
+    fn skipped(self, before: &[u8], rest: &[u8]) -> usize {
+        let up_to = |mark: &str| {
+            memchr::memmem::find(rest, mark.as_bytes()).map_or(rest.len(), |end| end + 1)
+        };
+        let is_pattern = || {
+            self == Self::TypeScript
+                && matches!(before.trim_ascii_end().last(), Some(b'(' | b'=' | b','))
+        };
+        match rest {
+            _ if self.starts_comment(rest) => up_to("\n"),
+            [b'/', b'*', ..] if self.starts_comment(b"//") => up_to("*/"),
+            [b'/', pattern @ ..] if is_pattern() => {
+                memchr::memchr2(b'/', b'\n', pattern).map_or(1, |end| end + 2)
+            }
+            _ => 1,
+        }
+    }
+
     /// Of the literal that starts `rest`. `before` ends with its prefix, if it has one.
     fn form(self, before: &[u8], rest: &[u8]) -> Option<Form> {
         let quotes: &[&'static str] = match self {
@@ -79,35 +98,38 @@ impl Language {
     }
 }
 
-pub fn all(code: &Span, language: Language) -> Vec<Literal> {
-    let (bytes, mut found, mut at) = (code.bytes(), Vec::new(), 0);
-    let end_of = |at: usize, mark: &str| {
-        memchr::memmem::find(&bytes[at..], mark.as_bytes()).map_or(bytes.len(), |end| at + end + 1)
-    };
-    while at < bytes.len() {
-        let rest = &bytes[at..];
-        let literal = match rest[0] {
-            b'"' | b'\'' | b'`' => language
-                .form(&bytes[at.saturating_sub(3)..at], rest)
-                .map(|form| quoted(&code.part(at..bytes.len()), form)),
-            b'<' if language == Language::Ruby => heredoc(&code.part(at..bytes.len())),
-            _ => None,
-        };
-        at = match &literal {
-            Some(literal) => at + literal.span.range().len(),
-            None if language.starts_comment(rest) => end_of(at, "\n"),
-            None if rest.starts_with(b"/*") && language.starts_comment(b"//") => end_of(at, "*/"),
-            None => at + 1,
-        };
-        found.extend(literal);
-    }
-    found
+pub fn all(code: Span, language: Language) -> impl Iterator<Item = Literal> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let bytes = code.bytes();
+        while at < bytes.len() {
+            let rest = || code.part(at..bytes.len());
+            let literal = match bytes[at] {
+                b'"' | b'\'' | b'`' => language
+                    .form(&bytes[at.saturating_sub(3)..at], &bytes[at..])
+                    .map(|form| quoted(&rest(), form)),
+                b'<' if language == Language::Ruby => heredoc(&rest()),
+                _ => None,
+            };
+            if let Some(literal) = literal {
+                at += literal.span.range().len();
+                return Some(literal);
+            }
+            at += language.skipped(&bytes[..at], &bytes[at..]);
+        }
+        None
+    })
 }
 
 fn quoted(rest: &Span, form: Form) -> Literal {
     // Bicep drops the line break behind three quotes.
-    let opening =
-        form.quote.len() + usize::from(!form.has_escapes && rest.bytes().starts_with(b"'''\n"));
+    let opening = form.quote.len()
+        + match rest.bytes() {
+            _ if form.has_escapes => 0,
+            [b'\'', b'\'', b'\'', b'\n', ..] => 1,
+            [b'\'', b'\'', b'\'', b'\r', b'\n', ..] => 2,
+            _ => 0,
+        };
     let (text, end) = body(rest, opening, form);
     Literal {
         span: rest.part(0..(end + form.quote.len()).min(rest.range().len())),
@@ -167,6 +189,9 @@ fn body(rest: &Span, start: usize, form: Form) -> (Src, usize) {
             .opener
             .is_some_and(|opener| bytes[at..].starts_with(opener.as_bytes()));
         let (meaning, length) = match bytes[at..] {
+            // However the file is saved, these languages read a line break as LF.
+            [b'\r', b'\n', ..] => (Some(""), 1),
+            [b'\\', b'\r', b'\n', ..] if form.has_escapes => (Some(""), 3),
             [b'\\', letter, ..] if form.has_escapes => match unescaped(letter) {
                 Some(meaning) => (Some(meaning), 2),
                 None => {
@@ -219,4 +244,31 @@ fn up_to_closing_brace(bytes: &[u8]) -> usize {
         depth == 0 && byte == b'}'
     });
     end.map_or(bytes.len(), |end| end + 1)
+}
+
+/// Up to the bracket that closes the call, or the end of `code`. `literals` are those from its start on.
+pub fn arguments(code: &Span, literals: impl Iterator<Item = Span>) -> Vec<Span> {
+    let (source, mut found) = (&code.source, Vec::new());
+    let mut strings = literals.peekable();
+    let (mut from, mut at, mut depth) = (code.start(), code.start(), 0);
+    while at < code.end() {
+        if let Some(literal) = strings.next_if(|literal| literal.start() <= at) {
+            at = at.max(literal.end());
+            continue;
+        }
+        match source.bytes()[at] {
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' if depth == 0 => break,
+            b')' | b']' | b'}' => depth -= 1,
+            b',' if depth == 0 => {
+                found.push(source.span(from..at));
+                from = at + 1;
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+    found.push(source.span(from..at));
+    found.retain(|argument| !argument.bytes().trim_ascii().is_empty());
+    found
 }

@@ -1,14 +1,16 @@
 //! User-data in the strings of a program. Nothing is run, and only literals are read, so the text is always a guess.
 //!
-//! `literals` finds the strings, and `strings`, `here_documents` and `azure` say which of them are user-data.
+//! `literals` finds the strings, and `strings`, `cdk`, `shell` and `azure` say which of them are user-data.
 
 pub mod azure;
-mod here_documents;
+mod cdk;
 mod literals;
+mod shell;
 mod strings;
 
 use super::context::Context;
 use super::site::{Host, Site};
+use crate::agent::header;
 use crate::discover::signs;
 use crate::source::Src;
 use crate::syntax::codec::text::{contains, lines};
@@ -57,7 +59,7 @@ fn kind_of(path: &str) -> Option<Kind> {
     Some(match name.rsplit('.').next()? {
         "go" => Kind::Strings(Language::Go),
         "py" => Kind::Strings(Language::Python),
-        "ts" | "js" | "mjs" | "mts" => Kind::Strings(Language::TypeScript),
+        "ts" | "tsx" | "js" | "jsx" | "mjs" | "mts" => Kind::Strings(Language::TypeScript),
         "rb" | "Vagrantfile" => Kind::Strings(Language::Ruby),
         "bicep" => Kind::Strings(Language::Bicep),
         "sh" | "bash" => Kind::Shell,
@@ -83,8 +85,8 @@ pub fn sites(source: &Src, context: &mut Context) -> Vec<Site> {
     }
     let sites = match kind_of(source.file()) {
         Some(Kind::Strings(Language::Bicep)) => azure::in_bicep(source, context),
-        Some(Kind::Strings(language)) => strings::sites(source, language, context),
-        Some(Kind::Shell) => here_documents::sites(source, context),
+        Some(Kind::Strings(language)) => in_strings(source, language, context),
+        Some(Kind::Shell) => shell::sites(source, context),
         Some(Kind::Unnamed) => return in_script(source, context),
         Some(Kind::Unknown) if !source.bytes().starts_with(HEADER.as_bytes()) => {
             return finish(source, bare_headers(source));
@@ -94,13 +96,40 @@ pub fn sites(source: &Src, context: &mut Context) -> Vec<Site> {
     finish(source, sites)
 }
 
+fn in_strings(source: &Src, language: Language, context: &mut Context) -> Vec<Site> {
+    let literals = Vec::from_iter(literals::all(source.whole(), language));
+    let calls = cdk::calls(source, &literals);
+    let arguments = Vec::from_iter(calls.iter().map(|call| call.inside.clone()));
+    let mut sites = strings::sites(&literals, &arguments, language, context);
+    sites.extend(cdk::sites(&calls, &literals, language, context));
+    sites
+}
+
+/// A script that stands in another host, such as a task of a playbook.
+pub fn in_shell(script: &Src, context: &mut Context) -> Vec<Site> {
+    finish(script, shell::sites(script, context))
+}
+
+/// The file that a setting or an option names, if it starts as user-data does.
+pub fn named_file(path: &str, context: &mut Context) -> Option<Src> {
+    let path = path
+        .trim_start_matches("file://")
+        .trim_start_matches("fileb://")
+        .trim_start_matches('@');
+    if !path.contains('.') || path.contains(char::is_whitespace) {
+        return None;
+    }
+    let (_, file) = context.open(path)?;
+    header::type_of(file.bytes()).and_then(|_| context.read(path))
+}
+
 fn in_script(source: &Src, context: &mut Context) -> Vec<Site> {
     let interpreter = source.first_line();
     let sites = match interpreter.bytes() {
         [b'#', b'!', rest @ ..] if contains(rest, "python") => {
-            strings::sites(source, Language::Python, context)
+            in_strings(source, Language::Python, context)
         }
-        [b'#', b'!', rest @ ..] if contains(rest, "sh") => here_documents::sites(source, context),
+        [b'#', b'!', rest @ ..] if contains(rest, "sh") => shell::sites(source, context),
         _ => return Vec::new(),
     };
     finish(source, sites)
@@ -113,7 +142,7 @@ fn finish(source: &Src, sites: Vec<Site>) -> Vec<Site> {
     } else {
         sites
     };
-    sites.into_iter().map(Site::drafted).collect()
+    sites.into_iter().map(Site::of_program).collect()
 }
 
 /// Those alone on their line, as in a string of many lines.
@@ -125,7 +154,7 @@ fn bare_headers(source: &Src) -> Vec<Site> {
 
 /// A string that goes on behind the header is no mere mention of it.
 fn starts_string(before: &[u8], after: &[u8]) -> bool {
-    let is_quoted = matches!(before, [first, .., b'"' | b'\'' | b'`'] if !b"#*/".contains(first))
+    let is_quoted = matches!(before, [first, .., b'"' | b'\'' | b'`' | b'{' | b'('] if !b"#*/".contains(first))
         || matches!(before, [b'"' | b'\'' | b'`']);
     is_quoted && (after.is_empty() || after.starts_with(b"\\n") || before.starts_with(b"echo"))
 }
@@ -135,7 +164,10 @@ fn unread_headers(source: &Src, is_written: fn(&[u8], &[u8]) -> bool) -> Vec<Sit
     let site = |(start, line): (usize, &str)| {
         let (before, after) = line
             .split_once(HEADER)
-            .or(line.split_once("<powershell>"))?;
+            .or(line.split_once("<powershell>"))
+            .or(line
+                .split_once("#!/bin/bash")
+                .filter(|(before, _)| signs::names_user_data(before)))?;
         let header = source.span(start + before.len()..start + line.len() - after.len());
         (is_written(before.trim().as_bytes(), after.trim().as_bytes())
             && !after.contains("/etc/cloud/"))

@@ -15,8 +15,8 @@ use crate::boot::Guests;
 use crate::diagnostic::Report;
 use crate::discover::attributes::{self, USER_DATA_NAMES};
 use crate::discover::context::Context;
-use crate::discover::guests;
 use crate::discover::site::{Gathered, Host, Site, SitePart};
+use crate::discover::{guests, signs};
 use crate::source::Span;
 use crate::source::limits::Limit;
 use crate::syntax::codec::text::contains;
@@ -38,12 +38,15 @@ const MARKS: &[&str] = &[
     "cloud-config",
     "startup",
     "ct_config",
+    "//samples/terraform/module",
 ];
 /// Arguments that hold a map, with user-data under one of its keys.
 const MAPS: [&str; 4] = ["metadata", "node_metadata", "extra_config", "config"];
 /// Arguments of any text, such as a file's or an output's. They count when they hold a cloud-config.
 const ANY_TEXT: [&str; 3] = ["content", "data", "value"];
 
+/// The argument of `kubectl_manifest`.
+const MANIFEST: &str = "yaml_body";
 /// What each block of a called module costs of the budget, for the checks of its user-data.
 const BLOCK_STEPS: usize = 20;
 
@@ -261,6 +264,9 @@ impl<'a, 'b> Search<'a, 'b> {
             Ok(instance) if self.module(&instance).is_ok() => return,
             Err(Unfollowed::TooDeep) => TOO_MANY_CALLS,
             _ if self.context.budget.is_spent() => OVER_BUDGET,
+            _ if contains(source.span().bytes(), "//samples/terraform/module") => {
+                "its module is not on disk"
+            }
             _ => return self.arguments("", call, scope),
         };
         self.sites.push(unchecked(&source.span(), reason));
@@ -283,6 +289,8 @@ impl<'a, 'b> Search<'a, 'b> {
                 self.argument(kind, name, expr, scope);
             } else if MAPS.contains(&name.as_str()) || has_user_data_key(expr) {
                 self.inside(kind, expr, scope);
+            } else if name == MANIFEST {
+                self.manifest(expr, scope);
             } else if takes_any_text(name) {
                 self.any_text(expr, scope);
             }
@@ -335,6 +343,15 @@ impl<'a, 'b> Search<'a, 'b> {
             self.in_each_variant(&query.span(), scope, |evaluator| {
                 Vec::from_iter(own_module::site(query, scope, evaluator))
             });
+        }
+    }
+
+    fn manifest(&mut self, expr: &Expr, scope: &Scope) {
+        let text = Evaluator::new(self.context, self.modules)
+            .value(expr, scope)
+            .text();
+        if signs::has_user_data_key(text.bytes()) {
+            self.context.nested.push(text.with_missing_lines());
         }
     }
 

@@ -25,15 +25,20 @@ fn is_undecided(stop: &Stop, script: &Script, text: &Src) -> bool {
     let line = stop.span.line();
     let missing = text.holes().lines_in(0..text.len());
     let before = text.bytes()[..stop.span.start().min(text.len())].trim_ascii_end();
+    let is_unclosed = matches!(
+        stop.cause,
+        Cause::Syntax(Mistake::Unclosed | Mistake::OpenQuote, _)
+    );
     let awaits_a_command = before.ends_with(b"&&") || before.ends_with(b"|");
     let indent = line.bytes().len() - line.bytes().trim_ascii_start().len();
     // What fills the first word may be a keyword.
-    let starts_with_hole = text
-        .holes()
-        .any_in(line.start() + indent..line.start() + indent + 1);
-    let is_open = stop.span.touches_hole()
+    let has_value = |range| !text.holes().words_in(range).is_empty();
+    let starts_with_hole = has_value(line.start() + indent..line.start() + indent + 1);
+    let is_open = has_value(stop.span.range())
         || starts_with_hole
-        || (line.touches_hole() && !missing.is_empty())
+// Missing lines may be all that a block holds.
+|| (!is_unclosed && !text.holes().lines_in(before.len()..stop.span.start()).is_empty() && matches!(stop.span.bytes(), b"esac" | b"fi" | b"done" | b"}" | b"else"))
+        || (has_value(line.range()) && !missing.is_empty() && !is_unclosed)
         || (awaits_a_command && text.holes().any_in(before.len()..stop.span.start()))
         || missing
             .iter()
@@ -43,11 +48,7 @@ fn is_undecided(stop: &Stop, script: &Script, text: &Src) -> bool {
             .iter()
             .any(|mark| line.trim_start().starts_with(mark))
             && !script.is_in_here_document(start)
-            && (start < stop.span.end()
-                || matches!(
-                    stop.cause,
-                    Cause::Syntax(Mistake::Unclosed | Mistake::OpenQuote, _)
-                ))
+            && (start < stop.span.end() || is_unclosed)
     };
     is_open
         || TEMPLATE_MARKS

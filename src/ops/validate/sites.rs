@@ -15,6 +15,7 @@ use crate::source::{Origin, WrittenText};
 use crate::syntax::template::Instance;
 
 const SYNTAX: [&Rule; 3] = [&rules::YAML, &rules::JSON, &rules::SHELL_SYNTAX];
+const UNENDED: [&Rule; 2] = [&rules::HERE_DOCUMENT, &rules::WINDOWS_MARKER];
 const DOUBTFUL_SYNTAX: &str =
     "it cannot be read with some arms of its conditions, which may never be taken together";
 
@@ -205,6 +206,10 @@ impl<'a> CheckedVariant<'a> {
             && let [only] = layers
         {
             lint::assembled::untranslated(only, &mut report);
+        }
+        if site.is_piece {
+            report
+                .retain(|found| !SYNTAX.contains(&found.cause) && !UNENDED.contains(&found.cause));
         }
         // A hole may leave a config unread without a fault.
         let is_unread =

@@ -29,7 +29,9 @@ pub fn kept_after(text: &str, markers: &[Marker], choices: &mut Choices) -> Vec<
                 let condition = marker
                     .condition(text)
                     .or_else(|| with_else.contains(&index).then(|| marker.expression(text)));
+                // Ruby's `case` has no text of its own.
                 is_kept = block.is_reached
+                    && !marker.expression(text).starts_with("case ")
                     && !block.has_taken_an_arm
                     && condition.is_none_or(|condition| choices.holds(condition));
                 block.has_taken_an_arm |= is_kept;

@@ -29,7 +29,7 @@ impl Choices {
             return !self.holds(&format!("{value} == \"{text}\""));
         }
         if let Some(name) = condition
-            .strip_prefix('!')
+            .strip_prefix(['!', '^'])
             .or(condition.strip_prefix("not "))
             && is_name(name.trim())
         {

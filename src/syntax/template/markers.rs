@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Engine, terraform};
+use crate::syntax::codec::text;
 
 /// A closing brace is looked for no further than this, which keeps unclosed ones cheap.
 const LONGEST_MARKER: usize = 2048;
@@ -60,7 +61,14 @@ impl Marker {
     /// Of an `if`, an `elif`, or Go's `else if` and `with`.
     pub fn condition<'a>(&self, text: &'a str) -> Option<&'a str> {
         let expression = self.expression(text);
-        let mut starts = ["if ", "elif ", "elsif ", "else if ", "with ."].iter();
+        // Mustache's `{{^name}}` is the opposite of `{{#name}}`.
+        if expression.starts_with('^') {
+            return Some(expression);
+        }
+        let mut starts = [
+            "if ", "#if ", "elif ", "elsif ", "when ", "else if ", "with .", "#",
+        ]
+        .iter();
         let condition = starts.find_map(|start| expression.strip_prefix(start))?;
         Some(condition.trim())
     }
@@ -198,8 +206,8 @@ fn erb(text: &str, at: usize) -> Option<Marker> {
     let code = text[at + 2..range.end - 2].trim_matches(['-', ' ']);
     let role = match code.split(' ').next().unwrap_or_default() {
         _ if code.starts_with('=') => Role::Value,
-        "if" | "unless" | "for" => Role::Open,
-        "else" | "elsif" => Role::Else,
+        "if" | "unless" | "for" | "case" => Role::Open,
+        "else" | "elsif" | "when" => Role::Else,
         "end" | "}" => Role::Close,
         // A lone name is there to be replaced.
         name if name == code
@@ -327,6 +335,9 @@ fn braces(text: &str, at: usize, sought: Sought) -> Option<Marker> {
         {
             Role::Silent
         }
+        // Mustache and Handlebars.
+        _ if is_go && inside(marker).starts_with(['#', '^']) => Role::Open,
+        _ if is_go && inside(marker).starts_with('/') => Role::Close,
         _ if is_go => role_of(keyword(marker)).unwrap_or(Role::Value),
         _ => Role::Value,
     };
@@ -427,5 +438,35 @@ pub fn scan_for_builds(text: &str) -> Vec<Marker> {
     markers
         .iter_mut()
         .for_each(|marker| marker.is_conclusive = false);
+    markers.extend(text::lines(text).filter_map(whole_value));
     markers
+}
+
+/// The value of a line, if all of it is a name in the brackets of some pipeline, such as `$(name)` or `#{Name}#`.
+fn whole_value((start, line): (usize, &str)) -> Option<Marker> {
+    const BRACKETS: [(&str, &str); 5] = [
+        ("#{", "}#"),
+        ("$(", ")"),
+        ("((", "))"),
+        ("[[ .", "]]"),
+        ("#@ ", ""),
+    ];
+    let (key, value) = line.split_once(": ")?;
+    let (open, close) = BRACKETS.iter().find(|(open, _)| value.starts_with(open))?;
+    let name = value
+        .trim_end()
+        .strip_prefix(open)?
+        .strip_suffix(close)?
+        .trim();
+    let is_name = name
+        .chars()
+        .all(|c| c.is_alphanumeric() || "._-".contains(c));
+    let at = start + key.len() + 2;
+    (is_name && !name.is_empty()).then(|| Marker {
+        range: at..at + value.trim_end().len(),
+        role: Role::Value,
+        engine: Engine::Substitution,
+        // YAML takes these for a comment, so that no value shows them.
+        is_conclusive: open.starts_with('#'),
+    })
 }

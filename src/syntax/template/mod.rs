@@ -30,7 +30,7 @@ pub use placeholder::{
 pub use reader::{
     Attempt, Reading, Templates, of_jinja_script, of_script, read, read_jinja, without_preamble,
 };
-pub use unknowns::is_near_hole;
+pub use unknowns::{is_near_hole, mark as mark_unknowns};
 pub use variants::Variants;
 
 use crate::diagnostic::Report;

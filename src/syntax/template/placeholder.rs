@@ -138,9 +138,11 @@ pub fn names_to_fill(text: &str) -> Vec<&str> {
 
 fn is_name_to_replace(text: &str) -> bool {
     let name = text.trim_matches(['@', '%', '_']);
-    let is_capitals = name
-        .bytes()
-        .all(|byte| byte.is_ascii_uppercase() || b"_-".contains(&byte));
+    let is_capitals = name.bytes().all(|byte| {
+        byte.is_ascii_uppercase()
+            || b"_-".contains(&byte)
+            || (byte.is_ascii_digit() && name.contains('_'))
+    });
     is_capitals
         && (name.contains(['_', '-'])
             || name.len() < text.len()

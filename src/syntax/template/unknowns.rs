@@ -91,8 +91,10 @@ pub fn is_fault_of_its_line(span: &Span) -> bool {
     let line = span.line();
     let alone = Source::input("", line.bytes().trim_ascii().to_vec());
 
+    // No value is there to close the author's bracket or quote.
+    let is_opener = matches!(span.bytes(), b"[" | b"{" | b"\"" | b"'");
     // An alias needs its anchor, which another line has.
-    !line.touches_hole()
+    (is_opener || line.source.holes().words_in(line.range()).is_empty())
         && !line.bytes().contains(&b'*')
         && yaml::parse(&alone, Dialect::Go, &mut Budget::default()).is_err()
 }

@@ -30,8 +30,13 @@ fn line_above(source: &Source, line: usize) -> Option<usize> {
 
 /// The first line of a `|` block that is no further in than its key, and so is not in the block.
 pub fn unindented_block(source: &Source, number: usize) -> Option<Fault> {
-    let above = &source.bytes()[source.line(line_above(source, number)?)];
+    let key_line = source.line(line_above(source, number)?);
+    let above = &source.bytes()[key_line.clone()];
     let line = source.line(number);
+    // The block's own lines may be filled in later.
+    if !source.holes().lines_in(key_line.end..line.start).is_empty() {
+        return None;
+    }
     let column = |text: &[u8], skipped: &[u8]| {
         text.iter()
             .take(LONGEST_LINE)

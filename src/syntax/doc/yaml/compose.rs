@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry as Slot;
+use std::ops::Range;
 
 use super::tokens::{Kind, Token, Tokens};
 use super::{Dialect, Document, resolve};
@@ -392,21 +393,36 @@ impl<'a> Composer<'a> {
     fn flow<T>(
         &mut self,
         close: Kind,
-        mut member: impl FnMut(&mut Self) -> Parsed<T>,
+        member: impl FnMut(&mut Self) -> Parsed<T>,
     ) -> Parsed<Vec<T>> {
         let open = self.take()?;
+        let open = open.start..open.end;
+        self.members(close, &open, member).or_else(|found| {
+            // Whatever stops the reader on a later line, the cause is the bracket.
+            let rest = &self.source.bytes()[open.start..];
+            let count =
+                |brackets: &[u8]| rest.iter().filter(|byte| brackets.contains(byte)).count();
+            let is_on_later_line =
+                self.source.bytes()[open.start..found.range.start.max(open.start)].contains(&b'\n');
+            match found.limit.is_none() && is_on_later_line && count(b"[{") > count(b"]}") {
+                true => never_closed(open),
+                false => Err(found),
+            }
+        })
+    }
+
+    fn members<T>(
+        &mut self,
+        close: Kind,
+        open: &Range<usize>,
+        mut member: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
         let mut members = Vec::new();
         loop {
             let is_separated = members.is_empty() || self.skip(Kind::Comma)?;
             match self.peek()? {
                 kind if kind == close => return self.take().map(|_| members),
-                Kind::End => {
-                    return fault(
-                        open.start..open.end,
-                        "this bracket is never closed",
-                        "close it, or quote the value",
-                    );
-                }
+                Kind::End => return never_closed(open.clone()),
                 _ if is_separated => members.push(member(self)?),
                 _ => {
                     let help = "add the comma or bracket, or quote an item that contains `?`, `:`, brackets or braces";
@@ -510,4 +526,12 @@ impl<'a> Composer<'a> {
         }
         Ok(Value::Map(entries.into()))
     }
+}
+
+fn never_closed<T>(bracket: Range<usize>) -> Parsed<T> {
+    fault(
+        bracket,
+        "this bracket is never closed",
+        "close it, or quote the value",
+    )
 }

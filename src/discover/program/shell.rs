@@ -1,0 +1,109 @@
+//! The here-documents of a shell script that makes user-data, and the files that it gives to a cloud's command line.
+
+use crate::discover::context::Context;
+use crate::discover::signs;
+use crate::discover::site::{Host, Site};
+use crate::discover::text;
+use crate::payload::{self, Kind};
+use crate::source::{Span, Src};
+use crate::syntax::codec::text::contains;
+use crate::syntax::shell::{self, Dialect, Operator, Script};
+
+/// Each is looked for in every here-document.
+const MOST_REPLACED: usize = 32;
+
+pub fn sites(source: &Src, context: &mut Context) -> Vec<Site> {
+    let script = shell::parse(source, Dialect::Bash, &mut context.budget);
+    let (mut sites, replaced) = (named_files(&script, context), replaced_words(source));
+    for redirection in script
+        .commands()
+        .iter()
+        .flat_map(|command| &command.redirections)
+    {
+        let Operator::HereDocument(number) = redirection.operator else {
+            continue;
+        };
+        let (line, body) = (redirection.span.line(), &script.here_documents[number]);
+        let text = body.text();
+        let is_script = text.bytes().starts_with(b"#!/") && signs::names_user_data(&line.text());
+        let is_butane =
+            text.bytes().starts_with(b"variant:") && payload::kind_of(&text) == Kind::Butane;
+        // There it is the image's own configuration.
+        if contains(line.bytes(), "/etc/cloud/")
+            || !(is_script || is_butane || signs::has_header_and_more(text.bytes()))
+        {
+            continue;
+        }
+        let site = Site::of_text(
+            Host::Program,
+            &body.span,
+            replaced
+                .iter()
+                .fold(text, |text, word| text::with_holes_for(&text, word))
+                .with_missing_lines(),
+        );
+        sites.push(if is_appended_to(&line, context) {
+            site.into_piece()
+        } else {
+            site
+        });
+    }
+    sites
+}
+
+/// The names in capitals that the script replaces, as in `sed s/NAME/web/`.
+fn replaced_words(source: &Src) -> Vec<&str> {
+    let is_name = |word: &&str| {
+        word.len() > 2
+            && word
+                .chars()
+                .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
+    };
+    let commands = source
+        .text()
+        .unwrap_or_default()
+        .lines()
+        .filter(|line| line.contains("sed "));
+    commands
+        .flat_map(|line| line.split(['/', '|']))
+        .filter(is_name)
+        .take(MOST_REPLACED)
+        .collect()
+}
+
+/// Whether later lines add to the file that this one writes.
+fn is_appended_to(line: &Span, context: &mut Context) -> bool {
+    let (text, later) = (line.text(), line.source.span(line.end()..line.source.len()));
+    let target = text
+        .split_once('>')
+        .and_then(|(_, rest)| rest.trim_start_matches('>').split_whitespace().next());
+    let Some(target) = target.filter(|_| context.budget.spend_bytes(later.range().len()).is_ok())
+    else {
+        return false;
+    };
+    later
+        .text()
+        .split(">>")
+        .skip(1)
+        .any(|rest| rest.trim_start().starts_with(target))
+}
+
+/// As in `--user-data file://boot.sh`.
+fn named_files(script: &Script, context: &mut Context) -> Vec<Site> {
+    let mut sites = Vec::new();
+    for statement in script.statements() {
+        for pair in statement.words.windows(2) {
+            let option = pair[0].span.text();
+            if option.starts_with("--")
+                && signs::names_user_data(&option)
+                && let Some(path) = pair[1].literal()
+            {
+                sites.extend(
+                    super::named_file(&path, context)
+                        .map(|file| Site::of_text(Host::Program, &pair[1].span, file)),
+                );
+            }
+        }
+    }
+    sites
+}

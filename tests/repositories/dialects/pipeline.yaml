@@ -1,0 +1,4 @@
+#cloud-config
+hostname: #{Name}#
+package_update: $(refresh)
+pakages: [git]

@@ -1,0 +1,5 @@
+autoinstall:
+  version: 1
+  user-data:
+    runcmd:
+      - done

@@ -1,0 +1,3 @@
+script = "#!/bin/bash\nfor zone in a b; do\n"
+script += "done\n"
+launch = {"UserData": script}

@@ -1,0 +1,6 @@
+user_data = """\
+#!/bin/bash
+if true; then
+  date
+fi
+"""
