@@ -65,7 +65,7 @@ def after_header(line: str, header: re.Match[str], below: str, fault: str) -> st
         return f"{before}\\n{fault}{after}"
     if after.strip():
         # It is one string of a list of lines.
-        return f"{line}\n{line[: header.start()].replace('- - ', '  - ')}{fault}{after}"
+        return f"{line}\n{line[: header.start()].replace('- - ', '  - ').replace('[', ' ')}{fault}{after}"
     is_alone = not line[: header.start()].strip()
     # In a quoted string of YAML, one line break is only a blank.
     return f"{line}\n\n{indent_of(line if is_alone else below)}{fault}"

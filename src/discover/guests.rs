@@ -15,7 +15,7 @@ const FAMILIES: [(&str, &str); 12] = [
     ("bottlerocket", "bottlerocket"),
     ("flatcar", "flatcar"),
     ("rhcos", "rhcos"),
-    ("fcos", "fcos coreos"),
+    ("fcos", "fcos fedoracoreos"),
     ("ubuntu", "ubuntu ubuntuserver bionic focal jammy noble"),
     ("debian", "debian buster bullseye bookworm trixie"),
     ("amazon-linux", "amzn al amazonlinux"),
@@ -31,7 +31,10 @@ const VENDORS_WORDS: &str = "x amd arm aarch v sp p gen gp hvm ssd ebs ami amazo
 
 /// `reference` is an image's name, a filter for it, or the path of a parameter that holds its id.
 pub fn of_image(reference: &str) -> Guests {
-    let lower_case = reference.to_lowercase();
+    // CoreOS alone is Container Linux, which had another agent.
+    let lower_case = reference
+        .to_lowercase()
+        .replace("fedora-coreos", "fedoracoreos");
     let words = Vec::from_iter(
         lower_case
             .split(|c: char| !c.is_ascii_alphabetic())
@@ -158,7 +161,8 @@ mod tests {
             ),
             ("debian-cloud/debian-12", Some("debian"), false),
             ("ubuntu-22.04-docker", Some("ubuntu"), true),
-            ("fedora-coreos-stable", Some("fcos"), true),
+            ("fedora-coreos-stable", Some("fcos"), false),
+            ("CoreOS Stable", None, true),
             ("Windows Server 2022", Some("windows"), false),
             ("win-win-appliance", None, true),
             ("ami-0a1b2c", None, false),

@@ -279,7 +279,10 @@ fn is_payload(source: &Src) -> bool {
         || match payload::kind_of(source) {
             Kind::Unknown | Kind::CloudConfig => false,
             Kind::Wrapper | Kind::NODE_CONFIG => {
-                !has_other_objects() && !contains(source.bytes(), "{{")
+                !has_other_objects()
+                    && !["{{", "AWS::"]
+                        .iter()
+                        .any(|mark| contains(source.bytes(), mark))
             }
             _ => true,
         }

@@ -98,6 +98,17 @@ fn sensitive_values(node: &Node, found: &mut Vec<Span>) {
 }
 
 fn in_value(key: &str, node: &Node, host: Host, context: &mut Context) -> Vec<Site> {
+    // A chart's values, which it puts into Cluster API's objects.
+    if key.ends_with("KubeadmCommands") && node.items().iter().any(|item| item.as_str().is_some()) {
+        return vec![
+            Site::new(
+                host,
+                &node.span,
+                vec![SitePart::of_commands(node.items(), &node.span)],
+            )
+            .drafted(),
+        ];
+    }
     if node.as_str().is_none() && !node.is_unknown() {
         return Vec::new();
     }

@@ -120,8 +120,10 @@ impl SitePart {
         let is_typed_key = self.declared.as_deref() == Some(header::CLOUD_CONFIG)
             && text::contains(first.bytes(), ": ")
             && !first.part(0..1).touches_hole();
-        let is_header =
-            is_typed_key || first.bytes().starts_with(b"#") || first.bytes().starts_with(b"<");
+        let is_header = is_typed_key
+            || first.bytes().starts_with(b"#")
+            || first.bytes().starts_with(b"<")
+            || first.bytes().starts_with(b"{\"ignition\"");
         let decisive = if is_header {
             first.start()
         } else {

@@ -111,6 +111,21 @@ impl SitePart {
         }
     }
 
+    /// The same, from a list with a command in each item.
+    pub fn of_commands<'a>(items: impl IntoIterator<Item = &'a Node>, list: &Span) -> Self {
+        let mut builder = TextBuilder::new(list, Quoting::Bare);
+        for item in items {
+            builder.copy(
+                &item
+                    .content()
+                    .unwrap_or_else(|| text::unknown(&item.span))
+                    .whole(),
+            );
+            builder.escape("\n", &item.span.after());
+        }
+        Self::commands(&builder.finish().with_missing_lines())
+    }
+
     /// Text that the host hands to a shell, so that it needs no `#!` line.
     pub fn script(text: Src) -> Self {
         let has_header = text.bytes().starts_with(b"#!");
@@ -176,7 +191,14 @@ impl Site {
     /// The value of one of Terraform's arguments.
     pub fn of_argument(host: Host, span: &Span, text: Src, attribute: &Attribute) -> Self {
         if attribute.is_startup_script {
-            return Self::new(host, span, vec![SitePart::script(text)]);
+            // Some appliances hand their startup script to cloud-init.
+            let may_be_appliances = text.bytes().starts_with(b"#cloud-config");
+            let site = Self::new(host, span, vec![SitePart::script(text)]);
+            return if may_be_appliances {
+                site.drafted()
+            } else {
+                site
+            };
         }
         let site = Self::of_text(host, span, text);
         match attribute.provider {

@@ -60,6 +60,7 @@ pub fn set_aside(config: &Node, options: &Options, report: &mut Report) -> Node 
 fn may_be_for_a_module(entry: &Entry) -> bool {
     entry.value.is_map()
         && !entry.key.is_unknown()
+        && entry.name().starts_with(char::is_alphabetic)
         && !schema::only_holds_anchors(entry)
         && vendors::is_stranger(entry.name())
 }

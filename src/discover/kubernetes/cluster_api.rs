@@ -6,7 +6,6 @@ use crate::discover::context::Context;
 use crate::discover::site::{Host, Site, SitePart};
 use crate::discover::spelling::{self, Syntax};
 use crate::discover::text;
-use crate::source::{Quoting, TextBuilder};
 use crate::syntax::doc::yaml::{self, Dialect};
 use crate::syntax::doc::{Entry, Node, Style, Value};
 use crate::syntax::template;
@@ -290,17 +289,7 @@ fn cloud_config(spec: &Node) -> Option<Site> {
 fn commands_alone(spec: &Node) -> Option<Site> {
     let lists = ["preKubeadmCommands", "postKubeadmCommands"].map(|key| spec.items_at(key));
     let first = lists.iter().copied().flatten().next()?;
-    let mut builder = TextBuilder::new(&spec.span, Quoting::Bare);
-    for item in lists.into_iter().flatten() {
-        builder.copy(
-            &item
-                .content()
-                .unwrap_or_else(|| text::unknown(&item.span))
-                .whole(),
-        );
-        builder.escape("\n", &item.span.after());
-    }
-    let script = SitePart::commands(&builder.finish().with_missing_lines());
+    let script = SitePart::of_commands(lists.into_iter().flatten(), &spec.span);
     Some(Site::new(Host::Kubernetes, &first.span, vec![script]).drafted())
 }
 

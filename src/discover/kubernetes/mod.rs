@@ -7,10 +7,10 @@ mod karpenter;
 pub use cluster_api::has_go_action;
 
 use super::context::Context;
+use super::other;
 use super::signs;
 use super::site::{Host, Site, SitePart};
 use super::spelling::{self, Syntax};
-use super::{other, text};
 use crate::agent::{machine_config, node_config, wrapper};
 use crate::boot::Guests;
 use crate::syntax::doc::Node;
@@ -54,7 +54,7 @@ fn in_object(object: &Node, context: &mut Context) -> Vec<Site> {
             machine_config::check_manifest(object, &mut context.problems);
             machine_config(object).into_iter().collect()
         }
-        "ClusterConfig" => eksctl(object, context),
+        "ClusterConfig" => eksctl(object),
         "Secret" => secret(object),
         _ if kind.starts_with("VirtualMachine") => {
             let mut found = Vec::new();
@@ -111,7 +111,7 @@ fn kubevirt(node: &Node, found: &mut Vec<Site>) {
 }
 
 /// eksctl makes scripts of these, in each group's user-data.
-fn eksctl(cluster: &Node, context: &mut Context) -> Vec<Site> {
+fn eksctl(cluster: &Node) -> Vec<Site> {
     let mut sites = Vec::new();
     for group in ["nodeGroups", "managedNodeGroups"]
         .iter()
@@ -133,17 +133,8 @@ fn eksctl(cluster: &Node, context: &mut Context) -> Vec<Site> {
             continue;
         }
         if let Some(list) = group.filled("preBootstrapCommands") {
-            let line = |item: &Node| item.content().unwrap_or_else(|| text::unknown(&item.span));
-            let (lines, line_break) = (
-                Vec::from_iter(list.items().iter().map(line)),
-                text::filled("\n", &list.span.after()),
-            );
-            let script = text::with_separator(&list.span, &line_break, &lines, &mut context.budget);
-            sites.push(Site::new(
-                Host::Kubernetes,
-                &list.span,
-                vec![SitePart::commands(&script.with_missing_lines())],
-            ));
+            let script = SitePart::of_commands(list.items(), &list.span);
+            sites.push(Site::new(Host::Kubernetes, &list.span, vec![script]));
         }
         if let Some(value) = group.filled("overrideBootstrapCommand")
             && let Some(text) = value.content()

@@ -20,8 +20,9 @@ const HEADER: &str = "#cloud-config";
 const PUT_TOGETHER: &str = "its program puts it together";
 
 /// A program that has none of these is not read.
-const MARKS: [&str; 9] = [
+const MARKS: [&str; 10] = [
     HEADER,
+    "\"ignition\"",
     "serData",
     "ser_data",
     "ser-data",

@@ -26,11 +26,14 @@ pub fn sites(source: &Src, context: &mut Context) -> Vec<Site> {
         let (line, body) = (redirection.span.line(), &script.here_documents[number]);
         let text = body.text();
         let is_script = text.bytes().starts_with(b"#!/") && signs::names_user_data(&line.text());
-        let is_butane =
-            text.bytes().starts_with(b"variant:") && payload::kind_of(&text) == Kind::Butane;
+        let is_for_ignition = (text.bytes().starts_with(b"variant:")
+            && payload::kind_of(&text) == Kind::Butane)
+            || (text.bytes().starts_with(b"{")
+                && contains(line.bytes(), ".ign")
+                && contains(text.bytes(), "\"ignition\""));
         // There it is the image's own configuration.
         if contains(line.bytes(), "/etc/cloud/")
-            || !(is_script || is_butane || signs::has_header_and_more(text.bytes()))
+            || !(is_script || is_for_ignition || signs::has_header_and_more(text.bytes()))
         {
             continue;
         }

@@ -48,8 +48,18 @@ fn site(first: &Literal, text: &Src, context: &mut Context) -> Option<Site> {
         signs::has_header_and_more(start) || (is_script && start.trim_ascii_end().contains(&b'\n'));
     let lead = lead(&first.span);
     if !is_whole {
-        return (start == b"#cloud-config\n" && !lead.bytes().ends_with(b", "))
-            .then(|| Site::unread(Host::Program, &first.span, PUT_TOGETHER));
+        let starts_list = matches!(lead.bytes().trim_ascii_end(), [.., b'[' | b'{']);
+        let code = first
+            .span
+            .source
+            .span(first.span.start().saturating_sub(2 * LEAD_BYTES)..first.span.start());
+        let is_first_piece = match start.trim_ascii_end() {
+            b"#cloud-config" => {
+                starts_list || (start.ends_with(b"\n") && !lead.bytes().ends_with(b", "))
+            }
+            _ => is_script && starts_list && signs::names_user_data(&code.text()),
+        };
+        return is_first_piece.then(|| Site::unread(Host::Program, &first.span, PUT_TOGETHER));
     }
     let uses = uses_of(&lead, context);
     let is_named = signs::names_user_data(&lead.text())

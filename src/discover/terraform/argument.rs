@@ -81,7 +81,9 @@ fn in_base64(call: &Span) -> Option<Fix> {
 pub fn is_cloud_config(value: &Value) -> bool {
     let text = Opened::of(value).plain.text();
     let first = text.first_line();
-    first.bytes().trim_ascii_end() == b"#cloud-config"
+    // As a key of `yamlencode`, the header comes out in quotes, and is none.
+    (first.bytes().trim_ascii_end() == b"#cloud-config"
+        || first.bytes().starts_with(b"\"#cloud-config\":"))
         && !text.bytes()[first.end()..].trim_ascii().is_empty()
 }
 

@@ -42,7 +42,7 @@ fn is_undecided(stop: &Stop, script: &Script, text: &Src) -> bool {
         || (awaits_a_command && text.holes().any_in(before.len()..stop.span.start()))
         || missing
             .iter()
-            .any(|lines| text.bytes()[..lines.at].ends_with(b"\\\n"));
+            .any(|lines| (is_unclosed || lines.at <= stop.span.start()) && text.bytes()[..lines.at].ends_with(b"\\\n"));
     let is_directive = |(start, line): (usize, &str)| {
         TEMPLATE_MARKS
             .iter()

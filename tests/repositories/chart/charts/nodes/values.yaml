@@ -1,0 +1,4 @@
+workers:
+  postKubeadmCommands:
+    - date
+    - done

@@ -1,0 +1,6 @@
+instance = {
+    "UserData": [
+        "#!/bin/bash\n",
+        "date\n",
+    ]
+}

@@ -1,0 +1,4 @@
+#!/bin/sh
+cat >pointer.ign <<END
+{"ignition": {"version": "3.4.0", "config": {"merge": [{"sorce": "$URL"}]}}}
+END
