@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::context::Context;
-use super::site::{Gathered, Host, Site};
+use super::gathered::Gathered;
+use super::site::{Host, Site};
 use super::{guests, text};
 use crate::diagnostic::wording::{self, quote};
 use crate::diagnostic::{Fix, rules};

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use super::context::{AssembledPayload, Context};
-use super::site::{Gathered, Host, Site, SitePart};
+use super::gathered::Gathered;
+use super::site::{Host, Site, SitePart};
 use super::spelling::{self, Syntax};
 use super::{guests, text};
 use crate::agent::header;

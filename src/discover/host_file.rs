@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use super::context::{AssembledPayload, Context, Location, OpenFiles};
+use super::gathered::Gathered;
 use super::signs::{has_user_data_key, is_script, mentions_user_data};
-use super::site::{Gathered, Host, Site};
+use super::site::{Host, Site};
 use super::variables::Variables;
 use super::{cloudformation, heat, kubernetes, other, program, terraform, terraform_json};
 use crate::agent::header;

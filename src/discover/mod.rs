@@ -9,6 +9,7 @@ mod cloudformation;
 mod context;
 pub mod evidence;
 pub mod foreign;
+mod gathered;
 pub mod guests;
 mod heat;
 mod host_file;

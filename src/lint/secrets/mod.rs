@@ -100,8 +100,20 @@ fn in_settings(layer: &Layer) -> Vec<Literal> {
         .flat_map(|document| secret::by_place(&document.root));
     let literal = |(node, kind): (&Node, Secret)| {
         let text = node.label();
+        // Such a word waits for a caller where it is a variable's default. Anywhere else it opens the machine.
+        let is_default = node
+            .span
+            .written()
+            .line()
+            .bytes()
+            .trim_ascii_start()
+            .starts_with(b"default");
+        let is_first_password = |value: &str| {
+            !is_default && template::says_change_me(value) && value.contains(char::is_lowercase)
+        };
         let is_real = |value: &str| {
-            secret::is_plausible(value.as_bytes(), kind) && !template::is_placeholder(value)
+            secret::is_plausible(value.as_bytes(), kind)
+                && (!template::is_placeholder(value) || is_first_password(value))
         };
         // `chpasswd.list` has a `user:password` on each line.
         let has_real = text.lines().any(|line| {

@@ -7,6 +7,7 @@ mod boot_facts;
 mod local_files;
 mod parallel;
 mod pipeline;
+mod reading;
 mod search;
 mod sites;
 mod summary;

@@ -3,10 +3,11 @@
 //! Hosts go first, a folder at a time. What no host has brought in is then looked at by itself.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use super::reading::{parse, parse_options, read_if_worthwhile};
 use super::search::{FoundBy, Job};
 use super::summary::SiteSummary;
 use super::{
@@ -20,10 +21,9 @@ use crate::discover::{self, Basis, Cache, Evidence, Host, HostFile, Location, fo
 use crate::lint;
 use crate::ops::finding::{self, Finding, Messages};
 use crate::ops::input::{self, Fragment, Fragments, Overlay, ParseOptions, ResolvedSettings};
-use crate::payload::{Kind, Layer, Templates};
-use crate::source::limits::INPUT_BYTES;
+use crate::payload::{Kind, Layer};
 use crate::source::{Files, Source, Src};
-use crate::syntax::template::{self, Engine};
+use crate::syntax::template::{self};
 
 enum Discovered {
     Host(HostFile),
@@ -308,77 +308,6 @@ fn met(request: &Request, job: &Job, files: &dyn Files) -> Result<Outcome> {
         evidence,
         &job.settings,
     )))
-}
-
-fn read_if_worthwhile(
-    path: &Path,
-    name: &Name,
-    wanted: Option<Kind>,
-    files: &dyn Files,
-) -> Result<Option<Src>> {
-    if name.rules_it_out() {
-        return Ok(None);
-    }
-    let start = files
-        .read(path, evidence::LARGE_BYTES)
-        .with_context(|| format!("reading {}", path.display()))?;
-    if discover::is_script(&start) && !name.says_boot_script() && wanted.is_none() {
-        return Ok(None);
-    }
-    if start.len() < evidence::LARGE_BYTES {
-        return Ok(Some(Source::input(path.to_string_lossy(), start)));
-    }
-    if !name.may_be_host() && !evidence::is_worth_parsing(name, &start) {
-        return Ok(None);
-    }
-    let whole = input::read(path, files)?;
-    let plain = whole.plain().unwrap_or_else(|| whole.clone());
-    let is_readable = whole.len() <= INPUT_BYTES && !plain.is_wide();
-    Ok((!is_readable || evidence::is_worth_parsing(name, plain.bytes())).then_some(whole))
-}
-
-fn parse_options<'a>(request: &'a Request, job: &Job, files: &'a dyn Files) -> ParseOptions<'a> {
-    ParseOptions {
-        files_dir: job.settings.files_dir.clone(),
-        guesses_files_dir: job.met == FoundBy::InFolder && job.settings.files_dir.is_none(),
-        // In a search, the kind picks files out.
-        kind: if job.met == FoundBy::ByName {
-            request.kind
-        } else {
-            None
-        },
-        instance: request.instance.as_ref(),
-        templates: match (job.met, Name::of(&job.path).evidence()) {
-            (FoundBy::ByName, Evidence::Met) => Templates::Recognised,
-            _ => Templates::Suspected,
-        },
-        ..ParseOptions::new(files)
-    }
-}
-
-/// A Terraform template is rendered, if there are values for it.
-fn parse(request: &Request, job: &Job, source: &Src, files: &dyn Files) -> Layer {
-    let options = parse_options(request, job, files);
-    let layer = options.parse(source, Some(&job.path), None);
-    if layer
-        .template()
-        .is_none_or(|template| template.engine != Engine::Terraform)
-    {
-        return layer;
-    }
-    let variables = &job.settings.variables.overridden_by(&request.variables);
-    if variables.is_empty() {
-        return layer;
-    }
-    let options = ParseOptions {
-        variables: Some(variables),
-        ..options
-    };
-    options.parse(
-        &discover::render(source, variables).text,
-        Some(&job.path),
-        None,
-    )
 }
 
 /// Ignition merges them all before it acts, so each may rely on the others.

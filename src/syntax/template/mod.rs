@@ -4,6 +4,7 @@
 //! `terraform` parses Terraform's for its host, and `reader` reads the variants as documents.
 
 mod arms;
+mod build_markers;
 mod choices;
 mod each_arm;
 mod evidence;
@@ -24,7 +25,7 @@ pub use markers::instance_data_marker;
 pub use outline::Language;
 pub use placeholder::{
     holds_marker, holds_name_in_brackets, holds_sed_marker, is_placeholder,
-    is_placeholder_for_data, is_sed_marker, names_to_fill, stands_for_encoded_data,
+    is_placeholder_for_data, is_sed_marker, names_to_fill, says_change_me, stands_for_encoded_data,
     starts_with_marker,
 };
 pub use reader::{

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::build_markers;
 use super::{Engine, markers};
 
 /// No key, certificate or hash is this short.
@@ -36,13 +37,13 @@ pub fn starts_with_marker(text: &str) -> bool {
 }
 
 pub fn holds_sed_marker(text: &str) -> bool {
-    !markers::scan_for_sed(text).is_empty()
+    !build_markers::scan_for_sed(text).is_empty()
 }
 
 /// Whether the whole text is one name such as `%NAME%`.
 pub fn is_sed_marker(text: &str) -> bool {
     let text = text.trim();
-    matches!(&markers::scan_for_sed(text)[..], [only] if only.range.len() == text.len())
+    matches!(&build_markers::scan_for_sed(text)[..], [only] if only.range.len() == text.len())
 }
 
 /// Whether its author knows that this is not the real value: it has a marker, is cut short with
@@ -56,9 +57,7 @@ pub fn is_placeholder(text: &str) -> bool {
         .iter()
         .any(|start| lower_case.starts_with(start))
         || lower_case.ends_with("xxxx")
-        || ["changeme", "replaceme"]
-            .iter()
-            .any(|plea| lower_case.replace(['-', '_', ' '], "").ends_with(plea))
+        || says_change_me(text)
         || ["-here", "_here", " here"]
             .iter()
             .any(|end| lower_case.trim_end_matches('.').ends_with(end))
@@ -69,6 +68,11 @@ pub fn is_placeholder(text: &str) -> bool {
         || is_cut_short
         || is_in_brackets
         || is_name_to_replace(text)
+}
+
+pub fn says_change_me(text: &str) -> bool {
+    let letters = text.to_lowercase().replace(['-', '_', ' '], "");
+    letters.ends_with("changeme") || letters.ends_with("replaceme")
 }
 
 /// The same where a key or a certificate is due, for which a few words are a placeholder too.

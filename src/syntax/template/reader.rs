@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 
+use super::build_markers;
 use super::evidence::{self, Readable};
 use super::markers::{self, Marker, Role};
 use super::outline::{Language, outline};
@@ -228,7 +229,7 @@ pub fn read(source: &Src, language: Language, templates: Templates, read: Read) 
     let as_written = (reader.read)(source);
     let mut for_builds = match templates {
         Templates::Recognised if as_written.is_ok() => Vec::new(),
-        _ => markers::scan_for_builds(text),
+        _ => build_markers::scan_for_builds(text),
     };
     // One of these shows a template where it is why the document cannot be read.
     let fault = as_written.as_ref().err().map(|fault| fault.range.start);

@@ -1,3 +1,11 @@
+variable "password" {
+  default = "changeme"
+}
+
+resource "aws_instance" "waiting" {
+  user_data = "#cloud-config\npassword: ${var.password}\n"
+}
+
 variable "login" {
   default = { key = "" }
 }
