@@ -51,10 +51,10 @@ def test_the_action_annotates_and_writes_sarif(tmp_path):
 
 
 def test_the_inputs_of_the_action_take_effect(tmp_path):
-    (tmp_path / "old.yaml").write_text("#cloud-config\nrepo_upgrade: all\n")
+    (tmp_path / "old.yaml").write_text("#cloud-config\ntimezone: Etc/UTC\nacme_agent: {role: web}\n")
     validate(tmp_path, 0)
     validate(tmp_path, 1, strict="true")
-    validate(tmp_path, 0, strict="true", image="amazon-linux")
+    validate(tmp_path, 1, image="amazon-linux")
     validate(tmp_path, 0, strict="true", allow="secret, schema")
     assert "size/" in validate(tmp_path, 1, provider="aws", paths=big_script(tmp_path))
     assert "true or false" in validate(tmp_path, 2, strict="yes")
