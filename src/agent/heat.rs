@@ -11,6 +11,10 @@ pub const DATA_TYPE: &str = "text/x-cfninitdata";
 pub const METADATA_PART: &str = "cfn-init-data";
 pub const USER_PART: &str = "cfn-userdata";
 
+/// Heat's own message starts with these.
+pub const STOCK_PARTS: [&str; 3] = ["cloud-config", "boothook.sh", "part-handler.py"];
+/// The script that runs `USER_PART`.
+pub const RUNNER_PART: &str = "loguserdata.py";
 const METADATA_PATHS: [&str; 2] = [
     "/var/lib/heat-cfntools/cfn-init-data",
     "/var/lib/cloud/data/cfn-init-data",

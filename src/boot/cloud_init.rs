@@ -7,16 +7,41 @@ use crate::agent::{header, script};
 use crate::boot::model::shell::{Program, Shell};
 use crate::boot::model::{Action, Certainty, Fields, Setting, Task, Unknown, cloud_config};
 use crate::payload::{self, Delivered, Kind};
-use crate::source::Span;
 use crate::source::limits::Budget;
+use crate::source::{Span, Src};
 use crate::syntax::doc::Node;
 use crate::syntax::shell::Dialect;
 
 /// Scripts that a config writes into this directory run too.
 const SCRIPTS_DIRECTORY: &str = "/var/lib/cloud/scripts";
 
+/// A file that cloud-init executes: a part, `bootcmd` or `runcmd`.
+pub struct Script {
+    /// As cloud-init saves it.
+    pub name: String,
+    /// The type of its part, or `None` for a list of commands, whose text lacks its `#!` line.
+    pub content_type: Option<&'static str>,
+    pub text: Src,
+}
+
+impl Script {
+    /// Whether it runs in the network stage, and not in the final one.
+    pub fn is_early(&self) -> bool {
+        self.content_type
+            .map_or(self.name != script::RUNCMD, |name| name == header::BOOTHOOK)
+    }
+
+    pub fn runs_at_every_boot(&self) -> bool {
+        self.is_early() || self.content_type == Some(header::SCRIPTS_BY_FREQUENCY[1])
+    }
+}
+
 /// `parts` are those of one instance, and `config` is what their cloud-configs merge to.
-pub fn steps(parts: &[Delivered], config: &Node, images: &[&Image]) -> (Vec<Step>, Vec<Program>) {
+pub fn steps(
+    parts: &[Delivered],
+    config: &Node,
+    images: &[&Image],
+) -> (Vec<Step>, Vec<Program>, Vec<Script>) {
     // Where the images differ, the dialect that reads more is taken.
     let has_dash = images.iter().all(|image| image.sh == Dialect::Sh);
     let mut replay = Replay {
@@ -32,6 +57,7 @@ pub fn steps(parts: &[Delivered], config: &Node, images: &[&Image]) -> (Vec<Step
             .map(|index| &parts[index])
             .collect(),
         tasks: Vec::new(),
+        started: Vec::new(),
     };
     let mut steps = Vec::new();
     replay.unknown_parts();
@@ -48,7 +74,7 @@ pub fn steps(parts: &[Delivered], config: &Node, images: &[&Image]) -> (Vec<Step
         }
         step::append(&mut steps, turn.stage, turn.module.name, &mut replay.tasks);
     }
-    (steps, replay.shell.programs)
+    (steps, replay.shell.programs, replay.started)
 }
 
 struct Replay<'a> {
@@ -59,6 +85,7 @@ struct Replay<'a> {
     scripts: Vec<&'a Delivered<'a>>,
     /// Those of the module under way.
     tasks: Vec<Task>,
+    started: Vec<Script>,
 }
 
 impl Replay<'_> {
@@ -122,14 +149,19 @@ impl Replay<'_> {
         let Some(entry) = self.config.node.entry(key) else {
             return;
         };
-        match cloud_config::script(&entry.value) {
-            Some(text) => self.shell.commands(&text, &mut self.tasks),
-            None => self.unknown(Unknown::Program, &entry.key.span),
-        }
+        let Some(text) = cloud_config::script(&entry.value) else {
+            return self.unknown(Unknown::Program, &entry.key.span);
+        };
+        self.shell.commands(&text, &mut self.tasks);
+        self.started.push(Script {
+            name: key.into(),
+            content_type: None,
+            text,
+        });
     }
 
     /// The scripts of one directory, by name. `runcmd` is saved among the user's own.
-    fn scripts(&mut self, content_type: &str) {
+    fn scripts(&mut self, content_type: &'static str) {
         self.written_scripts(content_type);
         let mut is_runcmd_due = content_type == header::SCRIPT;
         for index in 0..self.scripts.len() {
@@ -144,6 +176,11 @@ impl Replay<'_> {
             }
             if !self.is_lost(index, &name) {
                 self.shell.executable(part.text(), &mut self.tasks);
+                self.started.push(Script {
+                    name,
+                    content_type: Some(content_type),
+                    text: part.text().clone(),
+                });
             }
         }
         if is_runcmd_due {

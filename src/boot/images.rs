@@ -82,6 +82,8 @@ pub struct Image {
     writable: Names,
     /// Where to put what cannot go under `/usr`.
     pub places_for_programs: &'static str,
+    /// The folder in which a unit may start a script of the user's.
+    pub programs: &'static str,
 }
 
 const NONE: Names = Names(&[]);
@@ -107,6 +109,7 @@ const BLANK: Image = Image {
     read_only: NONE,
     writable: NONE,
     places_for_programs: "`/opt/bin` or `/etc`",
+    programs: "/opt/bin",
 };
 
 const SYSTEMD_NAMES: &str =
@@ -191,6 +194,7 @@ const FCOS: Image = Image {
         "/etc /var /usr/local /home /opt /srv /mnt /root /media /sysroot /tmp /run /dev /proc /sys",
     ]),
     places_for_programs: "`/var`, `/usr/local`, `/opt` or `/etc`",
+    programs: "/usr/local/bin",
     ..BLANK
 };
 
@@ -426,6 +430,9 @@ pub fn is_system_label(label: &str) -> bool {
     let stem = label.trim_end_matches(|c: char| c.is_ascii_digit());
     Names(&["root boot EFI-SYSTEM BIOS-BOOT ROOT OEM OEM-CONFIG USR-A USR-B root- boot- bios- esp- prep- reserved-"]).has(stem)
 }
+
+/// The real system mounts its own filesystems over these, once Ignition is done.
+pub const REPLACED_AT_BOOT: [&str; 6] = ["/run", "/var/run", "/tmp", "/dev", "/proc", "/sys"];
 
 /// A link that exists only while Ignition runs.
 pub const PROVISIONING_LINK: &str = "/dev/disk/by-id/coreos-boot-disk";

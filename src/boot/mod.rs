@@ -4,6 +4,7 @@
 //! import from `payload` and the modules below it.
 
 mod ahead;
+mod arrival;
 mod cloud_init;
 mod guest;
 mod guest_files;
@@ -13,14 +14,18 @@ mod index;
 pub mod model;
 mod modules;
 pub mod outcome;
+mod placing;
 mod questions;
 mod step;
 
+pub use arrival::Arrival;
+pub use cloud_init::Script;
 pub use guest::{Answer, Guest};
-pub use guest_files::guest_files;
+pub use guest_files::{GuestFile, guest_files, writes};
 pub use images::{Guests, Image};
 pub use modules::WRITE_FILES;
 pub use modules::stage_of_key;
+pub use placing::{Turn, new_folders};
 pub use step::{Stage, Step};
 
 use std::cell::OnceCell;
@@ -33,6 +38,7 @@ use crate::boot::model::{
 };
 use crate::payload::provider::Agent;
 use crate::payload::{self, Delivered, Foreign, Kind, Layer};
+use crate::source::Span;
 use crate::syntax::doc::Node;
 use crate::syntax::template::Variants;
 use index::Index;
@@ -53,27 +59,18 @@ pub struct Boot {
     pub steps: Vec<Step>,
     /// The scripts that cloud-init runs.
     pub programs: Vec<Program>,
+    /// The same as whole files, in any language and in the order in which they run.
+    pub scripts: Vec<Script>,
     index: OnceCell<Index>,
 }
 
 impl Boot {
     /// A payload as it is shipped, for the first instance of a launch. MIME may hold something for both agents.
     pub fn of_payload(payload: &Layer, image: Option<&'static Image>) -> Vec<Self> {
-        let guests = Guests::of(image);
         let Some(payload) = payload.user_data() else {
             return Vec::new();
         };
-        let mut boots = Vec::new();
-        if let Some(parts) = payload::by_instance(&payload::delivered_intact(payload)).first() {
-            let merged = payload::merge_cloud_configs(parts, &payload::Strategy::AsShipped);
-            boots.extend(Self::of_cloud_init(parts, merged.config.as_ref(), guests));
-        }
-        let layers = payload::ignition_layers(payload);
-        boots.extend(
-            payload::resolve_all(&layers)
-                .map(|resolved| Self::of_ignition(&layers, &resolved, guests)),
-        );
-        boots
+        Arrival::as_shipped(payload).boots(image)
     }
 
     /// `parts` are those of one instance, and `config` is what their cloud-configs merge to.
@@ -92,9 +89,10 @@ impl Boot {
         let config = config.filter(|config| config.is_map()).unwrap_or(&nothing);
         let keys = config.entries().iter().map(|entry| entry.name());
         let images = Image::candidates(Agent::CloudInit, guests.image, keys);
-        let (steps, programs) = cloud_init::steps(parts, config, &images);
+        let (steps, programs, scripts) = cloud_init::steps(parts, config, &images);
         Some(Self {
             programs,
+            scripts,
             guests,
             ..Self::new(
                 Agent::CloudInit,
@@ -104,6 +102,20 @@ impl Boot {
                 parts.iter().map(|part| part.layer),
             )
         })
+    }
+
+    /// What cloud-init does unasked. `span` stands for the config that there is not.
+    pub fn of_no_config(span: &Span) -> Self {
+        let nothing = Node::map(span, Vec::new());
+        let images = Image::candidates(Agent::CloudInit, None, std::iter::empty());
+        let (steps, ..) = cloud_init::steps(&[], &nothing, &images);
+        Self::new(
+            Agent::CloudInit,
+            images,
+            &nothing,
+            steps,
+            std::iter::empty(),
+        )
     }
 
     /// `resolved` is what the configs in `layers` merge to.
@@ -156,6 +168,7 @@ impl Boot {
             hides_image: false,
             hides_mount_units: false,
             programs: Vec::new(),
+            scripts: Vec::new(),
             guests: Guests::default(),
             spec: None,
             config: config.clone(),

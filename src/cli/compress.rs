@@ -13,7 +13,7 @@ use crate::ops::pack::{self, CompressRequest, Compressed};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The payload [default: stdin]
+    /// The payload, or a folder that stands for what `pack` makes of it [default: stdin]
     payload: Option<PathBuf>,
     #[command(flatten)]
     destination: DestinationFlags,
@@ -24,7 +24,9 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Outcome> {
     let request = CompressRequest {
         input: options::input(args.payload.as_ref())?,
-        selection: args.selection.selection(),
+        selection: args
+            .selection
+            .selection(args.destination.output.as_deref())?,
         destination: args.destination.destination(),
         output: args.destination.output.clone(),
     };

@@ -14,10 +14,10 @@ use crate::syntax::secret::Secrets;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The payload before
+    /// The payload before, or its folder
     #[arg(required_unless_present = "plan", requires = "new")]
     old: Option<PathBuf>,
-    /// The payload after
+    /// The payload after, or its folder
     new: Option<PathBuf>,
     /// Compare each user-data change in the output of `terraform show -json`
     #[arg(long, value_name = "FILE", conflicts_with = "old", help_heading = heading::INPUT)]
@@ -33,7 +33,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let selection = args.selection.selection();
+    let selection = args.selection.selection(None)?;
     let secrets = Secrets::shown_if(args.show_secrets);
     if let Some(plan) = args.plan.clone() {
         return run_plan(

@@ -7,6 +7,8 @@ use clap::builder::PossibleValuesParser;
 use clap::{ArgGroup, Subcommand, ValueEnum};
 
 use super::io::{self, LocalFiles};
+use super::options::VariableFlags;
+use super::values::Reader;
 use super::{Outcome, options};
 use crate::agent::lxd::Data;
 use crate::agent::seed::Layout;
@@ -14,7 +16,7 @@ use crate::ops::generate::instance_storage::{self, Disks};
 use crate::ops::generate::lxd_profile::{self, Keys};
 use crate::ops::generate::{pointer, seed};
 use crate::ops::input::Watched;
-use crate::payload::provider::{Agent, PROVIDERS};
+use crate::payload::provider::PROVIDERS;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,7 +48,7 @@ struct PointerArgs {
     /// Where a payload will be hosted; give one for each, in order
     #[arg(long, required = true)]
     url: Vec<String>,
-    /// The payloads, exactly as they will be served [default: stdin]
+    /// The payloads, exactly as they will be served, or their folders [default: stdin]
     payload: Vec<PathBuf>,
     /// Trust this PEM certificate for the fetch (Ignition only)
     #[arg(long, value_name = "FILE")]
@@ -54,11 +56,13 @@ struct PointerArgs {
     /// Send this header with each request (Ignition only)
     #[arg(long, value_name = "NAME:VALUE")]
     header: Vec<String>,
+    #[command(flatten)]
+    variables: VariableFlags,
 }
 
 #[derive(clap::Args)]
 struct SeedArgs {
-    /// The payload
+    /// The payload, or its folder
     #[arg(long, value_name = "FILE")]
     user_data: PathBuf,
     /// YAML for NoCloud, JSON for a config drive [default: an instance id made from the content]
@@ -67,7 +71,7 @@ struct SeedArgs {
     /// The network-config (NoCloud only)
     #[arg(long, value_name = "FILE")]
     network_config: Option<PathBuf>,
-    /// The payload for vendor-data
+    /// The payload for vendor-data, or its folder
     #[arg(long, value_name = "FILE")]
     vendor_data: Option<PathBuf>,
     /// The layout of the image
@@ -76,6 +80,8 @@ struct SeedArgs {
     /// Write despite errors
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    variables: VariableFlags,
 }
 
 #[derive(clap::Args)]
@@ -84,10 +90,10 @@ struct ProfileArgs {
     /// A profile to start from; everything but its cloud-init keys is kept
     #[arg(long, value_name = "PROFILE")]
     from: Option<PathBuf>,
-    /// The payload for user-data
+    /// The payload for user-data, or its folder
     #[arg(long, value_name = "FILE")]
     user_data: Option<PathBuf>,
-    /// The payload for vendor-data
+    /// The payload for vendor-data, or its folder
     #[arg(long, value_name = "FILE")]
     vendor_data: Option<PathBuf>,
     /// The network-config
@@ -99,6 +105,8 @@ struct ProfileArgs {
     /// Write despite errors
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    variables: VariableFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -112,8 +120,8 @@ enum KeyChoice {
 #[command(group = ArgGroup::new("disks").required(true).args(["provider", "model", "device"]))]
 struct StorageArgs {
     /// What reads the fragment
-    #[arg(long = "for", value_name = "READER", value_parser = ["ignition", "cloud-config"])]
-    reader: String,
+    #[arg(long = "for", value_name = "READER")]
+    reader: Reader,
     /// Where to mount the disks; several paths share them
     #[arg(long, value_name = "PATH", required = true)]
     mount: Vec<String>,
@@ -142,18 +150,20 @@ struct StorageArgs {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let output = args.output.as_deref();
+    let files = Watched::new(&LocalFiles, output);
     let bytes = match &args.what {
         What::Pointer(given) => {
-            io::print_messages(pointer::generate(&given.to_request(output)?, &LocalFiles)?)
-                .into_bytes()
+            let pointer =
+                io::print_messages(pointer::generate(&given.to_request(output)?, &files)?);
+            files.refuse_loss()?;
+            pointer.into_bytes()
         }
         What::Seed(given) => {
-            let files = Watched::new(&LocalFiles, output);
-            let image = io::print_messages(seed::generate(&given.to_request(), &files)?);
+            let image = io::print_messages(seed::generate(&given.to_request(output)?, &files)?);
             files.refuse_loss()?;
             image
         }
-        What::LxdProfile(given) => profile(given, output)?.into_bytes(),
+        What::LxdProfile(given) => profile(given, output, &files)?.into_bytes(),
         What::InstanceStorage(given) => {
             io::print_messages(instance_storage::generate(&given.to_request())?).into_bytes()
         }
@@ -162,9 +172,8 @@ pub fn run(args: &Args) -> Result<Outcome> {
     Ok(Outcome::Fine)
 }
 
-fn profile(args: &ProfileArgs, output: Option<&Path>) -> Result<String> {
-    let files = Watched::new(&LocalFiles, output);
-    let profile = io::print_messages(lxd_profile::generate(&args.to_request(), &files)?);
+fn profile(args: &ProfileArgs, output: Option<&Path>, files: &Watched) -> Result<String> {
+    let profile = io::print_messages(lxd_profile::generate(&args.to_request(output)?, files)?);
     let holds_all = profile.dropped.is_empty() && !profile.loses_comments;
     files.refuse_loss_but_of(if holds_all {
         args.from.as_deref()
@@ -203,14 +212,15 @@ impl PointerArgs {
             targets: self.url.iter().cloned().zip(payloads).collect(),
             authority: self.ca.clone(),
             headers,
-            output: output.map(Path::to_owned),
+            variables: self.variables.variables(output)?,
         })
     }
 }
 
 impl SeedArgs {
-    fn to_request(&self) -> seed::Request {
-        seed::Request {
+    fn to_request(&self, output: Option<&Path>) -> Result<seed::Request> {
+        Ok(seed::Request {
+            variables: self.variables.variables(output)?,
             layout: if self.format == "nocloud" {
                 Layout::NoCloud
             } else {
@@ -221,12 +231,12 @@ impl SeedArgs {
             network_config: self.network_config.clone(),
             vendor_data: self.vendor_data.clone(),
             force: self.force,
-        }
+        })
     }
 }
 
 impl ProfileArgs {
-    fn to_request(&self) -> lxd_profile::Request {
+    fn to_request(&self, output: Option<&Path>) -> Result<lxd_profile::Request> {
         let paths = [
             (Data::User, &self.user_data),
             (Data::Vendor, &self.vendor_data),
@@ -240,12 +250,13 @@ impl ProfileArgs {
             KeyChoice::Legacy => Keys::Legacy,
             KeyChoice::Both => Keys::Both,
         };
-        lxd_profile::Request {
+        Ok(lxd_profile::Request {
+            variables: self.variables.variables(output)?,
             from: self.from.clone(),
             values: given.collect(),
             keys,
             force: self.force,
-        }
+        })
     }
 }
 
@@ -254,11 +265,7 @@ impl StorageArgs {
         let cloud = self.provider.as_deref().and_then(Disks::of_provider);
         let model = self.model.clone().map(Disks::Model);
         instance_storage::Request {
-            agent: if self.reader == "ignition" {
-                Agent::Ignition
-            } else {
-                Agent::CloudInit
-            },
+            agent: self.reader.into(),
             mounts: self.mount.clone(),
             mount_options: self.mount_options.clone(),
             discards: !self.no_discard,

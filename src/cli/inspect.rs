@@ -18,7 +18,7 @@ use crate::syntax::secret::Secrets;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The payload [default: stdin]
+    /// The payload, or a folder that stands for what `pack` makes of it [default: stdin]
     payload: Option<PathBuf>,
     /// Print only the config that the guest ends up with
     #[arg(long, help_heading = heading::VIEWS)]
@@ -80,7 +80,7 @@ impl Args {
         };
         Ok(Request {
             input: options::input(self.payload.as_ref())?,
-            selection: self.selection.selection(),
+            selection: self.selection.selection(None)?,
             question,
             image: self.image,
             secrets: Secrets::shown_if(self.show_secrets),

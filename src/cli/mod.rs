@@ -11,6 +11,7 @@ macro_rules! examples {
 }
 
 mod compress;
+mod convert;
 mod diff;
 mod explain;
 mod generate;
@@ -58,6 +59,7 @@ enum Command {
     /// Check fragments and pack them into one payload that fits
     #[command(after_long_help = examples!(
         "userdata pack base.yaml setup.sh --provider aws -o user-data",
+        "userdata pack base.yaml --file etc:/etc/app:0640:root:app",
         "userdata pack base.bu node.bu --provider aws --base64",
         "userdata pack config/ hourly.sh:x-shellscript-per-boot --merge"
     ))]
@@ -85,8 +87,11 @@ enum Command {
     #[command(after_long_help = examples!("userdata inspect user-data", "userdata inspect --boot user-data", "userdata inspect --merged --format json user-data"))]
     Inspect(inspect::Args),
     /// Compare what two payloads hold, however they are encoded
-    #[command(after_long_help = examples!("userdata diff old.b64 new.mime", "terraform show -json plan | userdata diff --plan -"))]
+    #[command(after_long_help = examples!("userdata diff old.b64 new.mime", "userdata diff running.b64 web/ --var-file prod.tfvars", "terraform show -json plan | userdata diff --plan -"))]
     Diff(diff::Args),
+    /// Write Ignition, or a cloud-config and its scripts, as Butane
+    #[command(after_long_help = examples!("userdata convert --to butane node.ign -o node.bu", "userdata convert --to butane --image flatcar --force web/"))]
+    Convert(convert::Args),
     /// Answer a query of Terraform's `external` data source, on stdin and stdout
     #[command(after_long_help = examples!(r#"echo '{{"files": "[\"base.yaml\"]", "provider": "aws"}}' | userdata terraform"#))]
     Terraform,
@@ -175,6 +180,7 @@ fn dispatch(command: Command) -> Result<Outcome> {
         Command::Validate(args) => return validate::run(&args),
         Command::Inspect(args) => return inspect::run(&args),
         Command::Diff(args) => return diff::run(&args),
+        Command::Convert(args) => return convert::run(&args),
         Command::Terraform => return terraform::run(),
         Command::Generate(args) => return generate::run(&args),
         Command::Lsp { .. } => return serve_editor(),

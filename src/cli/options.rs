@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::heading;
@@ -11,7 +11,7 @@ use super::{io, values};
 use crate::agent::schema::Release;
 use crate::boot::Image;
 use crate::diagnostic::rules;
-use crate::discover::{self, Given, Variables};
+use crate::discover::{Given, Variables};
 use crate::ops::input::{self, CheckSettings, Input, Selection};
 use crate::ops::pack::Destination;
 use crate::payload::provider::Provider;
@@ -60,14 +60,18 @@ pub struct SelectionFlags {
     /// The folder that Butane's `local` paths are relative to [default: the Butane file's own]
     #[arg(long, value_name = "DIR", help_heading = heading::INPUT)]
     files_dir: Option<PathBuf>,
+    #[command(flatten)]
+    variables: VariableFlags,
 }
 
 impl SelectionFlags {
-    pub fn selection(&self) -> Selection {
-        Selection {
+    /// `output` is the file that the command will write.
+    pub fn selection(&self, output: Option<&Path>) -> Result<Selection> {
+        Ok(Selection {
             number: self.select,
             files_dir: self.files_dir.clone(),
-        }
+            variables: self.variables.variables(output)?,
+        })
     }
 }
 
@@ -159,17 +163,16 @@ pub struct VariableFlags {
     assignments: Vec<String>,
     /// Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)
     #[arg(long = "var-file", value_name = "FILE", help_heading = heading::TEMPLATES)]
-    pub variable_files: Vec<PathBuf>,
+    variable_files: Vec<PathBuf>,
 }
 
 impl VariableFlags {
-    pub fn variables(&self) -> Result<Variables> {
-        let mut variables = Variables::default();
+    /// `output` is the file that the command will write.
+    pub fn variables(&self, output: Option<&Path>) -> Result<Variables> {
         for path in &self.variable_files {
-            let read = discover::read_variables(&input::read_text(path, &io::LocalFiles)?);
-            let read = read.map_err(|cause| anyhow!("{}: {cause}", path.display()))?;
-            variables = variables.overridden_by(&read.read_from(&path.to_string_lossy()));
+            input::refuse_to_replace(output, path, &io::LocalFiles)?;
         }
+        let mut variables = input::read_variables(&self.variable_files, &io::LocalFiles)?;
         for (number, assignment) in (1..).zip(&self.assignments) {
             // clap would repeat a value that it refuses.
             let Some((name, value)) = assignment.split_once('=') else {

@@ -1,7 +1,7 @@
 //! `userdata pack`.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -9,19 +9,27 @@ use super::heading;
 use super::io::{self, LocalFiles};
 use super::options::VariableFlags;
 use super::options::{CheckFlags, DestinationFlags};
+use super::values::Reader;
 use super::{Outcome, values};
 use crate::agent::ignition::Spec;
 use crate::cli::render;
 use crate::diagnostic::wording::count;
 use crate::ops::input::{self, Fragment};
 use crate::ops::pack::{self, Compress, Pack, Request};
+use crate::ops::placement::Placement;
 use crate::payload::Strategy;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// FILE, FILE:TYPE, `-` for stdin, or a folder (its parts.yaml, else its visible files in name order)
-    #[arg(required = true, value_name = "FRAGMENT")]
+    #[arg(required_unless_present = "files", value_name = "FRAGMENT")]
     fragments: Vec<PathBuf>,
+    /// Put a file or a whole tree on the guest, byte for byte (repeatable)
+    #[arg(long = "file", value_name = "LOCAL:/GUEST[:MODE[:USER[:GROUP]]]", help_heading = heading::INPUT)]
+    files: Vec<Placement>,
+    /// What reads those files, where no fragment says [default: cloud-config]
+    #[arg(long = "for", value_name = "READER", help_heading = heading::INPUT)]
+    reader: Option<Reader>,
     #[command(flatten)]
     destination: DestinationFlags,
     /// Always compress [default: only when needed to fit]
@@ -58,14 +66,20 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let Pack { packed, fragments } =
+    let Pack { packed, sources } =
         io::print_messages(pack::pack(&args.to_request()?, &LocalFiles)?);
     let output = args.destination.output.as_deref();
     io::write(output, &packed.output())?;
     if output.is_some() {
+        let counts = [
+            (sources.fragments.layers.len(), "fragment"),
+            (sources.files_from_disk(), "file"),
+        ];
+        let counts = counts.iter().filter(|(number, _)| *number > 0);
+        let counts = Vec::from_iter(counts.map(|&(number, noun)| count(number, noun)));
         io::tell(&format!(
             "packed {}: {}\n",
-            count(fragments, "fragment"),
+            counts.join(" and "),
             render::size::standing(&packed)
         ));
     }
@@ -74,9 +88,6 @@ pub fn run(args: &Args) -> Result<Outcome> {
 
 impl Args {
     fn to_request(&self) -> Result<Request> {
-        for path in &self.variables.variable_files {
-            input::refuse_to_replace(self.destination.output.as_deref(), path, &LocalFiles)?;
-        }
         let compress = if self.no_gzip {
             Compress::Never
         } else if self.gzip {
@@ -84,15 +95,21 @@ impl Args {
         } else {
             Compress::ToFit
         };
-        let merging = match &self.merge_type {
-            Some(value) => Strategy::Header(value.clone()),
-            None if self.merge => Strategy::Fold,
-            None => Strategy::CloudInit,
-        };
-        let (first, _) = input::split_type(&self.fragments[0], &LocalFiles);
+        let header = self.merge_type.clone().map(Strategy::Header);
+        let merging = header.unwrap_or(Strategy::fold_if(self.merge));
+        let first = self
+            .fragments
+            .first()
+            .map(|first| input::split_type(first, &LocalFiles).0);
+        let fragments = self.fragments.iter().cloned().map(Fragment::Path);
         Ok(Request {
-            variables: self.variables.variables()?,
-            fragments: self.fragments.iter().cloned().map(Fragment::Path).collect(),
+            variables: self
+                .variables
+                .variables(self.destination.output.as_deref())?,
+            fragments: fragments
+                .chain(self.files.iter().cloned().map(Fragment::FromDisk))
+                .collect(),
+            agent: self.reader.map(Into::into),
             destination: self.destination.destination(),
             compress,
             mime: self.mime,
@@ -101,7 +118,7 @@ impl Args {
             manifest: values::manifest(self.machine_config, self.raw),
             select: self.select,
             check: self.check.settings(),
-            settings_near: Some(first.to_owned()),
+            settings_near: first.map(Path::to_owned),
             output: self.destination.output.clone(),
         })
     }

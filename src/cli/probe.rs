@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
+use crate::agent::butane::Variant;
+use crate::boot::Arrival;
 use crate::cli::render;
 use crate::discover;
 use crate::lint;
+use crate::ops::convert;
 use crate::ops::diff;
 use crate::ops::finding::{self, Detail};
 use crate::ops::inspect;
@@ -81,7 +84,20 @@ pub fn payload(bytes: &[u8]) {
         "a file differs from itself"
     );
     for payload in root.payloads() {
-        render::timeline::human(&inspect::timeline(payload, None, mask, &mut Vec::new()));
+        let arrival = Arrival::as_shipped(payload);
+        render::timeline::human(&inspect::timeline(
+            payload,
+            &arrival,
+            None,
+            mask,
+            &mut Vec::new(),
+        ));
+        convert::butane(
+            arrival,
+            Variant::Flatcar,
+            &mut Default::default(),
+            &mut Default::default(),
+        );
         render::inspect::tree(&root, payload, mask);
         for (path, _) in unpack::folder(payload, unpack::Contents::PartsAndFiles, &mut Vec::new()) {
             assert!(

@@ -6,7 +6,6 @@ use anyhow::Result;
 
 use super::heading;
 use super::io::{self, LocalFiles};
-use super::options::VariableFlags;
 use super::options::{self, Format, SelectionFlags, provider_parser};
 use super::{Outcome, values};
 use crate::cli::render::size::Bars;
@@ -18,7 +17,7 @@ use crate::payload::size;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The payloads [default: stdin]
+    /// The payloads, or folders that stand for what `pack` makes of them [default: stdin]
     #[arg(value_name = "PAYLOAD")]
     payloads: Vec<PathBuf>,
     /// The platform to measure for (repeatable) [default: show all, and never fail]
@@ -39,8 +38,7 @@ pub struct Args {
     /// Print the limits and their sources
     #[arg(long, conflicts_with = "payloads", help_heading = heading::OUTPUT)]
     list: bool,
-    #[command(flatten)]
-    variables: VariableFlags,
+
     /// How to print the report
     #[arg(long, default_value = "human", help_heading = heading::OUTPUT)]
     format: Format,
@@ -96,9 +94,8 @@ impl Args {
             inputs.push(options::input(None)?);
         }
         Ok(Request {
-            variables: self.variables.variables()?,
             inputs,
-            selection: self.selection.selection(),
+            selection: self.selection.selection(None)?,
             providers: self.provider.clone(),
             limit: self.limit,
             warn_at_percent: self.warn_at,

@@ -16,7 +16,7 @@ use crate::source::is_stream;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The payload [default: stdin]
+    /// The payload, or a folder that stands for what `pack` makes of it [default: stdin]
     payload: Option<PathBuf>,
     /// Write a file per part, and parts.yaml, into this folder; with --part or --ignition, write to this file
     #[arg(short, long, value_name = "DIR", help_heading = heading::OUTPUT)]
@@ -54,7 +54,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     };
     let request = Request {
         input: options::input(args.payload.as_ref())?,
-        selection: args.selection.selection(),
+        selection: args.selection.selection(args.output.as_deref())?,
         wanted,
         instance: options::instance(args.instance_data.as_deref())?,
         force: args.force,
@@ -73,7 +73,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
 fn into_folder(args: &Args, directory: &Path) -> Result<Outcome> {
     let request = FolderRequest {
         input: options::input(args.payload.as_ref())?,
-        selection: args.selection.selection(),
+        selection: args.selection.selection(args.output.as_deref())?,
         contents: if args.files {
             Contents::PartsAndFiles
         } else {

@@ -16,6 +16,7 @@ use crate::ops::finding::{Detail, refusal};
 use crate::ops::fix::{self, FixResult, Reach};
 use crate::ops::input::Fragment;
 use crate::ops::validate::{self, Filter, Request, Subject, Validation};
+use crate::payload::Strategy;
 use crate::payload::provider::Provider;
 use crate::source::is_stream;
 
@@ -31,6 +32,9 @@ pub struct Args {
     /// The paths are the fragments of one payload, or the LXD profiles of one instance, in order
     #[arg(long, help_heading = heading::INPUT)]
     together: bool,
+    /// With `--together`, check them as `pack --merge` folds them
+    #[arg(long, requires = "together", help_heading = heading::INPUT)]
+    merge: bool,
     /// In a folder, look only at the files that match, written as in .gitignore (repeatable)
     #[arg(long, value_name = "GLOB", help_heading = heading::INPUT)]
     include: Vec<String>,
@@ -168,7 +172,10 @@ impl Args {
         }
         let settings_near = paths.first().cloned();
         let subject = if self.together {
-            Subject::Together(paths.into_iter().map(Fragment::Path).collect())
+            Subject::Together(
+                paths.into_iter().map(Fragment::Path).collect(),
+                Strategy::fold_if(self.merge),
+            )
         } else {
             Subject::Paths(
                 paths,
@@ -189,7 +196,7 @@ impl Args {
             check: self.check.settings(),
             settings_near,
             detail,
-            variables: self.variables.variables()?,
+            variables: self.variables.variables(None)?,
             instance: options::instance(self.instance_data.as_deref())?,
             runs_shellcheck: self.shellcheck,
             records: validate::Records::Nothing,

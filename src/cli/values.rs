@@ -4,10 +4,12 @@ use std::num::NonZeroUsize;
 
 use clap::ValueEnum;
 
+use crate::agent::butane::Variant;
 use crate::agent::ignition::Spec;
 use crate::ops::pack::Manifest;
 use crate::ops::unpack::HeatMetadata;
 use crate::payload::Kind;
+use crate::payload::provider::Agent;
 
 /// There are no units, since "16 KB" means one thing to one platform and another to the next.
 pub fn byte_count(text: &str) -> Result<usize, &'static str> {
@@ -58,6 +60,41 @@ impl From<Metadata> for HeatMetadata {
         match given {
             Metadata::Add => Self::Add,
             Metadata::Strip => Self::Strip,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Reader {
+    CloudConfig,
+    Ignition,
+}
+
+impl From<Reader> for Agent {
+    fn from(given: Reader) -> Self {
+        match given {
+            Reader::CloudConfig => Self::CloudInit,
+            Reader::Ignition => Self::Ignition,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Language {
+    Butane,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Target {
+    Fcos,
+    Flatcar,
+}
+
+impl From<Target> for Variant {
+    fn from(given: Target) -> Self {
+        match given {
+            Target::Fcos => Self::Fcos,
+            Target::Flatcar => Self::Flatcar,
         }
     }
 }

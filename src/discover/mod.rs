@@ -36,5 +36,5 @@ pub use signs::{is_script, mentions_user_data};
 pub use site::{Host, Site, SitePart, Variant};
 pub use terraform::{is_module_file, render};
 pub use unread::unreadable;
-pub use variable_files::{YamlReader, read_variables};
+pub use variable_files::{YamlReader, read_variables, variables_in_json};
 pub use variables::{Given, Variables};

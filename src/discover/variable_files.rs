@@ -33,6 +33,14 @@ pub fn read_variables(source: &Src) -> Result<Variables, String> {
     }
 }
 
+/// `None` unless it is an object.
+pub fn variables_in_json(source: &Src) -> Option<Variables> {
+    match from_json(&json::parse(source).ok()?) {
+        Given::Map(members) => Some(members.into()),
+        _ => None,
+    }
+}
+
 fn from_json(node: &Node) -> Given {
     match &node.value {
         Value::Null => Given::Null,

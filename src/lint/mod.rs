@@ -31,6 +31,9 @@ pub use custom::CustomSchema;
 
 use std::collections::HashMap;
 
+use crate::agent::ignition::Config;
+use crate::agent::ignition::validate::{Validator, validate};
+use crate::boot::{Guests, Image};
 use crate::diagnostic::Report;
 use crate::diagnostic::rules::INPUT_LIMIT;
 use crate::payload::compress::Content;
@@ -86,6 +89,28 @@ fn several(roots: &[&Layer], options: &Options, inputs: Inputs) -> Report {
     profiles(&lxd_profiles, context, &mut report);
     whole(&fragments, context, &mut report);
     finish(roots, options, report)
+}
+
+/// Checks a config that no text spells yet. Its values point at what they were made from.
+pub fn lowered(config: &Config, image: &'static Image) -> Report {
+    let options = &Options {
+        guests: Guests::of(Some(image)),
+        ..Options::default()
+    };
+    let context = &Context {
+        options,
+        inputs: Inputs::Shipped,
+    };
+    let mut report = Report::default();
+    validate(config, Validator::Ignition, &mut report);
+    let resolved = payload::Resolved {
+        config: config.clone(),
+        is_sealed: false,
+        is_complete: true,
+    };
+    guest::ignition(&[], &resolved, context, &mut report);
+    decide(&mut report, options);
+    report
 }
 
 /// Only whether the guest would recognise a bare document, once its text encoding is repaired.

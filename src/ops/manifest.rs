@@ -1,12 +1,18 @@
-//! `parts.yaml`: what `unpack -o` writes so that `pack` can rebuild the payload.
+//! `parts.yaml`: the recipe of a whole payload. People write one, and so does `unpack -o`.
 
 use std::collections::BTreeMap;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::wording::quote;
+use crate::discover::{Variables, YamlReader};
+use crate::ops::placement::Placement;
 use crate::ops::settings;
+use crate::payload::provider::Agent;
+use crate::source::{Span, Src};
 use crate::syntax::codec::{digest, mime};
+use crate::syntax::doc::Node;
 
 pub const FILE_NAME: &str = "parts.yaml";
 /// The folder of the files that the payload would write.
@@ -31,7 +37,20 @@ pub struct Manifest {
     pub compression: Option<Compression>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub base64: bool,
+    /// As `--merge`.
+    #[serde(default, skip_serializing)]
+    pub merge: bool,
+    /// As `--for`.
+    #[serde(default, rename = "for", skip_serializing)]
+    pub reader: Option<Agent>,
+    #[serde(default)]
     pub parts: Vec<Entry>,
+    /// Each `from` is relative to the manifest, and never outside its folder.
+    #[serde(default, skip_serializing)]
+    pub files: Vec<Placement>,
+    /// Where each of `files` is written.
+    #[serde(skip)]
+    pub places: Vec<Span>,
     /// The SHA-256 of each file that `unpack` wrote under `files/`, by which an edit is told from an old copy.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub extracted: BTreeMap<String, String>,
@@ -51,6 +70,14 @@ pub struct Entry {
     /// Packed as it is: no repair, and no merging with other Ignition parts.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub verbatim: bool,
+    /// The part is a template, and these are its values.
+    #[serde(default, deserialize_with = "mapping", skip_serializing)]
+    pub vars: Option<Variables>,
+}
+
+/// serde would respell the numbers, so it only checks that this is a mapping. `Manifest::parse` reads the values.
+fn mapping<'a, D: serde::Deserializer<'a>>(input: D) -> Result<Option<Variables>, D::Error> {
+    BTreeMap::<String, IgnoredAny>::deserialize(input).map(|_| Some(Variables::default()))
 }
 
 impl Entry {
@@ -82,7 +109,11 @@ impl Manifest {
             mime: false,
             compression: None,
             base64: false,
+            merge: false,
+            reader: None,
             parts,
+            files: Vec::new(),
+            places: Vec::new(),
             extracted: BTreeMap::new(),
         }
     }
@@ -101,15 +132,32 @@ impl Manifest {
             && (self.mime || self.compression == Some(Compression::GzipParts))
     }
 
-    /// Whether `files/` beside it may be what `unpack --files` wrote.
-    pub fn may_be_unpacked(&self) -> bool {
+    /// Whether `files/` beside it may be what `unpack --files` wrote in release 0.1.0, which kept no record of that.
+    pub fn may_lack_its_record(&self) -> bool {
         let is_described = |entry: &Entry| entry.content_type.is_some() || entry.verbatim;
-        !self.extracted.is_empty() || self.parts.iter().any(is_described)
+        self.extracted.is_empty() && self.parts.iter().any(is_described)
     }
 
-    pub fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let manifest: Self = settings::parse_versioned(bytes, VERSION)?;
-        for entry in &manifest.parts {
+    pub fn parse(source: &Src) -> Result<Self, String> {
+        let (mut manifest, root) = settings::parse_versioned::<Self>(source, VERSION)?;
+        let blame =
+            |node: &Node, cause: String| format!("line {}: {cause}", node.span.position().0);
+        for (placement, node) in manifest.files.iter().zip(root.items_at("files")) {
+            placement.check().map_err(|cause| blame(node, cause))?;
+            manifest.places.push(node.span.clone());
+        }
+        let reader = YamlReader::of(&root);
+        for (entry, node) in manifest.parts.iter_mut().zip(root.items_at("parts")) {
+            if entry.vars.is_some() && entry.verbatim {
+                return Err(blame(
+                    node,
+                    "a `verbatim` part is never rendered; remove that, or its `vars`".into(),
+                ));
+            }
+            entry.vars = entry
+                .vars
+                .take()
+                .map(|_| reader.variables(node.get("vars")));
             entry.header_lines()?;
             if let Some(name) = entry
                 .content_type

@@ -6,10 +6,9 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 
 use crate::diagnostic::rules::INPUT_LIMIT;
-use crate::discover::Variables;
 use crate::ops::finding::{Messages, WithMessages, with_messages};
-use crate::ops::input::ParseOptions;
 use crate::ops::input::{Input, Selection};
+use crate::ops::pack;
 use crate::payload::compress::Framing;
 use crate::payload::compress::{Content, Target};
 use crate::payload::provider::{PROVIDERS, Provider};
@@ -19,7 +18,6 @@ use crate::source::Files;
 use crate::syntax::secret::Secrets;
 
 pub struct Request {
-    pub variables: Variables,
     pub inputs: Vec<Input>,
     pub selection: Selection,
     /// With none of these and no `limit`, every platform is shown and none can fail.
@@ -66,13 +64,15 @@ impl Request {
 
 pub fn measure(request: &Request, files: &dyn Files) -> Result<WithMessages<Vec<Sized>>> {
     with_messages(|messages| {
+        let paths = request.inputs.iter().filter_map(Input::path);
+        let folders = Vec::from_iter(paths.filter(|path| files.is_folder(path)));
         let mut all = Vec::new();
         for input in &request.inputs {
-            let root = request.selection.load_with(
-                input,
-                ParseOptions::new(files).filling(&request.variables),
-                messages,
-            )?;
+            let selection = match input {
+                Input::File(path) => request.selection.among(path, &folders, files),
+                Input::Only(_) => request.selection.clone(),
+            };
+            let root = pack::load(&selection, input, files, messages)?.root;
             // A verdict must hold for all that the file holds.
             let is_about_all =
                 request.names_a_limit() && request.selection.number.is_none() && !request.raw;

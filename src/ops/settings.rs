@@ -7,8 +7,9 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::diagnostic::wording;
 use crate::discover::{Variables, YamlReader};
-use crate::source::Source;
+use crate::source::Src;
 use crate::source::limits::Budget;
+use crate::syntax::doc::Node;
 use crate::syntax::doc::yaml::{self, Dialect};
 
 pub const FILE_NAME: &str = ".userdata.yaml";
@@ -42,9 +43,9 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let mut settings: Self = parse_versioned(bytes, 1)?;
-        settings.read_variables(bytes);
+    pub fn parse(source: &Src) -> Result<Self, String> {
+        let (mut settings, root) = parse_versioned::<Self>(source, 1)?;
+        settings.read_variables(&root);
         if !settings.files.is_empty() {
             return Err(
                 "`files` belongs in an entry of `overrides`; use `include` to narrow the search"
@@ -67,12 +68,8 @@ impl Settings {
         Ok(settings)
     }
 
-    fn read_variables(&mut self, bytes: &[u8]) {
-        let source = Source::input("", bytes);
-        let Ok(document) = yaml::parse(&source, Dialect::Go, &mut Budget::default()) else {
-            return;
-        };
-        let (root, reader) = (&document.root, YamlReader::of(&document.root));
+    fn read_variables(&mut self, root: &Node) {
+        let reader = YamlReader::of(root);
         self.variables = reader.variables(root.get("vars"));
         for (entry, node) in self.overrides.iter_mut().zip(root.items_at("overrides")) {
             entry.variables = reader.variables(node.get("vars"));
@@ -97,9 +94,11 @@ impl Settings {
 }
 
 /// Reads one of our own files. The bounded reader goes first, because serde_yaml has no limit on aliases.
-pub fn parse_versioned<T: DeserializeOwned>(bytes: &[u8], version: u32) -> Result<T, String> {
-    let source = Source::input("", bytes);
-    let root = yaml::parse(&source, Dialect::Go, &mut Budget::default())
+pub fn parse_versioned<T: DeserializeOwned>(
+    source: &Src,
+    version: u32,
+) -> Result<(T, Node), String> {
+    let root = yaml::parse(source, Dialect::Go, &mut Budget::default())
         .map_err(|fault| {
             format!(
                 "line {}: {}; {}",
@@ -123,5 +122,6 @@ pub fn parse_versioned<T: DeserializeOwned>(bytes: &[u8], version: u32) -> Resul
     } else {
         source.bytes()
     })
+    .map(|value| (value, root))
     .map_err(|error| error.to_string())
 }

@@ -45,6 +45,8 @@ pub struct Label {
     /// The texts that went into it, and that its host or their names mark as secret.
     pub sensitive: Vec<Span>,
     pub owner: Option<Owner>,
+    /// `pack` wrote it, to carry files from disk. Its spelling is nobody's, and may change.
+    pub is_generated: bool,
 }
 
 /// The resource of a host file that a payload belongs to.
@@ -281,6 +283,7 @@ impl Layer {
             saved_as: None,
             sensitive,
             owner: None,
+            is_generated: false,
         };
         Self {
             label,

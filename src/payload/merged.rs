@@ -27,6 +27,16 @@ pub enum Strategy {
     Fold,
 }
 
+impl Strategy {
+    pub fn fold_if(is_asked_for: bool) -> Self {
+        if is_asked_for {
+            Self::Fold
+        } else {
+            Self::CloudInit
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Merged {
     /// `None` if no cloud-config arrives.

@@ -44,6 +44,8 @@ pub struct Options<'a> {
     pub templates: Templates,
     /// What jinja is rendered against, where that is known.
     pub instance: Option<&'a Instance>,
+    /// See `Label::is_generated`. The limit on input has been held against the files, before their base64.
+    pub is_generated: bool,
 }
 
 impl Default for Options<'_> {
@@ -54,6 +56,7 @@ impl Default for Options<'_> {
             files: &NoFiles(Absence::Certain),
             templates: Templates::Recognised,
             instance: None,
+            is_generated: false,
         }
     }
 }
@@ -68,6 +71,7 @@ pub fn parse(source: &Src, options: Options) -> Layer {
         files: options.files,
         templates: options.templates,
         instance: options.instance,
+        is_generated: options.is_generated,
         depth: 0,
         is_over: false,
     };
@@ -76,7 +80,7 @@ pub fn parse(source: &Src, options: Options) -> Layer {
             .kind
             .or_else(|| is_installers_file(source).then_some(Kind::Foreign(Foreign::Autoinstall))),
     );
-    if source.len() > limits::INPUT_BYTES {
+    if source.len() > limits::INPUT_BYTES && !options.is_generated {
         whole.problems.over(Limit::Input, &source.span(0..0));
     }
     let layer = parser.layer(whole);
@@ -124,6 +128,7 @@ struct Parser<'a> {
     files: &'a dyn LocalFiles,
     templates: Templates,
     instance: Option<&'a Instance>,
+    is_generated: bool,
     depth: usize,
     /// A limit was passed, so nothing more is decoded.
     is_over: bool,
@@ -149,6 +154,7 @@ impl Parser<'_> {
                 saved_as: None,
                 sensitive: Vec::new(),
                 owner: None,
+                is_generated: self.is_generated,
             },
             body: Body::Unknown(None),
             problems,

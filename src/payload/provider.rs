@@ -3,9 +3,11 @@
 use crate::diagnostic::wording;
 
 /// The program on the guest that reads a payload.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
 pub enum Agent {
+    #[serde(rename = "cloud-config")]
     CloudInit,
+    #[serde(rename = "ignition")]
     Ignition,
 }
 

@@ -18,6 +18,7 @@ pub enum FolderEntry {
         is_executable: bool,
         /// Only its owner may read it.
         is_private: bool,
+        bytes: u64,
     },
     Folder,
     Link(PathBuf),

@@ -7,6 +7,8 @@ pub const NESTING: usize = 128;
 /// Enough for every reader at the deepest nesting that is allowed.
 pub const STACK_BYTES: usize = 8 << 20;
 pub const PARTS: usize = 10_000;
+/// In the trees that one payload takes from disk, folders included.
+pub const TREE_ENTRIES: usize = 50_000;
 pub const VALUES: usize = 1_000_000;
 pub const FINDINGS: usize = 100_000;
 pub const ALIAS_NODES: usize = 1_000_000;
@@ -21,6 +23,7 @@ pub enum Limit {
     Layers,
     Nesting,
     Parts,
+    TreeEntries,
     Values,
     Findings,
     Aliases,
@@ -36,6 +39,7 @@ impl Limit {
             Self::Layers => "the payload is over the limit of 16 layers",
             Self::Nesting => "the document is nested deeper than the limit of 128 levels",
             Self::Parts => "the payload is over the limit of 10,000 parts",
+            Self::TreeEntries => "the files from disk are over the limit of 50,000",
             Self::Values => "the documents are over the limit of 1,000,000 keys and values",
             Self::Findings => {
                 "the payload is over the limit of 100,000 findings, and the rest was not checked"
@@ -48,7 +52,7 @@ impl Limit {
 
     pub fn help(self) -> &'static str {
         match self {
-            Self::Input | Self::Decoded | Self::Values => {
+            Self::Input | Self::Decoded | Self::TreeEntries | Self::Values => {
                 "check that this is the right file, and fetch large content at boot instead"
             }
             Self::Findings => "mend those that are reported, and check it again",

@@ -105,7 +105,15 @@ impl Source {
         Self::with_holes(Origin::Input(name.into()), bytes.into(), Holes::default())
     }
 
+    /// A value that was encoded from a whole file decodes to that file, so that findings point into it.
     pub fn decoded(parent: &Span, via: &'static str, bytes: Vec<u8>) -> Src {
+        if parent.source.is_built()
+            && let file = parent.written().source
+            && file.is_input()
+            && file.bytes() == bytes
+        {
+            return file;
+        }
         Self::with_holes(
             Origin::Decoded {
                 parent: parent.clone(),
@@ -134,6 +142,10 @@ impl Source {
 
     pub fn holes(&self) -> &Holes {
         &self.holes
+    }
+
+    pub fn is_input(&self) -> bool {
+        matches!(self.origin, Origin::Input(_))
     }
 
     /// Whether its text stands in its parent to be read, as opposed to being encoded there.

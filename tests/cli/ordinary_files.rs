@@ -155,9 +155,7 @@ fn a_failed_write_names_the_cause_and_leaves_nothing() {
         .shell("userdata pack a.sh >/dev/full")
         .says(2, &["No space left"]);
     folder.run("pack a.sh -o .").says(2, &["it is a folder"]);
-    folder
-        .run("inspect .")
-        .says(2, &["it is a folder", "userdata pack"]);
+
     folder
         .run("pack a.sh -o absent/out")
         .says(2, &["writing absent/out", "not found"]);

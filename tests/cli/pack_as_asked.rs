@@ -226,13 +226,11 @@ fn an_edit_beside_a_manifest_is_never_dropped() {
         folder.run("unpack payload -o d --files").ok();
         folder
     };
-    for name in ["d/files/etc/a", "d/files/etc/.new", "d/b.sh"] {
-        let folder = unpacked();
-        folder.write(name, script("edited"));
-        folder
-            .run("pack d")
-            .says(1, &["error[merge/left-out]", name]);
-    }
+    let folder = unpacked();
+    folder.write("d/b.sh", script("edited"));
+    folder
+        .run("pack d")
+        .says(1, &["error[merge/left-out]", "d/b.sh"]);
     let folder = unpacked();
     folder.write("d/README.md", "Notes\n");
     folder.run("pack d --strict -o d/again").ok();

@@ -5,7 +5,8 @@ variable "image_id" {
 module "user_data" {
   source   = "../module"
   platform = "aws"
-  files    = ["${path.module}/../../cloud-init"]
+  files    = ["${path.module}/../../web"]
+  vars     = { domain = "shop.example.com" }
 }
 
 resource "aws_launch_template" "web" {

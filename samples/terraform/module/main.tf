@@ -9,9 +9,11 @@ data "external" "user_data" {
   program = [var.program, "terraform"]
 
   # Every value of a query is a string, so lists travel as JSON. Null entries are left out.
-  query = {
+  query = merge({
     files              = jsonencode(var.files)
     parts              = jsonencode(var.parts)
+    file               = jsonencode(var.file)
+    vars               = jsonencode(var.vars)
     provider           = var.platform
     gzip               = var.gzip
     merge              = var.merge
@@ -34,11 +36,12 @@ data "external" "user_data" {
     base64             = var.base64
     force              = var.force
     show_secrets       = var.show_secrets
-  }
+  }, local.options)
 }
 
 locals {
-  result = data.external.user_data.result
+  options = { for name, value in var.options : name => try(tostring(value), jsonencode(value)) }
+  result  = data.external.user_data.result
 }
 
 # Terraform hides what a successful program prints, so warnings come back in the result.

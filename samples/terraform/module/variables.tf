@@ -15,6 +15,24 @@ variable "parts" {
   default = []
 }
 
+variable "file" {
+  description = "Files and trees for the guest, each as LOCAL:/GUEST[:MODE[:USER[:GROUP]]]."
+  type        = list(string)
+  default     = []
+}
+
+variable "vars" {
+  description = "An object with the values for the templates among the fragments."
+  type        = any
+  default     = {}
+}
+
+variable "options" {
+  description = "Any other key of the query, such as { \"for\" = \"ignition\" }. These win over the other variables."
+  type        = any
+  default     = {}
+}
+
 variable "platform" {
   description = "The platform, as `userdata size-check --list` names it."
   type        = string

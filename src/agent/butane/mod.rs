@@ -1,6 +1,6 @@
 //! Butane's `fcos`, `flatcar` and `openshift` variants, translated to Ignition. Every value keeps the span of its Butane line.
 //!
-//! Each file translates one piece of sugar, and `local` is how the files directory is read.
+//! Each file translates one piece of sugar, and `local` is how the files directory is read. `write` is the way back.
 
 mod boot_device;
 mod checks;
@@ -10,9 +10,11 @@ mod local;
 mod mount_units;
 mod openshift;
 mod trees;
+mod write;
 
 pub use local::{Absence, LocalFiles, TreeEntry, TreeNode};
 pub use openshift::OpenShift;
+pub use write::{Variant, write};
 
 use crate::agent::ignition::decode::{self, Dialect};
 use crate::agent::ignition::{Config, Spec, merge, semver, with_patch_level};

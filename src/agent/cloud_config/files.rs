@@ -33,11 +33,11 @@ impl Encoding {
         }
     }
 
-    fn has_base64(self) -> bool {
+    pub fn has_base64(self) -> bool {
         matches!(self, Self::Base64 | Self::Base64OfGzip)
     }
 
-    fn has_gzip(self) -> bool {
+    pub fn has_gzip(self) -> bool {
         matches!(self, Self::Gzip | Self::Base64OfGzip)
     }
 }

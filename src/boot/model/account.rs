@@ -3,6 +3,7 @@
 use super::fact::{Fact, Fields};
 use super::file::GuestPath;
 use crate::source::Span;
+use crate::syntax::doc::Node;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum User {
@@ -38,6 +39,8 @@ pub struct Account {
     pub details: Vec<(Detail, &'static str, Fact<String>)>,
     pub sudo: Vec<Fact<String>>,
     pub doas: Vec<Fact<String>>,
+    /// Its entry in a cloud-config, which may have keys that the model does not follow.
+    pub entry: Option<Node>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -140,6 +143,7 @@ impl Account {
             details: Vec::new(),
             sudo: Vec::new(),
             doas: Vec::new(),
+            entry: None,
             lock: Fact::Known(Lock::Open, span),
         }
     }

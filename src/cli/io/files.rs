@@ -40,6 +40,7 @@ impl Files for LocalFiles {
             FolderEntry::File {
                 is_executable: mode(&facts) & 0o111 != 0,
                 is_private: mode(&facts) & 0o077 == 0,
+                bytes: facts.len(),
             }
         } else if facts.is_dir() {
             FolderEntry::Folder

@@ -14,6 +14,7 @@ use super::io::{self, LocalFiles};
 use crate::cli::render::human;
 use crate::diagnostic::Severity;
 use crate::diagnostic::wording::count;
+use crate::ops::convert;
 use crate::ops::finding::{Finding, Messages, Refusal, WithMessages, refusal};
 use crate::ops::input;
 use crate::ops::measure::{self, Sized, Verdict};
@@ -92,6 +93,14 @@ fn answer(request: &Request) -> Result<Answer> {
             }
             Ok(Answer {
                 bytes: sized.payload,
+                ..Answer::default()
+            })
+        }
+        Request::Convert(request) => {
+            let WithMessages { result, messages } = convert::convert(request, &LocalFiles)?;
+            Ok(Answer {
+                bytes: result.into_bytes(),
+                warnings: warnings(&messages.findings),
                 ..Answer::default()
             })
         }

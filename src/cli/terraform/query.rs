@@ -9,8 +9,12 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::agent::header;
+use crate::cli::io::LocalFiles;
 use crate::diagnostic::wording::{self, quote};
+use crate::discover::{self, Variables};
 use crate::ops::input::{self, Fragment, Given};
+use crate::ops::placement::Placement;
+use crate::source::Source;
 use crate::syntax::codec::base64;
 use crate::syntax::doc::Node;
 
@@ -152,6 +156,32 @@ impl<'a> Query<'a> {
             }
         }
         Ok(fragments)
+    }
+
+    /// The arguments of `--file`, which may hold commas.
+    pub fn placements(&mut self) -> Result<Vec<Placement>> {
+        let Some(list) = self.text("file") else {
+            return Ok(Vec::new());
+        };
+        let arguments: Vec<String> = json_list("file", &list, "strings such as `LOCAL:/GUEST`")?;
+        arguments
+            .iter()
+            .map(|text| parsed("file", text, str::parse))
+            .collect()
+    }
+
+    /// Those of `var_file`, and then of `vars`.
+    pub fn variables(&mut self) -> Result<Variables> {
+        let mut variables = Variables::default();
+        if let Some(list) = self.text("var_file") {
+            let paths: Vec<PathBuf> = json_list("var_file", &list, "paths")?;
+            variables = input::read_variables(&paths, &LocalFiles)?;
+        }
+        let Some(object) = self.text("vars") else {
+            return Ok(variables);
+        };
+        let given = discover::variables_in_json(&Source::input("", object));
+        Ok(variables.overridden_by(&given.context("`vars` must be `jsonencode` of an object")?))
     }
 
     /// Call this once every key of the command has been asked for.

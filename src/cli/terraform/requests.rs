@@ -1,12 +1,13 @@
 //! Fills an operation's request from a query. Each key is an option's long name, with `_` for `-`.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use super::query::Query;
 use crate::boot::Image;
-use crate::cli::values::{self, Metadata, Type};
+use crate::cli::values::{self, Language, Metadata, Reader, Target, Type};
 use crate::diagnostic::rules;
 use crate::diagnostic::wording::{self, quote};
+use crate::ops::convert;
 use crate::ops::finding::Detail;
 use crate::ops::input::{self, CheckSettings, Fragment, Input, Selection};
 use crate::ops::measure::Request as MeasureRequest;
@@ -18,7 +19,14 @@ use crate::payload::provider::Provider;
 use crate::payload::size;
 use crate::syntax::secret::Secrets;
 
-const COMMANDS: [&str; 5] = ["pack", "compress", "validate", "size-check", "unpack"];
+const COMMANDS: [&str; 6] = [
+    "pack",
+    "compress",
+    "validate",
+    "size-check",
+    "unpack",
+    "convert",
+];
 
 pub enum Request {
     Pack(pack::Request),
@@ -26,6 +34,7 @@ pub enum Request {
     Validate(validate::Request),
     Measure(MeasureRequest),
     Unpack(unpack::Request),
+    Convert(convert::Request),
 }
 
 pub fn request(query: &mut Query) -> Result<Request> {
@@ -33,7 +42,10 @@ pub fn request(query: &mut Query) -> Result<Request> {
         .text("command")
         .unwrap_or("pack".into())
         .replace('_', "-");
-    let fragments = query.fragments()?;
+    let mut fragments = query.fragments()?;
+    if matches!(command.as_str(), "pack" | "validate") {
+        fragments.extend(query.placements()?.into_iter().map(Fragment::FromDisk));
+    }
     let inputs = fragments.clone();
     let request = match command.as_str() {
         "pack" => Request::Pack(pack(query, inputs)?),
@@ -46,6 +58,7 @@ pub fn request(query: &mut Query) -> Result<Request> {
         "validate" => Request::Validate(validate(query, inputs)?),
         "size-check" => Request::Measure(measure(query, inputs)?),
         "unpack" => Request::Unpack(unpack(query, inputs)?),
+        "convert" => Request::Convert(convert(query, inputs)?),
         _ => bail!(
             "unknown command {}; use {}",
             quote(&command),
@@ -83,7 +96,8 @@ fn pack(query: &mut Query, fragments: Vec<Fragment>) -> Result<pack::Request> {
     Ok(pack::Request {
         ignition_version: query.value("ignition_version", values::ignition_spec)?,
         manifest: values::manifest(machine_config, raw),
-        variables: Default::default(),
+        variables: query.variables()?,
+        agent: query.choice::<Reader>("for")?.map(Into::into),
         fragments,
         destination,
         compress,
@@ -97,10 +111,10 @@ fn pack(query: &mut Query, fragments: Vec<Fragment>) -> Result<pack::Request> {
 }
 
 fn validate(query: &mut Query, fragments: Vec<Fragment>) -> Result<validate::Request> {
-    let subject = if query.is_on("together")? {
-        Subject::Together(fragments)
-    } else {
-        Subject::Apart(fragments)
+    let subject = match (query.is_on("together")?, query.is_on("merge")?) {
+        (true, merges) => Subject::Together(fragments, Strategy::fold_if(merges)),
+        (false, true) => bail!("`merge` needs `together` to be true"),
+        (false, false) => Subject::Apart(fragments),
     };
     Ok(validate::Request {
         instance: None,
@@ -112,13 +126,12 @@ fn validate(query: &mut Query, fragments: Vec<Fragment>) -> Result<validate::Req
         check: check_settings(query)?,
         settings_near: None,
         detail: Detail::PositionsOnly,
-        variables: Default::default(),
+        variables: query.variables()?,
     })
 }
 
 fn measure(query: &mut Query, fragments: Vec<Fragment>) -> Result<MeasureRequest> {
     Ok(MeasureRequest {
-        variables: Default::default(),
         inputs: vec![Input::Only(fragments)],
         selection: selection(query)?,
         providers: query.list("provider", Provider::named)?,
@@ -149,8 +162,21 @@ fn unpack(query: &mut Query, fragments: Vec<Fragment>) -> Result<unpack::Request
     })
 }
 
+fn convert(query: &mut Query, fragments: Vec<Fragment>) -> Result<convert::Request> {
+    let Language::Butane = query
+        .choice("to")?
+        .context("`convert` needs `to`, which is `butane`")?;
+    Ok(convert::Request {
+        input: Input::Only(fragments),
+        selection: selection(query)?,
+        variant: query.choice("image")?.unwrap_or(Target::Fcos).into(),
+        force: query.is_on("force")?,
+    })
+}
+
 fn selection(query: &mut Query) -> Result<Selection> {
     Ok(Selection {
+        variables: query.variables()?,
         number: query.value("select", values::ordinal)?,
         files_dir: query.path("files_dir"),
     })

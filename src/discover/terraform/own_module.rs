@@ -42,6 +42,9 @@ pub fn site(query: &Expr, scope: &Scope, evaluator: &mut Evaluator) -> Option<Si
             parts.push(part.unwrap_or_else(|| SitePart::unknown(&item.span)));
         }
     }
+    // The files from disk are not read here, and the other parts may rely on them.
+    let from_disk = member("file").filter(|list| list.text().bytes() != b"[]" && !parts.is_empty());
+    parts.extend(from_disk.map(|list| SitePart::unknown(&list.span)));
     if member("merge")
         .map(Value::to_bool)
         .is_some_and(|merges| merges != Ok(false))

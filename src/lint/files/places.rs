@@ -8,9 +8,6 @@ use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, rules};
 use crate::payload::provider::Agent;
 
-/// The real system mounts its own filesystems over these.
-const REPLACED_AT_BOOT: [&str; 6] = ["/run", "/var/run", "/tmp", "/dev", "/proc", "/sys"];
-
 pub fn consequence(boot: &Boot) -> &'static str {
     match boot.agent {
         Agent::CloudInit => "this fails and later files are skipped",
@@ -165,7 +162,7 @@ pub fn in_temporary_places(boot: &Boot, report: &mut Report) {
         return;
     }
     for (step, file, path) in known_paths(boot) {
-        let Some(place) = REPLACED_AT_BOOT
+        let Some(place) = images::REPLACED_AT_BOOT
             .into_iter()
             .find(|place| path.is_within(place) && path.as_str() != *place)
         else {

@@ -116,6 +116,7 @@ impl Files for InMemory<'_> {
             _ => FolderEntry::File {
                 is_executable: false,
                 is_private: false,
+                bytes: self.0[&absolute(path)].len() as u64,
             },
         })
     }

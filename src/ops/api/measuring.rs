@@ -87,7 +87,6 @@ fn operation(request: &MeasureRequest) -> anyhow::Result<Request> {
     let provider =
         Provider::named(&request.provider).map_err(|cause| anyhow!("`provider`: {cause}"))?;
     Ok(Request {
-        variables: Default::default(),
         inputs: vec![input::Input::File(path_of(&request.payload))],
         selection: Selection::default(),
         providers: vec![provider],

@@ -7,7 +7,7 @@ use super::finding::{Finding, findings};
 use super::input::{InMemory, Input, allowed_rules, named, path_of};
 use crate::ops::finding::WithMessages;
 use crate::ops::input::{CheckSettings, Fragment};
-use crate::ops::pack::{Compress, Destination, Manifest, Request};
+use crate::ops::pack::{Compress, Destination, Request};
 use crate::payload::Strategy;
 use crate::payload::provider::Provider;
 
@@ -120,21 +120,11 @@ fn operation(request: &PackRequest) -> anyhow::Result<Request> {
             Some(false) => Compress::Never,
             None => Compress::ToFit,
         },
-        mime: false,
-        merging: if request.merge {
-            Strategy::Fold
-        } else {
-            Strategy::CloudInit
-        },
-        ignition_version: None,
-        manifest: Manifest::ForOpenShift,
-        variables: Default::default(),
-        select: None,
+        merging: Strategy::fold_if(request.merge),
         check: CheckSettings {
             allow: allowed_rules(&request.allow)?,
             ..CheckSettings::default()
         },
-        settings_near: None,
-        output: None,
+        ..Request::default()
     })
 }

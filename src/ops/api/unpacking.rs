@@ -90,12 +90,12 @@ pub fn unpack(request: &UnpackRequest) -> Result<Unpacked, Error> {
         let files = InMemory::of([&request.payload])?;
         let selection = Selection {
             number: request.select,
-            files_dir: None,
+            ..Selection::default()
         };
         let done = with_messages(|messages| {
-            let root = selection.load(
+            let root = selection.load_with(
                 &input::Input::File(path_of(&request.payload)),
-                &files,
+                input::ParseOptions::new(&files),
                 messages,
             )?;
             let payload = selection.choose_sound(&root, OnDamage::Refuse, messages)?;

@@ -104,7 +104,7 @@ fn operation(request: &ValidateRequest) -> anyhow::Result<Request> {
     );
     let paths = request.inputs.iter().map(path_of);
     let subject = if request.together {
-        Subject::Together(paths.map(Fragment::Path).collect())
+        Subject::Together(paths.map(Fragment::Path).collect(), Default::default())
     } else {
         Subject::Paths(paths.collect(), Filter::default())
     };

@@ -7,7 +7,7 @@ pub mod lines;
 mod parts;
 mod plan;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -15,6 +15,7 @@ use serde::Serialize;
 use crate::diagnostic::rules;
 use crate::ops::finding::{Messages, WithMessages, refusal, with_messages};
 use crate::ops::input::{self, Input, OnDamage, Selection};
+use crate::ops::pack;
 use crate::payload::{self, Kind, Layer};
 use crate::source::{Files, Source};
 use crate::syntax::doc::Node;
@@ -115,13 +116,17 @@ pub fn diff(request: &Request, files: &dyn Files) -> Result<WithMessages<Differe
     with_messages(|messages| {
         input::refuse_second_stdin([request.old.as_path(), request.new.as_path()])?;
         let selection = &request.selection;
-        let old = selection.load(&Input::File(request.old.clone()), files, messages)?;
-        let new = selection.load(&Input::File(request.new.clone()), files, messages)?;
+        let mut load = |path: &Path| {
+            let selection = selection.among(path, &[&request.old, &request.new], files);
+            pack::load(&selection, &Input::File(path.to_owned()), files, messages)
+        };
+        let (old, new) = (load(&request.old)?, load(&request.new)?);
+        let mask = payload::mask_of(&[old.roots(), new.roots()].concat(), request.secrets);
+        let (old, new) = (old.root, new.root);
         let mut before = items::of(&old, chosen(&old, selection, messages)?, &new);
         let mut after = items::of(&new, chosen(&new, selection, messages)?, &old);
         items::keep_comparable(&mut before, &old, &new, &mut messages.notes);
         items::keep_comparable(&mut after, &new, &old, &mut messages.notes);
-        let mask = payload::mask_of(&[&old, &new], request.secrets);
         Ok(compare(&before, &after, &mask))
     })
 }

@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::Inputs;
 use crate::agent::lxd::{self, Data};
 use crate::diagnostic::rules::INPUT_LIMIT;
+use crate::discover::Variables;
 use crate::lint;
 use crate::ops::finding::{Messages, WithMessages, refusal, with_messages};
 use crate::ops::input::{self, ParseOptions, Selection};
@@ -33,24 +35,28 @@ pub struct Request {
     /// A profile to start from.
     pub from: Option<PathBuf>,
     pub values: Vec<(Data, PathBuf)>,
+    pub variables: Variables,
     pub keys: Keys,
     /// Go on despite errors in the values.
     pub force: bool,
 }
 
 pub fn generate(request: &Request, files: &dyn Files) -> anyhow::Result<WithMessages<Profile>> {
-    let load = |path, kind| {
-        ParseOptions {
-            kind,
-            ..ParseOptions::new(files)
-        }
-        .load(path)
+    let paths = request.values.iter().map(|(_, path)| path.as_path());
+    let inputs = Inputs {
+        paths: paths.collect(),
+        variables: &request.variables,
+        files,
+    };
+    let as_profile = ParseOptions {
+        kind: Some(Kind::Lxd),
+        ..ParseOptions::new(files)
     };
     with_messages(|messages| {
         let from = request
             .from
             .as_ref()
-            .map(|path| load(path, Some(Kind::Lxd)))
+            .map(|path| as_profile.load(path))
             .transpose()?;
         if let Some(layer) = &from
             && (layer.document().is_none() || layer.damage().has(&INPUT_LIMIT))
@@ -61,7 +67,7 @@ pub fn generate(request: &Request, files: &dyn Files) -> anyhow::Result<WithMess
         let mut roots = Vec::new();
         for (data, path) in &request.values {
             let kind = (*data == Data::Network).then_some(Kind::NetworkConfig);
-            roots.push((*data, load(path, kind)?));
+            roots.push((*data, inputs.load(path, kind, messages)?));
         }
         let mut values = Vec::new();
         for (data, root) in &roots {

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value as Json, json};
 
+use super::Inputs;
 use crate::agent::ignition::{Spec, url};
 use crate::diagnostic::wording::quote;
+use crate::discover::Variables;
 use crate::ops::finding::{WithMessages, refusal, with_messages};
-use crate::ops::input::{self, OnDamage, ParseOptions, Selection};
+use crate::ops::input::{self, OnDamage, Selection};
 use crate::payload;
 use crate::payload::{Kind, Layer};
 use crate::source::Files;
@@ -20,8 +22,7 @@ pub struct Request {
     /// The certificate of a private authority, as PEM.
     pub authority: Option<PathBuf>,
     pub headers: Vec<Header>,
-    /// The file that the caller will write, which must not be an input.
-    pub output: Option<PathBuf>,
+    pub variables: Variables,
 }
 
 #[derive(Clone, serde::Serialize)]
@@ -65,18 +66,16 @@ enum Reference {
 
 pub fn generate(request: &Request, files: &dyn Files) -> anyhow::Result<WithMessages<String>> {
     with_messages(|messages| {
-        let inputs = request
-            .targets
-            .iter()
-            .map(|(_, path)| path)
-            .chain(&request.authority);
-        for path in inputs {
-            input::refuse_to_replace(request.output.as_deref(), path, files)?;
-        }
+        let paths = request.targets.iter().map(|(_, path)| path.as_path());
+        let inputs = Inputs {
+            paths: paths.collect(),
+            variables: &request.variables,
+            files,
+        };
         refuse_repeats(request)?;
         let mut children = Vec::new();
         for (address, path) in &request.targets {
-            let root = ParseOptions::new(files).load(path)?;
+            let root = inputs.load(path, None, messages)?;
             let payload = Selection::default().choose_sound(&root, OnDamage::Refuse, messages)?;
             let reference = reference(address, payload, &request.headers)
                 .map_err(|cause| refusal(format!("{}: {cause}", root.raw().file())))?;

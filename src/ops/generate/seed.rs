@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use serde_json::json;
 
+use super::Inputs;
 use crate::agent::seed::Layout;
+use crate::discover::Variables;
 use crate::lint;
 use crate::ops::finding::{Messages, WithMessages, refusal, with_messages};
-use crate::ops::input::{self, ParseOptions};
+use crate::ops::input::{self};
 use crate::payload::{Foreign, Kind};
 use crate::source::Files;
 use crate::source::limits::Budget;
@@ -22,6 +24,7 @@ pub struct Request {
     pub meta_data: Option<PathBuf>,
     pub network_config: Option<PathBuf>,
     pub vendor_data: Option<PathBuf>,
+    pub variables: Variables,
     /// Go on despite errors in the files.
     pub force: bool,
 }
@@ -29,7 +32,16 @@ pub struct Request {
 pub fn generate(request: &Request, files: &dyn Files) -> Result<WithMessages<Vec<u8>>> {
     with_messages(|messages| {
         let layout = request.layout;
-        let mut vetted = |path, kind| vet(path, kind, request, files, messages);
+        let others = request.vendor_data.iter().chain(&request.network_config);
+        let inputs = Inputs {
+            paths: others
+                .chain([&request.user_data])
+                .map(PathBuf::as_path)
+                .collect(),
+            variables: &request.variables,
+            files,
+        };
+        let mut vetted = |path, kind| vet(path, kind, request, &inputs, messages);
         let mut contents = vec![(layout.user_data(), vetted(&request.user_data, None)?)];
         if let Some(path) = &request.vendor_data {
             contents.push((
@@ -59,14 +71,10 @@ fn vet(
     path: &Path,
     kind: Option<Kind>,
     request: &Request,
-    files: &dyn Files,
+    inputs: &Inputs,
     messages: &mut Messages,
 ) -> Result<Vec<u8>> {
-    let layer = ParseOptions {
-        kind,
-        ..ParseOptions::new(files)
-    }
-    .load(path)?;
+    let layer = inputs.load(path, kind, messages)?;
     let is_unread = matches!(
         layer.opened().kind(),
         Kind::Butane

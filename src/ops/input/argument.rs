@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use crate::agent::cloud_config::mergers::{APPENDING, Mergers};
 use crate::agent::header;
 use crate::diagnostic::wording::{self, quote};
+use crate::ops::placement::Placement;
 use crate::source::{Files, is_stream};
 use crate::syntax::codec::mime;
 
@@ -15,6 +16,8 @@ pub enum Fragment {
     /// `FILE`, `FILE:TYPE`, `-` or a folder.
     Path(PathBuf),
     Given(Given),
+    /// `--file`.
+    FromDisk(Placement),
 }
 
 /// Content that comes from no file.
@@ -32,7 +35,7 @@ impl Fragment {
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Path(path) => Some(path),
-            Self::Given(_) => None,
+            Self::Given(_) | Self::FromDisk(_) => None,
         }
     }
 }

@@ -34,7 +34,7 @@ impl<'a> Confined<'a> {
         Ok(found)
     }
 
-    fn locate(&self, path: &str) -> Result<PathBuf, String> {
+    pub fn locate(&self, path: &str) -> Result<PathBuf, String> {
         let root = if self.folder.as_os_str().is_empty() {
             Path::new(".")
         } else {

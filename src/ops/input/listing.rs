@@ -1,24 +1,29 @@
 //! From a request's arguments to the list of its fragments, before any is read.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::{Result, anyhow};
 
 use super::argument::{Fragment, Given, content_type, split_type};
 use super::confined::Confined;
 use super::folder;
+use super::from_disk::Wanted;
 use super::read::{name_of, read_text, refuse_second_stdin, refuse_to_replace};
 use super::templates::Named;
 use crate::diagnostic::wording::quote;
+use crate::discover::Variables;
 use crate::ops::finding::{Messages, refusal};
 use crate::ops::manifest::{self, Manifest};
-use crate::payload::{Carrier, Header, Listing, PartHeaders};
-use crate::source::{Files, Src};
+use crate::payload::{Carrier, Header, Layer, Listing, PartHeaders, Strategy};
+use crate::source::{Files, Source, Src};
 
 #[derive(Default)]
 pub struct FragmentList<'a> {
     pub(super) entries: Vec<(Content<'a>, Description)>,
     pub folders: Vec<PackedFolder>,
+    pub(super) placements: Vec<Wanted>,
 }
 
 pub(super) enum Content<'a> {
@@ -35,6 +40,10 @@ pub struct PackedFolder {
 pub(super) struct Description {
     pub filename: Option<String>,
     pub named: Named,
+    /// What `parts.yaml` gives this template.
+    pub variables: Option<Variables>,
+    /// The names that `parts.yaml` gives to any of its templates. In a part that has no `vars`, they are plain text.
+    pub others_names: Rc<HashSet<String>>,
     declared: Option<String>,
     headers: Vec<(String, String)>,
     carrier: Carrier,
@@ -61,6 +70,21 @@ impl Description {
         })
     }
 
+    /// The values for this fragment, of which those that are `given` win.
+    pub fn variables_for(&self, fragment: &Layer, given: &Variables) -> Variables {
+        let mut variables = self
+            .variables
+            .clone()
+            .unwrap_or_default()
+            .overridden_by(given);
+        if self.named == Named::Plain && fragment.template().is_none() {
+            variables
+                .values
+                .retain(|name, _| !self.others_names.contains(name));
+        }
+        variables
+    }
+
     pub fn is_verbatim(&self) -> bool {
         matches!(self.carrier, Carrier::Manifest(listing) if listing.verbatim)
     }
@@ -84,6 +108,14 @@ impl<'a> FragmentList<'a> {
                     listed.add_given(given);
                     continue;
                 }
+                Fragment::FromDisk(placement) => {
+                    listed.placements.push(Wanted {
+                        local: placement.from.clone().into(),
+                        span: Source::input("--file", placement.to_string()).whole(),
+                        placement: placement.clone(),
+                    });
+                    continue;
+                }
             };
             let (path, declared) = split_type(argument, files);
             let declared = declared.map(content_type).transpose()?;
@@ -104,6 +136,20 @@ impl<'a> FragmentList<'a> {
         Ok(listed)
     }
 
+    pub fn manifests(&self) -> impl Iterator<Item = &Manifest> {
+        self.folders.iter().flat_map(|folder| &folder.manifest)
+    }
+
+    /// The request's own way of merging wins over that of a `parts.yaml`.
+    pub fn merging(&self, asked: &Strategy) -> Strategy {
+        match asked {
+            Strategy::CloudInit if self.manifests().any(|manifest| manifest.merge) => {
+                Strategy::Fold
+            }
+            _ => asked.clone(),
+        }
+    }
+
     fn add_given(&mut self, given: &'a Given) {
         let merge_type = given
             .merge_type
@@ -113,6 +159,8 @@ impl<'a> FragmentList<'a> {
             filename: given.filename.clone(),
             // Terraform has rendered it, whatever its name was.
             named: Named::Plain,
+            variables: None,
+            others_names: Rc::default(),
             declared: given.content_type.clone(),
             headers: merge_type.into_iter().collect(),
             carrier: Carrier::Argument,
@@ -126,6 +174,8 @@ impl<'a> FragmentList<'a> {
         let filename = has_own_name.then(|| name_of(&file));
         let description = Description {
             named: filename.as_deref().map_or(Named::Plain, Named::of),
+            variables: None,
+            others_names: Rc::default(),
             filename,
             declared,
             headers: Vec::new(),
@@ -142,11 +192,33 @@ impl<'a> FragmentList<'a> {
     ) -> Result<()> {
         let path = folder.join(manifest::FILE_NAME);
         refuse_to_replace(output, &path, files)?;
-        let manifest = Manifest::parse(read_text(&path, files)?.bytes())
+        let manifest = Manifest::parse(&read_text(&path, files)?)
             .map_err(|cause| refusal(format!("{}: {cause}", path.display())))?;
-        if manifest.parts.is_empty() {
+        if manifest.parts.is_empty() && manifest.files.is_empty() {
             return Err(refusal(format!("{} lists no parts", path.display())));
         }
+        for (placement, span) in manifest.files.iter().zip(&manifest.places) {
+            if let Err(cause) = Confined::new(folder, files).locate(&placement.from) {
+                let (line, name) = (span.position().0, quote(&placement.from));
+                return Err(anyhow!(
+                    "{}:{line}: cannot read {name}: {cause}",
+                    path.display()
+                ));
+            }
+            // A fix would be made for a cloud-config.
+            span.mark_read_only();
+            self.placements.push(Wanted {
+                placement: placement.clone(),
+                local: folder.join(&placement.from),
+                span: span.clone(),
+            });
+        }
+        let variables = manifest.parts.iter().flat_map(|entry| &entry.vars);
+        let names: Rc<HashSet<_>> = Rc::new(
+            variables
+                .flat_map(|own| own.values.keys().cloned())
+                .collect(),
+        );
         for entry in &manifest.parts {
             if let Err(cause) = Confined::new(folder, files).locate_file(&entry.file) {
                 let name = quote(&entry.file);
@@ -160,8 +232,13 @@ impl<'a> FragmentList<'a> {
             };
             let description = Description {
                 filename: entry.filename.clone(),
-                // A part keeps its template's name in the payload, where it is rendered already.
-                named: if listing.is_unpacked {
+                variables: entry.vars.clone(),
+                others_names: names.clone(),
+                named: if entry.vars.is_some() {
+                    Named::Terraform
+                } else if listing.is_unpacked {
+                    // A part keeps its template's name in the payload, where it is rendered already.
+
                     Named::Plain
                 } else {
                     Named::of(&name_of(&file))

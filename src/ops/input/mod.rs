@@ -1,13 +1,16 @@
 //! From what a request names to parsed layers: files, fragments, and the settings that apply to them.
 //!
-//! `read` and `selection` serve one payload, and `fragments` and `folder` several. `confined`, `overlay` and `watched` are
+//! `read` and `selection` serve one payload, and `fragments` and `folder` several. `from_disk` makes a fragment of
+//! plain files, and `edits` carries changes into unpacked parts. `confined`, `overlay` and `watched` are
 //! views of `Files`.
 
 mod argument;
 mod confined;
 mod earlier_output;
+mod edits;
 mod folder;
 mod fragments;
+mod from_disk;
 mod globs;
 mod listing;
 mod overlay;
@@ -16,16 +19,18 @@ mod resolved_settings;
 mod retired_rules;
 mod selection;
 mod templates;
+mod tree;
 mod watched;
 
 pub use argument::{Fragment, Given, content_type, merge_type, split_type};
 pub use earlier_output::is_named_as_output;
 pub use folder::is_backup;
-pub use fragments::Fragments;
+pub use fragments::{Fragments, Purpose};
+pub use from_disk::Host;
 pub use listing::{FragmentList, PackedFolder};
 pub use read::{
-    ParseOptions, json_document, name_of, read, read_instance, read_text, refuse_second_stdin,
-    refuse_to_replace,
+    ParseOptions, json_document, name_of, read, read_instance, read_text, read_variables,
+    refuse_second_stdin, refuse_to_replace,
 };
 pub use resolved_settings::{CheckSettings, Defaults, ResolvedSettings};
 pub use selection::{Input, OnDamage, Selection, refuse, refuse_unsound, show};

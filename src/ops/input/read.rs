@@ -83,6 +83,17 @@ pub fn read_instance(path: &Path, files: &dyn Files) -> Result<Instance> {
         .ok_or_else(|| anyhow!("{}: instance data is a JSON object; {help}", path.display()))
 }
 
+/// The values of a later file win.
+pub fn read_variables(paths: &[PathBuf], files: &dyn Files) -> Result<Variables> {
+    let mut variables = Variables::default();
+    for path in paths {
+        let read = discover::read_variables(&read_text(path, files)?);
+        let read = read.map_err(|cause| anyhow!("{}: {cause}", path.display()))?;
+        variables = variables.overridden_by(&read.read_from(&path.to_string_lossy()));
+    }
+    Ok(variables)
+}
+
 /// How the inputs of one request are parsed.
 #[derive(Clone)]
 pub struct ParseOptions<'a> {

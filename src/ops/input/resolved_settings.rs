@@ -163,7 +163,7 @@ impl<'a> Defaults<'a> {
         let blame =
             |cause: String| anyhow!("{}: {cause}", file.clone().unwrap_or_default().display());
         let settings = match &file {
-            Some(file) => Settings::parse(read_text(file, self.files)?.bytes()).map_err(blame)?,
+            Some(file) => Settings::parse(&read_text(file, self.files)?).map_err(blame)?,
             None => Settings::default(),
         };
         let overrides = settings

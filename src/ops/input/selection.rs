@@ -8,13 +8,14 @@ use anyhow::{Result, bail};
 use super::argument::Fragment;
 use super::fragments::Fragments;
 use super::read::ParseOptions;
-use super::read::read;
+use super::read::{name_of, read};
+use super::templates::Named;
 use crate::discover::{self, Cache, Host, HostFile, Location, Reading, Variables};
 
 use crate::diagnostic::wording::count;
 use crate::diagnostic::{Report, rules};
 use crate::ops::finding::{self, Detail, Messages, refusal};
-use crate::payload::{Layer, Owner};
+use crate::payload::{Layer, Owner, Strategy};
 use crate::source::Files;
 use crate::syntax::doc::Node;
 use crate::syntax::secret::Secrets;
@@ -28,11 +29,22 @@ pub enum Input {
     Only(Vec<Fragment>),
 }
 
+impl Input {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Only(_) => None,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Selection {
     /// Which payload to take from a document that holds several.
     pub number: Option<NonZeroUsize>,
     pub files_dir: Option<PathBuf>,
+    /// For a folder, a template or a host file.
+    pub variables: Variables,
 }
 
 /// What to do when part of a payload cannot be read.
@@ -51,8 +63,17 @@ impl OnDamage {
 }
 
 impl Selection {
-    pub fn load(&self, input: &Input, files: &dyn Files, messages: &mut Messages) -> Result<Layer> {
-        self.load_with(input, ParseOptions::new(files), messages)
+    /// Beside a folder or a file that is named as a template, any other file is taken as a finished payload.
+    pub fn among(&self, path: &Path, all: &[&Path], files: &dyn Files) -> Self {
+        let is_template =
+            |path: &Path| files.is_folder(path) || Named::of(&name_of(path)).says_terraform();
+        if is_template(path) || !all.iter().any(|other| is_template(other)) {
+            return self.clone();
+        }
+        Self {
+            variables: Variables::default(),
+            ..self.clone()
+        }
     }
 
     pub fn load_with(
@@ -63,13 +84,14 @@ impl Selection {
     ) -> Result<Layer> {
         let parse_options = ParseOptions {
             files_dir: self.files_dir.clone(),
-            ..parse_options
+            ..parse_options.filling(&self.variables)
         };
         let fragments = match input {
             Input::File(path) => return payload_or_host(path, &parse_options),
             Input::Only(fragments) => fragments,
         };
-        let mut layers = Fragments::read(fragments, &parse_options, messages)?.layers;
+        let mut layers =
+            Fragments::read(fragments, &Strategy::CloudInit, &parse_options, messages)?.layers;
         if layers.len() != 1 {
             bail!(
                 "this command takes one payload, and the query has {}; use `pack`",

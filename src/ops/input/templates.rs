@@ -37,14 +37,17 @@ impl Named {
         }
     }
 
-    fn says_terraform(self) -> bool {
+    pub fn says_terraform(self) -> bool {
         matches!(self, Self::Terraform | Self::Template)
     }
 }
 
 pub struct Filling<'a> {
-    pub variables: &'a Variables,
+    /// By the request.
+    pub given: &'a Variables,
     pub is_only_fragment: bool,
+    /// Otherwise what has no value stays a placeholder, and nothing is said of it.
+    pub must_fill_all: bool,
 }
 
 impl Filling<'_> {
@@ -53,8 +56,14 @@ impl Filling<'_> {
         &self,
         fragment: &Layer,
         named: Named,
+        variables: &Variables,
         problems: &mut Report,
     ) -> Result<Option<Src>, String> {
+        let unsaid = &mut Report::default();
+        let problems = if self.must_fill_all { problems } else { unsaid };
+        if !self.must_fill_all && variables.is_empty() {
+            return Ok(None);
+        }
         let source = &fragment.source;
         if source.text().is_none() || fragment.kind().is_encoding() {
             return Ok(None);
@@ -63,17 +72,18 @@ impl Filling<'_> {
         if named == Named::OtherEngine || (named == Named::Template && !has_markers) {
             report_other_engine(fragment, problems);
         }
-        if !has_markers || (self.variables.is_empty() && !named.says_terraform()) {
+        if !has_markers || (variables.is_empty() && !named.says_terraform()) {
             return Ok(None);
         }
         if !named.says_terraform() && !self.is_only_fragment && holds_scripts(fragment) {
-            self.report_if_unclear(source, problems);
+            report_if_unclear(source, variables, problems);
             return Ok(None);
         }
-        let rendered = discover::render(source, self.variables);
+        let rendered = discover::render(source, variables);
         match rendered.shortfall {
             None => Ok(Some(rendered.text)),
-            Some(cause) if !self.variables.is_empty() => Err(cause),
+            Some(_) if !self.must_fill_all => Ok(Some(rendered.text)),
+            Some(cause) if !variables.is_empty() => Err(cause),
             // Its own text may show it too, and then the checks say so.
             Some(_) if fragment.template().is_some_and(is_filled_before_launch) => Ok(None),
             Some(cause) => {
@@ -84,32 +94,32 @@ impl Filling<'_> {
             }
         }
     }
+}
 
-    /// A script that names a given variable, or has Terraform's escape, may be meant either way.
-    fn report_if_unclear(&self, script: &Src, problems: &mut Report) {
-        let text = script.text().unwrap_or_default();
-        let names_variable = |&(at, _): &(usize, &str)| {
-            let expression = text[at + 2..].trim_start_matches([' ', '~']);
-            let mut words = expression.split(|c: char| !c.is_alphanumeric() && c != '_');
-            words
-                .next()
-                .is_some_and(|name| self.variables.values.contains_key(name))
-        };
-        let start = text
-            .match_indices("${")
-            .find(names_variable)
-            .map(|(at, _)| at);
-        let Some(start) = start.or(text.find("$${")).or(text.find("%%{")) else {
-            return;
-        };
-        let marker = up_to_brace(script, start);
-        let message = format!(
-            "it is unclear whether `--var` is to fill in this script: {} could be a template's or the shell's",
-            quote(&marker.text())
-        );
-        let help = "if it is a template, end its name in `.tftpl`; if not, list it as `verbatim` in a `parts.yaml`, or pass `--allow template/unrendered`";
-        problems.add(&rules::UNRENDERED, &marker, message, help);
-    }
+/// A script that names a given variable, or has Terraform's escape, may be meant either way.
+fn report_if_unclear(script: &Src, variables: &Variables, problems: &mut Report) {
+    let text = script.text().unwrap_or_default();
+    let names_variable = |&(at, _): &(usize, &str)| {
+        let expression = text[at + 2..].trim_start_matches([' ', '~']);
+        let mut words = expression.split(|c: char| !c.is_alphanumeric() && c != '_');
+        words
+            .next()
+            .is_some_and(|name| variables.values.contains_key(name))
+    };
+    let start = text
+        .match_indices("${")
+        .find(names_variable)
+        .map(|(at, _)| at);
+    let Some(start) = start.or(text.find("$${")).or(text.find("%%{")) else {
+        return;
+    };
+    let marker = up_to_brace(script, start);
+    let message = format!(
+        "it is unclear whether `--var` is to fill in this script: {} could be a template's or the shell's",
+        quote(&marker.text())
+    );
+    let help = "if it is a template, end its name in `.tftpl`; if not, list it as `verbatim` in a `parts.yaml`, or pass `--allow template/unrendered`";
+    problems.add(&rules::UNRENDERED, &marker, message, help);
 }
 
 fn is_filled_before_launch(template: &template::Template) -> bool {

@@ -10,6 +10,7 @@ use anyhow::Result;
 use crate::boot::Image;
 use crate::ops::finding::{WithMessages, with_messages};
 use crate::ops::input::{self, Input, Selection};
+use crate::ops::pack;
 use crate::payload::{self, Layer};
 use crate::source::Files;
 use crate::syntax::doc::Node;
@@ -56,8 +57,9 @@ impl Inspection {
 
 pub fn inspect(request: &Request, files: &dyn Files) -> Result<WithMessages<Inspection>> {
     with_messages(|messages| {
-        let root = request.selection.load(&request.input, files, messages)?;
-        let payload = match request.selection.choose(&root, messages) {
+        let loaded = pack::load(&request.selection, &request.input, files, messages)?;
+        let root = &loaded.root;
+        let payload = match request.selection.choose(root, messages) {
             Ok(payload) => payload,
             Err(refusal) => {
                 let view = match request.question {
@@ -65,7 +67,7 @@ pub fn inspect(request: &Request, files: &dyn Files) -> Result<WithMessages<Insp
                     _ => View::Nothing,
                 };
                 return Ok(Inspection {
-                    root,
+                    root: loaded.root,
                     chosen: Err(refusal),
                     view,
                     is_damaged: true,
@@ -74,19 +76,21 @@ pub fn inspect(request: &Request, files: &dyn Files) -> Result<WithMessages<Insp
         };
         let mut report = payload.damage();
         let is_damaged = report.has_errors();
-        let mask = payload::mask_of(&[&root], request.secrets);
+        let mask = payload::mask_of(&loaded.roots(), request.secrets);
         let view = match request.question {
             Question::Layers => View::Layers,
             Question::Boot => {
                 merged::explain_omissions(payload, &mut report);
                 let notes = &mut messages.notes;
-                View::Boot(timeline::timeline(payload, request.image, &mask, notes))
+                let replay =
+                    |data| timeline(data, &loaded.arrival(data), request.image, &mask, notes);
+                View::Boot(payload.user_data().map(replay).unwrap_or_default())
             }
             Question::Merged => View::Merged(merged::config(payload, mask, &mut report)),
         };
-        input::show(&root, report, messages);
+        input::show(root, report, messages);
         Ok(Inspection {
-            root,
+            root: loaded.root,
             chosen: Ok(request.selection.index()),
             view,
             is_damaged,

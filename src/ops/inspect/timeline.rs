@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::boot::{Answer, Boot, Image, Stage, Step};
+use crate::boot::{Answer, Arrival, Boot, Image, Stage, Step};
 use crate::ops::finding::{Place, hops};
 
 use crate::boot::model::{
@@ -10,7 +10,7 @@ use crate::boot::model::{
     Login, RequestedBy, Unit, UnitChange, Unknown, User,
 };
 use crate::payload::provider::Agent;
-use crate::payload::{self, Delivered, Layer};
+use crate::payload::{Delivered, Layer};
 use crate::source::Span;
 use crate::syntax::secret::Mask;
 
@@ -49,13 +49,17 @@ fn stage_name<S: serde::Serializer>(stage: &Stage, out: S) -> Result<S::Ok, S::E
     out.serialize_str(stage.name())
 }
 
+/// `arrival` is that of `payload`.
 pub fn timeline(
     payload: &Layer,
+    arrival: &Arrival,
     image: Option<&'static Image>,
     mask: &Mask,
     notes: &mut Vec<String>,
 ) -> Timeline {
-    let Some(boot) = replay(payload, image, notes) else {
+    // Ignition cannot boot from MIME.
+    let agent = payload.opened().kind().agent();
+    let Some(boot) = replay(arrival, agent, image, notes) else {
         return Timeline::default();
     };
     Timeline {
@@ -76,18 +80,26 @@ pub fn timeline(
     }
 }
 
-fn replay(payload: &Layer, image: Option<&'static Image>, notes: &mut Vec<String>) -> Option<Boot> {
-    let parts = payload::delivered_intact(payload.user_data()?);
-    if let Some(index) = parts.iter().filter_map(Delivered::launch_index).min() {
+fn replay(
+    arrival: &Arrival,
+    agent: Agent,
+    image: Option<&'static Image>,
+    notes: &mut Vec<String>,
+) -> Option<Boot> {
+    if let Some(index) = arrival
+        .parts
+        .iter()
+        .filter_map(Delivered::launch_index)
+        .min()
+    {
         notes.push(format!(
             "this is the boot of the instance with launch index {index}"
         ));
     }
-    // Ignition cannot boot from MIME.
-    let agent = payload.user_data()?.opened().kind().agent();
-    Boot::of_payload(payload, image)
-        .into_iter()
-        .find(|boot| boot.agent == agent)
+    match agent {
+        Agent::CloudInit => arrival.cloud_init(image),
+        Agent::Ignition => arrival.ignition(image),
+    }
 }
 
 struct Describer<'a> {

@@ -179,8 +179,16 @@ fn build(fragments: &[&Layer], options: &Options, report: &mut Report) -> Option
     Some(packed)
 }
 
-fn is_mergeable_config(part: &Delivered) -> bool {
-    part.layer.kind().is_ignition() && !part.is_verbatim()
+/// For each part, whether it goes into the one Ignition config. Files from disk can join a `verbatim` one only so.
+fn mergeable_configs(parts: &[Delivered]) -> Vec<bool> {
+    let is_config = |part: &Delivered| part.layer.kind().is_ignition();
+    let takes_files = parts
+        .iter()
+        .any(|part| is_config(part) && part.layer.label.is_generated);
+    parts
+        .iter()
+        .map(|part| is_config(part) && (takes_files || !part.is_verbatim()))
+        .collect()
 }
 
 /// Whether a lone fragment is shipped exactly as it is.
@@ -226,8 +234,8 @@ fn content(
 
     let configs: Vec<&Layer> = delivered
         .iter()
-        .filter(|part| is_mergeable_config(part))
-        .map(|part| part.layer)
+        .zip(mergeable_configs(delivered))
+        .filter_map(|(part, is_merged)| is_merged.then_some(part.layer))
         .collect();
     let config = if configs.is_empty() {
         None
@@ -267,9 +275,15 @@ fn content(
 }
 
 fn ignition_content(config: Config, layers: &[&Layer], options: &Options) -> Content {
+    let has_files_from_disk = layers.iter().any(|layer| layer.label.is_generated);
+    let config = if has_files_from_disk {
+        compress::file_by_file(&config)
+    } else {
+        config
+    };
     // A lone config keeps its children as written, until compression needs to see inside them.
     let as_written = match layers {
-        [only] if options.ignition_version.is_none() => {
+        [only] if options.ignition_version.is_none() && !has_files_from_disk => {
             only.configs().first().map(compress::minified)
         }
         _ => None,
@@ -301,8 +315,12 @@ fn message(
     let naming = Naming::of(delivered, fragments, &options.check.strategy);
     let mut parts = parts::assemble(delivered, naming, report);
     if let Some(config) = config {
-        let is_replaced = |index| is_mergeable_config(&delivered[index]);
-        parts::replace_all(&mut parts, is_replaced, parts::ignition(&config));
+        let is_merged = mergeable_configs(delivered);
+        parts::replace_all(
+            &mut parts,
+            |index| is_merged[index],
+            parts::ignition(&config),
+        );
     }
     match &options.check.strategy {
         Strategy::Fold => parts::fold(&mut parts, delivered, report)?,

@@ -113,7 +113,7 @@ impl Search<'_> {
         })
     }
 
-    /// The files under `files/` that were changed since `unpack` wrote them, and that the payload does not write so.
+    /// The files under `files/` that the payload does not write so, where no record tells which side was changed.
     fn edited_files(
         &self,
         folder: &Path,
@@ -122,7 +122,7 @@ impl Search<'_> {
         report: &mut Report,
     ) {
         let root = folder.join(manifest::FILES);
-        if !manifest.may_be_unpacked() || !self.files.is_folder(&root) {
+        if !manifest.may_lack_its_record() || !self.files.is_folder(&root) {
             return;
         }
         let mut present = BTreeSet::new();
@@ -131,35 +131,24 @@ impl Search<'_> {
         // `unpack` changes a name that is not safe here, so without its record only the content tells.
         let elsewhere: HashSet<&[u8]> = written
             .iter()
-            .filter(|(path, _)| manifest.extracted.is_empty() && !present.contains(*path))
+            .filter(|(path, _)| !present.contains(*path))
             .map(|(_, bytes)| &bytes[..])
             .collect();
         let is_edited = |path: &&String| {
             let local = root.join(&path[1..]);
             let bytes = self.files.read(&local, INPUT_BYTES).unwrap_or_default();
             let is_as_written = |bytes: &[u8]| {
-                manifest.has_extracted(path, bytes)
-                    || written
-                        .get(*path)
-                        .map_or(elsewhere.contains(bytes), |own| own == bytes)
+                written
+                    .get(*path)
+                    .map_or(elsewhere.contains(bytes), |own| own == bytes)
             };
             // A checkout on Windows may have changed the line ends.
             !is_as_written(&bytes)
                 && !is_as_written(&text::crlf_to_lf(&bytes))
                 && !self.is_used(&local)
         };
-        let is_removed = |path: &&String| !present.contains(*path) && written.contains_key(*path);
-        let edited = present
-            .iter()
-            .filter(is_edited)
-            .map(|path| (path, "this is not what the parts write"));
-        let removed = manifest
-            .extracted
-            .keys()
-            .filter(is_removed)
-            .map(|path| (path, "this file was removed, but the parts still write it"));
-        for (path, message) in edited.chain(removed).take(MOST_TOLD) {
-            let message = format!("{message}, and only they are packed");
+        for path in present.iter().filter(is_edited).take(MOST_TOLD) {
+            let message = "this is not what the parts write, and `parts.yaml` has no record of which was changed";
             let help = format!(
                 "make the change in the part itself, then remove {}",
                 root.display()

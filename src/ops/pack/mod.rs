@@ -1,5 +1,6 @@
 //! `pack` and `compress`: from fragments, or from a payload, to the bytes that a platform takes.
 //!
+//! `sources` reads them, and `load` lets a folder stand for its payload in the other commands.
 //! `parts` and `assembly` put the fragments together, `fit` picks the encoding, and `verify` reads the result back.
 
 mod assembly;
@@ -9,15 +10,19 @@ mod ignition;
 mod in_place;
 mod left_out;
 mod literal;
+mod load;
 mod openshift;
 mod packable;
 mod parts;
+mod sources;
 mod spec_2;
 mod verify;
 
 pub use fit::{Compress, Packed};
 pub use ignition::combine;
+pub use load::{folder as load_folder, load, load_with};
 pub use openshift::Manifest;
+pub use sources::Sources;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -27,15 +32,15 @@ use anyhow::Result;
 use crate::agent::ignition::Spec;
 use crate::diagnostic::{Report, rules};
 use crate::discover::Variables;
-use crate::ops::finding::{self, Detail, Messages, WithMessages, refusal, with_messages};
+use crate::ops::finding::{self, Detail, WithMessages, refusal, with_messages};
 use crate::ops::input::{
     self, CheckSettings, Defaults, Fragment, FragmentList, Fragments, Input, OnDamage,
-    ParseOptions, ResolvedSettings, Selection, Watched,
+    ParseOptions, Purpose, ResolvedSettings, Selection, Watched,
 };
 use crate::ops::manifest::Compression;
 use crate::payload::compress::Target;
-use crate::payload::provider::Provider;
-use crate::payload::{Kind, Layer, Strategy};
+use crate::payload::provider::{Agent, Provider};
+use crate::payload::{Layer, Strategy};
 use crate::source::Files;
 use fit::Shipping;
 use literal::KeepPlaceholders;
@@ -72,8 +77,11 @@ impl Destination {
     }
 }
 
+#[derive(Default)]
 pub struct Request {
     pub fragments: Vec<Fragment>,
+    /// What files from disk are for, where no other fragment says.
+    pub agent: Option<Agent>,
     pub destination: Destination,
     pub compress: Compress,
     /// Use MIME even for one fragment.
@@ -94,7 +102,7 @@ pub struct Request {
 
 pub struct Pack {
     pub packed: Packed,
-    pub fragments: usize,
+    pub sources: Sources,
 }
 
 pub fn pack(request: &Request, files: &dyn Files) -> Result<WithMessages<Pack>> {
@@ -109,7 +117,13 @@ pub fn pack(request: &Request, files: &dyn Files) -> Result<WithMessages<Pack>> 
             ..ParseOptions::new(watched)
         };
         let listed = FragmentList::of(&request.fragments, output, files, messages)?;
-        let mut fragments = Fragments::of(&listed, &parse_options)?;
+        let mut fragments = Fragments::of(
+            &listed,
+            &request.merging,
+            Purpose::Packing,
+            &parse_options,
+            messages,
+        )?;
         let has_placeholders = literal::take_as_written(
             &mut fragments.layers,
             placeholders_to_keep(request, &settings),
@@ -119,25 +133,12 @@ pub fn pack(request: &Request, files: &dyn Files) -> Result<WithMessages<Pack>> 
             [Fragment::Path(argument)] => Some(input::split_type(argument, files).0),
             _ => None,
         };
+        let sources = Sources::of(fragments, &listed, request, watched, messages)?;
         watched.refuse_loss_but_of(lone_file)?;
-        let payloads = choose_payloads(request, &fragments, messages)?;
-        let converted = match request.ignition_version {
-            Some(_) => spec_2::convert(&payloads, messages)?,
-            None => Vec::new(),
-        };
-        let payloads: Vec<&Layer> = payloads
-            .iter()
-            .enumerate()
-            .map(|(index, given)| {
-                converted
-                    .get(index)
-                    .and_then(Option::as_ref)
-                    .unwrap_or(given)
-            })
-            .collect();
+        let (fragments, payloads) = (&sources.fragments, sources.payloads());
         let options = assembly::Options {
             has_placeholders,
-            ..options(request, &settings, &listed)
+            ..options(request, &settings, &listed, fragments)
         };
         let mut report = fragments.problems.clone();
         let packed = assembly::assemble(&payloads, &options, &mut report);
@@ -166,10 +167,7 @@ pub fn pack(request: &Request, files: &dyn Files) -> Result<WithMessages<Pack>> 
             Detail::Snippets,
         ));
         match packed {
-            Some(packed) => Ok(Pack {
-                packed,
-                fragments: fragments.layers.len(),
-            }),
+            Some(packed) => Ok(Pack { packed, sources }),
             None if request.destination.force => Err(refusal(
                 "nothing was written: no payload can be built from these fragments",
             )),
@@ -207,35 +205,28 @@ fn refuse_loss_in_place(
     }
 }
 
-fn choose_payloads<'a>(
-    request: &Request,
-    fragments: &'a Fragments,
-    messages: &mut Messages,
-) -> Result<Vec<&'a Layer>> {
-    let selection = Selection {
-        number: request.select,
-        files_dir: None,
-    };
-    let choose = |layer: &'a Layer| match layer.opened().kind() {
-        Kind::Wrapper | Kind::Seed => selection.choose(layer, messages),
-        _ => Ok(layer),
-    };
-    fragments.layers.iter().map(choose).collect()
-}
-
 fn options(
     request: &Request,
     settings: &ResolvedSettings,
     listed: &FragmentList,
+    fragments: &Fragments,
 ) -> assembly::Options {
     // A lone folder's manifest says how its payload was framed.
-    let framing = match (&request.fragments[..], &listed.folders[..]) {
-        ([_], [folder]) => folder.manifest.as_ref(),
+    let arguments = request
+        .fragments
+        .iter()
+        .filter(|one| !matches!(one, Fragment::FromDisk(_)));
+    let framing = match (arguments.count(), &listed.folders[..]) {
+        (1, [folder]) => folder.manifest.as_ref(),
         _ => None,
     };
     let compression = framing.and_then(|manifest| manifest.compression);
     let compress = match request.compress {
-        Compress::ToFit if request.destination.raw_gzip || compression.is_some() => {
+        Compress::ToFit
+            if request.destination.raw_gzip
+                || compression.is_some()
+                || fragments.was_compressed =>
+        {
             Compress::Always
         }
         given => given,
@@ -252,7 +243,7 @@ fn options(
     let mut check = settings.options.clone();
     check.is_packing = true;
     check.provider = request.destination.provider;
-    check.strategy = request.merging.clone();
+    check.strategy = fragments.merging.clone();
     assembly::Options {
         check,
         shipping,
@@ -282,11 +273,8 @@ pub fn compress(request: &CompressRequest, files: &dyn Files) -> Result<WithMess
     let files = &Watched::new(files, request.output.as_deref());
     with_messages(|messages| {
         let force = request.destination.force;
-        let root = request.selection.load(&request.input, files, messages)?;
-        files.refuse_loss_but_of(match &request.input {
-            Input::File(path) => Some(path),
-            Input::Only(_) => None,
-        })?;
+        let root = load(&request.selection, &request.input, files, messages)?.root;
+        files.refuse_loss_but_of(request.input.path())?;
         let payload =
             request
                 .selection

@@ -65,6 +65,7 @@ pub fn ignition(config: &Config) -> OutputPart {
         headers: Vec::new(),
         body: compress::minified(config),
         document: None,
+        layout: None,
     }
 }
 
@@ -134,6 +135,10 @@ pub fn fold(parts: &mut Parts, delivered: &[Delivered], report: &mut Report) -> 
             headers: Vec::new(),
             body,
             document: Some(config),
+            layout: members
+                .iter()
+                .any(|part| part.layer.label.is_generated)
+                .then_some(Layout::READABLE),
         };
         replace_all(parts, |index| run.binary_search(&index).is_ok(), folded);
     }

@@ -87,6 +87,7 @@ fn entry(part: &Delivered, file: String) -> Entry {
         verbatim: layer.kind() == Kind::Ignition
             || layer.label.saved_as.is_some()
             || layer.repairable_crlf().is_some(),
+        vars: None,
     }
 }
 

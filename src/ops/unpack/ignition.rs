@@ -32,7 +32,7 @@ pub fn ignition(payload: &Layer, metadata: Option<HeatMetadata>) -> Result<Extra
                 only.document().ok_or(unreadable)?.clone(),
                 Some(only.source.bytes().to_vec()),
             ),
-            [only] => (open(only).ok_or(unreadable)?.tree(), None),
+            [only] => (open_wrapper(only).ok_or(unreadable)?.tree(), None),
             _ => (pack::combine(&layers).ok_or(unreadable)?.tree(), None),
         };
     let all = payload.all();
@@ -72,7 +72,7 @@ pub fn ignition(payload: &Layer, metadata: Option<HeatMetadata>) -> Result<Extra
 }
 
 /// Whether `compress` made this config: a gzipped first child, and around it nothing but files.
-fn is_wrapper(layer: &Layer) -> bool {
+pub fn is_wrapper(layer: &Layer) -> bool {
     layer.configs().first().is_some_and(|config| {
         let (tree, children) = (config.tree(), config.root.items_at("ignition.config.merge"));
         let keys = |path: &str| tree.at(path).map_or(0, |node| node.entries().len());
@@ -93,7 +93,7 @@ fn is_wrapper(layer: &Layer) -> bool {
 }
 
 /// The config inside our wrapper, with its own references as they were.
-fn open(layer: &Layer) -> Option<Config> {
+pub fn open_wrapper(layer: &Layer) -> Option<Config> {
     let mut outer = layer.configs().first()?.clone();
     if !is_wrapper(layer) {
         return Some(outer);

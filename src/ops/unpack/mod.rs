@@ -4,13 +4,14 @@ mod folder;
 mod ignition;
 
 pub use folder::{Contents, Folder, folder, opened_parts};
-pub use ignition::{HeatMetadata, ignition};
+pub use ignition::{HeatMetadata, ignition, is_wrapper, open_wrapper};
 
 use anyhow::Result;
 
 use crate::diagnostic::wording::{count, quote};
 use crate::ops::finding::{WithMessages, refusal, with_messages};
 use crate::ops::input::{Input, OnDamage, ParseOptions, Selection};
+use crate::ops::pack;
 use crate::payload::{self, Kind, Layer};
 use crate::source::Files;
 use crate::syntax::template::{Engine, Instance};
@@ -48,9 +49,8 @@ pub fn unpack(request: &Request, files: &dyn Files) -> Result<WithMessages<Unpac
             instance: request.instance.as_ref(),
             ..ParseOptions::new(files)
         };
-        let root = request
-            .selection
-            .load_with(&request.input, parse_options, messages)?;
+        let root =
+            pack::load_with(&request.selection, &request.input, parse_options, messages)?.root;
         let payload =
             request
                 .selection
@@ -70,7 +70,7 @@ pub struct FolderRequest {
 
 pub fn into_folder(request: &FolderRequest, files: &dyn Files) -> Result<WithMessages<Folder>> {
     with_messages(|messages| {
-        let root = request.selection.load(&request.input, files, messages)?;
+        let root = pack::load(&request.selection, &request.input, files, messages)?.root;
         let payload =
             request
                 .selection

@@ -25,8 +25,8 @@ use serde::Serialize;
 use crate::discover;
 use crate::ops::finding::{Detail, Finding, WithMessages, with_messages};
 use crate::ops::input::{self, CheckSettings, Defaults, Fragment};
-use crate::payload::Kind;
 use crate::payload::provider::Provider;
+use crate::payload::{Kind, Strategy};
 use crate::source::Files;
 use crate::syntax::template::Instance;
 
@@ -60,7 +60,7 @@ pub enum Subject {
     /// Files, which are checked whatever they hold, and folders, which are searched.
     Paths(Vec<PathBuf>, Filter),
     /// The fragments of one payload, or the LXD profiles of one instance, in order.
-    Together(Vec<Fragment>),
+    Together(Vec<Fragment>, Strategy),
     /// Fragments that are each a payload.
     Apart(Vec<Fragment>),
     /// One file, which is passed over if it is not user-data, with the files near it that may bring it in.
@@ -73,7 +73,7 @@ impl Subject {
         match self {
             Self::Paths(..) => Vec::new(),
             Self::InEditor(path) => vec![path.clone()],
-            Self::Together(fragments) | Self::Apart(fragments) => {
+            Self::Together(fragments, _) | Self::Apart(fragments) => {
                 let arguments = fragments.iter().filter_map(Fragment::path);
                 arguments
                     .map(|argument| input::split_type(argument, files).0.to_owned())
@@ -160,7 +160,7 @@ pub fn validate(request: &Request, files: &dyn Files) -> Result<WithMessages<Val
                 search::around(path, &mut defaults, files, messages)?,
                 files,
             ),
-            Subject::Together(fragments) | Subject::Apart(fragments) => {
+            Subject::Together(fragments, _) | Subject::Apart(fragments) => {
                 pipeline::fragments(request, fragments, &first, files, messages)?
             }
         };

@@ -21,7 +21,7 @@ use crate::discover::{self, Basis, Cache, Evidence, Host, HostFile, Location, fo
 use crate::lint;
 use crate::ops::finding::{self, Finding, Messages};
 use crate::ops::input::{self, Fragment, Fragments, Overlay, ParseOptions, ResolvedSettings};
-use crate::payload::{Kind, Layer};
+use crate::payload::{Kind, Layer, Strategy};
 use crate::source::{Files, Source, Src};
 use crate::syntax::template::{self};
 
@@ -329,18 +329,24 @@ fn family(request: &Request, job: &Job, merged: &[PathBuf], files: &dyn Files) -
             .iter()
             .filter_map(|path| files.resolve(path).ok())
             .collect(),
-        ..together(request, &layers, &job.settings)
+        ..together(request, &layers.into(), &job.settings)
     })
 }
 
 fn manifest(request: &Request, job: &Job, files: &dyn Files) -> Result<Checked> {
     let folder = [Fragment::Path(job.path.with_file_name(""))];
+    let variables = job.settings.variables.overridden_by(&request.variables);
+    let parse_options = ParseOptions {
+        variables: Some(&variables),
+        ..parse_options(request, job, files)
+    };
     let fragments = Fragments::read(
         &folder,
-        &parse_options(request, job, files),
+        &Strategy::CloudInit,
+        &parse_options,
         &mut Messages::default(),
     )?;
-    Ok(together(request, &fragments.layers, &job.settings))
+    Ok(together(request, &fragments, &job.settings))
 }
 
 pub fn fragments(
@@ -350,18 +356,25 @@ pub fn fragments(
     files: &dyn Files,
     messages: &mut Messages,
 ) -> Result<Validation> {
+    let variables = settings.variables.overridden_by(&request.variables);
     let parse_options = ParseOptions {
+        variables: Some(&variables),
         files_dir: settings.files_dir.clone(),
         kind: request.kind,
         instance: request.instance.as_ref(),
         ..ParseOptions::new(files)
     };
-    let layers = Fragments::read(fragments, &parse_options, messages)?.layers;
+    let merging = match &request.subject {
+        Subject::Together(_, merging) => merging,
+        _ => &Strategy::CloudInit,
+    };
+    let fragments = Fragments::read(fragments, merging, &parse_options, messages)?;
+    let layers = &fragments.layers;
     let mut validation = Validation::default();
-    if let Subject::Together(_) = request.subject {
-        validation.add(together(request, &layers, settings));
+    if let Subject::Together(..) = request.subject {
+        validation.add(together(request, &fragments, settings));
     } else {
-        for layer in &layers {
+        for layer in layers {
             validation.add(alone(request, layer, Evidence::Sent, settings));
         }
     }
@@ -371,20 +384,21 @@ pub fn fragments(
     Ok(validation)
 }
 
-fn together(request: &Request, layers: &[Layer], settings: &ResolvedSettings) -> Checked {
-    let layers = Vec::from_iter(layers);
-    let options = options(request, settings);
+fn together(request: &Request, fragments: &Fragments, settings: &ResolvedSettings) -> Checked {
+    let layers = Vec::from_iter(&fragments.layers);
+    let options = lint::Options {
+        strategy: fragments.merging.clone(),
+        ..options(request, settings)
+    };
+    let mut report = fragments.problems.clone();
+    lint::decide(&mut report, &options);
+    report.append(lint::together(&layers, &options));
     let summary = |layer: &&Layer| {
         SiteSummary::of_file(layer, Basis::of(Evidence::Sent, layer), options.guests)
     };
     Checked {
         sites: layers.iter().map(summary).collect(),
-        ..conclude(
-            request,
-            &layers,
-            &lint::together(&layers, &options),
-            settings,
-        )
+        ..conclude(request, &layers, &report, settings)
     }
 }
 

@@ -152,7 +152,7 @@ pub fn around(
 
 /// A manifest gives its files their types, so they are checked through it and not again by themselves.
 pub fn prefer_manifests(jobs: &mut [Job], files: &dyn Files) {
-    let mut listed = HashSet::new();
+    let mut listed = HashSet::<PathBuf>::new();
     for job in jobs
         .iter_mut()
         .filter(|job| job.met == FoundBy::InFolder && job.path.ends_with(manifest::FILE_NAME))
@@ -164,20 +164,26 @@ pub fn prefer_manifests(jobs: &mut [Job], files: &dyn Files) {
         listed.extend(parts);
     }
     for job in jobs {
-        if job.met == FoundBy::InFolder && listed.contains(&job.path) {
+        if job.met == FoundBy::InFolder && job.path.ancestors().any(|path| listed.contains(path)) {
             job.met = FoundBy::InManifest;
         }
     }
 }
 
-/// Nothing, for another program's file of that name.
+/// Its parts, files and trees. Nothing, for another program's file of that name.
 fn listed_in(path: &Path, files: &dyn Files) -> Vec<PathBuf> {
     let manifest = input::read_text(path, files)
         .ok()
-        .and_then(|text| Manifest::parse(text.bytes()).ok());
-    manifest
+        .and_then(|text| Manifest::parse(&text).ok());
+    let Some(manifest) = manifest else {
+        return Vec::new();
+    };
+    let parts = manifest.parts.iter().map(|entry| entry.file.as_str());
+    let trees = manifest
+        .files
         .iter()
-        .flat_map(|manifest| &manifest.parts)
-        .map(|entry| path.with_file_name(&entry.file))
-        .collect()
+        .map(|placement| placement.from.as_str());
+    let extracted = (!manifest.extracted.is_empty()).then_some(manifest::FILES);
+    let names = parts.chain(trees).chain(extracted);
+    names.map(|name| path.with_file_name(name)).collect()
 }

@@ -4,23 +4,16 @@ use std::borrow::Cow;
 
 use serde_json::json;
 
-use super::Target;
 use super::dependents::Dependents;
+use super::{Sent, Target, from_disk};
 use crate::agent::cloud_config::{files, minify};
 use crate::agent::header;
 use crate::payload::{self, Delivered, Header, Kind, Layer, Strategy};
 use crate::source::Source;
 use crate::syntax::codec::mime::{self, Encoding, OutgoingPart};
 use crate::syntax::codec::{base64, gzip, quoted_printable, text};
-use crate::syntax::doc::yaml::{self, Layout};
+use crate::syntax::doc::yaml::{self, Flow, Layout};
 use crate::syntax::doc::{Node, Value};
-
-/// The spelling that costs least depends on whether gzip will see it.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Sent {
-    Plain,
-    InGzip,
-}
 
 #[derive(Debug, Clone)]
 pub struct OutputPart {
@@ -30,6 +23,8 @@ pub struct OutputPart {
     pub body: Vec<u8>,
     /// The cloud-config that `body` spells, if it may be respelled.
     pub document: Option<Node>,
+    /// It carries files from disk, and is written from `document` in this layout once it is known how it is sent.
+    pub layout: Option<Layout>,
 }
 
 impl OutputPart {
@@ -63,22 +58,48 @@ impl OutputPart {
                 .first()
                 .filter(|doc| is_plain_config && !doc.lossy && doc.root.is_map())
                 .map(|doc| doc.root.clone()),
+            layout: layer
+                .label
+                .is_generated
+                .then_some(Layout::tight(Flow::Never, true)),
         }
+    }
+
+    fn with_files_encoded(&self, target: &Target, sent: Sent, is_bare: bool) -> Self {
+        let (Some(document), Some(layout)) = (&self.document, &self.layout) else {
+            return self.clone();
+        };
+        let document = from_disk::encoded(document, layout, target, sent);
+        let spell = |ascii| {
+            let text = yaml::write(&document, &Layout { ascii, ..*layout });
+            format!("{}{text}", minify::HEADER).into_bytes()
+        };
+        let part = Self {
+            body: spell(false),
+            ..self.clone()
+        };
+        if part.body.is_ascii() {
+            return part;
+        }
+        // In MIME, one character outside ASCII has the whole part encoded.
+        let escaped = Self {
+            body: spell(true),
+            ..self.clone()
+        };
+        let cost = |part: &Self| match is_bare {
+            true => sent.cost(&part.body),
+            false => sent.cost(&frame(std::slice::from_ref(part), target, sent)),
+        };
+        std::cmp::min_by_key(part, escaped, cost)
     }
 
     fn minified(&self, sent: Sent) -> Self {
         let Some(document) = &self.document else {
             return self.clone();
         };
-        let cost = |text: &[u8]| {
-            if sent == Sent::InGzip {
-                gzip::estimate(text)
-            } else {
-                text.len()
-            }
-        };
+
         Self {
-            body: minify::minify(&self.body, document, &cost),
+            body: minify::minify(&self.body, document, &|text| sent.cost(text)),
             ..self.clone()
         }
     }
@@ -135,13 +156,18 @@ impl Message {
     }
 
     fn parts(&self, target: &Target, sent: Sent) -> Cow<'_, [OutputPart]> {
-        if !target.minify || self.dependents().read_user_data {
-            return Cow::Borrowed(&self.parts);
+        let mut parts = Cow::Borrowed(&self.parts[..]);
+        for index in (0..parts.len()).filter(|&index| self.parts[index].layout.is_some()) {
+            let is_bare = self.may_be_bare && self.parts.len() == 1;
+            parts.to_mut()[index] = self.parts[index].with_files_encoded(target, sent, is_bare);
         }
-        let minified: Vec<OutputPart> = self.parts.iter().map(|part| part.minified(sent)).collect();
+        if !target.minify || self.dependents().read_user_data {
+            return parts;
+        }
+        let minified: Vec<OutputPart> = parts.iter().map(|part| part.minified(sent)).collect();
         // A patch, or a merge item by item, may rely on how another part spells a file.
-        if self.parts.len() > 1 && !merged(&minified).same(&merged(&self.parts)) {
-            return Cow::Borrowed(&self.parts);
+        if self.parts.len() > 1 && !merged(&minified).same(&merged(&parts)) {
+            return parts;
         }
         Cow::Owned(minified)
     }
@@ -241,6 +267,7 @@ fn gzip_part(filename: Option<String>, body: Vec<u8>) -> OutputPart {
         headers: Vec::new(),
         body,
         document: None,
+        layout: None,
     }
 }
 

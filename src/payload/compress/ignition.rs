@@ -137,6 +137,13 @@ fn alone(content: &[u8], gzip: Gzip, compress: Compress) -> Spelling {
     }
 }
 
+/// The config with each resource in its shortest spelling, for where nothing is compressed around it.
+pub fn file_by_file(config: &Config) -> Config {
+    respell(config, |content, may_gzip| {
+        alone(content, may_gzip, gzip::compress_quickly)
+    })
+}
+
 /// The spelling that costs least once the whole config is compressed.
 fn under_gzip(content: &[u8], may_gzip: Gzip, hex: Hex) -> Spelling {
     let escaped = Spelling::plain(data_url::percent(content, hex));
@@ -322,7 +329,7 @@ fn mixed(config: &Config, compress: Compress) -> Vec<Wrapper> {
 }
 
 pub fn smallest(config: &Config, compress: Compress) -> Form {
-    let per_file = |compress: Compress| {
+    let per_file = || {
         respell(config, |content, may_gzip| {
             alone(content, may_gzip, compress)
         })
@@ -335,15 +342,14 @@ pub fn smallest(config: &Config, compress: Compress) -> Form {
     let weighed: Vec<_> = wrappers
         .map(|wrapper| (wrapper.write(gzip::compress_quickly).len(), wrapper))
         .collect();
-    let per_file_size = per_file(gzip::compress_quickly).len();
+    let per_file_size = file_by_file(config).to_json().len();
     // Zopfli gains much the same on each candidate, so one that trails by more than this cannot win.
     let least = weighed
         .iter()
         .map(|(size, _)| *size)
         .fold(per_file_size, usize::min);
     let can_win = |size: usize| size <= least + least / 50;
-    let flat =
-        can_win(per_file_size).then(|| Form::new("Ignition, file by file", per_file(compress)));
+    let flat = can_win(per_file_size).then(|| Form::new("Ignition, file by file", per_file()));
     let wrapped = weighed
         .iter()
         .filter(|(size, _)| can_win(*size))

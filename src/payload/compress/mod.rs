@@ -2,13 +2,12 @@
 
 mod cloud_init;
 mod dependents;
+mod from_disk;
 mod ignition;
 mod scripts;
 
 pub use cloud_init::{Message, OutputPart};
-pub use ignition::minified;
-
-use cloud_init::Sent;
+pub use ignition::{file_by_file, minified};
 
 use crate::agent::ignition::Config;
 use crate::payload::provider::{Carries, Provider};
@@ -43,6 +42,22 @@ impl Target {
     pub fn carries(&self) -> Carries {
         self.provider
             .map_or(Carries::Gzip, |provider| provider.carries)
+    }
+}
+
+/// The spelling that costs least depends on whether gzip will see it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sent {
+    Plain,
+    InGzip,
+}
+
+impl Sent {
+    fn cost(self, text: &[u8]) -> usize {
+        match self {
+            Self::Plain => text.len(),
+            Self::InGzip => gzip::estimate(text),
+        }
     }
 }
 

@@ -55,6 +55,8 @@ pub enum Value {
 pub enum Style {
     Plain,
     Quoted,
+    /// In double quotes, with an escape for each character that could start a template's placeholder.
+    Escaped,
     Literal,
     Folded,
     Flow,

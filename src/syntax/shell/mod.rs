@@ -123,3 +123,8 @@ impl Script {
         bodies.any(|body| body.span.range().contains(&offset))
     }
 }
+
+/// `text` as one word that the shell does nothing with.
+pub fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}

@@ -25,8 +25,8 @@ pub use markers::instance_data_marker;
 pub use outline::Language;
 pub use placeholder::{
     holds_marker, holds_name_in_brackets, holds_sed_marker, is_placeholder,
-    is_placeholder_for_data, is_sed_marker, names_to_fill, says_change_me, stands_for_encoded_data,
-    starts_with_marker,
+    is_placeholder_for_data, is_sed_marker, makes_a_template, names_to_fill, says_change_me,
+    stands_for_encoded_data, starts_with_marker,
 };
 pub use reader::{
     Attempt, Reading, Templates, of_jinja_script, of_script, read, read_jinja, without_preamble,

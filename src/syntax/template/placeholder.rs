@@ -13,6 +13,14 @@ pub fn holds_marker(text: &str) -> bool {
     !markers::scan(text).is_empty()
 }
 
+/// Whether a document is taken for a template if it has this as a file's content.
+pub fn makes_a_template(content: &str) -> bool {
+    let is_telling = |marker: &markers::Marker| {
+        marker.is_conclusive || content.trim().len() <= marker.range.len()
+    };
+    markers::scan(content).iter().any(is_telling)
+}
+
 /// Such as `<your token>`, which a shell takes for two redirections.
 pub fn holds_name_in_brackets(text: &str) -> bool {
     let is_name = |name: &str| {

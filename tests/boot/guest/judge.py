@@ -5,6 +5,7 @@ The cases come on the disk /dev/vdb, and the answers go to /dev/vdc, a line of J
 
 import contextlib
 import grp
+import hashlib
 import importlib
 import json
 import logging
@@ -29,7 +30,9 @@ MODULES = {
     "write_files": "write_files",
     "disk_setup": "_setup",
     "mounts": "",
+    "set_hostname": "hostname",
     "users_groups": "",
+    "ssh": "ssh_authorized_keys",
     "set_passwords": "passw",
     "apt_configure": "apt",
     "timezone": "timezone",
@@ -151,16 +154,43 @@ def describe(path):
     return None
 
 
+def entries(name):
+    return [line.split(":") for line in Path("/etc", name).read_text().splitlines()]
+
+
+def changed_files(upper):
+    """All that was written to the throwaway root, by path: its owner, its mode and its content."""
+    found = {}
+    for folder, folders, files, _ in os.fwalk(".", dir_fd=upper):
+        for path in (f"{folder[1:]}/{name}" for name in folders + files):
+            with contextlib.suppress(OSError):
+                facts = os.lstat(path)
+                data = Path(path).read_bytes() if stat.S_ISREG(facts.st_mode) else b""
+                found[path] = {
+                    "owner": f"{pwd.getpwuid(facts.st_uid)[0]}:{grp.getgrgid(facts.st_gid)[0]}",
+                    "mode": stat.filemode(facts.st_mode),
+                    "sha256": hashlib.sha256(data).hexdigest(),
+                    "text": os.path.realpath(path) if stat.S_ISLNK(facts.st_mode) else data[:2000].decode("latin-1"),
+                }
+    return found
+
+
 def judge(case):
     shipped = {account.pw_name for account in pwd.getpwall()}
     throwaway_root()
+    upper = os.open("/run/judge/upper", os.O_RDONLY)
+    if "prepare" in case:
+        subprocess.run(["chroot", ROOT, "sh", "-ec", case["prepare"]], check=True)
     signal.signal(signal.SIGALRM, give_up)
     signal.alarm(SECONDS)
     agent = {"cloud-init": cloud_init, "ignition": ignition, "network": network}[case["agent"]]
     failures = agent(case["payload"].encode(errors="surrogateescape"))
     accounts = [account.pw_name for account in pwd.getpwall() if account.pw_name not in shipped]
     files = {path: describe(path) for path in case.get("paths", [])}
-    return {**case, "failures": failures, "accounts": accounts, "files": files}
+    answer = {**case, "failures": failures, "accounts": accounts, "files": files}
+    if case.get("wants_state"):
+        answer |= {"changed": changed_files(upper), **{name: entries(name) for name in ["passwd", "shadow", "group"]}}
+    return answer
 
 
 def main():

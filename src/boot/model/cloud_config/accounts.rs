@@ -217,6 +217,7 @@ fn account(user: Fact<User>, settings: Fields) -> Account {
         _ => Some(Lock::Expected),
     };
     Account {
+        entry: Some(settings.node.clone()),
         home: home(settings),
         primary_group: settings.get("primary_group").map(Fact::name),
         groups: settings.get("groups").map(names).unwrap_or_default(),

@@ -14,7 +14,7 @@ mod write;
 pub use causes::{on_line as slip_on_line, unindented_block};
 pub use resolve::is_date;
 pub(super) use scalars::retrace;
-pub use write::{Flow, Layout, write, write_annotated};
+pub use write::{Flow, Layout, write, write_annotated, write_value};
 
 use super::{Fault, Node, Parsed, fault};
 use crate::source::limits::Budget;

@@ -4,6 +4,8 @@ use super::{is_printable, resolve};
 use crate::syntax::codec::base64;
 use crate::syntax::doc::{Entry, Node, Style, Value};
 
+const PLACEHOLDER_STARTS: &str = "${<_";
+
 /// Which collections are written in brackets.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Flow {
@@ -46,7 +48,7 @@ impl Layout {
         Self::tight(Flow::Always, false),
     ];
 
-    const fn tight(flow: Flow, blocks: bool) -> Self {
+    pub const fn tight(flow: Flow, blocks: bool) -> Self {
         Self {
             flow,
             tight: true,
@@ -69,6 +71,18 @@ type Annotate<'a> = &'a dyn Fn(&Node) -> Option<String>;
 
 pub fn write(root: &Node, layout: &Layout) -> String {
     write_annotated(root, layout, &|_| None)
+}
+
+/// What follows a `key:` that stands at `indent`, up to the end of its last line.
+pub fn write_value(node: &Node, indent: usize, layout: &Layout) -> String {
+    let mut writer = Writer {
+        out: String::new(),
+        layout,
+        annotate: &|_| None,
+        comment: None,
+    };
+    writer.value(node, indent);
+    writer.out
 }
 
 pub fn write_annotated(root: &Node, layout: &Layout, annotate: Annotate) -> String {
@@ -174,10 +188,9 @@ impl Writer<'_> {
 
     /// The rest of the line after `key:` or `-`.
     fn value(&mut self, node: &Node, indent: usize) {
-        match node
-            .as_str()
-            .filter(|text| self.layout.blocks && self.fits_block(text))
-        {
+        match node.as_str().filter(|text| {
+            self.layout.blocks && node.style != Style::Escaped && self.fits_block(text)
+        }) {
             Some(text) => return self.literal(text, indent),
             None if node.is_null() && self.layout.tight => {}
             None => {
@@ -230,6 +243,9 @@ impl Writer<'_> {
             {
                 self.out += text
             }
+            Value::Str(text) if node.style == Style::Escaped => {
+                self.double_quoted(text, PLACEHOLDER_STARTS)
+            }
             Value::Str(text) => self.string(text, in_flow),
             Value::Unknown => self.string(&node.span.written().text(), in_flow),
             Value::Bytes(source) => {
@@ -268,21 +284,27 @@ impl Writer<'_> {
         } else if is_clean && (!text.contains('\'') || text.contains(['"', '\\'])) {
             self.out.extend(["'", &text.replace('\'', "''"), "'"]);
         } else {
-            self.out.push('"');
-            for character in text.chars() {
-                match u32::from(character) {
-                    0x22 | 0x5c => self.out.extend(['\\', character]),
-                    0x0a => self.out += "\\n",
-                    0x0d => self.out += "\\r",
-                    0x09 if !self.layout.tight => self.out += "\\t",
-                    _ if self.needs_no_escape(character) => self.out.push(character),
-                    code @ ..=0xff => self.out += &format!("\\x{code:02x}"),
-                    code @ ..=0xffff => self.out += &format!("\\u{code:04x}"),
-                    code => self.out += &format!("\\U{code:08x}"),
-                }
-            }
-            self.out.push('"');
+            self.double_quoted(text, "");
         }
+    }
+
+    fn double_quoted(&mut self, text: &str, also_escaped: &str) {
+        self.out.push('"');
+        for character in text.chars() {
+            match u32::from(character) {
+                0x22 | 0x5c => self.out.extend(['\\', character]),
+                0x0a => self.out += "\\n",
+                0x0d => self.out += "\\r",
+                0x09 if !self.layout.tight => self.out += "\\t",
+                _ if self.needs_no_escape(character) && !also_escaped.contains(character) => {
+                    self.out.push(character)
+                }
+                code @ ..=0xff => self.out += &format!("\\x{code:02x}"),
+                code @ ..=0xffff => self.out += &format!("\\u{code:04x}"),
+                code => self.out += &format!("\\U{code:08x}"),
+            }
+        }
+        self.out.push('"');
     }
 }
 

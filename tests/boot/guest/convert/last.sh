@@ -1,0 +1,2 @@
+#!/bin/sh
+printf 'last ' >>/var/turns
