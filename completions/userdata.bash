@@ -22,6 +22,9 @@ _userdata() {
             userdata,compress)
                 cmd="userdata__subcmd__compress"
                 ;;
+            userdata,convert)
+                cmd="userdata__subcmd__convert"
+                ;;
             userdata,diff)
                 cmd="userdata__subcmd__diff"
                 ;;
@@ -94,6 +97,9 @@ _userdata() {
             userdata__subcmd__help,compress)
                 cmd="userdata__subcmd__help__subcmd__compress"
                 ;;
+            userdata__subcmd__help,convert)
+                cmd="userdata__subcmd__help__subcmd__convert"
+                ;;
             userdata__subcmd__help,diff)
                 cmd="userdata__subcmd__help__subcmd__diff"
                 ;;
@@ -149,7 +155,7 @@ _userdata() {
 
     case "${cmd}" in
         userdata)
-            opts="-h -V --color --help --version pack compress size-check unpack validate inspect diff terraform generate lsp explain schema completions help"
+            opts="-h -V --color --help --version pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -185,7 +191,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__compress)
-            opts="-o -h --provider --limit --minify --minify-scripts --raw-gzip --base64 --force --output --select --files-dir --color --help"
+            opts="-o -h --provider --limit --minify --minify-scripts --raw-gzip --base64 --force --output --select --files-dir --var --var-file --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -215,6 +221,64 @@ _userdata() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        userdata__subcmd__convert)
+            opts="-o -h --to --image --force --output --select --files-dir --var --var-file --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --to)
+                    COMPREPLY=($(compgen -W "butane" -- "${cur}"))
+                    return 0
+                    ;;
+                --image)
+                    COMPREPLY=($(compgen -W "fcos flatcar" -- "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --files-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -227,7 +291,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__diff)
-            opts="-h --plan --format --show-secrets --select --files-dir --color --help"
+            opts="-h --plan --format --show-secrets --select --files-dir --var --var-file --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -246,6 +310,14 @@ _userdata() {
                     return 0
                     ;;
                 --files-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -396,7 +468,7 @@ _userdata() {
             fi
             case "${prev}" in
                 --for)
-                    COMPREPLY=($(compgen -W "ignition cloud-config" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "cloud-config ignition" -- "${cur}"))
                     return 0
                     ;;
                 --mount)
@@ -443,7 +515,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__generate__subcmd__lxd__subcmd__profile)
-            opts="-o -h --from --user-data --vendor-data --network-config --keys --force --output --color --help"
+            opts="-o -h --from --user-data --vendor-data --network-config --keys --force --var --var-file --output --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -469,6 +541,14 @@ _userdata() {
                     COMPREPLY=($(compgen -W "new legacy both" -- "${cur}"))
                     return 0
                     ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --output)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -489,7 +569,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__generate__subcmd__pointer)
-            opts="-o -h --url --ca --header --output --color --help"
+            opts="-o -h --url --ca --header --var --var-file --output --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -504,6 +584,14 @@ _userdata() {
                     return 0
                     ;;
                 --header)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -527,7 +615,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__generate__subcmd__seed)
-            opts="-o -h --user-data --meta-data --network-config --vendor-data --format --force --output --color --help"
+            opts="-o -h --user-data --meta-data --network-config --vendor-data --format --force --var --var-file --output --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -553,6 +641,14 @@ _userdata() {
                     COMPREPLY=($(compgen -W "nocloud config-drive" -- "${cur}"))
                     return 0
                     ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --output)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -573,7 +669,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__help)
-            opts="pack compress size-check unpack validate inspect diff terraform generate lsp explain schema completions help"
+            opts="pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -601,6 +697,20 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__help__subcmd__compress)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        userdata__subcmd__help__subcmd__convert)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -839,7 +949,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__inspect)
-            opts="-h --merged --boot --image --format --show-secrets --select --files-dir --color --help"
+            opts="-h --merged --boot --image --format --show-secrets --select --files-dir --var --var-file --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -858,6 +968,14 @@ _userdata() {
                     return 0
                     ;;
                 --files-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -891,12 +1009,20 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__pack)
-            opts="-o -h --provider --limit --minify --minify-scripts --raw-gzip --base64 --force --output --gzip --no-gzip --mime --merge --merge-type --ignition-version --machine-config --raw --select --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --var --var-file --color --help"
+            opts="-o -h --file --for --provider --limit --minify --minify-scripts --raw-gzip --base64 --force --output --gzip --no-gzip --mime --merge --merge-type --ignition-version --machine-config --raw --select --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --var --var-file --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --for)
+                    COMPREPLY=($(compgen -W "cloud-config ignition" -- "${cur}"))
+                    return 0
+                    ;;
                 --provider)
                     COMPREPLY=($(compgen -W "aws aws-launch-configuration eks nova heat azure gcp digitalocean hetzner oracle alibaba akamai vultr exoscale cloudstack ibm scaleway kubevirt vmware lxd incus proxmox nocloud openstack" -- "${cur}"))
                     return 0
@@ -983,7 +1109,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__size__subcmd__check)
-            opts="-h --provider --limit --warn-at --raw --breakdown --list --var --var-file --format --select --files-dir --color --help"
+            opts="-h --provider --limit --warn-at --raw --breakdown --list --format --select --files-dir --var --var-file --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1001,14 +1127,6 @@ _userdata() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --var)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --var-file)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
                 --format)
                     COMPREPLY=($(compgen -W "human json" -- "${cur}"))
                     return 0
@@ -1018,6 +1136,14 @@ _userdata() {
                     return 0
                     ;;
                 --files-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1051,7 +1177,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__unpack)
-            opts="-o -h --output --files --part --ignition --heat-metadata --instance-data --force --select --files-dir --color --help"
+            opts="-o -h --output --files --part --ignition --heat-metadata --instance-data --force --select --files-dir --var --var-file --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1085,6 +1211,14 @@ _userdata() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -1097,7 +1231,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__validate)
-            opts="-h --type --together --include --exclude --provider --var --var-file --instance-data --shellcheck --fix --diff --unsafe-fixes --list --format --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --color --help"
+            opts="-h --type --together --merge --include --exclude --provider --var --var-file --instance-data --shellcheck --fix --diff --unsafe-fixes --list --format --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

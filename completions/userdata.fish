@@ -36,6 +36,7 @@ complete -c userdata -n "__fish_userdata_needs_command" -f -a "unpack" -d 'Take 
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "validate" -d 'Find what would stop a payload from booting as written'
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "inspect" -d 'Show a payload\'s layers, the config that the guest ends up with, or what it does at boot'
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "diff" -d 'Compare what two payloads hold, however they are encoded'
+complete -c userdata -n "__fish_userdata_needs_command" -f -a "convert" -d 'Write Ignition, or a cloud-config and its scripts, as Butane'
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "terraform" -d 'Answer a query of Terraform\'s `external` data source, on stdin and stdout'
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "generate" -d 'Write a pointer payload, a seed image, an LXD profile or an instance storage fragment'
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "lsp" -d 'Serve findings, fixes, completion and hover to an editor, on stdin and stdout'
@@ -43,6 +44,9 @@ complete -c userdata -n "__fish_userdata_needs_command" -f -a "explain" -d 'Say 
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "schema" -d 'Print the JSON Schema that the checks use, for editors'
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "completions" -d 'Print the completion script for a shell'
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c userdata -n "__fish_userdata_using_subcommand pack" -l file -d 'Put a file or a whole tree on the guest, byte for byte (repeatable)' -r
+complete -c userdata -n "__fish_userdata_using_subcommand pack" -l for -d 'What reads those files, where no fragment says [default: cloud-config]' -r -f -a "cloud-config\t''
+ignition\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l provider -d 'The platform: its limit, and what it can carry (`size-check --list` names them)' -r -f -a "aws\t''
 aws-launch-configuration\t''
 eks\t''
@@ -137,6 +141,8 @@ complete -c userdata -n "__fish_userdata_using_subcommand compress" -l limit -d 
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -s o -l output -d 'Write to this file instead of stdout' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -l select -d 'Which payload to take from a document that holds several, from 1' -r
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand compress" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
+complete -c userdata -n "__fish_userdata_using_subcommand compress" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -172,12 +178,12 @@ nocloud\t''
 openstack\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l limit -d 'A limit of your own, in payload bytes' -r
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l warn-at -d 'The share of a limit from which a payload is near it' -r
-complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
-complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l format -d 'How to print the report' -r -f -a "human\t''
 json\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l select -d 'Which payload to take from a document that holds several, from 1' -r
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
+complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -192,6 +198,8 @@ strip\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l instance-data -d 'Print a jinja template as it renders against this copy of an instance\'s instance-data.json' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l select -d 'Which payload to take from a document that holds several, from 1' -r
 complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
+complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -259,6 +267,7 @@ complete -c userdata -n "__fish_userdata_using_subcommand validate" -l color -d 
 always\t''
 never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l together -d 'The paths are the fragments of one payload, or the LXD profiles of one instance, in order'
+complete -c userdata -n "__fish_userdata_using_subcommand validate" -l merge -d 'With `--together`, check them as `pack --merge` folds them'
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l shellcheck -d 'Also run ShellCheck on each script, if it is installed'
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l fix -d 'Apply the fixes that are shown to be safe, in place, and report what is left'
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l diff -d 'Print the fixes as a patch, write nothing, and exit 1 if there is one'
@@ -285,6 +294,8 @@ complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l format -d 
 json\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l select -d 'Which payload to take from a document that holds several, from 1' -r
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
+complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -297,11 +308,26 @@ complete -c userdata -n "__fish_userdata_using_subcommand diff" -l format -d 'Ho
 json\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand diff" -l select -d 'Which payload to take from a document that holds several, from 1' -r
 complete -c userdata -n "__fish_userdata_using_subcommand diff" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand diff" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
+complete -c userdata -n "__fish_userdata_using_subcommand diff" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand diff" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand diff" -l show-secrets -d 'Do not mask secrets'
 complete -c userdata -n "__fish_userdata_using_subcommand diff" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c userdata -n "__fish_userdata_using_subcommand convert" -l to -d 'What to write' -r -f -a "butane\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand convert" -l image -d 'The image that it is for' -r -f -a "fcos\t''
+flatcar\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand convert" -s o -l output -d 'Write to this file instead of stdout' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand convert" -l select -d 'Which payload to take from a document that holds several, from 1' -r
+complete -c userdata -n "__fish_userdata_using_subcommand convert" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand convert" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
+complete -c userdata -n "__fish_userdata_using_subcommand convert" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand convert" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand convert" -l force -d 'Keep what has no equal as a comment, and convert the rest'
+complete -c userdata -n "__fish_userdata_using_subcommand convert" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c userdata -n "__fish_userdata_using_subcommand terraform" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -319,17 +345,21 @@ complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fi
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -l url -d 'Where a payload will be hosted; give one for each, in order' -r
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -l ca -d 'Trust this PEM certificate for the fetch (Ignition only)' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -l header -d 'Send this header with each request (Ignition only)' -r
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -s o -l output -d 'Write to this file instead of stdout' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l user-data -d 'The payload' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l user-data -d 'The payload, or its folder' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l meta-data -d 'YAML for NoCloud, JSON for a config drive [default: an instance id made from the content]' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l network-config -d 'The network-config (NoCloud only)' -r -F
-complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l vendor-data -d 'The payload for vendor-data' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l vendor-data -d 'The payload for vendor-data, or its folder' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l format -d 'The layout of the image' -r -f -a "nocloud\t''
 config-drive\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -s o -l output -d 'Write to this file instead of stdout' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -337,20 +367,22 @@ never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l force -d 'Write despite errors'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -l from -d 'A profile to start from; everything but its cloud-init keys is kept' -r -F
-complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -l user-data -d 'The payload for user-data' -r -F
-complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -l vendor-data -d 'The payload for vendor-data' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -l user-data -d 'The payload for user-data, or its folder' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -l vendor-data -d 'The payload for vendor-data, or its folder' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -l network-config -d 'The network-config' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -l keys -d '`cloud-init.*` keys, the `user.*` keys that Ubuntu 20.04 and older read, or both' -r -f -a "new\t''
 legacy\t''
 both\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -s o -l output -d 'Write to this file instead of stdout' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -l force -d 'Write despite errors'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l for -d 'What reads the fragment' -r -f -a "ignition\t''
-cloud-config\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l for -d 'What reads the fragment' -r -f -a "cloud-config\t''
+ignition\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l mount -d 'Where to mount the disks; several paths share them' -r
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l mount-options -d 'Options of the mount, such as `noatime,prjquota`' -r
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l provider -d 'Find this cloud\'s local NVMe disks at every boot' -r -f -a "aws\t''
@@ -391,20 +423,21 @@ complete -c userdata -n "__fish_userdata_using_subcommand completions" -l color 
 always\t''
 never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand completions" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate lsp explain schema completions help" -f -a "pack" -d 'Check fragments and pack them into one payload that fits'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate lsp explain schema completions help" -f -a "compress" -d 'Make a payload as small as its guest can still open'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate lsp explain schema completions help" -f -a "size-check" -d 'Measure payloads the way each platform counts them'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate lsp explain schema completions help" -f -a "unpack" -d 'Take a payload apart'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate lsp explain schema completions help" -f -a "validate" -d 'Find what would stop a payload from booting as written'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate lsp explain schema completions help" -f -a "inspect" -d 'Show a payload\'s layers, the config that the guest ends up with, or what it does at boot'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate lsp explain schema completions help" -f -a "diff" -d 'Compare what two payloads hold, however they are encoded'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate lsp explain schema completions help" -f -a "terraform" -d 'Answer a query of Terraform\'s `external` data source, on stdin and stdout'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate lsp explain schema completions help" -f -a "generate" -d 'Write a pointer payload, a seed image, an LXD profile or an instance storage fragment'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate lsp explain schema completions help" -f -a "lsp" -d 'Serve findings, fixes, completion and hover to an editor, on stdin and stdout'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate lsp explain schema completions help" -f -a "explain" -d 'Say what a rule means, or list the rules'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate lsp explain schema completions help" -f -a "schema" -d 'Print the JSON Schema that the checks use, for editors'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate lsp explain schema completions help" -f -a "completions" -d 'Print the completion script for a shell'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff terraform generate lsp explain schema completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "pack" -d 'Check fragments and pack them into one payload that fits'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "compress" -d 'Make a payload as small as its guest can still open'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "size-check" -d 'Measure payloads the way each platform counts them'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "unpack" -d 'Take a payload apart'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "validate" -d 'Find what would stop a payload from booting as written'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "inspect" -d 'Show a payload\'s layers, the config that the guest ends up with, or what it does at boot'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "diff" -d 'Compare what two payloads hold, however they are encoded'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "convert" -d 'Write Ignition, or a cloud-config and its scripts, as Butane'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "terraform" -d 'Answer a query of Terraform\'s `external` data source, on stdin and stdout'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "generate" -d 'Write a pointer payload, a seed image, an LXD profile or an instance storage fragment'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "lsp" -d 'Serve findings, fixes, completion and hover to an editor, on stdin and stdout'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "explain" -d 'Say what a rule means, or list the rules'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "schema" -d 'Print the JSON Schema that the checks use, for editors'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "completions" -d 'Print the completion script for a shell'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c userdata -n "__fish_userdata_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "pointer" -d 'A small payload that fetches a large one: an Ignition `merge` with its hash, or an `#include`'
 complete -c userdata -n "__fish_userdata_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "seed" -d 'A seed image for Proxmox, libvirt or QEMU: a NoCloud or config-drive ISO'
 complete -c userdata -n "__fish_userdata_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "lxd-profile" -d 'An LXD or Incus profile'

@@ -20,6 +20,8 @@ pub struct Turn<'a> {
     pub is_deferred: bool,
     /// A command makes its owner, so the file can get that only after the scripts.
     pub is_owned_last: bool,
+    /// A step between that command and the end, which may need the file to have its owner by then.
+    pub too_soon: Option<&'a Step>,
     /// The home that it lies in, with its account, where a command makes that account.
     pub late_home: Option<(&'a str, &'a str)>,
 }
@@ -47,7 +49,8 @@ impl Boot {
             turn.is_deferred |= maker.is_some() || !is_shipped(name);
         }
         let last = commands.into_iter().max_by_key(|maker| maker.number);
-        turn.is_owned_last = last.is_some_and(|maker| self.is_idle_after(maker));
+        turn.is_owned_last = last.is_some();
+        turn.too_soon = last.and_then(|maker| self.next_program_after(maker));
         for parent in path.parents() {
             let account = guest.next_account_at(parent);
             let is_a_home = parent
@@ -57,7 +60,6 @@ impl Boot {
                 is_a_home || account.is_some() || guest.next_mount_at(parent).is_some();
             if let Some((maker, name)) = account
                 && maker.requested_by == RequestedBy::Command
-                && maker.is_certain()
             {
                 turn.late_home = Some((parent, name));
             }
@@ -65,16 +67,16 @@ impl Boot {
         turn
     }
 
-    /// Whether the step is sure to happen, and nothing runs after it that could need a file to have its owner.
-    fn is_idle_after(&self, maker: &Step) -> bool {
-        let may_need_it = |step: &Step| match &step.action {
+    /// The first that may read any file.
+    fn next_program_after(&self, maker: &Step) -> Option<&Step> {
+        let may_need_it = |step: &&Step| match &step.action {
             Action::Unknown(_) | Action::Package(_) => true,
             Action::Unit(Unit { change, .. }) => {
                 matches!(change, UnitChange::Start | UnitChange::Reload)
             }
             _ => false,
         };
-        maker.is_certain() && !self.steps[maker.number + 1..].iter().any(may_need_it)
+        self.steps[maker.number + 1..].iter().find(may_need_it)
     }
 
     /// The home that the payload gives an account, where that is not the usual one.

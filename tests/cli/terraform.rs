@@ -155,3 +155,35 @@ fn options_that_exclude_each_other_are_refused() {
         ask(&Folder::new(), query).says(2, &[words]);
     }
 }
+
+#[test]
+fn a_query_takes_variables_files_and_folders() {
+    let folder = Folder::with_samples();
+    let (web, vars) = (r#"["samples/web"]"#, r#"{"domain": "a.example.com"}"#);
+    let command =
+        "pack samples/web --var domain=a.example.com --file samples/README.md:/etc/a,b:0600";
+    let query =
+        json!({"files": web, "vars": vars, "file": r#"["samples/README.md:/etc/a,b:0600"]"#});
+    assert_eq!(
+        ask(&folder, query).ok().json()["text"],
+        folder.run(command).stdout
+    );
+    ask(
+        &folder,
+        json!({"command": "unpack", "files": web, "vars": vars}),
+    )
+    .says(0, &["fqdn: a.example.com"]);
+    ask(
+        &folder,
+        json!({"file": r#"["samples/README.md:/etc/a"]"#, "for": "ignition"}),
+    )
+    .says(0, &["overwrite"]);
+    ask(
+        &folder,
+        json!({"command": "convert", "to": "butane", "content": "#!/bin/sh\nid\n"}),
+    )
+    .says(0, &["variant: fcos"]);
+    ask(&folder, json!({"files": web, "vars": r#"["Zk3vq8"]"#}))
+        .says(2, &["`vars` must be"])
+        .hides("Zk3vq8");
+}

@@ -259,8 +259,10 @@ fn written(config: &Config, variant: Variant, gaps: &mut Gaps) -> String {
         ..Default::default()
     };
     let again = payload::parse(&Source::input("<butane>", &text[..]), options);
-    gaps.report
-        .copy_from(&again.problems, |found| found.severity == Severity::Error);
+    // A boot that fails is still the same config.
+    gaps.report.copy_from(&again.problems, |found| {
+        found.severity == Severity::Error && !found.cause.is_named("boot")
+    });
     let [asked, got] = [Some(config), again.configs().first()]
         .map(|one| Some(outcome::ignition(one?.clone(), outcome::as_bytes)));
     let difference = asked

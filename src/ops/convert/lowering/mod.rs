@@ -137,7 +137,7 @@ fn known<T>(fact: &Fact<T>) -> Result<&T, Gap> {
 fn not_known(span: &Span) -> Gap {
     Gap::new(
         span,
-        "this value is not known before the boot, and Ignition fills nothing in",
+        "this value is not known: it is a placeholder, which Ignition does not fill in, or of the wrong type",
         "write the value itself",
     )
 }

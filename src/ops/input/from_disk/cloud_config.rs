@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use super::local::LocalFile;
 use crate::agent::cloud_config::{mergers, minify};
 use crate::boot::{Arrival, Boot, Turn, new_folders};
+use crate::diagnostic::{Report, Severity, rules};
 use crate::payload::{Kind, Layer};
 use crate::source::{Quoting, Source, TextBuilder};
 use crate::syntax::codec::base64;
@@ -16,7 +17,12 @@ use crate::syntax::shell;
 const LAST_SCRIPT: &str = "zz-owners.sh";
 
 /// A config and, where a command makes an owner, a script that gives the files to it.
-pub fn fragments(local: &[LocalFile], arrival: &Arrival, boot: Option<Boot>) -> Vec<Layer> {
+pub fn fragments(
+    local: &[LocalFile],
+    arrival: &Arrival,
+    boot: Option<Boot>,
+    problems: &mut Report,
+) -> Vec<Layer> {
     let start = &local[0].wanted.span;
     let mut text = TextBuilder::new(start, Quoting::Bare);
     text.escape(minify::HEADER, start);
@@ -31,6 +37,14 @@ pub fn fragments(local: &[LocalFile], arrival: &Arrival, boot: Option<Boot>) -> 
     let mut last_commands = IndexSet::new();
     for file in local {
         let turn = boot.turn_of(&file.path, file.owner());
+        if let Some(step) = turn.too_soon {
+            let message = "a command makes this owner, so the file gets it only after the scripts, which may need it sooner";
+            let help = "make the account under `users` instead, or leave the owner out and `chown` the file in the script";
+            problems
+                .add(&rules::OWNER_MISSING, &file.wanted.span, message, help)
+                .severity(Severity::Error)
+                .related(&step.span, "this runs before");
+        }
         add_entry(file, &turn, &mut text);
         last_commands.extend(hand_over(file, &turn));
     }

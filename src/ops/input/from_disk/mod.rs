@@ -50,7 +50,7 @@ pub fn fragments(
     };
     refuse_second_sources(&local, boot.as_slice(), problems);
     Ok(match agent {
-        Agent::CloudInit => cloud_config::fragments(&local, &arrival, boot),
+        Agent::CloudInit => cloud_config::fragments(&local, &arrival, boot, problems),
         Agent::Ignition => vec![ignition::fragment(
             &local,
             boot.as_ref(),

@@ -1,0 +1,7 @@
+#cloud-config
+timezone: Etc/UTC
+packages: [chrony]
+users:
+  - default
+  - name: deploy
+    shell: /bin/bash
