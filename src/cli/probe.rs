@@ -99,7 +99,12 @@ pub fn payload(bytes: &[u8]) {
             &mut Default::default(),
         );
         render::inspect::tree(&root, payload, mask);
-        for (path, _) in unpack::folder(payload, unpack::Contents::PartsAndFiles, &mut Vec::new()) {
+        for (path, _) in unpack::folder(
+            payload,
+            unpack::Contents::PartsAndFiles,
+            &Vec::new(),
+            &mut Vec::new(),
+        ) {
             assert!(
                 path.split('/')
                     .all(|segment| !matches!(segment, "" | "." | "..")),

@@ -74,6 +74,7 @@ fn into_folder(args: &Args, directory: &Path) -> Result<Outcome> {
     let request = FolderRequest {
         input: options::input(args.payload.as_ref())?,
         selection: args.selection.selection(args.output.as_deref())?,
+        directory: directory.to_owned(),
         contents: if args.files {
             Contents::PartsAndFiles
         } else {

@@ -91,7 +91,7 @@ fn several(roots: &[&Layer], options: &Options, inputs: Inputs) -> Report {
     finish(roots, options, report)
 }
 
-/// Checks a config that no text spells yet. Its values point at what they were made from.
+/// The claims about a config that no text spells yet. Its values point at what they were made from.
 pub fn lowered(config: &Config, image: &'static Image) -> Report {
     let options = &Options {
         guests: Guests::of(Some(image)),
@@ -109,7 +109,6 @@ pub fn lowered(config: &Config, image: &'static Image) -> Report {
         is_complete: true,
     };
     guest::ignition(&[], &resolved, context, &mut report);
-    decide(&mut report, options);
     report
 }
 

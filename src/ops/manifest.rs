@@ -11,7 +11,7 @@ use crate::ops::placement::Placement;
 use crate::ops::settings;
 use crate::payload::provider::Agent;
 use crate::source::{Span, Src};
-use crate::syntax::codec::{digest, mime};
+use crate::syntax::codec::{digest, mime, text};
 use crate::syntax::doc::Node;
 
 pub const FILE_NAME: &str = "parts.yaml";
@@ -51,6 +51,9 @@ pub struct Manifest {
     /// Where each of `files` is written.
     #[serde(skip)]
     pub places: Vec<Span>,
+    /// `unpack` writes LF, so a checkout on Windows has changed the line ends.
+    #[serde(skip)]
+    pub has_crlf: bool,
     /// The SHA-256 of each file that `unpack` wrote under `files/`, by which an edit is told from an old copy.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub extracted: BTreeMap<String, String>,
@@ -114,6 +117,7 @@ impl Manifest {
             parts,
             files: Vec::new(),
             places: Vec::new(),
+            has_crlf: false,
             extracted: BTreeMap::new(),
         }
     }
@@ -146,6 +150,7 @@ impl Manifest {
             placement.check().map_err(|cause| blame(node, cause))?;
             manifest.places.push(node.span.clone());
         }
+        manifest.has_crlf = text::contains(source.bytes(), "\r\n");
         let reader = YamlReader::of(&root);
         for (entry, node) in manifest.parts.iter_mut().zip(root.items_at("parts")) {
             if entry.vars.is_some() && entry.verbatim {

@@ -10,7 +10,7 @@ const LONGEST_NAME: usize = 255;
 const LONGEST_PATH: usize = 4095;
 
 #[derive(Debug, Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a mapping with `from` and `to`")]
 pub struct Placement {
     pub from: String,
     pub to: String,

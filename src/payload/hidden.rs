@@ -96,7 +96,9 @@ impl Layer {
                 .iter()
                 .flat_map(|document| secret::hidden_by_place(&document.root));
             spans.extend(placed.map(|node| node.span.clone()));
-            let own = layer.children().is_empty().then_some(&layer.source);
+            // Generated text holds nothing but its files, each of which would be hidden whole for its base64.
+            let own =
+                (layer.children().is_empty() && !layer.label.is_generated).then_some(&layer.source);
             for text in layer.files().iter().map(|file| &file.content).chain(own) {
                 spans.extend(
                     secret::hidden_ranges(text.bytes())

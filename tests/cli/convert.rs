@@ -219,8 +219,7 @@ fn what_has_no_equal_is_an_error_at_its_line_and_under_force_a_comment() {
             "not known",
         ),
         (
-            "## template: jinja\n#!/bin/sh\necho {{ v1.region }}\n",
-            "not known",
+            "## template: jinja\n#!/bin/sh\necho {{ v1.region }}\n", "does not fill this in",
         ),
         ("#cloud-config\nhostname: ${name}\n", "`--var`"),
     ] {
@@ -250,4 +249,80 @@ fn a_folder_is_converted_as_merged_and_its_errors_name_the_fragment() {
     folder
         .run("convert --to butane samples/ignition/base.ign -o samples/ignition/base.ign")
         .says(2, &["both an input"]);
+}
+
+#[test]
+fn what_is_generated_makes_way_for_the_payloads_own_files() {
+    let config = "users: [{name: a, sudo: 'ALL=(ALL) ALL'}]\nruncmd: [id]\nmounts: [[sdb, /mnt/a]]\nwrite_files:\n\
+                  - {path: /etc/sudoers.d/90-users, content: 'root ALL=(ALL) ALL'}\n\
+                  - {path: /usr/local/bin/user-data-runcmd, content: own}\n\
+                  - {path: /etc/fstab, append: true, content: 'tmpfs /var/a tmpfs defaults'}";
+    let files = lowered("", config)["storage"]["files"].clone();
+    let paths = Vec::from_iter(files.as_array().unwrap().iter().map(|file| &file["path"]));
+    assert_eq!(
+        paths[3..],
+        [
+            "/etc/sudoers.d/90-users-2",
+            "/usr/local/bin/user-data-runcmd-2"
+        ]
+    );
+    assert!(
+        files[2]["append"][1]["source"]
+            .as_str()
+            .unwrap()
+            .starts_with("data:,%0A/dev/sdb")
+    );
+}
+
+#[test]
+fn what_would_go_wrong_on_the_new_image_is_told() {
+    for (config, code, words) in [
+        ("users: [{name: a, uid: 1000}]", 1, "in use by `core`"),
+        ("runcmd: ['chown ubuntu /srv']", 1, "write `core` here"),
+        ("runcmd: [pip3 install a]", 1, "`pip3` would fail"),
+        ("timezone: Europe/Berlim", 0, "Europe/Berlin"),
+        ("mounts: [[sdb, '/mnt/a b']]", 1, "has a blank"),
+        (
+            "write_files: [{path: /home/admin/a}, {path: /home/ubuntu/a}]",
+            1,
+            "would both go",
+        ),
+        ("runcmd: [mkdir /data]", 0, "read-only place"),
+        (
+            "users: [default, {name: ubuntu}]",
+            0,
+            "only `core` has them",
+        ),
+        (
+            "write_files: [{path: /opt/a, content: \"#!/bin/sh\\napt-get update\\n\"}]",
+            0,
+            "`apt-get` would fail",
+        ),
+    ] {
+        convert("", format!("#cloud-config\n{config}\n")).says(code, &["<stdin>:2:", words]);
+    }
+    let template = "## template: jinja\n#cloud-config\nruncmd:\n- echo first\n- echo {{ v1.region }}\nwrite_files:\n- path: /etc/a\n  content: |\n    r={{ v1.region }}\n";
+    let butane = convert("--force", template).ok().stdout;
+    for line in [
+        "- echo first\n",
+        "- echo {{ v1.region }}\n",
+        "r={{ v1.region }}\n",
+    ] {
+        assert!(butane.contains(line), "{butane}");
+    }
+}
+
+#[test]
+fn a_file_of_spec_2_stays_on_its_filesystem() {
+    let file = |filesystem| json!({"filesystem": filesystem, "path": "/grub.cfg", "contents": {"source": "data:,a"}});
+    let filesystems =
+        json!([{"name": "oem", "mount": {"device": "/dev/disk/by-label/OEM", "format": "btrfs"}}]);
+    let old = |filesystem| {
+        json!({"ignition": {"version": "2.3.0"}, "storage": {"filesystems": filesystems, "files": [file(filesystem)]}}).to_string()
+    };
+    convert("--image flatcar", old("oem"))
+        .says(0, &["path: /var/mnt/oem\n", "path: /var/mnt/oem/grub.cfg"]);
+    convert("--force", old("other"))
+        .says(0, &["# Not converted", "/grub.cfg"])
+        .hides("path: /grub.cfg");
 }

@@ -42,7 +42,8 @@ fn beside_a_folder_a_payload_is_not_rendered_and_a_secret_value_stays_masked() {
     folder
         .run("diff d live --var password=Lw9TyPq4Nd")
         .says(1, &["login"])
-        .hides("Lw9TyPq4Nd");
+        .hides("Lw9TyPq4Nd")
+        .hides("Zk3vq8RmX2");
 }
 
 #[test]
@@ -278,4 +279,37 @@ fn a_renamed_copy_is_carried_and_a_local_mode_or_link_is_not() {
     folder
         .shell("ln -s ../../private d/files/l; userdata pack d")
         .says(1, &["leaves the tree"]);
+}
+
+#[test]
+fn new_line_ends_are_an_edit_unless_the_whole_folder_has_them() {
+    let (folder, run) = edited(
+        "#cloud-config\nwrite_files: [{path: /etc/a, content: \"a\\n\"}]\n",
+        b"a\r\n",
+    );
+    run.ok();
+    assert!(folder.text("out").contains(r"a\r\n"));
+    folder.write(
+        "d/parts.yaml",
+        folder.text("d/parts.yaml").replace('\n', "\r\n"),
+    );
+    assert_eq!(folder.run("pack d").ok().bytes, folder.read("payload"));
+}
+
+#[test]
+fn a_file_may_be_renamed_on_both_sides_and_an_earlier_payloads_stays_behind() {
+    let config = |path| format!("#cloud-config\nwrite_files: [{{path: {path}, content: a}}]\n");
+    let (folder, _) = edited(config("/etc/a"), b"a");
+    folder.write("d/user-data.yaml", config("/etc/z"));
+    std::fs::rename(folder.path("d/files/etc/a"), folder.path("d/files/etc/z")).unwrap();
+    folder.run("pack d").says(0, &["/etc/z"]).hides("/etc/a");
+    folder.write("d/files/etc/z", "b");
+    folder
+        .run("pack d")
+        .says(1, &["d/files/etc/z", "writes something else"]);
+
+    folder
+        .pipe("unpack -o d --files --force", config("/etc/other"))
+        .ok();
+    assert_eq!(folder.run("pack d").ok().stdout, config("/etc/other"));
 }

@@ -16,6 +16,7 @@ fn awkward_files() -> Vec<(&'static str, Vec<u8>)> {
         ("t/empty", Vec::new()),
         ("t/.hidden/blank", b"\n\n  a\n\tb\n\n".into()),
         ("t/$id.tsx", b"%{ if a }${b}%{ endif }".into()),
+        ("t/a.php", b"require __DIR__ . $NAME;\n".into()),
         ("t/whole", b"${name}\n".into()),
         ("t/libz.so.1", b"MIME-Version: 1.0\n--+_\n".into()),
         ("t/libz.so", long_script(9000).into()),
@@ -289,4 +290,25 @@ fn only_the_executable_bit_and_the_content_of_a_tree_count() {
         .hides("HEAD");
     let second = folder.shell("chmod 777 t/b; chmod 600 t/a/c; touch -d 2001-01-01 t/b; cd t/a; userdata pack --file ../:/opt/");
     assert_eq!(first.bytes, second.ok().bytes);
+}
+
+#[test]
+fn a_file_that_would_not_work_as_it_is_gets_a_readable_warning() {
+    for (content, words) in [
+        ("#!/bin/sh\r\nid\r\n", "ends in CRLF"),
+        (
+            "-----BEGIN EC PRIVATE KEY-----\nMHcCAQEE\n",
+            "with the mode 0600",
+        ),
+        (
+            "[Service]\nExecStart=/bin/true\nRestrat=always\nEnvironment=DB_PASSWORD=hunter2hunter2\n",
+            "directive `Restrat`",
+        ),
+    ] {
+        let command = "pack --file f:/etc/systemd/system/a.service -o out";
+        Folder::with(&[("f", content)])
+            .run(command)
+            .says(0, &[words])
+            .hides("hunter2");
+    }
 }

@@ -88,3 +88,5 @@ def test_the_module_takes_variables_files_and_any_option(bench, terraform):
     assert config["write_files"] == [{"path": "/etc/app.conf", "permissions": "0640", "content": "port = ${port}\n"}]
     payload = applied(bench, terraform, 'file = ["app.conf:/etc/app.conf"]\noptions = { "for" = "ignition" }')
     assert bench.ignition(payload)["storage"]["files"][0]["overwrite"]
+    options = 'options = { command = "convert", to = "butane", provider = null }'
+    assert applied(bench, terraform, part("#!/bin/sh\nid\n") + "\n" + options).startswith(b"variant: fcos")

@@ -12,7 +12,7 @@ data "external" "user_data" {
   query = merge({
     files              = jsonencode(var.files)
     parts              = jsonencode(var.parts)
-    file               = jsonencode(var.file)
+    file               = length(var.file) > 0 ? jsonencode(var.file) : null
     vars               = jsonencode(var.vars)
     provider           = var.platform
     gzip               = var.gzip
@@ -23,7 +23,7 @@ data "external" "user_data" {
     machine_config     = var.machine_config
     raw                = var.raw
     strict             = var.strict
-    allow              = jsonencode(var.allow)
+    allow              = length(var.allow) > 0 ? jsonencode(var.allow) : null
     files_dir          = var.files_dir
     cloud_init_version = var.cloud_init_version
     image              = var.image

@@ -34,7 +34,7 @@ variable "options" {
 }
 
 variable "platform" {
-  description = "The platform, as `userdata size-check --list` names it."
+  description = "The platform, as `userdata size-check --list` names it. Null is none."
   type        = string
 }
 
@@ -47,25 +47,25 @@ variable "gzip" {
 variable "merge" {
   description = "Fold the cloud-configs into one: lists append, maps merge, the last scalar wins."
   type        = bool
-  default     = false
+  default     = null
 }
 
 variable "minify" {
   description = "Respell cloud-config for size."
   type        = bool
-  default     = false
+  default     = null
 }
 
 variable "minify_scripts" {
   description = "Drop comments and indentation from scripts and units."
   type        = bool
-  default     = false
+  default     = null
 }
 
 variable "strict" {
   description = "Fail the plan on warnings too."
   type        = bool
-  default     = false
+  default     = null
 }
 
 variable "allow" {
@@ -155,17 +155,17 @@ variable "program" {
 variable "ignition_version" {
   description = "The spec to write Ignition in, such as 3.2."
   type        = string
-  default     = ""
+  default     = null
 }
 
 variable "machine_config" {
   description = "Write an OpenShift MachineConfig."
   type        = bool
-  default     = false
+  default     = null
 }
 
 variable "raw" {
   description = "Write only the Ignition config of OpenShift's Butane."
   type        = bool
-  default     = false
+  default     = null
 }

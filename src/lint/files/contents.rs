@@ -40,7 +40,24 @@ fn document_reader(name: &str) -> Option<(&'static Rule, DocumentReader)> {
     })
 }
 
+/// cloud-init mends the line ends of a script part, and nothing mends those of a written one.
+fn carriage_return(file: &Written, report: &mut Report) {
+    let first = file.content().split('\n').next().unwrap_or_default();
+    if file.is_whole && first.starts_with("#!/") && first.ends_with('\r') {
+        let message = "the `#!` line ends in CRLF, so this script cannot be executed";
+        report
+            .add(
+                &rules::SCRIPT_ENCODING,
+                &file.text.first_line(),
+                message,
+                "save it with LF line ends",
+            )
+            .likely();
+    }
+}
+
 pub fn contents(boot: &Boot, file: &Written, report: &mut Report) {
+    carriage_return(file, report);
     // `crontab FILE` makes it a user's own table, wherever it is written.
     let is_installed = || {
         boot.commands()

@@ -108,7 +108,14 @@ pub fn text_of(entry: &Entry) -> String {
 
 /// As its author wrote it, with the first line as far in as it stood.
 pub fn text_at(span: &Span) -> String {
-    let written = span.written();
+    let mut written = span.written();
+    // A span in a template may start or end inside a tag.
+    if span.touches_hole() {
+        let last = written
+            .source
+            .line_at(written.end().saturating_sub(1).max(written.start()));
+        written = written.source.span(written.line().start()..last.end);
+    }
     let text = written.text();
     let margin = if text.trim_end().contains('\n') {
         written.position().1 - 1

@@ -2,11 +2,14 @@
 
 use serde_json::json;
 
-use super::gaps::Gaps;
+use std::collections::HashSet;
+
+use super::gaps::{self, Gap, Gaps};
 use crate::agent::butane::Variant;
-use crate::agent::heat;
 use crate::agent::ignition::validate::{Validator, validate};
 use crate::agent::ignition::{Config, convert, merge};
+use crate::agent::{heat, systemd};
+use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Report, Severity};
 use crate::ops::finding::Messages;
 use crate::ops::{pack, unpack};
@@ -43,6 +46,7 @@ pub fn config(
 
 fn from_spec_2(old: &Node, variant: Variant, gaps: &mut Gaps) -> Option<Config> {
     let mut old = old.clone();
+    mount_filesystems(&mut old, gaps);
     if variant == Variant::Flatcar {
         networkd_as_files(&mut old);
     }
@@ -57,6 +61,61 @@ fn from_spec_2(old: &Node, variant: Variant, gaps: &mut Gaps) -> Option<Config> 
     gaps.report
         .copy_from(&report, |found| found.severity > Severity::Note);
     config
+}
+
+/// Spec 2 names the filesystem of each node. Spec 3 mounts it while Ignition runs, and has whole paths.
+fn mount_filesystems(old: &mut Node, gaps: &mut Gaps) {
+    let mut used = HashSet::new();
+    let filesystems = old
+        .items_at("storage.filesystems")
+        .iter()
+        .filter(|entry| entry.get("mount").is_some_and(Node::is_map));
+    let mountable: HashSet<String> = filesystems
+        .filter_map(|entry| Some(entry.str_at("name")?.into()))
+        .collect();
+    let point = |name: &str| format!("/var/mnt/{}", systemd::escape_path(name));
+    for list in ["storage.files", "storage.directories", "storage.links"] {
+        let Some(nodes) = old.at_mut(list).and_then(Node::items_mut) else {
+            continue;
+        };
+        nodes.retain_mut(|node| {
+            let Some(name) = node
+                .str_at("filesystem")
+                .filter(|name| *name != "root")
+                .map(str::to_owned)
+            else {
+                return true;
+            };
+            if !mountable.contains(&name) || node.is_true("hard") {
+                let message = format!("spec 3 cannot put this on the filesystem {}", quote(&name));
+                let gap = Gap::new(
+                    node.span_of("filesystem"),
+                    message,
+                    "list that under `filesystems` with a `mount`, and use no hard link",
+                );
+                gaps.add(gap, gaps::text_at(&node.span));
+                return false;
+            }
+            let path = point(&name) + node.str_at("path").unwrap_or_default();
+            node.set("path", Node::string(&node.span_of("path").clone(), &path));
+            node.remove("filesystem");
+            used.insert(name);
+            true
+        });
+    }
+    for entry in old
+        .at_mut("storage.filesystems")
+        .map(Node::children_mut)
+        .unwrap_or_default()
+    {
+        if let Some(path) = entry
+            .str_at("name")
+            .filter(|name| used.contains(*name))
+            .map(point)
+        {
+            entry.set("mount.path", Node::string(&entry.span.clone(), &path));
+        }
+    }
 }
 
 /// Flatcar has networkd, and reads its units from there.
@@ -96,7 +155,7 @@ fn one_entry_each(config: &Config) -> Config {
             .remove(list)
             .map_or(Vec::new(), |all| all.items().to_vec());
         // A whole write undoes all that came before it.
-        let mut replaced = std::collections::HashSet::new();
+        let mut replaced = HashSet::new();
         entries.reverse();
         entries.retain(|entry| {
             let path = entry.str_at("path").unwrap_or_default().to_owned();

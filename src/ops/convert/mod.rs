@@ -145,6 +145,10 @@ fn misreadings(payload: &Layer) -> Report {
         let is_about_reading = ABOUT_READING
             .iter()
             .any(|group| found.cause.is_named(group));
+        // The same, though they show only at boot.
+        let is_about_reading = is_about_reading
+            || found.cause == &rules::TIME_ZONE
+            || (found.cause == &rules::CONTENT_ENCODING && !payload.opened().kind().is_ignition());
         // The guest could not boot from these, and yet all that they hold can be converted.
         let is_about_wrapping = [
             &rules::IGNITION_IN_MIME,
@@ -210,14 +214,13 @@ pub fn butane(
 
 fn leave_out_heats_parts(parts: &mut Vec<Delivered>, messages: &mut Messages) {
     let names = Vec::from_iter(parts.iter().map(|part| part.name.as_str()));
-    if !names.starts_with(&heat::STOCK_PARTS) {
+    let has_stock = names.starts_with(&heat::STOCK_PARTS);
+    let is_stock =
+        |name: &str| has_stock && (heat::STOCK_PARTS.contains(&name) || name == heat::RUNNER_PART);
+    let is_heats = |part: &Delivered| is_stock(&part.name) || part.layer.kind() == Kind::HeatData;
+    if !parts.iter().any(is_heats) {
         return;
     }
-    let is_heats = |part: &Delivered| {
-        heat::STOCK_PARTS.contains(&part.name.as_str())
-            || part.name == heat::RUNNER_PART
-            || part.layer.kind() == Kind::HeatData
-    };
     let own = Vec::from_iter(
         parts
             .iter()

@@ -1,5 +1,6 @@
 //! `diff`: what two payloads hold, compared apart from how it is encoded.
 
+mod counterparts;
 mod documents;
 mod guest;
 mod items;
@@ -120,7 +121,11 @@ pub fn diff(request: &Request, files: &dyn Files) -> Result<WithMessages<Differe
             let selection = selection.among(path, &[&request.old, &request.new], files);
             pack::load(&selection, &Input::File(path.to_owned()), files, messages)
         };
-        let (old, new) = (load(&request.old)?, load(&request.new)?);
+        let (mut old, mut new) = (load(&request.old)?, load(&request.new)?);
+        let in_new = counterparts::of_secrets(&old.root, &new.root);
+        let in_old = counterparts::of_secrets(&new.root, &old.root);
+        old.root.label.sensitive.extend(in_old);
+        new.root.label.sensitive.extend(in_new);
         let mask = payload::mask_of(&[old.roots(), new.roots()].concat(), request.secrets);
         let (old, new) = (old.root, new.root);
         let mut before = items::of(&old, chosen(&old, selection, messages)?, &new);

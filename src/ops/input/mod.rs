@@ -37,4 +37,5 @@ pub use selection::{Input, OnDamage, Selection, refuse, refuse_unsound, show};
 
 pub use globs::Globs;
 pub use overlay::{Overlay, Unsaved};
+pub use tree::Tree;
 pub use watched::Watched;

@@ -85,7 +85,7 @@ impl Walk<'_> {
                 Ok(())
             }
             FolderEntry::Special => {
-                refuse("is a pipe, a socket or a device, and no file; remove it")
+                refuse("is a pipe, a socket or a device; only files can be packed")
             }
             FolderEntry::Link(_) => match self.files.resolve(&real) {
                 Err(_) => refuse("is a link that loops or leads to nothing; remove it"),

@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::agent::header;
-use crate::boot::guest_files;
+use crate::boot::{self, Boot};
 use crate::diagnostic::wording::quote;
 use crate::ops::manifest::{self, Compression, Entry, FILES, Manifest};
 use crate::payload::compress::OutputPart;
 use crate::payload::{self, Delivered, Kind, Layer};
+use crate::source::limits::Budget;
 use crate::syntax::codec::mime;
 
 const MOST_NOTES: usize = 20;
@@ -35,7 +36,13 @@ pub fn opened_parts(payload: &Layer) -> Vec<Delivered<'_>> {
     payload.parts().into_iter().map(Delivered::bare).collect()
 }
 
-pub fn folder(payload: &Layer, contents: Contents, notes: &mut Vec<String>) -> Folder {
+/// `stale` are the files that `files/` holds already. With a record, `pack` will not take them for new ones.
+pub fn folder(
+    payload: &Layer,
+    contents: Contents,
+    stale: &Folder,
+    notes: &mut Vec<String>,
+) -> Folder {
     let has_gzip_parts = has_gzip_parts(payload);
     let opened = opened_parts(payload);
     let mut taken = Names::default();
@@ -49,6 +56,9 @@ pub fn folder(payload: &Layer, contents: Contents, notes: &mut Vec<String>) -> F
         entries.push(entry(part, file));
     }
     let mut manifest = Manifest::new(entries);
+    stale
+        .iter()
+        .for_each(|(name, bytes)| manifest.record(name, bytes));
     if contents == Contents::PartsAndFiles {
         for (name, bytes) in placed_files(payload, notes) {
             manifest.record(&name[FILES.len()..], &bytes);
@@ -189,7 +199,26 @@ fn placed_files(payload: &Layer, notes: &mut Vec<String>) -> Folder {
         }
     };
     let (mut files, mut taken) = (Folder::new(), Names::default());
-    for (path, bytes) in guest_files(payload) {
+    if payload
+        .all()
+        .iter()
+        .any(|layer| layer.kind() == Kind::IGNITION_2)
+    {
+        notes.push(
+            "the files of Ignition's spec 2 are not extracted; `convert --to butane` shows them"
+                .into(),
+        );
+    }
+    let (boots, mut budget) = (Boot::of_payload(payload, None), Budget::default());
+    for (path, file) in boot::writes(&boots) {
+        let Some(bytes) = file.bytes(&mut budget) else {
+            let note = format!(
+                "{} is fetched or filled in at boot, so it is not extracted",
+                quote(&path)
+            );
+            notes.extend((notes.len() < MOST_NOTES).then_some(note));
+            continue;
+        };
         let segments: Vec<String> = path[1..].split('/').take(30).map(safe_segment).collect();
         let name = taken.claim(&format!("{FILES}/{}", segments.join("/")));
         if name[FILES.len()..] != path && notes.len() < MOST_NOTES {

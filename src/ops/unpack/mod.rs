@@ -6,12 +6,14 @@ mod ignition;
 pub use folder::{Contents, Folder, folder, opened_parts};
 pub use ignition::{HeatMetadata, ignition, is_wrapper, open_wrapper};
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
 use crate::diagnostic::wording::{count, quote};
 use crate::ops::finding::{WithMessages, refusal, with_messages};
-use crate::ops::input::{Input, OnDamage, ParseOptions, Selection};
-use crate::ops::pack;
+use crate::ops::input::{self, Input, OnDamage, ParseOptions, Selection, Tree};
+use crate::ops::{manifest, pack};
 use crate::payload::{self, Kind, Layer};
 use crate::source::Files;
 use crate::syntax::template::{Engine, Instance};
@@ -64,6 +66,8 @@ pub struct FolderRequest {
     pub input: Input,
     pub selection: Selection,
     pub contents: Contents,
+    /// Where the caller will write it.
+    pub directory: PathBuf,
     /// Go on with a damaged payload.
     pub force: bool,
 }
@@ -75,7 +79,20 @@ pub fn into_folder(request: &FolderRequest, files: &dyn Files) -> Result<WithMes
             request
                 .selection
                 .choose_sound(&root, OnDamage::with_force(request.force), messages)?;
-        Ok(folder(payload, request.contents, &mut messages.notes))
+        let (top, mut stale) = (request.directory.join(manifest::FILES), Folder::new());
+        // A folder that cannot be walked is refused by `pack` too.
+        for leaf in Tree::at(&top, &|_| false, files).unwrap_or_default().leaves {
+            stale.push((
+                leaf.below,
+                input::read(&leaf.local, files)?.bytes().to_vec(),
+            ));
+        }
+        Ok(folder(
+            payload,
+            request.contents,
+            &stale,
+            &mut messages.notes,
+        ))
     })
 }
 

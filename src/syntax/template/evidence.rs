@@ -188,6 +188,10 @@ impl<'a> Search<'a> {
                     {
                         true
                     }
+                    // A data URL holds a file, such as PHP with its `__DIR__`.
+                    (Engine::Substitution, _) if text.starts_with(b"\"data:") => {
+                        text.len() == written.len() + "\"data:,\"".len()
+                    }
                     // No shell can expand these.
                     (Engine::Terraform, Place::Command) => {
                         written.starts_with(b"${var.") || written.starts_with(b"${local.")

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{Lowering, known, node};
+use crate::boot::Answer;
 use crate::boot::model::{
     Account, Credential, CredentialKind, Detail, Fields, Group, Home, Lock, Login, User,
 };
@@ -153,6 +154,24 @@ impl Lowering<'_> {
                     .graded(Severity::Warning),
             );
         }
+        let guest = self.boot.at_end();
+        if !account.is_default
+            && guest.is_default_users_name(name)
+            && guest.has_default_user() == Answer::Yes
+        {
+            let message = format!(
+                "where {} is the default user, it has sudo and the platform's SSH keys, and now only `core` has them",
+                quote(name)
+            );
+            self.gaps.tell(
+                Gap::new(
+                    span,
+                    message,
+                    "give it `sudo` and `ssh_authorized_keys` of its own",
+                )
+                .graded(Severity::Warning),
+            );
+        }
         let nothing = Node::map(span, Vec::new());
         let entry = account.entry.as_ref().unwrap_or(&nothing);
         self.other_keys(name, entry);
@@ -165,10 +184,10 @@ impl Lowering<'_> {
                 (CredentialKind::PublicKey, _) | (CredentialKind::PasswordHash, Lock::Open) => {
                     self.credential(name, credential)
                 }
-                (CredentialKind::PasswordHash, _) => Err(Gap::idle(
-                    credential.value.span(),
-                    "cloud-init locks this password",
-                )),
+                (CredentialKind::PasswordHash, _) => Err(Gap {
+                    help: "add `lock_passwd: false` if it is to work".into(),
+                    ..Gap::idle(credential.value.span(), "cloud-init locks this password")
+                }),
                 // `other_keys` has told of it.
                 _ => Ok(()),
             };
@@ -203,7 +222,7 @@ impl Lowering<'_> {
                 "plain_text_passwd" => Gap::new(
                     span,
                     "Ignition takes no password as text",
-                    format!("{MAKE_A_HASH}, under `hashed_passwd`"),
+                    format!("{MAKE_A_HASH}, under `hashed_passwd` and with `lock_passwd: false`"),
                 ),
                 "ssh_import_id" => Gap::new(
                     span,
@@ -437,7 +456,7 @@ impl Lowering<'_> {
         }
         if let Some(span) = first.filter(|_| !text.is_empty()) {
             self.write(
-                SUDOERS,
+                &self.free_path(SUDOERS, ""),
                 Source::decoded(span, "sudoers", text.into_bytes()),
                 0o440,
                 span,

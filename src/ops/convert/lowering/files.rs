@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::accounts::CORE;
 use super::{Lowering, known, node, not_known};
-use crate::agent::ignition::url;
+use crate::agent::ignition::{resource, url};
 use crate::boot::model::{Change, Content, Existing, File, GuestPath};
 use crate::boot::{Step, WRITE_FILES, images, new_folders};
 use crate::diagnostic::Severity;
@@ -34,6 +34,15 @@ fn embedded(content: Src, span: &Span) -> Node {
 }
 
 impl Lowering<'_> {
+    /// `stem` and `ending`, with a number between them if the payload has a file of that path.
+    pub(super) fn free_path(&self, stem: &str, ending: &str) -> String {
+        let numbered = (2..).map(|number| format!("{stem}-{number}{ending}"));
+        let mut paths = [format!("{stem}{ending}")].into_iter().chain(numbered);
+        paths
+            .find(|path| !self.files.contains_key(path))
+            .unwrap_or_default()
+    }
+
     /// It replaces whatever the image has there, as under cloud-init.
     pub(super) fn write(&mut self, path: &str, content: Src, mode: u32, span: &Span) {
         self.put(
@@ -45,7 +54,17 @@ impl Lowering<'_> {
         );
     }
 
-    pub(super) fn append(&mut self, path: &str, text: String, span: &Span) {
+    pub(super) fn append_lines(&mut self, path: &str, mut text: String, span: &Span) {
+        let last = self
+            .files
+            .get(path)
+            .and_then(|file| file.items_at("append").last().or(file.get("contents")));
+        if last
+            .and_then(resource::stored)
+            .is_some_and(|earlier| earlier.bytes().last().is_some_and(|&byte| byte != b'\n'))
+        {
+            text.insert(0, '\n');
+        }
         let content = embedded(Source::decoded(span, "conversion", text.into_bytes()), span);
         self.put(path, content, Existing::Kept, 0o644, span);
     }
@@ -82,7 +101,19 @@ impl Lowering<'_> {
         if !step.is_reached() {
             return Err(not_known(&step.span));
         }
-        let path = self.in_cores_home(known(&file.path)?, span);
+        let written = known(&file.path)?;
+        let path = self.in_cores_home(written, span);
+        let first = self
+            .origins
+            .entry(path.as_str().into())
+            .or_insert(written.clone());
+        if first != written {
+            let message = format!(
+                "this and {} would both go to the home of `core`",
+                quote(first.as_str())
+            );
+            return Err(Gap::new(span, message, "keep one of the two"));
+        }
         self.refuse_place(&path, step, span)?;
         let mode = file.mode.as_ref().map_or(Ok(&0o644), known)?;
         if *mode > 0o777 {
@@ -95,6 +126,9 @@ impl Lowering<'_> {
         }
         let owner = self.owner(file, self.files.get(path.as_str()))?;
         let resource = self.resource(content, step)?;
+        if let Some(text) = resource::stored(&resource) {
+            self.written_script(&text);
+        }
         let entry = self.put(path.as_str(), resource, *known(existing)?, *mode, span);
         owner
             .entries()

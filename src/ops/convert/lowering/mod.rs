@@ -3,6 +3,7 @@
 //! Whatever the payload has must be taken by one of them, or become a gap.
 
 mod accounts;
+mod commands;
 mod files;
 mod mounts;
 mod scripts;
@@ -16,9 +17,9 @@ use serde_json::Value as Json;
 use super::gaps::{self, Gap, Gaps};
 use crate::agent::ignition::{Config, Spec};
 use crate::agent::{header, heat};
-use crate::boot::model::{Action, Fact};
+use crate::boot::model::{Action, Fact, GuestPath, RequestedBy};
 use crate::boot::{Arrival, Boot, Image, Step};
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::lint;
 use crate::payload::{Delivered, Kind};
 use crate::source::Span;
@@ -36,6 +37,8 @@ struct Lowering<'a> {
     groups: IndexMap<String, Node>,
     files: IndexMap<String, Node>,
     directories: IndexMap<String, Node>,
+    /// The path that each file had.
+    origins: HashMap<String, GuestPath>,
     /// The number of the step that would have made each folder.
     makers: HashMap<String, usize>,
     /// The account that stands for cloud-init's default user.
@@ -69,6 +72,7 @@ pub fn config(mut arrival: Arrival, image: &'static Image, gaps: &mut Gaps) -> O
         groups: IndexMap::new(),
         files: IndexMap::new(),
         directories: IndexMap::new(),
+        origins: HashMap::new(),
         makers: HashMap::new(),
         default_user: None,
         mount_units: Vec::new(),
@@ -150,7 +154,10 @@ impl Lowering<'_> {
     fn step(&mut self, step: &Step) {
         let outcome = match &step.action {
             Action::Command(command) => return self.command(step, command),
-            _ if step.requested_by == crate::boot::model::RequestedBy::Command => return,
+            Action::File(file) if step.requested_by == RequestedBy::Command => {
+                return self.made_by_command(file);
+            }
+            _ if step.requested_by == RequestedBy::Command => return,
             Action::Account(account) => self.account(account),
             // Those that an account lists come with the account.
             Action::Group(group) if step.is_reached() => self.group(group),
@@ -181,13 +188,15 @@ impl Lowering<'_> {
         }
         let config = Config::new(SPEC, self.root);
         let report = lint::lowered(&config, self.image);
-        for found in report
-            .diagnostics()
-            .iter()
-            .filter(|found| found.severity == Severity::Error)
-        {
+        // What is only likely on an image of one's own is sure on this one.
+        let matters = |found: &&Diagnostic| {
+            found.severity == Severity::Error
+                || (found.severity == Severity::Warning && found.cause.is_named("boot"))
+        };
+        for found in report.diagnostics().iter().filter(matters) {
             let message = format!("on {}, {}", self.image.title, found.message);
-            self.gaps.tell(Gap::new(&found.span, message, &found.help));
+            self.gaps
+                .tell(Gap::new(&found.span, message, &found.help).graded(found.severity));
         }
         config
     }

@@ -27,7 +27,7 @@ impl Lowering<'_> {
             }
         }
         if !lines.is_empty() {
-            self.append("/etc/fstab", lines, &list.span);
+            self.append_lines("/etc/fstab", lines, &list.span);
         }
     }
 
@@ -47,6 +47,20 @@ impl Lowering<'_> {
             let message = "this takes a mount away, and the image makes none unasked";
             return Err(Gap::new(&entry.span, message, "remove it")
                 .graded(crate::diagnostic::Severity::Note));
+        }
+        if let Some(field) = fields
+            .iter()
+            .find(|field| field.contains(char::is_whitespace))
+        {
+            let message = format!(
+                "{} has a blank, which would end its field in `/etc/fstab`",
+                quote(field)
+            );
+            return Err(Gap::new(
+                &entry.span,
+                message,
+                "write `\\040` for it in a path, and nothing among options",
+            ));
         }
         fields[0] = device(&fields[0], entry)?;
         let options = fields[3]

@@ -1,13 +1,10 @@
 //! Commands and scripts. Each stays a file, and gets a unit that runs it as often and in the same turn.
 
-use std::collections::HashSet;
-
 use serde_json::json;
 
-use super::{Lowering, node, not_known};
+use super::{Lowering, node};
 use crate::agent::{header, heat};
-use crate::boot::model::Command;
-use crate::boot::{Script, Step};
+use crate::boot::Script;
 use crate::diagnostic::Severity;
 use crate::diagnostic::wording::quote;
 use crate::ops::convert::gaps::{self, Gap};
@@ -17,54 +14,9 @@ use crate::syntax::shell;
 
 /// Under `/var/lib`, it holds a mark for each script that has run.
 const STATE: &str = "user-data";
-/// Neither image has these, or can install a package with them.
-const MISSING_PROGRAMS: [&str; 14] = [
-    "apt",
-    "apt-get",
-    "add-apt-repository",
-    "dpkg",
-    "snap",
-    "yum",
-    "dnf",
-    "zypper",
-    "apk",
-    "amazon-linux-extras",
-    "cloud-init",
-    "cloud-init-per",
-    "python",
-    "python3",
-];
 const LONGEST_NAME: usize = 100;
 
 impl Lowering<'_> {
-    /// It stays in its script, where it would fail.
-    pub(super) fn command(&mut self, step: &Step, command: &Command) {
-        let Some(name) = command
-            .name()
-            .filter(|name| MISSING_PROGRAMS.contains(name))
-        else {
-            return;
-        };
-        let message = format!("{} would fail on {}", quote(name), self.image.title);
-        let gap = Gap::new(
-            &step.span,
-            message,
-            "run the software in a container instead",
-        );
-        let is_sure = step.is_reached() && !step.is_tested();
-        self.gaps.add(
-            gap.graded(if is_sure {
-                Severity::Error
-            } else {
-                Severity::Warning
-            }),
-            format!(
-                "{} (it is still in its script)",
-                gaps::text_at(&step.span).trim()
-            ),
-        );
-    }
-
     /// Heat's own script runs those `of_heat`, after the others.
     pub(super) fn scripts(&mut self, of_heat: Vec<Src>) {
         let of_heat = Vec::from_iter(of_heat.into_iter().map(|text| Script {
@@ -72,7 +24,7 @@ impl Lowering<'_> {
             content_type: Some(header::SCRIPT),
             text,
         }));
-        let (mut names, mut previous) = (HashSet::new(), None);
+        let mut previous = None;
         for script in self
             .boot
             .scripts
@@ -83,24 +35,27 @@ impl Lowering<'_> {
             let content = match self.executable(script) {
                 Ok(content) => content,
                 Err(gap) => {
-                    self.gaps.add(gap, script.text.whole().with_placeholders());
+                    let within = script
+                        .text
+                        .origin
+                        .parent()
+                        .filter(|_| !script.text.holes().is_empty());
+                    self.gaps.add(
+                        gap,
+                        within.map_or(script.text.whole().text().into(), gaps::text_at),
+                    );
                     continue;
                 }
             };
             let stem = script.name.replace(['(', ')'], "_");
             let stem = format!("{STATE}-{}", &stem[..stem.len().min(LONGEST_NAME)]);
-            let numbered = (2..).map(|number| format!("{stem}-{number}"));
-            let name = [stem.clone()]
-                .into_iter()
-                .chain(numbered)
-                .find(|name| names.insert(name.clone()))
-                .unwrap_or_default();
-            let (span, path) = (
+            let path = self.free_path(&format!("{}/{stem}", self.image.programs), "");
+            let (span, name) = (
                 &script.text.first_line(),
-                format!("{}/{name}", self.image.programs),
+                &path[self.image.programs.len() + 1..],
             );
             self.write(&path, content, 0o700, span);
-            let contents = self.unit(script, &name, &path, previous.as_deref());
+            let contents = self.unit(script, name, &path, previous.as_deref());
             let unit = format!("{name}.service");
             self.root.push(
                 "systemd.units",
@@ -118,7 +73,15 @@ impl Lowering<'_> {
         let source = &script.text;
         if !source.holes().is_empty() {
             let hole = source.holes().words_in(0..source.len()).first().cloned();
-            return Err(not_known(&source.span(hole.unwrap_or(0..0))));
+            let message = format!(
+                "Ignition does not fill this in, so all of {} is left out",
+                quote(&script.name)
+            );
+            return Err(Gap::new(
+                &source.span(hole.unwrap_or(0..0)),
+                message,
+                "write the value itself, or have the script find it out",
+            ));
         }
         if let Some(at) =
             memchr::memmem::find(source.bytes(), b"INSTANCE_ID").filter(|_| script.is_early())

@@ -72,7 +72,7 @@ const ADVICE: [(&str, &str); 8] = [
     ),
 ];
 /// It sorts before the file with which Fedora CoreOS turns passwords off, and sshd keeps the first value.
-const SSHD_PASSWORDS: &str = "/etc/ssh/sshd_config.d/20-passwords.conf";
+const SSHD_PASSWORDS: &str = "/etc/ssh/sshd_config.d/20-passwords";
 
 fn text(value: &Node) -> Result<&str, Gap> {
     value.as_str().ok_or_else(|| not_known(&value.span))
@@ -82,9 +82,12 @@ impl Lowering<'_> {
     pub(super) fn settings(&mut self) {
         let config = self.boot.config();
         if let Err(gap) = self.host_name(config) {
-            let entries = ["hostname", "fqdn"]
-                .into_iter()
-                .filter_map(|key| config.entry(key));
+            let keys = if self.files.contains_key("/etc/hostname") {
+                &["fqdn"][..]
+            } else {
+                &["hostname", "fqdn"]
+            };
+            let entries = keys.iter().filter_map(|key| config.entry(key));
             self.gaps
                 .add(gap, String::from_iter(entries.map(gaps::text_of)));
         }
@@ -146,7 +149,7 @@ impl Lowering<'_> {
                 };
                 let line = format!("PasswordAuthentication {answer}\n");
                 self.write(
-                    SSHD_PASSWORDS,
+                    &self.free_path(SSHD_PASSWORDS, ".conf"),
                     Source::decoded(span, "conversion", line.into_bytes()),
                     0o644,
                     span,

@@ -20,7 +20,7 @@ use crate::ops::finding::Messages;
 use crate::ops::manifest::{self, Manifest};
 use crate::ops::placement::Placement;
 use crate::source::limits::{Budget, INPUT_BYTES, Limit};
-use crate::source::{Source, Span, Src};
+use crate::source::{Files, Source, Span, Src};
 use crate::syntax::codec::text;
 use splice::{Edit, Parts};
 
@@ -66,8 +66,9 @@ impl Edits {
             let folder = Folder {
                 top: &top,
                 manifest,
+                files: options.files,
             };
-            edits.carry(&folder, changes, parts, problems, messages);
+            edits.carry(&folder, changes, parts, problems, messages)?;
         }
         Ok(edits)
     }
@@ -79,7 +80,7 @@ impl Edits {
         mut parts: Parts,
         problems: &mut Report,
         messages: &mut Messages,
-    ) {
+    ) -> Result<()> {
         if !changes.edited.is_empty() {
             self.was_compressed |= parts.open_children();
         }
@@ -96,6 +97,25 @@ impl Edits {
                 found.related(file.name, "the part's entry");
             }
         };
+        // A part may have come to write a file that has no record, as when both were renamed.
+        let (unrecorded, added): (Vec<_>, _) = changes
+            .added
+            .into_iter()
+            .partition(|leaf| files.contains_key(&leaf.below));
+        for leaf in &unrecorded {
+            let content = read(&leaf.local, folder.files)?;
+            if written
+                .get(leaf.below.as_str())
+                .is_none_or(|now| now != content.bytes())
+            {
+                refuse(
+                    &content.span(0..0),
+                    &leaf.below,
+                    "this file is new, and a part writes something else to its path",
+                    "make both the same, or remove this one",
+                );
+            }
+        }
         let mut wanted = Vec::new();
         for (name, content) in &changes.edited {
             let path = folder.guest_path(name, &written);
@@ -130,13 +150,12 @@ impl Edits {
                 "make the same change in the part",
             ),
         }
-        for name in changes
-            .removed
-            .iter()
-            .filter(|name| written.contains_key(folder.guest_path(name, &written)))
-        {
-            let here = Source::input(folder.top.join(&name[1..]).to_string_lossy(), "").whole();
+        for name in &changes.removed {
             let path = folder.guest_path(name, &written);
+            if !written.contains_key(path) || unrecorded.iter().any(|leaf| leaf.below == path) {
+                continue;
+            }
+            let here = Source::input(folder.top.join(&name[1..]).to_string_lossy(), "").whole();
             refuse(
                 &here,
                 path,
@@ -144,20 +163,13 @@ impl Edits {
                 "remove its entry from the part too",
             );
         }
-        self.add(changes.added, &written, messages);
+        self.add(added, messages);
         tell_of_modes(&changes.executable, &files, messages);
+        Ok(())
     }
 
-    fn add(
-        &mut self,
-        leaves: Vec<Leaf>,
-        written: &HashMap<&str, Vec<u8>>,
-        messages: &mut Messages,
-    ) {
-        for Leaf { local, below, .. } in leaves
-            .into_iter()
-            .filter(|leaf| !written.contains_key(leaf.below.as_str()))
-        {
+    fn add(&mut self, leaves: Vec<Leaf>, messages: &mut Messages) {
+        for Leaf { local, below, .. } in leaves {
             let from = local.to_string_lossy().into_owned();
             messages
                 .notes
@@ -180,6 +192,7 @@ impl Edits {
 struct Folder<'a> {
     top: &'a Path,
     manifest: &'a Manifest,
+    files: &'a dyn Files,
 }
 
 impl Folder<'_> {
@@ -237,9 +250,10 @@ impl Changes {
                 continue;
             }
             let content = read(&leaf.local, options.files)?;
-            // A checkout on Windows may have changed the line ends.
+
             let is_as_written = manifest.has_extracted(&leaf.below, content.bytes())
-                || manifest.has_extracted(&leaf.below, &text::crlf_to_lf(content.bytes()));
+                || (manifest.has_crlf
+                    && manifest.has_extracted(&leaf.below, &text::crlf_to_lf(content.bytes())));
             if !is_as_written && content.len() > INPUT_BYTES {
                 return Err(tree::over(Limit::Input, &leaf.local));
             }

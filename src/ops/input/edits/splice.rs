@@ -135,7 +135,7 @@ impl<'a> Parts<'a> {
         }
         Err((
             failed,
-            "its content there is shared, fetched from beside the part, or inside another encoding",
+            "its content there is shared through an alias, or stands inside a quoted or encoded document",
         ))
     }
 
@@ -295,11 +295,30 @@ fn on_one_line(old: &Node, text: String, origin: &Span) -> Replacement {
     }
 }
 
+/// `spell` puts a string in double quotes. Each line is a piece, so that a finding keeps its line.
+fn quoted(old: &Node, text: &str, origin: &Span, spell: impl Fn(&Node) -> String) -> Replacement {
+    let (mut new, mut start) = (vec![("\"".to_owned(), origin.part(0..0))], 0);
+    for line in text.split_inclusive('\n') {
+        let spelt = spell(&Node::string(origin, line));
+        let spelt = spelt.trim();
+        new.push((
+            spelt[1..spelt.len() - 1].into(),
+            origin.part(start..start + line.len()),
+        ));
+        start += line.len();
+    }
+    new.push(("\"".into(), origin.after()));
+    Replacement {
+        old: old.span.written(),
+        new,
+    }
+}
+
 /// A block stays a block, so that it can be read when it is unpacked again.
 fn scalar(old: &Node, text: &str, origin: &Span, spelling: Spelling) -> Replacement {
-    let (place, mut node) = (old.span.written(), Node::string(origin, text));
+    let (place, node) = (old.span.written(), Node::string(origin, text));
     if place.is_in_json() {
-        return on_one_line(old, json::compact(&node), origin);
+        return quoted(old, text, origin, json::compact);
     }
     let line = place.line();
     let indent = line
@@ -313,12 +332,17 @@ fn scalar(old: &Node, text: &str, origin: &Span, spelling: Spelling) -> Replacem
         .split_once('\n')
         .filter(|_| was_block && written.starts_with(" |") && spelling == Spelling::AsBefore)
     else {
-        node.style = Style::Escaped;
-        return on_one_line(
-            old,
-            yaml::write_value(&node, 0, &Layout::READABLE).trim().into(),
-            origin,
-        );
+        let spell = |line: &Node| {
+            yaml::write_value(
+                &Node {
+                    style: Style::Escaped,
+                    ..line.clone()
+                },
+                0,
+                &Layout::READABLE,
+            )
+        };
+        return quoted(old, text, origin, spell);
     };
     let mut new = vec![(header.trim().to_owned(), origin.part(0..0))];
     for (start, line) in text::lines(text) {

@@ -127,7 +127,15 @@ fn leaves(wanted: &Wanted, files: &dyn Files, messages: &mut Messages) -> Result
 /// As with `cp`, one file goes into a path that is known to be a folder.
 fn guest_path(wanted: &Wanted, leaf: &Leaf) -> Result<GuestPath> {
     let to = &wanted.placement.to;
-    let is_folder = to.ends_with('/') || images::is_always_a_directory(&unix_path::clean(to));
+    let clean = unix_path::clean(to);
+    let is_a_home = clean
+        .rsplit_once('/')
+        .is_some_and(|(above, _)| above == "/home");
+    let is_folder = to.ends_with('/')
+        || to.ends_with(".d")
+        || is_a_home
+        || matches!(&clean[..], "/etc/default" | "/etc/ssl/certs")
+        || images::is_always_a_directory(&clean);
     let path = match leaf.below.as_str() {
         "" if is_folder => format!("{to}/{}", name_of(&leaf.local)),
         below => format!("{to}{below}"),

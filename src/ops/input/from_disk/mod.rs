@@ -49,6 +49,9 @@ pub fn fragments(
         Agent::Ignition => arrival.ignition(None),
     };
     refuse_second_sources(&local, boot.as_slice(), problems);
+    local
+        .iter()
+        .for_each(|file| open_private_key(file, problems));
     Ok(match agent {
         Agent::CloudInit => cloud_config::fragments(&local, &arrival, boot, problems),
         Agent::Ignition => vec![ignition::fragment(
@@ -105,6 +108,26 @@ fn refuse_second_sources(local: &[LocalFile], boots: &[boot::Boot], problems: &m
         problems
             .add(&rules::PATH_CONFLICT, other, message, "keep one of the two")
             .related(&file.wanted.span, "the file from disk");
+    }
+}
+
+/// The local mode does not count, which whoever keeps a key private may not expect.
+fn open_private_key(file: &LocalFile, problems: &mut Report) {
+    let first = file.content.first_line();
+    if file.wanted.placement.mode.is_none()
+        && first.bytes().starts_with(b"-----BEGIN ")
+        && first.bytes().ends_with(b"PRIVATE KEY-----")
+    {
+        let message = format!(
+            "this key gets mode {:04o}, so every account can read it and ssh refuses it",
+            file.mode
+        );
+        problems.add(
+            &rules::PRIVATE_KEY,
+            &first,
+            message,
+            "give it by itself, with the mode 0600",
+        );
     }
 }
 
