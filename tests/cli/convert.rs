@@ -219,7 +219,8 @@ fn what_has_no_equal_is_an_error_at_its_line_and_under_force_a_comment() {
             "not known",
         ),
         (
-            "## template: jinja\n#!/bin/sh\necho {{ v1.region }}\n", "does not fill this in",
+            "## template: jinja\n#!/bin/sh\necho {{ v1.region }}\n",
+            "does not fill this in",
         ),
         ("#cloud-config\nhostname: ${name}\n", "`--var`"),
     ] {

@@ -1,5 +1,6 @@
 //! Gzip: a bounded reader that notices truncation and trailing bytes, and repeatable writers.
 
+use std::cell::RefCell;
 use std::io::{ErrorKind, Read, Write};
 use std::num::NonZeroU64;
 
@@ -95,10 +96,16 @@ pub fn estimate(bytes: &[u8]) -> usize {
 }
 
 fn deflate(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = DeflateEncoder::new(Vec::new(), Compression::best());
-    encoder
-        .write_all(bytes)
-        .and_then(|()| encoder.finish())
+    thread_local! {
+        /// A new one costs more than a small file does.
+        static ENCODER: RefCell<DeflateEncoder<Vec<u8>>> = RefCell::new(DeflateEncoder::new(Vec::new(), Compression::best()));
+    }
+    ENCODER
+        .with_borrow_mut(|encoder| {
+            encoder
+                .write_all(bytes)
+                .and_then(|()| encoder.reset(Vec::new()))
+        })
         .expect("writing to a Vec cannot fail")
 }
 
@@ -132,6 +139,17 @@ fn frame(bytes: &[u8], stream: &[u8]) -> Vec<u8> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_stream_does_not_depend_on_the_ones_before_it() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for length in [90_000, 300, 0, 40_000, 70, 5000] {
+            let text = Vec::from_iter((0..length).map(|_| random.u8(b'a'..b'f')));
+            let mut fresh = DeflateEncoder::new(Vec::new(), Compression::best());
+            fresh.write_all(&text).unwrap();
+            assert_eq!(deflate(&text), fresh.finish().unwrap(), "{length}");
+        }
+    }
 
     #[test]
     fn members_join_and_damage_is_named() {
