@@ -45,7 +45,9 @@ def meaning(value: Any) -> Any:
 def verdict(userdata: str, path: Path, work: Path) -> str:
     report = json.loads(run(userdata, "validate", "--format=json", path).stdout)
     errors = [found["rule"] for found in report["diagnostics"] if found["severity"] == "error"]
-    if not path.read_bytes().lstrip().startswith(b"{") or any(rule.startswith(("syntax/", "schema/")) for rule in errors):
+    if not path.read_bytes().lstrip().startswith(b"{") or any(
+        rule.startswith(("syntax/", "schema/")) for rule in errors
+    ):
         return "not valid"
     if any(found["rule"] == "template/detected" for found in report["diagnostics"]):
         return "a template"

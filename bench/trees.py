@@ -15,7 +15,7 @@ from pathlib import Path
 
 from speed import milliseconds
 
-WORDS = "listen server root location proxy_pass timeout workers log level include upstream cache".split()
+WORDS = ["listen", "server", "root", "location", "proxy_pass", "timeout", "workers", "log", "include", "upstream"]
 
 
 def write_tree(top: Path, count: int) -> None:

@@ -32,7 +32,9 @@ def in_guest(cases, work):
     arguments = "root=/dev/vda rw console=ttyS0 quiet cloud-init=disabled systemd.default_device_timeout_sec=30"
     arguments += f' systemd.run="{start}" systemd.run_success_action=poweroff systemd.run_failure_action=poweroff'
     command += ["-no-reboot", "-serial", f"file:{work}/console", "-append", arguments]
-    subprocess.run([*command, "-kernel", guest / "kernel", "-initrd", guest / "initrd"], stdin=subprocess.DEVNULL, check=True)
+    subprocess.run(
+        [*command, "-kernel", guest / "kernel", "-initrd", guest / "initrd"], stdin=subprocess.DEVNULL, check=True
+    )
     answers = (work / "answers").read_bytes().rstrip(b"\0").decode()
     if answers.count("\n") != len(cases):
         print((work / "console").read_text(errors="replace")[-4000:], file=sys.stderr)

@@ -327,3 +327,15 @@ fn a_file_of_spec_2_stays_on_its_filesystem() {
         .says(0, &["# Not converted", "/grub.cfg"])
         .hides("path: /grub.cfg");
 }
+
+#[test]
+fn a_part_that_cloud_init_could_not_read_stays_as_a_comment() {
+    for part in ["#cloud-config\nmark:\n\t- a\n", "#cloud-config\nmark: é\n"] {
+        let message = mime(&[
+            ("Content-Type: text/cloud-config", part),
+            ("", "#!/bin/sh\nid\n"),
+        ]);
+        assert_eq!(convert("", &message).code, 1);
+        convert("--force", &message).says(0, &["#   mark:", "user-data-part-002"]);
+    }
+}

@@ -187,3 +187,24 @@ fn a_query_takes_variables_files_and_folders() {
         .says(2, &["`vars` must be"])
         .hides("Zk3vq8");
 }
+
+#[test]
+fn validate_knows_what_a_call_of_the_module_does_to_its_fragments() {
+    let folder = Folder::with_samples();
+    folder.write("t/a.yaml", "#cloud-config\npackages: [a]\n");
+    folder.write("t/b.yaml", "#cloud-config\npackages: [b]\n");
+    folder.write("t/c.yaml.tftpl", "#cloud-config\nfqdn: ${name}\n");
+    for (arguments, code) in [
+        (r#"files = ["a.yaml", "b.yaml"]"#, 1),
+        ("files = [\"a.yaml\", \"b.yaml\"]\nmerge = true", 0),
+        ("files = [\"c.yaml.tftpl\"]\nvars = { name = \"a\" }", 0),
+    ] {
+        let call = format!(
+            "module \"user_data\" {{\nsource = \"../samples/terraform/module\"\n{arguments}\n}}\n"
+        );
+        folder.write("t/main.tf", call);
+        folder
+            .run("validate --strict . --include t/**")
+            .says(code, &[]);
+    }
+}

@@ -81,7 +81,9 @@ def test_the_samples_are_formatted(bench):
 def test_the_module_takes_variables_files_and_any_option(bench, terraform):
     bench.write("a.yaml.tftpl", "#cloud-config\npackages: ${jsonencode(names)}\nfqdn: n${port + 1}\n")
     bench.write("app.conf", "port = ${port}\n")
-    inputs = 'files = ["a.yaml.tftpl"]\nvars = { names = ["a", "b"], port = 80 }\nfile = ["app.conf:/etc/app.conf:0640"]\n'
+    inputs = (
+        'files = ["a.yaml.tftpl"]\nvars = { names = ["a", "b"], port = 80 }\nfile = ["app.conf:/etc/app.conf:0640"]\n'
+    )
     payload = applied(bench, terraform, inputs + 'options = { gzip = true, allow = ["secret"] }')
     config = bench.cloud_init(payload)["cloud_config"]
     assert payload.startswith(b"\x1f\x8b") and (config["packages"], config["fqdn"]) == (["a", "b"], "n81")

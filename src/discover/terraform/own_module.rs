@@ -3,12 +3,10 @@
 use super::block::{Block, Expr};
 use super::evaluate::{Evaluator, Scope};
 use super::value::Value;
+use crate::agent::cloud_config::mergers;
 use crate::discover::site::{Host, Site, SitePart};
 use crate::syntax::codec::text::contains;
 use crate::syntax::doc::{Node, json};
-
-/// What `merge` comes to, for the rules about parts that replace each other.
-const APPENDING: &str = "list(append)+dict(recurse_array,recurse_list,replace)+str()";
 
 /// `None` unless an `external` data source calls us.
 pub fn query(source: &Block) -> Option<&Expr> {
@@ -23,6 +21,7 @@ pub fn site(query: &Expr, scope: &Scope, evaluator: &mut Evaluator) -> Option<Si
     let value = evaluator.value(query, scope);
     let member =
         |name: &str| Some(&value.members()?.get(name)?.1).filter(|member| !member.is_null());
+    let has_variables = member("vars").is_some_and(|object| object.text().bytes() != b"{}");
     let mut parts = Vec::new();
     for name in ["files", "parts"] {
         let Some(list) = member(name) else {
@@ -35,7 +34,7 @@ pub fn site(query: &Expr, scope: &Scope, evaluator: &mut Evaluator) -> Option<Si
         };
         for item in list.items() {
             let part = if name == "files" {
-                file(item, evaluator)
+                file(item, has_variables, evaluator)
             } else {
                 inline(item)
             };
@@ -51,14 +50,18 @@ pub fn site(query: &Expr, scope: &Scope, evaluator: &mut Evaluator) -> Option<Si
     {
         parts
             .iter_mut()
-            .for_each(|part| part.merge_type = Some(APPENDING.into()));
+            .for_each(|part| part.merge_type = Some(mergers::APPENDING_LAST_STRING.into()));
     }
     let first = parts.first()?.span.clone();
     Some(Site::new(Host::Terraform, &first, parts).passed_on())
 }
 
-fn file(path: &Node, evaluator: &mut Evaluator) -> Option<SitePart> {
+/// One that the query may fill in is left to the search, which checks it as a template.
+fn file(path: &Node, has_variables: bool, evaluator: &mut Evaluator) -> Option<SitePart> {
     let (resolved, text) = evaluator.context.open(path.as_str()?)?;
+    if has_variables && (contains(text.bytes(), "${") || contains(text.bytes(), "%{")) {
+        return None;
+    }
     evaluator.traces.opened.push(resolved);
     Some(text.plain()?.into())
 }

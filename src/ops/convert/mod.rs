@@ -69,6 +69,10 @@ pub fn convert(request: &Request, files: &dyn Files) -> Result<WithMessages<Stri
             (is_checked, _) => {
                 if !is_checked {
                     gaps.report = misreadings(payload);
+                    let lost = payload::delivered(&[payload])
+                        .into_iter()
+                        .filter(Delivered::is_lost);
+                    lost.for_each(|part| gaps.keep(part.layer.source.whole().text()));
                 }
                 butane(
                     loaded.arrival(payload),

@@ -5,6 +5,7 @@
 mod accounts;
 mod commands;
 mod files;
+mod logins;
 mod mounts;
 mod scripts;
 mod settings;
@@ -111,6 +112,17 @@ fn gap_of_part(part: &Delivered) -> Option<Gap> {
             (
                 "Ignition renders no template, so it cannot pick among these branches".into(),
                 "take the part out as it renders, with `unpack --instance-data`, and convert that",
+            )
+        }
+        Kind::CloudConfig | Kind::Unknown
+            if !part.is_for_cloud_init()
+                || !part
+                    .document()
+                    .is_some_and(|root| root.is_map() || root.is_null()) =>
+        {
+            (
+                "cloud-init cannot read this part as it is".into(),
+                "mend it, as `validate` says, or remove it",
             )
         }
         Kind::Include => (

@@ -122,7 +122,7 @@ impl Lowering<'_> {
             _ if ON_ANYWAY.contains(&name) && is_truthy(value) == Some(true) => {}
             _ if OFF_ANYWAY.contains(&name)
                 && is_truthy(value) == Some(false)
-                && !value.as_str().is_some_and(|word| word != "false") => {}
+                && value.as_str().is_none_or(|word| word == "false") => {}
             "hostname" => {}
             "users" => return refuse_amendments(value),
             "system_info"
