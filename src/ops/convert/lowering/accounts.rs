@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::logins::MAKE_A_HASH;
-use super::{Lowering, known, node};
+use super::{CORE, Lowering, known, node};
 use crate::boot::Answer;
 use crate::boot::model::{Account, CredentialKind, Detail, Fields, Group, Home, Lock, User};
 use crate::diagnostic::Severity;
@@ -12,7 +12,6 @@ use crate::ops::convert::gaps::{self, Gap};
 use crate::source::Span;
 use crate::syntax::doc::{Node, Value};
 
-pub const CORE: &str = "core";
 /// The keys of an account that cloud-init applies even if it exists already.
 const ALWAYS_APPLIED: [&str; 5] = [
     "name",

@@ -2,8 +2,7 @@
 
 use serde_json::json;
 
-use super::accounts::CORE;
-use super::{Lowering, known, node, not_known};
+use super::{CORE, Lowering, known, node, not_known};
 use crate::agent::ignition::{resource, url};
 use crate::boot::model::{Change, Content, Existing, File, GuestPath};
 use crate::boot::{Step, WRITE_FILES, images, new_folders};

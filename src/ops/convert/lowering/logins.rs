@@ -1,8 +1,6 @@
 //! What lets an account in, and what it may then do: keys, passwords and sudo rules.
 
-use super::accounts::CORE;
-
-use super::{Lowering, known};
+use super::{CORE, Lowering, known};
 use crate::boot::model::{Credential, CredentialKind, Login, User};
 use crate::ops::convert::gaps::{self, Gap};
 use crate::source::Source;

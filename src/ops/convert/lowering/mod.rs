@@ -26,6 +26,8 @@ use crate::payload::{Delivered, Kind};
 use crate::source::Span;
 use crate::syntax::doc::Node;
 
+/// The account that both images have.
+const CORE: &str = "core";
 /// The oldest spec that both images have a Butane for.
 const SPEC: Spec = Spec(3);
 
@@ -186,7 +188,7 @@ impl Lowering<'_> {
     /// What was lowered without a gap may still be refused by this image.
     fn finish(mut self) -> Config {
         self.users
-            .retain(|name, user| name != accounts::CORE || user.entries().len() > 1);
+            .retain(|name, user| name != CORE || user.entries().len() > 1);
         let lists = [
             ("passwd.users", self.users),
             ("passwd.groups", self.groups),
