@@ -88,3 +88,11 @@ pub fn escape_path(path: &str) -> String {
         joined.bytes().enumerate().map(escape).collect()
     }
 }
+
+/// Whether enabling the unit does anything.
+pub fn installs(text: &str) -> bool {
+    let has = |option| values(text, option).any(|value| !value.is_empty());
+    ["WantedBy", "RequiredBy", "UpheldBy", "Alias", "Also"]
+        .into_iter()
+        .any(has)
+}

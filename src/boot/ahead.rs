@@ -19,12 +19,8 @@ impl<'a> Guest<'a> {
     /// The next step that makes an account or group of this name. A package is taken to bring its namesakes.
     pub fn next_maker_of(self, name: &str) -> Option<&'a Step> {
         let index = self.index;
-        let named = [
-            &index.accounts.by_name,
-            &index.groups.by_name,
-            &index.packages,
-        ]
-        .map(|makers| self.next(makers.get(name)));
+        let named = [&index.accounts, &index.groups, &index.packages]
+            .map(|makers| self.next(makers.get(name)));
         let by_image = if self.is_default_users_name(name) {
             self.next(&index.images_user)
         } else {
@@ -58,12 +54,17 @@ impl<'a> Guest<'a> {
         self.next(self.index.packages.get(program))
     }
 
+    /// The next step that writes a unit's own file.
+    pub fn next_writer_of_unit(self, unit: &str) -> Option<&'a Step> {
+        self.next(self.index.unit_files.get(unit))
+    }
+
     /// The next mount that a config asks for at this path, unless a command has mounted something there before.
     pub fn next_mount_at(self, path: &str) -> Option<&'a Step> {
         let mounts = self.index.mounts.get(path);
         let may_be_mounted = mounts
             .last_before(self.now)
-            .or(self.index.any_change.last_before(self.now))
+            .or(self.index.any_mount.last_before(self.now))
             .is_some();
         self.next(mounts)
             .filter(|step| step.is_declared() && step.is_reached() && !may_be_mounted)

@@ -1,7 +1,9 @@
 //! What reaches the agents: from a payload as it is shipped, or from the fragments that `pack` makes one of.
 
 use super::{Boot, Guests, Image};
+use crate::payload::provider::Agent;
 use crate::payload::{self, Delivered, Layer, Naming, Strategy};
+use crate::syntax::template::Variants;
 
 pub struct Arrival<'a> {
     /// Under the names that the guest gives them.
@@ -44,6 +46,40 @@ impl<'a> Arrival<'a> {
             &resolved,
             Guests::of(image),
         ))
+    }
+
+    /// One boot for each variant of its templates.
+    pub fn variants(&self, agent: Agent, guests: Guests) -> Vec<Boot> {
+        let parts = payload::by_instance(&self.parts)
+            .into_iter()
+            .next()
+            .unwrap_or_default();
+        let count = match agent {
+            Agent::CloudInit => {
+                Variants::of(parts.iter().filter_map(|part| part.layer.template())).count()
+            }
+            Agent::Ignition => {
+                Variants::of(self.ignition.iter().filter_map(|layer| layer.template())).count()
+            }
+        };
+        let boot = |variant| match agent {
+            Agent::CloudInit => {
+                let parts = Vec::from_iter(parts.iter().map(|part| part.in_variant(variant)));
+                Boot::of_cloud_init(
+                    &parts,
+                    payload::merge_cloud_configs(&parts, &self.strategy)
+                        .config
+                        .as_ref(),
+                    guests,
+                )
+            }
+            Agent::Ignition => Some(Boot::of_ignition(
+                &self.ignition,
+                &payload::resolve_variant(&self.ignition, variant)?,
+                guests,
+            )),
+        };
+        (0..count).filter_map(boot).collect()
     }
 
     /// MIME may hold something for both agents.

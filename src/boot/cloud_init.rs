@@ -1,16 +1,14 @@
 //! Replays cloud-init: boothooks, then each module in its turn.
 
-use super::images::Image;
 use super::modules::{self, Work};
-use super::step::{self, Stage, Step};
+use super::shell::Shell;
 use crate::agent::{header, script};
-use crate::boot::model::shell::{Program, Shell};
-use crate::boot::model::{Action, Certainty, Fields, Setting, Task, Unknown, cloud_config};
+use crate::boot::model::{
+    Action, Certainty, Doubt, Doubts, Fields, Reason, Setting, Task, Unknown, cloud_config,
+};
 use crate::payload::{self, Delivered, Kind};
-use crate::source::limits::Budget;
 use crate::source::{Span, Src};
 use crate::syntax::doc::Node;
-use crate::syntax::shell::Dialect;
 
 /// Scripts that a config writes into this directory run too.
 const SCRIPTS_DIRECTORY: &str = "/var/lib/cloud/scripts";
@@ -37,60 +35,71 @@ impl Script {
 }
 
 /// `parts` are those of one instance, and `config` is what their cloud-configs merge to.
-pub fn steps(
-    parts: &[Delivered],
-    config: &Node,
-    images: &[&Image],
-) -> (Vec<Step>, Vec<Program>, Vec<Script>) {
-    // Where the images differ, the dialect that reads more is taken.
-    let has_dash = images.iter().all(|image| image.sh == Dialect::Sh);
-    let mut replay = Replay {
+pub fn replay(parts: &[Delivered], config: &Node, shell: &mut Shell) -> Vec<Script> {
+    let mut agent = CloudInit {
         parts,
         config: Fields::of(config),
-        shell: Shell {
-            sh: if has_dash { Dialect::Sh } else { Dialect::Bash },
-            budget: Budget::default(),
-            programs: Vec::new(),
-        },
+        shell,
         scripts: payload::run_order(parts)
             .into_iter()
             .map(|index| &parts[index])
             .collect(),
-        tasks: Vec::new(),
+        certainty: Certainty::Always,
         started: Vec::new(),
     };
-    let mut steps = Vec::new();
-    replay.unknown_parts();
-    step::append(&mut steps, Stage::Network, "user-data", &mut replay.tasks);
-    replay.scripts(header::BOOTHOOK);
-    step::append(&mut steps, Stage::Network, "boothooks", &mut replay.tasks);
-    for turn in modules::order(replay.config) {
-        replay.run(turn.module.work);
-        if turn.certainty == Certainty::Sometimes {
+    agent.unknown_parts();
+    agent.shell.replay.module = "boothooks";
+    agent.scripts(header::BOOTHOOK);
+    for turn in modules::order(agent.config) {
+        let replay = &mut agent.shell.replay;
+        (replay.stage, replay.module, agent.certainty) =
+            (turn.stage, turn.module.name, turn.certainty);
+        let list = modules::list_of(turn.stage, agent.config)
+            .filter(|_| turn.certainty == Certainty::Sometimes);
+        agent.shell.doubts = Doubts::default().and(
+            list.map(|list| Doubt::at(Reason::Condition, &list.span))
+                .as_ref(),
+        );
+        agent.run(turn.module.work);
+        let replay = &mut agent.shell.replay;
+        for path in modules::files_of(turn.module.name, agent.config) {
+            let doubt = Doubt {
+                reason: Reason::Touched,
+                span: None,
+            };
             replay
-                .tasks
-                .iter_mut()
-                .for_each(|task| task.certainty = Certainty::Sometimes);
+                .machine
+                .cloud_files(path, replay.steps.len().saturating_sub(1), &doubt);
         }
-        step::append(&mut steps, turn.stage, turn.module.name, &mut replay.tasks);
     }
-    (steps, replay.shell.programs, replay.started)
+    agent.started
 }
 
-struct Replay<'a> {
+struct CloudInit<'a, 'r> {
     parts: &'a [Delivered<'a>],
     config: Fields<'a>,
-    shell: Shell,
+    shell: &'a mut Shell<'r>,
     /// In the order in which they run.
     scripts: Vec<&'a Delivered<'a>>,
-    /// Those of the module under way.
-    tasks: Vec<Task>,
+    /// Of the module under way.
+    certainty: Certainty,
     started: Vec<Script>,
 }
 
-impl Replay<'_> {
+impl CloudInit<'_, '_> {
+    fn add(&mut self, mut tasks: Vec<Task>) {
+        if self.certainty == Certainty::Sometimes {
+            tasks
+                .iter_mut()
+                .for_each(|task| task.certainty = Certainty::Sometimes);
+        }
+        self.shell
+            .replay
+            .add_declared(&mut tasks, self.shell.doubts.clone());
+    }
+
     fn unknown(&mut self, what: Unknown, span: &Span) {
-        self.tasks.push(Task::new(Action::Unknown(what), span));
+        self.add(vec![Task::new(Action::Unknown(what), span)]);
     }
 
     /// What arrives with the user-data, and cannot be read here.
@@ -121,7 +130,11 @@ impl Replay<'_> {
     fn run(&mut self, work: Work) {
         let config = self.config.node;
         match work {
-            Work::Lowers(lower) => lower(self.config, &mut self.tasks),
+            Work::Lowers(lower) => {
+                let mut tasks = Vec::new();
+                lower(self.config, &mut tasks);
+                self.add(tasks);
+            }
             Work::Applies(keys) | Work::Installs(keys) => {
                 for (name, entry) in keys
                     .iter()
@@ -131,8 +144,7 @@ impl Replay<'_> {
                         name,
                         may_install: matches!(work, Work::Installs(_)),
                     };
-                    self.tasks
-                        .push(Task::new(Action::Setting(setting), &entry.key.span));
+                    self.add(vec![Task::new(Action::Setting(setting), &entry.key.span)]);
                 }
             }
             Work::Delegates(key) => {
@@ -152,7 +164,7 @@ impl Replay<'_> {
         let Some(text) = cloud_config::script(&entry.value) else {
             return self.unknown(Unknown::Program, &entry.key.span);
         };
-        self.shell.commands(&text, &mut self.tasks);
+        self.shell.commands(&text);
         self.started.push(Script {
             name: key.into(),
             content_type: None,
@@ -175,7 +187,7 @@ impl Replay<'_> {
                 is_runcmd_due = false;
             }
             if !self.is_lost(index, &name) {
-                self.shell.executable(part.text(), &mut self.tasks);
+                self.shell.executable(part.text());
                 self.started.push(Script {
                     name,
                     content_type: Some(content_type),
@@ -205,17 +217,22 @@ impl Replay<'_> {
             || self.scripts.get(index + 1).is_some_and(is_same)
     }
 
-    /// Files from `write_files` in the directory of the scripts of this type.
+    /// Files that the payload has put into the directory of the scripts of this type.
     fn written_scripts(&mut self, content_type: &str) {
         let Some(frequency) = content_type.strip_prefix("text/x-shellscript-") else {
             return;
         };
-        for file in self.config.items("write_files") {
-            let below = file
-                .str_at("path")
-                .and_then(|path| path.strip_prefix(SCRIPTS_DIRECTORY));
-            if below.is_some_and(|below| below.split('/').nth(1) == Some(frequency)) {
-                self.unknown(Unknown::Program, file.span_of("path"));
+        for path in self
+            .shell
+            .replay
+            .now()
+            .named_below(&format!("{SCRIPTS_DIRECTORY}/{frequency}"))
+        {
+            let replay = &self.shell.replay;
+            let exists = replay.now().node(&path).exists;
+            if let Some(writer) = exists.step.filter(|_| exists.value == Some(true)) {
+                self.shell
+                    .file(&path, &replay.steps[writer].name_span().clone());
             }
         }
     }

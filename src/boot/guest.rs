@@ -1,9 +1,10 @@
 //! The guest at one point of its boot.
 
-use super::images::{Image, Names};
-use super::index::{Creators, Index, Numbers};
+use super::images::Image;
+use super::index::{Index, Numbers};
+use super::machine::{Known, Moment};
 use super::step::Step;
-use crate::boot::model::{Action, Change, File, GuestPath, Unit, UnitChange};
+use crate::boot::model::{Action, Change, File, GuestPath, Unit, UnitChange, Weight};
 use crate::source::limits::Budget;
 
 /// A longer one is not read for each command that names it.
@@ -25,20 +26,13 @@ impl Answer {
     fn maybe_if(is_possible: bool) -> Self {
         if is_possible { Self::Maybe } else { Self::No }
     }
-
-    fn or(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::Yes, _) | (_, Self::Yes) => Self::Yes,
-            (Self::No, Self::No) => Self::No,
-            _ => Self::Maybe,
-        }
-    }
 }
 
 #[derive(Clone, Copy)]
 pub struct Guest<'a> {
     pub(super) steps: &'a [Step],
     pub(super) index: &'a Index,
+    pub machine: Moment<'a>,
     /// The number of the first step that has not run.
     pub(super) now: usize,
     pub(super) images: &'a [&'static Image],
@@ -84,25 +78,37 @@ impl<'a> Guest<'a> {
             .map(|number| &self.steps[number])
     }
 
-    /// Whether what `step` did still holds, given the `others` that could have undone it.
-    fn still_holds(self, step: &Step, others: &Numbers) -> bool {
-        step.is_certain() && others.last_before(self.now) < Some(step.number)
+    /// On the usual images, a program is also taken to leave alone what it is not told of.
+    fn answer(self, known: &Known<bool>) -> Answer {
+        match (known.value, known.weight()) {
+            (Some(true), Weight::None | Weight::Failure) => Answer::Yes,
+            (Some(false), Weight::None | Weight::Image)
+                if self.are_usual || known.step.is_some() =>
+            {
+                Answer::No
+            }
+            _ => Answer::Maybe,
+        }
+    }
+
+    pub fn setter<T>(self, known: &Known<T>) -> Option<&'a Step> {
+        self.steps.get(known.step?)
     }
 }
 
 /// Accounts and groups.
 impl<'a> Guest<'a> {
     pub fn has_account(self, name: &str) -> Answer {
-        self.has_name(name, &self.index.accounts, |image| image.accounts)
+        self.answer(&self.machine.account(name).exists)
     }
 
     pub fn has_group(self, name: &str) -> Answer {
-        self.has_name(name, &self.index.groups, |image| image.groups)
+        self.answer(&self.machine.group(name).exists)
     }
 
     /// The step that has made a group by itself, and not with an account.
     pub fn group_maker(self, name: &str) -> Option<&'a Step> {
-        let step = self.last(self.index.groups.by_name.get(name))?;
+        let step = self.last(self.index.groups.get(name))?;
         (matches!(step.action, Action::Group(_)) && (step.is_reached() || step.is_declared()))
             .then_some(step)
     }
@@ -115,22 +121,6 @@ impl<'a> Guest<'a> {
                 .is_some_and(|joinable| image.groups.has(group) && !joinable.has(group))
         };
         !self.has_run(&self.index.unknown) && self.images.iter().all(is_hidden)
-    }
-
-    fn has_name(self, name: &str, makers: &Creators, shipped: fn(&Image) -> Names) -> Answer {
-        let made = match self.last(makers.by_name.get(name)) {
-            Some(step) if self.still_holds(step, &self.index.unknown) => return Answer::Yes,
-            last => Answer::maybe_if(last.is_some() || self.has_run(&makers.any)),
-        };
-        let has_default_user = self.has_run(&self.index.images_user);
-        made.or(self.by_images(|image| {
-            if shipped(image).has(name) && !self.has_run(&self.index.unknown) {
-                return Answer::Yes;
-            }
-            Answer::maybe_if(
-                image.occasional.has(name) || (has_default_user && image.default_users.has(name)),
-            )
-        }))
     }
 
     /// Whether cloud-init has a default user to give the top-level keys and password to. No command changes that.
@@ -160,43 +150,15 @@ impl<'a> Guest<'a> {
 
 /// Files.
 impl<'a> Guest<'a> {
-    /// The last step that reached `path` from a directory above it, or may have.
-    fn last_from_above(self, path: &GuestPath) -> Option<usize> {
-        let above = path
-            .parents()
-            .chain(["/"])
-            .map(|parent| self.index.trees.get(parent));
-        above.filter_map(|steps| steps.last_before(self.now)).max()
+    /// The step that gave a file the text that it surely has.
+    pub fn writer(self, path: &GuestPath) -> Option<(&'a Step, &'a File)> {
+        let text = self.machine.file(path).text;
+        text.sure()?;
+        self.setter(&text)?.file()
     }
 
-    fn is_undisturbed(self, step: &Step, path: &GuestPath) -> bool {
-        self.still_holds(step, &self.index.any_change)
-            && self.last_from_above(path) < Some(step.number)
-    }
-
-    /// The last step that names `path`, if nothing else can have changed the file since.
-    pub fn last_change(self, path: &GuestPath) -> Option<(&'a Step, &'a File)> {
-        let step = self.last(self.index.paths.get(path.as_str()))?;
-        let Action::File(file) = &step.action else {
-            return None;
-        };
-        self.is_undisturbed(step, path).then_some((step, file))
-    }
-
-    /// Whether the payload has put something at `path`.
-    pub fn has_made(self, path: &GuestPath) -> Answer {
-        if let Some((_, file)) = self.last_change(path) {
-            return Answer::known(!matches!(file.change, Change::Remove));
-        }
-        let is_named = self.has_run(self.index.paths.get(path.as_str()));
-        Answer::maybe_if(
-            is_named || self.has_run(&self.index.any_file) || self.last_from_above(path).is_some(),
-        )
-    }
-
-    /// No step so far can have brought a program.
-    pub fn has_only_the_images_files(self) -> bool {
-        !self.has_run(&self.index.any_file)
+    pub fn has_file(self, path: &GuestPath) -> Answer {
+        self.answer(&self.machine.entry(path).exists)
     }
 
     /// The step that wrote all of a unit's own file, and its text.
@@ -223,9 +185,7 @@ impl<'a> Guest<'a> {
 
     /// Whether the file that the image ships at `path` is still there. Few of an image's files are listed.
     pub fn has_shipped_file(self, path: &GuestPath) -> Answer {
-        let is_touched = self.has_run(self.index.paths.get(path.as_str()))
-            || self.has_run(&self.index.unknown)
-            || self.last_from_above(path).is_some();
+        let is_touched = self.machine.is_named(path) || self.has_run(&self.index.unknown);
         self.by_images(|image| {
             match image.files.has(path.as_str()) || image.links.has(path.as_str()) {
                 true if !is_touched => Answer::Yes,
@@ -234,23 +194,14 @@ impl<'a> Guest<'a> {
         })
     }
 
-    /// The step that gave `path` the mode that it has now.
-    pub fn mode_setter(self, path: &GuestPath) -> Option<(&'a Step, &'a File)> {
-        let step = self.last(self.index.modes.get(path.as_str()))?;
-        let Action::File(file) = &step.action else {
-            return None;
-        };
-        self.is_undisturbed(step, path).then_some((step, file))
-    }
-
-    pub fn is_executable(self, path: &GuestPath) -> Answer {
-        match self
-            .mode_setter(path)
-            .and_then(|(_, file)| file.mode.as_ref()?.known())
-        {
-            Some(mode) => Answer::known(mode & 0o111 != 0),
-            None => Answer::Maybe,
-        }
+    /// The step that has left a file without an execute bit, unless a program that was not told of it has changed that.
+    pub fn leaves_unexecutable(self, path: &GuestPath) -> Option<(&'a Step, &'a File)> {
+        let node = self.machine.file(path);
+        node.exists
+            .granting(Weight::Failure)
+            .filter(|exists| **exists)?;
+        let is_executable = node.mode.granting(Weight::Failure)?.is_executable()?;
+        self.setter(&node.mode).filter(|_| !is_executable)?.file()
     }
 
     pub fn is_read_only(self, path: &GuestPath) -> Answer {

@@ -1,8 +1,9 @@
 //! Replays Ignition. Any failure in any of its stages ends in the emergency shell.
 
-use super::step::{self, Stage, Step};
-use crate::boot::model::Task;
+use super::shell::Shell;
+use super::step::Stage;
 use crate::boot::model::ignition::{self, Resolved};
+use crate::boot::model::{Action, Doubts, Fact, Task, Unit, UnitChange};
 
 type Lowering = fn(Resolved, &mut Vec<Task>);
 
@@ -20,12 +21,29 @@ const ORDER: [(Stage, &str, Lowering); 7] = [
     (Stage::Files, "units", ignition::units),
 ];
 
-pub fn steps(resolved: Resolved) -> Vec<Step> {
-    let mut steps = Vec::new();
-    let mut tasks = Vec::new();
+pub fn replay(resolved: Resolved, shell: &mut Shell) {
+    let (mut tasks, mut doubts) = (Vec::new(), Doubts::default());
     for (stage, module, lower) in ORDER {
+        (shell.replay.stage, shell.replay.module) = (stage, module);
         lower(resolved, &mut tasks);
-        step::append(&mut steps, stage, module, &mut tasks);
+        doubts = shell.replay.add_declared(&mut tasks, doubts);
     }
-    steps
+    let enabled = shell
+        .replay
+        .steps
+        .iter()
+        .filter_map(|step| match &step.action {
+            Action::Unit(Unit {
+                name: Fact::Known(name, _),
+                change: UnitChange::Enable,
+            }) => Some((name.clone(), step.span.clone())),
+            Action::File(file) => {
+                let (_, name) = file.path.known()?.as_str().split_once(".target.wants/")?;
+                Some((name.to_owned(), step.span.clone()))
+            }
+            _ => None,
+        });
+    let enabled = Vec::from_iter(enabled);
+    (shell.replay.stage, shell.replay.module, shell.doubts) = (Stage::Units, "systemd", doubts);
+    shell.start_enabled(&enabled);
 }

@@ -31,6 +31,28 @@ pub struct Guests {
     pub provider: Option<Provider>,
     /// A controller launches it, joins it to a cluster and looks after it, so nobody logs in to it.
     pub is_managed_node: bool,
+    /// They get more config or scripts than those that can be read here.
+    pub has_unknown_parts: bool,
+    pub launch: Launch,
+    /// The image is named for this one payload, so it has that payload's agent, whichever it ships with.
+    pub has_either_agent: bool,
+}
+
+/// What the resource that launches a guest says of it, apart from its image.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Launch {
+    /// EC2's metadata service answers only a request with a token.
+    pub needs_metadata_token: bool,
+    pub processor: Option<Processor>,
+    pub is_amazon_linux_2023: bool,
+    /// It names the image itself, where `--image` speaks for a whole repository.
+    pub names_image: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Processor {
+    X86,
+    Arm,
 }
 
 impl Guests {
@@ -38,6 +60,26 @@ impl Guests {
         Self {
             image,
             ..Self::default()
+        }
+    }
+
+    /// Whether it is said to be one image, as its makers ship it.
+    pub fn is_stock(self, agent: Agent) -> bool {
+        !self.is_own_build && self.image_for(agent).is_some()
+    }
+
+    /// The image that is named, if it runs this agent.
+    pub fn image_for(self, agent: Agent) -> Option<&'static Image> {
+        self.image.filter(|image| {
+            image.agent == Some(agent)
+                || (self.has_either_agent && image.agent == Some(Agent::CloudInit))
+        })
+    }
+
+    pub fn with_unknown_parts(self, has_unknown_parts: bool) -> Self {
+        Self {
+            has_unknown_parts,
+            ..self
         }
     }
 
@@ -58,6 +100,8 @@ pub struct Image {
     pub agent: Option<Agent>,
     /// The Butane variants or top-level cloud-config keys that are meant for it.
     evidence: Names,
+    /// Flatcar also takes scripts, and a cloud-config of its own.
+    pub reads_only_ignition: bool,
     pub sh: Dialect,
     /// Some of its releases start scripts through a shell, which needs no `#!` line.
     pub may_run_plain_text: bool,
@@ -70,6 +114,13 @@ pub struct Image {
     /// Where only some of its groups are in `/etc/group`, those.
     pub joinable_groups: Option<Names>,
     pub uid_of_core: Option<i64>,
+    /// What `useradd` does unless it is told otherwise.
+    pub homes: &'static str,
+    pub makes_homes: bool,
+    pub has_user_groups: bool,
+    pub login_shell: Option<&'static str>,
+    /// Whose `adduser` it has.
+    pub adduser: &'static str,
     /// Files that it ships, of those that configs often write.
     pub files: Names,
     /// The same, where they are symbolic links.
@@ -94,6 +145,7 @@ const BLANK: Image = Image {
     title: "",
     agent: Some(Agent::CloudInit),
     evidence: NONE,
+    reads_only_ignition: false,
     sh: Dialect::Bash,
     may_run_plain_text: false,
     default_users: NONE,
@@ -102,6 +154,11 @@ const BLANK: Image = Image {
     occasional: NONE,
     joinable_groups: None,
     uid_of_core: None,
+    homes: "/home",
+    makes_homes: true,
+    has_user_groups: true,
+    login_shell: None,
+    adduser: "useradd",
     linked_directories: &[],
     root_format: "",
     files: NONE,
@@ -134,11 +191,14 @@ const DEBIAN: Image = Image {
     title: "Debian",
     evidence: Names(&["apt apt_pipelining grub_dpkg"]),
     sh: Dialect::Sh,
+    makes_homes: false,
+    login_shell: Some("/bin/sh"),
+    adduser: "debian",
     default_users: Names(&["debian admin", PLATFORM_USERS]),
     accounts: Names(&[DEBIAN_ACCOUNTS]),
     groups: Names(&[DEBIAN_GROUPS]),
     occasional: Names(&[
-        "netdev crontab messagebus uuidd polkitd _chrony _ssh input render kvm",
+        "netdev crontab messagebus uuidd polkitd _chrony _ssh input render kvm sgx tcpdump dhcpcd clock",
         SYSTEMD_NAMES,
     ]),
     ..BLANK
@@ -147,12 +207,13 @@ const DEBIAN: Image = Image {
 const RHEL: Image = Image {
     name: "rhel",
     title: "Red Hat Enterprise Linux",
+    login_shell: Some("/bin/bash"),
     evidence: Names(&["yum_repos yum_repo_dir rh_subscription spacewalk"]),
     default_users: Names(&["cloud-user ec2-user centos rocky almalinux", PLATFORM_USERS]),
     accounts: Names(&[RED_HAT_ACCOUNTS]),
     groups: Names(&[RED_HAT_GROUPS]),
     occasional: Names(&[
-        "chrony polkitd rpc rpcuser sssd tss ssh_keys render kvm",
+        "chrony polkitd rpc rpcuser sssd tss ssh_keys render kvm sgx tcpdump postfix ec2-instance-connect",
         SYSTEMD_NAMES,
     ]),
     ..BLANK
@@ -161,6 +222,7 @@ const RHEL: Image = Image {
 const FCOS: Image = Image {
     name: "fcos",
     title: "Fedora CoreOS",
+    reads_only_ignition: true,
     agent: Some(Agent::Ignition),
     evidence: Names(&["fcos"]),
     accounts: Names(&["core root bin daemon adm lp mail operator nobody dbus sshd chrony polkitd"]),
@@ -178,6 +240,7 @@ const FCOS: Image = Image {
     links: Names(&["/etc/os-release"]),
     joinable_groups: Some(Names(&["root adm sudo systemd-journal wheel core docker"])),
     uid_of_core: Some(1000),
+    homes: "/var/home",
     linked_directories: &[
         ("/home", "/var/home"),
         ("/opt", "/var/opt"),
@@ -208,7 +271,8 @@ pub static IMAGES: [Image; 12] = [
         default_users: Names(&["ubuntu", PLATFORM_USERS]),
         groups: Names(&[DEBIAN_GROUPS, "admin"]),
         occasional: Names(&[
-            "lxd netdev syslog crontab messagebus uuidd polkitd _chrony _ssh input render kvm landscape",
+            "lxd netdev syslog crontab messagebus uuidd polkitd _chrony _ssh input render kvm landscape sgx tcpdump tss dhcpcd \
+             pollinate fwupd-refresh ec2-instance-connect",
             SYSTEMD_NAMES,
         ]),
         ..DEBIAN
@@ -234,6 +298,8 @@ pub static IMAGES: [Image; 12] = [
     Image {
         name: "suse",
         title: "SUSE",
+        makes_homes: false,
+        has_user_groups: false,
         evidence: Names(&["zypper"]),
         default_users: Names(&["ec2-user opensuse sles", PLATFORM_USERS]),
         accounts: Names(&["root"]),
@@ -244,6 +310,7 @@ pub static IMAGES: [Image; 12] = [
     Image {
         name: "alpine",
         title: "Alpine",
+        adduser: "busybox",
         evidence: Names(&["apk_repos"]),
         default_users: Names(&["alpine"]),
         accounts: Names(&[
@@ -327,14 +394,14 @@ impl Image {
         })
     }
 
-    /// The images that a payload could be meant for: the one named, if it runs this agent, or else
+    /// The images that a payload could be meant for: the one named, or else
     /// those that all of the payload's `evidence` points to.
     pub fn candidates<'a>(
         agent: Agent,
         named: Option<&'static Self>,
         evidence: impl Iterator<Item = &'a str>,
     ) -> Vec<&'static Self> {
-        if let Some(image) = named.filter(|image| image.agent == Some(agent)) {
+        if let Some(image) = named {
             return vec![image];
         }
         let all: Vec<&Self> = IMAGES
@@ -367,25 +434,6 @@ fn is_evidence(word: &str) -> bool {
             .collect()
     });
     ALL.contains(&word)
-}
-
-/// Whether an image may well ship a program of this path.
-pub fn is_among_system_programs(path: &str) -> bool {
-    let is_within = |directory| unix_path::is_within(path, directory);
-    Names(&[UNDER_USR]).iter().any(is_within) && !is_within("/usr/local")
-}
-
-/// The same for any file: settings are often read or saved before they are replaced.
-pub fn may_ship(path: &str) -> bool {
-    const FOLDERS: Names = Names(&[
-        "ssh default apt cloud sysconfig systemd netplan network pam.d security selinux yum.repos.d dnf chrony NetworkManager sysctl.d",
-    ]);
-    let is_usual_setting = |below: &str| {
-        below
-            .split_once('/')
-            .is_none_or(|(folder, _)| FOLDERS.has(folder))
-    };
-    is_among_system_programs(path) || path.strip_prefix("/etc/").is_some_and(is_usual_setting)
 }
 
 pub fn is_always_a_file(path: &str) -> bool {

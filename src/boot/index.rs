@@ -5,11 +5,8 @@ use std::collections::HashMap;
 use super::step::Step;
 use crate::agent::systemd;
 use crate::boot::model::{
-    Account, Action, Change, Depth, Fact, File, Home, Unit, UnitChange, Unknown, User,
+    Account, Action, Fact, File, Group, Home, Package, Unit, UnitChange, Unknown, User,
 };
-
-/// Writing to these makes accounts or groups.
-const ACCOUNT_FILES: [&str; 2] = ["/etc/passwd", "/etc/group"];
 
 /// Step numbers, ascending.
 #[derive(Default)]
@@ -47,18 +44,11 @@ impl ByName {
     }
 }
 
-/// The steps that make accounts, or those that make groups.
-#[derive(Default)]
-pub struct Creators {
-    pub by_name: ByName,
-    /// Those that may make one of any name.
-    pub any: Numbers,
-}
-
 #[derive(Default)]
 pub struct Index {
-    pub accounts: Creators,
-    pub groups: Creators,
+    /// The steps that make each.
+    pub accounts: ByName,
+    pub groups: ByName,
     /// The step that makes the default user, under whichever name.
     pub default_user: Numbers,
     /// The same, where the image gives the name.
@@ -71,24 +61,18 @@ pub struct Index {
     /// By the home that each makes, where the payload names the account.
     pub homes: ByName,
     pub packages: ByName,
-    /// What happens to each path.
-    pub paths: ByName,
-    /// The steps among those that make something at it, set its mode, or set its owner.
+    /// The steps that make something at each path, or set its owner.
     pub made: ByName,
-    pub modes: ByName,
     pub owners: ByName,
-    /// Steps that reach everything below a path: they may make, remove or change any file there.
-    pub trees: ByName,
     pub mounts: ByName,
     /// By unit, the steps that write or change its own file, and those that add a drop-in.
     pub unit_files: ByName,
     pub drop_ins: ByName,
-    /// Steps that may make a file of any path.
-    pub any_file: Numbers,
     /// Commands that give an owner to a path that is not known.
     pub any_owner: Numbers,
-    /// Steps that may remove any file, or change its mode.
-    pub any_change: Numbers,
+    /// Steps that may mount something anywhere.
+    pub any_mount: Numbers,
+    pub family_commands: Numbers,
     /// Steps that may do anything.
     pub unknown: Numbers,
     /// Those among them that are more config.
@@ -107,22 +91,20 @@ impl Index {
     fn add(&mut self, step: &Step) {
         match &step.action {
             Action::File(file) => self.add_file(file, step),
+            Action::Command(_) if step.family().is_some() => self.family_commands.add(step),
             Action::Account(account) => self.add_account(account, step),
-            Action::Group(group) => self.groups.add(group.name.as_str(), step),
+            Action::Group(Group {
+                name: Fact::Known(name, _),
+                ..
+            }) => self.groups.add(name, step),
             Action::Login(login) => match login.user.known() {
                 Some(user) => self.logins.add(user.name(), step),
                 None => self.unnamed_logins.add(step),
             },
-            Action::Package(name) => {
-                self.may_bring_anything(step);
-                if let Some(name) = name.as_str() {
-                    self.packages.add(namesake(name), step);
-                }
-            }
-            Action::Setting(setting) if setting.may_install => self.may_bring_anything(step),
-            Action::Unit(unit) if matches!(unit.change, UnitChange::Start | UnitChange::Reload) => {
-                self.may_bring_anything(step)
-            }
+            Action::Package(Package {
+                name: Fact::Known(name, _),
+                ..
+            }) => self.packages.add(namesake(name), step),
             Action::Unit(Unit {
                 name: Fact::Known(name, _),
                 change: UnitChange::Write { dropin, .. },
@@ -131,72 +113,39 @@ impl Index {
                 None => self.unit_files.add(name, step),
             },
             Action::Mount(mount) => match &mount.point {
-                Some(Fact::Known(point, _)) => {
-                    self.mounts.add(point.as_str(), step);
-                    self.trees.add(point.as_str(), step);
-                }
-                Some(Fact::Unknown(_)) => self.may_change_any_file(step),
+                Some(Fact::Known(point, _)) => self.mounts.add(point.as_str(), step),
+                Some(Fact::Unknown(_)) => self.any_mount.add(step),
                 None => {}
             },
             Action::Unknown(what) => {
                 self.unknown.add(step);
-                self.may_bring_anything(step);
-                self.any_change.add(step);
+                self.any_mount.add(step);
                 if *what == Unknown::Config {
                     self.unknown_configs.add(step);
                 }
             }
-            Action::Setting(_) | Action::Unit(_) | Action::Command(_) | Action::Disk(_) => {}
+            _ => {}
         }
     }
 
-    /// A package or a service adds what it needs, and leaves the payload's own files and accounts alone.
-    fn may_bring_anything(&mut self, step: &Step) {
-        self.accounts.any.add(step);
-        self.groups.any.add(step);
-        self.any_file.add(step);
-    }
-
-    fn may_change_any_file(&mut self, step: &Step) {
-        self.any_file.add(step);
-        self.any_change.add(step);
-    }
-
     fn add_file(&mut self, file: &File, step: &Step) {
-        let changes_mode = file.mode.is_some() || matches!(file.change, Change::Remove);
         let sets_owner = file.owner.is_some() && !step.is_declared();
         let Some(path) = file.path.known().map(|path| path.as_str()) else {
             if sets_owner {
                 self.any_owner.add(step);
             }
-            return if changes_mode {
-                self.may_change_any_file(step)
-            } else {
-                self.any_file.add(step)
-            };
+            return;
         };
-        self.paths.add(path, step);
         match systemd::unit_at(path) {
             Some((unit, systemd::Piece::Own)) if file.is_made() => self.unit_files.add(unit, step),
             Some((unit, systemd::Piece::DropIn)) => self.drop_ins.add(unit, step),
             _ => {}
         }
-        for (applies, steps) in [
-            (file.is_made(), &mut self.made),
-            (changes_mode, &mut self.modes),
-            (sets_owner, &mut self.owners),
-            (
-                file.depth == Depth::AllBelow && (changes_mode || file.is_made()),
-                &mut self.trees,
-            ),
-        ] {
-            if applies {
-                steps.add(path, step);
-            }
+        if file.is_made() {
+            self.made.add(path, step);
         }
-        if ACCOUNT_FILES.contains(&path) {
-            self.accounts.any.add(step);
-            self.groups.any.add(step);
+        if sets_owner {
+            self.owners.add(path, step);
         }
     }
 
@@ -209,24 +158,17 @@ impl Index {
             Some(User::Default) => return self.images_user.add(step),
             None => None,
         };
-        self.accounts.add(name, step);
-        if account.has_own_group.known() != Some(&false) {
-            self.groups.add(name, step);
+        if let Some(name) = name {
+            self.accounts.add(name, step);
+            if account.has_own_group.known() != Some(&false) {
+                self.groups.add(name, step);
+            }
         }
         match (name, account.home.known()) {
             (None, _) if step.is_declared() => self.unnamed_accounts.add(step),
             (Some(name), Some(Home::Usual)) => self.homes.add(&format!("/home/{name}"), step),
             (Some(_), Some(Home::At(path))) => self.homes.add(path.as_str(), step),
             _ => {}
-        }
-    }
-}
-
-impl Creators {
-    fn add(&mut self, name: Option<&str>, step: &Step) {
-        match name {
-            Some(name) => self.by_name.add(name, step),
-            None => self.any.add(step),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What a payload asks for, the order in which the guest does it, and the machine that results.
 //!
-//! `model` turns configs and commands into actions. The rest orders them and answers questions about the guest. It may
-//! import from `payload` and the modules below it.
+//! `model` turns configs into actions, and `shell` follows scripts and units. `replay` takes each as a step on the `machine`,
+//! and the rest answers questions about the guest. It may import from `payload` and the modules below it.
 
 mod ahead;
 mod arrival;
@@ -11,20 +11,25 @@ mod guest_files;
 mod ignition;
 pub mod images;
 mod index;
+pub mod machine;
 pub mod model;
 mod modules;
 pub mod outcome;
 mod placing;
 mod questions;
+mod replay;
+pub mod shell;
+pub mod state;
 mod step;
+pub mod stock;
 
 pub use arrival::Arrival;
 pub use cloud_init::Script;
 pub use guest::{Answer, Guest};
 pub use guest_files::{GuestFile, guest_files, writes};
-pub use images::{Guests, Image};
+pub use images::{Guests, Image, Launch, Processor};
 pub use modules::WRITE_FILES;
-pub use modules::stage_of_key;
+pub use modules::{stage_of_key, switched_off};
 pub use placing::{Turn, new_folders};
 pub use step::{Stage, Step};
 
@@ -32,16 +37,18 @@ use std::cell::OnceCell;
 
 use crate::agent::cloud_config::harmless;
 use crate::agent::ignition::Spec;
-use crate::boot::model::shell::Program;
 use crate::boot::model::{
-    Account, Action, Certainty, Command, Credential, File, Group, Login, Mount, Task, Unknown,
+    Account, Action, Command, Credential, File, Group, Login, Mount, Task, Unknown,
 };
 use crate::payload::provider::Agent;
 use crate::payload::{self, Delivered, Foreign, Kind, Layer};
-use crate::source::Span;
+use crate::source::{Span, Src};
 use crate::syntax::doc::Node;
 use crate::syntax::template::Variants;
 use index::Index;
+use machine::Machine;
+use replay::Replay;
+use shell::{Names, Program, Shell};
 
 pub struct Boot {
     pub agent: Agent,
@@ -61,6 +68,8 @@ pub struct Boot {
     pub programs: Vec<Program>,
     /// The same as whole files, in any language and in the order in which they run.
     pub scripts: Vec<Script>,
+    pub names: Names,
+    machine: Machine,
     index: OnceCell<Index>,
 }
 
@@ -88,33 +97,46 @@ impl Boot {
         let nothing = Node::map(&first.layer.source.span(0..0), Vec::new());
         let config = config.filter(|config| config.is_map()).unwrap_or(&nothing);
         let keys = config.entries().iter().map(|entry| entry.name());
-        let images = Image::candidates(Agent::CloudInit, guests.image, keys);
-        let (steps, programs, scripts) = cloud_init::steps(parts, config, &images);
-        Some(Self {
-            programs,
-            scripts,
+        let images = Image::candidates(Agent::CloudInit, guests.image_for(Agent::CloudInit), keys);
+        let layers = parts.iter().map(|part| part.layer);
+        Some(Self::new(
+            Agent::CloudInit,
+            images,
             guests,
-            ..Self::new(
-                Agent::CloudInit,
-                images,
-                config,
-                steps,
-                parts.iter().map(|part| part.layer),
-            )
-        })
+            config,
+            layers,
+            |shell| cloud_init::replay(parts, config, shell),
+        ))
     }
 
     /// What cloud-init does unasked. `span` stands for the config that there is not.
     pub fn of_no_config(span: &Span) -> Self {
-        let nothing = Node::map(span, Vec::new());
+        let nothing = &Node::map(span, Vec::new());
         let images = Image::candidates(Agent::CloudInit, None, std::iter::empty());
-        let (steps, ..) = cloud_init::steps(&[], &nothing, &images);
         Self::new(
             Agent::CloudInit,
             images,
-            &nothing,
-            steps,
+            Guests::default(),
+            nothing,
             std::iter::empty(),
+            |shell| cloud_init::replay(&[], nothing, shell),
+        )
+    }
+
+    /// One script by itself, which is started in some way that is not known.
+    pub fn of_script(text: &Src) -> Self {
+        let nothing = &Node::map(&text.span(0..0), Vec::new());
+        let images = Image::candidates(Agent::Ignition, None, std::iter::empty());
+        Self::new(
+            Agent::Ignition,
+            images,
+            Guests::default(),
+            nothing,
+            std::iter::empty(),
+            |shell| {
+                shell.executable(text);
+                Vec::new()
+            },
         )
     }
 
@@ -123,16 +145,22 @@ impl Boot {
         let variants = layers
             .iter()
             .filter_map(|layer| layer.document()?.str_at("variant"));
-        let images = Image::candidates(Agent::Ignition, guests.image, variants);
-        let steps = ignition::steps(model::ignition::Resolved {
-            config: &resolved.config,
-            is_complete: resolved.is_complete,
-        });
+        let images =
+            Image::candidates(Agent::Ignition, guests.image_for(Agent::Ignition), variants);
+        let replay = |shell: &mut Shell| {
+            ignition::replay(
+                model::ignition::Resolved {
+                    config: &resolved.config,
+                    is_complete: resolved.is_complete,
+                },
+                shell,
+            );
+            Vec::new()
+        };
         let mut written = layers
             .iter()
             .filter_map(|layer| layer.document()?.get("variant"));
         Self {
-            guests,
             hides_image: guests.image.is_none() && written.any(Node::is_unknown),
             hides_mount_units: layers
                 .iter()
@@ -142,9 +170,10 @@ impl Boot {
             ..Self::new(
                 Agent::Ignition,
                 images,
+                guests,
                 &resolved.config.root,
-                steps,
                 layers.iter().copied(),
+                replay,
             )
         }
     }
@@ -152,52 +181,49 @@ impl Boot {
     fn new<'a>(
         agent: Agent,
         images: Vec<&'static Image>,
+        guests: Guests,
         config: &Node,
-        mut steps: Vec<Step>,
         layers: impl Iterator<Item = &'a Layer>,
+        run: impl FnOnce(&mut Shell) -> Vec<Script>,
     ) -> Self {
         let variants = Variants::of(layers.filter_map(Layer::template));
-        for step in &mut steps {
-            if step.is_certain() && variants.is_conditional(&step.span) {
-                step.certainty = Certainty::InThisVariant;
-            }
+        let mut shell = Shell::new(Replay::new(
+            Machine::new(images.clone(), guests.is_stock(agent)),
+            &variants,
+        ));
+        if guests.has_unknown_parts {
+            let unknown = Task::new(Action::Unknown(Unknown::Config), &config.span.part(0..0));
+            shell
+                .replay
+                .add_declared(&mut vec![unknown], Default::default());
         }
+        let scripts = run(&mut shell);
+        let Shell {
+            replay,
+            programs,
+            names,
+            ..
+        } = shell;
         Self {
             agent,
             images,
             hides_image: false,
             hides_mount_units: false,
-            programs: Vec::new(),
-            scripts: Vec::new(),
-            guests: Guests::default(),
+            programs,
+            scripts,
+            guests,
             spec: None,
             config: config.clone(),
-            steps,
+            steps: replay.steps,
+            names,
+            machine: replay.machine,
             index: OnceCell::new(),
         }
     }
 
-    /// The same boot, where the payload has more parts than those that were read.
-    pub fn after_unknown_parts(mut self) -> Self {
-        let Some(first) = self.steps.first() else {
-            return self;
-        };
-        let (mut steps, unknown) = (
-            Vec::new(),
-            Task::new(Action::Unknown(Unknown::Config), &first.span),
-        );
-        step::append(&mut steps, Stage::Network, "user-data", &mut vec![unknown]);
-        steps.extend(self.steps.drain(..).map(|step| Step {
-            number: step.number + 1,
-            ..step
-        }));
-        Self { steps, ..self }
-    }
-
     /// Whether something outside the payload says which stock image it is.
     pub fn is_image_named(&self) -> bool {
-        let image = self.guests.image;
-        !self.guests.is_own_build && image.is_some_and(|image| image.agent == Some(self.agent))
+        self.guests.is_stock(self.agent)
     }
 
     /// The merged config, of either agent.
@@ -224,9 +250,17 @@ impl Boot {
         self.at(self.steps.len())
     }
 
+    /// Once the agent is done, and before systemd starts the units that Ignition has enabled.
+    pub fn as_provisioned(&self) -> Guest<'_> {
+        self.at(self
+            .steps
+            .partition_point(|step| step.stage != Stage::Units))
+    }
+
     fn at(&self, now: usize) -> Guest<'_> {
         Guest {
             steps: &self.steps,
+            machine: self.machine.at(now),
             index: self.index.get_or_init(|| Index::of(&self.steps)),
             now,
             images: &self.images,

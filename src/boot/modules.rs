@@ -119,6 +119,64 @@ const LISTS: [(Stage, &str); 3] = [
     (Stage::Final, "cloud_final_modules"),
 ];
 
+/// What a module may rewrite, if the config has one of these keys or, where there are none, in any case.
+const FILES: [(&str, &str, &str); 15] = [
+    ("set_hostname", "", "/etc/hostname"),
+    ("update_etc_hosts", "", "/etc/hosts"),
+    ("resolv_conf", "resolv_conf", "/etc/resolv.conf"),
+    (
+        "ca_certs",
+        "ca_certs ca-certs",
+        "/etc/ssl/certs /etc/ca-certificates.conf /usr/local/share/ca-certificates /etc/pki",
+    ),
+    ("rsyslog", "rsyslog", "/etc/rsyslog.d"),
+    ("ssh", "", "/root/.ssh/authorized_keys"),
+    (
+        "set_passwords",
+        "ssh_pwauth",
+        "/etc/ssh/sshd_config /etc/ssh/sshd_config.d/50-cloud-init.conf",
+    ),
+    ("wireguard", "wireguard", "/etc/wireguard"),
+    (
+        "keyboard",
+        "keyboard",
+        "/etc/default/keyboard /etc/vconsole.conf",
+    ),
+    (
+        "locale",
+        "",
+        "/etc/default/locale /etc/locale.conf /etc/locale.gen",
+    ),
+    (
+        "apt_configure",
+        "",
+        "/etc/apt/sources.list /etc/apt/sources.list.d/ubuntu.sources /etc/apt/sources.list.d/debian.sources",
+    ),
+    ("apt_configure", "apt", "/etc/apt"),
+    ("yum_add_repo", "yum_repos", "/etc/yum.repos.d"),
+    (
+        "ntp",
+        "ntp",
+        "/etc/chrony /etc/chrony.conf /etc/ntp.conf /etc/systemd/timesyncd.conf.d",
+    ),
+    ("timezone", "timezone", "/etc/timezone /etc/localtime"),
+];
+
+pub fn files_of(module: &str, config: Fields) -> impl Iterator<Item = &'static str> {
+    let applies = move |keys: &str| {
+        keys.is_empty() || keys.split(' ').any(|key| config.node.get(key).is_some())
+    };
+    let rows = FILES
+        .iter()
+        .filter(move |(own, keys, _)| *own == module && applies(keys));
+    rows.flat_map(|(.., paths)| paths.split(' '))
+}
+
+/// The config's own list of a stage's modules.
+pub fn list_of(stage: Stage, config: Fields<'_>) -> Option<&Node> {
+    config.get(LISTS.iter().find(|(own, _)| *own == stage)?.1)
+}
+
 pub struct Turn {
     pub stage: Stage,
     pub module: &'static Module,
@@ -142,6 +200,39 @@ pub fn stage_of_key(key: &str) -> Option<Stage> {
             || matches!(module.work, Work::Applies(keys) | Work::Installs(keys) if keys.contains(&key))
     };
     MODULES.iter().find(has_it).map(|module| module.stage)
+}
+
+/// The config's own list that leaves out a module, where no other list has it.
+pub fn switched_off<'a>(name: &str, config: Fields<'a>) -> Option<(&'static str, &'a Node)> {
+    let usual = MODULES
+        .iter()
+        .find(|module| module.name == name)
+        .map_or(Stage::Config, |module| module.stage);
+    let (_, key) = LISTS.into_iter().find(|(stage, _)| *stage == usual)?;
+    let mut lists = LISTS.iter().filter_map(|(_, key)| config.get(key));
+    let may_have_it = |list: &Node| {
+        list.any(&Node::is_unknown)
+            || list
+                .items()
+                .iter()
+                .any(|item| name_of(item).as_deref() == Some(name))
+    };
+    Some((
+        key,
+        config
+            .get(key)
+            .filter(|list| list.is_list() && !lists.any(may_have_it))?,
+    ))
+}
+
+fn name_of(item: &Node) -> Option<String> {
+    let name = item
+        .items()
+        .first()
+        .unwrap_or(item)
+        .as_str()?
+        .replace('-', "_");
+    Some(name.strip_prefix("cc_").unwrap_or(&name).to_owned())
 }
 
 /// The modules in the order in which they run under this config.
@@ -181,12 +272,7 @@ pub fn order(config: Fields) -> Vec<Turn> {
 /// The modules that we know in a list of names, each perhaps with its frequency.
 fn listed(list: &Node) -> Vec<&'static Module> {
     let mut modules: Vec<&Module> = Vec::new();
-    for item in list.items() {
-        let Some(name) = item.items().first().unwrap_or(item).as_str() else {
-            continue;
-        };
-        let name = name.replace('-', "_");
-        let name = name.strip_prefix("cc_").unwrap_or(&name);
+    for name in list.items().iter().filter_map(name_of) {
         if modules.iter().all(|module| module.name != name) {
             modules.extend(MODULES.iter().filter(|module| module.name == name));
         }

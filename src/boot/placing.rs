@@ -70,7 +70,7 @@ impl Boot {
     /// The first that may read any file.
     fn next_program_after(&self, maker: &Step) -> Option<&Step> {
         let may_need_it = |step: &&Step| match &step.action {
-            Action::Unknown(_) | Action::Package(_) => true,
+            Action::Unknown(_) | Action::Package(_) | Action::Touch(_) => true,
             Action::Unit(Unit { change, .. }) => {
                 matches!(change, UnitChange::Start | UnitChange::Reload)
             }

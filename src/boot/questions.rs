@@ -33,7 +33,29 @@ impl Boot {
 
     /// No config is left that we cannot see.
     pub fn is_complete(&self) -> bool {
-        self.at_end().index.unknown_configs.first_from(0).is_none()
+        self.unknown_config().is_none()
+    }
+
+    pub fn unknown_config(&self) -> Option<&Step> {
+        Some(&self.steps[self.at_end().index.unknown_configs.first_from(0)?])
+    }
+
+    /// Whether it is for one of these images: by what is said of it, or by the package manager that it is sure to run.
+    pub fn is_for_family(&self, names: &[&str]) -> bool {
+        let by_command = || {
+            self.family_command()
+                .is_some_and(|(_, images)| images.split(' ').all(|image| names.contains(&image)))
+        };
+        match self.guests.image {
+            Some(image) => names.contains(&image.name),
+            None => self.images.iter().all(|image| names.contains(&image.name)) || by_command(),
+        }
+    }
+
+    /// The first command that is sure to run and that only one family of images has, with the names of those.
+    pub fn family_command(&self) -> Option<(&Step, &'static str)> {
+        let step = &self.steps[self.at_end().index.family_commands.first_from(0)?];
+        Some((step, step.family()?))
     }
 
     pub fn lacks_account(&self, step: &Step, name: &str) -> Option<Absence<'_>> {

@@ -26,6 +26,10 @@ pub struct Args {
     /// Print what the guest does, stage by stage and in order
     #[arg(long, conflicts_with = "merged", help_heading = heading::VIEWS)]
     boot: bool,
+    /// Print the files, accounts, packages, units and mounts that the guest has once the payload is done
+    #[arg(long, conflicts_with_all = ["merged", "boot"], help_heading = heading::VIEWS)]
+    state: bool,
+
     /// The guest's image [default: any that the config could be meant for]
     #[arg(long, value_name = "NAME", value_parser = options::image_parser(), help_heading = heading::VIEWS)]
     image: Option<&'static Image>,
@@ -65,6 +69,8 @@ fn report(inspection: &Inspection, format: Format, secrets: Secrets) -> String {
         }
         (View::Boot(timeline), Format::Json) => render::timeline::json(timeline),
         (View::Boot(timeline), Format::Human) => render::timeline::human(timeline),
+        (View::State(state), Format::Json) => json_report(serde_json::json!({"state": state})),
+        (View::State(state), Format::Human) => render::state::human(state),
         (View::Nothing, _) => String::new(),
     }
 }
@@ -73,6 +79,8 @@ impl Args {
     fn to_request(&self) -> Result<Request> {
         let question = if self.merged {
             Question::Merged
+        } else if self.state {
+            Question::State
         } else if self.boot {
             Question::Boot
         } else {

@@ -25,6 +25,7 @@ pub mod probe;
 mod render;
 mod size_check;
 mod terraform;
+mod test;
 mod unpack;
 mod validate;
 mod values;
@@ -83,9 +84,13 @@ enum Command {
         "lxc profile show web | userdata validate -"
     ))]
     Validate(validate::Args),
-    /// Show a payload's layers, the config that the guest ends up with, or what it does at boot
-    #[command(after_long_help = examples!("userdata inspect user-data", "userdata inspect --boot user-data", "userdata inspect --merged --format json user-data"))]
+    /// Show a payload's layers, the config that the guest ends up with, what it does at boot, or the machine that results
+    #[command(after_long_help = examples!("userdata inspect user-data", "userdata inspect --boot user-data", "userdata inspect --state web/", "userdata inspect --merged --format json user-data"))]
     Inspect(inspect::Args),
+    /// Answer a goss file from the payload alone, without a launch
+    #[command(after_long_help = examples!("userdata test --spec goss.yaml --image debian web/", "userdata test --spec goss.yaml --format junit user-data"))]
+    Test(test::Args),
+
     /// Compare what two payloads hold, however they are encoded
     #[command(after_long_help = examples!("userdata diff old.b64 new.mime", "userdata diff running.b64 web/ --var-file prod.tfvars", "terraform show -json plan | userdata diff --plan -"))]
     Diff(diff::Args),
@@ -179,6 +184,7 @@ fn dispatch(command: Command) -> Result<Outcome> {
         Command::Unpack(args) => return unpack::run(&args),
         Command::Validate(args) => return validate::run(&args),
         Command::Inspect(args) => return inspect::run(&args),
+        Command::Test(args) => return test::run(&args),
         Command::Diff(args) => return diff::run(&args),
         Command::Convert(args) => return convert::run(&args),
         Command::Terraform => return terraform::run(),

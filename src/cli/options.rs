@@ -134,6 +134,10 @@ pub struct CheckFlags {
     /// A JSON Schema of your own that each cloud-config must also meet
     #[arg(long, value_name = "FILE", help_heading = heading::CHECKS)]
     schema: Option<PathBuf>,
+
+    /// A JSON Schema of house rules that the machine must meet, as `inspect --state` prints it
+    #[arg(long, value_name = "FILE", help_heading = heading::CHECKS)]
+    policy: Option<PathBuf>,
     /// The folder that Butane's `local` paths are relative to [default: the Butane file's own]
     #[arg(long, value_name = "DIR", help_heading = heading::INPUT)]
     files_dir: Option<PathBuf>,
@@ -150,6 +154,7 @@ impl CheckFlags {
             image: self.image,
             cloud_init_version: self.cloud_init_version,
             schema: self.schema.clone(),
+            policy: self.policy.clone(),
             files_dir: self.files_dir.clone(),
             secrets: Secrets::shown_if(self.show_secrets),
         }

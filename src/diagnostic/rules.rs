@@ -99,6 +99,12 @@ rules! {
     DROPPED_NEGATION = "boot/dropped-negation" Warning + fix;
     COMMAND_TOO_EARLY = "boot/command-too-early" Warning;
     NOT_EXECUTABLE = "boot/not-executable" Warning + fix;
+    MISSING_FILE = "boot/missing-file" Warning;
+    PERMISSION = "boot/permission" Warning;
+    COMMAND_FAILS = "boot/command-fails" Warning;
+    WRONG_IMAGE = "boot/wrong-image" Warning;
+    METADATA_TOKEN = "boot/metadata-token" Warning;
+    MODULE_OFF = "boot/module-off" Warning;
     JINJA = "boot/jinja" Error + fix;
     JINJA_NOT_RENDERED = "boot/jinja-not-rendered" Warning + fix;
     EXISTING_FILE = "boot/existing-file" Warning + fix;
@@ -142,6 +148,10 @@ rules! {
     ENDS_EARLY = "shell/ends-early" Warning;
     NEW_SHELL = "shell/new-shell" Warning + fix;
     EMPTY_VARIABLE = "shell/empty-variable" Warning + fix;
+    CONTINUATION = "shell/continuation" Warning;
+    MISREAD = "shell/misread" Warning;
+    UNEXPANDED = "shell/unexpanded" Warning;
+    LOST_EFFECT = "shell/lost-effect" Warning;
     SHELLCHECK = "shell/shellcheck" Warning;
 
     UNIT_SYNTAX = "unit/syntax" Warning;
@@ -177,6 +187,10 @@ rules! {
     TEMPLATE = "template/detected" Note;
     UNDECIDED = "template/undecided" Note;
     UNRENDERED = "template/unrendered" Error;
+
+    POLICY = "policy/violated" Error;
+    TEST_FAILED = "test/failed" Error;
+    TEST_UNDECIDED = "test/undecided" Error;
 
     PRIVATE_KEY = "secret/private-key" Warning;
     PLAIN_PASSWORD = "secret/password" Warning;

@@ -75,6 +75,14 @@ const fn aws_text(resource: &'static str, provider: &'static str) -> Attribute {
     }
 }
 
+/// LXD and Incus hand the text on as it is.
+const fn plain_text(resource: &'static str, name: &'static str) -> Attribute {
+    Attribute {
+        provider: None,
+        ..row(resource, name, Wants::Text, "")
+    }
+}
+
 /// The first row that fits counts.
 static ATTRIBUTES: &[Attribute] = &[
     aws_text("aws_instance", "aws"),
@@ -119,6 +127,10 @@ static ATTRIBUTES: &[Attribute] = &[
         Wants::Text,
         "digitalocean",
     ),
+    plain_text("incus_", "cloud-init.user-data"),
+    plain_text("incus_", "user.user-data"),
+    plain_text("lxd_", "cloud-init.user-data"),
+    plain_text("lxd_", "user.user-data"),
     row("vultr_instance", "user_data", Wants::Text, "vultr"),
     row("hcloud_server", "user_data", Wants::Either, "hetzner"),
     row("linode_instance", "user_data", Wants::Base64, "akamai"),

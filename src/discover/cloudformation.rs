@@ -119,6 +119,17 @@ pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
             let guests = image_of(resource, root)
                 .map(|name| guests::of_image(&name))
                 .unwrap_or_default();
+            let setting = |key: &str| {
+                resource
+                    .at(&format!("Properties.{key}"))
+                    .or(resource.at(&format!("Properties.LaunchTemplateData.{key}")))
+            };
+            let tokens = setting("MetadataOptions")
+                .map(|options| options.str_at("HttpTokens").unwrap_or_default());
+            let instance_type = setting("InstanceType")
+                .filter(|name| call(name).is_none())
+                .and_then(Node::as_str);
+            let guests = guests::on_ec2(guests, instance_type, tokens);
             let mut evaluator = Evaluator {
                 root,
                 names: (!is_rewritten).then_some(&names),
@@ -268,9 +279,11 @@ impl Evaluator<'_, '_> {
             allowed if (1..=MOST_ALLOWED_VALUES).contains(&allowed.len()) => {
                 allowed[self.choices.pick_allowed(parameter, allowed.len())].label() == text
             }
-            _ => self
-                .choices
-                .holds(&format!("{} == {text:?}", parameter.replace(':', "_"))),
+            _ => {
+                let condition = format!("{} == {text:?}", parameter.replace(':', "_"));
+                self.choices.declare(&condition);
+                self.choices.holds(&condition)
+            }
         }
     }
 
@@ -283,6 +296,9 @@ impl Evaluator<'_, '_> {
         };
         if text.bytes().trim_ascii().is_empty() {
             return None;
+        }
+        if self.names.is_some() {
+            super::cloudformation_names::check(&text, self.root, &mut self.context.problems);
         }
         let site = Site::of_text(Host::CloudFormation, &value.span, text.with_missing_lines());
         // No header of user-data is made of base64's characters.

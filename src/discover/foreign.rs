@@ -5,7 +5,7 @@ use std::path::Path;
 use super::basis::Evidence;
 use super::evidence::{self, Name};
 use crate::agent::{header, vendors, windows};
-use crate::boot::model::shell;
+use crate::boot::shell;
 use crate::payload::{self, Kind, Layer};
 use crate::source::Src;
 use crate::syntax::codec::{base64, text};

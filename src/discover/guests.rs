@@ -1,7 +1,7 @@
 //! Which guest a site is for, by what stands beside it and by its own text.
 
 use crate::agent::vendors;
-use crate::boot::{Guests, Image};
+use crate::boot::{Guests, Image, Launch, Processor};
 use crate::payload::{Kind, Layer};
 use crate::syntax::codec::text::has_word;
 use crate::syntax::doc::Node;
@@ -63,8 +63,41 @@ pub fn of_image(reference: &str) -> Guests {
     let is_vendors = |word: &&str| has_word(names, word) || has_word(VENDORS_WORDS, word);
     Guests {
         is_own_build: !words.iter().all(is_vendors),
+        launch: Launch {
+            names_image: true,
+            is_amazon_linux_2023: lower_case.contains("al2023"),
+            ..Launch::default()
+        },
         ..Guests::of(Image::named(family).ok())
     }
+}
+
+/// `tokens` is EC2's setting for its metadata service, with `None` where it is left out.
+pub fn on_ec2(guests: Guests, instance_type: Option<&str>, tokens: Option<&str>) -> Guests {
+    let needs_metadata_token = tokens.map_or(guests.launch.is_amazon_linux_2023, |tokens| {
+        tokens == "required"
+    });
+    Guests {
+        launch: Launch {
+            needs_metadata_token,
+            processor: instance_type.and_then(processor_of),
+            ..guests.launch
+        },
+        ..guests
+    }
+}
+
+/// In a name such as `m7gd.large`, a `g` after the generation stands for Graviton.
+fn processor_of(instance_type: &str) -> Option<Processor> {
+    let (family, _) = instance_type
+        .split_once('.')
+        .filter(|(family, _)| !family.starts_with("mac"))?;
+    let (_, options) = family.rsplit_once(|c: char| c.is_ascii_digit())?;
+    Some(if options.starts_with('g') || family == "a1" {
+        Processor::Arm
+    } else {
+        Processor::X86
+    })
 }
 
 /// What holds of a text that all these use.
@@ -77,6 +110,11 @@ pub fn in_common(all: impl IntoIterator<Item = Guests>) -> Guests {
             None
         },
         is_own_build: one.is_own_build || other.is_own_build,
+        launch: if one.launch == other.launch {
+            one.launch
+        } else {
+            Launch::default()
+        },
         ..one
     };
     all.into_iter().reduce(both).unwrap_or_default()

@@ -6,6 +6,7 @@
 mod attributes;
 mod basis;
 mod cloudformation;
+mod cloudformation_names;
 mod context;
 pub mod evidence;
 pub mod foreign;

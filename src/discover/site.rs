@@ -220,6 +220,7 @@ impl Site {
             self.provider.map(|provider| provider.name),
             self.guests.image.map(|image| image.name),
             self.guests.is_own_build,
+            self.guests.launch,
             self.evidence,
         )
     }

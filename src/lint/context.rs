@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::custom::CustomSchema;
+use super::house_rules::Policy;
 use crate::agent::schema::Release;
 use crate::boot::Guests;
 use crate::diagnostic::Severity;
@@ -18,6 +19,7 @@ pub struct Options {
     /// The image's cloud-init.
     pub release: Release,
     pub schema: Option<Arc<CustomSchema>>,
+    pub policy: Option<Arc<Policy>>,
     pub allow: Vec<String>,
     pub strategy: Strategy,
     /// A host adds parts that cannot be read here.
@@ -26,6 +28,8 @@ pub struct Options {
     pub is_found: bool,
     /// No host sends the file, so something may give it the header that it lacks.
     pub may_be_a_piece: bool,
+    /// A host that we have followed sends it straight to a guest.
+    pub is_sent_by_host: bool,
     pub runs_shellcheck: bool,
     /// The payload is being made now, so what putting it together would lose is an error.
     pub is_packing: bool,

@@ -1,7 +1,7 @@
 //! The rules about the guest, and the replays that they are asked of.
 
 use super::context::Context;
-use super::{accounts, commands, disks, files, network, packages, shell, units, written};
+use super::{accounts, commands, disks, files, modules, network, packages, shell, units, written};
 use crate::boot::Boot;
 use crate::diagnostic::{Agreement, Diagnostic, Report, rules};
 use crate::payload::{self, Delivered, Layer};
@@ -46,10 +46,18 @@ const RULES: &[fn(&Boot, &mut Report)] = &[
     files::places::in_temporary_places,
     files::places::parents_left_to_root,
     files::places::hard_links_to_nothing,
-    commands::order::before_their_needs,
+    commands::needs::unmet,
+    commands::needs::under_another_name,
+    commands::guests::programs_of_another_family,
+    commands::guests::another_images_user,
+    commands::guests::another_processor,
+    commands::guests::for_an_older_amazon_linux,
+    files::places::owners_under_mounts,
+    commands::guests::metadata_without_token,
+    commands::guests::no_package_lists,
+    modules::switched_off,
     commands::order::waiting_for_cloud_init,
     commands::order::starts_that_wait,
-    commands::too_early,
     commands::not_executable,
     commands::unread_scripts,
     units::enabling::without_install,
@@ -81,7 +89,10 @@ pub fn cloud_init(
     report: &mut Report,
 ) {
     let variants = Variants::of(parts.iter().filter_map(|part| part.layer.template()));
-    let guests = context.options.guests;
+    let guests = context
+        .options
+        .guests
+        .with_unknown_parts(context.options.has_unknown_parts);
     let replay = |variant| {
         if variant == 0 {
             return Boot::of_cloud_init(parts, merged, guests);
@@ -90,14 +101,6 @@ pub fn cloud_init(
         let merged = payload::merge_cloud_configs(&parts, &context.options.strategy);
         Boot::of_cloud_init(&parts, merged.config.as_ref(), guests)
     };
-    if context.options.has_unknown_parts {
-        return in_every_variant(
-            &variants,
-            context,
-            |variant| replay(variant).map(Boot::after_unknown_parts),
-            report,
-        );
-    }
     in_every_variant(&variants, context, replay, report);
 }
 
@@ -111,11 +114,10 @@ pub fn after_installing(
     let Some(boot) = Boot::of_cloud_init(
         std::slice::from_ref(carrier),
         Some(config),
-        context.options.guests,
+        context.options.guests.with_unknown_parts(true),
     ) else {
         return;
     };
-    let boot = boot.after_unknown_parts();
     RULES.iter().for_each(|rule| rule(&boot, report));
     contents(&boot, context, report);
 }
@@ -184,4 +186,7 @@ fn contents(boot: &Boot, context: &Context, report: &mut Report) {
     }
     units::check(boot, &written, report);
     shell::check(boot, &written, context.options, report);
+    if let Some(policy) = &context.options.policy {
+        policy.check(boot, report);
+    }
 }

@@ -12,8 +12,11 @@ mod custom;
 mod disks;
 mod files;
 mod guest;
+mod house_rules;
 mod ignition;
+mod images;
 mod lxd;
+mod modules;
 mod network;
 mod other_agents;
 mod packages;
@@ -28,6 +31,7 @@ mod written;
 
 pub use context::Options;
 pub use custom::CustomSchema;
+pub use house_rules::Policy;
 
 use std::collections::HashMap;
 
@@ -61,6 +65,7 @@ pub fn payload(root: &Layer, options: &Options) -> Report {
         }
         parts::encodings(payload, context, &mut report);
         other_agents::gzip_for_windows(payload, context, &mut report);
+        images::check(payload, context, &mut report);
         whole(&[payload], context, &mut report);
         size(payload, context, &mut report);
     }

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 
 use crate::boot::Boot;
-use crate::boot::model::{Action, Fact};
+use crate::boot::model::{Action, Fact, Package};
 use crate::diagnostic::wording::{self, quote};
 use crate::diagnostic::{Fix, Proof, Report, Severity, rules};
 use crate::source::Span;
@@ -110,7 +110,11 @@ fn variables(text: &str) -> impl Iterator<Item = &str> {
 pub fn several_in_one_item(boot: &Boot, report: &mut Report) {
     let is_harmless = LazyCell::new(|| boot.has_harmless("packages"));
     for step in boot.steps.iter().filter(|step| step.is_declared()) {
-        let Action::Package(Fact::Known(text, span)) = &step.action else {
+        let Action::Package(Package {
+            name: Fact::Known(text, span),
+            ..
+        }) = &step.action
+        else {
             continue;
         };
         let is_name = |word: &str| {

@@ -1,7 +1,7 @@
 //! The text of each file and unit that a boot writes, as far as it is known.
 
-use crate::boot::model::shell::{Program, Role};
 use crate::boot::model::{Action, Change, Content, Fact, Unit, UnitChange};
+use crate::boot::shell::{Program, Role};
 use crate::boot::{Boot, Step};
 use crate::diagnostic::{Report, Rule};
 use crate::source::limits::Budget;
@@ -64,6 +64,13 @@ fn written<'a>(boot: &'a Boot, step: &'a Step, budget: &mut Budget) -> Option<Wr
                 ..
             }
         ) && !later.is_addition()
+            || matches!(
+                later.change,
+                Change::Write {
+                    content: Content::Edited(_),
+                    ..
+                } | Change::Copy { .. }
+            )
     }) {
         return None;
     }

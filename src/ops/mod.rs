@@ -1,10 +1,12 @@
 //! One function for each thing that a user can ask: a request in, a result out.
 //!
-//! The operations are `validate`, `fix`, `pack`, `unpack`, `diff`, `inspect`, `convert`, `generate` and `measure`, and `api` is the
+//! The operations are `validate`, `fix`, `pack`, `unpack`, `diff`, `inspect`, `test`, `diagnose`, `convert`, `generate` and `measure`, and `api` is the
 //! library's view of four. They read what a request names with `input`, and give their results through `finding`.
 //! `settings` and `manifest` are our own two file formats. It may import from every module but `cli`.
 
 pub mod api;
+#[cfg(feature = "cli")]
+mod boots;
 #[cfg(feature = "cli")]
 pub mod convert;
 #[cfg(feature = "cli")]
@@ -22,5 +24,7 @@ pub mod measure;
 pub mod pack;
 pub mod placement;
 pub mod settings;
+#[cfg(feature = "cli")]
+pub mod test;
 pub mod unpack;
 pub mod validate;

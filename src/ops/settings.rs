@@ -27,6 +27,7 @@ pub struct Settings {
     #[serde(alias = "cloud_init_version")]
     pub cloud_init_version: Option<String>,
     pub schema: Option<String>,
+    pub policy: Option<String>,
     #[serde(alias = "files_dir")]
     pub files_dir: Option<String>,
     pub format: Option<String>,
@@ -87,6 +88,7 @@ impl Settings {
             cloud_init_version: entry.cloud_init_version.or(self.cloud_init_version),
             variables: self.variables.overridden_by(&entry.variables),
             schema: entry.schema.or(self.schema),
+            policy: entry.policy.or(self.policy),
             files_dir: entry.files_dir.or(self.files_dir),
             ..self
         }

@@ -68,8 +68,17 @@ impl Span {
         let marker = template
             .source
             .span(template.end()..template.line().end().max(template.end()));
-        (first_line < line && own_column < column && marker.bytes().starts_with(b"${"))
-            .then_some(marker)
+        // A reader may blame the line before the one that it stumbles on.
+        let next = self.source.span(self.line().end() + 1..self.source.len());
+        let is_next_flush = next.in_parent().source.id() == self.in_parent().source.id()
+            && next
+                .bytes()
+                .first()
+                .is_some_and(|byte| !byte.is_ascii_whitespace())
+            && self.in_parent().line().end() + 1 < self.in_parent().source.len();
+        let is_too_far_left = (first_line < line && own_column < column)
+            || (first_line == line && column > 1 && is_next_flush);
+        (is_too_far_left && marker.bytes().starts_with(b"${")).then_some(marker)
     }
 
     /// Its text, with the placeholder that the author wrote in place of each stand-in.

@@ -12,9 +12,11 @@ pub const TREE_ENTRIES: usize = 50_000;
 pub const VALUES: usize = 1_000_000;
 pub const FINDINGS: usize = 100_000;
 pub const ALIAS_NODES: usize = 1_000_000;
-/// Past these two a script is not checked, and the payload is still sound.
+/// Past these three a script is not checked, and the payload is still sound.
 pub const SHELL_NESTING: usize = 64;
 pub const SHELL_WORDS: usize = 500_000;
+/// Those that are gone through again, in a loop or in a function or script that is called once more.
+pub const SHELL_REPEATS: usize = 50_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Limit {
@@ -29,6 +31,7 @@ pub enum Limit {
     Aliases,
     ShellNesting,
     ShellWords,
+    ShellRepeats,
 }
 
 impl Limit {
@@ -47,6 +50,7 @@ impl Limit {
             Self::Aliases => "YAML aliases add more than the limit of 1,000,000 nodes",
             Self::ShellNesting => "the script is nested deeper than the limit of 64 levels",
             Self::ShellWords => "the scripts are over the limit of 500,000 words",
+            Self::ShellRepeats => "loops and calls repeat more than the limit of 50,000 words",
         }
     }
 
@@ -61,7 +65,7 @@ impl Limit {
             Self::Parts => "combine the parts",
             Self::Aliases => "remove the aliases that refer to other aliases",
             Self::ShellNesting => "move the inner commands into functions",
-            Self::ShellWords => "fetch large scripts at boot instead",
+            Self::ShellWords | Self::ShellRepeats => "fetch large scripts at boot instead",
         }
     }
 }

@@ -4,13 +4,16 @@
 //! `secret` finds and masks secrets. The others read what stands inside a config: shell, units and written files. It may
 //! import from `diagnostic` and `source`.
 
+pub mod chmod;
 pub mod codec;
 pub mod cron;
 pub mod data;
 pub mod doc;
 mod fault;
+pub mod goss;
 pub mod lines;
 pub mod secret;
+pub mod sed;
 pub mod shell;
 pub mod sshd;
 pub mod sudoers;

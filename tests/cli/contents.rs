@@ -18,7 +18,7 @@ fn bashs_features_are_judged_by_the_image() {
     for line in [
         "source a",
         "a &>/dev/null",
-        "mkdir /a/{b,c}",
+        "mkdir -p /a/{b,c}",
         "echo ${a//b/c}",
         "a=(b)",
         "[ a == b ]",

@@ -28,6 +28,7 @@ data "external" "user_data" {
     cloud_init_version = var.cloud_init_version
     image              = var.image
     schema             = var.schema
+    policy             = var.policy
     merge_type         = var.merge_type
     limit              = var.limit
     select             = var.select

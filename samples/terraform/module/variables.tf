@@ -98,6 +98,12 @@ variable "schema" {
   default     = null
 }
 
+variable "policy" {
+  description = "A JSON Schema file of house rules that the machine must meet."
+  type        = string
+  default     = null
+}
+
 variable "merge_type" {
   description = "A Merge-Type header for every cloud-config part."
   type        = string

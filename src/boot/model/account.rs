@@ -27,6 +27,10 @@ pub struct Account {
     /// It is cloud-init's default user, under whichever name.
     pub is_default: bool,
     pub home: Fact<Home>,
+    /// The home that it is listed with, made or not, where that is not the usual one.
+    pub listed_home: Option<Fact<String>>,
+    /// `None` leaves it to the image.
+    pub shell: Option<Fact<String>>,
     pub primary_group: Option<Fact<String>>,
     pub groups: Vec<Fact<String>>,
     pub credentials: Vec<Credential>,
@@ -41,6 +45,38 @@ pub struct Account {
     pub doas: Vec<Fact<String>>,
     /// Its entry in a cloud-config, which may have keys that the model does not follow.
     pub entry: Option<Node>,
+}
+
+/// What a command changes in an account that is there. `None` leaves a setting as it is.
+#[derive(Debug, Clone)]
+pub struct AccountChange {
+    pub name: Fact<String>,
+    pub shell: Option<Fact<String>>,
+    pub home: Option<Fact<String>>,
+    pub uid: Option<Fact<i64>>,
+    pub primary_group: Option<Fact<String>>,
+    pub groups: Option<(Membership, Vec<Fact<String>>)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Membership {
+    Joins,
+    Leaves,
+    /// It leaves all others.
+    Only,
+}
+
+impl AccountChange {
+    pub fn of(name: Fact<String>) -> Self {
+        Self {
+            name,
+            shell: None,
+            home: None,
+            uid: None,
+            primary_group: None,
+            groups: None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -115,12 +151,15 @@ pub struct Group {
     pub name: Fact<String>,
     pub members: Vec<Fact<String>>,
     pub gid: Fact<Option<i64>>,
+    /// One that is there already will do.
+    pub is_optional: bool,
 }
 
 impl Group {
     pub fn new(name: Fact<String>, members: Vec<Fact<String>>) -> Self {
         Self {
             gid: Fact::Unknown(name.span().clone()),
+            is_optional: false,
             name,
             members,
         }
@@ -135,6 +174,8 @@ impl Account {
             user,
             is_default: false,
             home: Fact::Known(Home::Usual, span.clone()),
+            listed_home: None,
+            shell: None,
             primary_group: None,
             groups: Vec::new(),
             credentials: Vec::new(),

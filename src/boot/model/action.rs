@@ -1,8 +1,9 @@
 //! What one step of a boot does.
 
-use super::account::{Account, Group, Login};
+use super::account::{Account, AccountChange, Group, Login};
 use super::fact::Fact;
 use super::file::{Content, File, GuestPath};
+
 use crate::source::Span;
 use crate::source::limits::Limit;
 
@@ -32,6 +33,8 @@ pub enum Certainty {
     InThisVariant,
     /// It stands under a condition.
     Sometimes,
+    /// Its script has ended before it, or its condition is known to be false.
+    Never,
 }
 
 impl Task {
@@ -50,13 +53,17 @@ pub enum Action {
     File(Box<File>),
     Account(Box<Account>),
     Group(Group),
+    AccountChange(Box<AccountChange>),
     Login(Login),
-    Package(Fact<String>),
+    Package(Package),
+    Deletion(Deletion),
     Unit(Unit),
     Command(Command),
     Disk(Disk),
     Mount(Box<Mount>),
     Setting(Setting),
+    /// It may change anything there, in a way that is not followed.
+    Touch(Touch),
     Unknown(Unknown),
 }
 
@@ -79,6 +86,34 @@ impl From<Mount> for Action {
 }
 
 #[derive(Debug)]
+pub struct Package {
+    pub name: Fact<String>,
+    /// The system's package manager does not list it under this name, as with a snap.
+    pub is_apart: bool,
+}
+
+#[derive(Debug)]
+pub enum Deletion {
+    Account(Fact<String>),
+    Group(Fact<String>),
+    Package(Fact<String>),
+    Mount(Fact<GuestPath>),
+}
+
+#[derive(Debug)]
+pub enum Touch {
+    /// This path, and all below it.
+    Tree(GuestPath),
+    /// It puts files below this folder, perhaps over others, and removes none.
+    Filling(GuestPath),
+    /// It may make a file anywhere, and leaves the payload's own alone. So it is taken of a service.
+    NewFiles,
+    Accounts,
+    Packages,
+    Units,
+}
+
+#[derive(Debug)]
 pub struct Unit {
     pub name: Fact<String>,
     pub change: UnitChange,
@@ -94,6 +129,7 @@ pub enum UnitChange {
     Enable,
     Disable,
     Mask,
+    Unmask,
     /// Its program runs, which may make anything.
     Start,
     Reload,
@@ -106,10 +142,7 @@ pub struct Command {
     pub program: Option<Fact<GuestPath>>,
     /// From the program on, without `sudo` and the like.
     pub words: Vec<Fact<String>>,
-    pub needs: Vec<Need>,
     pub is_background: bool,
-    /// The script goes by its status, so it may be meant to fail.
-    pub is_tested: bool,
 }
 
 impl Command {
@@ -122,19 +155,12 @@ impl Command {
     }
 }
 
-/// Something that a command fails without.
-#[derive(Debug)]
-pub enum Need {
-    File(Fact<GuestPath>),
-    Account(Fact<String>),
-    Group(Fact<String>),
-    Program(Fact<String>),
-}
-
 #[derive(Debug)]
 pub struct Disk {
     pub device: Fact<String>,
     pub work: DiskWork,
+    /// The kind that it is formatted with, where that is known.
+    pub filesystem: Option<String>,
     /// Whether what the device holds is given up.
     pub wipes: Fact<bool>,
 }
@@ -158,6 +184,8 @@ pub struct Mount {
     pub device: Fact<String>,
     /// `None` for swap.
     pub point: Option<Fact<GuestPath>>,
+    /// Where the mount names one.
+    pub filesystem: Option<String>,
 }
 
 /// A key whose effects the model does not follow.

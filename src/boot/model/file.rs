@@ -1,5 +1,7 @@
 //! Files, directories and links on the guest.
 
+use std::rc::Rc;
+
 use super::fact::Fact;
 use crate::agent::cloud_config::files;
 use crate::agent::ignition::resource;
@@ -7,9 +9,12 @@ use crate::agent::unix_path;
 use crate::source::Src;
 use crate::source::limits::Budget;
 use crate::syntax::doc::Node;
+use crate::syntax::sed;
 
 /// No path is followed deeper than this, so that looking at its parents stays cheap.
 const DEEPEST_PATH: usize = 64;
+/// The kernel's limit.
+const LONGEST_PATH: usize = 4096;
 
 /// An absolute path without `.`, `..` or doubled slashes.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -18,7 +23,8 @@ pub struct GuestPath(String);
 impl GuestPath {
     /// A relative path starts at `/`, where both agents work.
     pub fn new(path: &str) -> Option<Self> {
-        if path.is_empty() || path.matches('/').count() > DEEPEST_PATH {
+        if path.is_empty() || path.len() > LONGEST_PATH || path.matches('/').count() > DEEPEST_PATH
+        {
             return None;
         }
         Some(Self(if unix_path::is_clean(path) {
@@ -40,6 +46,26 @@ impl GuestPath {
             .map(|(end, _)| &self.0[..end])
     }
 
+    pub fn root() -> Self {
+        Self("/".into())
+    }
+
+    pub fn parent(&self) -> Self {
+        Self(self.parents().last().unwrap_or("/").into())
+    }
+
+    pub fn name(&self) -> &str {
+        self.0.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// `path` itself, if that is absolute.
+    pub fn join(&self, path: &str) -> Option<Self> {
+        if path.starts_with('/') || path.is_empty() {
+            return Self::new(path);
+        }
+        Self::new(&format!("{}/{path}", self.0.trim_end_matches('/')))
+    }
+
     pub fn is_within(&self, directory: &str) -> bool {
         unix_path::is_within(&self.0, directory)
     }
@@ -53,6 +79,21 @@ pub struct File {
     pub owner: Option<Fact<Owner>>,
     pub mode: Option<Fact<u32>>,
     pub depth: Depth,
+    pub parents: Parents,
+    /// Where the path is not known, a folder that it lies in.
+    pub within: Option<GuestPath>,
+}
+
+/// What becomes of missing folders above a path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Parents {
+    /// The step fails.
+    Needed,
+    Made,
+    /// With mode 0755, whatever the umask.
+    MadeOpen,
+    /// They get the file's owner.
+    MadeForOwner,
 }
 
 #[derive(Debug, Clone)]
@@ -68,9 +109,33 @@ pub enum Change {
         target: Fact<Option<String>>,
         existing: Fact<Existing>,
     },
-    /// Only its owner or mode.
-    Attributes,
-    Remove,
+    HardLink {
+        target: Fact<GuestPath>,
+    },
+    /// A file or a tree arrives from elsewhere on the guest.
+    Copy {
+        from: Fact<GuestPath>,
+        manner: Copying,
+    },
+    /// Only its owner.
+    Owner {
+        follows_link: bool,
+    },
+    /// Only its mode, as `chmod` is told it.
+    Mode(Fact<String>),
+    Remove {
+        is_forced: bool,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Copying {
+    /// A file that is there keeps its mode and owner, and a new one gets those of any new file.
+    Plain,
+    KeepingAttributes,
+    /// A new file takes the place of the old, with the mode and owner that the step gives.
+    Installing,
+    Moving,
 }
 
 /// What becomes of a file that is there already.
@@ -79,6 +144,8 @@ pub enum Existing {
     Replaced,
     /// The content, if any, is added to it.
     Kept,
+    /// It is removed first, so nothing of it stays.
+    Removed,
     /// The step fails.
     Refused,
 }
@@ -123,6 +190,8 @@ pub enum Content {
     CloudConfig(Node),
     /// One of Ignition's resources.
     Resource(Node),
+    /// What the file held before, after `sed`. `None` for a script that is not followed.
+    Edited(Option<Rc<sed::Script>>),
     /// It is fetched, or a command makes it.
     Unknown,
 }
@@ -149,7 +218,7 @@ impl Content {
             }
             Self::CloudConfig(entry) => files::content(entry, budget).ok()?,
             Self::Resource(resource) => resource::content(resource, budget)?.ok(),
-            Self::Nothing | Self::Unknown => None,
+            Self::Nothing | Self::Edited(_) | Self::Unknown => None,
         }
     }
 }
@@ -162,19 +231,9 @@ impl File {
             owner: None,
             mode: None,
             depth: Depth::Itself,
+            parents: Parents::Needed,
+            within: None,
         }
-    }
-
-    /// A command writes something to `path`.
-    pub fn written(path: Fact<GuestPath>, existing: Existing) -> Self {
-        let existing = Fact::Known(existing, path.span().clone());
-        Self::new(
-            path,
-            Change::Write {
-                content: Content::Unknown,
-                existing,
-            },
-        )
     }
 
     /// What becomes of something else that is at the path already.
@@ -183,7 +242,7 @@ impl File {
             Change::Write { existing, .. }
             | Change::Directory { existing }
             | Change::Link { existing, .. } => existing.known().copied(),
-            Change::Attributes | Change::Remove => None,
+            _ => None,
         }
     }
 
@@ -199,6 +258,9 @@ impl File {
 
     /// Whether something is at the path afterwards that need not have been before.
     pub fn is_made(&self) -> bool {
-        !matches!(self.change, Change::Attributes | Change::Remove)
+        !matches!(
+            self.change,
+            Change::Owner { .. } | Change::Mode(_) | Change::Remove { .. }
+        )
     }
 }

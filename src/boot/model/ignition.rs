@@ -3,7 +3,7 @@
 use super::account::{self, Account, Credential, CredentialKind, Detail, Group, Home, User};
 use super::action::{Action, Disk, DiskWork, Mount, Setting, Task, Unit, UnitChange, Unknown};
 use super::fact::{Fact, Fields};
-use super::file::{Change, Content, Existing, File, GuestPath, Owner};
+use super::file::{Change, Content, Existing, File, GuestPath, Owner, Parents};
 use crate::agent::ignition::{Config, Spec, resource};
 use crate::syntax::doc::Node;
 
@@ -77,12 +77,13 @@ pub fn kernel_arguments(resolved: Resolved, tasks: &mut Vec<Task>) {
 
 /// Partitions, then arrays, then encrypted volumes, then filesystems.
 pub fn disks(resolved: Resolved, tasks: &mut Vec<Task>) {
-    let mut add = |device: Fact<String>, work, wipes| {
+    let mut add = |device: Fact<String>, work, wipes, filesystem| {
         let span = device.span().clone();
         tasks.push(Task::new(
             Action::Disk(Disk {
                 device,
                 work,
+                filesystem,
                 wipes,
             }),
             &span,
@@ -93,6 +94,7 @@ pub fn disks(resolved: Resolved, tasks: &mut Vec<Task>) {
             disk.name("device"),
             DiskWork::Partition,
             Fields::of(disk.node).flag("wipeTable", false),
+            None,
         );
     }
     for member in resolved
@@ -103,6 +105,7 @@ pub fn disks(resolved: Resolved, tasks: &mut Vec<Task>) {
             Fact::name(member),
             DiskWork::JoinArray,
             Fact::Known(true, member.span.clone()),
+            None,
         );
     }
     for volume in resolved.entries("storage", "luks") {
@@ -110,6 +113,7 @@ pub fn disks(resolved: Resolved, tasks: &mut Vec<Task>) {
             volume.name("device"),
             DiskWork::Encrypt,
             Fact::Known(true, volume.node.span.clone()),
+            None,
         );
     }
     for filesystem in resolved.entries("storage", "filesystems") {
@@ -122,6 +126,7 @@ pub fn disks(resolved: Resolved, tasks: &mut Vec<Task>) {
             filesystem.name("device"),
             work,
             filesystem.flag("wipeFilesystem", false),
+            filesystem.node.str_at("format").map(str::to_owned),
         );
     }
 }
@@ -139,6 +144,7 @@ pub fn mounts(resolved: Resolved, tasks: &mut Vec<Task>) {
             Mount {
                 device: entry.name("device"),
                 point: Some(point),
+                filesystem: entry.node.str_at("format").map(str::to_owned),
             }
             .into(),
             &span,
@@ -164,6 +170,7 @@ pub fn accounts(resolved: Resolved, tasks: &mut Vec<Task>) {
                 name: entry.name("name"),
                 members: Vec::new(),
                 gid: entry.id("gid"),
+                is_optional: false,
             }),
         ));
     }
@@ -196,6 +203,8 @@ fn account(entry: Fields) -> Account {
     };
     Account {
         home,
+        listed_home: entry.node.filled("homeDir").map(Fact::name),
+        shell: entry.node.filled("shell").map(Fact::name),
         primary_group: entry.get("primaryGroup").map(Fact::name),
         groups: entry.items("groups").iter().map(Fact::name).collect(),
         uid: entry.id("uid"),
@@ -234,17 +243,17 @@ pub fn nodes(resolved: Resolved, tasks: &mut Vec<Task>) {
             Fact::Known(None, span) if resolved.config.spec >= Spec(3) => Fact::Unknown(span),
             target => target,
         };
-        nodes.push((
-            entry,
-            node(
-                entry,
-                Change::Link {
-                    target,
-                    existing: existing(entry),
-                },
-                None,
-            ),
-        ));
+        let change = match entry.node.is_true("hard") && target.known().is_some_and(Option::is_some)
+        {
+            true => Change::HardLink {
+                target: target.and_then(|path| GuestPath::new(path.as_ref()?)),
+            },
+            false => Change::Link {
+                target,
+                existing: existing(entry),
+            },
+        };
+        nodes.push((entry, node(entry, change, None)));
     }
     nodes.sort_by_cached_key(|(entry, file)| (entry.node.is_true("hard"), depth(&file.path)));
     for (_, file) in nodes {
@@ -256,7 +265,7 @@ pub fn nodes(resolved: Resolved, tasks: &mut Vec<Task>) {
 fn existing(entry: Fields) -> Fact<Existing> {
     entry.flag("overwrite", false).map(|&overwrites| {
         if overwrites {
-            Existing::Replaced
+            Existing::Removed
         } else {
             Existing::Refused
         }
@@ -299,6 +308,7 @@ fn node(entry: Fields, change: Change, usual_mode: Option<u32>) -> File {
     File {
         owner: owner(entry),
         mode: usual_mode.map(mode),
+        parents: Parents::Made,
         ..File::new(path(entry), change)
     }
 }

@@ -5,15 +5,21 @@
 mod account;
 mod action;
 pub mod cloud_config;
+mod doubt;
 mod fact;
 mod file;
 pub mod ignition;
-pub mod shell;
+mod need;
 
-pub use account::{Account, Credential, CredentialKind, Detail, Group, Home, Lock, Login, User};
-pub use action::{
-    Action, Certainty, Command, Disk, DiskWork, Mount, Need, RequestedBy, Setting, Task, Unit,
-    UnitChange, Unknown,
+pub use account::{
+    Account, AccountChange, Credential, CredentialKind, Detail, Group, Home, Lock, Login,
+    Membership, User,
 };
+pub use action::{
+    Action, Certainty, Command, Deletion, Disk, DiskWork, Mount, Package, RequestedBy, Setting,
+    Task, Touch, Unit, UnitChange, Unknown,
+};
+pub use doubt::{Doubt, Doubts, Reason, Scope, Weight};
 pub use fact::{Fact, Fields};
-pub use file::{Change, Content, Depth, Existing, File, GuestPath};
+pub use file::{Change, Content, Copying, Depth, Existing, File, GuestPath, Owner, Parents};
+pub use need::{Found, Need};

@@ -11,6 +11,8 @@ pub mod inspect;
 pub mod patch;
 mod sarif;
 pub mod size;
+pub mod state;
+pub mod test;
 pub mod timeline;
 pub mod validation;
 

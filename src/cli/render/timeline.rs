@@ -86,6 +86,9 @@ fn heading(stage: Stage) -> &'static str {
         Stage::Final => "Final stage: the machine is up",
         Stage::Fetch => "Fetch stage: the config is put together",
         Stage::KernelArguments => "Kernel arguments stage: the machine restarts if they change",
+        Stage::Units => {
+            "Units: systemd runs the config's own, side by side unless they are ordered"
+        }
         Stage::Disks => "Disks stage",
         Stage::Mount => "Mount stage: these mounts last only while Ignition runs",
         Stage::Files => {
@@ -108,6 +111,7 @@ fn place(event: &Event) -> String {
 fn sentence(event: &Event) -> String {
     let lead = match event.requested_by {
         RequestedBy::Command => "  └ ",
+        _ if event.is_never_run => "never ",
         _ if event.conditional => "perhaps ",
         _ => "",
     };

@@ -201,6 +201,7 @@ fn check_settings(query: &mut Query) -> Result<CheckSettings> {
         image: query.value("image", Image::named)?,
         cloud_init_version: query.value("cloud_init_version", str::parse)?,
         schema: query.path("schema"),
+        policy: query.path("policy"),
         files_dir: query.path("files_dir"),
         secrets: Secrets::shown_if(query.is_on("show_secrets")?),
     })

@@ -50,7 +50,7 @@ impl<'a> Opened<'a> {
             ),
             Wants::Text if self.base64_layers > 0 => (
                 "this argument takes text, and nothing undoes base64 on the way to the guest",
-                "give it the plain text",
+                "give it the plain text; `cloudinit_config` does so with `gzip` and `base64_encode` set to false",
                 Severity::Error,
             ),
             Wants::NoGzip if self.is_gzip => (
@@ -148,8 +148,18 @@ pub fn site(value: &Value, attribute: &Attribute, evaluator: &mut Evaluator) -> 
     }
     let is_guess = evaluator.choices.any_made();
     let context = &mut evaluator.context;
-    if !is_guess
-        && attribute.provider.is_some()
+    // No condition in the parts of a message changes how the whole is encoded.
+    let is_only_a_reference = matches!(plain.data, Data::Message(_))
+        && value
+            .span
+            .line()
+            .text()
+            .split_once('=')
+            .is_some_and(|(name, rest)| {
+                name.trim().ends_with("data") && rest.trim() == value.span.text()
+            });
+    if (!is_guess || is_only_a_reference)
+        && (attribute.provider.is_some() || attribute.wants == Wants::Text)
         && let Some((message, help, severity)) = opened.mistake(attribute.wants)
     {
         context

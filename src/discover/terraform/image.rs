@@ -28,7 +28,33 @@ pub fn of_resource(resource: &Block, scope: &Scope, evaluator: &mut Evaluator) -
     }
     let mut references = Vec::new();
     add_references(resource, scope, evaluator, &mut references);
-    guests::of_image(&references.join(" "))
+    let guests = guests::of_image(&references.join(" "));
+    if !resource.label(0).starts_with("aws_") {
+        return guests;
+    }
+    // What is set and not known is taken to ask for nothing.
+    let mut text = |expr: &Expr| {
+        evaluator
+            .aside(|this| this.value(expr, scope))
+            .0
+            .known_text()
+            .unwrap_or_default()
+    };
+    let options = resource
+        .blocks
+        .iter()
+        .find(|block| block.kind == "metadata_options" || block.label(0) == "metadata_options");
+    let tokens = options.map(|options| {
+        options
+            .get("http_tokens")
+            .map(&mut text)
+            .unwrap_or_default()
+    });
+    guests::on_ec2(
+        guests,
+        resource.get("instance_type").map(text).as_deref(),
+        tokens.as_deref(),
+    )
 }
 
 fn add_references(

@@ -66,6 +66,8 @@ impl Visit for Names {
                 .chain([&node.value_var])
                 .map(|name| name.as_str().into()),
         );
+        // hcl-edit's own walk leaves the collection out.
+        self.visit_expr(&node.collection_expr);
         visit::visit_for_template_expr(self, node);
     }
 }

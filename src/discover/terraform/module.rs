@@ -191,6 +191,19 @@ impl Module {
         self.files.is_empty()
     }
 
+    pub fn len(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// The labels of its blocks of one kind, with dots between them.
+    pub fn addresses(&self, kind: &str) -> Vec<String> {
+        let own = self
+            .blocks
+            .keys()
+            .filter_map(|address| address.split_first().filter(|(own, _)| *own == kind));
+        own.map(|(_, labels)| labels.join(".")).collect()
+    }
+
     pub fn is_shadowed(&self, name: &str) -> bool {
         self.shadowed.contains(name)
     }

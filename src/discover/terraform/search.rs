@@ -138,6 +138,7 @@ impl<'a, 'b> Search<'a, 'b> {
             ("data" | "resource", "cloudinit_config" | "template_cloudinit_config") => {
                 self.message(block, scope)
             }
+            ("data" | "resource", "template_file") => self.template_file(block, scope),
             ("data", "ct_config") => self.butane(block, scope),
             ("data", "external") => self.own_module(block, scope),
             ("resource", kind) => self.arguments(kind, block, scope),
@@ -153,6 +154,9 @@ impl<'a, 'b> Search<'a, 'b> {
         for site in &mut self.sites[first..] {
             if site.guests.image.is_none() {
                 (site.guests.image, site.guests.is_own_build) = (guests.image, guests.is_own_build);
+            }
+            if site.guests.launch == Default::default() {
+                site.guests.launch = guests.launch;
             }
             site.owner = format!("{}.{}/{}", block.label(0), block.label(1), site.owner);
             site.settings.extend_from_slice(&settings);
@@ -366,6 +370,26 @@ impl<'a, 'b> Search<'a, 'b> {
             }
             Vec::from_iter(argument::site(&value, &attributes::find("", ""), evaluator))
         });
+    }
+
+    /// Terraform renders it whether or not we can follow the result to a guest, so the mistakes in user-data count.
+    fn template_file(&mut self, source: &Block, scope: &Scope) {
+        let Some(template) = source
+            .get("template")
+            .filter(|template| mentions_user_data(template.span().bytes()))
+        else {
+            return;
+        };
+        let mut evaluator = Evaluator::new(self.context, self.modules);
+        if evaluator
+            .exported(source, "rendered", &template.span(), scope)
+            .is_ok()
+            && !evaluator.choices.any_made()
+        {
+            // The file is still checked by itself, if no argument brings it in.
+            evaluator.traces.report_only_secrets(evaluator.context);
+            evaluator.context.problems.append(evaluator.traces.problems);
+        }
     }
 
     fn butane(&mut self, source: &Block, scope: &Scope) {

@@ -11,9 +11,39 @@ use crate::source::Span;
 use crate::syntax::doc::Node;
 
 /// cloud-init refuses keys for an account without a home, and a redirect beside keys of the account's own.
+/// Ignition writes the keys as their account, which may not make a home.
+fn keys_without_a_home(boot: &Boot, report: &mut Report) {
+    for (step, account) in boot.accounts().filter(|(step, _)| step.is_declared()) {
+        let (Fact::Known(Home::Without(_), span), Some(user)) =
+            (&account.home, account.user.known())
+        else {
+            continue;
+        };
+        let has_keys = account
+            .credentials
+            .iter()
+            .any(|given| given.kind == CredentialKind::PublicKey);
+        if has_keys
+            && account.listed_home.is_none()
+            && boot.before(step).on_usual_images().has_account(user.name()) == Answer::No
+        {
+            let message =
+                "without a home there is no place for this account's SSH keys, so the boot stops";
+            report
+                .add(
+                    &rules::USER_OPTIONS,
+                    span,
+                    message,
+                    "let it have a home, or remove the keys",
+                )
+                .likely();
+        }
+    }
+}
+
 pub fn conflicting_options(boot: &Boot, report: &mut Report) {
     if boot.agent != Agent::CloudInit {
-        return;
+        return keys_without_a_home(boot, report);
     }
     for (_, account) in boot.accounts() {
         let Some((first, span, second)) = conflict(account) else {

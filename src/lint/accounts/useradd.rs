@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::agent::ignition::Spec;
 use crate::boot::model::{Account, Action, Detail, Fact, User};
-use crate::boot::{Answer, Boot, Guest, Step};
+use crate::boot::{Answer, Boot, Guest, Stage, Step};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::payload::provider::Agent;
@@ -419,7 +419,7 @@ fn uid_of_core(boot: &Boot) -> Option<i64> {
     let is_moved =
         named(boot).any(|(_, account, name)| name == "core" && account.uid.known() != Some(&None));
     let is_sure = !is_moved
-        && boot.unknowns().next().is_none()
+        && boot.unknowns().all(|(step, _)| step.stage == Stage::Units)
         && boot
             .images
             .iter()

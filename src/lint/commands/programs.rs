@@ -1,62 +1,41 @@
 //! Commands that start a file which cannot run.
 
-use crate::boot::model::{Action, Fact, File, GuestPath, Unknown};
-use crate::boot::{Answer, Boot, Step, images};
+use crate::boot::model::{Fact, File, Unknown};
+use crate::boot::{Boot, Stage, Step};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, rules};
 use crate::payload::provider::Agent;
 
-/// The commands that are sure to run, and that name their program by its path.
-fn started_files(boot: &Boot) -> impl Iterator<Item = (&Step, &GuestPath)> {
-    let started = boot.each(|action| match action {
-        Action::Command(command) => command.program.as_ref().and_then(Fact::known),
-        _ => None,
-    });
-    started.filter(|(step, _)| step.is_reached())
-}
-
-pub fn too_early(boot: &Boot, report: &mut Report) {
-    for (step, path) in started_files(boot) {
-        let guest = boot.before(step);
-        let Some((writer, file)) = guest.next_write_of(path) else {
+pub fn not_executable(boot: &Boot, report: &mut Report) {
+    for (step, command) in boot.commands().filter(|(step, _)| step.is_reached()) {
+        let Some(path) = command.program.as_ref().and_then(Fact::known) else {
             continue;
         };
-        if !writer.is_declared()
-            || guest.has_made(path) != Answer::No
-            || images::is_among_system_programs(path.as_str())
-        {
-            continue;
-        }
-        if file.is_addition() {
-            continue;
-        }
-        let message = format!(
-            "this runs before files are written, so {} is not there yet",
-            quote(path.as_str())
-        );
-        report
-            .add(
-                &rules::COMMAND_TOO_EARLY,
-                &step.span,
-                message,
-                "move the command to `runcmd`",
-            )
-            .related(file.path.span(), "written later");
-    }
-}
-
-pub fn not_executable(boot: &Boot, report: &mut Report) {
-    for (step, path) in started_files(boot) {
-        let guest = boot.before(step);
-        let (Answer::No, Some((setter, file))) =
-            (guest.is_executable(path), guest.mode_setter(path))
+        // The rule for units has its say on their lines, and another unit may run first.
+        let is_a_units_line = step
+            .span
+            .written()
+            .line()
+            .bytes()
+            .trim_ascii_start()
+            .starts_with(b"ExecStart");
+        let guest = if step.stage == Stage::Units {
+            boot.at_end()
+        } else {
+            boot.before(step)
+        };
+        let Some((setter, file)) = guest
+            .leaves_unexecutable(path)
+            .filter(|_| !is_a_units_line && boot.before(step).leaves_unexecutable(path).is_some())
         else {
             continue;
         };
-        let help = if setter.is_declared() {
+        let help = if setter.is_declared() && boot.agent == Agent::Ignition {
+            "give the file mode 0755"
+        } else if setter.is_declared() {
             "give the file `permissions: '0755'`"
         } else {
-            "give the file mode 0755"
+            "run `chmod +x` on it first"
         };
         let message = format!(
             "{} is not executable, so this command fails",

@@ -1,11 +1,13 @@
 //! Paths at which a file cannot be written as asked.
 
-use crate::boot::model::{Change, Content, Existing, Fact, File};
-use crate::boot::{Answer, Boot};
+use crate::boot::model::{Action, Change, Content, Existing, Fact, File};
+use crate::boot::{Answer, Boot, Step};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, rules};
 use crate::payload::provider::Agent;
+use crate::source::Src;
 use crate::source::limits::Budget;
+use crate::syntax::codec::text::contains;
 
 pub fn unexpanded_paths(boot: &Boot, report: &mut Report) {
     // Ignition's validator refuses a path that is not absolute.
@@ -38,36 +40,61 @@ pub fn written_twice(boot: &Boot, report: &mut Report) {
         return;
     }
     let mut budget = Budget::default();
-    for (step, file) in boot.files() {
+    for (step, file) in boot
+        .steps
+        .iter()
+        .filter(|step| step.is_certain())
+        .filter_map(Step::file)
+    {
         let (Fact::Known(path, span), Some(content)) = (&file.path, whole_content(file)) else {
             continue;
         };
-        let Some((first_step, first)) = boot.before(step).last_change(path) else {
+        let Some((first_step, first)) = boot.before(step).writer(path) else {
             continue;
         };
-        // Writing a file again once its package or owner is there is done on purpose.
-        if !step.is_certain() || first_step.module != step.module {
+        let Some(help) = why_lost(boot, first_step, first, step)
+            .filter(|_| !path.is_within("/proc") && !path.is_within("/sys"))
+        else {
             continue;
-        }
-        let lost = whole_content(first).and_then(|lost| lost.bytes(&mut budget));
-        if lost
-            .zip(content.bytes(&mut budget))
-            .is_some_and(|(lost, kept)| lost != kept)
-        {
+        };
+        let Change::Write { content: lost, .. } = &first.change else {
+            continue;
+        };
+        let [lost, kept] = [lost, content].map(|content| content.text(&mut budget));
+        let is_another = |(lost, kept): (Src, Src)| {
+            !lost.bytes().trim_ascii().is_empty() && !contains(kept.bytes(), &lost.whole().text())
+        };
+        if lost.zip(kept).is_some_and(is_another) {
             let message = format!(
                 "{} is written twice, and only this content stays",
                 quote(path.as_str())
             );
             report
-                .add(
-                    &rules::FILE_PATH,
-                    span,
-                    message,
-                    "correct one path, or add `append: true` here",
-                )
+                .add(&rules::FILE_PATH, span, message, help)
                 .related(first.path.span(), "first written here");
         }
     }
+}
+
+/// What to do about it, unless a file may be written again on purpose: once its package or owner is there, or after its use.
+fn why_lost(boot: &Boot, first_step: &Step, first: &File, step: &Step) -> Option<&'static str> {
+    if !step.is_declared() {
+        let between = boot
+            .steps
+            .get(first_step.number + 1..step.number)
+            .filter(|between| between.len() <= 2)?;
+        let only_prints = |step: &Step| matches!(&step.action, Action::Command(command) if matches!(command.name(), Some("echo" | "printf" | "tee")));
+        let is_a_line =
+            !first_step.is_declared() && !first.is_addition() && between.iter().all(only_prints);
+        return is_a_line.then_some("add to it with `>>` or `tee -a`, or correct one path");
+    }
+    if first_step.module == step.module {
+        return (!first.is_addition()).then_some("correct one path, or add `append: true` here");
+    }
+    let is_listed_later = first.path.span().source.id() == step.name_span().source.id()
+        && first.path.span().start() > step.name_span().start();
+    (first_step.is_declared() && first.is_addition() && is_listed_later)
+        .then_some("a file with `defer` is written last, wherever it is listed, so give the other entry `defer: true` too")
 }
 
 /// The content of a step that replaces whatever is there.

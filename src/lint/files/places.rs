@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::boot::model::{Action, Change, Existing, Fact, File, GuestPath};
+use crate::boot::model::{Action, Change, Existing, Fact, File, GuestPath, Weight};
 use crate::boot::{Answer, Boot, Step, WRITE_FILES, images};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, rules};
@@ -249,7 +249,7 @@ pub fn hard_links_to_nothing(boot: &Boot, report: &mut Report) {
         let is_payloads = ["/opt", "/srv", "/var/opt", "/var/srv"]
             .iter()
             .any(|place| path.is_within(place));
-        if is_payloads && boot.at_end().has_made(&path) == Answer::No {
+        if is_payloads && boot.as_provisioned().on_usual_images().has_file(&path) == Answer::No {
             report
                 .add(
                     &rules::LINK_TARGET,
@@ -258,6 +258,55 @@ pub fn hard_links_to_nothing(boot: &Boot, report: &mut Report) {
                     "write that file too, or remove `hard`",
                 )
                 .likely();
+        }
+    }
+}
+
+/// A filesystem's top folder has an owner of its own.
+pub fn owners_under_mounts(boot: &Boot, report: &mut Report) {
+    for (step, mount) in boot.mounts().filter(|(step, mount)| {
+        !step.is_declared()
+            && mount
+                .filesystem
+                .as_deref()
+                .is_none_or(|kind| kind.starts_with("ext") || kind == "xfs")
+    }) {
+        let Some(point) = mount.point.as_ref().and_then(Fact::known) else {
+            continue;
+        };
+        let guest = boot.before(step);
+        let user = guest.machine.file(point).user;
+        let setter = guest.setter(&user).filter(|setter| {
+            setter.file().is_some_and(|(_, file)| {
+                matches!(file.change, Change::Owner { .. }) && file.path.known() == Some(point)
+            })
+        });
+        let is_formatted = boot.steps
+            [setter.map_or(step.number, |setter| setter.number)..step.number]
+            .iter()
+            .any(|earlier| matches!(earlier.action, Action::Disk(_)));
+        let is_handed_over = std::iter::once(point.as_str())
+            .chain(point.parents())
+            .any(|path| guest.will_hand_over(path));
+        if let Some(setter) = setter.filter(|_| {
+            is_formatted
+                && !is_handed_over
+                && user
+                    .granting(Weight::Failure)
+                    .is_some_and(|name| &**name != "root")
+        }) {
+            let message = format!(
+                "a new filesystem is then mounted at {}, and that is root's",
+                quote(point.as_str())
+            );
+            report
+                .add(
+                    &rules::HIDDEN_FILE,
+                    &setter.span,
+                    message,
+                    "move this after the mount",
+                )
+                .related(&step.span, "mounted here");
         }
     }
 }

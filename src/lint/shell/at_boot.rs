@@ -4,36 +4,12 @@ use std::cell::LazyCell;
 
 use super::Reading;
 use crate::boot::Boot;
-use crate::boot::model::shell::Role;
+use crate::boot::shell::{self, Prompt, Role};
 use crate::diagnostic::{Fix, Proof, Report, rules};
 use crate::source::Src;
 use crate::syntax::codec::text::contains;
 use crate::syntax::shell::{Statement, harmless};
 
-const ASKING_VERBS: [&str; 10] = [
-    "install",
-    "in",
-    "reinstall",
-    "remove",
-    "purge",
-    "upgrade",
-    "dist-upgrade",
-    "full-upgrade",
-    "autoremove",
-    "groupinstall",
-];
-const YES_OPTIONS: [&str; 10] = [
-    "--yes",
-    "--assume-yes",
-    "--assumeyes",
-    "--assumeno",
-    "--force-yes",
-    "--non-interactive",
-    "--no-confirm",
-    "--simulate",
-    "--dry-run",
-    "--print-uris",
-];
 /// What may follow the end of a script, and is not missed.
 const FAREWELLS: [&[u8]; 7] = [
     b"exit", b"echo", b"sleep", b"logger", b"true", b":", b"date",
@@ -91,18 +67,24 @@ pub fn check(reading: &Reading, assumes_yes: bool, report: &mut Report) {
         strictness.follow(program, rest);
         let has_no_input = !context.has_input && !has_own_input;
         let is_followed = Some(index) < last_that_matters && !context.is_in_function;
-        if has_no_input && !assumes_yes {
-            // Once it succeeds, what waited for that runs too.
-            let wakes_no_harm = || (!context.is_tested && !may_stop_at_failure) || *is_harmless;
-            asks_to_confirm(program, rest, statement, wakes_no_harm, report);
-        }
-        if let Some(help) = needs_a_person(program, rest, has_no_input && !context.is_in_function) {
-            report.add(
-                &rules::PROMPT,
-                span,
-                "this needs someone at a terminal, and at boot there is none",
-                help,
-            );
+        match shell::prompt(program, rest, has_no_input) {
+            Some(Prompt::Confirmation(verb)) if !assumes_yes => {
+                // Once it succeeds, what waited for that runs too.
+                let wakes_no_harm = || (!context.is_tested && !may_stop_at_failure) || *is_harmless;
+                asks_to_confirm(program, &verb, statement, wakes_no_harm, report);
+            }
+            // A function may be given something to read where it is called.
+            Some(Prompt::Person(help))
+                if !context.is_in_function || shell::prompt(program, rest, false).is_some() =>
+            {
+                report.add(
+                    &rules::PROMPT,
+                    span,
+                    "this needs someone at a terminal, and at boot there is none",
+                    help,
+                );
+            }
+            _ => {}
         }
         if program == "yes"
             && context.feeds_pipe
@@ -123,7 +105,9 @@ pub fn check(reading: &Reading, assumes_yes: bool, report: &mut Report) {
                 .add(&rules::NEW_SHELL, span, message, help)
                 .fix(as_root_already(known.as_slice(), statement));
         }
+        // A script that a unit runs may be meant to stay.
         if is_followed
+            && reading.role != Role::Called
             && !context.is_background
             && !context.is_conditional
             && let Some((what, help)) = ends_the_script(program, rest, reading.role)
@@ -185,34 +169,12 @@ fn has_letter(words: &[&str], letter: char) -> bool {
 
 fn asks_to_confirm(
     program: &str,
-    words: &[&str],
+    verb: &str,
     statement: &Statement,
     wakes_no_harm: impl Fn() -> bool,
     report: &mut Report,
 ) {
-    let is_apt = matches!(program, "apt" | "apt-get");
-    if !(is_apt || matches!(program, "yum" | "dnf" | "zypper")) || words.contains(&"$") {
-        return;
-    }
-    let Some(verb) = words
-        .iter()
-        .find(|word| ASKING_VERBS.contains(word) || (**word == "update" && !is_apt))
-    else {
-        return;
-    };
-    let is_very_quiet = is_apt
-        && (words.iter().filter(|word| **word == "-q").count() > 1
-            || words
-                .iter()
-                .any(|word| word.contains("qq") || word.ends_with("=2") || *word == "-q2"));
-    let is_answered = has_letter(words, 'y')
-        || is_very_quiet
-        || (is_apt && has_letter(words, 's'))
-        || (program == "zypper" && has_letter(words, 'n'))
-        || words.iter().any(|word| YES_OPTIONS.contains(word));
-    if is_answered {
-        return;
-    }
+    let is_apt = program.starts_with("apt");
     let Some(written) = statement
         .words
         .iter()
@@ -228,7 +190,7 @@ fn asks_to_confirm(
     let message =
         format!("`{program}` asks to confirm{when}, and at boot nobody answers, so it gives up");
     // A removal that was never confirmed may delete more than its author knows.
-    let only_adds = !verb.contains("remove") && *verb != "purge" && !verb.contains("-upgrade");
+    let only_adds = !verb.contains("remove") && verb != "purge" && !verb.contains("-upgrade");
     let is_safe = only_adds
         && statement
             .command
@@ -242,32 +204,6 @@ fn asks_to_confirm(
         .fix(
             Fix::replace(&written.span, format!("{verb} -y")).safe_if(is_safe, Proof::WakesNoHarm),
         );
-}
-
-/// What to do instead.
-fn needs_a_person(program: &str, words: &[&str], has_no_input: bool) -> Option<&'static str> {
-    let has_both = |options: &[&str]| options.iter().any(|word| matches!(*word, "-it" | "-ti"));
-    match (program, words) {
-        ("docker", ["run" | "exec", ..])
-            if has_both(words) && !has_letter(words, 'd') && !words.contains(&"--detach") =>
-        {
-            Some("remove `-it`")
-        }
-        _ if !has_no_input => None,
-        ("read", _) if !has_letter(words, 'u') && !has_letter(words, 't') => {
-            Some("set the variable in the script")
-        }
-        ("passwd", [] | [_]) if !words.iter().any(|word| word.starts_with('-')) => {
-            Some("use `chpasswd`, or cloud-config's own")
-        }
-        ("vi" | "vim" | "nano", [_]) | ("visudo", []) | ("crontab", ["-e"])
-            if words != ["--version"] =>
-        {
-            Some("write the file with `cat` or `write_files`")
-        }
-        ("mysql_secure_installation", []) => Some("give `mysql` the statements with `-e`"),
-        _ => None,
-    }
 }
 
 fn starts_a_shell(program: &str, words: &[&str], statement: &Statement) -> bool {

@@ -1,7 +1,7 @@
 //! Bash's features under `/bin/sh`. dash reads these without complaint, and then does something else.
 
 use crate::boot::Boot;
-use crate::boot::model::shell::Role;
+use crate::boot::shell::Role;
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Proof, Report, Severity, rules};
 use crate::source::Span;
@@ -161,7 +161,9 @@ fn is_bashs_expansion(text: &str) -> bool {
     has_name
         && matches!(
             operator.as_bytes(),
-            [b'/' | b'^' | b',', ..] | [b':', b'0'..=b'9', ..] | [b'[', b'@', ..]
+            [b'/' | b'^' | b',', ..]
+                | [b':', b'0'..=b'9', ..]
+                | [b'[', b'@' | b'*' | b'0'..=b'9', ..]
         )
 }
 

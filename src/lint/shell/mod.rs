@@ -1,9 +1,14 @@
 //! Shell, wherever it stands. There is no advice on style here: `--shellcheck` brings that in.
 
 mod at_boot;
+mod continuations;
 mod dialects;
+mod lost_effects;
+mod misread;
 mod shellcheck;
 mod syntax;
+mod unexpanded;
+mod unset;
 mod variables;
 
 use std::cell::LazyCell;
@@ -13,7 +18,7 @@ use super::context::Options;
 use super::written::Written;
 use crate::boot::Boot;
 use crate::boot::model::Fact;
-use crate::boot::model::shell::{Program, Role};
+use crate::boot::shell::{Program, Role};
 use crate::diagnostic::{Report, Severity};
 use crate::source::Src;
 use crate::source::limits::Budget;
@@ -57,8 +62,18 @@ pub fn check(boot: &Boot, written: &[Written], options: &Options, report: &mut R
     for program in &boot.programs {
         checker.program(program, 0, report);
     }
+    unset::check(boot, written, options, report);
+    unexpanded::in_files(boot, written, report);
     let started = LazyCell::new(|| started_paths(boot, written));
-    for file in written {
+    let followed: HashSet<_> = boot
+        .programs
+        .iter()
+        .map(|program| program.text.first_line().written().id())
+        .collect();
+    for file in written
+        .iter()
+        .filter(|file| !followed.contains(&file.text.first_line().written().id()))
+    {
         let earlier = report.diagnostics().len();
         for program in file.programs() {
             checker.program(&program, 0, report);
@@ -141,8 +156,16 @@ impl Checker<'_> {
             role: program.role,
         };
         syntax::check(reading, report);
+        if script.stop.is_none() {
+            continuations::check(reading, report);
+            misread::check(reading, report);
+            lost_effects::check(reading, report);
+            unexpanded::in_sed(reading, report);
+        }
         if program.role != Role::Elsewhere {
             at_boot::check(reading, self.assumes_yes, report);
+        }
+        if matches!(program.role, Role::List | Role::Script) {
             variables::check(reading, report);
         }
         if self.options.runs_shellcheck && depth == 0 {

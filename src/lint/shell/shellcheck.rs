@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde::Deserialize;
 
-use crate::boot::model::shell::Program;
+use crate::boot::shell::Program;
 use crate::diagnostic::{Report, Severity, rules};
 
 #[derive(Deserialize)]

@@ -1,7 +1,7 @@
 //! Text that the shell refuses, or reads otherwise than its author did.
 
 use super::Reading;
-use crate::boot::model::shell::Role;
+use crate::boot::shell::Role;
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::source::{Span, Src};

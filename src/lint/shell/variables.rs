@@ -36,7 +36,21 @@ pub fn check(reading: &Reading, report: &mut Report) {
     if !may_use_one || reads_more(reading) {
         return;
     }
-    let commands = reading.script.commands();
+    // What runs inside a here-document is no sign of which variables the script itself has.
+    let written = Vec::from_iter(
+        reading
+            .script
+            .here_documents
+            .iter()
+            .map(|body| body.span.written()),
+    );
+    let is_inside = |place: Span| {
+        written[..written.partition_point(|body| body.start() <= place.start())]
+            .last()
+            .is_some_and(|body| body.range().contains(&place.start()))
+    };
+    let mut commands = reading.script.commands();
+    commands.retain(|command| !is_inside(command.span.written()));
     let lines = setting_lines(&commands);
     let set: HashSet<&str> = lines.iter().flat_map(|line| bare_names(line)).collect();
     home_and_user(reading, &set, report);

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::agent::{systemd, unix_path};
+use crate::boot::Boot;
 use crate::boot::images::PROVISIONING_LINK;
 use crate::boot::model::{Action, GuestPath};
-use crate::boot::{Answer, Boot};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, rules};
 use crate::lint::commands::with_execute_bits;
@@ -124,10 +124,7 @@ fn programs(boot: &Boot, file: &Written, parsed: &UnitFile, report: &mut Report)
         let Some(path) = GuestPath::new(program) else {
             continue;
         };
-        let guest = boot.at_end();
-        if guest.is_executable(&path) == Answer::No
-            && let Some((step, setter)) = guest.mode_setter(&path)
-        {
+        if let Some((step, setter)) = boot.at_end().leaves_unexecutable(&path) {
             let message = format!("{} is not executable, so this unit fails", quote(program));
             report
                 .add(

@@ -9,8 +9,6 @@ use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, rules};
 use crate::payload::provider::Agent;
 
-const INSTALL_OPTIONS: [&str; 5] = ["WantedBy", "RequiredBy", "UpheldBy", "Alias", "Also"];
-
 fn changed(boot: &Boot, is_wanted: fn(&UnitChange) -> bool) -> impl Iterator<Item = (&Step, &str)> {
     boot.each(move |action| match action {
         Action::Unit(unit) if is_wanted(&unit.change) => unit.name.as_str(),
@@ -45,7 +43,7 @@ pub fn without_install(boot: &Boot, report: &mut Report) {
             continue;
         };
         let has = |option| systemd::values(&text, option).any(|value| !value.is_empty());
-        if !INSTALL_OPTIONS.into_iter().any(has) {
+        if !systemd::installs(&text) {
             let what = if text.contains("[Install]") {
                 "no `WantedBy=` or the like"
             } else {

@@ -14,7 +14,7 @@ use crate::agent::schema::Release;
 use crate::boot::{Guests, Image};
 use crate::diagnostic::{Severity, rules};
 use crate::discover::Variables;
-use crate::lint::{self, CustomSchema};
+use crate::lint::{self, CustomSchema, Policy};
 use crate::ops::finding::Messages;
 use crate::ops::settings::{self, Settings};
 use crate::payload::provider::Provider;
@@ -35,6 +35,8 @@ pub struct CheckSettings {
     pub cloud_init_version: Option<Release>,
     /// A JSON Schema that each cloud-config must also meet.
     pub schema: Option<PathBuf>,
+    /// A JSON Schema that the machine must meet after each payload.
+    pub policy: Option<PathBuf>,
     /// The root of Butane's `local` paths.
     pub files_dir: Option<PathBuf>,
     pub secrets: Secrets,
@@ -226,12 +228,18 @@ impl<'a> Defaults<'a> {
         let in_folder = |path: String| folder.join(path);
         let schema = given.schema.clone().or(settings.schema.map(in_folder));
 
+        let policy = given.policy.clone().or(settings.policy.map(in_folder));
         Ok(ResolvedSettings {
             options: lint::Options {
                 provider: provider.transpose().map_err(blame)?,
                 guests: Guests::of(given.image.or(image.transpose().map_err(blame)?)),
                 release,
-                schema: schema.map(|path| self.load_schema(&path)).transpose()?,
+                schema: schema
+                    .map(|path| self.load_schema(&path, "schema", CustomSchema::new))
+                    .transpose()?,
+                policy: policy
+                    .map(|path| self.load_schema(&path, "policy", Policy::new))
+                    .transpose()?,
                 allow,
                 ..Default::default()
             },
@@ -249,16 +257,21 @@ impl<'a> Defaults<'a> {
         })
     }
 
-    fn load_schema(&self, path: &Path) -> Result<Arc<CustomSchema>> {
-        let load = || -> Result<CustomSchema> {
+    fn load_schema<T>(
+        &self,
+        path: &Path,
+        role: &str,
+        compile: fn(&str, &Node) -> Result<T, String>,
+    ) -> Result<Arc<T>> {
+        let load = || -> Result<T> {
             let document =
                 json_or_yaml(&read_text(path, self.files)?).map_err(|cause| anyhow!(cause))?;
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            CustomSchema::new(&name, &document).map_err(|cause| anyhow!(cause))
+            compile(&name, &document).map_err(|cause| anyhow!(cause))
         };
         load()
             .map(Arc::new)
-            .with_context(|| format!("using the schema {}", path.display()))
+            .with_context(|| format!("using the {role} {}", path.display()))
     }
 }
 

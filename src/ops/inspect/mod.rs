@@ -1,6 +1,8 @@
-//! `inspect`: one payload as its layers, as the config that the guest ends up with, or as its boot.
+//! `inspect`: one payload as its layers, as the config that the guest ends up with, as its boot, or as the
+//! machine that results.
 
 mod merged;
+mod state;
 mod timeline;
 
 pub use timeline::{Event, Timeline, timeline};
@@ -8,6 +10,7 @@ pub use timeline::{Event, Timeline, timeline};
 use anyhow::Result;
 
 use crate::boot::Image;
+use crate::ops::boots::{self, Boots};
 use crate::ops::finding::{WithMessages, with_messages};
 use crate::ops::input::{self, Input, Selection};
 use crate::ops::pack;
@@ -29,12 +32,14 @@ pub enum Question {
     Layers,
     Merged,
     Boot,
+    State,
 }
 
 pub enum View {
     Layers,
     Merged(Node),
     Boot(Timeline),
+    State(serde_json::Value),
     /// No payload could be chosen, and the question needs one.
     Nothing,
 }
@@ -85,6 +90,14 @@ pub fn inspect(request: &Request, files: &dyn Files) -> Result<WithMessages<Insp
                 let replay =
                     |data| timeline(data, &loaded.arrival(data), request.image, &mask, notes);
                 View::Boot(payload.user_data().map(replay).unwrap_or_default())
+            }
+            Question::State => {
+                let boots = Boots::of(
+                    &loaded,
+                    payload,
+                    boots::image(request.image, &request.input, files, messages)?,
+                );
+                View::State(state::state(&boots, payload, &mask, &mut messages.notes)?)
             }
             Question::Merged => View::Merged(merged::config(payload, mask, &mut report)),
         };

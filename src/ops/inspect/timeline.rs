@@ -6,8 +6,8 @@ use crate::boot::{Answer, Arrival, Boot, Image, Stage, Step};
 use crate::ops::finding::{Place, hops};
 
 use crate::boot::model::{
-    Account, Action, Certainty, Change, Credential, DiskWork, Existing, Fact, File, GuestPath,
-    Login, RequestedBy, Unit, UnitChange, Unknown, User,
+    Account, Action, Certainty, Change, Content, Copying, Credential, Deletion, DiskWork, Existing,
+    Fact, File, GuestPath, Login, RequestedBy, Touch, Unit, UnitChange, Unknown, User,
 };
 use crate::payload::provider::Agent;
 use crate::payload::{Delivered, Layer};
@@ -38,6 +38,8 @@ pub struct Event {
     pub description: String,
     /// It stands under a condition.
     pub conditional: bool,
+    #[serde(skip)]
+    pub is_never_run: bool,
     #[serde(skip)]
     pub requested_by: RequestedBy,
     /// The line within decoded text, where `line` is only that of its encoding.
@@ -124,6 +126,7 @@ impl Describer<'_> {
             line,
             description,
             conditional,
+            is_never_run: self.step.certainty == Certainty::Never,
             requested_by: self.step.requested_by,
             decoded_line: hops(&self.step.span).last().map(|hop| hop.line),
         }
@@ -146,7 +149,34 @@ impl Describer<'_> {
                 ("group", name, sentence)
             }
             Action::Login(login) => self.login(login),
-            Action::Package(name) => with("package", self.text(name), "install"),
+            Action::Package(package) => with("package", self.text(&package.name), "install"),
+            Action::AccountChange(change) => {
+                with("account", self.text(&change.name), "change the account")
+            }
+            Action::Deletion(Deletion::Account(name)) => {
+                with("account", self.text(name), "delete the account")
+            }
+            Action::Deletion(Deletion::Group(name)) => {
+                with("group", self.text(name), "delete the group")
+            }
+            Action::Deletion(Deletion::Package(name)) => with("package", self.text(name), "remove"),
+            Action::Deletion(Deletion::Mount(point)) => with("mount", self.path(point), "unmount"),
+            Action::Touch(Touch::Tree(path)) => {
+                with("unknown", self.mask.text(path.as_str()), "perhaps change")
+            }
+            Action::Touch(Touch::Filling(path)) => with(
+                "unknown",
+                self.mask.text(path.as_str()),
+                "perhaps put files into",
+            ),
+            Action::Touch(Touch::NewFiles) => {
+                with("unknown", "files of its own".into(), "perhaps make")
+            }
+            Action::Touch(Touch::Accounts) => with("unknown", "accounts".into(), "perhaps change"),
+            Action::Touch(Touch::Packages) => with("unknown", "packages".into(), "perhaps change"),
+            Action::Touch(Touch::Units) => {
+                with("unknown", "units".into(), "perhaps enable or disable")
+            }
             Action::Unit(unit) => self.unit(unit),
             Action::Command(_) => with("command", self.written(&self.step.span), "run"),
             Action::Disk(disk) => {
@@ -193,6 +223,10 @@ impl Describer<'_> {
         let path = self.path(&file.path);
         let verb = match &file.change {
             Change::Write {
+                content: Content::Edited(_),
+                ..
+            } => "edit".into(),
+            Change::Write {
                 existing: Fact::Known(Existing::Kept, _),
                 ..
             } => "make or add to".into(),
@@ -203,9 +237,15 @@ impl Describer<'_> {
                 ..
             } => format!("make a link to {target} at"),
             Change::Link { .. } => "make a link at".into(),
-            Change::Attributes if file.owner.is_some() => "set the owner of".into(),
-            Change::Attributes => "set the mode of".into(),
-            Change::Remove => "remove".into(),
+            Change::HardLink { target } => format!("make a hard link to {} at", self.path(target)),
+            Change::Copy {
+                from,
+                manner: Copying::Moving,
+            } => format!("move {} to", self.path(from)),
+            Change::Copy { from, .. } => format!("copy {} to", self.path(from)),
+            Change::Owner { .. } => "set the owner of".into(),
+            Change::Mode(mode) => format!("set the mode {} on", self.text(mode)),
+            Change::Remove { .. } => "remove".into(),
         };
         let mut details = Vec::new();
         if let Some(Fact::Known(owner, _)) = &file.owner {
@@ -280,6 +320,7 @@ impl Describer<'_> {
             UnitChange::Enable => "enable".into(),
             UnitChange::Disable => "disable".into(),
             UnitChange::Mask => "mask".into(),
+            UnitChange::Unmask => "unmask".into(),
             UnitChange::Start => "start".into(),
             UnitChange::Reload => "reload".into(),
             UnitChange::Stop => "stop".into(),

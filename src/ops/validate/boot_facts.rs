@@ -53,7 +53,7 @@ pub fn of(roots: &[&Layer]) -> Vec<BootFact> {
                 .flatten()
                 .filter(|list| homes().any(|home| home.id() == list.value.span.id()));
             facts.push(BootFact {
-                text: format!("{words:?} {:?} {}", step.certainty, command.is_tested),
+                text: format!("{words:?} {:?} {}", step.certainty, step.is_tested),
                 places: list
                     .map(|list| &list.key.span)
                     .chain([&step.span])

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::summary::{SiteSummary, UNDECIDED};
 use crate::boot::Guests;
 use crate::diagnostic::{Agreement, Diagnostic, Report, Rule, rules};
-use crate::discover::{Basis, Host, HostFile, Reading, Site, Variant, guests};
+use crate::discover::{Basis, Evidence, Host, HostFile, Reading, Site, Variant, guests};
 use crate::lint;
 use crate::payload::{Kind, Layer};
 use crate::source::{Origin, WrittenText};
@@ -177,6 +177,9 @@ impl<'a> CheckedVariant<'a> {
         let bases = layers.iter().map(|layer| Basis::of(site.evidence, layer));
         let options = lint::Options {
             basis: bases.max().unwrap_or_default(),
+            is_sent_by_host: site.evidence == Evidence::Sent
+                && site.guests.provider.is_some()
+                && !site.is_piece,
             guests: layers.iter().fold(options.guests, |known, layer| {
                 guests::with_added_keys(guests::with_text(known, layer), layer)
             }),

@@ -11,7 +11,7 @@ mod tree;
 
 pub use parse::is_reserved;
 pub use statements::Statement;
-pub use tree::{Arm, Chain, Command, Kind, List, Operator, Redirection, Word, WordPart};
+pub use tree::{Arm, Chain, Command, Kind, List, Operator, Word, WordPart};
 
 use crate::syntax::codec::text;
 use std::ops::Range;

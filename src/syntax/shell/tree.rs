@@ -1,6 +1,7 @@
 //! A script as a tree. Every span is exact: its text is the construct as written, and no more.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use crate::source::{Quoting, Span, Src, TextBuilder};
 
@@ -10,7 +11,17 @@ pub type List = Vec<Chain>;
 #[derive(Debug)]
 pub struct Chain {
     pub pipelines: Vec<Pipeline>,
+    /// One for each pipeline.
+    pub joints: Vec<Joint>,
     pub is_background: bool,
+}
+
+/// What stands before a pipeline.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Joint {
+    /// It follows `||`, and not `&&` or nothing.
+    pub is_alternative: bool,
+    pub is_negated: bool,
 }
 
 pub type Pipeline = Vec<Command>;
@@ -37,16 +48,21 @@ pub enum Kind {
     While(Arm),
     /// `for` or `select`, with the words or the arithmetic that it goes through.
     For {
+        /// `None` for arithmetic.
+        variable: Option<Span>,
         words: Vec<Word>,
         body: List,
     },
     Case {
         subject: Word,
+
+        /// Those of each arm.
+        patterns: Vec<Vec<Word>>,
         arms: Vec<List>,
     },
     Function {
         name: Span,
-        body: Box<Command>,
+        body: Rc<Command>,
     },
     /// `[[ … ]]` or `(( … ))`.
     Test(Vec<Word>),
@@ -91,7 +107,11 @@ pub enum WordPart {
     /// Text that stands for itself, without the quotes or the backslash that make it so.
     Quoted(Span),
     /// A variable, arithmetic or the like, with the commands that working it out runs.
-    Expansion { span: Span, commands: List },
+    Expansion {
+        span: Span,
+        commands: List,
+        is_quoted: bool,
+    },
     /// A command substitution that bash reads only when it runs, and will then refuse.
     Unread(Span),
 }
@@ -160,7 +180,7 @@ impl Command {
     }
 
     /// Calls `visit` with this command and each one inside it.
-    fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Command)) {
+    pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Command)) {
         visit(self);
         self.words().for_each(|word| word.visit(visit));
         match &self.kind {

@@ -79,8 +79,13 @@ impl Choices {
 
     /// Picks one of the values that are allowed for `name`.
     pub fn pick_allowed(&mut self, name: &str, values: usize) -> usize {
-        self.declared.insert(name.into());
+        self.declare(name);
         self.pick(name, values)
+    }
+
+    /// Each arm of this condition is meant to be used.
+    pub fn declare(&mut self, condition: &str) {
+        self.declared.insert(condition.into());
     }
 
     /// Whether this variant is sure to come about. Each allowed value of one name is meant to be used, but not each pair of two.

@@ -97,3 +97,11 @@ fn unknown(line: &Assignment, sections: &[&'static str], kind: &str) -> Fault {
         .likely()
         .meaning(directives::nearest(line.section, line.name))
 }
+
+/// As `systemctl` takes it: a name without a unit's ending is a service's.
+pub fn full_name(name: &str) -> String {
+    match name.rsplit_once('.') {
+        Some((_, kind)) if is_unit(kind) => name.into(),
+        _ => format!("{name}.service"),
+    }
+}

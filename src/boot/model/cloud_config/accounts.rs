@@ -219,6 +219,8 @@ fn account(user: Fact<User>, settings: Fields) -> Account {
     Account {
         entry: Some(settings.node.clone()),
         home: home(settings),
+        listed_home: settings.get("homedir").map(Fact::name),
+        shell: settings.get("shell").map(Fact::name),
         primary_group: settings.get("primary_group").map(Fact::name),
         groups: settings.get("groups").map(names).unwrap_or_default(),
         credentials,

@@ -18,6 +18,7 @@ pub fn disks(config: Fields, tasks: &mut Vec<Task>) {
         let disk = Disk {
             device: aliases.device(&entry.key),
             work: DiskWork::Partition,
+            filesystem: None,
             wipes,
         };
         tasks.push(Task::new(Action::Disk(disk), &entry.key.span));
@@ -30,6 +31,7 @@ pub fn disks(config: Fields, tasks: &mut Vec<Task>) {
         let disk = Disk {
             device: aliases.device(settings.get("device").unwrap_or(node)),
             work: DiskWork::Format { label },
+            filesystem: node.str_at("filesystem").map(str::to_owned),
             wipes: settings.flag("overwrite", false),
         };
         tasks.push(Task::new(Action::Disk(disk), &node.span));
@@ -47,6 +49,7 @@ pub fn mounts(config: Fields, tasks: &mut Vec<Task>) {
             Mount {
                 device,
                 point: None,
+                filesystem: None,
             }
             .into(),
             &swap.key.span,
@@ -66,6 +69,11 @@ pub fn mounts(config: Fields, tasks: &mut Vec<Task>) {
             Mount {
                 device: aliases.device(device),
                 point,
+                filesystem: entry
+                    .items()
+                    .get(2)
+                    .and_then(Node::as_str)
+                    .map(str::to_owned),
             }
             .into(),
             &entry.span,

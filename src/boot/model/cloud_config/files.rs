@@ -3,7 +3,7 @@
 use crate::agent::cloud_config::{files, is_truthy};
 use crate::boot::model::action::{Certainty, Task};
 use crate::boot::model::fact::{Fact, Fields};
-use crate::boot::model::file::{Change, Content, Existing, File, GuestPath, Owner};
+use crate::boot::model::file::{Change, Content, Existing, File, GuestPath, Owner, Parents};
 use crate::syntax::doc::Node;
 use crate::syntax::template;
 
@@ -58,6 +58,7 @@ fn file(entry: Fields) -> File {
     File {
         owner: Some(entry.value("owner", Owner::default(), owner)),
         mode: Some(entry.value("permissions", USUAL_MODE, files::mode)),
+        parents: Parents::MadeForOwner,
         ..File::new(
             Fact::new(path.as_str().and_then(GuestPath::new), &path.span),
             Change::Write { content, existing },

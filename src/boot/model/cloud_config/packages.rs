@@ -1,7 +1,7 @@
 //! `packages`, and the upgrade before them.
 
 use crate::agent::cloud_config::is_truthy;
-use crate::boot::model::action::{Action, Setting, Task};
+use crate::boot::model::action::{Action, Package, Setting, Task};
 use crate::boot::model::fact::{Fact, Fields};
 use crate::syntax::doc::Node;
 
@@ -27,16 +27,18 @@ pub fn packages(config: Fields, tasks: &mut Vec<Task>) {
     };
     for item in items {
         if item.is_map() {
-            let by_manager = item.entries().iter().flat_map(|entry| entry.value.items());
-            tasks.extend(by_manager.map(package));
+            for entry in item.entries() {
+                let items = entry.value.items().iter();
+                tasks.extend(items.map(|item| package(item, entry.name() == "snap")));
+            }
         } else {
-            tasks.push(package(item));
+            tasks.push(package(item, false));
         }
     }
 }
 
 /// A name, or a name and its version.
-fn package(item: &Node) -> Task {
-    let name = item.items().first().unwrap_or(item);
-    Task::new(Action::Package(Fact::name(name)), &item.span)
+fn package(item: &Node, is_apart: bool) -> Task {
+    let name = Fact::name(item.items().first().unwrap_or(item));
+    Task::new(Action::Package(Package { name, is_apart }), &item.span)
 }

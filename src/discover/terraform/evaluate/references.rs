@@ -5,9 +5,12 @@ use std::rc::Rc;
 use super::message;
 use super::traversal::Step;
 use super::{Evaluator, Scope};
+use crate::diagnostic::rules;
+use crate::diagnostic::wording::{self, quote};
 use crate::discover::terraform::block::Block;
 use crate::discover::terraform::convert::convert;
 use crate::discover::terraform::memo::{Entry, Memo};
+use crate::discover::terraform::module::Module;
 use crate::discover::terraform::outcome::{Outcome, Stop};
 use crate::discover::terraform::value::{Data, Members, Type, Value, member};
 use crate::discover::text;
@@ -30,6 +33,7 @@ impl Evaluator<'_, '_> {
                 .filter(|block| module.is_settled(block))
                 .ok_or(Stop::Unknown)
         };
+        self.check_name(root, steps, span, module);
         let address = format!("{root}.{name}");
         let value = match (root, name.as_str()) {
             ("path", "module") => Data::string(&instance.folder, span).at(span),
@@ -51,7 +55,7 @@ impl Evaluator<'_, '_> {
                     own,
                 );
             }
-            ("cloudinit_config" | "local_file" | "local_sensitive_file", _) => {
+            ("cloudinit_config" | "template_file" | "local_file" | "local_sensitive_file", _) => {
                 return self.attribute(find("resource", &[root, &name])?, &steps[1..], span, own);
             }
             // A resource has each attribute of its schema, so this cannot fail.
@@ -61,6 +65,55 @@ impl Evaluator<'_, '_> {
             _ => return Err(Stop::Unknown),
         };
         self.follow(value, &steps[1..])
+    }
+
+    /// Another tool may add files to a module, so only a name that is near to one of the module's own is taken for a slip.
+    fn check_name(&mut self, root: &str, steps: &[Step], span: &Span, module: &Module) {
+        let (kind, count) = match root {
+            "var" => ("variable", 1),
+            "data" => ("data", 2),
+            _ => return,
+        };
+        let Some(labels) = steps
+            .iter()
+            .take(count)
+            .map(Step::key)
+            .collect::<Option<Vec<_>>>()
+        else {
+            return;
+        };
+        if module
+            .find(kind, &Vec::from_iter(labels.iter().map(String::as_str)))
+            .is_some()
+            || self.context.budget.spend_values(module.len()).is_err()
+        {
+            return;
+        }
+        let (written, declared) = (labels.join("."), module.addresses(kind));
+        let is_near = |own: &&String| {
+            let letters = |name: &str| {
+                name.replace(|c: char| c.is_ascii_digit(), "")
+                    .replace("template_cloudinit", "cloudinit")
+            };
+            own.replace("template_cloudinit", "cloudinit")
+                == written.replace("template_cloudinit", "cloudinit")
+                || (wording::is_slip(&written, own) && letters(own) != letters(&written))
+        };
+        if let Some(near) = declared.iter().find(is_near) {
+            let message = format!(
+                "this module has no {}, so Terraform refuses it",
+                quote(&format!("{root}.{written}"))
+            );
+            self.traces
+                .problems
+                .add(
+                    &rules::HOST_VARIABLE,
+                    span,
+                    message,
+                    format!("did you mean `{root}.{near}`?"),
+                )
+                .likely();
+        }
     }
 
     pub fn remembered(

@@ -1,16 +1,15 @@
 //! Commands that would fail on the new image. Each stays in its script, and is told of.
 
 use super::Lowering;
+use crate::boot::Boot;
 use crate::boot::Step;
-use crate::boot::model::shell::Shell;
-use crate::boot::model::{Action, Command, File, Need};
+use crate::boot::model::{File, Need};
 use crate::diagnostic::Severity;
 use crate::diagnostic::wording::quote;
 use crate::ops::convert::gaps::{self, Gap};
-use crate::source::limits::Budget;
 use crate::source::{Span, Src};
 use crate::syntax::codec::text;
-use crate::syntax::shell::{self, Dialect};
+use crate::syntax::shell::{self};
 
 /// Programs that neither image has or can install a package with, and what to do instead.
 const MISSING: [(&str, &str); 3] = [
@@ -40,20 +39,22 @@ impl Lowering<'_> {
         ))
     }
 
-    fn gap_of(&self, command: &Command, span: &Span) -> Option<Gap> {
-        let needed = command.needs.iter().filter_map(|need| match need {
+    fn gap_of(&self, step: &Step) -> Option<Gap> {
+        let span = &step.span;
+        let command = step.command();
+        let needed = step.needs.iter().filter_map(|need| match need {
             Need::Account(name) | Need::Group(name) => name.as_str(),
             _ => None,
         });
         let homes = command
-            .words
             .iter()
+            .flat_map(|command| &command.words)
             .filter_map(|word| word.as_str()?.strip_prefix("/home/")?.split('/').next());
         let Some(name) = needed
             .chain(homes)
             .find(|name| self.is_the_images_user(name))
         else {
-            return self.missing_program(command.name()?, span);
+            return self.missing_program(command?.name()?, span);
         };
         Some(Gap::new(
             span,
@@ -65,11 +66,11 @@ impl Lowering<'_> {
         ))
     }
 
-    pub(super) fn command(&mut self, step: &Step, command: &Command) {
-        let Some(gap) = self.gap_of(command, &step.span) else {
+    pub(super) fn command(&mut self, step: &Step) {
+        let Some(gap) = self.gap_of(step) else {
             return;
         };
-        let is_sure = step.is_reached() && !step.is_tested();
+        let is_sure = step.is_reached() && !step.is_tested;
         let text = format!(
             "{} (it is still in its script)",
             gaps::text_at(&step.span).trim()
@@ -109,19 +110,8 @@ impl Lowering<'_> {
         let Some(interpreter) = shell::interpreter(&first) else {
             return;
         };
-        let (mut shell, mut tasks) = (
-            Shell {
-                sh: Dialect::Bash,
-                budget: Budget::default(),
-                programs: Vec::new(),
-            },
-            Vec::new(),
-        );
-        shell.executable(text, &mut tasks);
-        let in_commands = tasks.iter().filter_map(|task| match &task.action {
-            Action::Command(command) => self.gap_of(command, &task.span),
-            _ => None,
-        });
+        let boot = Boot::of_script(text);
+        let in_commands = boot.steps.iter().filter_map(|step| self.gap_of(step));
         let found = Vec::from_iter(
             self.missing_program(interpreter, &first_line)
                 .into_iter()

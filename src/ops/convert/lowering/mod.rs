@@ -167,11 +167,12 @@ fn node(span: &Span, value: Json) -> Node {
 impl Lowering<'_> {
     fn step(&mut self, step: &Step) {
         let outcome = match &step.action {
-            Action::Command(command) => return self.command(step, command),
+            Action::Command(_) => return self.command(step),
             Action::File(file) if step.requested_by == RequestedBy::Command => {
+                self.command(step);
                 return self.made_by_command(file);
             }
-            _ if step.requested_by == RequestedBy::Command => return,
+            _ if step.requested_by == RequestedBy::Command => return self.command(step),
             Action::Account(account) => self.account(account),
             // Those that an account lists come with the account.
             Action::Group(group) if step.is_reached() => self.group(group),

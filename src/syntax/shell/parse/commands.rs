@@ -2,7 +2,7 @@
 
 use super::{Parsed, Parser, name_length};
 use crate::syntax::shell::Mistake;
-use crate::syntax::shell::tree::{Chain, Command, Kind, List, Pipeline, Word};
+use crate::syntax::shell::tree::{Chain, Command, Joint, Kind, List, Pipeline, Word};
 
 /// The reserved words that end a list.
 const CLOSERS: [&str; 8] = ["}", "do", "done", "elif", "else", "esac", "fi", "then"];
@@ -50,7 +50,7 @@ impl Parser<'_> {
             if self.is_at_end_of_list() {
                 return Ok(());
             }
-            let pipelines = self.chain()?;
+            let (pipelines, joints) = self.chain()?;
             let is_background = self.take("&");
             let is_separated = is_background
                 || self.peek() == Some(b'\n')
@@ -60,6 +60,7 @@ impl Parser<'_> {
             }
             list.push(Chain {
                 pipelines,
+                joints,
                 is_background,
             });
         }
@@ -74,17 +75,26 @@ impl Parser<'_> {
         self.rest().starts_with(b";;") || (self.is_bash() && self.rest().starts_with(b";&"))
     }
 
-    fn chain(&mut self) -> Parsed<Vec<Pipeline>> {
-        let mut pipelines = vec![self.pipeline()?];
-        while self.take("&&") || self.take("||") {
+    fn chain(&mut self) -> Parsed<(Vec<Pipeline>, Vec<Joint>)> {
+        let (mut pipelines, mut joints) = (Vec::with_capacity(1), Vec::new());
+        let mut is_alternative = false;
+        loop {
+            let mut joint = Joint {
+                is_alternative,
+                is_negated: false,
+            };
+            pipelines.push(self.pipeline(&mut joint)?);
+            joints.push(joint);
+            is_alternative = self.take("||");
+            if !is_alternative && !self.take("&&") {
+                return Ok((pipelines, joints));
+            }
             self.skip_lines()?;
-            pipelines.push(self.pipeline()?);
         }
-        Ok(pipelines)
     }
 
-    fn pipeline(&mut self) -> Parsed<Pipeline> {
-        if self.take_prefixes() && matches!(self.peek(), None | Some(b'\n' | b';')) {
+    fn pipeline(&mut self, joint: &mut Joint) -> Parsed<Pipeline> {
+        if self.take_prefixes(joint) && matches!(self.peek(), None | Some(b'\n' | b';')) {
             self.count_word()?;
             return Ok(Vec::new());
         }
@@ -97,16 +107,18 @@ impl Parser<'_> {
     }
 
     /// Passes `!` and `time`, and tells whether the pipeline may then be empty.
-    fn take_prefixes(&mut self) -> bool {
+    fn take_prefixes(&mut self, joint: &mut Joint) -> bool {
         if !self.is_bash() {
-            self.take_reserved("!");
+            joint.is_negated = self.take_reserved("!");
             return false;
         }
         let mut has_prefix = false;
         loop {
             if self.take_reserved("time") {
                 self.take("-p ");
-            } else if !self.take_reserved("!") {
+            } else if self.take_reserved("!") {
+                joint.is_negated ^= true;
+            } else {
                 return has_prefix;
             }
             has_prefix = true;
@@ -204,7 +216,7 @@ impl Parser<'_> {
         }
         Ok(Kind::Function {
             name: name.span.clone(),
-            body: Box::new(body),
+            body: body.into(),
         })
     }
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::{Parsed, Parser, ends_word, name_length};
-use crate::syntax::shell::tree::{Arm, Chain, Kind, List, Word};
+use crate::source::Span;
+use crate::syntax::shell::tree::{Arm, Chain, Joint, Kind, List, Word};
 
 impl Parser<'_> {
     /// `None` if a simple command comes next.
@@ -73,8 +74,8 @@ impl Parser<'_> {
 
     fn for_loop(&mut self, opening: Range<usize>) -> Parsed<Kind> {
         self.skip_blanks();
-        let words = if self.is_bash() && self.rest().starts_with(b"((") {
-            vec![self.arithmetic_word()?]
+        let (variable, words) = if self.is_bash() && self.rest().starts_with(b"((") {
+            (None, vec![self.arithmetic_word()?])
         } else {
             self.loop_values()?
         };
@@ -82,15 +83,23 @@ impl Parser<'_> {
         self.skip_lines()?;
         if self.is_bash() && self.take_reserved("{") {
             let body = self.list_until("}", opening)?;
-            return Ok(Kind::For { words, body });
+            return Ok(Kind::For {
+                variable,
+                words,
+                body,
+            });
         }
         self.expect("do", opening.clone())?;
         let body = self.list_until("done", opening)?;
-        Ok(Kind::For { words, body })
+        Ok(Kind::For {
+            variable,
+            words,
+            body,
+        })
     }
 
     /// `name`, and perhaps `in` and words.
-    fn loop_values(&mut self) -> Parsed<Vec<Word>> {
+    fn loop_values(&mut self) -> Parsed<(Option<Span>, Vec<Word>)> {
         let variable = self.required_word("a variable's name")?.span;
         if !self.is_bash() && name_length(variable.bytes()) != variable.range().len() {
             return self.refuse(
@@ -105,20 +114,20 @@ impl Parser<'_> {
                 words.push(self.word()?);
             }
         }
-        Ok(words)
+        Ok((Some(variable), words))
     }
 
     fn case(&mut self, opening: Range<usize>) -> Parsed<Kind> {
         let subject = self.required_word("a word")?;
         self.skip_lines()?;
         self.expect("in", opening.clone())?;
-        let mut arms = Vec::new();
+        let (mut patterns, mut arms) = (Vec::new(), Vec::new());
         loop {
             self.skip_lines()?;
             if self.peek().is_none() || self.reserved() == Some("esac") {
                 break;
             }
-            self.patterns()?;
+            patterns.push(self.patterns()?);
             arms.push(self.list_or_nothing()?);
             let goes_on = self.is_bash() && (self.take(";;&") || self.take(";&"));
             if !goes_on && !self.take(";;") {
@@ -126,19 +135,23 @@ impl Parser<'_> {
             }
         }
         self.expect("esac", opening)?;
-        Ok(Kind::Case { subject, arms })
+        Ok(Kind::Case {
+            subject,
+            patterns,
+            arms,
+        })
     }
 
-    fn patterns(&mut self) -> Parsed<()> {
+    fn patterns(&mut self) -> Parsed<Vec<Word>> {
         self.take("(");
-        self.required_word("a pattern")?;
+        let mut patterns = vec![self.required_word("a pattern")?];
         while self.take("|") {
-            self.required_word("a pattern")?;
+            patterns.push(self.required_word("a pattern")?);
         }
         if !self.take(")") {
             return self.unexpected("the `)` behind a pattern");
         }
-        Ok(())
+        Ok(patterns)
     }
 
     /// The inside of `[[ … ]]`, where `<`, `&&` and brackets are the test's own.
@@ -209,6 +222,7 @@ impl Parser<'_> {
         let pipelines = vec![vec![self.command()?]];
         Ok(Kind::Subshell(vec![Chain {
             pipelines,
+            joints: vec![Joint::default()],
             is_background: true,
         }]))
     }

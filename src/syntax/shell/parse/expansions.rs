@@ -12,7 +12,7 @@ impl Parser<'_> {
     pub(super) fn expansion(&mut self, quotes: Quotes, parts: &mut Vec<WordPart>) -> Parsed<()> {
         let start = self.at;
         let is_bash_quote = self.is_bash() && quotes == Quotes::None;
-        let part = match self.rest() {
+        let mut part = match self.rest() {
             [b'`', ..] => self.backquoted(quotes)?,
             [_, b'(', b'(', ..] if self.is_at_dollar_arithmetic()? => {
                 self.opaque(start, |parser, inner| {
@@ -41,6 +41,9 @@ impl Parser<'_> {
             [_, rest @ ..] if name_length(rest) > 0 => self.variable(name_length(rest)),
             _ => return self.take_quoted(1, parts),
         };
+        if let WordPart::Expansion { is_quoted, .. } = &mut part {
+            *is_quoted = quotes != Quotes::None;
+        }
         parts.push(part);
         self.count_word()
     }
@@ -51,6 +54,7 @@ impl Parser<'_> {
         WordPart::Expansion {
             span: self.span(start..self.at),
             commands: Vec::new(),
+            is_quoted: false,
         }
     }
 
@@ -73,7 +77,11 @@ impl Parser<'_> {
                 WordPart::Bare(_) | WordPart::Quoted(_) => {}
             }
         }
-        Ok(WordPart::Expansion { span, commands })
+        Ok(WordPart::Expansion {
+            span,
+            commands,
+            is_quoted: false,
+        })
     }
 
     /// `${ … }`.
@@ -144,6 +152,7 @@ impl Parser<'_> {
         Ok(WordPart::Expansion {
             span: self.span(start..self.at),
             commands,
+            is_quoted: false,
         })
     }
 
@@ -160,7 +169,11 @@ impl Parser<'_> {
             _ => false,
         };
         match commands {
-            Ok(commands) => Ok(WordPart::Expansion { span, commands }),
+            Ok(commands) => Ok(WordPart::Expansion {
+                span,
+                commands,
+                is_quoted: false,
+            }),
             Err(stop) if is_passed_over(&stop.cause) => Ok(WordPart::Unread(span)),
             Err(stop) => Err(stop),
         }

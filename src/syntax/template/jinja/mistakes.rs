@@ -25,6 +25,7 @@ pub fn check(
         conditions += i32::from(tag.keyword == "if") - i32::from(tag.keyword == "endif");
         filters(expression, conditions > 0, body, report);
         joined_line(tag, body, report);
+        joined_to_header(tag, body, report);
         if matches!(tag.keyword, "include" | "import" | "from" | "extends") {
             report
                 .add(
@@ -204,5 +205,27 @@ fn joined_line(tag: &Tag, body: &Span, report: &mut Report) {
                 "put an empty line after this one",
             )
             .severity(Severity::Warning);
+    }
+}
+
+/// `{%-` takes the line break before it, and `trim_blocks` the one after.
+fn joined_to_header(tag: &Tag, body: &Span, report: &mut Report) {
+    let (before, after) = (
+        &body.bytes()[..tag.range.start],
+        &body.bytes()[tag.range.end..],
+    );
+    let is_the_header = before.trim_ascii() == b"#cloud-config"
+        && body.bytes()[tag.range.start..].starts_with(b"{%-");
+    let keeps_its_break = body.bytes()[..tag.range.end].ends_with(b"+%}");
+    let is_text_next = matches!(after, [b'\n', next, ..] if next.is_ascii_alphabetic())
+        && matches!(tag.keyword, "set" | "if" | "for");
+    if is_the_header && !keeps_its_break && is_text_next {
+        let message = "the line breaks around this tag are deleted, so the next line is joined to the header and becomes a comment";
+        report.add(
+            &rules::JINJA,
+            &body.part(tag.range.clone()),
+            message,
+            "write `{%` without the `-`",
+        );
     }
 }

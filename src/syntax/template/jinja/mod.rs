@@ -62,6 +62,13 @@ impl Rendered {
         let cause = error
             .detail()
             .map_or_else(|| error.kind().to_string(), str::to_owned);
+        // The engine notices an open comment only at the end of the text.
+        let closed = memchr::memmem::rfind(span.source.bytes(), b"#}").unwrap_or(0);
+        let opening = memchr::memmem::find(&span.source.bytes()[closed..], b"{#")
+            .filter(|_| cause.contains("end of comment"));
+        let span = opening.map_or(span.clone(), |at| {
+            span.source.span(closed + at..closed + at + 2)
+        });
         let line = span.source.span(span.source.line(span.position().0));
         // Terraform may fill in a part of the tag first.
         let is_open = line.touches_hole() || span.source.bytes()[span.start()..].starts_with(b"${");

@@ -1,0 +1,600 @@
+//! The commands of the units that the payload writes and starts.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Shell;
+use super::arguments::Invocation;
+use super::arguments::{self, Argument, UNKNOWN};
+use super::status::Status;
+use super::variables::Lookup;
+use crate::boot::model::{
+    Action, Change, Doubt, Existing, Fact, File, GuestPath, Mount, Need, Owner, Parents, Reason,
+    Touch, Unit, UnitChange, Unknown, Weight,
+};
+use crate::boot::step::Runner;
+use crate::source::{Span, Src};
+use crate::syntax::chmod;
+use crate::syntax::codec::text::has_word;
+use crate::syntax::unit::{UnitFile, command};
+
+/// What every boot reaches.
+const TARGETS: &str = "multi-user.target default.target basic.target sysinit.target local-fs.target remote-fs.target timers.target \
+    network.target network-online.target sockets.target paths.target first-boot-complete.target";
+
+/// Under these, a command may not see or write the machine's own files.
+const SANDBOXES: &str = "PrivateTmp ProtectSystem ProtectHome ReadOnlyPaths InaccessiblePaths RootDirectory RootImage DynamicUser \
+    TemporaryFileSystem BindPaths PrivateMounts";
+
+/// The folders that systemd makes for a service, and where.
+const FOLDERS: [(&str, &str); 4] = [
+    ("StateDirectory", "/var/lib"),
+    ("LogsDirectory", "/var/log"),
+    ("CacheDirectory", "/var/cache"),
+    ("RuntimeDirectory", "/run"),
+];
+
+/// The lines of a unit and its drop-ins, in order.
+struct Settings(Vec<(String, Argument)>);
+
+impl Settings {
+    /// An empty value takes back those before it.
+    fn all(&self, name: &str) -> Vec<&Argument> {
+        let mut values = Vec::from_iter(
+            self.0
+                .iter()
+                .filter(|(own, _)| own == name)
+                .map(|(_, value)| value),
+        );
+        values.split_off(
+            values
+                .iter()
+                .rposition(|value| value.text.is_empty())
+                .map_or(0, |last| last + 1),
+        )
+    }
+
+    fn get(&self, name: &str) -> Option<&Argument> {
+        self.all(name).pop()
+    }
+
+    fn words(&self, names: &[&str]) -> Vec<String> {
+        names
+            .iter()
+            .flat_map(|name| self.all(name))
+            .flat_map(|value| value.text.split_whitespace())
+            .map(str::to_owned)
+            .collect()
+    }
+}
+
+/// A value that has none of systemd's specifiers.
+fn plain(value: &Argument) -> Argument {
+    if value.text.contains('%') {
+        value.with(value.text.split('%').next().unwrap_or_default().to_owned() + "\0")
+    } else {
+        value.clone()
+    }
+}
+
+impl Shell<'_> {
+    /// The outer `None` is a unit that the payload leaves as it is, the inner one text that is not known.
+    fn settings(&mut self, name: &str) -> Option<Option<Settings>> {
+        let machine = self.replay.now();
+        let nodes = Vec::from_iter(
+            machine
+                .unit_file(name)
+                .map(|(_, node)| node)
+                .into_iter()
+                .chain(machine.drop_ins(name)),
+        );
+        nodes.first()?;
+        let read = |node| {
+            machine
+                .text_of(node, Weight::Failure, &mut self.budget)
+                .filter(|text| {
+                    text.holes().lines_in(0..text.len()).is_empty()
+                        && !text.span(0..1).touches_hole()
+                })
+        };
+        let texts: Option<Vec<Src>> = nodes.iter().map(read).collect();
+        let lines = |text: &Src| {
+            let file = UnitFile::parse(text.text().unwrap_or_default());
+            let line = |line: &crate::syntax::unit::Assignment| {
+                let span = text.span(line.range_of(&line.value));
+                let value = if span.touches_hole() {
+                    arguments::text_of(&span).replace("\\\n", "  ")
+                } else {
+                    line.value.clone()
+                };
+                (line.name.to_owned(), Argument::new(value, &span))
+            };
+            Vec::from_iter(file.assignments.iter().map(line))
+        };
+        Some(texts.map(|texts| Settings(texts.iter().flat_map(lines).collect())))
+    }
+
+    /// What the first boot after Ignition starts. `enabled` are the units' names, each where it is enabled.
+    pub fn start_enabled(&mut self, enabled: &[(String, Span)]) {
+        let mut own = Vec::new();
+        for (name, span) in enabled {
+            match self
+                .settings(name)
+                .filter(|_| self.replay.now().is_enabled(name).value == Some(true))
+            {
+                Some(settings) => own.push((
+                    name.as_str(),
+                    span,
+                    settings.unwrap_or(Settings(Vec::new())),
+                )),
+                None => {}
+            }
+        }
+        let places: HashMap<&str, usize> = own
+            .iter()
+            .enumerate()
+            .map(|(place, (name, ..))| (*name, place))
+            .collect();
+        let mut earlier = vec![Vec::new(); own.len()];
+        for (place, (_, _, settings)) in own.iter().enumerate() {
+            let among = |option| {
+                Vec::from_iter(
+                    settings
+                        .words(&[option])
+                        .iter()
+                        .filter_map(|name| places.get(name.as_str()).copied()),
+                )
+            };
+            earlier[place].extend(among("After"));
+            among("Before")
+                .into_iter()
+                .for_each(|later| earlier[later].push(place));
+        }
+        // By path, the unit that changed it last.
+        let mut changers: HashMap<String, usize> = HashMap::new();
+        for place in in_order(&earlier, |place| own[place].0.ends_with(".mount")) {
+            let (name, span, settings) = &own[place];
+            if self.started_units.contains(*name) {
+                continue;
+            }
+            let first = self.replay.steps.len();
+            let is_wanted = settings
+                .words(&["WantedBy", "RequiredBy"])
+                .iter()
+                .any(|target| has_word(TARGETS, target));
+            let start = |shell: &mut Self| {
+                shell.add_as(
+                    crate::boot::model::RequestedBy::Config,
+                    Action::Unit(Unit {
+                        name: Fact::Known((*name).into(), (*span).clone()),
+                        change: UnitChange::Start,
+                    }),
+                    span,
+                    Vec::new(),
+                );
+                if own.len() > 1 {
+                    shell.replay.machine.expect_new_files(first, span);
+                }
+                shell.start_unit(name, span)
+            };
+            self.as_the_agent(|shell| {
+                if is_wanted {
+                    start(shell)
+                } else {
+                    shell.perhaps(Doubt::at(Reason::Condition, span), start)
+                }
+            });
+            for step in &self.replay.steps[first..] {
+                let Action::File(file) = &step.action else {
+                    continue;
+                };
+                let Some(path) = file
+                    .path
+                    .known()
+                    .filter(|_| !matches!(file.change, Change::Directory { .. }))
+                else {
+                    continue;
+                };
+                if changers
+                    .insert(path.as_str().into(), place)
+                    .is_some_and(|other| other != place && !earlier[place].contains(&other))
+                {
+                    self.replay.machine.cloud_files(
+                        path.as_str(),
+                        self.replay.steps.len(),
+                        &Doubt::at(Reason::Race, &step.span),
+                    );
+                }
+            }
+        }
+    }
+
+    pub(super) fn start_unit(&mut self, name: &str, span: &Span) -> Status {
+        if self.is_dead() || self.depth > crate::source::limits::SHELL_NESTING {
+            return Status::Unknown;
+        }
+        let is_again = !self.started_units.insert(name.into());
+        let Some(settings) = self.settings(name) else {
+            return Status::Success;
+        };
+        let Some(settings) = settings.filter(|_| !is_again || self.repeats_left > 0) else {
+            self.add(Action::Unknown(Unknown::Program), span, Vec::new());
+            return Status::Unknown;
+        };
+        self.depth += 1;
+        self.repeating += usize::from(is_again);
+        self.spend(settings.0.len() + 1);
+        for other in settings.words(&["Requires", "Wants", "BindsTo"]) {
+            if !self.started_units.contains(&other) {
+                self.start_unit(&other, span);
+            }
+        }
+        let is_tested = self.process.is_tested;
+        let run = |shell: &mut Self| {
+            shell.as_the_agent(|shell| {
+                shell.process.is_tested = is_tested;
+                shell.unit(name, &settings, span)
+            })
+        };
+        let status = match self.conditions_hold(&settings) {
+            Some(false) => Status::Success,
+            // One that is still active is started again only by `restart`.
+            Some(true) if !is_again => run(self),
+            _ => self.perhaps(Doubt::at(Reason::Condition, span), run),
+        };
+        self.repeating -= usize::from(is_again);
+        self.depth -= 1;
+        status
+    }
+
+    fn conditions_hold(&self, settings: &Settings) -> Option<bool> {
+        let is_condition = |name: &str| {
+            name.starts_with("Condition") || name.starts_with("Assert") || name == "ExecCondition"
+        };
+        let holds = |(name, value): &(String, Argument)| {
+            let (is_negated, path) = value
+                .text
+                .strip_prefix('!')
+                .map_or((false, value.text.as_str()), |path| (true, path));
+            match name.as_str() {
+                "ConditionFirstBoot" if self.replay.stage.is_ignitions() => {
+                    Some(matches!(path, "true" | "yes"))
+                }
+                // Such as `!/var/lib/%N.stamp`.
+                "ConditionPathExists" if is_negated && path.contains('%') => Some(true),
+                "ConditionPathExists"
+                    if path.starts_with('/') && !path.contains(['%', UNKNOWN]) =>
+                {
+                    let exists = self.replay.now().file(&GuestPath::new(path)?).exists;
+                    let weight = if is_negated && exists.value == Some(false) {
+                        Weight::Program
+                    } else {
+                        Weight::None
+                    };
+                    exists.granting(weight).map(|exists| *exists != is_negated)
+                }
+                _ => None,
+            }
+        };
+        settings
+            .0
+            .iter()
+            .filter(|(name, _)| is_condition(name))
+            .try_fold(true, |all, line| Some(all & holds(line)?))
+    }
+
+    fn unit(&mut self, name: &str, settings: &Settings, span: &Span) -> Status {
+        let (stem, kind) = name.rsplit_once('.').unwrap_or_default();
+        let value = |option| {
+            settings
+                .get(option)
+                .map_or_else(|| Argument::unknown(span), plain)
+        };
+        match kind {
+            "service" => self.service(settings, span),
+            "mount" => {
+                let point = Some(arguments::resolve(&value("Where"), None));
+                let filesystem = value("Type").as_str().map(str::to_owned);
+                self.add_as(
+                    crate::boot::model::RequestedBy::Config,
+                    Mount {
+                        device: value("What").fact(),
+                        point,
+                        filesystem,
+                    }
+                    .into(),
+                    &value("Where").span,
+                    Vec::new(),
+                )
+                .into()
+            }
+            "timer" | "path" | "socket" => {
+                let service = value("Unit")
+                    .as_str()
+                    .map_or_else(|| format!("{stem}.service"), str::to_owned);
+                let is_soon = kind != "timer"
+                    || settings.0.iter().any(|(name, value)| {
+                        name.ends_with("Sec") && name.starts_with("On")
+                            || (name == "OnCalendar" && value.text.contains(['/', 'm']))
+                    });
+                if is_soon && !self.started_units.contains(&service) {
+                    self.in_background(span, |shell| shell.start_unit(&service, span));
+                }
+                Status::Success
+            }
+            _ => Status::Success,
+        }
+    }
+
+    fn service(&mut self, settings: &Settings, span: &Span) -> Status {
+        let mut needs = self.enter(settings);
+        let is_oneshot = settings.get("Type").is_some_and(|kind| kind.is("oneshot"));
+        let is_confined = settings.0.iter().any(|(name, value)| {
+            has_word(SANDBOXES, name) && !matches!(value.text.as_str(), "no" | "false")
+        });
+        let mut status = if is_confined {
+            Status::Unknown
+        } else {
+            Status::Success
+        };
+        for option in ["ExecStartPre", "ExecStart", "ExecStartPost"] {
+            for line in settings.all(option) {
+                let needs = std::mem::take(&mut needs);
+                status = self.provided(status, span, |shell| match option {
+                    "ExecStart" if !is_oneshot => shell.in_subshell(|shell| {
+                        shell.process.is_service = true;
+                        shell.exec_line(line, needs, true);
+                        Status::Success
+                    }),
+                    _ => shell.exec_line(line, needs, false),
+                });
+            }
+        }
+        // systemd stops such a unit as soon as it is done.
+        let stops = is_oneshot
+            && settings
+                .get("RemainAfterExit")
+                .is_none_or(|remains| matches!(remains.text.as_str(), "no" | "false"));
+        for line in ["ExecStop", "ExecStopPost"]
+            .iter()
+            .filter(|_| stops)
+            .flat_map(|option| settings.all(option))
+        {
+            self.perhaps(Doubt::at(Reason::Condition, span), |shell| {
+                shell.exec_line(line, Vec::new(), false)
+            });
+        }
+        status
+    }
+
+    /// Takes on a service's account, folder and environment, and gives what those need.
+    fn enter(&mut self, settings: &Settings) -> Vec<Need> {
+        let mut needs = Vec::new();
+        let user = settings.get("User").map(plain);
+        let is_dynamic = settings.get("DynamicUser").is_some();
+        for (option, parent) in FOLDERS {
+            for folder in settings.all(option).into_iter().flat_map(|value| {
+                value
+                    .text
+                    .split_whitespace()
+                    .map(|name| plain(&value.with(format!("{parent}/{name}"))))
+            }) {
+                let owner = user.as_ref().map(|user| {
+                    user.fact().map(|name| Owner {
+                        user: Some(name.clone()),
+                        group: None,
+                    })
+                });
+                let change = Change::Directory {
+                    existing: Fact::Known(Existing::Kept, folder.span.clone()),
+                };
+                let path = arguments::resolve(&folder, None);
+                let tree = path.known().cloned().map(Touch::Tree);
+                self.add(
+                    File {
+                        owner: owner.filter(|_| !is_dynamic),
+                        parents: Parents::Made,
+                        within: GuestPath::new(parent),
+                        ..File::new(path, change)
+                    }
+                    .into(),
+                    &folder.span,
+                    Vec::new(),
+                );
+                tree.into_iter()
+                    .for_each(|tree| drop(self.add(Action::Touch(tree), &folder.span, Vec::new())));
+            }
+        }
+        if let Some(user) = &user {
+            needs.extend(
+                (!is_dynamic && user.text.parse::<u32>().is_err())
+                    .then(|| Need::Account(user.fact())),
+            );
+            self.become_user(
+                user.as_str()
+                    .filter(|name| !is_dynamic && name.parse::<u32>().is_err()),
+                false,
+            );
+        }
+        if let Some(group) = settings.get("Group").map(plain).filter(|_| !is_dynamic) {
+            needs.push(Need::Group(group.fact()));
+            self.process.runner.has_other_group =
+                Some(&group.text) != user.as_ref().map(|user| &user.text);
+        }
+        self.process.runner.umask = settings
+            .get("UMask")
+            .map_or(Runner::default().umask, |mask| chmod::octal(&mask.text));
+        if let Some(folder) = settings.get("WorkingDirectory").map(plain) {
+            let path = arguments::resolve(&folder, None);
+            self.process.directory = path.known().cloned();
+            needs.push(Need::Folder(path));
+        }
+        for line in settings.all("Environment") {
+            for word in self.exec_words(line, false) {
+                self.assignment(&word, true);
+            }
+        }
+        for file in settings.all("EnvironmentFile") {
+            needs.push(Need::File(arguments::resolve(&plain(file), None)));
+            self.variables.forget_all();
+        }
+        needs
+    }
+
+    fn exec_line(&mut self, line: &Argument, needs: Vec<Need>, keeps_running: bool) -> Status {
+        let mut words = self.exec_words(line, true);
+        let Some(program) = words.first_mut() else {
+            return Status::Unknown;
+        };
+        let name = program
+            .text
+            .trim_start_matches(['@', '-', ':', '+', '!', '|'])
+            .to_owned();
+        let prefixes = program.text[..program.text.len() - name.len()].to_owned();
+        *program = if prefixes.contains(['@', '|']) {
+            Argument::unknown(&program.span)
+        } else {
+            program.with(name)
+        };
+        let status = self.in_subshell(|shell| {
+            shell.process.is_tested |= prefixes.contains('-');
+            if prefixes.contains(['+', '!']) {
+                shell.process.runner.user = Runner::default().user;
+            }
+            let invocation = Invocation {
+                words: &words,
+                span: &line.span,
+                input: None,
+            };
+            shell.run(invocation, needs, |shell, run| {
+                if keeps_running {
+                    shell.in_background(&line.span, run)
+                } else {
+                    run(shell)
+                }
+            })
+        });
+        if prefixes.contains('-') {
+            Status::Success
+        } else {
+            status
+        }
+    }
+
+    /// As systemd splits a line, and fills in its variables.
+    fn exec_words(&self, line: &Argument, has_variables: bool) -> Vec<Argument> {
+        let Ok(words) = command::words(&line.text) else {
+            return vec![Argument::unknown(&line.span)];
+        };
+        let is_as_written = line.text.len() == line.span.range().len();
+        let word = |word: &str| {
+            let range = crate::syntax::range_in(&line.text, word);
+            let span = if is_as_written {
+                line.span.part(range)
+            } else {
+                line.span.clone()
+            };
+            let quote = word
+                .chars()
+                .next()
+                .filter(|first| "\"'".contains(*first) && word.len() > 1 && word.ends_with(*first));
+            let inside = if quote.is_some() {
+                &word[1..word.len() - 1]
+            } else {
+                word
+            };
+            let is_followed = !inside.contains('\\')
+                && !inside.contains(quote.map_or(['"', '\''], |quote| [quote; 2]))
+                && word != ";";
+            let is_variable = has_variables
+                && inside.starts_with('$')
+                && !inside.starts_with("${")
+                && !inside.starts_with("$$")
+                && quote.is_none();
+            if !is_followed || is_variable {
+                return Argument::new(
+                    inside
+                        .split(['\\', '"', '\'', '$', ';'])
+                        .next()
+                        .filter(|start| !start.contains(' '))
+                        .unwrap_or_default()
+                        .to_owned()
+                        + "\0",
+                    &span,
+                );
+            }
+            let offset = usize::from(quote.is_some());
+            let mut pieces = Vec::new();
+            let mut rest = inside;
+            while !rest.is_empty() {
+                let (length, meaning) = self.next_piece(rest, has_variables);
+                let start = offset + inside.len() - rest.len();
+                pieces.push((
+                    if is_as_written {
+                        span.part(start..start + length)
+                    } else {
+                        span.clone()
+                    },
+                    Some(meaning),
+                ));
+                rest = &rest[length..];
+            }
+            Argument {
+                text: pieces
+                    .iter()
+                    .filter_map(|(_, text)| text.as_deref())
+                    .collect(),
+                span,
+                pieces,
+            }
+        };
+        words.into_iter().map(word).collect()
+    }
+
+    /// The length of the text, specifier or variable that comes first, and what it stands for.
+    fn next_piece(&self, text: &str, has_variables: bool) -> (usize, String) {
+        let variable = text
+            .strip_prefix("${")
+            .and_then(|rest| rest.split_once('}'))
+            .filter(|_| has_variables);
+        match (text.as_bytes(), variable) {
+            (_, Some((name, _))) => match self.variables.get(name) {
+                Lookup::Set(value) => (name.len() + 3, value.to_string()),
+                Lookup::Unset => (name.len() + 3, UNKNOWN.into()),
+            },
+            ([b'%', b'%', ..], _) => (2, "%".into()),
+            ([b'$', b'$', ..], _) if has_variables => (2, "$".into()),
+            ([b'%', letter, ..], _) if letter.is_ascii_alphabetic() => (2, UNKNOWN.into()),
+            _ => {
+                let length = text
+                    .char_indices()
+                    .skip(1)
+                    .find(|(_, letter)| "%$".contains(*letter))
+                    .map_or(text.len(), |(at, _)| at);
+                (length, text[..length].into())
+            }
+        }
+    }
+}
+
+/// Each place after those that are to come before it. Those that `is_early` picks start.
+fn in_order(earlier: &[Vec<usize>], is_early: impl Fn(usize) -> bool) -> Vec<usize> {
+    let (early, late): (Vec<usize>, Vec<usize>) =
+        (0..earlier.len()).partition(|&place| is_early(place));
+    let mut stack = Vec::from_iter(
+        early
+            .into_iter()
+            .chain(late)
+            .rev()
+            .map(|place| (place, false)),
+    );
+    let (mut order, mut seen) = (Vec::new(), HashSet::new());
+    while let Some((place, is_ready)) = stack.pop() {
+        if is_ready {
+            order.push(place);
+        } else if seen.insert(place) {
+            stack.push((place, true));
+            stack.extend(earlier[place].iter().map(|&other| (other, false)));
+        }
+    }
+    order
+}

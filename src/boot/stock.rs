@@ -1,0 +1,233 @@
+//! What is at a path before any payload has run, and what well-known packages add.
+//!
+//! No list could hold every file of every image. So a path is taken to be free unless its name is one that images use.
+
+use super::images::{Image, Names};
+use crate::syntax::codec::text::has_word;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shipped {
+    /// Every image has it, as root's.
+    Folder,
+    /// Most images have it.
+    UsualFolder,
+    UsualFile,
+    Unknown,
+    /// Its name is none that images use.
+    Unlikely,
+    /// It lies where the makers of images put nothing.
+    Nothing,
+}
+
+const FOLDERS: &str = "/ /etc /var /usr /opt /home /root /tmp /srv /mnt /run /dev /proc /sys /etc/ssh /etc/profile.d \
+    /etc/sysctl.d /etc/systemd /etc/systemd/system /etc/security /etc/pam.d /usr/bin /usr/sbin /usr/lib /usr/share /usr/local \
+    /usr/local/bin /var/lib /var/log /var/tmp /var/cache";
+
+const USUAL_FOLDERS: &str = "/boot /media /dev/shm /run/lock /var/opt /var/spool /var/backups /var/home /var/srv /var/mnt \
+    /var/roothome /var/usrlocal /var/usrlocal/bin /etc/opt /etc/default /etc/skel /etc/init.d /etc/sudoers.d /etc/cron.d \
+    /etc/cron.daily /etc/logrotate.d /etc/modprobe.d /etc/modules-load.d /etc/tmpfiles.d /etc/security/limits.d \
+    /etc/ssh/sshd_config.d /etc/ssh/ssh_config.d /etc/ssl /etc/ssl/certs /etc/udev /etc/udev/rules.d /etc/ld.so.conf.d \
+    /etc/systemd/network /etc/systemd/user /etc/systemd/system/multi-user.target.wants /etc/cloud /etc/cloud/cloud.cfg.d \
+    /usr/lib/systemd /usr/lib/systemd/system /usr/local/sbin /usr/local/lib /usr/local/etc /usr/local/share /usr/local/src \
+    /usr/src /var/lib/cloud /var/lib/cloud/scripts /var/lib/cloud/scripts/per-boot /var/lib/cloud/scripts/per-once \
+    /var/lib/cloud/scripts/per-instance /root/.ssh";
+
+/// Those of one family, after the names of its images.
+const FAMILY_FOLDERS: [(&str, &str); 2] = [
+    (
+        "debian ubuntu",
+        "/etc/apt /etc/apt/sources.list.d /etc/apt/apt.conf.d /etc/apt/preferences.d /etc/apt/trusted.gpg.d /etc/netplan \
+         /etc/update-motd.d /usr/share/keyrings /usr/local/share/ca-certificates /var/lib/apt /var/lib/apt/lists",
+    ),
+    (
+        "amazon-linux rhel fedora fcos rhcos",
+        "/etc/yum.repos.d /etc/sysconfig /etc/pki /etc/pki/ca-trust/source/anchors /etc/selinux",
+    ),
+];
+
+const USUAL_FILES: &str = "/etc/passwd /etc/group /etc/shadow /etc/hosts /etc/hostname /etc/fstab /etc/profile /etc/environment \
+    /etc/sudoers /etc/ssh/sshd_config /etc/ssh/ssh_config /etc/login.defs /etc/security/limits.conf /etc/issue /etc/shells \
+    /etc/nsswitch.conf /root/.bashrc /dev/null /dev/zero /dev/urandom /dev/stdin";
+
+/// What may be a link to somewhere else, so that writing it leaves the link.
+const LINKS: &str = "/etc/resolv.conf /etc/localtime /etc/os-release /etc/mtab /etc/motd /etc/default/locale /etc/vconsole.conf \
+    /etc/locale.conf /etc/sysctl.d/99-sysctl.conf /etc/sysconfig/selinux /etc/rc.local /etc/init.d";
+
+/// In these, images have more names than any list could hold.
+const CROWDED: &str = "/usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/include /usr/src /boot /dev /proc /sys \
+    /etc/ssl/certs /etc/pam.d /etc/security /etc/skel /var/lib/cloud /var/lib/apt /var/lib/apt/lists";
+
+const LEFT_EMPTY: &str = "/ /opt /srv /mnt /home /media /tmp /usr/local/bin /usr/local/sbin /usr/local/src /var/opt /var/srv /var/mnt";
+
+/// The first words of the names that images use in their other folders.
+const NAMES: &str = include_str!("stock_names.txt");
+
+/// Those among them that stand in the folders that are otherwise empty.
+const VENDORS: &str = "aws amazon cfn microsoft azure omi google oracle oci unified rh digitalocean containerd cni bin sbin lib \
+    lib64 lib32 libx32 boot snap lost swap swapfile local afs sysroot ostree oem resource systemd cloud tmp vmlinuz initrd dataloss";
+
+pub fn at(path: &str, images: &[&Image]) -> Shipped {
+    if has_word(FOLDERS, path) {
+        return Shipped::Folder;
+    }
+    if is_usual_folder(path, images) {
+        return Shipped::UsualFolder;
+    }
+    if has_word(USUAL_FILES, path) {
+        return Shipped::UsualFile;
+    }
+    let mut splits = path
+        .rmatch_indices('/')
+        .map(|(at, _)| (&path[..at.max(1)], &path[at + 1..]));
+    let is_known =
+        |(folder, _): &(&str, &str)| has_word(FOLDERS, folder) || is_usual_folder(folder, images);
+    let (folder, below) = splits.find(is_known).unwrap_or(("/", path));
+    let name = below.split('/').next().unwrap_or_default();
+    let word = words(name).next().unwrap_or_default().to_ascii_lowercase();
+    let is_an_images_home = || {
+        folder.ends_with("/home")
+            && images
+                .iter()
+                .any(|image| image.default_users.has(name) || image.accounts.has(name))
+    };
+    if has_word(CROWDED, folder) || name.starts_with('.') || is_an_images_home() {
+        return Shipped::Unknown;
+    }
+    match has_word(LEFT_EMPTY, folder) {
+        true if has_word(VENDORS, &word) => Shipped::Unknown,
+        true => Shipped::Nothing,
+        false if has_word(NAMES, &word) => Shipped::Unknown,
+        false => Shipped::Unlikely,
+    }
+}
+
+/// A payload that uses one family's folder is taken to be for that family.
+fn is_usual_folder(path: &str, images: &[&Image]) -> bool {
+    let has_it = |(family, folders): &(&str, &str)| {
+        has_word(folders, path) && images.iter().any(|image| has_word(family, image.name))
+    };
+    has_word(USUAL_FOLDERS, path) || FAMILY_FOLDERS.iter().any(has_it)
+}
+
+/// Whether the repositories of one of these images are known to have a package. Each paragraph starts with the images' names.
+pub fn has_package(name: &str, images: &[&Image]) -> bool {
+    let mut lists = include_str!("stock_packages.txt")
+        .split("\n\n")
+        .filter_map(|paragraph| paragraph.split_once(':'));
+    lists.any(|(family, names)| {
+        has_word(names, name) && images.iter().any(|image| has_word(family, image.name))
+    })
+}
+
+/// `word` is the first of a unit's name.
+pub fn is_usual_unit(word: &str, images: &[&Image]) -> bool {
+    const BY_FAMILY: [(&str, &str); 3] = [
+        (
+            "debian ubuntu",
+            "ssh cron apt unattended networking snapd ufw",
+        ),
+        (
+            "amazon-linux rhel fedora",
+            "crond chronyd firewalld amazon NetworkManager",
+        ),
+        (
+            "fcos rhcos flatcar",
+            "docker containerd podman zincati locksmithd update chronyd NetworkManager",
+        ),
+    ];
+    let has_it = |(family, units): &(&str, &str)| {
+        has_word(units, word) && images.iter().any(|image| has_word(family, image.name))
+    };
+    has_word("sshd rsyslog systemd dbus getty fstrim", word) || BY_FAMILY.iter().any(has_it)
+}
+
+pub fn may_be_a_link(path: &str) -> bool {
+    has_word(LINKS, path)
+}
+
+/// Of a folder that every image has. `None` where images differ.
+pub fn mode_of(folder: &str) -> Option<u32> {
+    match folder {
+        "/tmp" | "/var/tmp" => Some(0o1777),
+        "/" | "/root" | "/proc" | "/sys" | "/usr/bin" | "/usr/sbin" | "/usr/lib" | "/var/log"
+        | "/etc/sysctl.d" => None,
+        _ => Some(0o755),
+    }
+}
+
+/// The links that lead to the same place on every image.
+pub const LINKED_FOLDERS: [(&str, &str); 5] = [
+    ("/bin", "/usr/bin"),
+    ("/sbin", "/usr/sbin"),
+    ("/lib", "/usr/lib"),
+    ("/var/run", "/run"),
+    ("/var/lock", "/run/lock"),
+];
+
+/// The runs of letters in a name.
+pub fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|c: char| !c.is_ascii_alphabetic())
+        .filter(|word| !word.is_empty())
+}
+
+/// The words by which a package and the files or accounts that it brings can be told to belong together.
+pub fn telling_words(name: &str) -> impl Iterator<Item = &str> {
+    const COMMON: &str = "server client common core tools utils dev devel lib python cli agent bin sbin conf config local etc var \
+        usr opt srv log share service system default base data full minimal extra extras plugin linux release";
+    words(name).filter(|word| word.len() > 1 && !has_word(COMMON, word))
+}
+
+/// What a package is known to bring on every image that has it.
+pub struct Brought {
+    packages: &'static str,
+    pub folders: Names,
+    /// Those that only Debian's and Ubuntu's build has.
+    pub debian_folders: Names,
+    pub groups: Names,
+}
+
+const fn row(packages: &'static str, lists: &'static [&'static str; 3]) -> Brought {
+    const fn one(list: &'static &'static str) -> Names {
+        Names(std::slice::from_ref(list))
+    }
+    Brought {
+        packages,
+        folders: one(&lists[0]),
+        debian_folders: one(&lists[1]),
+        groups: one(&lists[2]),
+    }
+}
+
+const PACKAGES: [Brought; 6] = [
+    row(
+        "nginx nginx-light nginx-full nginx-core nginx-extras",
+        &[
+            "/etc/nginx /etc/nginx/conf.d /usr/share/nginx/html /var/log/nginx",
+            "/etc/nginx/sites-available /etc/nginx/sites-enabled /etc/nginx/snippets /var/www /var/www/html",
+            "",
+        ],
+    ),
+    row(
+        "apache2",
+        &[
+            "/etc/apache2 /etc/apache2/sites-available /etc/apache2/sites-enabled /etc/apache2/conf-available /var/www /var/www/html",
+            "",
+            "",
+        ],
+    ),
+    row(
+        "httpd",
+        &[
+            "/etc/httpd /etc/httpd/conf /etc/httpd/conf.d /var/www /var/www/html",
+            "",
+            "apache",
+        ],
+    ),
+    row("docker.io docker-ce moby-engine", &["", "", "docker"]),
+    row("haproxy", &["/etc/haproxy", "", "haproxy"]),
+    row("fail2ban", &["/etc/fail2ban /etc/fail2ban/jail.d", "", ""]),
+];
+
+pub fn brought_by(package: &str) -> Option<&'static Brought> {
+    PACKAGES.iter().find(|row| has_word(row.packages, package))
+}

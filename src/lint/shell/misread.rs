@@ -1,0 +1,349 @@
+//! Shell that parses, and means something else.
+
+use std::collections::HashMap;
+
+use super::Reading;
+use crate::boot::shell::is_known_program;
+use crate::diagnostic::wording::quote;
+use crate::diagnostic::{Report, rules};
+use crate::source::Span;
+use crate::syntax::codec::text::has_word;
+use crate::syntax::shell::{Kind, Statement, Word, WordPart};
+use crate::syntax::template;
+
+/// Where it is, what comes of it, and what to do.
+type Slip = (Span, String, String);
+
+const UNIT_VERBS: &str = "start stop restart reload enable disable status daemon-reload";
+const APT_VERBS: &str = "install update upgrade remove autoremove dist-upgrade";
+const COMMON_PROGRAMS: &str = "sudo echo mkdir chmod chown systemctl apt-get curl wget export useradd usermod docker touch service";
+
+pub fn check(reading: &Reading, report: &mut Report) {
+    let commands = reading.script.commands();
+    let functions: HashMap<&[u8], &Span> = commands
+        .iter()
+        .rev()
+        .filter_map(|command| match &command.kind {
+            Kind::Function { name, .. } => Some((name.bytes(), name)),
+            _ => None,
+        })
+        .collect();
+    for statement in &reading.statements {
+        let line = statement.command.span.line();
+        // Another program's directive is no command.
+        if statement
+            .words
+            .first()
+            .is_some_and(|word| word.span.touches_hole())
+            || line.range().len() > 4096
+            || is_directive(&line.text())
+        {
+            continue;
+        }
+        let slip = match functions.get(statement.name()) {
+            Some(definition) => before_its_definition(statement, definition),
+            None => [assignment, test, typography, quoted_whole, misspelt]
+                .iter()
+                .find_map(|find| find(statement)),
+        };
+        if let Some((span, message, help)) = slip {
+            report.add(&rules::MISREAD, &span, message, help);
+        }
+    }
+}
+
+fn is_directive(line: &str) -> bool {
+    ["{%", "<%", "%{", "{{"]
+        .iter()
+        .any(|mark| line.contains(mark))
+        || template::holds_name_in_brackets(line)
+}
+
+fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+fn before_its_definition(statement: &Statement, definition: &Span) -> Option<Slip> {
+    let call = &statement.words.first()?.span;
+    let is_early = !statement.context.is_in_function
+        && call.source.id() == definition.source.id()
+        && call.start() < definition.start();
+    let message = format!(
+        "the function {} is defined only further down, so it is not found here",
+        quote(&call.text())
+    );
+    (is_early && !is_known_program(&call.text())).then(|| {
+        (
+            call.clone(),
+            message,
+            "move its definition above this line".into(),
+        )
+    })
+}
+
+fn assignment(statement: &Statement) -> Option<Slip> {
+    let Kind::Simple { assignments, words } = &statement.command.kind else {
+        return None;
+    };
+    let is_declared = matches!(statement.name(), b"export" | b"local" | b"readonly");
+    let own = &words[usize::from(is_declared)..];
+    let first = own.first()?.span.text();
+    let help = |name: &str| format!("write `{name}=VALUE`, with no blank and no `$`");
+    if let [name, sign, ..] = own
+        && is_name(&first)
+        && (is_declared || !is_known_program(&first))
+        && sign.span.bytes().starts_with(b"=")
+        && !sign.span.bytes().starts_with(b"==")
+    {
+        let outcome = if is_declared {
+            "nothing"
+        } else {
+            "nothing, and is run as a command"
+        };
+        return Some((
+            name.span.clone(),
+            format!(
+                "with a blank before `=`, {} is assigned {outcome}",
+                quote(&first)
+            ),
+            help(&first),
+        ));
+    }
+    if let Some((name, _)) = first
+        .strip_prefix('$')
+        .and_then(|rest| rest.split_once('='))
+        .filter(|(name, _)| is_name(name) && !is_declared)
+    {
+        return Some((
+            own[0].span.clone(),
+            format!(
+                "with `$` before it, {} is not assigned, and this is run as a command",
+                quote(name)
+            ),
+            help(name),
+        ));
+    }
+    let empty = assignments.last().filter(|word| {
+        word.span.bytes().ends_with(b"=") && word.parts.len() == 1 && own.len() == 1
+    })?;
+    let is_a_value = first.starts_with(['"', '\'', '`'])
+        || first.starts_with("$(")
+        || first.starts_with(|c: char| c.is_ascii_digit());
+    let name = empty.span.text().trim_end_matches('=').to_owned();
+    is_a_value.then(|| {
+        (
+            empty.span.clone(),
+            format!(
+                "with a blank after `=`, {} is assigned nothing, and its value is run as a command",
+                quote(&name)
+            ),
+            help(&name),
+        )
+    })
+}
+
+fn test(statement: &Statement) -> Option<Slip> {
+    let (first, rest) = statement.words.split_first()?;
+    let (name, last) = (
+        first.span.text(),
+        rest.last().map(|word| word.span.text()).unwrap_or_default(),
+    );
+    let apart = "put a blank on each side of `[`, `]` and the operator".to_owned();
+    if name != "[" {
+        let is_glued = name
+            .trim_start_matches('[')
+            .starts_with(['$', '-', '"', '!'])
+            && name.starts_with('[')
+            && last.ends_with(']');
+        return is_glued.then(|| {
+            (
+                first.span.clone(),
+                format!("{} is looked for as a command", quote(&name)),
+                apart,
+            )
+        });
+    }
+    if last != "]" {
+        let is_sure =
+            !statement.command.span.touches_hole() && !rest.last().is_some_and(is_an_expansion);
+        return is_sure.then(|| {
+            (
+                statement.command.span.clone(),
+                "this test does not end in a `]` of its own, so it always fails".into(),
+                format!("{apart}, and join two tests as `[ a ] && [ b ]`"),
+            )
+        });
+    }
+    let has_bare_sign = |word: &Word| {
+        word.parts.len() > 1
+            && word
+                .parts
+                .iter()
+                .any(|part| matches!(part, WordPart::Bare(span) if span.bytes().contains(&b'=')))
+    };
+    match rest {
+        [only, _] if has_bare_sign(only) => Some((
+            only.span.clone(),
+            "without blanks this is one word, so the test always passes".into(),
+            apart,
+        )),
+        [left, operator, right, _]
+            if has_word("-eq -ne -lt -le -gt -ge", &operator.span.text()) =>
+        {
+            let is_text = |word: &&Word| {
+                word.literal().is_some_and(|text| {
+                    text.starts_with(char::is_alphabetic) && !template::holds_marker(&text)
+                })
+            };
+            let text = [left, right].into_iter().find(is_text)?;
+            Some((
+                text.span.clone(),
+                format!(
+                    "{} compares numbers, so with this text the test always fails",
+                    quote(&operator.span.text())
+                ),
+                "compare text with `=` or `!=`".into(),
+            ))
+        }
+        _ => None,
+    }
+}
+
+fn is_an_expansion(word: &Word) -> bool {
+    matches!(word.parts[..], [WordPart::Expansion { .. }])
+}
+
+/// What a word processor makes of dashes and quotes.
+fn typography(statement: &Statement) -> Option<Slip> {
+    if statement.command.span.bytes().is_ascii() {
+        return None;
+    }
+    let only_tells = matches!(statement.name(), b"echo" | b"printf" | b"logger")
+        && statement.command.redirections.is_empty()
+        && !statement.context.feeds_pipe;
+    let mut parts = statement
+        .command
+        .words()
+        .filter(|_| !only_tells)
+        .flat_map(|word| word.parts.iter().map(move |part| (word, part)));
+    parts.find_map(|(word, part)| {
+        let WordPart::Bare(span) = part else {
+            return None;
+        };
+        let text = span.text();
+        let is_dash = span.start() == word.span.start()
+            && text.strip_prefix(['–', '—']).is_some_and(|rest| {
+                rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '-')
+            });
+        let what = match is_dash {
+            true => "dash, so it starts no option",
+            false if text.contains(['“', '”', '‘']) => {
+                "quote, which the shell takes for a letter"
+            }
+            false => return None,
+        };
+        Some((
+            span.clone(),
+            format!("this has a typographic {what}"),
+            "type it again with the plain ASCII sign".into(),
+        ))
+    })
+}
+
+fn quoted_whole(statement: &Statement) -> Option<Slip> {
+    let [word] = statement.words else {
+        return None;
+    };
+    let text = word.span.text();
+    let inside = text.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])?;
+    let (program, _) = inside.split_once(' ')?;
+    let starts_its_line = word
+        .span
+        .line()
+        .text()
+        .trim_start()
+        .starts_with(&*text.lines().next()?);
+    (is_known_program(program)
+        && starts_its_line
+        && word.span.start() == statement.command.span.start())
+    .then(|| {
+        (
+            word.span.clone(),
+            "in quotes, this whole line is looked for as the name of one program".into(),
+            "remove the outer quotes".into(),
+        )
+    })
+}
+
+fn misspelt(statement: &Statement) -> Option<Slip> {
+    let arguments = statement.arguments();
+    let words = &statement.words[statement.words.len() - arguments.len()..];
+    let operands = Vec::from_iter(
+        words
+            .iter()
+            .zip(&arguments)
+            .filter(|(_, text)| text.as_ref().is_none_or(|text| !text.starts_with('-'))),
+    );
+    let text = |index: usize| operands.get(index)?.1.as_deref();
+    let instead = |index: usize, what: &str, meant: &str| {
+        Some((
+            operands[index].0.span.clone(),
+            format!("{} is {what}", quote(text(index)?)),
+            format!("did you mean `{meant}`?"),
+        ))
+    };
+    let verbs = match text(0)? {
+        "systemctl" => UNIT_VERBS,
+        "apt" | "apt-get" | "yum" | "dnf" => APT_VERBS,
+        "service" if has_word(UNIT_VERBS, text(1)?) && !has_word(UNIT_VERBS, text(2)?) => {
+            return instead(
+                1,
+                "where the service's name belongs",
+                &format!("service {} {}", text(2)?, text(1)?),
+            );
+        }
+        program if is_known_program(program) => return None,
+        program => {
+            return instead(
+                0,
+                "no program that images have",
+                COMMON_PROGRAMS
+                    .split(' ')
+                    .find(|known| is_swap(program, known))?,
+            );
+        }
+    };
+    let verb = text(1).filter(|verb| {
+        !has_word(verbs, verb)
+            && operands.len()
+                == arguments
+                    .iter()
+                    .filter(|text| text.as_deref() != Some("-y"))
+                    .count()
+    })?;
+    if let Some(meant) = verbs.split(' ').find(|known| {
+        known.len() > 5 && strsim::osa_distance(verb, known) == 1 || is_swap(verb, known)
+    }) {
+        return instead(1, "none of this program's commands", meant);
+    }
+    let is_swapped = verbs == UNIT_VERBS
+        && operands.len() == 3
+        && has_word("start stop restart reload enable status", text(2)?);
+    is_swapped.then(|| {
+        instead(
+            1,
+            "where the verb belongs",
+            &format!("systemctl {} {verb}", text(2)?),
+        )
+    })?
+}
+
+/// Two neighbouring letters have changed places.
+fn is_swap(written: &str, meant: &str) -> bool {
+    written.len() == meant.len()
+        && strsim::osa_distance(written, meant) == 1
+        && strsim::levenshtein(written, meant) == 2
+}
