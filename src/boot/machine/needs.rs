@@ -91,7 +91,8 @@ fn of_file(file: &File) -> Vec<Need> {
             ..
         } => return vec![Need::File(path()), Need::Entry(path())],
         Change::Write { .. } => vec![Need::NoFolder(path()), Need::Writable(path())],
-        Change::Directory { .. } | Change::Link { .. } => vec![Need::Entry(path())],
+        Change::Directory { .. } => vec![Need::Creation(path())],
+        Change::Link { .. } => vec![Need::Entry(path())],
         Change::HardLink { target } => vec![Need::File(target.clone()), Need::Entry(path())],
         Change::Copy { from, manner } => {
             let mut needs = vec![
@@ -211,17 +212,24 @@ impl Moment<'_> {
             Need::Root(_) if runner.user.is_some() => Verdict::Unmet,
             Need::Root(_) => Verdict::Unknown,
             Need::Readable(Fact::Known(path, _)) => self.allows(path, 0o4, runner),
-            Need::Writable(Fact::Known(path, _)) if !self.file(path).is_free() => {
+            Need::Writable(Fact::Known(path, _)) if self.file(path).exists.value == Some(true) => {
                 self.allows(path, 0o2, runner)
             }
-            Need::Writable(Fact::Known(path, _)) | Need::Entry(Fact::Known(path, _)) => {
-                let mut above = std::iter::successors(Some(path.parent()), |path| {
+            Need::Creation(Fact::Known(path, _)) if self.file(path).exists.value == Some(true) => {
+                Verdict::Met(None)
+            }
+            Need::Writable(Fact::Known(path, _)) | Need::Creation(Fact::Known(path, _)) => {
+                let mut upwards = std::iter::successors(Some(path.clone()), |path| {
                     (path.as_str() != "/").then(|| path.parent())
                 });
-                above
-                    .find(|folder| !self.file(folder).is_free())
-                    .map_or(Verdict::Unknown, |folder| self.allows(&folder, 0o2, runner))
+                let folder = upwards
+                    .find(|path| self.file(path).exists.granting(Weight::Package) != Some(&false));
+                match folder.filter(|folder| self.file(folder).exists.value == Some(true)) {
+                    Some(folder) => self.allows(&folder, 0o2, runner),
+                    None => Verdict::Unknown,
+                }
             }
+            Need::Entry(Fact::Known(path, _)) => self.allows(&path.parent(), 0o2, runner),
             Need::Ownership(Fact::Known(path, _)) => self.is_so(
                 &self
                     .file(path)

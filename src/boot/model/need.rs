@@ -19,6 +19,8 @@ pub enum Need {
     Writable(Fact<GuestPath>),
     /// The right to add this name to its folder, or to take it away.
     Entry(Fact<GuestPath>),
+    /// The same, unless something is there already.
+    Creation(Fact<GuestPath>),
     /// The right to change its mode.
     Ownership(Fact<GuestPath>),
     Vacant(Fact<GuestPath>),
@@ -62,6 +64,7 @@ impl Need {
             | Self::Readable(path)
             | Self::Writable(path)
             | Self::Entry(path)
+            | Self::Creation(path)
             | Self::Ownership(path)
             | Self::Vacant(path) => path.span(),
             Self::Account(name)

@@ -201,7 +201,11 @@ fn failure<'a>(boot: &'a Boot, step: &Step, need: &Need) -> Option<Lack<'a>> {
     let guest = boot.before(step);
     let is_about_rights = matches!(
         need,
-        Need::Writable(_) | Need::Entry(_) | Need::Ownership(_) | Need::Readable(_)
+        Need::Writable(_)
+            | Need::Entry(_)
+            | Need::Creation(_)
+            | Need::Ownership(_)
+            | Need::Readable(_)
     );
     let granted = match need {
         _ if is_about_rights => Weight::Program,
@@ -298,6 +302,7 @@ fn failure<'a>(boot: &'a Boot, step: &Step, need: &Need) -> Option<Lack<'a>> {
         ),
         Need::Writable(Fact::Known(path, _))
         | Need::Entry(Fact::Known(path, _))
+        | Need::Creation(Fact::Known(path, _))
         | Need::Ownership(Fact::Known(path, _))
         | Need::Readable(Fact::Known(path, _)) => lack(
             &rules::PERMISSION,

@@ -158,11 +158,14 @@ fn why_empty(
             .iter()
             .any(|program| contains(program.text.bytes(), &format!("{name}=")))
     };
-    if options.is_sent_by_host
-        && options.basis != Basis::Guessed
-        && !used.is_fatal
-        && !is_set_somewhere()
-    {
+    let may_be_the_images = !boot.is_image_named()
+        && (boot.guests.is_own_build
+            || ["DIR", "HOME", "ROOT"]
+                .iter()
+                .any(|ending| name.ends_with(ending)));
+    let is_all_seen =
+        options.basis != Basis::Guessed && options.is_sent_by_host && !may_be_the_images;
+    if is_all_seen && !used.is_fatal && !is_set_somewhere() {
         let help = if used.is_in_here_document {
             "write `\\$` for each `$` that is to stay, or quote the end word as in `<<'EOF'`"
         } else {
@@ -174,7 +177,7 @@ fn why_empty(
             None,
         ));
     }
-    (used.is_fatal && options.basis != Basis::Guessed).then(|| {
+    (used.is_fatal && (is_all_seen || !options.is_found)).then(|| {
         (
             format!("nothing sets {shown}, so under `set -u` the script ends here"),
             "set it first, or give it a default as in `${NAME:-}`",

@@ -252,7 +252,14 @@ impl Evaluator<'_, '_> {
                 let strings = Type::Map(Type::String.into());
                 let variables = convert(&variables, &strings, &mut self.context.budget)
                     .unwrap_or(Data::UNKNOWN.at(span));
-                self.render_file(&template, &variables)
+                let rendered = self.render_file(&template, &variables);
+                // As a resource it is from before 0.12, when `%{` was plain text.
+                if source.kind == "resource" {
+                    self.traces
+                        .problems
+                        .retain(|found| !found.span.bytes().starts_with(b"%{"));
+                }
+                rendered
             }
             _ => Err(Stop::Unknown),
         }
