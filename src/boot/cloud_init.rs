@@ -1,5 +1,7 @@
 //! Replays cloud-init: boothooks, then each module in its turn.
 
+use std::ops::Range;
+
 use super::modules::{self, Work};
 use super::shell::Shell;
 use crate::agent::{header, script};
@@ -20,6 +22,8 @@ pub struct Script {
     /// The type of its part, or `None` for a list of commands, whose text lacks its `#!` line.
     pub content_type: Option<&'static str>,
     pub text: Src,
+    /// The numbers of its steps.
+    pub steps: Range<usize>,
 }
 
 impl Script {
@@ -164,11 +168,13 @@ impl CloudInit<'_, '_> {
         let Some(text) = cloud_config::script(&entry.value) else {
             return self.unknown(Unknown::Program, &entry.key.span);
         };
+        let first = self.shell.replay.steps.len();
         self.shell.commands(&text);
         self.started.push(Script {
             name: key.into(),
             content_type: None,
             text,
+            steps: first..self.shell.replay.steps.len(),
         });
     }
 
@@ -187,11 +193,13 @@ impl CloudInit<'_, '_> {
                 is_runcmd_due = false;
             }
             if !self.is_lost(index, &name) {
+                let first = self.shell.replay.steps.len();
                 self.shell.executable(part.text());
                 self.started.push(Script {
                     name,
                     content_type: Some(content_type),
                     text: part.text().clone(),
+                    steps: first..self.shell.replay.steps.len(),
                 });
             }
         }

@@ -29,7 +29,7 @@ pub use guest::{Answer, Guest};
 pub use guest_files::{GuestFile, guest_files, writes};
 pub use images::{Guests, Image, Launch, Processor};
 pub use modules::WRITE_FILES;
-pub use modules::{stage_of_key, switched_off};
+pub use modules::{keys_of, stage_of_key, switched_off};
 pub use placing::{Turn, new_folders};
 pub use step::{Stage, Step};
 

@@ -112,6 +112,19 @@ const MODULES: &[Module] = {
     ]
 };
 
+/// The keys that are not named after their module, or in its row.
+const KEYS: [(&str, &str); 9] = [
+    ("users", "users_groups"),
+    ("groups", "users_groups"),
+    ("runcmd", "scripts_user"),
+    ("fs_setup", "disk_setup"),
+    ("swap", "mounts"),
+    ("chpasswd", "set_passwords"),
+    ("password", "set_passwords"),
+    ("ssh_authorized_keys", "ssh"),
+    ("packages", "package_update_upgrade_install"),
+];
+
 /// The key with which a config replaces each stage's list of modules.
 const LISTS: [(Stage, &str); 3] = [
     (Stage::Network, "cloud_init_modules"),
@@ -185,16 +198,10 @@ pub struct Turn {
 
 /// The stage in which a top-level key of cloud-config takes effect, where one module has it.
 pub fn stage_of_key(key: &str) -> Option<Stage> {
-    let name = match key {
-        "users" | "groups" => "users_groups",
-        "runcmd" => "scripts_user",
-        "fs_setup" => "disk_setup",
-        "swap" => "mounts",
-        "chpasswd" | "password" => "set_passwords",
-        "ssh_authorized_keys" => "ssh",
-        "packages" => "package_update_upgrade_install",
-        other => other,
-    };
+    let name = KEYS
+        .iter()
+        .find(|(own, _)| *own == key)
+        .map_or(key, |(_, module)| module);
     let has_it = |module: &&Module| {
         module.name == name
             || matches!(module.work, Work::Applies(keys) | Work::Installs(keys) if keys.contains(&key))
@@ -278,4 +285,20 @@ fn listed(list: &Node) -> Vec<&'static Module> {
         }
     }
     modules
+}
+
+/// The top-level keys of cloud-config that a module acts on.
+pub fn keys_of(module: &str) -> Vec<&'static str> {
+    let listed = KEYS
+        .iter()
+        .filter(|(_, own)| *own == module)
+        .map(|(key, _)| *key);
+    let own = MODULES
+        .iter()
+        .filter(|own| own.name == module)
+        .flat_map(|own| match &own.work {
+            Work::Applies(keys) | Work::Installs(keys) => keys,
+            _ => std::slice::from_ref(&own.name),
+        });
+    listed.chain(own.copied()).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::machine::{Machine, Moment, Verdict, needs_of};
 use super::model::{Action, Certainty, Doubt, Doubts, Need, Reason, RequestedBy, Task};
-use super::step::{Runner, Stage, Step};
+use super::step::{InScript, Runner, Stage, Step};
 use crate::source::Span;
 use crate::syntax::template::Variants;
 
@@ -22,6 +22,7 @@ pub struct Circumstances {
     pub doubts: Doubts,
     pub runner: Runner,
     pub is_tested: bool,
+    pub in_script: InScript,
 }
 
 impl<'a> Replay<'a> {
@@ -81,6 +82,7 @@ impl<'a> Replay<'a> {
             doubts: doubts.and(doubt.as_ref()),
             runner: how.runner,
             is_tested: how.is_tested,
+            in_script: how.in_script,
             needs,
             unmet,
         };

@@ -59,9 +59,20 @@ pub struct Step {
     pub runner: Runner,
     /// The script goes on after its failure, so it may be meant to fail.
     pub is_tested: bool,
+    pub in_script: InScript,
     pub needs: Vec<Need>,
     /// The place among its needs of one that is surely not met. Then it has no effect.
     pub unmet: Option<usize>,
+}
+
+/// How a step stands in the script that takes it.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct InScript {
+    /// How many scripts and functions are under way.
+    pub depth: usize,
+    /// Under `set -e`.
+    pub ends_it_on_failure: bool,
+    pub is_in_trap: bool,
 }
 
 /// The process that takes a step. `None` is not known.

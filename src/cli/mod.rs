@@ -12,6 +12,7 @@ macro_rules! examples {
 
 mod compress;
 mod convert;
+mod diagnose;
 mod diff;
 mod explain;
 mod generate;
@@ -90,6 +91,9 @@ enum Command {
     /// Answer a goss file from the payload alone, without a launch
     #[command(after_long_help = examples!("userdata test --spec goss.yaml --image debian web/", "userdata test --spec goss.yaml --format junit user-data"))]
     Test(test::Args),
+    /// Find the line that failed, from the logs of a boot
+    #[command(after_long_help = examples!("userdata diagnose --log cloud-init-output.log user-data", "userdata diagnose --log cloud-init.tar.gz web/", "userdata diagnose --log console.json main.tf"))]
+    Diagnose(diagnose::Args),
 
     /// Compare what two payloads hold, however they are encoded
     #[command(after_long_help = examples!("userdata diff old.b64 new.mime", "userdata diff running.b64 web/ --var-file prod.tfvars", "terraform show -json plan | userdata diff --plan -"))]
@@ -185,6 +189,7 @@ fn dispatch(command: Command) -> Result<Outcome> {
         Command::Validate(args) => return validate::run(&args),
         Command::Inspect(args) => return inspect::run(&args),
         Command::Test(args) => return test::run(&args),
+        Command::Diagnose(args) => return diagnose::run(&args),
         Command::Diff(args) => return diff::run(&args),
         Command::Convert(args) => return convert::run(&args),
         Command::Terraform => return terraform::run(),

@@ -191,6 +191,13 @@ rules! {
     POLICY = "policy/violated" Error;
     TEST_FAILED = "test/failed" Error;
     TEST_UNDECIDED = "test/undecided" Error;
+    COMMAND_FAILED = "log/command-failed" Error;
+    IGNORED_FAILURE = "log/ignored-failure" Warning;
+    STEP_FAILED = "log/step-failed" Error;
+    UNIT_FAILED = "log/unit-failed" Error;
+    CONFIG_REFUSED = "log/config-refused" Error;
+    UNEXPLAINED = "log/unexplained" Error;
+    INCOMPLETE = "log/incomplete" Error;
 
     PRIVATE_KEY = "secret/private-key" Warning;
     PLAIN_PASSWORD = "secret/password" Warning;

@@ -10,6 +10,8 @@ mod boots;
 #[cfg(feature = "cli")]
 pub mod convert;
 #[cfg(feature = "cli")]
+pub mod diagnose;
+#[cfg(feature = "cli")]
 pub mod diff;
 pub mod finding;
 #[cfg(feature = "cli")]

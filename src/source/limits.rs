@@ -2,6 +2,8 @@
 
 pub const INPUT_BYTES: usize = 32 << 20;
 pub const DECODED_BYTES: usize = 64 << 20;
+/// Of one log, or of an archive of logs once it is unpacked.
+pub const LOG_BYTES: usize = 256 << 20;
 pub const LAYERS: usize = 16;
 pub const NESTING: usize = 128;
 /// Enough for every reader at the deepest nesting that is allowed.
@@ -22,6 +24,7 @@ pub const SHELL_REPEATS: usize = 50_000;
 pub enum Limit {
     Input,
     Decoded,
+    Log,
     Layers,
     Nesting,
     Parts,
@@ -39,6 +42,7 @@ impl Limit {
         match self {
             Self::Input => "the input is over the limit of 32 MiB",
             Self::Decoded => "the decoded content is over the limit of 64 MiB",
+            Self::Log => "the log is over the limit of 256 MiB",
             Self::Layers => "the payload is over the limit of 16 layers",
             Self::Nesting => "the document is nested deeper than the limit of 128 levels",
             Self::Parts => "the payload is over the limit of 10,000 parts",
@@ -60,6 +64,7 @@ impl Limit {
                 "check that this is the right file, and fetch large content at boot instead"
             }
             Self::Findings => "mend those that are reported, and check it again",
+            Self::Log => "keep the part from the start of the boot that failed",
             Self::Layers => "encode the payload once",
             Self::Nesting => "flatten the document",
             Self::Parts => "combine the parts",

@@ -1,8 +1,8 @@
 //! Readers of text, whichever agent it is for.
 //!
 //! `doc` reads YAML, JSON and TOML, and `codec` MIME and the encodings. `template` finds placeholders and branches, and
-//! `secret` finds and masks secrets. The others read what stands inside a config: shell, units and written files. It may
-//! import from `diagnostic` and `source`.
+//! `secret` finds and masks secrets. `goss` reads a test, and `log` the logs of a boot. The others read what stands
+//! inside a config: shell, units and written files. It may import from `diagnostic` and `source`.
 
 pub mod chmod;
 pub mod codec;
@@ -12,6 +12,8 @@ pub mod doc;
 mod fault;
 pub mod goss;
 pub mod lines;
+#[cfg(feature = "cli")]
+pub mod log;
 pub mod secret;
 pub mod sed;
 pub mod shell;

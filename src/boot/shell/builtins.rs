@@ -261,6 +261,7 @@ impl Shell<'_> {
         } in std::mem::take(&mut self.process.traps)
         {
             let flow = std::mem::replace(&mut self.flow, Flow::Goes);
+            self.process.is_in_trap = true;
             let run = |shell: &mut Self| shell.read(&handler, None);
             if is_at_exit && is_sure {
                 run(self);

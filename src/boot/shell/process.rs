@@ -11,7 +11,7 @@ use crate::boot::model::{
     Action, Certainty, Doubt, Doubts, GuestPath, Need, Reason, RequestedBy, Scope, Task, Unknown,
 };
 use crate::boot::replay::Circumstances;
-use crate::boot::step::Runner;
+use crate::boot::step::{InScript, Runner};
 use crate::source::limits::Limit;
 use crate::source::{Span, Src};
 use crate::syntax::shell::{Command, Dialect};
@@ -24,6 +24,7 @@ pub struct Process {
     pub earlier_directory: Option<GuestPath>,
     pub has_pushed: bool,
     pub traps: Vec<Trap>,
+    pub is_in_trap: bool,
     pub runner: Runner,
     pub dialect: Option<Dialect>,
     pub exits_on_error: Option<bool>,
@@ -168,6 +169,12 @@ impl Shell<'_> {
             doubts: self.current_doubts(),
             runner: self.process.runner.clone(),
             is_tested: self.process.is_tested,
+            in_script: InScript {
+                depth: self.calls.len(),
+                ends_it_on_failure: self.process.exits_on_error == Some(true)
+                    && !self.process.ignores_errors,
+                is_in_trap: self.process.is_in_trap,
+            },
         };
         self.replay.add(task, needs, how)
     }

@@ -3,6 +3,7 @@
 //! Human output carries colour codes, which the stream drops unless it is a terminal. Users' text goes through
 //! `printable` first.
 
+pub mod diagnosis;
 pub mod diff;
 pub mod explain;
 mod github;

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::sources::Sources;
-use super::{Pack, Request};
+use super::{Destination, Pack, Request};
 use crate::boot::Arrival;
 use crate::diagnostic::{Severity, rules};
 use crate::ops::finding::{Messages, Refusal, WithMessages, refusal};
@@ -50,14 +50,40 @@ pub fn load_with(
     parse_options: ParseOptions,
     messages: &mut Messages,
 ) -> Result<Loaded> {
+    loaded(selection, input, parse_options, false, messages)
+}
+
+/// For a payload that has been launched, whatever `pack` has against it.
+pub fn load_forced(
+    selection: &Selection,
+    input: &Input,
+    files: &dyn Files,
+    messages: &mut Messages,
+) -> Result<Loaded> {
+    loaded(selection, input, ParseOptions::new(files), true, messages)
+}
+
+fn loaded(
+    selection: &Selection,
+    input: &Input,
+    parse_options: ParseOptions,
+    force: bool,
+    messages: &mut Messages,
+) -> Result<Loaded> {
     let files = parse_options.files;
     let is_folder = |fragment: &Fragment| fragment.path().is_some_and(|path| files.is_folder(path));
     match input {
-        Input::File(path) if files.is_folder(path) => folder(path, selection, files, messages),
+        Input::File(path) if files.is_folder(path) => packed(
+            Fragment::Path(path.clone()),
+            selection,
+            force,
+            files,
+            messages,
+        ),
         Input::Only(all)
             if all.len() == 1 && (is_folder(&all[0]) || !selection.variables.is_empty()) =>
         {
-            packed(all[0].clone(), selection, files, messages)
+            packed(all[0].clone(), selection, force, files, messages)
         }
         _ => Ok(Loaded {
             root: selection.load_with(input, parse_options, messages)?,
@@ -72,12 +98,19 @@ pub fn folder(
     files: &dyn Files,
     messages: &mut Messages,
 ) -> Result<Loaded> {
-    packed(Fragment::Path(path.to_owned()), selection, files, messages)
+    packed(
+        Fragment::Path(path.to_owned()),
+        selection,
+        false,
+        files,
+        messages,
+    )
 }
 
 fn packed(
     fragment: Fragment,
     selection: &Selection,
+    force: bool,
     files: &dyn Files,
     messages: &mut Messages,
 ) -> Result<Loaded> {
@@ -93,6 +126,10 @@ fn packed(
             allow: vec![rules::OVER_LIMIT.id.into()],
             files_dir: selection.files_dir.clone(),
             ..CheckSettings::default()
+        },
+        destination: Destination {
+            force,
+            ..Destination::default()
         },
         settings_near: path,
         ..Request::default()

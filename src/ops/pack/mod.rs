@@ -20,7 +20,7 @@ mod verify;
 
 pub use fit::{Compress, Packed};
 pub use ignition::combine;
-pub use load::{Loaded, folder as load_folder, load, load_with};
+pub use load::{Loaded, folder as load_folder, load, load_forced, load_with};
 pub use openshift::Manifest;
 pub use sources::Sources;
 

@@ -23,6 +23,7 @@ impl Lowering<'_> {
             name: heat::USER_PART.into(),
             content_type: Some(header::SCRIPT),
             text,
+            steps: 0..0,
         }));
         let mut previous = None;
         for script in self
