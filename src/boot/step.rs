@@ -68,7 +68,7 @@ pub struct Step {
 /// How a step stands in the script that takes it.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct InScript {
-    /// How many scripts and functions are under way.
+    /// How many scripts, functions and units are under way.
     pub depth: usize,
     /// Under `set -e`.
     pub ends_it_on_failure: bool,

@@ -2,16 +2,20 @@
 //!
 //! The texts are Markdown, a file per group: a `### id` heading, prose, then the two examples as code blocks.
 
-pub const GROUPS: [&str; 19] = [
+pub const GROUPS: [&str; 23] = [
     include_str!("explanations/syntax.md"),
     include_str!("explanations/schema.md"),
     include_str!("explanations/boot.md"),
     include_str!("explanations/replay.md"),
+    include_str!("explanations/commands.md"),
     include_str!("explanations/shell.md"),
     include_str!("explanations/unit.md"),
     include_str!("explanations/file.md"),
     include_str!("explanations/merge.md"),
     include_str!("explanations/template.md"),
+    include_str!("explanations/policy.md"),
+    include_str!("explanations/test.md"),
+    include_str!("explanations/log.md"),
     include_str!("explanations/secret.md"),
     include_str!("explanations/size.md"),
     include_str!("explanations/storage.md"),

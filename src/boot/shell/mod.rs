@@ -50,6 +50,7 @@ pub struct Shell<'a> {
     seen: HashMap<SpanId, Span>,
     calls: Vec<SpanId>,
     started_units: HashSet<String>,
+    units_under_way: usize,
     /// How many commands are around the next one, in all the scripts under way.
     depth: usize,
     reading: Reading,
@@ -120,6 +121,7 @@ impl<'a> Shell<'a> {
             seen: HashMap::new(),
             calls: Vec::new(),
             started_units: HashSet::new(),
+            units_under_way: 0,
             depth: 0,
             reading: Reading::default(),
             process: Process::default(),

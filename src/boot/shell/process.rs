@@ -42,6 +42,8 @@ pub struct Process {
     pub is_tested: bool,
     /// `set -e` does not count here.
     pub ignores_errors: bool,
+    /// As in `name=$(…)` under `set -e`, which takes on the status of what is substituted.
+    pub is_in_fatal_assignment: bool,
 }
 
 #[derive(Clone)]
@@ -93,6 +95,10 @@ impl Frame {
 }
 
 impl Process {
+    pub fn ends_on_failure(&self) -> bool {
+        self.exits_on_error == Some(true) && !self.ignores_errors
+    }
+
     fn keep_what_is_in(&mut self, other: &Self) {
         fn agree<T: PartialEq>(own: &mut Option<T>, other: &Option<T>) {
             if own != other {
@@ -170,9 +176,9 @@ impl Shell<'_> {
             runner: self.process.runner.clone(),
             is_tested: self.process.is_tested,
             in_script: InScript {
-                depth: self.calls.len(),
-                ends_it_on_failure: self.process.exits_on_error == Some(true)
-                    && !self.process.ignores_errors,
+                depth: self.calls.len() + self.units_under_way,
+                ends_it_on_failure: self.process.ends_on_failure()
+                    || self.process.is_in_fatal_assignment,
                 is_in_trap: self.process.is_in_trap,
             },
         };

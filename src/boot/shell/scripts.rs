@@ -119,6 +119,7 @@ impl Shell<'_> {
                 has_pipefail: false,
                 refuses_unset: false,
                 ignores_errors: false,
+                is_in_fatal_assignment: false,
                 arguments: Some(start.arguments.into()),
                 functions: Rc::default(),
                 traps: Vec::new(),

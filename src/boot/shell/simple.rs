@@ -53,6 +53,8 @@ impl<'r> Shell<'r> {
             false => self.arguments(words),
         };
         let mut saved = Vec::new();
+        let is_fatal = words.is_empty() && self.process.ends_on_failure();
+        let outer = std::mem::replace(&mut self.process.is_in_fatal_assignment, is_fatal);
         for word in assignments {
             let value = self.value(word);
             let name = value.text.split(['=', '+', '[']).next().unwrap_or_default();
@@ -61,6 +63,7 @@ impl<'r> Shell<'r> {
             );
             self.assignment(&value, !arguments.is_empty());
         }
+        self.process.is_in_fatal_assignment = outer;
         // Without a program, the status is that of the last substitution.
         let substituted = std::mem::replace(&mut self.last_status, earlier);
         let status = match &arguments[..] {

@@ -117,17 +117,16 @@ impl Shell<'_> {
     pub fn start_enabled(&mut self, enabled: &[(String, Span)]) {
         let mut own = Vec::new();
         for (name, span) in enabled {
-            match self
+            let settings = self
                 .settings(name)
-                .filter(|_| self.replay.now().is_enabled(name).value == Some(true))
-            {
-                Some(settings) => own.push((
+                .filter(|_| self.replay.now().is_enabled(name).value == Some(true));
+            own.extend(settings.map(|settings| {
+                (
                     name.as_str(),
                     span,
                     settings.unwrap_or(Settings(Vec::new())),
-                )),
-                None => {}
-            }
+                )
+            }));
         }
         let places: HashMap<&str, usize> = own
             .iter()
@@ -221,6 +220,7 @@ impl Shell<'_> {
             return Status::Unknown;
         };
         self.depth += 1;
+        self.units_under_way += 1;
         self.repeating += usize::from(is_again);
         self.spend(settings.0.len() + 1);
         for other in settings.words(&["Requires", "Wants", "BindsTo"]) {
@@ -242,6 +242,7 @@ impl Shell<'_> {
             _ => self.perhaps(Doubt::at(Reason::Condition, span), run),
         };
         self.repeating -= usize::from(is_again);
+        self.units_under_way -= 1;
         self.depth -= 1;
         status
     }

@@ -12,9 +12,18 @@ const LONGEST_QUOTE: usize = 300;
 /// A run of base64 this long may be a key that the machine made or fetched.
 const LONG_RUN: usize = 32;
 
+const CAUSES: [&str; 5] = [
+    ": No such process",
+    ": No such file or directory",
+    ": Permission denied",
+    ": unbound variable",
+    ": parameter not set",
+];
+
 /// By what the log says, in lower case. The first that fits is given.
 #[rustfmt::skip]
-const ADVICE: [(&[&str], &str); 22] = [
+const ADVICE: &[(&[&str], &str)] = &[
+    (&["has no attribute", "is undefined", "could not render jinja"], "check the name against `cloud-init query --all` on such a machine, or give it a `default`"),
     (&["overwrite is false"], "set `overwrite: true` on it, or choose another path"),
     (&["unbound variable", "parameter not set", "parameter null"], "set the variable first, or give it a default as in `${NAME:-value}`; a boot has no login environment"),
     (&["bad substitution"], "fill the placeholder in before the launch; for bash's own forms, start the script with `#!/bin/bash`"),
@@ -27,6 +36,7 @@ const ADVICE: [(&[&str], &str); 22] = [
     (&["could not resolve", "no such host", "failed to connect", "connection refused", "network is unreachable"], "check the address, and that the machine can reach it at that point of the boot"),
     (&["404", "403", "resource not found", "forbidden", "release file", "result: not found"], "check the address, and that the machine is allowed to read it"),
     (&["not in gzip format", "gzip: invalid", "not a gzipped", "not look like a tar", "incorrect padding"], "the data is not in the form that is stated; check how it is encoded, or what the download returned"),
+    (&["chpasswd", "usermod: user", "usermod: group", "useradd: group"], "make the account or group before this step, or check its name"),
     (&["unknown user", "invalid user", "invalid group", "name not found", "no such user", "user credentials", "group credentials"], "make the account or group first; in `write_files`, add `defer: true`"),
     (&["already exists", "not unique", "file exists", " exists - "], "it is taken already, by the image or an earlier step; choose another, or skip the step where it is there"),
     (&["unit "], "check the unit's name, and that it is written or installed before this step"),
@@ -41,7 +51,15 @@ const ADVICE: [(&[&str], &str); 22] = [
 
 /// One line that is safe to show. Backticks would end the quotation.
 fn quotation(text: &str, mask: &Mask) -> String {
-    let mut text = mask.text(text).replace('`', "'");
+    // After a word such as "credentials:", the system's own words would be taken for a secret.
+    let cause = CAUSES
+        .into_iter()
+        .find(|cause| text.ends_with(cause))
+        .unwrap_or_default();
+    let mut text = mask
+        .text(&text[..text.len() - cause.len()])
+        .replace('`', "'")
+        + cause;
     if !mask.is_off() {
         let is_random = |run: &str| {
             run.len() >= LONG_RUN
@@ -109,7 +127,7 @@ pub fn report(blame: &Blame, lint: &Report, mask: &Mask, report: &mut Report) {
     );
     let place = Place::of(&suspect.span);
     let mistake = known_mistake(lint, |found| place.overlaps(&Place::of(&found.span)));
-    let said = quoted.to_lowercase();
+    let said = blame.said.text.to_lowercase();
     let by_words = ADVICE
         .iter()
         .find(|(words, _)| words.iter().any(|word| said.contains(word)))

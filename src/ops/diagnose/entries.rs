@@ -2,6 +2,7 @@
 
 use super::blame::{Case, Suspect};
 use super::output::words;
+use crate::payload::provider::Agent;
 use crate::source::Span;
 use crate::syntax::doc::Node;
 
@@ -124,7 +125,10 @@ impl Case<'_> {
         let texts = self
             .layers
             .iter()
-            .filter(|layer| layer.children().is_empty())
+            .filter(|layer| {
+                layer.children().is_empty()
+                    || layer.kind().agent() == Agent::Ignition && !layer.documents().is_empty()
+            })
             .map(|layer| &layer.source);
         let mut found = texts
             .flat_map(|text| {

@@ -18,7 +18,7 @@ const SUBJECTS: [(&str, &str, &str); 9] = [
     ),
     ("configure users|user \"", "passwd.users", "name"),
     (
-        "create files|createFiles|writing file",
+        "create files:|createFiles|writing file",
         "storage.files storage.directories storage.links",
         "path",
     ),
@@ -134,7 +134,11 @@ pub fn explain(run: &Ignition, case: &Case) -> Option<Blame> {
         Blame::new(
             &rules::STEP_FAILED,
             "Ignition failed",
-            &said.with(said.text.trim_start_matches("Ignition failed: ")),
+            &said.with(
+                said.text
+                    .trim_start_matches("Ignition failed: ")
+                    .trim_start_matches("failed to create files: "),
+            ),
         )
         .at(suspect)
         .loss(loss),

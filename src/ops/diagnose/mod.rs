@@ -1,18 +1,22 @@
 //! `diagnose`: from the logs of a boot to the lines of the payload that failed.
 //!
-//! `modules`, `scripts`, `ignition` and `units` each explain one kind of trouble, as a `Blame`. They find a config's entry
-//! with `entries`, and a command with `output` and `silence`. `advice` words the result.
+//! `refusals`, `modules`, `scripts`, `ignition` and `units` each explain one kind of trouble, as a `Blame`. They find a
+//! config's entry with `entries`, and a command with `complaints` and `silence`. `advice` words the result.
 
 mod advice;
 mod blame;
 mod commands;
+mod complaints;
 mod entries;
 mod ignition;
 mod modules;
 mod output;
+mod refusals;
 mod scripts;
+mod share;
 mod silence;
 mod texts;
+mod troubles;
 mod units;
 
 use std::cmp::Reverse;
@@ -32,7 +36,7 @@ use crate::diagnostic::{Report, Severity, rules};
 use crate::payload::Layer;
 use crate::payload::provider::Agent;
 use crate::source::limits::LOG_BYTES;
-use crate::source::{Files, is_stream};
+use crate::source::{Files, Span, is_stream};
 use crate::syntax::log::{Line, Logs};
 use crate::syntax::secret::{Mask, Secrets};
 use blame::{Blame, Case};
@@ -95,11 +99,11 @@ pub fn diagnose(request: &Request, files: &dyn Files) -> Result<WithMessages<Dia
         }
         let roots = loaded.roots();
         // A log may repeat a secret without the name that gives it away.
-        let secrets = Vec::from_iter(
-            roots
-                .iter()
-                .flat_map(|root| [root.secret_spans(), root.label.sensitive.clone()].concat()),
-        );
+        let secrets = Vec::from_iter(roots.iter().flat_map(|root| {
+            let mut written = root.secret_spans();
+            written.retain(|span| !is_computed(span));
+            [written, root.label.sensitive.clone()].concat()
+        }));
         let mask = Mask::new(request.secrets, HashSet::new(), &secrets);
         let mut report = Report::default();
         blames
@@ -110,6 +114,14 @@ pub fn diagnose(request: &Request, files: &dyn Files) -> Result<WithMessages<Dia
             findings: finding::findings(&report, &roots, request.secrets, Detail::Snippets),
         })
     })
+}
+
+/// Its words are those of a command or a variable, and not those of the secret.
+fn is_computed(value: &Span) -> bool {
+    let text = value.text();
+    text.starts_with(['$', '`']) && !text[1..].starts_with(|c: char| c.is_ascii_digit())
+        || text.contains("$(")
+        || text.contains("${")
 }
 
 /// Gives the first line of the first log too, to stand for them all.

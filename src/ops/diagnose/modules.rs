@@ -1,49 +1,16 @@
-//! What cloud-init says of a config that it refuses, and of the modules that fail on it.
+//! The modules of cloud-init that fail, and the entry of the config at which each does.
 
 use super::blame::{Blame, Case, Suspect};
 use super::entries::{self, mention};
-use super::scripts::is_about_a_script;
+use super::refusals;
+use super::troubles::{PACKAGES, is_about_a_script, module_of, starts_with_any};
 use crate::boot::model::{Action, Fact};
 use crate::boot::{Step, keys_of};
 use crate::diagnostic::wording::{count, quote};
 use crate::diagnostic::{Severity, rules};
 use crate::syntax::doc::Node;
-use crate::syntax::log::{CloudInit, Line, Trouble, Weight, between, number_after};
+use crate::syntax::log::{CloudInit, Line, Trouble, Weight, between};
 
-/// The modules behind the warnings that do not name theirs.
-const WARNINGS: [(&str, &str); 9] = [
-    (
-        "Failed to create user |Failed to create group |Unable to add group member|Failed to disable password|Failed to write sudoers|Failed to set password for|Invalid doas|Not unlocking",
-        "users_groups",
-    ),
-    (
-        "Failed to set passwords|No default or defined user to change",
-        "set_passwords",
-    ),
-    (
-        "Failure when attempting to install|Package update failed|Package upgrade failed|Failed to install packages|Failed to update package",
-        PACKAGES,
-    ),
-    (
-        "Cannot create fstype|Failed during filesystem operation|Failed partitioning|Invalid disk definition|Invalid file system",
-        "disk_setup",
-    ),
-    (
-        "Activate mounts|Activating mounts|Failed to make '|failed to setup swap|Mount option ",
-        "mounts",
-    ),
-    (
-        "Undecodable permissions|No path provided to write|Unknown encoding type|Failed to retrieve contents",
-        "write_files",
-    ),
-    ("Failed to shellify", "runcmd"),
-    (
-        "Failed to set the hostname|Failed to update the hostname|Failed to non-persistently adjust",
-        "set_hostname",
-    ),
-    ("Applying SSH credentials failed", "ssh"),
-];
-const PACKAGES: &str = "package_update_upgrade_install";
 /// These fail too once an account is missing.
 const NEED_ACCOUNTS: [&str; 4] = [
     "ssh",
@@ -54,100 +21,13 @@ const NEED_ACCOUNTS: [&str; 4] = [
 /// No more of what a module left undone is named.
 const MOST_NAMED: usize = 4;
 
-/// How cloud-init refuses a part: its words, what that means, and the rules of `validate` that know the place.
-struct Refusal(&'static str, &'static str, &'static [&'static str]);
-
-const REFUSALS: [Refusal; 8] = [
-    Refusal(
-        "Failed loading yaml blob|Failed at merging in cloud config|Unexpected failure parsing userdata",
-        "cloud-init could not read a cloud-config",
-        &[
-            "syntax/yaml",
-            "syntax/not-a-mapping",
-            "syntax/text-encoding",
-            "syntax/empty",
-            "boot/jsonp",
-            "merge",
-        ],
-    ),
-    Refusal(
-        "Unhandled non-multipart|Unhandled unknown content-type",
-        "cloud-init did not recognise the user-data",
-        &[
-            "syntax/header",
-            "boot/unhandled-type",
-            "boot/encoding-layers",
-            "boot/undeclared-encoding",
-            "host/encoding",
-            "syntax",
-        ],
-    ),
-    Refusal(
-        "Ignoring jinja template|Failed to render template|Ignoring unrendered",
-        "cloud-init could not render a template",
-        &["boot/jinja"],
-    ),
-    Refusal(
-        "Could not render jinja template variables",
-        "cloud-init could not fill in a variable",
-        &["boot/jinja"],
-    ),
-    Refusal(
-        "Failed decompressing payload",
-        "cloud-init could not unpack a part",
-        &["syntax/damaged-layer"],
-    ),
-    Refusal(
-        "Fetching from |Consuming user data failed",
-        "cloud-init could not fetch an include",
-        &["boot/include"],
-    ),
-    Refusal(
-        "Used fallback datasource",
-        "cloud-init found no datasource",
-        &[],
-    ),
-    Refusal(
-        SCHEMA,
-        "cloud-init has a complaint about the config",
-        &["schema"],
-    ),
-];
-const SCHEMA: &str = "cloud-config failed schema validation|Invalid cloud-config provided";
-
-fn starts_with_any(text: &str, starts: &str) -> bool {
-    starts.split('|').any(|start| text.starts_with(start))
-}
-
-fn module_of(trouble: &Trouble) -> Option<&str> {
-    trouble.module.as_deref().or_else(|| {
-        WARNINGS
-            .iter()
-            .find(|(starts, _)| starts_with_any(&trouble.line.text, starts))
-            .map(|(_, module)| *module)
-    })
-}
-
-pub fn is_about_packages(trouble: &Trouble) -> bool {
-    matches!(module_of(trouble), Some(PACKAGES | "apt_configure"))
-}
-
 pub fn explain(run: &CloudInit, case: &Case) -> Vec<Blame> {
-    let mut blames = Vec::new();
     let mut troubles = Vec::from_iter(
         run.troubles
             .iter()
             .filter(|trouble| !is_about_a_script(trouble)),
     );
-    for refusal in &REFUSALS {
-        let said = Vec::from_iter(
-            troubles.extract_if(.., |trouble| starts_with_any(&trouble.line.text, refusal.0)),
-        );
-        blames.extend(
-            said.first()
-                .map(|trouble| refused(refusal, &trouble.line, case)),
-        );
-    }
+    let mut blames = refusals::take_from(&mut troubles, case);
     let mut strays = Vec::new();
     while let Some(first) = troubles.first().copied() {
         let Some(module) = module_of(first) else {
@@ -219,73 +99,6 @@ pub fn explain(run: &CloudInit, case: &Case) -> Vec<Blame> {
             }
         })
         .collect()
-}
-
-fn refused(Refusal(words, what, known): &Refusal, said: &Line, case: &Case) -> Blame {
-    let text = said.text.as_str();
-    let blame = Blame::new(
-        &rules::CONFIG_REFUSED,
-        *what,
-        &said.with(text.lines().next().unwrap_or_default()),
-    )
-    .turn(0);
-    if *words == SCHEMA {
-        let suspect = case.mistake_named(known);
-        let severity = if suspect.is_some() {
-            Severity::Warning
-        } else {
-            Severity::Note
-        };
-        return blame
-            .at(suspect)
-            .severity(severity)
-            .loss("it went on with what it could use")
-            .help("`sudo cloud-init schema --system` on the machine says more");
-    }
-    if known.is_empty() {
-        return blame
-            .loss("the user-data never arrived")
-            .help("check that the machine can reach its metadata service or its seed");
-    }
-    let in_tag =
-        |name: &str| case.line_with(name, |line| line.contains("{{") || line.contains("{%"));
-    let by_name = || {
-        let name = between(text, "no attribute '", "'")
-            .or(between(text, "': '", "'"))
-            .or(between(text, ": '", "' is undefined"))
-            .or(between(text, "named '", "'"))?;
-        in_tag(name)
-    };
-    let by_number = || {
-        let mut parts = case.layers.iter().filter(|layer| {
-            layer.template().is_some() || layer.source.bytes().starts_with(b"## template")
-        });
-        let (part, number) = (
-            parts.next().filter(|_| parts.next().is_none())?,
-            number_after(text, "on line ")?,
-        );
-        (1..=part.source.position(part.source.len()).0)
-            .contains(&number)
-            .then(|| Suspect::new(&part.source.span(part.source.line(number)), false))
-    };
-    let by_start = || {
-        case.layers
-            .last()
-            .filter(|_| text.starts_with("Unhandled non"))
-            .map(|layer| Suspect::new(&layer.source.first_line(), false))
-    };
-    let suspect = by_name()
-        .or_else(|| case.mistake_named(known))
-        .or_else(by_number)
-        .or_else(|| case.line_spoken_of(text))
-        .or_else(by_start);
-    blame
-        .at(suspect)
-        .loss(if text.starts_with("Could not render") {
-            "a stand-in took its place"
-        } else {
-            "nothing in that part ran"
-        })
 }
 
 /// A module, and all that the logs say against it.
@@ -506,7 +319,10 @@ impl Module<'_> {
             .filter(|step| step.module == self.name);
         let name = |step: &Step| match &step.action {
             Action::File(file) => file.path.known().map(|path| quote(path.as_str())),
-            Action::Account(account) => account.user.known().map(|user| quote(user.name())),
+            Action::Account(account) => account.user.known().map(|user| match user.name() {
+                "default" => "the default user".into(),
+                name => quote(name),
+            }),
             _ => None,
         };
         let mut names = Vec::from_iter(

@@ -3,7 +3,7 @@
 use super::blame::{Blame, Case, Place, Suspect};
 use super::commands::Commands;
 use super::output::Output;
-use super::scripts::{Failure, Part};
+use super::share::{Failure, Share};
 use super::texts;
 use crate::boot::model::{Action, Unit, UnitChange};
 use crate::diagnostic::rules;
@@ -189,7 +189,7 @@ fn in_script(
         exit: exit.as_ref(),
         is_named: true,
     };
-    let part = Part {
+    let part = Share {
         output: &output,
         case,
         commands: own.clone(),

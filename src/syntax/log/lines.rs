@@ -213,7 +213,9 @@ pub fn tells_of_an_error(text: &str) -> bool {
     });
     let is_mild = ["warning", "Warning", "W: ", "NOTICE", "notice", "debconf: "]
         .iter()
-        .any(|word| text.contains(word));
+        .any(|word| text.contains(word))
+        // `sha256sum` calls its failure a warning.
+        && !text.ends_with("did NOT match");
     (FINDER.is_match(text) || text.starts_with("E: ") || text.starts_with("curl: (")) && !is_mild
 }
 
