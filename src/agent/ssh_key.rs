@@ -27,6 +27,9 @@ pub fn fault(line: &str) -> Option<Fault> {
     let (Some(kind), Some(key)) = (words.next(), words.next()) else {
         return Some(Fault::NoKey);
     };
+    if is_type(&key) && line.split_whitespace().any(is_whole) {
+        return Some(Fault::WrongType);
+    }
     if is_whole(key) {
         let comment = line
             .split_once(key)

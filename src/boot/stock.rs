@@ -101,6 +101,64 @@ pub fn at(path: &str, images: &[&Image]) -> Shipped {
     }
 }
 
+/// The folder of the images' own that `folder` is one slip of the keyboard away from.
+pub fn folder_meant(folder: &str) -> Option<&'static str> {
+    const SHORTEST: usize = 12;
+    let all = || {
+        [FOLDERS, USUAL_FOLDERS]
+            .into_iter()
+            .chain(FAMILY_FOLDERS.map(|(_, folders)| folders))
+            .flat_map(str::split_whitespace)
+    };
+    let is_near = |known: &&str| {
+        known.len() >= SHORTEST
+            && known.len().abs_diff(folder.len()) <= 1
+            && strsim::osa_distance(known, folder) == 1
+    };
+    all().find(is_near).filter(|_| {
+        !all().any(|known| known == folder) && !folder.ends_with(|c: char| c.is_ascii_digit())
+    })
+}
+
+/// Programs that scripts often take for granted: the images that lack each, and the words of packages that may bring it along.
+const LACKING: [(&str, &str, &str); 7] = [
+    (
+        "git",
+        "debian amazon-linux rhel",
+        "docker ansible gitlab jenkins golang devscripts tig gh etckeeper composer development build buildah podman npm nodejs cargo gettext rpm",
+    ),
+    (
+        "unzip",
+        "debian ubuntu",
+        "zip composer php maven jdk jre java docker dev development desktop build libreoffice cpanminus texlive",
+    ),
+    (
+        "docker",
+        "debian ubuntu amazon-linux rhel",
+        "moby podman containerd ecs",
+    ),
+    (
+        "pip pip3",
+        "debian ubuntu",
+        "python ansible awscli pipx virtualenv",
+    ),
+    ("npm", "debian ubuntu amazon-linux rhel", "nodejs node yarn"),
+    ("aws", "ubuntu rhel", "awscli amazon"),
+    (
+        "nginx",
+        "debian ubuntu amazon-linux rhel",
+        "openresty gitlab certbot",
+    ),
+];
+
+/// If the image as it is shipped lacks a program, the words of the packages that may bring it.
+pub fn lacks(image: &Image, program: &str) -> Option<&'static str> {
+    LACKING
+        .iter()
+        .find(|(programs, images, _)| has_word(programs, program) && has_word(images, image.name))
+        .map(|(.., packages)| *packages)
+}
+
 /// A payload that uses one family's folder is taken to be for that family.
 fn is_usual_folder(path: &str, images: &[&Image]) -> bool {
     let has_it = |(family, folders): &(&str, &str)| {

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use super::context::Context;
 use super::gathered::Gathered;
-use super::site::{Host, Site};
+use super::site::{Host, Site, SitePart};
 use super::{guests, text};
 use crate::diagnostic::wording::{self, quote};
 use crate::diagnostic::{Fix, rules};
 use crate::source::{Span, Src};
 use crate::syntax::doc::{Entry, Node, Style, Value};
+use crate::syntax::shell;
 use crate::syntax::template::Choices;
 
 /// A resource type, the properties that lead to its user-data, and its platform. `*` is each item of a list.
@@ -136,15 +137,59 @@ pub fn sites(root: &Node, context: &mut Context) -> Vec<Site> {
                 context,
                 choices: Choices::default(),
             };
+            let own = evaluator.variants(|evaluator| evaluator.user_data(&value));
             sites.extend(
-                evaluator
-                    .variants(&value)
-                    .into_iter()
+                own.into_iter()
                     .map(|site| site.on(provider).for_guests(guests).of(&key.label())),
+            );
+        }
+        for content in started_by_cfn_init(resource) {
+            let mut evaluator = Evaluator {
+                root,
+                names: (!is_rewritten).then_some(&names),
+                context,
+                choices: Choices::default(),
+            };
+            let own = evaluator.variants(|evaluator| evaluator.init_script(content));
+            sites.extend(
+                own.into_iter()
+                    .map(|site| site.of(&format!("{}/cfn-init", key.label()))),
             );
         }
     }
     sites
+}
+
+/// The contents of the files that `cfn-init` writes, and that one of its commands or the user-data then names.
+fn started_by_cfn_init(resource: &Node) -> Vec<&Node> {
+    let configs = resource
+        .get("Metadata")
+        .and_then(|all| all.get("AWS::CloudFormation::Init"))
+        .map_or(&[][..], Node::entries);
+    let sections = |name| {
+        configs
+            .iter()
+            .filter_map(move |config| config.value.get(name))
+    };
+    let callers = sections("commands")
+        .chain(resource.get("Properties"))
+        .map(|node| node.span.text().into_owned())
+        .collect::<String>();
+    let called: HashSet<&str> = callers
+        .split(|c: char| !c.is_alphanumeric() && !"._-".contains(c))
+        .collect();
+    sections("files")
+        .flat_map(Node::entries)
+        .filter(|file| {
+            file.name()
+                .rsplit('/')
+                .next()
+                .is_some_and(|name| called.contains(name))
+        })
+        // Mustache fills in a file that has a context.
+        .filter(|file| file.value.get("context").is_none())
+        .filter_map(|file| file.value.get("content"))
+        .collect()
 }
 
 /// The parameter of Systems Manager that a resource takes its image from.
@@ -207,10 +252,10 @@ struct Evaluator<'a, 'b> {
 
 impl Evaluator<'_, '_> {
     /// A site for each way through the conditions.
-    fn variants(&mut self, value: &Node) -> Vec<Site> {
+    fn variants(&mut self, find: impl Fn(&mut Self) -> Option<Site>) -> Vec<Site> {
         let mut gathered = Gathered::default();
         loop {
-            gathered.add(self.user_data(value), &self.choices);
+            gathered.add(find(self), &self.choices);
             if !self.choices.advance() {
                 return gathered.finish(&self.choices);
             }
@@ -315,6 +360,21 @@ impl Evaluator<'_, '_> {
                 .fix(is_plain_block.then(|| Fix::replace(&node.span.part(0..0), "!Base64 ")));
         }
         Some(site)
+    }
+
+    /// Other steps of `cfn-init` come before it, so it is read as some of the lines of a script.
+    fn init_script(&mut self, content: &Node) -> Option<Site> {
+        let text = self.text(content).with_missing_lines();
+        let is_shell = shell::interpreter(&text.first_line().text())
+            .is_some_and(|name| matches!(name, "sh" | "bash"));
+        is_shell.then(|| {
+            Site::new(
+                Host::CloudFormation,
+                &content.span,
+                vec![SitePart::commands(&text)],
+            )
+            .drafted()
+        })
     }
 
     fn text(&mut self, node: &Node) -> Src {

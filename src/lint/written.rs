@@ -1,7 +1,7 @@
 //! The text of each file and unit that a boot writes, as far as it is known.
 
 use crate::boot::model::{Action, Change, Content, Fact, Unit, UnitChange};
-use crate::boot::shell::{Program, Role};
+use crate::boot::shell::{Program, Role, reads_as_commands};
 use crate::boot::{Boot, Step};
 use crate::diagnostic::{Report, Rule};
 use crate::source::limits::Budget;
@@ -125,13 +125,16 @@ impl Written<'_> {
             return Vec::new();
         }
         if self.unit().is_none() {
-            return Vec::from_iter(
-                self.content()
-                    .lines()
-                    .next()
-                    .and_then(shell::interpreter)
-                    .map(|name| program(self.text.clone(), name)),
-            );
+            let first = self.content().lines().next().unwrap_or_default();
+            // Without a `#!` line, the shell that calls it reads it.
+            let is_plain_script = || {
+                !first.starts_with("#!")
+                    && self.is_script_by_place()
+                    && reads_as_commands(self.content())
+            };
+            let interpreter =
+                shell::interpreter(first).or_else(|| is_plain_script().then_some("bash"));
+            return Vec::from_iter(interpreter.map(|name| program(self.text.clone(), name)));
         }
         let script = |line| {
             let (interpreter, script) = command::shell_script(line)?;
@@ -145,6 +148,16 @@ impl Written<'_> {
             .iter()
             .filter_map(script)
             .collect()
+    }
+
+    fn is_script_by_place(&self) -> bool {
+        let is_in_bin = self
+            .path
+            .split('/')
+            .rev()
+            .skip(1)
+            .any(|folder| matches!(folder, "bin" | "sbin"));
+        self.path.ends_with(".sh") || (is_in_bin && !self.file_name().contains('.'))
     }
 
     /// Whether another program fills in, or has left out, some of the line of this fault.

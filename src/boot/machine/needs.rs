@@ -196,6 +196,7 @@ impl Moment<'_> {
                     .and(|| self.is_so(&node.mode.map(|mode| mode.is_executable())))
             }
             Need::Vacant(Fact::Known(path, _)) => self.is_free(&self.entry(path).exists),
+            Need::Empty(Fact::Known(path, _)) => self.is_empty(path),
             Need::Account(Fact::Known(name, _)) => self.is_so(&self.account(name).exists),
             Need::Group(Fact::Known(name, _)) if name.parse::<u32>().is_ok() => Verdict::Unknown,
             Need::Group(Fact::Known(name, _)) => self.is_so(&self.group(name).exists),
@@ -237,6 +238,23 @@ impl Moment<'_> {
                     .map(|user| Some(user == runner.user.as_ref()?)),
             ),
             _ => Verdict::Met(None),
+        }
+    }
+
+    fn is_empty(self, folder: &GuestPath) -> Verdict {
+        let below = self
+            .resolve(folder, true)
+            .map(|folder| self.named_below(&folder))
+            .unwrap_or_default();
+        let is_there = |path: &str| {
+            GuestPath::new(path).is_some_and(|path| {
+                path != *folder && self.entry(&path).exists.granting(Weight::Package) == Some(&true)
+            })
+        };
+        if below.iter().any(|path| is_there(path)) {
+            Verdict::Unmet
+        } else {
+            Verdict::Met(None)
         }
     }
 

@@ -24,6 +24,8 @@ pub enum Need {
     /// The right to change its mode.
     Ownership(Fact<GuestPath>),
     Vacant(Fact<GuestPath>),
+    /// Nothing, or a folder with nothing in it.
+    Empty(Fact<GuestPath>),
     Account(Fact<String>),
     Group(Fact<String>),
     NoAccount(Fact<String>),
@@ -66,6 +68,7 @@ impl Need {
             | Self::Entry(path)
             | Self::Creation(path)
             | Self::Ownership(path)
+            | Self::Empty(path)
             | Self::Vacant(path) => path.span(),
             Self::Account(name)
             | Self::Group(name)

@@ -1,8 +1,8 @@
 //! Commands that cannot work on the guest that they are sent to: its image, its processor, or how it is launched.
 
 use crate::boot::images::IMAGES;
-use crate::boot::model::{Action, Command, Fact, Found, Need, Weight};
-use crate::boot::{Boot, Processor, Step};
+use crate::boot::model::{Action, Change, Command, Fact, Found, GuestPath, Need, Touch, Weight};
+use crate::boot::{Boot, Processor, Step, stock};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Report, rules};
 use crate::syntax::codec::text::{contains, has_word};
@@ -68,6 +68,79 @@ pub fn programs_of_another_family(boot: &Boot, report: &mut Report) {
                     .related(&first.span, "the earlier command"),
             );
         }
+    }
+}
+
+pub fn programs_never_installed(boot: &Boot, report: &mut Report) {
+    let Some(image) = boot
+        .guests
+        .image
+        .filter(|_| boot.is_image_named() && boot.is_complete())
+    else {
+        return;
+    };
+    let mut has_other_sources = false;
+    for step in &boot.steps {
+        has_other_sources |= match &step.action {
+            Action::Unknown(_) | Action::Touch(Touch::Packages) => true,
+            Action::Setting(setting) => setting.may_install,
+            Action::Package(package) => package
+                .name
+                .as_str()
+                .is_none_or(|name| name.contains(['*', '@', '/'])),
+            _ => false,
+        };
+        let Some(Need::Program(Fact::Known(name, span), Found::FromPackage)) = step
+            .needs
+            .iter()
+            .find(|need| matches!(need, Need::Program(..)))
+        else {
+            continue;
+        };
+        let Some(packages) = stock::lacks(image, name)
+            .filter(|_| !has_other_sources && step.is_reached() && !step.is_tested)
+        else {
+            continue;
+        };
+        // One that comes later is another rule's, and a script may unpack a program by itself.
+        let machine = boot.at_end().machine;
+        let may_be_there = machine.has_namesake(name)
+            || packages.split(' ').any(|word| machine.has_namesake(word))
+            || boot.steps[..step.number].iter().any(may_bring_programs);
+        if !may_be_there {
+            let message = format!(
+                "{} has no {}, and nothing installs it",
+                image.title,
+                quote(name)
+            );
+            report.add(
+                &rules::WRONG_IMAGE,
+                span,
+                message,
+                "install its package first",
+            );
+        }
+        return;
+    }
+}
+
+fn may_bring_programs(step: &Step) -> bool {
+    let is_on_the_path = |path: &GuestPath| {
+        matches!(path.as_str(), "/" | "/usr" | "/usr/local") || path.as_str().contains("bin")
+    };
+    match &step.action {
+        Action::Touch(Touch::Tree(path) | Touch::Filling(path)) => is_on_the_path(path),
+        Action::File(file) => file.path.known().is_none_or(|path| {
+            is_on_the_path(path) && !matches!(file.change, Change::Write { .. })
+        }),
+        Action::Command(command) => {
+            contains(step.span.bytes(), "PATH=")
+                || command.has_word("ensurepip")
+                || command
+                    .name()
+                    .is_some_and(|name| name.starts_with("python"))
+        }
+        _ => false,
     }
 }
 

@@ -266,6 +266,14 @@ fn failure<'a>(boot: &'a Boot, step: &Step, need: &Need) -> Option<Lack<'a>> {
             ),
             "use `mkdir -p` or `ln -sf`, or remove the command",
         ),
+        Need::Empty(Fact::Known(path, _)) => lack(
+            &rules::COMMAND_FAILS,
+            format!(
+                "the payload has put files into {} already, and git clones only into an empty folder",
+                quote(path.as_str())
+            ),
+            "write those files after the clone, or clone into another folder",
+        ),
         Need::NoAccount(Fact::Known(name, _)) | Need::NoGroup(Fact::Known(name, _)) => lack(
             &rules::COMMAND_FAILS,
             format!(

@@ -1,7 +1,7 @@
 //! Paths at which a file cannot be written as asked.
 
 use crate::boot::model::{Action, Change, Content, Existing, Fact, File};
-use crate::boot::{Answer, Boot, Step};
+use crate::boot::{Answer, Boot, Step, stock};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, rules};
 use crate::payload::provider::Agent;
@@ -31,6 +31,39 @@ pub fn unexpanded_paths(boot: &Boot, report: &mut Report) {
                     "write the whole path, such as `/root/…` or `/home/NAME/…`",
                 )
                 .fix(Fix::swap(span, &home[1..], "/root"));
+        }
+    }
+}
+
+pub fn misspelt_folders(boot: &Boot, report: &mut Report) {
+    let mut seen = std::collections::HashSet::new();
+    for (_, file) in boot
+        .steps
+        .iter()
+        .filter(|step| step.is_asked_for())
+        .filter_map(Step::file)
+    {
+        let (Fact::Known(path, span), Change::Write { .. } | Change::Copy { .. }) =
+            (&file.path, &file.change)
+        else {
+            continue;
+        };
+        let mut folders = path.parents().filter(|folder| seen.insert(*folder));
+        if let Some((folder, meant)) =
+            folders.find_map(|folder| Some((folder, stock::folder_meant(folder)?)))
+        {
+            let message = format!(
+                "images have no folder {}, so nothing is likely to read this file",
+                quote(folder)
+            );
+            report
+                .add(
+                    &rules::FILE_PATH,
+                    span,
+                    message,
+                    format!("did you mean `{meant}`?"),
+                )
+                .fix(Fix::swap(span, folder, meant));
         }
     }
 }

@@ -55,6 +55,16 @@ fn cut_short(
     let between = source.span(span.end()..next.start());
     let text = between.text();
     let is_next_line = text.matches('\n').count() == 1 && text.split('#').next()?.trim().is_empty();
+    let last_word = statement.words.last().map(|word| &word.span);
+    if let Some(doubled) = last_word.filter(|word| {
+        word.bytes() == b"\\\\" && word.end() == span.end() && statement.name() != b"echo"
+    }) {
+        return is_next_line.then_some((
+            doubled.clone(),
+            "two backslashes stand for one, so they continue nothing and the command ends here",
+            "write a single backslash",
+        ));
+    }
     if span.bytes().ends_with(b"\\ ") || span.bytes().ends_with(b"\\\t") {
         let place = source.span(span.end() - 2..span.end());
         return is_next_line.then_some((

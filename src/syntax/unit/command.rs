@@ -70,6 +70,7 @@ pub(super) fn fault(line: &Assignment) -> Option<Fault> {
         .iter()
         .any(|word| TAKE_OPERATORS.contains(&name_of(word)))
         && name_of(program) != "echo"
+        && !(name_of(program) == "test" && words.iter().any(|word| matches!(*word, "&&" | "||")))
     {
         return None;
     }

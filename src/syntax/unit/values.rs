@@ -190,7 +190,7 @@ fn is_unit_name(word: &str) -> bool {
     let is_plain = word
         .chars()
         .all(|c| c.is_ascii_alphanumeric() || ":-_.\\@".contains(c));
-    word.contains('%')
+    word.trim_end_matches('%').contains('%')
         || (is_plain
             && word
                 .rsplit_once('.')

@@ -213,6 +213,7 @@ pub fn git(call: &Call, effects: &mut Effects) -> Option<()> {
             let folder = rest
                 .first()
                 .map_or_else(|| url.with(format!("./{name}")), |&folder| folder.clone());
+            effects.needs.push(Need::Empty(call.path(&folder)));
             effects.add(File {
                 parents: Parents::Made,
                 ..call.file(

@@ -14,7 +14,9 @@ impl Evaluator<'_, '_> {
     pub fn read_file(&mut self, function: &str, arguments: &[Value], span: &Span) -> Outcome<Data> {
         let written = arguments.first().ok_or(Stop::Fails)?;
         let path = match written.to_known_string() {
-            Err(Stop::Unknown) => self.any_file_like(&written.text()).ok_or(Stop::Unknown)?,
+            Err(Stop::Unknown) => below_working_folder(&written.text())
+                .or_else(|| self.any_file_like(&written.text()))
+                .ok_or(Stop::Unknown)?,
             path => path?,
         };
         let Some((resolved, content)) = self.context.open(&path) else {
@@ -115,4 +117,16 @@ impl Evaluator<'_, '_> {
         }
         rendered.or(Err(Stop::Unknown))
     }
+}
+
+/// `${path.cwd}/name` is the same file as `./name`.
+fn below_working_folder(path: &Src) -> Option<String> {
+    let [hole] = path.holes().words_in(0..path.len()) else {
+        return None;
+    };
+    let is_it = hole.start == 0 && path.span(hole.clone()).written().bytes() == b"${path.cwd}";
+    Some(format!(
+        ".{}",
+        path.text().filter(|_| is_it)?.get(hole.end..)?
+    ))
 }

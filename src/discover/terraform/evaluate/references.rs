@@ -37,6 +37,7 @@ impl Evaluator<'_, '_> {
         let address = format!("{root}.{name}");
         let value = match (root, name.as_str()) {
             ("path", "module") => Data::string(&instance.folder, span).at(span),
+            ("path", "root") => Data::string(".", span).at(span),
             ("local", _) => {
                 let local = module.local(&name).ok_or(Stop::Unknown)?;
                 self.remembered(&instance.memo, address, |this| this.value(local, own))
