@@ -120,6 +120,21 @@ pub fn folder_meant(folder: &str) -> Option<&'static str> {
     })
 }
 
+/// The folder where a file is read, if `path` has it one level too high.
+pub fn place_meant(path: &str) -> Option<&'static str> {
+    match path.rsplit_once('/')? {
+        ("/etc", "sshd_config" | "ssh_config") => Some("/etc/ssh"),
+        ("/etc", "limits.conf") => Some("/etc/security"),
+        ("/etc", "ecs.config") => Some("/etc/ecs"),
+        ("/etc/systemd" | "/lib/systemd" | "/usr/lib/systemd", name)
+            if name.ends_with(".service") || name.ends_with(".timer") =>
+        {
+            Some("/etc/systemd/system")
+        }
+        _ => None,
+    }
+}
+
 /// Programs that scripts often take for granted: the images that lack each, and the words of packages that may bring it along.
 const LACKING: [(&str, &str, &str); 7] = [
     (

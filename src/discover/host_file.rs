@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::context::{AssembledPayload, Context, Location, OpenFiles};
 use super::gathered::Gathered;
-use super::signs::{has_user_data_key, is_script, mentions_user_data};
+use super::signs::{has_user_data_key, is_script, mentions_user_data, report_conflict};
 use super::site::{Host, Site};
 use super::variables::Variables;
 use super::{cloudformation, heat, kubernetes, other, program, terraform, terraform_json};
@@ -152,12 +152,14 @@ fn in_yaml_or_json(source: &Src, context: &mut Context) -> Option<(Host, Vec<Sit
             "this file is a template, or is damaged, so its user-data was not checked: {}",
             fault.message
         );
-        context.problems.add(
-            &rules::NOT_CHECKED,
-            &span,
-            message,
-            "render a template first and check the result, or else mend the fault",
-        );
+        if !report_conflict(source, &mut context.problems) {
+            context.problems.add(
+                &rules::NOT_CHECKED,
+                &span,
+                message,
+                "render a template first and check the result, or else mend the fault",
+            );
+        }
         sites.push(Site::unread(
             host,
             &span,

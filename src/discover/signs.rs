@@ -2,6 +2,8 @@
 
 use super::attributes::USER_DATA_NAMES;
 use crate::agent::header;
+use crate::diagnostic::{Report, rules};
+use crate::source::Src;
 use crate::syntax::codec::base64;
 use crate::syntax::codec::text::contains;
 use crate::syntax::doc::Node;
@@ -98,4 +100,20 @@ pub fn has_header_and_more(text: &[u8]) -> bool {
 pub fn is_script(text: &[u8]) -> bool {
     let line = text.split(|&byte| byte == b'\n').next().unwrap_or_default();
     line.starts_with(b"#!") && !contains(line, "ansible-playbook")
+}
+
+/// Whether a file that cannot be read has the marks of a merge conflict, which is then reported.
+pub fn report_conflict(source: &Src, report: &mut Report) -> bool {
+    let find = |mark: &str| memchr::memmem::find(source.bytes(), mark.as_bytes());
+    let Some((start, _)) = find("\n<<<<<<< ").zip(find("\n>>>>>>> ")) else {
+        return false;
+    };
+    let message = "a merge conflict is left here, so the file cannot be read";
+    report.add(
+        &rules::HOST_TEMPLATE,
+        &source.span(start + 1..start + 8),
+        message,
+        "keep one side, and remove the marks",
+    );
+    true
 }

@@ -221,19 +221,21 @@ impl<'r> Shell<'r> {
         let needs = redirections.outputs.iter().flat_map(|output| {
             crate::boot::machine::needs_of(&self.written(output, None).into(), false)
         });
-        let verdicts = Vec::from_iter(
-            needs.map(|need| Status::from(self.replay.now().meets(&need, &self.process.runner))),
-        );
-        if verdicts
-            .iter()
-            .any(|status| !matches!(status, Status::Success))
-        {
+        let opens = needs.fold(Status::Success, |all, need| {
+            all.and(self.replay.now().meets(&need, &self.process.runner).into())
+        });
+        if matches!(opens, Status::Failure) {
             let opened = self.write_all(&redirections.outputs, None);
             return self.provided(opened, span, |shell| shell.capturing(span, walk).0);
         }
         // They are opened first, so they are there even if the commands end the script.
         let first = self.replay.steps.len();
-        let (status, text) = self.capturing(span, walk);
+        let (mut text, was_stopped) = (None, matches!(self.flow, Flow::Stopped(_)));
+        let status = self.provided(opens, span, |shell| {
+            let (status, printed) = shell.capturing(span, walk);
+            text = Some(printed).filter(|_| was_stopped || matches!(shell.flow, Flow::Goes));
+            status
+        });
         let flow = std::mem::replace(&mut self.flow, Flow::Goes);
         let is_dead = matches!(flow, Flow::Stopped(_))
             && self
@@ -244,10 +246,7 @@ impl<'r> Shell<'r> {
         if is_dead {
             self.flow = flow.clone();
         }
-        let written = self.write_all(
-            &redirections.outputs,
-            Some(&text).filter(|_| matches!(flow, Flow::Goes) || is_dead),
-        );
+        let written = self.write_all(&redirections.outputs, text.as_ref());
         self.flow = flow;
         status.and(written)
     }

@@ -104,12 +104,14 @@ pub fn terragrunt_sites(source: &Src, context: &mut Context, modules: &Modules) 
 fn unparsed(source: &Src, context: &mut Context) -> Site {
     let start = source.span(0..0);
     let message = "this file could not be parsed, so its user-data was not checked";
-    context.problems.add(
-        &rules::NOT_CHECKED,
-        &start,
-        message,
-        "run `terraform validate`",
-    );
+    if !super::signs::report_conflict(source, &mut context.problems) {
+        context.problems.add(
+            &rules::NOT_CHECKED,
+            &start,
+            message,
+            "run `terraform validate`",
+        );
+    }
     Site::unread(Host::Terraform, &start, "its file could not be parsed")
 }
 

@@ -3,6 +3,7 @@
 pub mod guests;
 pub mod needs;
 pub mod order;
+pub mod other_names;
 mod programs;
 mod shebang;
 mod spelling;

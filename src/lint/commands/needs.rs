@@ -1,6 +1,6 @@
 //! Commands that do not find what they need: a file, an account, a program or the right to do it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use crate::boot::images::Names;
 use crate::boot::machine::{FileKind, Verdict};
@@ -11,7 +11,6 @@ use crate::boot::stock::{self, Shipped};
 use crate::boot::{Answer, Boot, Guest, Stage, Step};
 use crate::diagnostic::wording::{self, quote};
 use crate::diagnostic::{Report, Rule, rules};
-use crate::syntax::codec::text::contains;
 
 /// Packages that are often listed although the image has their program.
 const OFTEN_SHIPPED: Names = Names(&[
@@ -20,9 +19,6 @@ const OFTEN_SHIPPED: Names = Names(&[
      dnf yum apt snap logrotate bc file patch make ssh ping dmidecode kmod nft python aws zip",
 ]);
 
-/// No more missing files than this are compared with those that the payload makes.
-const MOST_COMPARED: usize = 20;
-
 struct Lack<'a> {
     rule: &'static Rule,
     message: String,
@@ -30,7 +26,7 @@ struct Lack<'a> {
     cause: Option<(&'a Step, &'static str)>,
 }
 
-fn commands_steps(boot: &Boot) -> impl Iterator<Item = &Step> {
+pub fn commands_steps(boot: &Boot) -> impl Iterator<Item = &Step> {
     let is_a_commands =
         |step: &&Step| step.requested_by == RequestedBy::Command || step.command().is_some();
     boot.steps
@@ -368,120 +364,4 @@ fn missing<'a>(guest: Guest<'a>, path: &GuestPath, help: &str) -> Option<Lack<'a
         help,
         cause: cause.map(|cause| (cause, label)),
     })
-}
-
-/// The payload makes a file that it never uses, and uses one of nearly that name that nothing makes.
-pub fn under_another_name(boot: &Boot, report: &mut Report) {
-    let used = |step| -> Option<(&Step, &Fact<GuestPath>)> {
-        let step: &Step = step;
-        let is_removal = step
-            .file()
-            .is_some_and(|(_, file)| matches!(file.change, Change::Remove { .. }));
-        step.needs
-            .iter()
-            .filter(|_| step.unmet.is_none() && !is_removal)
-            .find_map(|need| match need {
-                Need::File(fact @ Fact::Known(path, _))
-                | Need::Executable(fact @ Fact::Known(path, _)) => {
-                    let guest = boot.before(step);
-                    let is_missing = guest.machine.entry(path).exists.granting(Weight::Program)
-                        == Some(&false)
-                        && !boot.at_end().machine.is_named(path);
-                    (is_missing
-                        || (guest.machine.entry(path).exists.granting(Weight::Program)
-                            == Some(&false)
-                            && step.command().is_none()))
-                    .then_some((step, fact))
-                }
-                _ => None,
-            })
-    };
-    let mut reported = HashMap::new();
-    for (step, fact) in commands_steps(boot).filter_map(used).take(MOST_COMPARED) {
-        let Some(path) = fact
-            .known()
-            .filter(|path| !reported.contains_key(path.as_str()))
-        else {
-            continue;
-        };
-        let is_meant = |(earlier, file): &(&Step, &crate::boot::model::File)| {
-            let is_written = earlier.is_certain()
-                && matches!(file.change, Change::Write { .. })
-                && !file.is_addition();
-            is_written
-                && file.path.known().is_some_and(|own| {
-                    is_near(own, path)
-                        && boot.before(step).has_file(own) != Answer::No
-                        && !is_used(boot, earlier, own, step)
-                })
-        };
-        let Some((_, file)) = boot.steps[..step.number]
-            .iter()
-            .filter_map(Step::file)
-            .find(is_meant)
-        else {
-            continue;
-        };
-        let made = quote(file.path.known().map_or("", GuestPath::as_str));
-        let message = format!(
-            "nothing makes {}, and nothing uses {made}",
-            quote(path.as_str())
-        );
-        report
-            .add(
-                &rules::MISSING_FILE,
-                fact.span(),
-                message,
-                "use one path in both places",
-            )
-            .related(file.path.span(), "it is made here");
-        reported.insert(path.as_str(), ());
-    }
-}
-
-fn is_near(one: &GuestPath, other: &GuestPath) -> bool {
-    let is_a_slip = || {
-        one.name().len() > 5
-            && wording::nearest(one.name(), [other.name()]).is_some()
-            && strsim::osa_distance(one.name(), other.name()) <= 2
-    };
-    let is_in_another_folder = one.name() == other.name()
-        && one.name().contains('.')
-        && !one.is_within("/etc")
-        && !other.is_within("/etc");
-    one != other && (is_in_another_folder || (one.parent() == other.parent() && is_a_slip()))
-}
-
-/// Whether any other step names the file, or any text that the payload writes.
-fn is_used(boot: &Boot, writer: &Step, path: &GuestPath, failing: &Step) -> bool {
-    let is_needed = |step: &Step| {
-        let only_prepares = step.file().is_some_and(|(_, file)| {
-            matches!(
-                file.change,
-                Change::Mode(_) | Change::Owner { .. } | Change::Remove { .. }
-            )
-        });
-        !only_prepares && step.needs.iter().any(|need| matches!(need, Need::File(own) | Need::Executable(own) if own.known() == Some(path)))
-    };
-    let is_named = |step: &Step| match &step.action {
-        Action::Command(command) => {
-            let names_it = |word: &Fact<String>| {
-                word.as_str()
-                    .is_some_and(|word| word.contains(path.as_str()))
-            };
-            step.number > writer.number
-                && !matches!(command.name(), Some("chmod" | "chown" | "rm"))
-                && command.words.iter().any(names_it)
-        }
-        _ => {
-            step.number != writer.number
-                && step.is_declared()
-                && contains(step.span.bytes(), path.as_str())
-        }
-    };
-    boot.steps
-        .iter()
-        .filter(|step| step.number != failing.number)
-        .any(|step| is_needed(step) || is_named(step))
-        || boot.unit_texts().any(|text| text.contains(path.as_str()))
 }

@@ -29,6 +29,7 @@ pub fn executable(layer: &Layer, context: &Context, report: &mut Report) {
     match line.strip_prefix("#!").map(str::trim_start) {
         Some(command) if template::holds_marker(command) => {}
         Some(command) if command.starts_with('/') => {
+            misspelt(command, &span, report);
             arguments(command, &span, report);
             config_under_shebang(lines, source, report);
         }
@@ -140,6 +141,33 @@ fn without_carriage_returns(content: &str, source: &Src) -> Option<Fix> {
 }
 
 /// Linux passes all that follows the interpreter as one argument, which `env` and the shells cannot take apart.
+fn misspelt(command: &str, span: &Span, report: &mut Report) {
+    const USUAL: [&str; 3] = ["/bin/bash", "/usr/bin/bash", "/usr/bin/env"];
+    const OTHERS: &str = "sh ash dash rbash csh ksh zsh fish bash env";
+    let program = command.split_whitespace().next().unwrap_or_default();
+    let (folder, name) = program.rsplit_once('/').unwrap_or_default();
+    let is_real =
+        text::has_word(OTHERS, name) && text::has_word("/bin /sbin /usr/bin /usr/sbin", folder);
+    let is_a_slip = !is_real
+        && USUAL
+            .iter()
+            .any(|usual| strsim::osa_distance(program, usual) == 1);
+    if (is_a_slip && !program.contains("//")) || program.contains("#!") {
+        let message = format!(
+            "images have no {}, so the script never starts",
+            quote(program)
+        );
+        report
+            .add(
+                &rules::SHEBANG,
+                span,
+                message,
+                "write it like `#!/bin/bash`",
+            )
+            .likely();
+    }
+}
+
 fn arguments(command: &str, span: &Span, report: &mut Report) {
     let words: Vec<&str> = command.split_whitespace().collect();
     let [program, first, _, ..] = words[..] else {

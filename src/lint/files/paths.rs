@@ -48,6 +48,14 @@ pub fn misspelt_folders(boot: &Boot, report: &mut Report) {
         else {
             continue;
         };
+        if let Some(meant) = stock::place_meant(path.as_str()) {
+            report.add(
+                &rules::FILE_PATH,
+                span,
+                format!("nothing reads {} in this folder", quote(path.name())),
+                format!("did you mean `{meant}/{}`?", path.name()),
+            );
+        }
         let mut folders = path.parents().filter(|folder| seen.insert(*folder));
         if let Some((folder, meant)) =
             folders.find_map(|folder| Some((folder, stock::folder_meant(folder)?)))

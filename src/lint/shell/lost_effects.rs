@@ -8,9 +8,16 @@ use crate::syntax::codec::text::has_word;
 use crate::syntax::shell::{Chain, Command, Kind, Operator, Statement, WordPart};
 
 pub fn check(reading: &Reading, report: &mut Report) {
-    for statement in &reading.statements {
+    let mut start = 0;
+    for (index, statement) in reading.statements.iter().enumerate() {
         builtin_behind_sudo(statement, report);
-        reads_what_it_empties(statement, report);
+        reads_what_it_empties(&reading.statements[start], statement, report);
+        if !statement.context.feeds_pipe {
+            start = index + 1;
+        }
+    }
+    for chain in &reading.script.body {
+        edits_nothing(chain, report);
     }
     let chains = &reading.script.body;
     let bodies = reading
@@ -66,9 +73,50 @@ fn builtin_behind_sudo(statement: &Statement, report: &mut Report) {
     }
 }
 
-fn reads_what_it_empties(statement: &Statement, report: &mut Report) {
+/// `sed` without `-i`, whose output goes nowhere.
+fn edits_nothing(chain: &Chain, report: &mut Report) {
+    let [pipeline] = &chain.pipelines[..] else {
+        return;
+    };
+    let [
+        Command {
+            kind: Kind::Simple { words, .. },
+            redirections,
+            span,
+        },
+    ] = &pipeline[..]
+    else {
+        return;
+    };
+    let [program, script, file] = &words[usize::from(name(&pipeline[0]) == b"sudo")..] else {
+        return;
+    };
+    let is_a_replacement = script
+        .span
+        .text()
+        .trim_start_matches(['"', '\''])
+        .starts_with("s")
+        && !script.span.text().contains("w ");
+    if program.span.bytes() == b"sed"
+        && is_a_replacement
+        && redirections.is_empty()
+        && file.span.bytes().starts_with(b"/")
+    {
+        report.add(
+            &rules::LOST_EFFECT,
+            span,
+            "without `-i`, this prints the changed text and leaves the file as it is",
+            "write `sed -i`",
+        );
+    }
+}
+
+/// `statement` starts the pipeline that `last` is in.
+fn reads_what_it_empties(statement: &Statement, last: &Statement, report: &mut Report) {
     let redirections = &statement.command.redirections;
-    let Some(output) = redirections
+    let Some(output) = last
+        .command
+        .redirections
         .iter()
         .find(|own| own.operator == Operator::Write && own.span.bytes().starts_with(b">"))
     else {

@@ -1,9 +1,9 @@
 //! Shell that parses, and means something else.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Reading;
-use crate::boot::shell::is_known_program;
+use crate::boot::shell::{Role, is_known_program};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Report, rules};
 use crate::source::Span;
@@ -28,6 +28,13 @@ pub fn check(reading: &Reading, report: &mut Report) {
             _ => None,
         })
         .collect();
+    let assignments = commands.iter().flat_map(|command| match &command.kind {
+        Kind::Simple { assignments, words } if words.is_empty() => &assignments[..],
+        _ => &[],
+    });
+    let assigned = HashSet::from_iter(
+        assignments.filter_map(|word| word.span.bytes().split(|&byte| byte == b'=').next()),
+    );
     for statement in &reading.statements {
         let line = statement.command.span.line();
         // Another program's directive is no command.
@@ -42,14 +49,124 @@ pub fn check(reading: &Reading, report: &mut Report) {
         }
         let slip = match functions.get(statement.name()) {
             Some(definition) => before_its_definition(statement, definition),
-            None => [assignment, test, typography, quoted_whole, misspelt]
-                .iter()
-                .find_map(|find| find(statement)),
+            None => [
+                assignment,
+                test,
+                typography,
+                quoted_whole,
+                misspelt,
+                address,
+                stray_brace,
+            ]
+            .iter()
+            .find_map(|find| find(statement))
+            .or_else(|| local_outside_functions(statement, reading.role))
+            .or_else(|| variable_as_command(statement, &assigned)),
         };
         if let Some((span, message, help)) = slip {
             report.add(&rules::MISREAD, &span, message, help);
         }
     }
+}
+
+/// A template's `$${`, in text that no template reads any more.
+pub fn escapes_left_over(reading: &Reading, report: &mut Report) {
+    let commands = reading.script.commands();
+    let words = commands
+        .iter()
+        .flat_map(|command| command.words())
+        .chain(&reading.script.here_documents);
+    let left_over = words
+        .flat_map(|word| &word.parts)
+        .find_map(|part| match part {
+            WordPart::Expansion { span, .. }
+                if span.bytes() == b"$$" && span.source.bytes().get(span.end()) == Some(&b'{') =>
+            {
+                Some(span)
+            }
+            _ => None,
+        });
+    if let Some(span) = left_over {
+        report.add(
+            &rules::MISREAD,
+            span,
+            "no template undoes this `$${`, so the shell puts its process number here",
+            "remove one `$`",
+        );
+    }
+}
+
+fn local_outside_functions(statement: &Statement, role: Role) -> Option<Slip> {
+    let is_outside = statement.name() == b"local"
+        && !statement.context.is_in_function
+        && matches!(role, Role::List | Role::Script);
+    is_outside.then(|| {
+        (
+            statement.words[0].span.clone(),
+            "`local` works only in a function, so this fails and assigns nothing".into(),
+            "remove `local`".into(),
+        )
+    })
+}
+
+fn variable_as_command(statement: &Statement, assigned: &HashSet<&[u8]>) -> Option<Slip> {
+    let [word] = statement.words else {
+        return None;
+    };
+    let name = word.span.text();
+    (statement.context.is_tested
+        && name.contains('_')
+        && assigned.contains(word.span.bytes())
+        && !is_known_program(&name))
+    .then(|| {
+        (
+            word.span.clone(),
+            format!(
+                "{} is a variable, and without `$` it is looked for as a command",
+                quote(&name)
+            ),
+            format!("write `[ \"${name}\" = true ]`"),
+        )
+    })
+}
+
+fn address(statement: &Statement) -> Option<Slip> {
+    let first = &statement.words.first()?.span;
+    let is_an_address = ["http://", "https://"]
+        .iter()
+        .any(|scheme| first.bytes().starts_with(scheme.as_bytes()));
+    is_an_address.then(|| {
+        (
+            first.clone(),
+            "this address is run as a command".into(),
+            "join it to the command that it belongs to, or make it a comment".into(),
+        )
+    })
+}
+
+/// As in `$name}`.
+fn stray_brace(statement: &Statement) -> Option<Slip> {
+    let whole = &statement.command.span;
+    if !whole.bytes().contains(&b'}') || whole.written().bytes().contains(&b'{') {
+        return None;
+    }
+    statement
+        .command
+        .words()
+        .flat_map(|word| &word.parts)
+        .find_map(|part| match part {
+            WordPart::Expansion { span, .. }
+                if is_name(span.text().get(1..)?)
+                    && span.source.bytes().get(span.end()) == Some(&b'}') =>
+            {
+                Some((
+                    span.clone(),
+                    "the `}` after this variable closes nothing, so it stays in the text".into(),
+                    "write both braces, or neither".into(),
+                ))
+            }
+            _ => None,
+        })
 }
 
 fn is_directive(line: &str) -> bool {
@@ -190,6 +307,11 @@ fn test(statement: &Statement) -> Option<Slip> {
             "without blanks this is one word, so the test always passes".into(),
             apart,
         )),
+        [only, _] if only.literal().as_deref() == Some("false") => Some((
+            only.span.clone(),
+            "a test of one word asks only whether it is empty, so `false` passes".into(),
+            "compare it, as in `[ \"$name\" = true ]`".into(),
+        )),
         [left, operator, right, _]
             if has_word("-eq -ne -lt -le -gt -ge", &operator.span.text()) =>
         {
@@ -321,13 +443,20 @@ fn misspelt(statement: &Statement) -> Option<Slip> {
             && operands.len()
                 == arguments
                     .iter()
-                    .filter(|text| text.as_deref() != Some("-y"))
+                    .filter(|text| {
+                        !text.as_deref().is_some_and(|text| {
+                            has_word("-y -q -qq -qy -yq --yes --quiet --now", text)
+                        })
+                    })
                     .count()
     })?;
     if let Some(meant) = verbs.split(' ').find(|known| {
         known.len() > 5 && strsim::osa_distance(verb, known) == 1 || is_swap(verb, known)
     }) {
         return instead(1, "none of this program's commands", meant);
+    }
+    if text(0)? == "apt-get" && has_word("search list show policy", verb) {
+        return instead(1, "none of this program's commands", &format!("apt {verb}"));
     }
     let is_swapped = verbs == UNIT_VERBS
         && operands.len() == 3

@@ -20,6 +20,7 @@ use crate::boot::Boot;
 use crate::boot::model::Fact;
 use crate::boot::shell::{Program, Role};
 use crate::diagnostic::{Report, Severity};
+use crate::discover::Basis;
 use crate::source::Src;
 use crate::source::limits::Budget;
 use crate::syntax::shell::{self, Dialect, Script, Statement};
@@ -64,6 +65,7 @@ pub fn check(boot: &Boot, written: &[Written], options: &Options, report: &mut R
     }
     unset::check(boot, written, options, report);
     unexpanded::in_files(boot, written, report);
+    unexpanded::in_environments(written, report);
     let started = LazyCell::new(|| started_paths(boot, written));
     let followed: HashSet<_> = boot
         .programs
@@ -159,6 +161,9 @@ impl Checker<'_> {
         if script.stop.is_none() {
             continuations::check(reading, report);
             misread::check(reading, report);
+            if self.options.is_sent_by_host && self.options.basis != Basis::Guessed {
+                misread::escapes_left_over(reading, report);
+            }
             lost_effects::check(reading, report);
             unexpanded::in_sed(reading, report);
         }

@@ -6,7 +6,7 @@ use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Report, rules};
 use crate::lint::written::Written;
 use crate::source::Span;
-use crate::syntax::codec::text::{contains, has_word, lines};
+use crate::syntax::codec::text::{has_word, lines};
 use crate::syntax::shell::{Kind, WordPart};
 
 /// Files whose readers know no variables.
@@ -91,6 +91,26 @@ pub fn in_files(boot: &Boot, written: &[Written], report: &mut Report) {
     }
 }
 
+/// `Environment=PATH=$PATH:…` in a unit.
+pub fn in_environments(written: &[Written], report: &mut Report) {
+    for file in written.iter().filter(|file| file.unit().is_some()) {
+        for (start, line) in lines(file.content())
+            .filter(|(_, line)| line.starts_with("Environment=") && line.contains("PATH="))
+        {
+            let line = file.text.span(start..start + line.len());
+            if let Some((_, span)) = variables(&line).find(|(name, _)| name == "PATH") {
+                let message = "systemd fills in no variable here, so the unit's `PATH` lacks the usual folders";
+                report.add(
+                    &rules::UNEXPANDED,
+                    &span,
+                    message,
+                    "write them out, as in `/usr/local/bin:/usr/bin:/bin`",
+                );
+            }
+        }
+    }
+}
+
 /// `sed 's/a/$NAME/'`, where the script has set that variable.
 pub fn in_sed(reading: &Reading, report: &mut Report) {
     const MOST_SEARCHES: usize = 20;
@@ -131,9 +151,17 @@ pub fn in_sed(reading: &Reading, report: &mut Report) {
                 .any(|word| word.span.bytes().starts_with(format!("{name}=").as_bytes())),
             _ => false,
         };
-        let is_for_a_shell = [".sh", "rc", "profile", ".service"]
-            .iter()
-            .any(|ending| contains(span.line().bytes(), ending));
+        let is_read_by_a_shell = |word: &str| {
+            word.contains('/')
+                && [".sh", "rc", "profile", ".service"]
+                    .iter()
+                    .any(|ending| word.trim_end_matches(['"', '\'']).ends_with(ending))
+        };
+        let is_for_a_shell = span
+            .line()
+            .text()
+            .split_whitespace()
+            .any(is_read_by_a_shell);
         if !is_for_a_shell && reading.statements.iter().any(sets_it) {
             let message = format!(
                 "single quotes keep {} as it is, so `sed` writes its name and not its value",

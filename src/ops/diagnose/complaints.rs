@@ -367,7 +367,11 @@ impl Output<'_> {
 
 /// The program that a message starts with.
 fn speaker(text: &str) -> &str {
-    let first = text.split_once(": ").map_or(text, |(first, _)| first);
+    // What `sha256sum -c` says starts with a file's name.
+    let first = text
+        .split_once(": ")
+        .filter(|(_, rest)| *rest != "FAILED")
+        .map_or(text, |(first, _)| first);
     let first = between(text, "Usage: ", " ")
         .or(between(text, "usage: ", " "))
         .or(between(text, "Try '", " --help"))

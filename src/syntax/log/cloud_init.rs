@@ -67,7 +67,22 @@ impl CloudInit {
     pub(super) fn add_view(&mut self, mut other: Self) {
         self.has_start |= other.has_start;
         self.has_end |= other.has_end;
-        if other.output.as_ref().map(Vec::len) > self.output.as_ref().map(Vec::len) {
+        // A journal has a few more lines than the output's own log, which is the easier one to look into.
+        let worth = |boot: &Self| {
+            let is_own_log = |output: &[Printed]| {
+                output
+                    .first()
+                    .is_some_and(|first| first.line.log.contains("output"))
+            };
+            boot.output.as_ref().map(|output| {
+                if is_own_log(output) {
+                    2 * output.len()
+                } else {
+                    output.len()
+                }
+            })
+        };
+        if worth(&other) > worth(self) {
             (self.output, self.last_line) = (other.output.take(), other.last_line.take());
         }
         self.last_line = self.last_line.take().or(other.last_line.take());
