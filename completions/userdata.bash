@@ -25,6 +25,9 @@ _userdata() {
             userdata,convert)
                 cmd="userdata__subcmd__convert"
                 ;;
+            userdata,diagnose)
+                cmd="userdata__subcmd__diagnose"
+                ;;
             userdata,diff)
                 cmd="userdata__subcmd__diff"
                 ;;
@@ -54,6 +57,9 @@ _userdata() {
                 ;;
             userdata,terraform)
                 cmd="userdata__subcmd__terraform"
+                ;;
+            userdata,test)
+                cmd="userdata__subcmd__test"
                 ;;
             userdata,unpack)
                 cmd="userdata__subcmd__unpack"
@@ -100,6 +106,9 @@ _userdata() {
             userdata__subcmd__help,convert)
                 cmd="userdata__subcmd__help__subcmd__convert"
                 ;;
+            userdata__subcmd__help,diagnose)
+                cmd="userdata__subcmd__help__subcmd__diagnose"
+                ;;
             userdata__subcmd__help,diff)
                 cmd="userdata__subcmd__help__subcmd__diff"
                 ;;
@@ -130,6 +139,9 @@ _userdata() {
             userdata__subcmd__help,terraform)
                 cmd="userdata__subcmd__help__subcmd__terraform"
                 ;;
+            userdata__subcmd__help,test)
+                cmd="userdata__subcmd__help__subcmd__test"
+                ;;
             userdata__subcmd__help,unpack)
                 cmd="userdata__subcmd__help__subcmd__unpack"
                 ;;
@@ -155,7 +167,7 @@ _userdata() {
 
     case "${cmd}" in
         userdata)
-            opts="-h -V --color --help --version pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help"
+            opts="-h -V --color --help --version pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -261,6 +273,52 @@ _userdata() {
                     ;;
                 -o)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --files-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        userdata__subcmd__diagnose)
+            opts="-h --log --image --format --show-secrets --select --files-dir --var --var-file --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --log)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --image)
+                    COMPREPLY=($(compgen -W "ubuntu debian amazon-linux amazon-linux-2 amazon-linux-2023 rhel fedora suse alpine fcos rhcos flatcar bottlerocket windows" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "human json github sarif" -- "${cur}"))
                     return 0
                     ;;
                 --select)
@@ -669,7 +727,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__help)
-            opts="pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help"
+            opts="pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -711,6 +769,20 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__help__subcmd__convert)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        userdata__subcmd__help__subcmd__diagnose)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -920,6 +992,20 @@ _userdata() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        userdata__subcmd__help__subcmd__test)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         userdata__subcmd__help__subcmd__unpack)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -949,7 +1035,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__inspect)
-            opts="-h --merged --boot --image --format --show-secrets --select --files-dir --var --var-file --color --help"
+            opts="-h --merged --boot --state --image --format --show-secrets --select --files-dir --var --var-file --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1009,7 +1095,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__pack)
-            opts="-o -h --file --for --provider --limit --minify --minify-scripts --raw-gzip --base64 --force --output --gzip --no-gzip --mime --merge --merge-type --ignition-version --machine-config --raw --select --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --var --var-file --color --help"
+            opts="-o -h --file --for --provider --limit --minify --minify-scripts --raw-gzip --base64 --force --output --gzip --no-gzip --mime --merge --merge-type --ignition-version --machine-config --raw --select --strict --allow --image --cloud-init-version --schema --policy --files-dir --show-secrets --var --var-file --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1064,6 +1150,10 @@ _userdata() {
                     return 0
                     ;;
                 --schema)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --policy)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1176,6 +1266,56 @@ _userdata() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        userdata__subcmd__test)
+            opts="-h --spec --image --allow --assume-success --format --show-secrets --select --files-dir --var --var-file --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --spec)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --image)
+                    COMPREPLY=($(compgen -W "ubuntu debian amazon-linux amazon-linux-2 amazon-linux-2023 rhel fedora suse alpine fcos rhcos flatcar bottlerocket windows" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "human json junit" -- "${cur}"))
+                    return 0
+                    ;;
+                --select)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --files-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         userdata__subcmd__unpack)
             opts="-o -h --output --files --part --ignition --heat-metadata --instance-data --force --select --files-dir --var --var-file --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -1231,7 +1371,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__validate)
-            opts="-h --type --together --merge --include --exclude --provider --var --var-file --instance-data --shellcheck --fix --diff --unsafe-fixes --list --format --strict --allow --image --cloud-init-version --schema --files-dir --show-secrets --color --help"
+            opts="-h --type --together --merge --include --exclude --provider --var --var-file --instance-data --shellcheck --fix --diff --unsafe-fixes --list --format --strict --allow --image --cloud-init-version --schema --policy --files-dir --show-secrets --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1282,6 +1422,10 @@ _userdata() {
                     return 0
                     ;;
                 --schema)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --policy)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

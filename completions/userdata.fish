@@ -34,7 +34,9 @@ complete -c userdata -n "__fish_userdata_needs_command" -f -a "compress" -d 'Mak
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "size-check" -d 'Measure payloads the way each platform counts them'
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "unpack" -d 'Take a payload apart'
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "validate" -d 'Find what would stop a payload from booting as written'
-complete -c userdata -n "__fish_userdata_needs_command" -f -a "inspect" -d 'Show a payload\'s layers, the config that the guest ends up with, or what it does at boot'
+complete -c userdata -n "__fish_userdata_needs_command" -f -a "inspect" -d 'Show a payload\'s layers, the config that the guest ends up with, what it does at boot, or the machine that results'
+complete -c userdata -n "__fish_userdata_needs_command" -f -a "test" -d 'Answer a goss file from the payload alone, without a launch'
+complete -c userdata -n "__fish_userdata_needs_command" -f -a "diagnose" -d 'Find the line that failed, from the logs of a boot'
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "diff" -d 'Compare what two payloads hold, however they are encoded'
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "convert" -d 'Write Ignition, or a cloud-config and its scripts, as Butane'
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "terraform" -d 'Answer a query of Terraform\'s `external` data source, on stdin and stdout'
@@ -93,6 +95,7 @@ bottlerocket\t''
 windows\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l cloud-init-version -d 'The image\'s cloud-init release [default: the newest known]' -r
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l schema -d 'A JSON Schema of your own that each cloud-config must also meet' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand pack" -l policy -d 'A JSON Schema of house rules that the machine must meet, as `inspect --state` prints it' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
@@ -262,6 +265,7 @@ bottlerocket\t''
 windows\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l cloud-init-version -d 'The image\'s cloud-init release [default: the newest known]' -r
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l schema -d 'A JSON Schema of your own that each cloud-config must also meet' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand validate" -l policy -d 'A JSON Schema of house rules that the machine must meet, as `inspect --state` prints it' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -301,8 +305,66 @@ always\t''
 never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l merged -d 'Print only the config that the guest ends up with'
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l boot -d 'Print what the guest does, stage by stage and in order'
+complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l state -d 'Print the files, accounts, packages, units and mounts that the guest has once the payload is done'
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l show-secrets -d 'Do not mask secrets'
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c userdata -n "__fish_userdata_using_subcommand test" -l spec -d 'The goss file, in YAML or JSON' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand test" -l image -d 'The guest\'s image [default: any that the config could be meant for]' -r -f -a "ubuntu\t''
+debian\t''
+amazon-linux\t''
+amazon-linux-2\t''
+amazon-linux-2023\t''
+rhel\t''
+fedora\t''
+suse\t''
+alpine\t''
+fcos\t''
+rhcos\t''
+flatcar\t''
+bottlerocket\t''
+windows\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand test" -l allow -d 'With `test/undecided`, what cannot be decided offline does not fail' -r
+complete -c userdata -n "__fish_userdata_using_subcommand test" -l format -d 'How to print the report' -r -f -a "human\t''
+json\t''
+junit\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand test" -l select -d 'Which payload to take from a document that holds several, from 1' -r
+complete -c userdata -n "__fish_userdata_using_subcommand test" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand test" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
+complete -c userdata -n "__fish_userdata_using_subcommand test" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand test" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand test" -l assume-success -d 'Take each download and unknown program to succeed, and to change only what it is told of'
+complete -c userdata -n "__fish_userdata_using_subcommand test" -l show-secrets -d 'Do not mask secrets'
+complete -c userdata -n "__fish_userdata_using_subcommand test" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l log -d 'A log, a status, a console or the archive of `cloud-init collect-logs`; `-` is stdin (repeatable)' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l image -d 'The guest\'s image [default: any that the config could be meant for]' -r -f -a "ubuntu\t''
+debian\t''
+amazon-linux\t''
+amazon-linux-2\t''
+amazon-linux-2023\t''
+rhel\t''
+fedora\t''
+suse\t''
+alpine\t''
+fcos\t''
+rhcos\t''
+flatcar\t''
+bottlerocket\t''
+windows\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l format -d 'How to print the report' -r -f -a "human\t''
+json\t''
+github\t''
+sarif\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l select -d 'Which payload to take from a document that holds several, from 1' -r
+complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
+complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l show-secrets -d 'Do not mask secrets'
+complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c userdata -n "__fish_userdata_using_subcommand diff" -l plan -d 'Compare each user-data change in the output of `terraform show -json`' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand diff" -l format -d 'How to print the report' -r -f -a "human\t''
 json\t''"
@@ -423,21 +485,23 @@ complete -c userdata -n "__fish_userdata_using_subcommand completions" -l color 
 always\t''
 never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand completions" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "pack" -d 'Check fragments and pack them into one payload that fits'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "compress" -d 'Make a payload as small as its guest can still open'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "size-check" -d 'Measure payloads the way each platform counts them'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "unpack" -d 'Take a payload apart'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "validate" -d 'Find what would stop a payload from booting as written'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "inspect" -d 'Show a payload\'s layers, the config that the guest ends up with, or what it does at boot'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "diff" -d 'Compare what two payloads hold, however they are encoded'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "convert" -d 'Write Ignition, or a cloud-config and its scripts, as Butane'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "terraform" -d 'Answer a query of Terraform\'s `external` data source, on stdin and stdout'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "generate" -d 'Write a pointer payload, a seed image, an LXD profile or an instance storage fragment'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "lsp" -d 'Serve findings, fixes, completion and hover to an editor, on stdin and stdout'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "explain" -d 'Say what a rule means, or list the rules'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "schema" -d 'Print the JSON Schema that the checks use, for editors'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "completions" -d 'Print the completion script for a shell'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect diff convert terraform generate lsp explain schema completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "pack" -d 'Check fragments and pack them into one payload that fits'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "compress" -d 'Make a payload as small as its guest can still open'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "size-check" -d 'Measure payloads the way each platform counts them'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "unpack" -d 'Take a payload apart'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "validate" -d 'Find what would stop a payload from booting as written'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "inspect" -d 'Show a payload\'s layers, the config that the guest ends up with, what it does at boot, or the machine that results'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "test" -d 'Answer a goss file from the payload alone, without a launch'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "diagnose" -d 'Find the line that failed, from the logs of a boot'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "diff" -d 'Compare what two payloads hold, however they are encoded'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "convert" -d 'Write Ignition, or a cloud-config and its scripts, as Butane'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "terraform" -d 'Answer a query of Terraform\'s `external` data source, on stdin and stdout'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "generate" -d 'Write a pointer payload, a seed image, an LXD profile or an instance storage fragment'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "lsp" -d 'Serve findings, fixes, completion and hover to an editor, on stdin and stdout'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "explain" -d 'Say what a rule means, or list the rules'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "schema" -d 'Print the JSON Schema that the checks use, for editors'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "completions" -d 'Print the completion script for a shell'
+complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c userdata -n "__fish_userdata_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "pointer" -d 'A small payload that fetches a large one: an Ignition `merge` with its hash, or an `#include`'
 complete -c userdata -n "__fish_userdata_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "seed" -d 'A seed image for Proxmox, libvirt or QEMU: a NoCloud or config-drive ISO'
 complete -c userdata -n "__fish_userdata_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "lxd-profile" -d 'An LXD or Incus profile'

@@ -9,9 +9,10 @@ use crate::discover;
 use crate::lint;
 use crate::ops::convert;
 use crate::ops::diff;
-use crate::ops::finding::{self, Detail};
+use crate::ops::finding::{self, Detail, Finding};
+use crate::ops::input::Input;
 use crate::ops::inspect;
-use crate::ops::unpack;
+use crate::ops::{api, diagnose, test, unpack};
 use crate::payload;
 use crate::source::limits::Budget;
 use crate::source::{Source, Src};
@@ -148,6 +149,46 @@ pub fn contents(bytes: &[u8]) {
         .flatten()
     {
         assert!(small.len() <= text.len());
+    }
+}
+
+/// Takes a text as each input of `test` and `diagnose` in turn. What is reported cannot drive a terminal.
+pub fn machine(bytes: &[u8]) {
+    const SCRIPT: &[u8] =
+        b"#!/bin/sh\nset -e\necho port=80 >/etc/app.conf\nunzip /opt/app.zip\ndate\n";
+    const LOG: &[u8] = include_bytes!("../../samples/machine/cloud-init-output.log");
+    const SPEC: &[u8] = include_bytes!("../../samples/machine/goss.yaml");
+    for [payload, log, spec] in [[bytes, LOG, SPEC], [SCRIPT, bytes, bytes]] {
+        let inputs = [("payload", payload), ("log", log), ("spec", spec)]
+            .map(|(name, bytes)| api::Input::new(name, bytes));
+        let files = api::InMemory::of(&inputs).expect("the names differ");
+        let input = || Input::File("payload".into());
+        let request = diagnose::Request {
+            logs: vec!["log".into()],
+            input: input(),
+            selection: Default::default(),
+            image: None,
+            secrets: Secrets::Masked,
+        };
+        let mut findings =
+            diagnose::diagnose(&request, &files).map_or(Vec::new(), |done| done.result.findings);
+        let request = test::Request {
+            spec: "spec".into(),
+            input: input(),
+            selection: Default::default(),
+            image: None,
+            allow: Vec::new(),
+            assumes_success: false,
+            secrets: Secrets::Masked,
+        };
+        findings
+            .extend(test::test(&request, &files).map_or(Vec::new(), |done| done.result.findings));
+        for Finding { message, .. } in findings {
+            assert!(
+                !message.contains(|c: char| c.is_control() && c != '\t'),
+                "{message:?}"
+            );
+        }
     }
 }
 

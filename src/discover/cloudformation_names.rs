@@ -50,12 +50,12 @@ fn unfilled(text: &Src, content: &str, root: &Node, report: &mut Report) {
                 "this text is not under `Fn::Sub`, so {} reaches the guest as it is",
                 quote(&span.text())
             );
-            return drop(report.add(
+            report.add(
                 &rules::HOST_UNFILLED,
                 &span,
                 message,
                 "put the text under `Fn::Sub`",
-            ));
+            ); return;
         }
     }
 }

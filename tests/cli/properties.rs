@@ -139,6 +139,7 @@ fn mutants_of_the_samples_break_no_invariant() {
         "samples/lxd",
         "samples/heat",
         "samples/hosts",
+        "samples/machine",
         "samples/terraform",
         "tests/cli/fuzz-findings",
     ]
@@ -176,6 +177,7 @@ fn mutants_of_the_samples_break_no_invariant() {
         userdata::probe::shell(&bytes);
         userdata::probe::contents(&bytes);
         userdata::probe::payload(&bytes);
+        userdata::probe::machine(&bytes);
     }
 }
 

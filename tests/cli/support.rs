@@ -262,3 +262,11 @@ pub fn mime(parts: &[(&str, &str)]) -> String {
 pub fn ignition(version: &str, files: Value) -> String {
     serde_json::json!({"ignition": {"version": version}, "storage": {"files": files}}).to_string()
 }
+
+/// The records of a `.jsonl.gz` file.
+pub fn json_lines<T: serde::de::DeserializeOwned>(packed: &[u8]) -> Vec<T> {
+    serde_json::Deserializer::from_slice(&gunzip(packed))
+        .into_iter()
+        .map(Result::unwrap)
+        .collect()
+}

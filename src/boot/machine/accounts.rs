@@ -418,12 +418,7 @@ impl Machine {
         for member in &group.members {
             // cloud-init passes over one that does not exist yet.
             if member.as_str().is_none_or(|member| {
-                !self
-                    .during(step)
-                    .account(member)
-                    .exists
-                    .value
-                    .is_some_and(|exists| !exists)
+                self.during(step).account(member).exists.value != Some(false)
             }) {
                 let groups = Some((Membership::Joins, vec![group.name.clone()]));
                 self.change_account(

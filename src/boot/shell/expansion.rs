@@ -440,7 +440,9 @@ impl Shell<'_> {
             let is_in_here_document = self.reading.script.as_ref().is_some_and(|(script, text)| {
                 text.id() == span.source.id() && script.is_in_here_document(span.start())
             });
+            let is_conditional = self.certainty() == Certainty::Sometimes;
             self.names.unset_uses.push(UnsetUse {
+                is_conditional,
                 name: name.into(),
                 span: span.clone(),
                 is_fatal,

@@ -105,6 +105,7 @@ pub struct UnsetUse {
     /// Under `set -u`.
     pub is_fatal: bool,
     pub is_in_here_document: bool,
+    pub is_conditional: bool,
 }
 
 impl<'a> Shell<'a> {

@@ -33,12 +33,12 @@ pub fn programs_of_another_family(boot: &Boot, report: &mut Report) {
         // One finding serves them all.
         if let Some(image) = image.filter(|image| !has_word(images, image.name)) {
             let message = format!("the image is {}, which has no {}", image.title, quote(name));
-            return drop(report.add(
+            report.add(
                 &rules::WRONG_IMAGE,
                 span,
                 message,
                 "use that image's own commands, or another image",
-            ));
+            ); return;
         }
         // A script for several families may let the other's commands fail.
         let is_only_a_try = || {
@@ -57,16 +57,14 @@ pub fn programs_of_another_family(boot: &Boot, report: &mut Report) {
                 quote(name),
                 family.replace(' ', " or ")
             );
-            return drop(
-                report
+            report
                     .add(
                         &rules::WRONG_IMAGE,
                         span,
                         message,
                         "use one family's commands, or choose by `command -v`",
                     )
-                    .related(&first.span, "the earlier command"),
-            );
+                    .related(&first.span, "the earlier command"); return;
         }
     }
 }
@@ -192,12 +190,12 @@ pub fn another_images_user(boot: &Boot, report: &mut Report) {
                 quote(name),
                 image.title
             );
-            return drop(report.add(
+            report.add(
                 &rules::WRONG_IMAGE,
                 span,
                 message,
                 "write the name of this image's user",
-            ));
+            ); return;
         }
     }
 }
@@ -275,7 +273,7 @@ pub fn metadata_without_token(boot: &Boot, report: &mut Report) {
             let message =
                 "this instance's metadata service needs a token, so it refuses this request";
             let help = "get one with a `PUT` to `/latest/api/token`, and send it as the header `X-aws-ec2-metadata-token`";
-            return drop(report.add(&rules::METADATA_TOKEN, url.span(), message, help));
+            report.add(&rules::METADATA_TOKEN, url.span(), message, help); return;
         }
     }
 }
@@ -310,12 +308,12 @@ pub fn no_package_lists(boot: &Boot, report: &mut Report) {
                     }) =>
             {
                 let message = "the image's lists of packages are missing or out of date, and nothing has updated them";
-                return drop(report.add(
+                report.add(
                     &rules::COMMAND_TOO_EARLY,
                     &step.span,
                     message,
                     "run `apt-get update` first",
-                ));
+                ); return;
             }
             _ => {}
         }
@@ -348,6 +346,6 @@ pub fn for_an_older_amazon_linux(boot: &Boot, report: &mut Report) {
             }
             _ => continue,
         };
-        return drop(report.add(&rules::WRONG_IMAGE, &step.span, message, help));
+        report.add(&rules::WRONG_IMAGE, &step.span, message, help); return;
     }
 }

@@ -180,12 +180,12 @@ fn joined(statement: &Statement, report: &mut Report) {
                 quote(&text),
                 quote(program)
             );
-            return drop(report.add(
+            report.add(
                 &rules::CONTINUATION,
                 &word.span,
                 message,
                 "put the two commands on lines of their own, or `&&` between them",
-            ));
+            ); return;
         }
     }
 }

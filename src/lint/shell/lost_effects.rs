@@ -61,12 +61,12 @@ fn builtin_behind_sudo(statement: &Statement, report: &mut Report) {
                     "{} changes only the shell that runs it, so behind `sudo` it does nothing for the next commands",
                     quote(builtin)
                 );
-                return drop(report.add(
+                report.add(
                     &rules::LOST_EFFECT,
                     &word.span,
                     message,
                     "remove `sudo`, or put all the commands into one `sudo sh -c '…'`",
-                ));
+                ); return;
             }
             _ => return,
         }

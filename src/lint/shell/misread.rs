@@ -387,7 +387,7 @@ fn quoted_whole(statement: &Statement) -> Option<Slip> {
         .line()
         .text()
         .trim_start()
-        .starts_with(&*text.lines().next()?);
+        .starts_with(text.lines().next()?);
     (is_known_program(program)
         && starts_its_line
         && word.span.start() == statement.command.span.start())

@@ -165,7 +165,12 @@ fn why_empty(
                 .any(|ending| name.ends_with(ending)));
     let is_all_seen =
         options.basis != Basis::Guessed && options.is_sent_by_host && !may_be_the_images;
-    if is_all_seen && !used.is_fatal && !is_set_somewhere() {
+    // One script may serve several hosts, each of which fills in what its own branch needs.
+    if is_all_seen
+        && !used.is_fatal
+        && (!used.is_conditional || used.is_in_here_document)
+        && !is_set_somewhere()
+    {
         let help = if used.is_in_here_document {
             "write `\\$` for each `$` that is to stay, or quote the end word as in `<<'EOF'`"
         } else {

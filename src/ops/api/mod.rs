@@ -10,6 +10,8 @@ mod validating;
 
 pub use error::{Error, ErrorKind};
 pub use finding::{Finding, Severity};
+#[cfg(feature = "cli")]
+pub(crate) use input::InMemory;
 pub use input::Input;
 pub use measuring::{MeasureRequest, Measurement, measure};
 pub use packing::{PackRequest, Packed, pack};

@@ -12,6 +12,7 @@ use crate::boot::shell::is_known_program;
 use crate::source::Span;
 use crate::syntax::codec::text::contains;
 use crate::syntax::log::{between, tells_of_an_error};
+use crate::syntax::sed;
 
 /// The programs that do not start a message with their own name.
 const VOICES: [(&str, &str); 7] = [
@@ -77,6 +78,24 @@ fn likeness(run: &Run, message: &str) -> usize {
         .into_iter()
         .map(weight)
         .sum()
+}
+
+/// For a message that names nothing, whether a command has the flaw that it speaks of.
+fn is_prone_to(run: &Run, message: &str) -> bool {
+    let mut operands = run.arguments().filter(|word| !word.starts_with('-'));
+    match run.name() {
+        "sed" => operands
+            .next()
+            .is_some_and(|script| sed::Script::parse(script, false, &run.step.span).is_none()),
+        _ => {
+            let says_yes = run
+                .arguments()
+                .any(|word| word.starts_with('-') && word.contains('y'));
+            message.contains("bort")
+                && !says_yes
+                && operands.any(|verb| matches!(verb, "install" | "upgrade"))
+        }
+    }
 }
 
 fn names_an_operand(message: &str) -> bool {
@@ -282,7 +301,22 @@ impl Output<'_> {
         })
     }
 
+    /// `wget` names the address some lines before it gives up, and not itself.
+    fn fetch_of_wget(&self, at: usize) -> Option<String> {
+        let mut before = self.lines[..at]
+            .iter()
+            .rev()
+            .take(8)
+            .filter(|_| self.lines[at].text.contains(" ERROR "));
+        let address = before
+            .find_map(|line| line.text.strip_prefix("--")?.split_once("--  "))?
+            .1;
+        Some(format!("wget: {address}"))
+    }
+
     fn by_speaker(&self, at: usize, text: &str, due: &Range<usize>) -> Option<Complaint> {
+        let fetch = self.fetch_of_wget(at);
+        let text = fetch.as_deref().unwrap_or(text);
         let voices = VOICES
             .iter()
             .filter(|(starts, _)| starts.split('|').any(|start| text.starts_with(start)));
@@ -301,16 +335,8 @@ impl Output<'_> {
             let run = &self.commands.all[index];
             let is_heard =
                 !contains(run.step.span.bytes(), "2>") || contains(run.step.span.bytes(), "2>&1 |");
-            let installs = text.contains("bort")
-                && (run.command.has_word("install") || run.command.has_word("upgrade"));
             (
-                likeness(run, text)
-                    + usize::from(
-                        installs
-                            && !run
-                                .arguments()
-                                .any(|word| word.starts_with('-') && word.contains('y')),
-                    ),
+                likeness(run, text) + usize::from(is_prone_to(run, text)),
                 near.contains(&index),
                 is_heard,
                 run.step.unmet.is_some(),

@@ -47,7 +47,7 @@ fn collect(node: &Node, entry: Option<usize>, depth: usize, all: &mut Vec<Scalar
     {
         // Such as a device, a group with its members, or the name of a source.
         let is_chosen = member.name().contains(['/', '.', ' '])
-            || (depth > 0 && !member.value.as_str().is_some() && entry.is_none());
+            || (depth > 0 && member.value.as_str().is_none() && entry.is_none());
         let entry = entry.or(is_chosen.then_some(all.len()));
         if is_chosen || (member.value.is_list() && entry.is_some() && node.entries().len() == 1) {
             collect(&member.key, entry, depth + 1, all);
@@ -80,6 +80,7 @@ impl Scalar {
         let is_telling = |word: &&str| word.len() > 4 && word.contains('/');
         (self.text.len() <= LONGEST_NAME
             && (is_in(&self.text)
+                || message.contains(&format!(".d/{}", self.text))
                 || self.text.split_once([':', '=']).is_some_and(|(name, _)| {
                     name.len() > 2 && !name.starts_with("http") && is_in(name)
                 })))

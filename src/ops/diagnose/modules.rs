@@ -21,6 +21,10 @@ const NEED_ACCOUNTS: [&str; 4] = [
 /// No more of what a module left undone is named.
 const MOST_NAMED: usize = 4;
 
+fn is_of_a_stage(trouble: &Trouble) -> bool {
+    trouble.line.text.starts_with("failed stage")
+}
+
 pub fn explain(run: &CloudInit, case: &Case) -> Vec<Blame> {
     let mut troubles = Vec::from_iter(
         run.troubles
@@ -37,10 +41,9 @@ pub fn explain(run: &CloudInit, case: &Case) -> Vec<Blame> {
         let said =
             Vec::from_iter(troubles.extract_if(.., |trouble| module_of(trouble) == Some(module)));
         let follows = NEED_ACCOUNTS.contains(&module)
-            && run
-                .troubles
-                .iter()
-                .any(|trouble| module_of(trouble) == Some("users_groups"));
+            && run.troubles.iter().any(|trouble| {
+                module_of(trouble) == Some("users_groups") || is_of_a_stage(trouble)
+            });
         blames.extend((!follows).then(|| {
             Module {
                 name: module,
@@ -58,9 +61,20 @@ pub fn explain(run: &CloudInit, case: &Case) -> Vec<Blame> {
         let said = trouble
             .details
             .last()
-            .filter(|_| trouble.line.text.starts_with("failed stage"))
+            .filter(|_| is_of_a_stage(trouble))
             .unwrap_or(&trouble.line);
         let suspect = case.line_spoken_of(&said.text);
+        // Each log words it differently.
+        let is_same_place = |blame: &Blame| {
+            blame
+                .suspect
+                .as_ref()
+                .zip(suspect.as_ref())
+                .is_some_and(|(one, other)| one.span.id() == other.span.id())
+        };
+        if blames.iter().any(is_same_place) {
+            continue;
+        }
         // A stage trips over the same mistake as the module, and the platform has warnings of its own.
         let is_minor = suspect.is_none() && (trouble.weight == Weight::Warning || is_explained);
         let blame = Blame::new(
@@ -73,6 +87,11 @@ pub fn explain(run: &CloudInit, case: &Case) -> Vec<Blame> {
             said,
         )
         .at(suspect);
+        let blame = if is_of_a_stage(trouble) && !is_minor {
+            blame.turn(0).loss("the rest of that stage did not run")
+        } else {
+            blame
+        };
         blames.push(if is_minor {
             blame
                 .severity(Severity::Note)
@@ -201,6 +220,23 @@ impl Module<'_> {
             "write_files" | "write_files_deferred" if failure.is_some() => self.file(&texts),
             _ => entries::spoken_of(sections.iter().copied(), &texts),
         };
+        // A list is known by its name, and goes wrong in its text.
+        let sources = self
+            .case
+            .boot
+            .config()
+            .at("apt.sources")
+            .map_or(&[][..], Node::entries);
+        let suspect = suspect.map(|found| {
+            let text = sources
+                .iter()
+                .find(|entry| entry.key.span.id() == found.span.id())
+                .and_then(|entry| entry.value.get("source"));
+            Suspect::new(
+                text.map_or(&found.span, |text| &text.span),
+                found.is_certain,
+            )
+        });
         let suspect = match (suspect, by_mistake()) {
             (Some(found), _) if found.is_certain => Some(found),
             (found, mistake) => mistake.or(found).or_else(by_key),

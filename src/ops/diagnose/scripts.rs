@@ -217,7 +217,7 @@ fn foreign(trouble: &Trouble, run: &CloudInit, output: &Output) -> Blame {
             .at(found.suspect.clone()),
         (None, Some((exit, step))) => {
             Blame::new(&rules::COMMAND_FAILED, "a script failed", &exit.line)
-                .at(Suspect::new(step.name_span(), true))
+                .at(Suspect::new(step.name_span(), false))
         }
         (None, None) => Blame::new(
             &rules::COMMAND_FAILED,
@@ -225,6 +225,29 @@ fn foreign(trouble: &Trouble, run: &CloudInit, output: &Output) -> Blame {
             trouble.details.last().unwrap_or(&trouble.line),
         ),
     }
+}
+
+fn has_own_final_message(output: &Output) -> bool {
+    let message = output
+        .boot
+        .config()
+        .str_at("final_message")
+        .unwrap_or_default();
+    let pieces = message
+        .split(['\n', '{', '}'])
+        .flat_map(|line| line.split('$').enumerate());
+    let literal = pieces.map(|(place, piece)| {
+        if place == 0 {
+            piece
+        } else {
+            piece.trim_start_matches(char::is_alphanumeric)
+        }
+        .trim()
+    });
+    let longest = literal
+        .max_by_key(|piece| piece.len())
+        .filter(|piece| !piece.is_empty());
+    longest.is_some_and(|piece| output.lines.iter().any(|line| line.text.contains(piece)))
 }
 
 /// Logs that start too late, or end too early.
@@ -256,7 +279,7 @@ fn breaks(run: &CloudInit, output: &Output) -> Vec<Blame> {
     let Some(last) = &run.last_line else {
         return blames;
     };
-    if !run.has_end {
+    if !run.has_end && !has_own_final_message(output) {
         let is_running = run
             .output
             .iter()

@@ -118,6 +118,13 @@ impl Share<'_> {
 
     /// Its author has reckoned with a failure.
     fn is_tolerated(&self, found: &Complaint) -> bool {
+        // Python prints the same for an exception that is caught.
+        if ["print_exc", ".exception(", "exc_info"]
+            .iter()
+            .any(|call| contains(found.suspect.span.source.bytes(), call))
+        {
+            return true;
+        }
         let Some(step) = found
             .command
             .map(|index| self.output.commands.all[index].step)

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::blame::Suspect;
 use super::commands::Run;
-use super::output::{Output, words};
+use super::output::{Mark, Output, words};
 use crate::boot::model::{Certainty, Reason};
 use crate::boot::shell::is_known_program;
 use crate::source::Span;
@@ -115,6 +115,9 @@ impl Output<'_> {
                     || how.ends_it_on_failure
                     || self.commands.is_last(index, script))
         };
+        if let Some(ending) = last.and_then(|mark| self.ended_in_a_test(mark)) {
+            return Some(ending);
+        }
         if let Some(mark) = last.filter(|mark| {
             mark.is_trace && may_end_it(mark.command) && fit(&all[mark.command], code) > 0
         }) {
@@ -185,6 +188,32 @@ impl Output<'_> {
                 .iter()
                 .any(|&other| other != best && may_have_any(other));
         Some(self.ended_at(best, is_certain))
+    }
+
+    /// `(( … ))` and `[[ … ]]` are traced, and are no commands of the replay.
+    fn ended_in_a_test(&self, mark: &Mark) -> Option<Ending> {
+        let trace = self.lines[mark.at + 1..]
+            .iter()
+            .rfind(|line| line.text.starts_with('+'))?;
+        let shown = trace.text.trim_start_matches(['+', ' ']);
+        let opening = ["((", "[["]
+            .into_iter()
+            .find(|opening| shown.starts_with(opening))?;
+        let span = &self.commands.all[mark.command].step.span;
+        let (text, last) = (&span.source, span.source.position(span.source.len()).0);
+        let mut later =
+            (span.end_position().0 + 1..=last).map(|number| text.span(text.line(number)));
+        let line = later.find(|line| {
+            line.bytes()
+                .trim_ascii_start()
+                .starts_with(opening.as_bytes())
+        })?;
+        let is_the_same = line.text().replace(' ', "") == shown.replace(' ', "");
+        Some(Ending {
+            command: mark.command,
+            suspect: Suspect::new(&line, is_the_same),
+            exit: None,
+        })
     }
 
     /// The `exit` that follows a message at once.

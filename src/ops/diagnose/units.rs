@@ -106,7 +106,7 @@ pub fn explain(unit: &FailedUnit, case: &Case, commands: &Commands) -> Option<Bl
             return Some(blame(first, Suspect::new(span, true)));
         }
     }
-    let is_refused = saying("Refusing|fatal error|bad unit file").is_some();
+    let is_refused = saying("Refusing|fatal error|bad unit file|Invalid section header").is_some();
     let program = unit
         .said
         .iter()

@@ -160,7 +160,7 @@ impl Resource {
             let is_about_contents = has_word("contains contents", attribute);
             // goss passes over an empty list of patterns.
             let Some(value) = settings.get(attribute).filter(|value| {
-                !value.is_null() && !(is_about_contents && value.is_list() && value.is_hollow())
+                !(value.is_null() || (is_about_contents && value.is_list() && value.is_hollow()))
             }) else {
                 continue;
             };

@@ -67,20 +67,17 @@ impl CloudInit {
     pub(super) fn add_view(&mut self, mut other: Self) {
         self.has_start |= other.has_start;
         self.has_end |= other.has_end;
-        // A journal has a few more lines than the output's own log, which is the easier one to look into.
+        // A script may send its output to the journal alone. Otherwise the output's own log is the easier one to look into.
         let worth = |boot: &Self| {
-            let is_own_log = |output: &[Printed]| {
-                output
-                    .first()
-                    .is_some_and(|first| first.line.log.contains("output"))
-            };
-            boot.output.as_ref().map(|output| {
-                if is_own_log(output) {
-                    2 * output.len()
-                } else {
-                    output.len()
-                }
-            })
+            let output = boot.output.as_ref()?;
+            let errors = output
+                .iter()
+                .filter(|printed| tells_of_an_error(&printed.line.text))
+                .count();
+            let is_own_log = output
+                .first()
+                .is_some_and(|first| first.line.log.contains("output"));
+            Some((errors, output.len() * if is_own_log { 2 } else { 1 }))
         };
         if worth(&other) > worth(self) {
             (self.output, self.last_line) = (other.output.take(), other.last_line.take());
@@ -292,6 +289,8 @@ impl Reader {
         if self.banner(message) {
             return;
         }
+        // A config may replace the last banner with words of its own.
+        self.boot.has_end |= message.starts_with("finish: modules-final: ");
         if let Some(module) = between(message, "Running config-", " using lock") {
             self.is_writing_files = module.replace('-', "_").starts_with("write_files");
             self.boot.is_first |= matches!(module, "scripts-user" | "scripts_user" | "ssh");

@@ -58,7 +58,8 @@ fn unit_at_start(text: &str) -> Option<&str> {
 
 /// The unit that a line tells against, and whether it is then sure not to run.
 fn verdict(text: &str) -> Option<(&str, bool)> {
-    const FAILURES: [&str; 6] = [
+    const FAILURES: [&str; 7] = [
+        "Invalid section header",
         "Failed with result",
         "Refusing",
         "fatal error",

@@ -231,7 +231,7 @@ pub fn gpasswd(call: &Call, effects: &mut Effects) -> Option<()> {
     let (membership, member) = match (call.value("-a --add"), call.value("-d --delete")) {
         (Some(member), None) => (Membership::Joins, member),
         (None, Some(member)) => (Membership::Leaves, member),
-        _ => return Some(effects.add(Action::Touch(Touch::Accounts))),
+        _ => {effects.add(Action::Touch(Touch::Accounts)); return Some(());},
     };
     effects.may_fail = true;
     let groups = Some((membership, vec![only_operand(call)]));

@@ -253,7 +253,7 @@ pub fn chmod(call: &Call, effects: &mut Effects) -> Option<()> {
         .split_first()
         .filter(|_| words.iter().all(|word| !word.text.starts_with("--")))
     else {
-        return Some(changes_named(call, effects));
+        changes_named(call, effects); return Some(());
     };
     effects.is_silent = !call.has("-v -c");
     effects.is_in_doubt = mode
@@ -494,7 +494,7 @@ pub fn install(call: &Call, effects: &mut Effects) -> Option<()> {
 
 pub fn ln(call: &Call, effects: &mut Effects) -> Option<()> {
     let [target, name] = call.operands[..] else {
-        return Some(changes_named(call, effects));
+        changes_named(call, effects); return Some(());
     };
     if !is_plain(
         call,
@@ -516,7 +516,7 @@ pub fn ln(call: &Call, effects: &mut Effects) -> Option<()> {
         call.destination(name, target.base_name())
     }) else {
         effects.status = Status::Unknown;
-        return Some(touches_target(call, effects));
+        touches_target(call, effects); return Some(());
     };
     let existing = call.known(if call.has("-f --force") {
         Existing::Removed

@@ -21,7 +21,7 @@ pub fn systemctl(call: &Call, effects: &mut Effects) -> Option<()> {
         return Some(());
     }
     if call.has("--user --global -M --machine --root") {
-        return Some(effects.adds());
+        effects.adds(); return Some(());
     }
     effects.needs_root(call);
     if has_word(
@@ -74,7 +74,7 @@ pub fn service(call: &Call, effects: &mut Effects) -> Option<()> {
 
 pub fn other_init(_: &Call, effects: &mut Effects) -> Option<()> {
     effects.add(Action::Touch(Touch::Units));
-    Some(effects.adds())
+    effects.adds(); Some(())
 }
 
 fn unit_change(verb: &str) -> Option<UnitChange> {
@@ -133,21 +133,21 @@ pub fn mount(call: &Call, effects: &mut Effects) -> Option<()> {
                     .map(|path| Action::Touch(Touch::Filling(path))),
             );
         }
-        return Some(effects.add(Mount {
+        effects.add(Mount {
             device: device.fact(),
             point: Some(call.path(point)),
             filesystem,
-        }));
+        }); return Some(());
     }
     if call.arguments.is_empty() || options.contains("remount") {
         return Some(());
     }
     let Some(listed) = fstab(call, effects) else {
-        return Some(effects.add(Mount {
+        effects.add(Mount {
             device: call.unknown(),
             point: Some(call.unknown()),
             filesystem: None,
-        }));
+        }); return Some(());
     };
     let is_asked_for = |mount: &Mount| match (
         call.operands.first(),
@@ -217,9 +217,9 @@ pub fn swapon(call: &Call, effects: &mut Effects) -> Option<()> {
         .operands
         .first()
         .map_or(call.unknown(), |device| device.fact());
-    Some(effects.add(Mount {
+    effects.add(Mount {
         device,
         point: None,
         filesystem: None,
-    }))
+    }); Some(())
 }

@@ -1,0 +1,12 @@
+# House rules, as a JSON Schema for the `state` of `userdata inspect --state --format json`.
+properties:
+  file:
+    additionalProperties:
+      description: nothing may be writable by everyone, except a folder with the sticky bit
+      properties:
+        mode:
+          pattern: "^[1357]|[0145]$"
+  user:
+    description: only the accounts on the team's list may be made or changed
+    propertyNames:
+      enum: [root, deploy, core, debian, ubuntu, ec2-user]

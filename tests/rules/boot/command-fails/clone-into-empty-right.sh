@@ -1,0 +1,3 @@
+#!/bin/sh
+mkdir -p /opt/app
+git clone https://example.com/app.git /opt/app

@@ -1,0 +1,3 @@
+#!/bin/sh
+useradd -s /usr/sbin/nologin app
+su app -c date

@@ -1,0 +1,4 @@
+#!/bin/sh
+mkdir /opt/app
+mkdir /opt/app
+date

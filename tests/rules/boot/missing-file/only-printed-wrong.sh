@@ -1,0 +1,4 @@
+#!/bin/sh
+cd /tmp
+curl -fsSL https://example.com/install.sh
+sh install.sh

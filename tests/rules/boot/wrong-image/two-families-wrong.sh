@@ -1,0 +1,3 @@
+#!/bin/sh
+apt-get update
+yum install -y nginx

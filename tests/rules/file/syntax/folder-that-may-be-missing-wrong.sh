@@ -1,0 +1,4 @@
+#!/bin/sh
+cat >/etc/docker/daemon.json <<END
+{"debug": true,}
+END

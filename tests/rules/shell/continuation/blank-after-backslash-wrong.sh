@@ -1,0 +1,3 @@
+#!/bin/sh
+docker run -d \ 
+  nginx

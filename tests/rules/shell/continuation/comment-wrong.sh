@@ -1,0 +1,4 @@
+#!/bin/sh
+docker run -d \
+  # The public port.
+  -p 80:80 nginx

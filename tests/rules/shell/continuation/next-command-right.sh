@@ -1,0 +1,4 @@
+#!/bin/sh
+docker run -d \
+  nginx
+date

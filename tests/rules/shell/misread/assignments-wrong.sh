@@ -1,0 +1,4 @@
+#!/bin/bash
+$PORT=80
+NAME= "web"
+local SIZE=3

@@ -1,0 +1,5 @@
+#!/bin/bash
+use_tls=true
+if [ "$use_tls"=true ]; then date; fi
+if [ false ]; then date; fi
+if use_tls; then date; fi

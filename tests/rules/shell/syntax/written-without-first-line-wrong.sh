@@ -1,0 +1,6 @@
+#!/bin/bash
+cat >/usr/local/bin/greet <<'END'
+if [ -t 0 ]; then
+  echo hello
+end
+END

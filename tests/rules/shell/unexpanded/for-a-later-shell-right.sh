@@ -1,0 +1,3 @@
+#!/bin/sh
+DOMAIN=example.com
+sed -i 's/^HOST=.*/HOST=$DOMAIN/' /etc/profile.d/app.sh
