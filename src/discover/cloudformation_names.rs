@@ -55,7 +55,8 @@ fn unfilled(text: &Src, content: &str, root: &Node, report: &mut Report) {
                 &span,
                 message,
                 "put the text under `Fn::Sub`",
-            ); return;
+            );
+            return;
         }
     }
 }

@@ -528,10 +528,24 @@ fn each_host_is_told_from_the_others_and_is_in_the_manual() {
 
 #[test]
 fn a_merge_conflict_is_no_template() {
-    let conflict = |line: &str| format!("{} HEAD\n{line}\n=======\n{line}\n{} other\n", "<".repeat(7), ">".repeat(7));
+    let conflict = |line: &str| {
+        format!(
+            "{} HEAD\n{line}\n=======\n{line}\n{} other\n",
+            "<".repeat(7),
+            ">".repeat(7)
+        )
+    };
     for (name, start, line) in [
-        ("main.tf", "resource \"aws_instance\" \"web\" {\n", "  user_data = \"\""),
-        ("stack.yaml", "Resources:\n", "  Web: {Type: 'AWS::EC2::Instance', Properties: {UserData: ''}}"),
+        (
+            "main.tf",
+            "resource \"aws_instance\" \"web\" {\n",
+            "  user_data = \"\"",
+        ),
+        (
+            "stack.yaml",
+            "Resources:\n",
+            "  Web: {Type: 'AWS::EC2::Instance', Properties: {UserData: ''}}",
+        ),
     ] {
         let folder = Folder::with(&[(name, format!("{start}{}", conflict(line)))]);
         assert_eq!(folder.brief("."), ["host/template-syntax@2"], "{name}");

@@ -417,9 +417,10 @@ impl Machine {
         self.groups.put(name, step, state);
         for member in &group.members {
             // cloud-init passes over one that does not exist yet.
-            if member.as_str().is_none_or(|member| {
-                self.during(step).account(member).exists.value != Some(false)
-            }) {
+            if member
+                .as_str()
+                .is_none_or(|member| self.during(step).account(member).exists.value != Some(false))
+            {
                 let groups = Some((Membership::Joins, vec![group.name.clone()]));
                 self.change_account(
                     step,

@@ -8,15 +8,14 @@ use super::files::{FileKind, Node, Origin};
 use super::known::Known;
 use super::text::Before;
 use crate::boot::model::{
-    Change, Content, Copying, Depth, Doubt, Existing, Fact, File, GuestPath, Owner, Parents,
-    Reason, Weight,
+    Change, Content, Copying, Depth, Doubt, Existing, Fact, File, Parents, Reason, Weight,
 };
 use crate::boot::step::Step;
 use crate::boot::stock;
 use crate::syntax::chmod::Mode;
 
-const SET_USER: u32 = 0o4000;
-const SET_GROUP: u32 = 0o2000;
+pub(super) const SET_USER: u32 = 0o4000;
+pub(super) const SET_GROUP: u32 = 0o2000;
 /// Writing to these makes or changes accounts and groups.
 const ACCOUNT_FILES: [&str; 2] = ["/etc/passwd", "/etc/group"];
 
@@ -256,7 +255,7 @@ impl Machine {
     }
 
     /// What is at a path once `step` has made sure that something of this kind is.
-    fn made(&self, step: &Step, path: &str, kind: FileKind, old: Node) -> Node {
+    pub(super) fn made(&self, step: &Step, path: &str, kind: FileKind, old: Node) -> Node {
         if old.is_free() {
             return self.new_node(step, path, kind, Some(&old));
         }
@@ -274,7 +273,7 @@ impl Machine {
         node
     }
 
-    fn make_parents(&mut self, step: &Step, place: Place, file: &File) {
+    pub(super) fn make_parents(&mut self, step: &Step, place: Place, file: &File) {
         let is_there = |machine: &Self, path: &str| {
             machine.during(step).node(path).exists.sure() == Some(&true)
         };
@@ -373,7 +372,7 @@ impl Machine {
     }
 
     /// A new node, in the place of whatever is there.
-    fn replace(&mut self, step: &Step, place: Place, kind: FileKind) -> Node {
+    pub(super) fn replace(&mut self, step: &Step, place: Place, kind: FileKind) -> Node {
         let old = self.during(step).node(place.path);
         if old.kind.value == Some(FileKind::Directory) {
             self.remove(step, place);
@@ -407,26 +406,8 @@ impl Machine {
         self.put(step, place, node);
     }
 
-    /// A later change to either name would reach both, so from here on neither is sure of more than its kind.
-    fn hard_link(&mut self, step: &Step, place: Place, target: &Fact<GuestPath>) {
-        self.copy(
-            step,
-            place,
-            target,
-            Copying::KeepingAttributes,
-            Depth::Itself,
-        );
-        let target = target
-            .known()
-            .and_then(|path| self.during(step).resolve(path, false));
-        for path in target.into_iter().chain([place.path.into()]) {
-            self.shared
-                .insert(path, Doubt::at(Reason::HardLink, &step.span));
-        }
-    }
-
     /// The named paths below a folder. Once too many have been visited there are none, and the tree is clouded.
-    fn visit(&mut self, step: &Step, folder: &str) -> Vec<String> {
+    pub(super) fn visit(&mut self, step: &Step, folder: &str) -> Vec<String> {
         let below = if self.visits_left > 0 {
             self.during(step).named_below(folder)
         } else {
@@ -459,288 +440,6 @@ impl Machine {
                     ..Node::default()
                 },
             );
-        }
-    }
-
-    fn copy(
-        &mut self,
-        step: &Step,
-        place: Place,
-        from: &Fact<GuestPath>,
-        manner: Copying,
-        depth: Depth,
-    ) {
-        let is_whole = depth == Depth::AllBelow;
-        let source = from
-            .known()
-            .and_then(|from| self.during(step).resolve(from, !is_whole));
-        let original = source
-            .as_ref()
-            .map_or_else(Node::default, |source| self.during(step).node(source));
-        if source.as_deref() == Some(place.path) {
-            return;
-        }
-        let may_be_folder = is_whole
-            && original
-                .kind
-                .granting(Weight::Failure)
-                .is_none_or(|kind| *kind == FileKind::Directory);
-        let below = source
-            .as_ref()
-            .filter(|_| may_be_folder)
-            .map_or(Vec::new(), |source| self.visit(step, source));
-        let is_listed = source
-            .as_ref()
-            .is_some_and(|source| self.during(step).has_others(source).sure() == Some(&false));
-        if may_be_folder && !(is_listed && self.visits_left > 0) {
-            self.cloud(
-                step,
-                place.path,
-                &[Aspect::Arrival, Aspect::Contents],
-                Reason::Touched,
-            );
-        }
-        let children = Vec::from_iter(
-            below
-                .iter()
-                .map(|path| (path, self.during(step).node(path))),
-        );
-        let kind = if is_whole { None } else { Some(FileKind::File) };
-        self.copy_node(
-            step,
-            place,
-            Node {
-                kind: if kind.is_some() {
-                    Known::of_image(kind)
-                } else {
-                    original.kind.clone()
-                },
-                exists: Known::of_image(Some(true)),
-                ..original
-            },
-            manner,
-        );
-        for (path, node) in children
-            .into_iter()
-            .filter(|(_, node)| node.exists.sure() != Some(&false))
-        {
-            let rest = &path[source.as_ref().map_or(0, String::len)..];
-            let (path, name) = (
-                format!("{}{rest}", place.path),
-                format!("{}{rest}", place.name),
-            );
-            self.copy_node(
-                step,
-                Place {
-                    path: &path,
-                    name: &name,
-                },
-                node,
-                manner,
-            );
-        }
-        match (&source, from.known()) {
-            _ if manner != Copying::Moving => {}
-            (Some(path), Some(name)) => self.remove(
-                step,
-                Place {
-                    path,
-                    name: name.as_str(),
-                },
-            ),
-            // The command has a step of its own for a source that is not known.
-            _ => {}
-        }
-    }
-
-    fn copy_node(&mut self, step: &Step, place: Place, original: Node, manner: Copying) {
-        fn carried<T: Clone>(known: &Known<T>, step: &Step) -> Known<T> {
-            known.then(step, |value| Some(value.clone()))
-        }
-        let old = self.during(step).node(place.path);
-        let is_new = old.is_free();
-        let kind = original.kind.value;
-        let mut node = match (manner, kind) {
-            (_, None) => Node {
-                exists: Known::set_by(step, Some(true)),
-                ..Node::default()
-            },
-            (Copying::Installing | Copying::Moving, Some(kind))
-            | (_, Some(kind @ FileKind::Symlink)) => self.replace(step, place, kind),
-            (_, Some(kind)) => self.made(step, place.path, kind, old),
-        };
-        if manner == Copying::Moving
-            || (manner == Copying::KeepingAttributes && step.runner.is_root())
-        {
-            (node.user, node.group) = (
-                carried(&original.user, step),
-                carried(&original.group, step),
-            );
-        }
-        match manner {
-            Copying::Moving | Copying::KeepingAttributes => {
-                node.mode = carried(&original.mode, step)
-            }
-            Copying::Plain if is_new && kind != Some(FileKind::Symlink) => {
-                let inherited = node
-                    .mode
-                    .value
-                    .filter(|mode| mode.has_any(SET_GROUP) == Some(true))
-                    .map_or(0, |_| SET_GROUP);
-                let mode = |mode: &Mode| {
-                    Some(
-                        mode.without(SET_USER | SET_GROUP)
-                            .under(step.runner.umask)
-                            .with(inherited),
-                    )
-                };
-                node.mode = original
-                    .mode
-                    .then(step, mode)
-                    .doubted(node.mode.doubts.heaviest());
-            }
-            Copying::Plain | Copying::Installing => {}
-        }
-        if original.exists.sure() != Some(&true) {
-            node.exists = carried(&original.exists, step);
-        }
-        node.kind = node.kind.doubted(original.kind.doubts.heaviest());
-        (node.text, node.target) = (
-            carried(&original.text, step),
-            carried(&original.target, step),
-        );
-        self.put(step, place, node);
-    }
-
-    fn give_attributes(&mut self, step: &Step, place: Place, file: &File) {
-        if file.owner.is_none() && file.mode.is_none() && !matches!(file.change, Change::Mode(_)) {
-            return;
-        }
-        let mut node = self.during(step).node(place.path);
-        if !file.is_made()
-            && file
-                .path
-                .known()
-                .is_some_and(|path| path.as_str() == place.name)
-            && node.exists.granting(Weight::Failure) != Some(&true)
-        {
-            // The command has found it.
-            node = Node {
-                name: node.name,
-                exists: Known::set_by(step, Some(true)),
-                ..Node::default()
-            };
-        }
-        self.give_owner(step, &mut node, file.owner.as_ref());
-        let is_folder = node.kind.value == Some(FileKind::Directory);
-        match (&file.change, &file.mode) {
-            _ if node.kind.value == Some(FileKind::Symlink) => {}
-            (Change::Mode(text), _) => {
-                let change = |old: Mode| old.changed(text.as_str()?, is_folder, step.runner.umask);
-                // A number leaves nothing of the old mode to doubt, but for a folder's setgid bit, which is taken to be off.
-                let (anew, from_old) = (
-                    change(Mode::partly(0, SET_USER | SET_GROUP)),
-                    node.mode.value.and_then(change),
-                );
-                match anew.and_then(Mode::exact) {
-                    Some(_)
-                        if !is_folder
-                            || from_old.and_then(Mode::exact).is_none()
-                            || from_old == anew =>
-                    {
-                        node.mode.set(step, anew)
-                    }
-                    _ if node.mode.granting(Weight::Failure).is_none() => {
-                        node.mode = Known::set_by(step, anew)
-                    }
-                    _ => node.mode = node.mode.then(step, |_| from_old),
-                }
-            }
-            (_, Some(mode)) => {
-                let inherited = node.mode.value.filter(|old| {
-                    is_folder && !step.is_declared() && old.has_any(SET_GROUP) == Some(true)
-                });
-                node.mode.set(
-                    step,
-                    mode.known()
-                        .map(|&bits| Mode::of(bits).with(inherited.map_or(0, |_| SET_GROUP))),
-                );
-            }
-            // The kernel takes these bits from a program that changes hands.
-            (Change::Owner { .. }, _)
-                if !is_folder
-                    && node
-                        .mode
-                        .value
-                        .is_some_and(|mode| mode.has_any(SET_USER | SET_GROUP) == Some(true)) =>
-            {
-                let lost = |mode: &Mode| {
-                    SET_USER
-                        | if mode.has_any(0o010) == Some(true) {
-                            SET_GROUP
-                        } else {
-                            0
-                        }
-                };
-                node.mode = node.mode.then(step, |mode| Some(mode.without(lost(mode))));
-            }
-            _ => {}
-        }
-        self.put(step, place, node);
-    }
-
-    fn give_attributes_below(&mut self, step: &Step, folder: &str, file: &File) {
-        let aspect = if file.owner.is_some() {
-            Aspect::Owner
-        } else {
-            Aspect::Mode
-        };
-        let below = self.visit(step, folder);
-        let nodes = Vec::from_iter(
-            below
-                .iter()
-                .map(|path| (path, self.during(step).node(path))),
-        );
-        for (path, _) in nodes
-            .iter()
-            .filter(|(_, node)| node.exists.value != Some(false))
-        {
-            self.give_attributes(step, Place { path, name: path }, file);
-        }
-        // The image's own files there are not listed.
-        if matches!(
-            stock::at(folder, &self.images),
-            stock::Shipped::Folder | stock::Shipped::UsualFolder
-        ) {
-            self.cloud(step, folder, &[aspect], Reason::Touched);
-        }
-    }
-
-    pub(super) fn give_owner(&self, step: &Step, node: &mut Node, owner: Option<&Fact<Owner>>) {
-        let Some(owner) = owner else {
-            return;
-        };
-        let Some(Owner { user, group }) = owner.known() else {
-            return (node.user, node.group) =
-                (Known::set_by(step, None), Known::set_by(step, None));
-        };
-        let name = |given: &str| match given.parse::<u32>() {
-            Ok(0) => Some("root".into()),
-            _ => Some(given.into()),
-        };
-        if let Some(user) = user.as_deref().or(step
-            .is_declared()
-            .then_some("root")
-            .filter(|_| !step.stage.is_ignitions()))
-        {
-            node.user.set(step, name(user));
-        }
-        match group.as_deref() {
-            Some(group) => node.group.set(step, name(group)),
-            None if user.is_none() && step.is_declared() && !step.stage.is_ignitions() => {
-                node.group.set(step, name("root"))
-            }
-            None => {}
         }
     }
 }

@@ -4,19 +4,23 @@
 //! Each fact is `Known`: a value, the step that set it, and any doubt. What a step does that is not followed is a cloud.
 
 mod accounts;
+mod attributes;
 mod clouds;
+mod copies;
 mod file_changes;
 mod files;
 mod known;
+mod mounts;
 mod needs;
-mod system;
+mod packages;
 mod text;
+mod units;
 
 pub use accounts::{AccountState, GroupState, Groups};
 pub use files::{FileKind, Node};
 pub use known::Known;
+pub use mounts::MountState;
 pub use needs::{Verdict, needs_of};
-pub use system::MountState;
 
 use std::collections::{HashMap, HashSet};
 
@@ -45,7 +49,7 @@ pub struct Machine {
     /// The step that makes the default user, where the image gives its name.
     default_user: Option<usize>,
     packages: Histories<Known<bool>>,
-    units: Histories<Known<system::Enabling>>,
+    units: Histories<Known<units::Enabling>>,
     mounts: Histories<MountState>,
     /// By each name of a device that the payload formats, the kind of its filesystem.
     filesystems: HashMap<String, Option<String>>,

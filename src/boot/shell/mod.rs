@@ -1,7 +1,7 @@
 //! Follows shell scripts, with the scripts and units that they start. Each command is a step, and so is each of its effects.
 //!
 //! `walk` goes through a script's structure, `process` keeps what one shell carries along, and `expansion` makes arguments of
-//! words. `simple` runs one command by its row in `table`, and `scripts` and `units` go into other text.
+//! words. `simple` runs one command by its row in `table`, and `scripts`, `units` and `services` go into other text.
 
 mod arguments;
 mod builtins;
@@ -10,7 +10,9 @@ mod expansion;
 mod patterns;
 mod process;
 mod prompts;
+mod redirections;
 mod scripts;
+mod services;
 mod simple;
 mod status;
 mod table;

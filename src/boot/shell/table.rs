@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 
 use super::arguments::Call;
 use super::commands::{
-    self, Effects, accounts, downloads, files, languages, packages, printing, questions, system,
-    tools,
+    self, Effects, accounts, copies, downloads, files, languages, packages, printing, questions,
+    system, tools,
 };
 use super::prompts::{self, Asks, Prompt};
 use super::status::Status;
@@ -180,9 +180,9 @@ const COMMANDS: &[Row] = &[
     row("rmdir", Does(files::rmdir)),
     row("chmod", Does(files::chmod)),
     row("chown chgrp", Does(files::chown)),
-    row("cp mv", Does(files::copy)).values("-t -S --target-directory"),
-    row("install", Does(files::install)).values("-g -m -o -t --group --mode --owner --target-directory"),
-    row("ln", Does(files::ln)).values("-t -S"),
+    row("cp mv", Does(copies::copy)).values("-t -S --target-directory"),
+    row("install", Does(copies::install)).values("-g -m -o -t --group --mode --owner --target-directory"),
+    row("ln", Does(copies::ln)).values("-t -S"),
     row("dd fallocate truncate", Does(tools::sized_file)).values("-l -s --length --size"),
     row("find", Does(tools::find)),
     row("openssl ssh-keygen ssh-keyscan gpg chattr setfacl shred split patch mkfifo", ChangesNamed),

@@ -38,7 +38,8 @@ pub fn programs_of_another_family(boot: &Boot, report: &mut Report) {
                 span,
                 message,
                 "use that image's own commands, or another image",
-            ); return;
+            );
+            return;
         }
         // A script for several families may let the other's commands fail.
         let is_only_a_try = || {
@@ -58,13 +59,14 @@ pub fn programs_of_another_family(boot: &Boot, report: &mut Report) {
                 family.replace(' ', " or ")
             );
             report
-                    .add(
-                        &rules::WRONG_IMAGE,
-                        span,
-                        message,
-                        "use one family's commands, or choose by `command -v`",
-                    )
-                    .related(&first.span, "the earlier command"); return;
+                .add(
+                    &rules::WRONG_IMAGE,
+                    span,
+                    message,
+                    "use one family's commands, or choose by `command -v`",
+                )
+                .related(&first.span, "the earlier command");
+            return;
         }
     }
 }
@@ -195,7 +197,8 @@ pub fn another_images_user(boot: &Boot, report: &mut Report) {
                 span,
                 message,
                 "write the name of this image's user",
-            ); return;
+            );
+            return;
         }
     }
 }
@@ -273,7 +276,8 @@ pub fn metadata_without_token(boot: &Boot, report: &mut Report) {
             let message =
                 "this instance's metadata service needs a token, so it refuses this request";
             let help = "get one with a `PUT` to `/latest/api/token`, and send it as the header `X-aws-ec2-metadata-token`";
-            report.add(&rules::METADATA_TOKEN, url.span(), message, help); return;
+            report.add(&rules::METADATA_TOKEN, url.span(), message, help);
+            return;
         }
     }
 }
@@ -313,7 +317,8 @@ pub fn no_package_lists(boot: &Boot, report: &mut Report) {
                     &step.span,
                     message,
                     "run `apt-get update` first",
-                ); return;
+                );
+                return;
             }
             _ => {}
         }
@@ -346,6 +351,7 @@ pub fn for_an_older_amazon_linux(boot: &Boot, report: &mut Report) {
             }
             _ => continue,
         };
-        report.add(&rules::WRONG_IMAGE, &step.span, message, help); return;
+        report.add(&rules::WRONG_IMAGE, &step.span, message, help);
+        return;
     }
 }

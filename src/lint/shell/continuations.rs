@@ -185,7 +185,8 @@ fn joined(statement: &Statement, report: &mut Report) {
                 &word.span,
                 message,
                 "put the two commands on lines of their own, or `&&` between them",
-            ); return;
+            );
+            return;
         }
     }
 }

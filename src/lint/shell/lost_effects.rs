@@ -66,7 +66,8 @@ fn builtin_behind_sudo(statement: &Statement, report: &mut Report) {
                     &word.span,
                     message,
                     "remove `sudo`, or put all the commands into one `sudo sh -c '…'`",
-                ); return;
+                );
+                return;
             }
             _ => return,
         }

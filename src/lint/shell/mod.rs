@@ -7,6 +7,7 @@ mod lost_effects;
 mod misread;
 mod shellcheck;
 mod syntax;
+mod typing;
 mod unexpanded;
 mod unset;
 mod variables;

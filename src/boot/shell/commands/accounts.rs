@@ -231,7 +231,10 @@ pub fn gpasswd(call: &Call, effects: &mut Effects) -> Option<()> {
     let (membership, member) = match (call.value("-a --add"), call.value("-d --delete")) {
         (Some(member), None) => (Membership::Joins, member),
         (None, Some(member)) => (Membership::Leaves, member),
-        _ => {effects.add(Action::Touch(Touch::Accounts)); return Some(());},
+        _ => {
+            effects.add(Action::Touch(Touch::Accounts));
+            return Some(());
+        }
     };
     effects.may_fail = true;
     let groups = Some((membership, vec![only_operand(call)]));

@@ -80,11 +80,13 @@ pub fn wget(call: &Call, effects: &mut Effects) -> Option<()> {
     call.values("-o -a")
         .for_each(|log| download(call, log, Parents::Needed, effects));
     if let Some(path) = call.value("-O --output-document") {
-        download(call, path, Parents::Needed, effects); return Some(());
+        download(call, path, Parents::Needed, effects);
+        return Some(());
     }
     let folder = call.value("-P --directory-prefix");
     if call.has("-r -m -i -x -p --recursive --mirror --content-disposition --trust-server-names") {
-        effects.fills(call, folder.unwrap_or(&call.here())); return Some(());
+        effects.fills(call, folder.unwrap_or(&call.here()));
+        return Some(());
     }
     for url in call.operands.iter().filter(|_| !call.has("--spider")) {
         let path = inside(folder, url, remote_name(url, true));
@@ -185,7 +187,10 @@ pub fn compress(call: &Call, effects: &mut Effects) -> Option<()> {
         let name = match file.text.rsplit_once('.') {
             Some((stem, "gz" | "xz" | "bz2")) if unpacks => stem.to_owned(),
             _ if call.name == "gzip" && !unpacks && !call.has("-r") => format!("{}.gz", file.text),
-            _ => {effects.add(Action::Touch(Touch::Tree(call.folder_of(file)))); return Some(());},
+            _ => {
+                effects.add(Action::Touch(Touch::Tree(call.folder_of(file))));
+                return Some(());
+            }
         };
         let manner = if call.has("-k --keep") {
             Copying::KeepingAttributes

@@ -1,6 +1,7 @@
 //! What each known command does and needs. `table` says which function is whose.
 
 pub mod accounts;
+pub mod copies;
 pub mod downloads;
 mod effects;
 pub mod files;

@@ -38,7 +38,8 @@ pub fn manager(call: &Call, effects: &mut Effects) -> Option<()> {
     let (verb, names) = call.operands[start..].split_first()?;
     match verb.as_str()? {
         _ if call.has("-s --simulate --dry-run -d --download-only --downloadonly --assumeno") => {
-            changes_named(call, effects); return Some(());
+            changes_named(call, effects);
+            return Some(());
         }
         "install" | "in" | "add" | "reinstall" | "localinstall" => install(
             call,

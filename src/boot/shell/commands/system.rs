@@ -21,7 +21,8 @@ pub fn systemctl(call: &Call, effects: &mut Effects) -> Option<()> {
         return Some(());
     }
     if call.has("--user --global -M --machine --root") {
-        effects.adds(); return Some(());
+        effects.adds();
+        return Some(());
     }
     effects.needs_root(call);
     if has_word(
@@ -74,7 +75,8 @@ pub fn service(call: &Call, effects: &mut Effects) -> Option<()> {
 
 pub fn other_init(_: &Call, effects: &mut Effects) -> Option<()> {
     effects.add(Action::Touch(Touch::Units));
-    effects.adds(); Some(())
+    effects.adds();
+    Some(())
 }
 
 fn unit_change(verb: &str) -> Option<UnitChange> {
@@ -137,7 +139,8 @@ pub fn mount(call: &Call, effects: &mut Effects) -> Option<()> {
             device: device.fact(),
             point: Some(call.path(point)),
             filesystem,
-        }); return Some(());
+        });
+        return Some(());
     }
     if call.arguments.is_empty() || options.contains("remount") {
         return Some(());
@@ -147,7 +150,8 @@ pub fn mount(call: &Call, effects: &mut Effects) -> Option<()> {
             device: call.unknown(),
             point: Some(call.unknown()),
             filesystem: None,
-        }); return Some(());
+        });
+        return Some(());
     };
     let is_asked_for = |mount: &Mount| match (
         call.operands.first(),
@@ -221,5 +225,6 @@ pub fn swapon(call: &Call, effects: &mut Effects) -> Option<()> {
         device,
         point: None,
         filesystem: None,
-    }); Some(())
+    });
+    Some(())
 }

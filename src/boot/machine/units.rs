@@ -1,8 +1,5 @@
-//! Packages, units and mounts.
+//! Units: their files, and whether they are enabled.
 
-use std::rc::Rc;
-
-use super::accounts::GroupState;
 use super::clouds::{ANYWHERE, Aspect, OF_FILES};
 use super::file_changes::Place;
 use super::files::{FileKind, Node};
@@ -10,13 +7,10 @@ use super::known::Known;
 use super::{Machine, Moment};
 use crate::agent::systemd;
 use crate::boot::model::{
-    Change, Disk, DiskWork, Doubt, Existing, Fact, File, GuestPath, Mount, Package, Reason, Unit,
-    UnitChange, Weight,
+    Change, Doubt, Existing, Fact, File, GuestPath, Reason, Unit, UnitChange, Weight,
 };
-use crate::boot::step::{Stage, Step};
-use crate::boot::stock;
+use crate::boot::step::Step;
 use crate::source::limits::Budget;
-use crate::syntax::chmod::Mode;
 
 const UNITS: &str = "/etc/systemd/system";
 /// In the order in which systemd looks for a unit.
@@ -35,114 +29,7 @@ pub enum Enabling {
     Disabled,
 }
 
-#[derive(Debug, Clone, Default)]
-pub struct MountState {
-    pub exists: Known<bool>,
-    pub filesystem: Known<Rc<str>>,
-}
-
 /// Packages.
-impl Machine {
-    pub(super) fn bring_packages(&mut self, step: &Step) {
-        use Aspect::*;
-        self.cloud(
-            step,
-            ANYWHERE,
-            &[Unpacking, NewAccounts, NewPackages],
-            Reason::Package,
-        );
-    }
-
-    /// A package, or a unit that is not the payload's, may bring anything under its own name.
-    fn bring_namesakes(&mut self, step: &Step, name: &str) {
-        for word in stock::telling_words(name) {
-            self.cloud(
-                step,
-                word,
-                &[Aspect::Arrival, Aspect::NewAccounts, Aspect::NewPackages],
-                Reason::Touched,
-            );
-        }
-    }
-
-    pub(super) fn install(&mut self, step: &Step, package: &Package) {
-        self.bring_packages(step);
-        let Some(given) = package.name.as_str() else {
-            return self.cloud(
-                step,
-                ANYWHERE,
-                &[Aspect::Unpacking, Aspect::NewAccounts],
-                Reason::Program,
-            );
-        };
-        let name = given.split('=').next().unwrap_or(given);
-        let is_a_name = name
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"+-._".contains(&byte));
-        let is_on_record =
-            !package.is_apart && is_a_name && !name.ends_with(".deb") && !name.ends_with(".rpm");
-        let brought = stock::brought_by(name).filter(|_| is_on_record);
-        let is_debian = self
-            .images
-            .iter()
-            .any(|image| matches!(image.name, "debian" | "ubuntu"));
-        let folders = brought.iter().flat_map(|brought| {
-            brought
-                .folders
-                .iter()
-                .chain(brought.debian_folders.iter().filter(|_| is_debian))
-        });
-        for path in folders {
-            self.cloud(step, path, &[Aspect::Arrival], Reason::Touched);
-            if self.during(step).node(path).exists.sure() != Some(&true) {
-                let usually = Doubt::of_image();
-                let (exists, kind) = (
-                    Known::set_by(step, Some(true)),
-                    Known::set_by(step, Some(FileKind::Directory)),
-                );
-                self.files.put(
-                    path,
-                    step,
-                    Node {
-                        exists: exists.doubted(Some(&usually)),
-                        kind: kind.doubted(Some(&usually)),
-                        ..Node::default()
-                    },
-                );
-            }
-        }
-        for group in brought.iter().flat_map(|brought| brought.groups.iter()) {
-            self.groups.put(
-                group,
-                step,
-                GroupState {
-                    exists: Known::set_by(step, Some(true)),
-                    ..GroupState::default()
-                },
-            );
-        }
-        self.bring_namesakes(step, given.rsplit('/').next().unwrap_or(given));
-        if is_on_record {
-            let mut state = self.during(step).package(name);
-            state.set(step, Some(true));
-            self.packages.put(name, step, state);
-        }
-    }
-
-    pub(super) fn remove_package(&mut self, step: &Step, name: &Fact<String>) {
-        // What depends on it goes too.
-        self.cloud(step, ANYWHERE, &[Aspect::Packages], Reason::Touched);
-        let Some(name) = name.as_str() else {
-            return;
-        };
-        self.bring_namesakes(step, name);
-        for word in stock::telling_words(name) {
-            self.cloud(step, &format!("/etc/{word}"), &OF_FILES, Reason::Touched);
-        }
-        self.packages
-            .put(name, step, Known::set_by(step, Some(false)));
-    }
-}
 
 /// Units.
 impl Machine {
@@ -272,147 +159,8 @@ impl Machine {
 }
 
 /// Mounts.
-impl Machine {
-    pub(super) fn format(&mut self, disk: &Disk) {
-        let (DiskWork::Format { label } | DiskWork::FormatOrReuse { label }) = &disk.work else {
-            return;
-        };
-        let label = label.known().and_then(Option::as_ref);
-        let by_label = label.into_iter().flat_map(|label| {
-            [
-                format!("LABEL={label}"),
-                format!("/dev/disk/by-label/{label}"),
-            ]
-        });
-        for name in disk.device.known().cloned().into_iter().chain(by_label) {
-            self.filesystems.insert(name, disk.filesystem.clone());
-        }
-    }
-
-    pub(super) fn mount(&mut self, step: &Step, mount: &Mount) {
-        if step.is_declared() && !step.stage.is_ignitions() {
-            self.cloud(step, "/etc/fstab", &[Aspect::Contents], Reason::Touched);
-        }
-        let point = match &mount.point {
-            Some(Fact::Known(point, _)) => point,
-            Some(Fact::Unknown(_)) => {
-                self.cloud(step, ANYWHERE, &OF_FILES, Reason::Program);
-                return self.cloud(step, ANYWHERE, &[Aspect::Mounts], Reason::Touched);
-            }
-            None => {
-                let file = mount.device.as_str().filter(|_| step.is_declared());
-                return file
-                    .into_iter()
-                    .for_each(|file| self.cloud(step, file, &OF_FILES, Reason::Touched));
-            }
-        };
-        let path = self.during(step).place_of(point);
-        // What Ignition has written to a filesystem is still there when a unit mounts that again.
-        if self.mounts.before(&path, usize::MAX).is_none() || !step.stage.is_ignitions() {
-            let top = point
-                .parents()
-                .find(|above| self.during(step).node(above).exists.value != Some(true));
-            top.into_iter()
-                .for_each(|top| self.cloud(step, top, &[Aspect::Arrival], Reason::Touched));
-            self.cloud(step, &path, &OF_FILES, Reason::Touched);
-            let (exists, kind) = (
-                Known::set_by(step, Some(true)),
-                Known::set_by(step, Some(FileKind::Directory)),
-            );
-            let mode = Known::set_by(step, Some(Mode::default()));
-            self.put(
-                step,
-                Place {
-                    path: &path,
-                    name: point.as_str(),
-                },
-                Node {
-                    exists,
-                    kind,
-                    mode,
-                    ..Node::default()
-                },
-            );
-        }
-        let given = mount.filesystem.as_deref().filter(|kind| *kind != "auto");
-        let formatted = mount
-            .device
-            .known()
-            .and_then(|device| self.filesystems.get(device));
-        let is_there = formatted.is_some() || given == Some("tmpfs");
-        let doubt = (!is_there).then(|| Doubt::at(Reason::MayFail, &step.span));
-        let filesystem = given
-            .or(formatted.and_then(Option::as_deref))
-            .filter(|kind| *kind != "none");
-        let state = MountState {
-            // Ignition unmounts its own again.
-            exists: Known::set_by(step, Some(step.stage != Stage::Mount)).doubted(doubt.as_ref()),
-            filesystem: Known::set_by(step, filesystem.map(Rc::from)),
-        };
-        self.mounts.put(&path, step, state);
-    }
-
-    pub(super) fn unmount(&mut self, step: &Step, point: &Fact<GuestPath>) {
-        let path = point
-            .known()
-            .filter(|point| !point.is_within("/dev"))
-            .map(|point| self.during(step).place_of(point));
-        let Some(path) = path else {
-            self.cloud(step, ANYWHERE, &OF_FILES, Reason::Program);
-            return self.cloud(step, ANYWHERE, &[Aspect::Mounts], Reason::Touched);
-        };
-        self.cloud(step, &path, &OF_FILES, Reason::Touched);
-        self.mounts.put(
-            &path,
-            step,
-            MountState {
-                exists: Known::set_by(step, Some(false)),
-                ..MountState::default()
-            },
-        );
-    }
-}
 
 impl<'a> Moment<'a> {
-    /// An image may have any package, so only the payload's own are known.
-    pub fn package(self, name: &str) -> Known<bool> {
-        let Some(stored) = self.machine.packages.before(name, self.now) else {
-            return Known::default();
-        };
-        let aspect = if stored.value == Some(true) {
-            Aspect::Packages
-        } else {
-            Aspect::NewPackages
-        };
-        self.machine
-            .clouds
-            .over([ANYWHERE], self.now)
-            .on(stored, self.now, &[aspect])
-    }
-
-    pub fn packages(self) -> impl Iterator<Item = (&'a str, Known<bool>)> {
-        self.machine
-            .packages
-            .starting_with("", self.now)
-            .map(move |(name, _)| (name, self.package(name)))
-    }
-
-    /// Whether a package with a word of this name has been installed.
-    pub fn has_namesake(self, name: &str) -> bool {
-        self.machine
-            .clouds
-            .over(stock::telling_words(name), self.now)
-            .since(0, &[Aspect::NewPackages])
-            .is_some()
-    }
-
-    /// The heaviest doubt that the machine has only its image's programs.
-    pub fn other_programs(self) -> Weight {
-        let over = self.machine.clouds.over([ANYWHERE], self.now);
-        over.since(0, &[Aspect::NewPackages])
-            .map_or(Weight::None, |doubt| doubt.reason.weight())
-    }
-
     /// The file that the payload has given a unit, or its template, with its path.
     pub fn unit_file(self, name: &str) -> Option<(String, Node)> {
         let template = name
@@ -547,27 +295,5 @@ impl<'a> Moment<'a> {
             _ => None,
         });
         asked.chain(written).collect()
-    }
-
-    pub fn mount(self, point: &GuestPath) -> MountState {
-        let stored = self
-            .machine
-            .mounts
-            .before(&self.place_of(point), self.now)
-            .cloned()
-            .unwrap_or_default();
-        let over = self.machine.clouds.over([ANYWHERE], self.now);
-        MountState {
-            exists: over.on(&stored.exists, self.now, &[Aspect::Mounts]),
-            filesystem: over.on(&stored.filesystem, self.now, &[Aspect::Mounts]),
-        }
-    }
-
-    /// By the names that the payload gives their mount points.
-    pub fn mounts(self) -> impl Iterator<Item = (Rc<str>, MountState)> + 'a {
-        let points = self.machine.mounts.starting_with("", self.now);
-        points.filter_map(move |(path, _)| {
-            Some((self.node(path).name?, self.mount(&GuestPath::new(path)?)))
-        })
     }
 }
