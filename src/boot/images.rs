@@ -45,6 +45,8 @@ pub struct Launch {
     pub needs_metadata_token: bool,
     pub processor: Option<Processor>,
     pub is_amazon_linux_2023: bool,
+    /// On EC2 the image asks for that token, unless the instance says otherwise.
+    pub prefers_metadata_token: bool,
     /// It names the image itself, where `--image` speaks for a whole repository.
     pub names_image: bool,
 }

@@ -66,6 +66,9 @@ pub fn of_image(reference: &str) -> Guests {
         launch: Launch {
             names_image: true,
             is_amazon_linux_2023: lower_case.contains("al2023"),
+            prefers_metadata_token: ["al2023", "ubuntu-noble"]
+                .iter()
+                .any(|name| lower_case.contains(name)),
             ..Launch::default()
         },
         ..Guests::of(Image::named(family).ok())
@@ -74,7 +77,7 @@ pub fn of_image(reference: &str) -> Guests {
 
 /// `tokens` is EC2's setting for its metadata service, with `None` where it is left out.
 pub fn on_ec2(guests: Guests, instance_type: Option<&str>, tokens: Option<&str>) -> Guests {
-    let needs_metadata_token = tokens.map_or(guests.launch.is_amazon_linux_2023, |tokens| {
+    let needs_metadata_token = tokens.map_or(guests.launch.prefers_metadata_token, |tokens| {
         tokens == "required"
     });
     Guests {

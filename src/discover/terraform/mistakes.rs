@@ -116,6 +116,63 @@ pub fn variables(template: &Src, passed: &Members, report: &mut Report) {
         without_braces(template, text, name, report);
     }
     doubled_dollar(template, text, report);
+    if text.starts_with("#cloud-config") || text.starts_with("variant:") {
+        for (name, range) in names
+            .used
+            .iter()
+            .filter(|(name, _)| !names.bound.contains(name))
+        {
+            let marker =
+                template.span(range.start.saturating_sub(2)..text.len().min(range.end + 1));
+            if let Some((_, value)) = passed
+                .get(name)
+                .filter(|(_, value)| value.is_unknown() && marker.text() == format!("${{{name}}}"))
+            {
+                of_the_wrong_shape(&marker, &value.span.text(), report);
+            }
+        }
+    }
+}
+
+/// The attribute that a value comes from may tell its shape, although the value is not known.
+fn of_the_wrong_shape(marker: &Span, expression: &str, report: &mut Report) {
+    let line = marker.line();
+    let before = line
+        .part(0..marker.start() - line.start())
+        .text()
+        .into_owned();
+    let is_an_attribute = expression.matches('.').count() >= 2 && !expression.contains(['(', ' ']);
+    let has_several_lines = [
+        ".private_key_pem",
+        ".private_key_openssh",
+        ".cert_pem",
+        ".certificate_pem",
+    ]
+    .iter()
+    .any(|ending| expression.ends_with(ending));
+    if is_an_attribute && has_several_lines && !before.is_empty() && before.trim().is_empty() {
+        let message =
+            "this value has several lines, and only its first is indented, so the YAML breaks";
+        let help = format!("write `${{indent({}, …)}}`", before.len());
+        report.add(&rules::YAML, marker, message, help).likely();
+    }
+    let takes_a_hash = matches!(
+        before.trim_matches([' ', '"', '\'', '-']),
+        "passwd:" | "hashed_passwd:" | "password_hash:"
+    );
+    if takes_a_hash && expression.starts_with("random_password.") && expression.ends_with(".result")
+    {
+        let message =
+            "this takes a hash, and is given the password itself, so no password will match";
+        report
+            .add(
+                &rules::PASSWORD,
+                marker,
+                message,
+                "pass the resource's `bcrypt_hash`",
+            )
+            .likely();
+    }
 }
 
 fn without_braces(template: &Src, text: &str, name: &str, report: &mut Report) {

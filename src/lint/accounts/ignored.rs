@@ -219,6 +219,9 @@ pub fn unlocked_without_password(boot: &Boot, report: &mut Report) {
         if !is_served
             && guest.has_given_login_to(name) == Answer::No
             && boot.unknowns().next().is_none()
+            && !boot.programs.iter().any(|program| {
+                crate::syntax::codec::text::contains(program.text.bytes(), "authorized_keys")
+            })
         {
             let message = format!(
                 "{} has no password to unlock and no SSH key, so nobody can log in to it",

@@ -17,7 +17,7 @@ pub fn programs_of_another_family(boot: &Boot, report: &mut Report) {
         .guests
         .image
         .filter(|image| image.agent == Some(boot.agent));
-    let first = boot.family_command();
+    let mut first = boot.family_command();
     for (step, _) in sure_commands(boot) {
         let Some((name, span, images)) = step.needs.iter().find_map(|need| match need {
             Need::Program(Fact::Known(name, span), Found::On(images)) => {
@@ -43,16 +43,25 @@ pub fn programs_of_another_family(boot: &Boot, report: &mut Report) {
         }
         // A script for several families may let the other's commands fail.
         let is_only_a_try = || {
+            let installs_for = |own: bool| {
+                sure_commands(boot).any(|(other, command)| {
+                    command.has_word("install")
+                        && other
+                            .family()
+                            .is_some_and(|family| (family == images) == own)
+                })
+            };
             boot.programs
                 .iter()
                 .any(|program| contains(program.text.bytes(), "/dev/null"))
+                || (!step.in_script.ends_it_on_failure && installs_for(true) && installs_for(false))
         };
-        if let Some((first, family)) = first.filter(|(_, family)| {
+        let is_of_another = |(_, family): &mut (&Step, &str)| {
             image.is_none()
                 && step.family().is_some()
                 && !images.split(' ').any(|own| has_word(family, own))
-                && !is_only_a_try()
-        }) {
+        };
+        if let Some((first, family)) = first.take_if(is_of_another).filter(|_| !is_only_a_try()) {
             let message = format!(
                 "no image has both {} and the program of an earlier command, which is for {}",
                 quote(name),

@@ -6,7 +6,7 @@ use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, Rule, rules};
 use crate::lint::written::Written;
 use crate::source::Src;
-use crate::syntax::codec::text::lines;
+use crate::syntax::codec::text::{has_word, lines};
 use crate::syntax::template;
 use crate::syntax::{Fault, cron, data, lines, sshd, sudoers};
 
@@ -56,8 +56,33 @@ fn carriage_return(file: &Written, report: &mut Report) {
     }
 }
 
+fn servers_option_for_the_client(file: &Written, report: &mut Report) {
+    const ONLY_THE_SERVERS: &str = "PermitRootLogin PermitEmptyPasswords AllowUsers AllowGroups MaxAuthTries ClientAliveInterval \
+        X11Forwarding AllowTcpForwarding UsePAM AuthorizedKeysFile TrustedUserCAKeys";
+    if file.path != "/etc/ssh/ssh_config" {
+        return;
+    }
+    let is_the_servers = |(_, line): &(usize, &str)| {
+        line.split_whitespace()
+            .next()
+            .is_some_and(|name| has_word(ONLY_THE_SERVERS, name))
+    };
+    if let Some((start, line)) = lines(file.content()).find(is_the_servers) {
+        let message = "this option is the server's, and in `ssh_config` it makes every `ssh` from this machine fail";
+        report
+            .add(
+                &rules::SSHD,
+                &file.text.span(start..start + line.len()),
+                message,
+                "write it to `/etc/ssh/sshd_config`",
+            )
+            .likely();
+    }
+}
+
 pub fn contents(boot: &Boot, file: &Written, report: &mut Report) {
     carriage_return(file, report);
+    servers_option_for_the_client(file, report);
     // `crontab FILE` makes it a user's own table, wherever it is written.
     let is_installed = || {
         boot.commands()

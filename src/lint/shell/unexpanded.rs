@@ -49,6 +49,10 @@ pub fn in_files(boot: &Boot, written: &[Written], report: &mut Report) {
             || PLAIN_FOLDERS
                 .iter()
                 .any(|folder| file.path.starts_with(folder));
+        let is_a_page = file.file_name().ends_with(".html")
+            && !file.content().contains("<script")
+            && !file.content().contains("<code");
+        let is_plain = is_plain || is_a_page;
         let is_read_as_it_is = |line: &str| {
             (is_plain && !line.trim_start().starts_with('#'))
                 || (file.unit().is_some()

@@ -1,0 +1,6 @@
+#cloud-config
+users:
+  - default
+  - name: app
+    lock_passwd: false
+    passwd: ${secret}

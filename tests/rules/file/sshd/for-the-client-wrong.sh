@@ -1,0 +1,2 @@
+#!/bin/sh
+echo 'PermitRootLogin no' >>/etc/ssh/ssh_config
