@@ -3,9 +3,11 @@ properties:
   file:
     additionalProperties:
       description: nothing may be writable by everyone, except a folder with the sticky bit
-      properties:
-        mode:
-          pattern: "^[1357]|[0145]$"
+      if:
+        required: [filetype, mode]
+        properties: {filetype: {const: directory}, mode: {pattern: "^[1357]"}}
+      else:
+        properties: {world-writable: {const: false}}
   user:
     description: only the accounts on the team's list may be made or changed
     propertyNames:

@@ -76,6 +76,12 @@ pub fn replay(parts: &[Delivered], config: &Node, shell: &mut Shell) -> Vec<Scri
                 .cloud_files(path, replay.steps.len().saturating_sub(1), &doubt);
         }
     }
+    if let Some(entry) = config.entry("power_state") {
+        let replay = &mut agent.shell.replay;
+        replay
+            .machine
+            .expect_restart(replay.steps.len().saturating_sub(1), &entry.key.span);
+    }
     agent.started
 }
 

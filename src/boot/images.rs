@@ -44,7 +44,6 @@ pub struct Launch {
     /// EC2's metadata service answers only a request with a token.
     pub needs_metadata_token: bool,
     pub processor: Option<Processor>,
-    pub is_amazon_linux_2023: bool,
     /// On EC2 the image asks for that token, unless the instance says otherwise.
     pub prefers_metadata_token: bool,
     /// It names the image itself, where `--image` speaks for a whole repository.
@@ -104,6 +103,7 @@ pub struct Image {
     evidence: Names,
     /// Flatcar also takes scripts, and a cloud-config of its own.
     pub reads_only_ignition: bool,
+    pub is_amazon_linux_2023: bool,
     pub sh: Dialect,
     /// Some of its releases start scripts through a shell, which needs no `#!` line.
     pub may_run_plain_text: bool,
@@ -148,6 +148,7 @@ const BLANK: Image = Image {
     agent: Some(Agent::CloudInit),
     evidence: NONE,
     reads_only_ignition: false,
+    is_amazon_linux_2023: false,
     sh: Dialect::Bash,
     may_run_plain_text: false,
     default_users: NONE,
@@ -263,6 +264,22 @@ const FCOS: Image = Image {
     ..BLANK
 };
 
+const AMAZON_LINUX: Image = Image {
+    name: "amazon-linux",
+    aliases: Names(&["amazon-linux-2 amazon-linux-2023"]),
+    title: "Amazon Linux",
+    may_run_plain_text: true,
+    evidence: Names(&["yum_repos yum_repo_dir repo_update repo_upgrade"]),
+    default_users: Names(&["ec2-user"]),
+    ..RHEL
+};
+
+/// It is a guest only where it is named.
+static AMAZON_LINUX_2023: Image = Image {
+    is_amazon_linux_2023: true,
+    ..AMAZON_LINUX
+};
+
 pub static IMAGES: [Image; 12] = [
     Image {
         name: "ubuntu",
@@ -280,15 +297,7 @@ pub static IMAGES: [Image; 12] = [
         ..DEBIAN
     },
     DEBIAN,
-    Image {
-        name: "amazon-linux",
-        aliases: Names(&["amazon-linux-2 amazon-linux-2023"]),
-        title: "Amazon Linux",
-        may_run_plain_text: true,
-        evidence: Names(&["yum_repos yum_repo_dir repo_update repo_upgrade"]),
-        default_users: Names(&["ec2-user"]),
-        ..RHEL
-    },
+    AMAZON_LINUX,
     RHEL,
     Image {
         name: "fedora",
@@ -384,6 +393,9 @@ impl Image {
     }
 
     pub fn named(name: &str) -> Result<&'static Self, String> {
+        if name == "amazon-linux-2023" {
+            return Ok(&AMAZON_LINUX_2023);
+        }
         let found = IMAGES
             .iter()
             .find(|image| image.name == name || image.aliases.has(name));

@@ -126,8 +126,20 @@ impl<'a> Replay<'a> {
 
     /// The tasks of one module, which goes no further than the first that fails.
     pub fn add_declared(&mut self, tasks: &mut Vec<Task>, mut doubts: Doubts) -> Doubts {
+        // Only apt installs the other packages where one is missing.
+        if !self
+            .now()
+            .images()
+            .iter()
+            .all(|image| matches!(image.name, "debian" | "ubuntu"))
+        {
+            let packages = tasks
+                .iter()
+                .filter(|task| matches!(task.action, Action::Package(_)));
+            let needs = Vec::from_iter(packages.flat_map(|task| needs_of(&task.action, true)));
+            doubts = doubts.and(self.judge(&needs, &Runner::default()).0.as_ref());
+        }
         for task in tasks.drain(..) {
-            // apt installs the others all the same.
             let stops_the_rest = !matches!(task.action, Action::Package(_));
             // A group that an account lists is made only if it is missing, so it is there afterwards.
             let is_conditional =

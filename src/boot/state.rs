@@ -79,6 +79,10 @@ fn of_file(node: &Node) -> Vec<(&'static str, Known<Value>)> {
         shown("mode", &node.mode, |mode| {
             Some(json!(format!("{:04o}", mode.exact().filter(|_| has_mode)?)))
         }),
+        // `chmod o+w` settles this one bit of a mode that is not known.
+        shown("world-writable", &node.mode, |mode| {
+            (has_mode && mode.has_any(0o002)?).then_some(json!(true))
+        }),
         text("owner", &node.user),
         text("group", &node.group),
         text("linked-to", &node.target),
@@ -102,7 +106,7 @@ impl Boot {
     pub fn place_of(&self, step: usize, attribute: &str) -> &Span {
         let step = &self.steps[step];
         let own = match (&step.action, attribute) {
-            (Action::File(file), "mode") => file.mode.as_ref().map(Fact::span),
+            (Action::File(file), "mode" | "world-writable") => file.mode.as_ref().map(Fact::span),
             (Action::File(file), "owner" | "group") => file.owner.as_ref().map(Fact::span),
             (Action::Account(account), "shell") => account.shell.as_ref().map(Fact::span),
             (Action::Account(account), "home") => account.listed_home.as_ref().map(Fact::span),

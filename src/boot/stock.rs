@@ -187,9 +187,18 @@ pub fn has_package(name: &str, images: &[&Image]) -> bool {
     let mut lists = include_str!("stock_packages.txt")
         .split("\n\n")
         .filter_map(|paragraph| paragraph.split_once(':'));
+    // Amazon Linux 2023 ships smaller builds of these, which conflict with them.
+    if has_word("curl gnupg2", name) && images.iter().all(|image| image.name == "amazon-linux") {
+        return false;
+    }
     lists.any(|(family, names)| {
         has_word(names, name) && images.iter().any(|image| has_word(family, image.name))
     })
+}
+
+/// On some images it installs a package of another name.
+pub fn is_an_alias_for_rpm(name: &str) -> bool {
+    has_word("vim nc npm nodejs php mariadb-server", name) || name.starts_with("php-")
 }
 
 /// `word` is the first of a unit's name.

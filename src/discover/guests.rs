@@ -65,13 +65,19 @@ pub fn of_image(reference: &str) -> Guests {
         is_own_build: !words.iter().all(is_vendors),
         launch: Launch {
             names_image: true,
-            is_amazon_linux_2023: lower_case.contains("al2023"),
             prefers_metadata_token: ["al2023", "ubuntu-noble"]
                 .iter()
                 .any(|name| lower_case.contains(name)),
             ..Launch::default()
         },
-        ..Guests::of(Image::named(family).ok())
+        ..Guests::of(
+            Image::named(if lower_case.contains("al2023") {
+                "amazon-linux-2023"
+            } else {
+                family
+            })
+            .ok(),
+        )
     }
 }
 

@@ -23,6 +23,7 @@ const RULES: &[fn(&Boot, &mut Report)] = &[
     accounts::useradd::missing_groups,
     accounts::useradd::groups_made_again,
     accounts::useradd::ids_in_use,
+    accounts::useradd::first_id_in_a_script,
     accounts::ignored::of_existing_accounts,
     accounts::ignored::imports_of_the_default_user,
     accounts::ignored::password_beside_chpasswd,

@@ -4,8 +4,9 @@ use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind;
 use serde_json::Value;
 
-use crate::boot::Boot;
+use crate::boot::model::{Change, File};
 use crate::boot::state::{NOUNS, State};
+use crate::boot::{Boot, Step};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Report, rules};
 use crate::syntax::doc::{Node, json};
@@ -45,6 +46,25 @@ impl Policy {
     }
 
     pub fn check(&self, boot: &Boot, report: &mut Report) {
+        let is_of_unknown_files = |(_, file): &(&Step, &File)| {
+            file.path.known().is_none()
+                && matches!(file.change, Change::Mode(_) | Change::Owner { .. })
+        };
+        for (step, _) in boot
+            .steps
+            .iter()
+            .filter_map(Step::file)
+            .filter(is_of_unknown_files)
+        {
+            let message =
+                "it is not known which files this changes, so they were not held to the policy";
+            report.add(
+                &rules::NOT_CHECKED,
+                &step.span,
+                message,
+                "name the files, or their folder with `-R`",
+            );
+        }
         let state = State::of(boot);
         let value = state.to_json(str::to_owned);
         for error in self.validator.iter_errors(&value) {
@@ -98,18 +118,20 @@ impl Policy {
                     );
                     continue;
                 }
-                let what = attribute.map_or(subject.clone(), |attribute| {
-                    format!(
-                        "the {} {} of {subject}",
-                        attribute.name,
-                        quote(
-                            attribute
-                                .value
-                                .as_str()
-                                .unwrap_or(&attribute.value.to_string())
+                let what = attribute
+                    .filter(|attribute| !attribute.value.is_boolean())
+                    .map_or(subject.clone(), |attribute| {
+                        format!(
+                            "the {} {} of {subject}",
+                            attribute.name,
+                            quote(
+                                attribute
+                                    .value
+                                    .as_str()
+                                    .unwrap_or(&attribute.value.to_string())
+                            )
                         )
-                    )
-                });
+                    });
                 report.add(
                     &rules::POLICY,
                     span,

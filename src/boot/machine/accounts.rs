@@ -80,7 +80,19 @@ impl Groups {
     }
 }
 
+const USERADDS_DEFAULTS: &str = "/etc/default/useradd";
+
 impl<'a> Moment<'a> {
+    fn has_changed(self, path: &str) -> bool {
+        self.machine.files.before(path, self.now).is_some()
+            || self
+                .machine
+                .clouds
+                .over([path], self.now)
+                .since(0, &super::OF_FILES)
+                .is_some()
+    }
+
     pub fn account(self, name: &str) -> AccountState {
         let over = self.machine.clouds.over([ANYWHERE], self.now);
         let Some(stored) = self.machine.accounts.before(name, self.now) else {
@@ -247,8 +259,10 @@ impl Machine {
             .known()
             .zip(moment.on_all_images(|image| image.has_user_groups));
         let has_own_group = has_own_group.map(|(&is_asked, is_usual)| is_asked && is_usual);
+        let has_own_defaults = moment.has_changed(USERADDS_DEFAULTS);
         let usual_home = moment
             .on_all_images(|image| image.homes)
+            .filter(|_| !has_own_defaults)
             .map(|homes| format!("{homes}/{name}").into());
         let usual_shell = moment
             .on_all_images(|image| image.login_shell)
@@ -277,7 +291,8 @@ impl Machine {
         groups
             .iter_mut()
             .for_each(|groups| groups.are_all &= !account.is_default);
-        let is_usual = !account.is_default;
+        let is_usual = !account.is_default && !has_own_defaults;
+        self.ids.extend(account.uid.known().copied().flatten());
         AccountState {
             exists: Known::set_by(step, Some(true)),
             home: Known::set_by(step, account.listed_home.as_ref().map_or(usual_home, text)),

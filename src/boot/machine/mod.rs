@@ -48,6 +48,12 @@ pub struct Machine {
     groups: Histories<GroupState>,
     /// The step that makes the default user, where the image gives its name.
     default_user: Option<usize>,
+    /// How many accounts and groups have been made, and the uids that were asked for. Only the replay asks.
+    names_made: i64,
+    ids: HashSet<i64>,
+    /// What `chattr` may have made immutable.
+    locked: HashSet<String>,
+    has_package_lists: bool,
     packages: Histories<Known<bool>>,
     units: Histories<Known<units::Enabling>>,
     mounts: Histories<MountState>,
@@ -78,6 +84,10 @@ impl Machine {
             accounts: Histories::default(),
             groups: Histories::default(),
             default_user: None,
+            names_made: 0,
+            ids: HashSet::new(),
+            locked: HashSet::new(),
+            has_package_lists: false,
             packages: Histories::default(),
             units: Histories::default(),
             mounts: Histories::default(),
@@ -102,6 +112,12 @@ impl Machine {
 
     /// Steps come in the order of their numbers.
     pub fn apply(&mut self, step: &Step) {
+        self.names_made += i64::from(matches!(step.action, Action::Account(_) | Action::Group(_)));
+        self.has_package_lists |= match &step.action {
+            Action::Setting(setting) => setting.may_install || setting.name == "package_update",
+            Action::Package(_) => step.is_declared(),
+            _ => false,
+        };
         match &step.action {
             Action::File(file) => self.change_file(step, file),
             Action::Account(account) => self.add_account(step, account),
@@ -138,6 +154,18 @@ impl Machine {
         );
     }
 
+    /// A second boot empties some folders, and runs what the first has enabled.
+    pub fn expect_restart(&mut self, step: usize, span: &Span) {
+        let doubt = Doubt::at(Reason::Restart, span);
+        for folder in ["/run", "/tmp", "/dev/shm"] {
+            self.clouds.add(folder, &OF_FILES, step, &doubt);
+        }
+        self.clouds
+            .add(ANYWHERE, &[Aspect::Arrival, Aspect::Mounts], step, &doubt);
+        self.clouds
+            .add(ANYWHERE, &OF_FILES, step, &Doubt::at(Reason::Program, span));
+    }
+
     fn cloud(&mut self, step: &Step, place: &str, aspects: &[Aspect], reason: Reason) {
         self.clouds
             .add(place, aspects, step.number, &Doubt::at(reason, &step.span));
@@ -168,6 +196,7 @@ impl Machine {
                 self.bring_packages(step);
                 self.cloud(step, ANYWHERE, &[Packages], Reason::Touched);
             }
+            Touch::Locked(path) => drop(self.locked.insert(path.as_str().into())),
             Touch::Units => self.cloud(step, ANYWHERE, &[Units], Reason::Touched),
         }
     }
@@ -195,6 +224,11 @@ impl<'a> Moment<'a> {
 
     pub fn granting(self, granted: Weight) -> Self {
         Self { granted, ..self }
+    }
+
+    /// Whether apt has fetched its lists so far in the replay.
+    pub fn has_package_lists(self) -> bool {
+        self.machine.has_package_lists
     }
 
     pub fn is_stock(self) -> bool {

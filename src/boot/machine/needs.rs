@@ -11,6 +11,8 @@ use crate::boot::step::Runner;
 use crate::boot::stock;
 use crate::syntax::codec::text::has_word;
 
+const FIRST_USERS_ID: i64 = 1000;
+
 pub enum Verdict {
     /// With the doubt on the step that has seen to it, if any.
     Met(Option<Doubt>),
@@ -35,11 +37,16 @@ pub fn needs_of(action: &Action, is_declared: bool) -> Vec<Need> {
             if !is_declared {
                 needs.insert(0, Need::NoAccount(name));
             }
+            needs.extend(free_id(&account.uid));
             needs
         }
         Action::Package(package) if is_declared => vec![Need::Package(package.name.clone())],
+        Action::Group(group) if is_declared => Vec::from_iter(free_id(&group.gid)),
         _ if is_declared => Vec::new(),
-        Action::Group(group) if !group.is_optional => vec![Need::NoGroup(group.name.clone())],
+        Action::Group(group) if !group.is_optional => [Need::NoGroup(group.name.clone())]
+            .into_iter()
+            .chain(free_id(&group.gid))
+            .collect(),
         Action::AccountChange(change) => {
             let joined = change
                 .groups
@@ -65,6 +72,13 @@ pub fn needs_of(action: &Action, is_declared: bool) -> Vec<Need> {
         Action::Mount(mount) => Vec::from_iter(mount.point.clone().map(Need::File)),
         _ => Vec::new(),
     }
+}
+
+fn free_id(id: &Fact<Option<i64>>) -> Option<Need> {
+    id.known()
+        .copied()
+        .flatten()
+        .map(|number| Need::FreeId(id.map(|_| number)))
 }
 
 fn owners(file: &File) -> Vec<Need> {
@@ -209,6 +223,20 @@ impl Moment<'_> {
             }
             Need::Package(_) => Verdict::Unknown,
             Need::LoginShell(_) => Verdict::Unmet,
+            // The image has the low ones, and `useradd` counts up from there.
+            Need::FreeId(Fact::Known(id, _))
+                if *id <= FIRST_USERS_ID + self.machine.names_made
+                    || self.machine.ids.contains(id) =>
+            {
+                Verdict::Unknown
+            }
+            Need::Writable(Fact::Known(path, _))
+            | Need::Entry(Fact::Known(path, _))
+            | Need::Ownership(Fact::Known(path, _))
+                if self.machine.locked.contains(path.as_str()) =>
+            {
+                Verdict::Unknown
+            }
             _ if runner.is_root() => Verdict::Met(None),
             Need::Root(_) if runner.user.is_some() => Verdict::Unmet,
             Need::Root(_) => Verdict::Unknown,

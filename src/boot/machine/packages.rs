@@ -92,6 +92,16 @@ impl Machine {
         if is_on_record {
             let mut state = self.during(step).package(name);
             state.set(step, Some(true));
+            let is_an_alias = stock::is_an_alias_for_rpm(name)
+                && self
+                    .images
+                    .iter()
+                    .any(|image| !matches!(image.name, "debian" | "ubuntu"));
+            let state = state.doubted(
+                is_an_alias
+                    .then(|| Doubt::at(Reason::Touched, &step.span))
+                    .as_ref(),
+            );
             self.packages.put(name, step, state);
         }
     }

@@ -106,6 +106,8 @@ pub enum Touch {
     Tree(GuestPath),
     /// It puts files below this folder, perhaps over others, and removes none.
     Filling(GuestPath),
+    /// It may refuse any later change.
+    Locked(GuestPath),
     /// It may make a file anywhere, and leaves the payload's own alone. So it is taken of a service.
     NewFiles,
     Accounts,

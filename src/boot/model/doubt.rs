@@ -20,6 +20,7 @@ pub enum Reason {
     /// A command or a module changes things there, in a way that is not followed.
     Touched,
     Race,
+    Restart,
     HardLink,
 }
 
@@ -51,6 +52,7 @@ impl Reason {
             | Self::Background
             | Self::Touched
             | Self::Race
+            | Self::Restart
             | Self::HardLink => Weight::Open,
         }
     }
@@ -58,7 +60,7 @@ impl Reason {
     /// Of the doubt's own place, where it has one.
     pub fn in_words(self) -> &'static str {
         match self {
-            Self::Image => "it depends on the image",
+            Self::Image => "it depends on the build of the image",
             Self::Package => "a package or a service may have brought it",
             Self::MadeEarlier => "an earlier command may have made it first",
             Self::Program => "a program that is not known may have changed it",
@@ -68,6 +70,7 @@ impl Reason {
             Self::Template => "the template may leave it out",
             Self::Background => "it rests on a command in the background",
             Self::Touched => "it may be changed in a way that is not followed",
+            Self::Restart => "the machine restarts, and only its first boot is followed",
             Self::Race => "two units change it, in no set order",
             Self::HardLink => "a hard link shares it",
         }

@@ -30,6 +30,8 @@ pub enum Need {
     Group(Fact<String>),
     NoAccount(Fact<String>),
     NoGroup(Fact<String>),
+    /// A uid or a gid that nobody has.
+    FreeId(Fact<i64>),
     /// One that is looked for on the `PATH`.
     Program(Fact<String>, Found),
     /// The account's own shell, which is this one, has to run commands.
@@ -78,6 +80,7 @@ impl Need {
             | Self::LoginShell(name)
             | Self::Package(name)
             | Self::Unit(name) => name.span(),
+            Self::FreeId(id) => id.span(),
             Self::Root(span) => span,
         }
     }

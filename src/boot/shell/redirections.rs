@@ -2,7 +2,7 @@
 
 use super::Shell;
 use super::arguments::{self, Argument, Invocation};
-use super::commands::{self};
+use super::commands;
 use super::process::Flow;
 use super::status::Status;
 use crate::boot::model::{self, Change, Content, Existing, Fact, File, Need};
@@ -23,6 +23,7 @@ struct Redirections<'a> {
     outputs: Vec<Output<'a>>,
     needs: Vec<Need>,
     diverts_stdout: bool,
+    takes_stderr: bool,
 }
 
 impl<'r> Shell<'r> {
@@ -32,6 +33,10 @@ impl<'r> Shell<'r> {
             let is_stdout = matches!(
                 redirection.span.bytes(),
                 [b'>' | b'&', ..] | [b'1', b'>', ..]
+            );
+            all.takes_stderr |= matches!(
+                redirection.span.bytes(),
+                b"2>&1" | [b'&', ..] | [b'>', b'&', b' ' | b'/', ..]
             );
             if let Operator::HereDocument(number) = redirection.operator {
                 let script = self
@@ -164,6 +169,8 @@ impl<'r> Shell<'r> {
             text = Some(printed).filter(|_| was_stopped || matches!(shell.flow, Flow::Goes));
             status
         });
+        // What the commands inside it say on stderr is not followed.
+        let text = text.filter(|_| !redirections.takes_stderr || self.replay.steps.len() == first);
         let flow = std::mem::replace(&mut self.flow, Flow::Goes);
         let is_dead = matches!(flow, Flow::Stopped(_))
             && self

@@ -185,7 +185,8 @@ const COMMANDS: &[Row] = &[
     row("ln", Does(copies::ln)).values("-t -S"),
     row("dd fallocate truncate", Does(tools::sized_file)).values("-l -s --length --size"),
     row("find", Does(tools::find)),
-    row("openssl ssh-keygen ssh-keyscan gpg chattr setfacl shred split patch mkfifo", ChangesNamed),
+    row("chattr", Does(tools::chattr)),
+    row("openssl ssh-keygen ssh-keyscan gpg setfacl shred split patch mkfifo", ChangesNamed),
     row("rsync scp zip yq htpasswd dos2unix", ChangesNamed).found(FromPackage),
 
     // Downloads and archives.

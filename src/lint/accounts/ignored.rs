@@ -5,6 +5,7 @@ use crate::boot::{Answer, Boot};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, rules};
 use crate::payload::provider::Agent;
+use crate::syntax::codec::text::contains;
 
 /// These settings go only to useradd, which is skipped for an account that exists.
 pub fn of_existing_accounts(boot: &Boot, report: &mut Report) {
@@ -219,9 +220,10 @@ pub fn unlocked_without_password(boot: &Boot, report: &mut Report) {
         if !is_served
             && guest.has_given_login_to(name) == Answer::No
             && boot.unknowns().next().is_none()
-            && !boot.programs.iter().any(|program| {
-                crate::syntax::codec::text::contains(program.text.bytes(), "authorized_keys")
-            })
+            && !boot
+                .programs
+                .iter()
+                .any(|program| contains(program.text.bytes(), "authorized_keys"))
         {
             let message = format!(
                 "{} has no password to unlock and no SSH key, so nobody can log in to it",

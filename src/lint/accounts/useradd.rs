@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::agent::ignition::Spec;
-use crate::boot::model::{Account, Action, Detail, Fact, User};
+use crate::boot::model::{Account, Action, Detail, Fact, Touch, User};
 use crate::boot::{Answer, Boot, Guest, Stage, Step};
 use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Fix, Report, Severity, rules};
@@ -408,6 +408,47 @@ pub fn ids_in_use(boot: &Boot, report: &mut Report) {
                 report,
             ),
             Action::Account(_) | Action::Unknown(_) => (uids.next, gids.next) = (None, None),
+            _ => {}
+        }
+    }
+}
+
+/// `useradd -u 1000` in a script, on an image whose default user has taken that.
+pub fn first_id_in_a_script(boot: &Boot, report: &mut Report) {
+    for step in boot.steps.iter().filter(|_| boot.is_image_named()) {
+        match &step.action {
+            Action::Unknown(_) | Action::Deletion(_) | Action::Touch(Touch::Accounts) => return,
+            Action::Command(command)
+                if matches!(command.name(), Some("usermod" | "groupmod"))
+                    || command.has_word("-o") =>
+            {
+                return;
+            }
+            Action::Account(account)
+                if step.is_declared() && account.uid.known().is_some_and(Option::is_some) =>
+            {
+                return;
+            }
+            Action::Account(account)
+                if !step.is_declared()
+                    && step.is_reached()
+                    && !step.is_tested
+                    && account.uid.known() == Some(&Some(1000)) =>
+            {
+                if boot.before(step).has_default_user() == Answer::Yes {
+                    let message =
+                        "the image's default user has the uid 1000 already, so this fails";
+                    report
+                        .add(
+                            &rules::ID_TAKEN,
+                            account.uid.span(),
+                            message,
+                            "choose a higher one, such as 2000",
+                        )
+                        .likely();
+                }
+                return;
+            }
             _ => {}
         }
     }

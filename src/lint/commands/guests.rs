@@ -336,7 +336,12 @@ pub fn no_package_lists(boot: &Boot, report: &mut Report) {
 
 /// What Amazon Linux 2 has and its successor lacks.
 pub fn for_an_older_amazon_linux(boot: &Boot, report: &mut Report) {
-    if !boot.guests.launch.is_amazon_linux_2023 || !boot.is_image_named() {
+    if !boot
+        .guests
+        .image
+        .is_some_and(|image| image.is_amazon_linux_2023)
+        || !boot.is_image_named()
+    {
         return;
     }
     for (step, command) in sure_commands(boot) {

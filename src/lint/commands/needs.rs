@@ -69,7 +69,8 @@ fn too_early<'a>(boot: &'a Boot, step: &Step, need: &Need) -> Option<Lack<'a>> {
         }
         Need::Parent(Fact::Known(path, _)) => (
             format!("the folder {}", quote(path.parent().as_str())),
-            later_writer(guest, step, need, &path.parent())?,
+            later_writer(guest, step, need, &path.parent())
+                .or_else(|| later_package(guest, &path.parent()))?,
         ),
         Need::Account(Fact::Known(name, _)) if guest.has_account(name) == Answer::No => (
             format!("the account {}", quote(name)),
@@ -145,6 +146,15 @@ fn too_early<'a>(boot: &'a Boot, step: &Step, need: &Need) -> Option<Lack<'a>> {
         help: help.into(),
         cause: Some((maker, "it comes later")),
     })
+}
+
+/// For a folder such as `/etc/nginx/conf.d`.
+fn later_package<'a>(guest: Guest<'a>, folder: &GuestPath) -> Option<&'a Step> {
+    let name = folder.as_str().strip_prefix("/etc/")?.split('/').next()?;
+    let is_missing = guest.machine.entry(folder).exists.granting(Weight::Image) == Some(&false);
+    guest
+        .next_installer_of(name)
+        .filter(|installer| is_missing && installer.is_reached())
 }
 
 /// It is usual to stop a unit that may not be there.

@@ -2,7 +2,7 @@
 
 use super::blame::{Blame, Place, known_mistake};
 use crate::diagnostic::wording::printable;
-use crate::diagnostic::{Report, Severity, rules};
+use crate::diagnostic::{Diagnostic, Report, Severity, rules};
 use crate::source::{Source, Span};
 use crate::syntax::codec::base64;
 use crate::syntax::log::Line;
@@ -34,7 +34,7 @@ const ADVICE: &[(&[&str], &str)] = &[
     (&["could not get lock", "unable to acquire the dpkg"], "wait for the other package manager, as with `apt-get -o DPkg::Lock::Timeout=300`"),
     (&["abort.", "operation aborted"], "nobody answers a question at boot, so pass `-y`"),
     (&["could not resolve", "no such host", "failed to connect", "connection refused", "network is unreachable"], "check the address, and that the machine can reach it at that point of the boot"),
-    (&["404", "403", "resource not found", "forbidden", "release file", "result: not found"], "check the address, and that the machine is allowed to read it"),
+    (&["access denied", "404", "403", "resource not found", "forbidden", "release file", "result: not found"], "check the address, and that the machine is allowed to read it"),
     (&["not in gzip format", "gzip: invalid", "not a gzipped", "not look like a tar", "incorrect padding"], "the data is not in the form that is stated; check how it is encoded, or what the download returned"),
     (&["chpasswd", "usermod: user", "usermod: group", "useradd: group"], "make the account or group before this step, or check its name"),
     (&["unknown user", "invalid user", "invalid group", "name not found", "no such user", "user credentials", "group credentials"], "make the account or group first; in `write_files`, add `defer: true`"),
@@ -126,7 +126,13 @@ pub fn report(blame: &Blame, lint: &Report, mask: &Mask, report: &mut Report) {
         blame.said.number
     );
     let place = Place::of(&suspect.span);
-    let mistake = known_mistake(lint, |found| place.overlaps(&Place::of(&found.span)));
+    // A program that is missing never got as far as its arguments.
+    let is_beside_the_point = |found: &Diagnostic| {
+        found.rule == &rules::MISSING_FILE && blame.said.text.ends_with("not found")
+    };
+    let mistake = known_mistake(lint, |found| {
+        place.overlaps(&Place::of(&found.span)) && !is_beside_the_point(found)
+    });
     let said = blame.said.text.to_lowercase();
     let by_words = ADVICE
         .iter()

@@ -228,11 +228,21 @@ impl<'a> Commands<'a> {
         self.stack(index).find(names_it).unwrap_or(index)
     }
 
+    /// Or on lines that continue each other.
     pub fn is_on_same_line(&self, one: usize, other: usize) -> bool {
         let (one, other) = (&self.all[one].step.span, &self.all[other].step.span);
+        let between = one.end().min(other.end())..one.start().max(other.start());
+        let goes_on = |line: &[u8]| {
+            !line.ends_with(b"\n") || matches!(line.trim_ascii_end(), [.., b'|' | b'\\'])
+        };
         one.source.id() == other.source.id()
-            && (one.end_position().0 >= other.position().0
-                && other.end_position().0 >= one.position().0)
+            && one
+                .source
+                .bytes()
+                .get(between)
+                .unwrap_or_default()
+                .split_inclusive(|&byte| byte == b'\n')
+                .all(goes_on)
     }
 
     /// The `exit` that stands ready for a failure of this command.

@@ -87,6 +87,13 @@ fn is_prone_to(run: &Run, message: &str) -> bool {
         "sed" => operands
             .next()
             .is_some_and(|script| sed::Script::parse(script, false, &run.step.span).is_none()),
+        "systemctl" | "service" => {
+            message.starts_with("Job for")
+                && run
+                    .arguments()
+                    .any(|word| word.ends_with("start") || matches!(word, "reload" | "--now"))
+        }
+        _ if message.contains("lock-frontend") => operands.any(|verb| verb != "update"),
         _ => {
             let says_yes = run
                 .arguments()
@@ -113,6 +120,9 @@ impl Output<'_> {
             return self.by_speaker(at, text, due);
         };
         let said = pointer.complaint.unwrap_or(text);
+        if let Some(found) = self.of_a_piped_script(at, &pointer, due) {
+            return Some(found);
+        }
         if text.starts_with("  File \"") {
             return self.python_frame(at, &pointer, due);
         }
@@ -143,6 +153,36 @@ impl Output<'_> {
                 ..found
             })
         })
+    }
+
+    /// A shell that reads its script from a pipe has only its own name to give.
+    fn of_a_piped_script(
+        &self,
+        at: usize,
+        pointer: &Pointer,
+        due: &Range<usize>,
+    ) -> Option<Complaint> {
+        let near = self.around(at, due);
+        let reads_unknown_text = |index: &&usize| {
+            let is_followed = self
+                .commands
+                .all
+                .get(**index + 1)
+                .is_some_and(|next| next.caller == Some(**index));
+            near.contains(index) && !is_followed
+        };
+        let mut shells = self
+            .commands
+            .named(pointer.path)
+            .iter()
+            .filter(|_| matches!(pointer.path, "sh" | "bash"))
+            .filter(reads_unknown_text);
+        let &first = shells.next()?;
+        Some(self.found(
+            at,
+            Suspect::new(&self.commands.all[first].step.span, shells.next().is_none()),
+            Some(first),
+        ))
     }
 
     fn found(&self, at: usize, suspect: Suspect, command: Option<usize>) -> Complaint {
@@ -347,6 +387,10 @@ impl Output<'_> {
         let &(shared, is_near, .., std::cmp::Reverse(best)) = ranks.iter().max()?;
         let run = &self.commands.all[best];
         let is_its_name = text.ends_with("not found");
+        // A script that was fetched asks for a package of its own.
+        if shared == 0 && text.contains("locate package") && !run.has_unknown_words() {
+            return None;
+        }
         if shared == 0
             && names_an_operand(text)
             && !run.has_unknown_words()

@@ -50,6 +50,11 @@ fn as_in_config(text: &str) -> String {
 }
 
 pub fn explain(run: &Ignition, case: &Case) -> Option<Blame> {
+    if let Some(line) = &run.lack_of_config {
+        let blame = Blame::new(&rules::CONFIG_REFUSED, "Ignition found no config", line)
+            .loss("the user-data never arrived");
+        return Some(blame.help("check that the instance was launched with it, on the platform that the image is built for"));
+    }
     let Some(failure) = &run.failure else {
         let last = run.last_line.as_ref().filter(|_| !run.has_end)?;
         return Some(match &run.request {

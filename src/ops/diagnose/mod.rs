@@ -36,9 +36,9 @@ use crate::diagnostic::{Report, Severity, rules};
 use crate::payload::Layer;
 use crate::payload::provider::Agent;
 use crate::source::limits::LOG_BYTES;
-use crate::source::{Files, Span, is_stream};
+use crate::source::{Files, Source, Span, is_stream};
 use crate::syntax::log::{Line, Logs};
-use crate::syntax::secret::{Mask, Secrets};
+use crate::syntax::secret::{self, Mask, Secrets};
 use blame::{Blame, Case};
 
 /// Of a host file's payloads, and of a template's variants, no more than this are tried.
@@ -99,11 +99,12 @@ pub fn diagnose(request: &Request, files: &dyn Files) -> Result<WithMessages<Dia
         }
         let roots = loaded.roots();
         // A log may repeat a secret without the name that gives it away.
-        let secrets = Vec::from_iter(roots.iter().flat_map(|root| {
+        let mut secrets = Vec::from_iter(roots.iter().flat_map(|root| {
             let mut written = root.secret_spans();
             written.retain(|span| !is_computed(span));
             [written, root.label.sensitive.clone()].concat()
         }));
+        secrets.extend(traced_secrets(&logs));
         let mask = Mask::new(request.secrets, HashSet::new(), &secrets);
         let mut report = Report::default();
         blames
@@ -114,6 +115,24 @@ pub fn diagnose(request: &Request, files: &dyn Files) -> Result<WithMessages<Dia
             findings: finding::findings(&report, &roots, request.secrets, Detail::Snippets),
         })
     })
+}
+
+/// `set -x` shows the value that a secret variable gets.
+fn traced_secrets(logs: &Logs) -> impl Iterator<Item = Span> {
+    let printed = logs
+        .cloud_init
+        .iter()
+        .flat_map(|boot| boot.output.iter().flatten())
+        .map(|printed| &printed.line);
+    let lines = printed.chain(logs.units.iter().flat_map(|unit| &unit.output));
+    lines
+        .filter(|line| line.text.starts_with('+') && line.text.contains('='))
+        .flat_map(|line| {
+            let source = Source::input(&*line.log, line.text.as_str());
+            secret::hidden_ranges(line.text.as_bytes())
+                .into_iter()
+                .map(move |range| source.span(range))
+        })
 }
 
 /// Its words are those of a command or a variable, and not those of the secret.
@@ -142,6 +161,7 @@ fn read(paths: &[PathBuf], files: &dyn Files) -> Result<(Logs, Line)> {
         logs.add(&name, &bytes)
             .map_err(|cause| anyhow!("{}: {cause}", printable(&name)))?;
     }
+    logs.finish();
     Ok((
         logs,
         Line {

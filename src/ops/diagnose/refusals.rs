@@ -107,6 +107,15 @@ fn refused(Refusal(words, what, known): &Refusal, said: &Line, case: &Case) -> B
             .loss("the user-data never arrived")
             .help("check that the machine can reach its metadata service or its seed");
     }
+    // How `#!`, `#cloud-config`, `Content-Type` and gzip start in base64.
+    let is_encoded = ["'IyE", "'I2Nsb3Vk", "'Q29udGVudC", "'H4sI"]
+        .iter()
+        .any(|start| text.contains(start));
+    let blame = if is_encoded {
+        blame.help("it arrived as base64, so it was encoded once too often; leave the encoding to the tool that launches it")
+    } else {
+        blame
+    };
     let in_tag =
         |name: &str| case.line_with(name, |line| line.contains("{{") || line.contains("{%"));
     let by_name = || {

@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use super::blame::{Blame, Case, Place, Suspect, known_mistake};
+use super::commands::Run;
 use super::output::{Complaint, Output};
 use super::texts::GuestText;
 use crate::boot::Script;
 use crate::diagnostic::rules;
 use crate::diagnostic::wording::{count, quote};
 use crate::syntax::codec::text::contains;
-use crate::syntax::log::{Exit, Line};
+use crate::syntax::log::{Exit, Line, tells_of_an_error};
 use crate::syntax::shell;
 
 /// No script gets more findings than this for the failures that it went on after.
@@ -43,7 +44,12 @@ impl Share<'_> {
         };
         let mut own = Vec::from_iter(self.output.complaints.iter().filter(is_own));
         own.dedup_by(|next, kept| {
-            Place::of(&next.suspect.span.line()).overlaps(&Place::of(&kept.suspect.span))
+            let is_of_one_pipeline = kept
+                .command
+                .zip(next.command)
+                .is_some_and(|(one, other)| commands.is_on_same_line(one, other));
+            (is_of_one_pipeline
+                || Place::of(&next.suspect.span.line()).overlaps(&Place::of(&kept.suspect.span)))
                 && kept.is_error
                 && (kept.ends_program || !next.ends_program)
         });
@@ -135,6 +141,7 @@ impl Share<'_> {
         let next_lines = after.split(|&byte| byte == b'\n').take(2);
         let is_switched_off = !step.in_script.ends_it_on_failure && contains(before, "set +e");
         step.is_tested
+            || contains(step.span.bytes(), "--retry")
             || step.in_script.is_in_trap
             || (!found.ends_program
                 && (is_switched_off || next_lines.into_iter().any(|line| contains(line, "$?"))))
@@ -282,19 +289,27 @@ impl Share<'_> {
         let is_shell = script.content_type.is_none()
             || shell::interpreter(&first.text()).is_some_and(|name| name.ends_with("sh"));
         let what = format!("{name} failed");
-        let help = match has_output {
-            true => {
-                "the output names no cause; with `set -x` in the script it shows the command that fails"
-            }
-            false => "add `--log cloud-init-output.log`, which has what the script printed",
-        };
-        self.ended(what.clone(), failure)
+        let blame = self
+            .ended(what.clone(), failure)
             .filter(|_| is_shell)
             .unwrap_or_else(|| {
                 Blame::new(&rules::COMMAND_FAILED, what, failure.line)
                     .at(Suspect::new(&first, false))
-            })
-            .help(help)
+            });
+        let is_diverted = |run: &Run| {
+            run.name() == "exec"
+                && run.step.span.text().contains('>')
+                && !run.step.span.text().contains('(')
+        };
+        match &blame.said {
+            _ if !has_output => blame.help("add `--log cloud-init-output.log`, which has what the script printed"),
+            said if said.text.starts_with('+') => blame.help("the command failed without a word; run it on the machine to see why"),
+            said if said.number != failure.line.number => blame,
+            _ if self.output.commands.all[self.commands.clone()].iter().any(is_diverted) => {
+                blame.help("the script sends its output to a file of its own; add that file with `--log`")
+            }
+            _ => blame.help("the output names no cause; with `set -x` in the script it shows the command that fails"),
+        }
     }
 
     /// Where no complaint says at which command it was.
@@ -312,12 +327,18 @@ impl Share<'_> {
                     || (gives_up && ending.suspect.is_certain && mark.command + 3 >= ending.command)
             })
             .map(|mark| self.output.lines[mark.at]);
-        let unclaimed = self.output.lines[mark.map_or(0, |mark| mark.at + 1)..]
-            .iter()
-            .rev()
-            .take(3)
-            .find(|line| crate::syntax::log::tells_of_an_error(&line.text))
-            .copied();
+        let unclaimed =
+            self.output.lines[mark.map_or(0, |mark| mark.at + 1)..]
+                .iter()
+                .rev()
+                .take(3)
+                .find(|line| {
+                    tells_of_an_error(&line.text)
+                        && !self.output.complaints.iter().any(|found| {
+                            found.line.number == line.number && self.is_tolerated(found)
+                        })
+                })
+                .copied();
         let suspect = Suspect {
             is_certain: ending.suspect.is_certain && failure.is_named,
             ..ending.suspect

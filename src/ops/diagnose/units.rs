@@ -10,7 +10,7 @@ use crate::diagnostic::rules;
 use crate::diagnostic::wording::quote;
 use crate::source::limits::Budget;
 use crate::source::{Span, Src};
-use crate::syntax::log::{Exit, FailedUnit, Line, between, number_after};
+use crate::syntax::log::{Exit, FailedUnit, Line, between, number_after, tells_of_an_error};
 use crate::syntax::unit::UnitFile;
 
 /// By what systemd says, the directive that it is about.
@@ -147,7 +147,16 @@ pub fn explain(unit: &FailedUnit, case: &Case, commands: &Commands) -> Option<Bl
         (None, [first, others @ ..]) if !is_refused => Suspect::new(first, others.is_empty()),
         _ => Suspect::new(named, true),
     };
-    Some(blame(first, suspect))
+    // The program's own last word says more than its status, if it came just before.
+    let is_its_cause = |line: &&Line| {
+        line.number + 3 >= first.number
+            && tells_of_an_error(&line.text)
+            && first.text.contains("exited")
+    };
+    Some(blame(
+        unit.output.iter().rfind(is_its_cause).unwrap_or(first),
+        suspect,
+    ))
 }
 
 fn in_script(

@@ -161,7 +161,7 @@ impl Describer<'_> {
             }
             Action::Deletion(Deletion::Package(name)) => with("package", self.text(name), "remove"),
             Action::Deletion(Deletion::Mount(point)) => with("mount", self.path(point), "unmount"),
-            Action::Touch(Touch::Tree(path)) => {
+            Action::Touch(Touch::Tree(path) | Touch::Locked(path)) => {
                 with("unknown", self.mask.text(path.as_str()), "perhaps change")
             }
             Action::Touch(Touch::Filling(path)) => with(

@@ -315,7 +315,7 @@ impl<'a> Judge<'a> {
             let reason = if place.is_some() {
                 "its value is not known"
             } else {
-                "it depends on the image, or on what a program does"
+                "the payload does not set it, so it is up to the image's build, a package or a program"
             };
             return Verdict::new(Status::Undecided, reason).at(place);
         };
@@ -325,6 +325,10 @@ impl<'a> Judge<'a> {
             Some(false) if is_contents => {
                 Verdict::new(Status::Fail, "the file's text does not match")
             }
+            Some(false) if assertion.span.text() == in_words(found) => Verdict::new(
+                Status::Fail,
+                "without quotes YAML reads this as a number, and goss compares it with text",
+            ),
             Some(false) => Verdict::new(Status::Fail, format!("it is {}", quote(&in_words(found)))),
             None if matches!(found, Found::List(_, false)) => {
                 Verdict::new(Status::Undecided, "only some of them are known")

@@ -450,11 +450,16 @@ impl Reader {
         });
     }
 
-    pub fn finish(mut self) -> Option<CloudInit> {
+    /// The error has the lines of a log in which cloud-init does not speak.
+    pub fn finish(mut self) -> Result<CloudInit, Vec<Printed>> {
+        if !self.is_heard {
+            return Err(self.boot.output.unwrap_or_default());
+        }
         self.start_boot();
-        self.earlier.into_iter().reduce(|mut all, later| {
+        let all = self.earlier.into_iter().reduce(|mut all, later| {
             all.add_later_boot(later);
             all
-        })
+        });
+        all.ok_or(Vec::new())
     }
 }

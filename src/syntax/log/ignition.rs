@@ -14,11 +14,20 @@ pub struct Ignition {
     /// The last address that it asked for, unless that answered, and what came of it.
     pub request: Option<(String, Line)>,
     pub last_line: Option<Line>,
+    /// Where it says that the platform gave it no config.
+    pub lack_of_config: Option<Line>,
 }
 
 impl Ignition {
     pub(super) fn says_less_than(&self, other: &Self) -> bool {
-        let rank = |run: &Self| (run.failure.is_some(), run.details.len(), run.has_end);
+        let rank = |run: &Self| {
+            (
+                run.failure.is_some(),
+                run.lack_of_config.is_some(),
+                run.details.len(),
+                run.has_end,
+            )
+        };
         rank(self) < rank(other)
     }
 }
@@ -31,6 +40,7 @@ pub fn is_its_own(text: &str) -> bool {
         "ERROR    : ",
         "Ignition failed: ",
         "Ignition: ran on ",
+        "Ignition: no config provided",
     ]
     .iter()
     .any(|start| text.starts_with(start))
@@ -83,6 +93,9 @@ impl Reader {
             && run.details.len() < MOST_TROUBLES
         {
             run.details.push(line.clone());
+        }
+        if text.starts_with("Ignition: no config provided") {
+            run.lack_of_config = Some(line.clone());
         }
         let is_done = text.starts_with("Ignition: ran on ")
             || text.ends_with("files passed")

@@ -54,6 +54,8 @@ pub struct Logs {
     pub cloud_init: Option<CloudInit>,
     pub ignition: Option<Ignition>,
     pub units: Vec<FailedUnit>,
+    /// The lines of logs that name no agent, such as one that a script has sent its output to.
+    loose: Vec<Printed>,
 }
 
 impl Logs {
@@ -67,6 +69,13 @@ impl Logs {
                 None => self.add_lines(&name, text),
             },
         )
+    }
+
+    /// Once all the logs are added.
+    pub fn finish(&mut self) {
+        if let Some(boot) = self.cloud_init.as_mut().filter(|_| !self.loose.is_empty()) {
+            boot.output.get_or_insert_default().append(&mut self.loose);
+        }
     }
 
     fn add_lines(&mut self, name: &Rc<str>, text: &str) {
@@ -85,8 +94,9 @@ impl Logs {
                 Speaker::Kernel => {}
             }
         });
-        if let Some(boot) = cloud_init.finish() {
-            self.add_cloud_init(boot);
+        match cloud_init.finish() {
+            Ok(boot) => self.add_cloud_init(boot),
+            Err(printed) => self.loose.extend(printed),
         }
         if let Some(run) = ignition.finish().filter(|run| {
             self.ignition

@@ -41,19 +41,28 @@ pub fn manager(call: &Call, effects: &mut Effects) -> Option<()> {
             changes_named(call, effects);
             return Some(());
         }
-        "install" | "in" | "add" | "reinstall" | "localinstall" => install(
-            call,
-            names,
-            call.has("--only-upgrade --skip-broken"),
-            effects,
-        ),
+        "install" | "in" | "add" | "reinstall" | "localinstall" => {
+            effects.is_in_doubt =
+                call.name.starts_with("apt") && !call.around.machine.has_package_lists();
+            install(
+                call,
+                names,
+                call.has("--only-upgrade --skip-broken"),
+                effects,
+            );
+        }
         "remove" | "purge" | "erase" | "del" | "rm" => effects.actions.extend(
             names
                 .iter()
                 .map(|name| Action::Deletion(Deletion::Package(name.fact()))),
         ),
         "autoremove" if names.is_empty() => return Some(()),
-        "update" | "refresh" if call.name.starts_with("ap") || verb.is("refresh") => {}
+        "update" | "refresh" if call.name.starts_with("ap") || verb.is("refresh") => {
+            effects.add(Action::Setting(Setting {
+                name: "package_update",
+                may_install: false,
+            }));
+        }
         "update" | "upgrade" | "up" | "dist-upgrade" | "full-upgrade" | "groupinstall"
         | "group" | "module" | "config-manager" | "build-dep" | "addrepo" | "ar" | "copr"
         | "versionlock" => effects.add(anything()),

@@ -1,7 +1,7 @@
 //! Other tools, each of which is known only by how far it can reach.
 
 use super::effects::{Effects, changes_named, named_paths};
-use crate::boot::model::{Action, Change, Content, Depth, Existing, File, Touch};
+use crate::boot::model::{Action, Change, Content, Depth, Existing, File, GuestPath, Touch};
 use crate::boot::shell::arguments::Call;
 use crate::boot::shell::status::Status;
 use crate::syntax::codec::text::has_word;
@@ -10,11 +10,37 @@ use crate::syntax::codec::text::has_word;
 const FILE_COMMANDS: &str = "chmod chown chgrp rm rmdir sed gzip touch dos2unix";
 const READERS: &str = "echo cat grep ls basename dirname stat wc";
 
-pub fn xargs(call: &Call, _: &mut Effects) -> Option<()> {
-    call.operands
+pub fn xargs(call: &Call, effects: &mut Effects) -> Option<()> {
+    let change = match call
+        .operands
         .first()
-        .is_none_or(|program| has_word(READERS, &program.text))
-        .then_some(())
+        .map_or("echo", |program| &program.text)
+    {
+        "chmod" => Change::Mode(call.unknown()),
+        "chown" | "chgrp" => Change::Owner { follows_link: true },
+        program => return has_word(READERS, program).then_some(()),
+    };
+    effects.is_in_doubt = true;
+    effects.add(File {
+        within: Some(GuestPath::root()),
+        depth: Depth::AllBelow,
+        ..File::new(call.unknown(), change)
+    });
+    Some(())
+}
+
+pub fn chattr(call: &Call, effects: &mut Effects) -> Option<()> {
+    effects.may_fail = true;
+    for path in call
+        .operands
+        .iter()
+        .filter(|word| !word.text.starts_with(['+', '=']))
+    {
+        effects.add(Action::Touch(Touch::Locked(
+            call.path(path).known()?.clone(),
+        )));
+    }
+    (!call.has("-R")).then_some(())
 }
 
 /// `awk` and `sort`, unless they are told to write or to run something.
