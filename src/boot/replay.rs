@@ -1,7 +1,7 @@
 //! A boot under way: the steps so far, and the machine that they have made.
 
 use super::machine::{Machine, Moment, Verdict, needs_of};
-use super::model::{Action, Certainty, Doubt, Doubts, Need, Reason, RequestedBy, Task};
+use super::model::{Action, Certainty, Doubt, Doubts, Fact, Need, Reason, RequestedBy, Task};
 use super::step::{InScript, Runner, Stage, Step};
 use crate::source::Span;
 use crate::syntax::template::Variants;
@@ -140,6 +140,20 @@ impl<'a> Replay<'a> {
             doubts = doubts.and(self.judge(&needs, &Runner::default()).0.as_ref());
         }
         for task in tasks.drain(..) {
+            if let Action::File(file) = &task.action
+                && let Some(given @ Fact::Known(owner, _)) = &file.owner
+            {
+                // cloud-init looks a number up as a name.
+                let is_a_number = [&owner.user, &owner.group]
+                    .into_iter()
+                    .flatten()
+                    .any(|name| name.parse::<u32>().is_ok());
+                doubts = doubts.and(
+                    (is_a_number && !self.stage.is_ignitions())
+                        .then(|| Doubt::at(Reason::MayFail, given.span()))
+                        .as_ref(),
+                );
+            }
             let stops_the_rest = !matches!(task.action, Action::Package(_));
             // A group that an account lists is made only if it is missing, so it is there afterwards.
             let is_conditional =

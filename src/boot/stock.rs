@@ -90,6 +90,15 @@ pub fn at(path: &str, images: &[&Image]) -> Shipped {
                 .iter()
                 .any(|image| image.default_users.has(name) || image.accounts.has(name))
     };
+    // A new home has only hidden files.
+    if is_an_images_home()
+        && below
+            .split('/')
+            .nth(1)
+            .is_some_and(|inner| !inner.starts_with('.'))
+    {
+        return Shipped::Unlikely;
+    }
     if has_word(CROWDED, folder) || name.starts_with('.') || is_an_images_home() {
         return Shipped::Unknown;
     }
@@ -221,6 +230,18 @@ pub fn is_usual_unit(word: &str, images: &[&Image]) -> bool {
         has_word(units, word) && images.iter().any(|image| has_word(family, image.name))
     };
     has_word("sshd rsyslog systemd dbus getty fstrim", word) || BY_FAMILY.iter().any(has_it)
+}
+
+/// Well-known units that no image has as an alias.
+pub fn is_a_units_own_name(name: &str) -> bool {
+    let stem = name
+        .strip_suffix(".service")
+        .or(name.strip_suffix(".timer"))
+        .unwrap_or_default();
+    has_word(
+        "ssh cron crond firewalld ufw snapd apt-daily apt-daily-upgrade unattended-upgrades zincati locksmithd update-engine",
+        stem,
+    )
 }
 
 pub fn may_be_a_link(path: &str) -> bool {

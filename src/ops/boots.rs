@@ -10,6 +10,7 @@ use super::pack::Loaded;
 use crate::boot::{Arrival, Boot, Guests, Image, Step};
 use crate::diagnostic::{Diagnostic, Report, Rule, Severity, rules};
 use crate::lint;
+use crate::payload::provider::Agent;
 use crate::payload::{self, Layer, Strategy};
 use crate::source::Files;
 
@@ -38,6 +39,9 @@ const HARMLESS: [&str; 6] = [
     "schema/unknown-key",
     "boot/sudo-rule",
 ];
+
+/// No more findings than this are looked up among the steps.
+const MOST_PLACED: usize = 100;
 
 /// What one machine boots from.
 pub struct Boots {
@@ -167,11 +171,25 @@ impl Boots {
                 .filter(|step| !step.stage.is_ignitions() || found.rule.is_named("unit"))
                 .map_or(0, |step| step.number)
         };
+        // Under cloud-init, the replay doubts just what rests on such a step.
+        let is_replayed = |found: &&Diagnostic| {
+            let is_a_commands = || {
+                boot.steps
+                    .get(first_step(found))
+                    .is_some_and(|step| step.command().is_some())
+            };
+            boot.agent == Agent::CloudInit
+                && ([&rules::OWNER_MISSING, &rules::OWNER_NAME].contains(&found.cause)
+                    || (found.cause == &rules::GROUP_MISSING && is_a_commands()))
+        };
         self.report
             .diagnostics()
             .iter()
             .filter(stops)
-            .take(100)
+            .enumerate()
+            .take(MOST_PLACED + 1)
+            .filter(|(count, found)| *count == MOST_PLACED || !is_replayed(found))
+            .map(|(_, found)| found)
             .map(|found| (found, first_step(found)))
             .min_by_key(|(_, step)| *step)
     }

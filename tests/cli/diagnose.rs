@@ -203,3 +203,81 @@ fn what_is_quoted_is_masked_and_cannot_drive_the_terminal() {
         .run("diagnose --show-secrets --log log user-data")
         .says(1, &["refused Tr0ub4dor3x"]);
 }
+
+/// The log of a script that printed this, and failed.
+fn failed_after(printed: &str) -> String {
+    include_str!("../../samples/machine/cloud-init-output.log").replace(
+        "/var/lib/cloud/instance/scripts/part-001: 6: unzip: not found",
+        printed,
+    )
+}
+
+#[test]
+fn of_two_like_commands_the_one_that_could_say_it_is_named() {
+    for (commands, printed) in [
+        (
+            "apt-get update\napt-get install -y jq",
+            "E: Could not get lock /var/lib/dpkg/lock-frontend",
+        ),
+        (
+            "systemctl enable web\nsystemctl restart web",
+            "Job for web.service failed because the control process exited",
+        ),
+        (
+            "mkdir /opt/a\ncurl -fsS https://example.com | bash",
+            "bash: line 3: unzip: command not found",
+        ),
+        (
+            "date\ncurl -fsS https://example.com |\n gpg --dearmor",
+            "curl: (22) error: 404\ngpg: no valid OpenPGP data: not found",
+        ),
+    ] {
+        let findings = diagnose(
+            &format!("#!/bin/bash\nset -e\n{commands}\ndate\n"),
+            [("log", failed_after(printed))],
+        );
+        assert_eq!(findings[0]["line"], 4, "{findings:#?}");
+    }
+}
+
+#[test]
+fn a_scripts_own_log_is_read_beside_cloud_inits() {
+    let script = "#!/bin/bash\nset -e\nexec >/var/log/own.log 2>&1\nmkdir /srv/a/b\ndate\n";
+    let alone = diagnose(script, [("log", failed_after(""))]);
+    assert!(
+        alone[0]["help"]
+            .as_str()
+            .unwrap()
+            .contains("a file of its own")
+    );
+    let own = "mkdir: cannot create directory '/srv/a/b': No such file or directory".to_owned();
+    let both = diagnose(script, [("own.log", own), ("log", failed_after(""))]);
+    assert!(both[0]["line"] == 4 && is_certain(&both[0]), "{both:#?}");
+}
+
+#[test]
+fn a_secret_that_only_a_trace_shows_is_masked() {
+    let log = failed_after("+ DB_PASSWORD=Tr0ub4dor3x\n+ set-up db Tr0ub4dor3x");
+    Folder::with(&[
+        (
+            "f",
+            "#!/bin/bash -ex\nDB_PASSWORD=$(cat /run/a)\nset-up db \"$DB_PASSWORD\"\n",
+        ),
+        ("log", &log),
+    ])
+    .run("diagnose --log log f")
+    .says(1, &["set-up db ********"])
+    .hides("Tr0ub4dor3x");
+}
+
+#[test]
+fn a_boot_without_the_config_is_not_clean() {
+    let console = "Ignition: ran on 2026/12/31 10:00:00 UTC (this boot)\nIgnition: no config provided by user\n";
+    let findings = diagnose("variant: fcos\nversion: 1.5.0\n", [("log", console)]);
+    assert!(
+        findings[0]["message"]
+            .as_str()
+            .unwrap()
+            .contains("never arrived")
+    );
+}

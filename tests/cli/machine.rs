@@ -69,6 +69,73 @@ fn a_condition_or_an_unknown_program_leaves_an_entry_in_doubt() {
 }
 
 #[test]
+fn what_a_real_image_may_answer_otherwise_is_undecided() {
+    for (image, payload, spec) in [
+        (
+            "ubuntu",
+            script("useradd -u 1000 app"),
+            "user: {app: {exists: true}}",
+        ),
+        (
+            "ubuntu",
+            script("{ echo a >&2; } >/opt/log 2>&1"),
+            "file: {/opt/log: {exists: true, size: 2}}",
+        ),
+        (
+            "ubuntu",
+            script("apt-get install -y nginx"),
+            "package: {nginx: {installed: true}}",
+        ),
+        (
+            "ubuntu",
+            script("useradd -D -s /bin/bash; useradd app"),
+            "user: {app: {exists: true, shell: /bin/bash}}",
+        ),
+        (
+            "ubuntu",
+            script("touch /opt/a; chattr +i /opt/a; rm -f /opt/a"),
+            "file: {/opt/a: {exists: true}}",
+        ),
+        (
+            "ubuntu",
+            "#cloud-config\nruncmd: [touch /run/a]\npower_state: {mode: reboot}\n".into(),
+            "file: {/run/a: {exists: true}}",
+        ),
+        (
+            "ubuntu",
+            "#cloud-config\nwrite_files: [{path: /opt/a, owner: '7'}, {path: /opt/b}]\n".into(),
+            "file: {/opt/b: {exists: true}}",
+        ),
+        (
+            "rhel",
+            script("dnf install -y vim"),
+            "package: {vim: {installed: true}}",
+        ),
+        (
+            "rhel",
+            "#cloud-config\npackages: [nginx, ngnix-extras]\n".into(),
+            "package: {nginx: {installed: true}}",
+        ),
+    ] {
+        Folder::with(&[("f", payload.as_str()), ("spec", spec)])
+            .run(&format!("test --spec spec --image {image} f"))
+            .says(1, &["0 failed, 1 undecided"]);
+    }
+}
+
+#[test]
+fn a_release_that_is_named_has_its_own_rules() {
+    let folder = Folder::with(&[("f", script("amazon-linux-extras install -y nginx1"))]);
+    assert_eq!(folder.brief("f --image amazon-linux-2"), [""; 0]);
+    assert_eq!(
+        folder.brief("f --image amazon-linux-2023"),
+        ["boot/wrong-image@2"]
+    );
+    folder.write("f", script("useradd -u 1000 app"));
+    assert_eq!(folder.brief("f --image ubuntu"), ["boot/id-taken@2"]);
+}
+
+#[test]
 fn recursion_and_repeats_end() {
     let doubling = String::from_iter(
         (0..40).map(|level| format!("f{level}() {{ f{0}; f{0}; }}\n", level + 1)),
@@ -193,6 +260,11 @@ fn the_sample_policy_forbids_open_files_and_unknown_accounts() {
         (
             "#!/bin/sh\ntouch /opt/a\nchmod 666 /opt/a\n",
             &["policy/violated@3"][..],
+        ),
+        ("#!/bin/sh\nchmod o+w /etc/passwd\n", &["policy/violated@2"]),
+        (
+            "#!/bin/sh\ninstall -m 1666 /dev/null /opt/a\n",
+            &["policy/violated@2"],
         ),
         (
             "#!/bin/sh\ninstall -d -m 1777 /opt/a\nuseradd deploy\n",

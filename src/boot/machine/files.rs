@@ -299,10 +299,15 @@ impl<'a> Moment<'a> {
 
     /// The paths below `folder` that a step has named, as the machine keeps them.
     pub fn named_below(self, folder: &str) -> Vec<String> {
+        self.first_named_below(folder, usize::MAX)
+    }
+
+    pub fn first_named_below(self, folder: &str, most: usize) -> Vec<String> {
         let start = format!("{}/", folder.trim_end_matches('/'));
         self.machine
             .files
             .starting_with(&start, self.now)
+            .take(most)
             .map(|(path, _)| path.to_owned())
             .collect()
     }

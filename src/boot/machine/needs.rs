@@ -209,6 +209,14 @@ impl Moment<'_> {
                 self.is_there(&node)
                     .and(|| self.is_so(&node.mode.map(|mode| mode.is_executable())))
             }
+            // An image keeps its own units under `/usr`, and only their aliases here.
+            Need::Vacant(Fact::Known(path, _))
+                if path.parent().as_str() == "/etc/systemd/system"
+                    && stock::is_a_units_own_name(path.name())
+                    && !self.is_named(path) =>
+            {
+                Verdict::Met(None)
+            }
             Need::Vacant(Fact::Known(path, _)) => self.is_free(&self.entry(path).exists),
             Need::Empty(Fact::Known(path, _)) => self.is_empty(path),
             Need::Account(Fact::Known(name, _)) => self.is_so(&self.account(name).exists),
@@ -270,9 +278,10 @@ impl Moment<'_> {
     }
 
     fn is_empty(self, folder: &GuestPath) -> Verdict {
+        const MOST_LOOKED_AT: usize = 8;
         let below = self
             .resolve(folder, true)
-            .map(|folder| self.named_below(&folder))
+            .map(|folder| self.first_named_below(&folder, MOST_LOOKED_AT))
             .unwrap_or_default();
         let is_there = |path: &str| {
             GuestPath::new(path).is_some_and(|path| {

@@ -219,7 +219,7 @@ fn doubled_dollar(template: &Src, text: &str, report: &mut Report) {
         return;
     }
     for (at, _) in text.match_indices("$$").filter(|(at, _)| {
-        text[at + 2..].starts_with(|c: char| c.is_ascii_alphabetic())
+        text[at + 2..].starts_with(|c: char| c.is_ascii_alphabetic() || c == '(')
             && !text[..*at].ends_with('\\')
     }) {
         let message =

@@ -11,6 +11,7 @@ use crate::boot::stock::{self, Shipped};
 use crate::boot::{Answer, Boot, Guest, Stage, Step};
 use crate::diagnostic::wording::{self, quote};
 use crate::diagnostic::{Report, Rule, rules};
+use crate::syntax::template;
 
 /// Packages that are often listed although the image has their program.
 const OFTEN_SHIPPED: Names = Names(&[
@@ -33,6 +34,13 @@ pub fn commands_steps(boot: &Boot) -> impl Iterator<Item = &Step> {
         .iter()
         .filter(is_a_commands)
         .filter(|step| step.is_reached() && !step.is_tested && !step.needs.is_empty())
+        .filter(|step| !is_part_of_a_placeholder(step))
+}
+
+/// A shell takes `<name>` for two redirections.
+fn is_part_of_a_placeholder(step: &Step) -> bool {
+    step.span.bytes().starts_with(b">")
+        && template::holds_name_in_brackets(&step.span.line().text())
 }
 
 pub fn unmet(boot: &Boot, report: &mut Report) {
@@ -358,13 +366,10 @@ fn missing<'a>(guest: Guest<'a>, path: &GuestPath, help: &str) -> Option<Lack<'a
     };
     let siblings = guest
         .machine
-        .named_below(&guest.machine.resolve(&path.parent(), true)?);
+        .first_named_below(&guest.machine.resolve(&path.parent(), true)?, 200);
     let near = wording::nearest(
         path.name(),
-        siblings
-            .iter()
-            .take(200)
-            .filter_map(|path| path.rsplit('/').next()),
+        siblings.iter().filter_map(|path| path.rsplit('/').next()),
     )
     .filter(|near| *near != path.name());
     let help = near.map_or(help.into(), |near| format!("did you mean {}?", quote(near)));

@@ -55,6 +55,7 @@ pub fn files(boot: &Boot, report: &mut Report) {
             is_written
                 && file.path.known().is_some_and(|own| {
                     (is_near(own, path)
+                        || is_made_executable(boot, earlier, own, step)
                         || (is_surely_missing && is_download_beside(file, own, path)))
                         && boot.before(step).has_file(own) != Answer::No
                         && !is_used(boot, earlier, own, step)
@@ -85,6 +86,19 @@ pub fn files(boot: &Boot, report: &mut Report) {
                 .related(&fetch.span, "this only prints it");
         }
     }
+}
+
+/// `chmod` comes right after the command that writes a script, and names another in the same folder.
+fn is_made_executable(boot: &Boot, writer: &Step, own: &GuestPath, step: &Step) -> bool {
+    let is_a_script =
+        |path: &GuestPath| path.name().ends_with(".sh") && path.parent() == own.parent();
+    let is_chmod = step.file().is_some_and(|(_, file)| {
+        matches!(file.change, Change::Mode(_)) && file.path.known().is_some_and(is_a_script)
+    });
+    is_chmod
+        && is_a_script(own)
+        && writer.number + 2 == step.number
+        && boot.at_end().leaves_unexecutable(own).is_some()
 }
 
 /// Both are packages, archives or scripts in one folder.

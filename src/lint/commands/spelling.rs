@@ -34,6 +34,19 @@ fn list_form(item: &Node, report: &mut Report) {
         return;
     }
     let Some(program) = words.first() else { return };
+    let is_an_assignment = |word: &str| {
+        word.split_once('=').is_some_and(|(name, _)| {
+            name.bytes()
+                .all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+        })
+    };
+    if program.as_str().is_some_and(is_an_assignment) {
+        let message = "in a list, the first item is the program's name, so this sets no variable";
+        report
+            .add(&rules::SPACES_IN_PROGRAM, &program.span, message, AS_STRING)
+            .fix(as_string(item));
+        return;
+    }
     if program
         .as_str()
         .is_some_and(|name| name.contains(' ') && !name.starts_with('/'))

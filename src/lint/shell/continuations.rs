@@ -6,7 +6,7 @@ use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Report, rules};
 use crate::source::Span;
 use crate::syntax::codec::text::{has_word, lines};
-use crate::syntax::shell::Statement;
+use crate::syntax::shell::{Operator, Statement};
 
 /// None of their arguments is another command.
 const TAKE_NO_COMMAND: &str =
@@ -35,6 +35,50 @@ pub fn check(reading: &Reading, report: &mut Report) {
             );
         }
         joined(statement, report);
+    }
+}
+
+/// One that opens another with its own end word has either missed its end, or ends at the inner one's.
+pub fn here_documents(reading: &Reading, report: &mut Report) {
+    let redirections = reading
+        .statements
+        .iter()
+        .flat_map(|statement| &statement.command.redirections);
+    for redirection in redirections.filter(|_| reading.script.unended.is_empty()) {
+        let (Operator::HereDocument(number), Some(end)) =
+            (redirection.operator, redirection.target.literal())
+        else {
+            continue;
+        };
+        let body = &reading.script.here_documents[number].span;
+        let opens_again = |(_, line): &(usize, &str)| {
+            let word = line
+                .split_once("<<")
+                .and_then(|(_, rest)| rest.trim_start_matches('-').split_whitespace().next());
+            !line.trim_start().starts_with('#')
+                && word.is_some_and(|word| word.trim_matches(['"', '\'', '\\']) == end)
+        };
+        let text = body.text();
+        // An inner one may be indented, for a later shell that has the blanks taken off.
+        let is_closed = |start: usize| text[start..].lines().any(|line| line.trim() == end);
+        if let Some((start, line)) = lines(&text)
+            .find(opens_again)
+            .filter(|(start, _)| !is_closed(*start))
+        {
+            let message = format!(
+                "this line is still text of an earlier here-document, which the next {} ends",
+                quote(&end)
+            );
+            report
+                .add(
+                    &rules::HERE_DOCUMENT,
+                    &body.part(start..start + line.len()),
+                    message,
+                    "end the earlier one first, or give the two different end words",
+                )
+                .related(&redirection.span, "it starts here")
+                .likely();
+        }
     }
 }
 

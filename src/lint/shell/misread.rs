@@ -9,7 +9,7 @@ use crate::diagnostic::wording::quote;
 use crate::diagnostic::{Report, rules};
 use crate::source::Span;
 use crate::syntax::codec::text::has_word;
-use crate::syntax::shell::{Kind, Statement, Word, WordPart};
+use crate::syntax::shell::{Kind, Operator, Statement, Word, WordPart};
 use crate::syntax::template;
 
 pub fn check(reading: &Reading, report: &mut Report) {
@@ -51,11 +51,13 @@ pub fn check(reading: &Reading, report: &mut Report) {
                 misspelt,
                 address,
                 stray_brace,
+                lost_argument,
             ]
             .iter()
             .find_map(|find| find(statement))
             .or_else(|| local_outside_functions(statement, reading.role))
-            .or_else(|| variable_as_command(statement, &assigned)),
+            .or_else(|| variable_as_command(statement, &assigned))
+            .or_else(|| variable_as_text(statement, &assigned)),
         };
         if let Some((span, message, help)) = slip {
             report.add(&rules::MISREAD, &span, message, help);
@@ -122,6 +124,67 @@ fn variable_as_command(statement: &Statement, assigned: &HashSet<&[u8]>) -> Opti
             format!("write `[ \"${name}\" = true ]`"),
         )
     })
+}
+
+/// As in `[ -n "NAME" ]` or `> NAME`.
+fn variable_as_text(statement: &Statement, assigned: &HashSet<&[u8]>) -> Option<Slip> {
+    let is_in_capitals =
+        |text: &str| is_name(text) && text.len() > 3 && !text.contains(char::is_lowercase);
+    let tested = match statement.words {
+        [_, option, word, _]
+            if statement.name() == b"[" && matches!(option.span.bytes(), b"-n" | b"-z") =>
+        {
+            Some(word)
+        }
+        _ => None,
+    };
+    let targets = statement
+        .command
+        .redirections
+        .iter()
+        .filter(|own| matches!(own.operator, Operator::Write | Operator::Append))
+        .map(|own| &own.target);
+    let is_assigned =
+        |word: &&Word| assigned.contains(word.span.text().trim_matches('"').as_bytes());
+    let is_meant = |word: &&Word| word.literal().is_some_and(|text| is_in_capitals(&text));
+    let word = tested
+        .filter(is_assigned)
+        .into_iter()
+        .chain(targets.filter(is_assigned))
+        .find(is_meant)?;
+    Some((
+        word.span.clone(),
+        format!(
+            "without `$`, {} is text and not the variable",
+            quote(&word.literal()?)
+        ),
+        "put `$` before it".into(),
+    ))
+}
+
+fn lost_argument(statement: &Statement) -> Option<Slip> {
+    match (statement.name(), statement.words) {
+        (b"cloud-init-per", [_, _, name, option, ..]) if option.literal()?.starts_with('-') => {
+            Some((
+                name.span.clone(),
+                "`cloud-init-per` takes this for the name of the step, and runs the next word"
+                    .into(),
+                "put a name of your own before the command".into(),
+            ))
+        }
+        (b"find", [.., last])
+            if last.span.bytes() == b"\\\\"
+                && last.span.after().line().bytes().ends_with(b"\\\\;") =>
+        {
+            Some((
+                last.span.clone(),
+                "two backslashes stand for one, so `find` never gets the `;` that ends `-exec`"
+                    .into(),
+                "write `\\;`".into(),
+            ))
+        }
+        _ => None,
+    }
 }
 
 fn address(statement: &Statement) -> Option<Slip> {

@@ -161,6 +161,7 @@ impl Checker<'_> {
         syntax::check(reading, report);
         if script.stop.is_none() {
             continuations::check(reading, report);
+            continuations::here_documents(reading, report);
             misread::check(reading, report);
             if self.options.is_sent_by_host && self.options.basis != Basis::Guessed {
                 misread::escapes_left_over(reading, report);

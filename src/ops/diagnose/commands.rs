@@ -24,6 +24,8 @@ const WRAPPERS: [&str; 7] = [
     "nice",
     "cloud-init-per",
 ];
+/// Commands that are further apart than this many bytes have nothing to do with each other.
+const LONGEST_GAP: usize = 1000;
 /// An `exit` within this many commands answers for the failure before it.
 const NEAREST_EXIT: usize = 5;
 
@@ -236,6 +238,7 @@ impl<'a> Commands<'a> {
             !line.ends_with(b"\n") || matches!(line.trim_ascii_end(), [.., b'|' | b'\\'])
         };
         one.source.id() == other.source.id()
+            && between.len() <= LONGEST_GAP
             && one
                 .source
                 .bytes()

@@ -27,7 +27,7 @@ pub fn holds_name_in_brackets(text: &str) -> bool {
         name.starts_with(char::is_alphabetic)
             && name
                 .chars()
-                .all(|c| c.is_alphanumeric() || " _-".contains(c))
+                .all(|c| c.is_alphanumeric() || " _-.".contains(c))
             && !name.ends_with(' ')
     };
     let mut inside = text

@@ -110,7 +110,9 @@ impl Call<'_> {
             || target
                 .base_name()
                 .rsplit_once('.')
-                .is_some_and(|(_, ending)| ending != "d");
+                .is_some_and(|(_, ending)| {
+                    ending != "d" && ending.bytes().all(|byte| byte.is_ascii_alphabetic())
+                });
         let is_a_program = path.parent().name().ends_with("bin");
         match is_folder {
             true => Some(inside()),

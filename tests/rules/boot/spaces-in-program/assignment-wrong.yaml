@@ -1,0 +1,3 @@
+#cloud-config
+runcmd:
+  - [DEBIAN_FRONTEND=noninteractive, apt-get, update]
