@@ -164,10 +164,10 @@ fn each_status_of_a_test_has_its_exit_code() {
             "2 passed",
         ),
         (
-            "file: {/opt/key: {exists: true, mode: '0644'}}",
+            "file: {/opt/key: {exists: TRUE, mode: '0644'}}",
             "",
             1,
-            "1 failed",
+            "1 passed, 1 failed",
         ),
         (
             "{file: {/opt/key: {exists: true}}, package: {vim: {installed: true}}}",

@@ -345,15 +345,17 @@ impl Shell<'_> {
             ("", ..) => None,
             (account, ..) => Some(account),
         };
-        let home = account.and_then(|name| {
-            self.replay
-                .now()
-                .account(name)
-                .home
-                .granting(Weight::Failure)
-                .cloned()
-        });
-        home.map_or_else(|| UNKNOWN.into(), |home| home.to_string())
+        self.home_of(account)
+            .map_or_else(|| UNKNOWN.into(), |home| home.to_string())
+    }
+
+    pub(super) fn home_of(&self, account: Option<&str>) -> Option<std::rc::Rc<str>> {
+        self.replay
+            .now()
+            .account(account?)
+            .home
+            .granting(Weight::Failure)
+            .cloned()
     }
 
     fn expansion(&mut self, span: &Span, commands: &List) -> Option<String> {

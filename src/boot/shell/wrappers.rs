@@ -4,7 +4,7 @@ use super::Shell;
 use super::arguments::{Argument, UNKNOWN};
 use super::status::Status;
 use super::table::{self, Meaning};
-use crate::boot::model::{GuestPath, Weight};
+use crate::boot::model::GuestPath;
 use crate::boot::step::Runner;
 use crate::source::Span;
 use crate::syntax::codec::text::has_word;
@@ -149,14 +149,7 @@ impl Shell<'_> {
             has_other_group: false,
             umask,
         };
-        let home = name.and_then(|name| {
-            self.replay
-                .now()
-                .account(name)
-                .home
-                .granting(Weight::Failure)
-                .cloned()
-        });
+        let home = self.home_of(name);
         for (variable, value) in [("HOME", home.as_deref()), ("USER", name), ("LOGNAME", name)] {
             self.variables.set(
                 variable,

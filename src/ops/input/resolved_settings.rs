@@ -280,8 +280,15 @@ fn json_or_yaml(source: &Src) -> Result<Node, String> {
     if as_json.is_ok() || source.first_line().bytes().starts_with(b"{") {
         return as_json;
     }
-    match yaml::parse(source, Dialect::PyYaml, &mut Budget::default()) {
-        Ok(document) => Ok(document.root),
-        Err(_) => as_json,
-    }
+    let document =
+        yaml::parse(source, Dialect::PyYaml, &mut Budget::default()).map_err(|fault| {
+            let (line, column) = source.position(fault.range.start);
+            format!(
+                "{}:{line}:{column}: {}; {}",
+                source.file(),
+                fault.message,
+                fault.help
+            )
+        })?;
+    Ok(document.root)
 }

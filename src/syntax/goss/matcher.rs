@@ -6,6 +6,7 @@ use super::Refusal;
 use crate::diagnostic::wording::{self, quote};
 use crate::source::{Source, Src};
 use crate::syntax::codec::text::contains;
+use crate::syntax::codec::text::has_word;
 use crate::syntax::doc::{Node, Style};
 
 const NAMES: &str = "equal have-prefix have-suffix match-regexp contain-substring have-len have-patterns have-key contain-element \
@@ -167,8 +168,17 @@ impl Matcher {
         if !node.is_map() {
             return Ok(match (node.label().as_str(), number(node)) {
                 (_, Some(number)) => Self::Number("eq", number),
-                (flag @ ("true" | "false" | "True" | "False"), _) if node.style == Style::Plain => {
+                (flag @ ("true" | "false" | "True" | "False" | "TRUE" | "FALSE"), _)
+                    if node.style == Style::Plain =>
+                {
                     Self::Flag(flag.eq_ignore_ascii_case("true"))
+                }
+                // Releases of goss differ on whether these are text.
+                (word, _)
+                    if node.style == Style::Plain
+                        && has_word("yes no on off", &word.to_lowercase()) =>
+                {
+                    Self::Other
                 }
                 (text, _) => Self::Text(node.as_str().unwrap_or(text).into()),
             });
