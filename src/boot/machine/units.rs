@@ -29,9 +29,6 @@ pub enum Enabling {
     Disabled,
 }
 
-/// Packages.
-
-/// Units.
 impl Machine {
     pub(super) fn change_unit(&mut self, step: &Step, unit: &Unit) {
         let Some(name) = unit.name.as_str() else {
@@ -157,8 +154,6 @@ impl Machine {
         self.units.put(name, step, Known::set_by(step, enabling));
     }
 }
-
-/// Mounts.
 
 impl<'a> Moment<'a> {
     /// The file that the payload has given a unit, or its template, with its path.
