@@ -246,7 +246,13 @@ impl Entry {
             facts
                 .iter()
                 .enumerate()
-                .filter(|(place, (_, known))| *place == 0 || is_known(known))
+                .filter(|(place, (name, known))| {
+                    *place == 0
+                        || is_known(known)
+                        || (*name == "world-writable"
+                            && known.value.is_some()
+                            && known.step.is_some())
+                })
                 .map(|(_, fact)| fact),
         );
         let attribute = |(name, known): &&(&'static str, Known<Value>)| Attribute {

@@ -544,7 +544,7 @@ fn a_merge_conflict_is_no_template() {
         (
             "stack.yaml",
             "Resources:\n",
-            "  Web: {Type: 'AWS::EC2::Instance', Properties: {UserData: ''}}",
+            "  Web:\n    Properties:\n      UserData: a",
         ),
     ] {
         let folder = Folder::with(&[(name, format!("{start}{}", conflict(line)))]);

@@ -78,6 +78,16 @@ fn what_a_real_image_may_answer_otherwise_is_undecided() {
         ),
         (
             "ubuntu",
+            script("cd /etc/app; mkdir -p cache"),
+            "file: {/etc/app/cache: {exists: true}}",
+        ),
+        (
+            "ubuntu",
+            script("cd /opt; cd /etc/app; touch a"),
+            "file: {/opt/a: {exists: false}}",
+        ),
+        (
+            "ubuntu",
             script("{ echo a >&2; } >/opt/log 2>&1"),
             "file: {/opt/log: {exists: true, size: 2}}",
         ),

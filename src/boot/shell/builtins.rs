@@ -41,6 +41,19 @@ fn change_directory(shell: &mut Shell, invocation: Invocation) -> Status {
     }
     if !matches!(status, Status::Failure) {
         let old = std::mem::replace(&mut shell.process.directory, target);
+        let is_sure = matches!(status, Status::Success) || shell.process.ends_on_failure();
+        let is_absolute = invocation
+            .words
+            .get(1)
+            .is_some_and(|path| path.text.starts_with('/'));
+        let earlier = shell.process.left_behind.take();
+        shell.process.left_behind = match (is_sure, earlier) {
+            (true, _) if is_absolute => None,
+            (true, None) => None,
+            (false, None) => Some((old.clone(), invocation.span.clone())),
+            // After a second one, it may be in several places.
+            (_, Some((_, span))) => Some((None, span)),
+        };
         shell.process.earlier_directory = old.filter(|_| remembers);
     }
     status

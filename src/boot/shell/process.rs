@@ -22,6 +22,8 @@ pub struct Process {
     pub directory: Option<GuestPath>,
     /// Where `popd` and `cd -` lead.
     pub earlier_directory: Option<GuestPath>,
+    /// Where the shell still is if this `cd` has failed.
+    pub left_behind: Option<(Option<GuestPath>, Span)>,
     pub has_pushed: bool,
     pub traps: Vec<Trap>,
     pub is_in_trap: bool,
@@ -151,6 +153,37 @@ impl Shell<'_> {
         scoped.unwrap_or_default().and(self.doubts.heaviest())
     }
 
+    /// After a `cd` that may have failed, a file in the working folder may be one in the folder before it.
+    fn doubt_of_folder(&mut self, action: &Action) -> Option<Doubt> {
+        let ((old, cd), Action::File(file)) = (self.process.left_behind.as_ref()?, action) else {
+            return None;
+        };
+        let here = self.process.directory.as_ref()?.as_str();
+        let path = file
+            .path
+            .known()
+            .or(file.within.as_ref())
+            .filter(|path| path.is_within(here) && !self.is_dead())?;
+        if file.path.span().bytes().starts_with(b"/") {
+            return None;
+        }
+        let doubt = Doubt::at(Reason::MayFail, cd);
+        let other = old.as_ref().and_then(|old| {
+            GuestPath::new(&format!(
+                "{}/{}",
+                old.as_str(),
+                &path.as_str()[here.len()..]
+            ))
+        });
+        let step = self.replay.steps.len();
+        self.replay.machine.cloud_files(
+            other.as_ref().map_or("/", GuestPath::as_str),
+            step,
+            &doubt,
+        );
+        Some(doubt)
+    }
+
     pub(super) fn add(&mut self, action: Action, span: &Span, needs: Vec<Need>) -> Verdict {
         let requested_by = match action {
             Action::Command(_) => RequestedBy::Config,
@@ -166,13 +199,16 @@ impl Shell<'_> {
         span: &Span,
         needs: Vec<Need>,
     ) -> Verdict {
+        let doubts = self
+            .current_doubts()
+            .and(self.doubt_of_folder(&action).as_ref());
         let task = Task {
             requested_by,
             certainty: self.certainty(),
             ..Task::new(action, span)
         };
         let how = Circumstances {
-            doubts: self.current_doubts(),
+            doubts,
             runner: self.process.runner.clone(),
             is_tested: self.process.is_tested,
             in_script: InScript {

@@ -1,6 +1,6 @@
 #!/bin/bash
 cat <<END | sudo tee /etc/systemd/system/a.service
 [Service]
-ExecStart=$1
+ExecStart=$(command -v app)
 Usr=a
 END
