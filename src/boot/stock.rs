@@ -110,7 +110,7 @@ pub fn at(path: &str, images: &[&Image]) -> Shipped {
     }
 }
 
-/// The folder of the images' own that `folder` is one slip of the keyboard away from.
+/// The folder that a program of the images reads, if `folder` is one slip of the keyboard away from it.
 pub fn folder_meant(folder: &str) -> Option<&'static str> {
     const SHORTEST: usize = 12;
     let all = || {
@@ -119,8 +119,15 @@ pub fn folder_meant(folder: &str) -> Option<&'static str> {
             .chain(FAMILY_FOLDERS.map(|(_, folders)| folders))
             .flat_map(str::split_whitespace)
     };
+    let is_read = |known: &str| {
+        [".d", "/system", "/ca-certificates", "/anchors", "/netplan"]
+            .iter()
+            .any(|end| known.ends_with(end))
+            || known.contains("/per-")
+    };
     let is_near = |known: &&str| {
         known.len() >= SHORTEST
+            && is_read(known)
             && known.len().abs_diff(folder.len()) <= 1
             && strsim::osa_distance(known, folder) == 1
     };

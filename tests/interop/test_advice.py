@@ -39,6 +39,8 @@ def payload_of(bench, command):
     """What the guest would get, or None for what is no payload until something else has worked on it."""
     if command[0] == "pack":
         return bench.ours(*command)
+    if command[0] in ("test", "diagnose"):
+        command = ["validate", command[-1]]
     report = json.loads(bench.ours(*command, "--format=json"))
     kinds = {file["kind"] for file in report["files"]}
     if kinds & {"lxd", "network-config", "api-output", "base64", "cloudformation", "heat", "terraform"}:

@@ -261,7 +261,17 @@ impl Moment<'_> {
                 });
                 let folder = upwards
                     .find(|path| self.file(path).exists.granting(Weight::Package) != Some(&false));
-                match folder.filter(|folder| self.file(folder).exists.value == Some(true)) {
+                // An image that brings an account brings its folders too.
+                let is_of_the_image = runner
+                    .user
+                    .as_deref()
+                    .is_some_and(|user| self.account(user).exists.step.is_none());
+                let may_have_own_folder = |folder: &GuestPath| {
+                    is_of_the_image && folder != path && *folder != path.parent()
+                };
+                match folder.filter(|folder| {
+                    self.file(folder).exists.value == Some(true) && !may_have_own_folder(folder)
+                }) {
                     Some(folder) => self.allows(&folder, 0o2, runner),
                     None => Verdict::Unknown,
                 }

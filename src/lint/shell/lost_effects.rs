@@ -225,7 +225,10 @@ fn ends_in_a_test(last: &Chain, reading: &Reading, report: &mut Report) {
     let is_guard = matches!(name(first), b"[" | b"test")
         && last.pipelines.len() > 1
         && last.joints.iter().all(|joint| !joint.is_alternative);
-    if is_guard && !last.is_background && !is_open_ended {
+    // What is not there yet is the usual case on a first boot.
+    let asks_for_absence =
+        last.joints[0].is_negated || first.words().any(|word| word.span.bytes() == b"!");
+    if is_guard && !asks_for_absence && !last.is_background && !is_open_ended {
         let message = "this is the script's last command, so where its test is false cloud-init reports that the boot failed";
         report.add(
             &rules::LOST_EFFECT,

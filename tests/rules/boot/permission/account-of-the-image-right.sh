@@ -1,0 +1,2 @@
+#!/bin/sh
+sudo -u app touch /home/app/ready
