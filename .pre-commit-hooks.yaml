@@ -1,4 +1,5 @@
 # Each hook takes the whole tree, where other files are skipped; a file that is named must be user-data.
+# Every hook passes over the findings of the baseline that .userdata.yaml names.
 - id: userdata
   name: validate user-data
   description: Check the repository's user-data. pre-commit builds the program once.

@@ -14,6 +14,10 @@ inputs:
     description: The platform that must be able to deliver each payload, such as `aws`.
   allow:
     description: The rules and groups not to report, with commas between them.
+  baseline:
+    description: A file from `validate --write-baseline`, whose findings neither show nor fail. The default is the one that `.userdata.yaml` names.
+  limit:
+    description: A budget of your own for each whole payload, in bytes.
   sarif-file:
     description: Where to write the findings as SARIF too.
   upload-sarif:
@@ -54,6 +58,8 @@ runs:
         INPUT_IMAGE: ${{ inputs.image }}
         INPUT_PROVIDER: ${{ inputs.provider }}
         INPUT_ALLOW: ${{ inputs.allow }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_LIMIT: ${{ inputs.limit }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
         INPUT_PROGRAM: ${{ inputs.program }}
     - if: ${{ !cancelled() && inputs.upload-sarif == 'true' && steps.validate.outputs.has-sarif == 'true' }}

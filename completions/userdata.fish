@@ -241,12 +241,16 @@ incus\t''
 proxmox\t''
 nocloud\t''
 openstack\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand validate" -l limit -d 'A budget of your own for each whole payload, which holds beside the platform\'s limit' -r
+complete -c userdata -n "__fish_userdata_using_subcommand validate" -l baseline -d 'Count the findings that this file records, but neither show them nor fail on them' -r -F
+complete -c userdata -n "__fish_userdata_using_subcommand validate" -l write-baseline -d 'Record today\'s findings in this file, and exit 0' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l instance-data -d 'Render `## template: jinja` against this copy of an instance\'s instance-data.json' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l format -d 'How to print the report [default: human]' -r -f -a "human\t''
 json\t''
 github\t''
+gitlab\t''
 sarif\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l allow -d 'Do not report this rule or group (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l image -d 'The guest\'s image [default: any that the config could be meant for]' -r -f -a "ubuntu\t''
@@ -272,6 +276,7 @@ always\t''
 never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l together -d 'The paths are the fragments of one payload, or the LXD profiles of one instance, in order'
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l merge -d 'With `--together`, check them as `pack --merge` folds them'
+complete -c userdata -n "__fish_userdata_using_subcommand validate" -l no-baseline -d 'Report every finding, although .userdata.yaml names a baseline'
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l shellcheck -d 'Also run ShellCheck on each script, if it is installed'
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l fix -d 'Apply the fixes that are shown to be safe, in place, and report what is left'
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l diff -d 'Print the fixes as a patch, write nothing, and exit 1 if there is one'
@@ -355,6 +360,7 @@ windows\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l format -d 'How to print the report' -r -f -a "human\t''
 json\t''
 github\t''
+gitlab\t''
 sarif\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l select -d 'Which payload to take from a document that holds several, from 1' -r
 complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F

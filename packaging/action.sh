@@ -26,6 +26,8 @@ validate() {
   [[ -z $INPUT_IMAGE ]] || arguments+=("--image=$INPUT_IMAGE")
   [[ -z $INPUT_PROVIDER ]] || arguments+=("--provider=$INPUT_PROVIDER")
   [[ -z $INPUT_ALLOW ]] || arguments+=("--allow=${INPUT_ALLOW//[[:space:]]/}")
+  [[ -z ${INPUT_BASELINE:-} ]] || arguments+=("--baseline=$INPUT_BASELINE")
+  [[ -z ${INPUT_LIMIT:-} ]] || arguments+=("--limit=$INPUT_LIMIT")
   arguments+=(--)
   while IFS= read -r path; do
     [[ -z $path ]] || arguments+=("$path")

@@ -13,3 +13,5 @@ jobs:
       - uses: OWNER/userdata@COMMIT
         with:
           strict: true
+          # To fail only on new findings, commit the file of `userdata validate --write-baseline` and name it here.
+          # baseline: userdata-baseline.json

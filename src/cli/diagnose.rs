@@ -58,6 +58,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         Format::Human => render::diagnosis::human(&diagnosis),
         Format::Json => render::diagnosis::json(&diagnosis),
         Format::Github => render::diagnosis::github(&diagnosis),
+        Format::Gitlab => render::gitlab::report(&diagnosis.findings),
         Format::Sarif => render::diagnosis::sarif(&diagnosis),
     })?;
     Ok(Outcome::problem_if(!diagnosis.is_clean()))

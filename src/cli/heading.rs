@@ -1,5 +1,6 @@
 //! The headings that `--help` and the manual pages group the options under.
 
+pub const BASELINE: &str = "Baseline";
 pub const CHECKS: &str = "Checks";
 pub const COMBINING: &str = "Combining";
 pub const EXTRACTING: &str = "What to extract";

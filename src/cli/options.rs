@@ -157,6 +157,7 @@ impl CheckFlags {
             policy: self.policy.clone(),
             files_dir: self.files_dir.clone(),
             secrets: Secrets::shown_if(self.show_secrets),
+            ..CheckSettings::default()
         }
     }
 }

@@ -1,21 +1,21 @@
 //! `userdata validate`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::ValueEnum;
 
 use super::Outcome;
 use super::heading;
 use super::io::{self, LocalFiles};
 use super::options::{self, CheckFlags, provider_parser};
-use super::values::Type;
+use super::values::{self, Type};
 use crate::cli::render::{self, human::FixOffer};
-use crate::diagnostic::wording::count;
+use crate::diagnostic::wording::{count, printable};
 use crate::ops::finding::{Detail, refusal};
 use crate::ops::fix::{self, FixResult, Reach};
-use crate::ops::input::Fragment;
-use crate::ops::validate::{self, Filter, Request, Subject, Validation};
+use crate::ops::input::{self, CheckSettings, Fragment};
+use crate::ops::validate::{self, CheckedFile, Filter, Recording, Request, Subject, Validation};
 use crate::payload::Strategy;
 use crate::payload::provider::Provider;
 use crate::source::is_stream;
@@ -44,6 +44,18 @@ pub struct Args {
     /// Also check that this platform can deliver the payload, and that it fits
     #[arg(long, value_name = "NAME", value_parser = provider_parser(), hide_possible_values = true, help_heading = heading::CHECKS)]
     provider: Option<Provider>,
+    /// A budget of your own for each whole payload, which holds beside the platform's limit
+    #[arg(long, value_name = "BYTES", value_parser = values::byte_count, help_heading = heading::CHECKS)]
+    limit: Option<usize>,
+    /// Count the findings that this file records, but neither show them nor fail on them
+    #[arg(long, value_name = "FILE", help_heading = heading::BASELINE)]
+    baseline: Option<PathBuf>,
+    /// Report every finding, although .userdata.yaml names a baseline
+    #[arg(long, conflicts_with = "baseline", help_heading = heading::BASELINE)]
+    no_baseline: bool,
+    /// Record today's findings in this file, and exit 0
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["list", "fixing"], help_heading = heading::BASELINE)]
+    write_baseline: Option<PathBuf>,
     #[command(flatten)]
     variables: options::VariableFlags,
     /// Render `## template: jinja` against this copy of an instance's instance-data.json
@@ -76,11 +88,15 @@ pub enum Format {
     Human,
     Json,
     Github,
+    Gitlab,
     Sarif,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let request = args.to_request()?;
+    if let Some(path) = &args.write_baseline {
+        return write_baseline(args, &request, path);
+    }
     if !args.fix && !args.diff {
         return report(
             args,
@@ -123,14 +139,53 @@ pub fn run(args: &Args) -> Result<Outcome> {
     report(args, left)
 }
 
+fn write_baseline(args: &Args, request: &Request, path: &Path) -> Result<Outcome> {
+    let earlier = input::baseline_before_writing(path, &LocalFiles)?;
+    let mut validation = io::print_messages(validate::validate(request, &LocalFiles)?);
+    let is_checked =
+        |one: &CheckedFile| input::replaces(Some(path), one.file.as_ref(), &LocalFiles);
+    ensure!(
+        !validation.files.iter().any(is_checked),
+        "{} is one of the files to check; give `--write-baseline` another name",
+        path.display()
+    );
+    if let Some(format) = args.format.filter(|&format| format != Format::Human) {
+        io::print(&rendered(args, format, &validation))?;
+    }
+    refuse_unless_whole(&mut validation).context("no baseline was written")?;
+    let Recording { json, kept } = validation.record(earlier, &LocalFiles)?;
+    io::write_shared(path, json.as_bytes())?;
+    let mut line = format!(
+        "recorded {} in {}",
+        render::human::totals(&validation.findings),
+        printable(&path.to_string_lossy())
+    );
+    if kept > 0 {
+        line += &format!(", and kept {} of other files", count(kept, "finding"));
+    }
+    io::tell(&(line + "\n"));
+    Ok(Outcome::Fine)
+}
+
 fn report(args: &Args, mut validation: Validation) -> Result<Outcome> {
-    io::print(&match args.format.unwrap_or(stored_format(&validation)?) {
-        _ if args.list => render::validation::sites(&validation),
-        Format::Human => render::validation::human(&validation, args.fix_offer()),
-        Format::Json => render::validation::json(&validation),
-        Format::Github => render::validation::github(&validation),
-        Format::Sarif => render::validation::sarif(&validation),
-    })?;
+    let format = args.format.unwrap_or(stored_format(&validation)?);
+    io::print(&rendered(args, format, &validation))?;
+    refuse_unless_whole(&mut validation)?;
+    Ok(Outcome::problem_if(validation.fails && !args.list))
+}
+
+fn rendered(args: &Args, format: Format, validation: &Validation) -> String {
+    match format {
+        _ if args.list => render::validation::sites(validation),
+        Format::Human => render::validation::human(validation, args.fix_offer()),
+        Format::Json => render::validation::json(validation),
+        Format::Github => render::validation::github(validation),
+        Format::Gitlab => render::gitlab::report(&validation.findings),
+        Format::Sarif => render::validation::sarif(validation),
+    }
+}
+
+fn refuse_unless_whole(validation: &mut Validation) -> Result<()> {
     if let Some(last) = validation.unreadable.pop() {
         validation.unreadable.iter().for_each(io::tell_error);
         return Err(last);
@@ -141,15 +196,16 @@ fn report(args: &Args, mut validation: Validation) -> Result<Outcome> {
             count(validation.skipped, "file")
         )));
     }
-    Ok(Outcome::problem_if(validation.fails && !args.list))
+    Ok(())
 }
 
 fn stored_format(validation: &Validation) -> Result<Format> {
     let Some(name) = &validation.format else {
         return Ok(Format::Human);
     };
-    Format::from_str(name, false)
-        .map_err(|_| anyhow!("`format` in .userdata.yaml must be human, json, github or sarif"))
+    Format::from_str(name, false).map_err(|_| {
+        anyhow!("`format` in .userdata.yaml must be human, json, github, gitlab or sarif")
+    })
 }
 
 impl Args {
@@ -193,7 +249,14 @@ impl Args {
             subject,
             kind: self.kind.map(Into::into),
             provider: self.provider,
-            check: self.check.settings(),
+            check: CheckSettings {
+                limit: self.limit,
+                baseline: values::baseline(
+                    self.baseline.clone(),
+                    self.no_baseline || self.list || self.write_baseline.is_some(),
+                ),
+                ..self.check.settings()
+            },
             settings_near,
             detail,
             variables: self.variables.variables(None)?,

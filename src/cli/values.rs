@@ -1,11 +1,13 @@
 //! The values of options, read alike from flags and from a Terraform query.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use clap::ValueEnum;
 
 use crate::agent::butane::Variant;
 use crate::agent::ignition::Spec;
+use crate::ops::input::BaselineChoice;
 use crate::ops::pack::Manifest;
 use crate::ops::unpack::HeatMetadata;
 use crate::payload::Kind;
@@ -15,6 +17,13 @@ use crate::payload::provider::Agent;
 pub fn byte_count(text: &str) -> Result<usize, &'static str> {
     text.parse()
         .map_err(|_| "write a plain number of bytes, such as 16384 for 16 KiB")
+}
+
+pub fn baseline(named: Option<PathBuf>, is_off: bool) -> BaselineChoice {
+    if is_off {
+        return BaselineChoice::None;
+    }
+    named.map_or(BaselineChoice::OfSettings, BaselineChoice::File)
 }
 
 pub fn ordinal(text: &str) -> Result<NonZeroUsize, &'static str> {

@@ -205,6 +205,7 @@ rules! {
     HEAT_CREDENTIALS = "secret/heat-credentials" Note;
 
     OVER_LIMIT = "size/over-limit" Error;
+    OVER_BUDGET = "size/over-budget" Error;
     NEAR_LIMIT = "size/near-limit" Warning;
     INPUT_LIMIT = "size/input-limit" Error;
 

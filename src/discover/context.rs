@@ -32,7 +32,7 @@ pub type OpenFiles = RefCell<HashMap<PathId, Option<Opened>>>;
 /// A payload that the host compresses or puts together, so that no site has its size.
 pub struct AssembledPayload {
     pub span: Span,
-    pub provider: &'static str,
+    pub provider: Option<&'static str>,
     /// Its text, less what is not known.
     pub least: Vec<u8>,
     pub is_gzip: bool,

@@ -188,7 +188,7 @@ impl Evaluator<'_, '_> {
         }
         self.context.assembled.push(AssembledPayload {
             span: value.span.clone(),
-            provider: if is_wrapped { "heat" } else { "nova" },
+            provider: Some(if is_wrapped { "heat" } else { "nova" }),
             least: site
                 .parts()
                 .flat_map(|part| part.text.bytes())
@@ -196,7 +196,7 @@ impl Evaluator<'_, '_> {
                 .collect(),
             is_gzip: false,
         });
-        Some(site)
+        Some(site.wrapped())
     }
 
     fn parts(&mut self, value: &Node, depth: usize) -> Vec<SitePart> {

@@ -54,6 +54,8 @@ pub struct Site {
     pub variants: Vec<Variant>,
     /// More text follows, which may close what this leaves open.
     pub is_piece: bool,
+    /// Its host compresses it or frames it, and the result is measured in its place.
+    pub is_wrapped: bool,
     /// Why some or all of its text could not be worked out.
     pub unread: Option<&'static str>,
 }
@@ -162,6 +164,7 @@ impl Site {
                 is_dormant,
             }],
             is_piece: false,
+            is_wrapped: false,
             unread: None,
         }
     }
@@ -222,7 +225,20 @@ impl Site {
             self.guests.is_own_build,
             self.guests.launch,
             self.evidence,
+            self.is_wrapped,
         )
+    }
+
+    /// In a plan, its address is all that leads the reader to the Terraform behind it.
+    pub fn resource(&self) -> Option<&str> {
+        (self.host == Host::TerraformJson && !self.owner.is_empty()).then_some(&self.owner)
+    }
+
+    pub fn wrapped(self) -> Self {
+        Self {
+            is_wrapped: true,
+            ..self
+        }
     }
 
     pub fn of(self, owner: &str) -> Self {

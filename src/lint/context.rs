@@ -9,11 +9,15 @@ use crate::boot::Guests;
 use crate::diagnostic::Severity;
 use crate::discover::Basis;
 use crate::payload::provider::Provider;
+use crate::payload::size::SizeBudget;
 use crate::payload::{Delivered, Strategy};
 
 #[derive(Clone, Default)]
 pub struct Options {
     pub provider: Option<Provider>,
+    pub budget: Option<SizeBudget>,
+    /// Its host compresses it or makes it a part, so its own size says nothing.
+    pub is_wrapped: bool,
     pub guests: Guests,
     pub basis: Basis,
     /// The image's cloud-init.

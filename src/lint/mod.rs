@@ -25,6 +25,7 @@ mod policy;
 mod secrets;
 mod shell;
 mod silence;
+mod size;
 mod units;
 mod vendor_keys;
 mod written;
@@ -40,8 +41,6 @@ use crate::agent::ignition::validate::{Validator, validate};
 use crate::boot::{Guests, Image};
 use crate::diagnostic::Report;
 use crate::diagnostic::rules::INPUT_LIMIT;
-use crate::payload::compress::Content;
-use crate::payload::size::{self, Audience, Measure};
 use crate::payload::{self, Delivered, Kind, Layer, Naming, Strategy};
 use crate::source::Span;
 use crate::syntax::template::Variants;
@@ -67,7 +66,7 @@ pub fn payload(root: &Layer, options: &Options) -> Report {
         other_agents::gzip_for_windows(payload, context, &mut report);
         images::check(payload, context, &mut report);
         whole(&[payload], context, &mut report);
-        size(payload, context, &mut report);
+        size::check(payload, options, &mut report);
     }
     finish(&[root], options, report)
 }
@@ -302,26 +301,6 @@ fn ignition_result(payloads: &[&Layer], context: &Context, report: &mut Report) 
         ignition::check_merged(&layers, &resolved, report);
         guest::ignition(&layers, &resolved, context, report);
     });
-}
-
-fn size(payload: &Layer, context: &Context, report: &mut Report) {
-    let Some(provider) = context.options.provider else {
-        return;
-    };
-    // These are not what the platform is given.
-    if matches!(payload.kind(), Kind::Butane | Kind::NetworkConfig) || !payload.damage().is_empty()
-    {
-        return;
-    }
-    let help = || {
-        size::advise(
-            &Content::of(payload),
-            &[payload],
-            provider,
-            Audience::Checker,
-        )
-    };
-    Measure::of_layer(payload, provider).report(&payload.raw().span(0..0), help, report);
 }
 
 /// Turns claims into findings: gives each its severity, and drops repeats and what is allowed or silenced.

@@ -17,6 +17,10 @@ pub fn decide(claim: &Diagnostic, options: &Options) -> Option<Severity> {
     if options.may_be_a_piece && claim.cause == &rules::HEADER {
         return Some(Severity::Note);
     }
+    // A budget is the team's own rule for whatever was found, and says nothing of a guest.
+    if claim.cause == &rules::OVER_BUDGET && !claim.is_only_likely {
+        return Some(claim.severity);
+    }
     // What `pack` could not read, it cannot put together.
     let is_only_likely =
         claim.is_only_likely && !(options.is_packing && claim.cause == &rules::VERSION);

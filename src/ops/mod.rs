@@ -2,9 +2,10 @@
 //!
 //! The operations are `validate`, `fix`, `pack`, `unpack`, `diff`, `inspect`, `test`, `diagnose`, `convert`, `generate` and `measure`, and `api` is the
 //! library's view of four. They read what a request names with `input`, and give their results through `finding`.
-//! `settings` and `manifest` are our own two file formats. It may import from every module but `cli`.
+//! `settings`, `manifest` and `baseline` are our own file formats. It may import from every module but `cli`.
 
 pub mod api;
+pub mod baseline;
 #[cfg(feature = "cli")]
 mod boots;
 #[cfg(feature = "cli")]

@@ -28,6 +28,8 @@ pub struct Settings {
     pub cloud_init_version: Option<String>,
     pub schema: Option<String>,
     pub policy: Option<String>,
+    pub limit: Option<usize>,
+    pub baseline: Option<String>,
     #[serde(alias = "files_dir")]
     pub files_dir: Option<String>,
     pub format: Option<String>,
@@ -60,9 +62,9 @@ impl Settings {
             let has_lists = !(entry.include.is_empty()
                 && entry.exclude.is_empty()
                 && entry.overrides.is_empty());
-            if has_lists || entry.format.is_some() {
+            if has_lists || entry.format.is_some() || entry.baseline.is_some() {
                 return Err(format!(
-                    "override {number} cannot have `include`, `exclude`, `overrides` or `format`; move it to the top"
+                    "override {number} cannot have `include`, `exclude`, `overrides`, `format` or `baseline`; move it to the top"
                 ));
             }
         }
@@ -89,6 +91,7 @@ impl Settings {
             variables: self.variables.overridden_by(&entry.variables),
             schema: entry.schema.or(self.schema),
             policy: entry.policy.or(self.policy),
+            limit: entry.limit.or(self.limit),
             files_dir: entry.files_dir.or(self.files_dir),
             ..self
         }

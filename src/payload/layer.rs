@@ -10,7 +10,7 @@ use crate::source::{SavedAs, Span, Src};
 use crate::syntax::codec::text;
 use crate::syntax::doc::Node;
 use crate::syntax::doc::yaml::Document;
-use crate::syntax::template::{Reading, Template};
+use crate::syntax::template::{Engine, Reading, Template};
 
 /// The rules that say why a layer cannot be read.
 const UNREADABLE: [&Rule; 6] = [
@@ -233,6 +233,12 @@ impl Layer {
 
     pub fn document(&self) -> Option<&Node> {
         self.documents().first().map(|document| &document.root)
+    }
+
+    /// It is a template that is rendered before the launch, so this is not yet what will be sent.
+    pub fn waits_for_values(&self) -> bool {
+        self.template()
+            .is_some_and(|template| template.engine != Engine::CloudInit)
     }
 
     pub fn template(&self) -> Option<&Template> {

@@ -11,6 +11,7 @@ pub mod limits;
 mod lines;
 mod quoting;
 mod read_only;
+mod repositories;
 mod written_text;
 
 pub use builder::TextBuilder;
@@ -18,6 +19,7 @@ pub use encoding::{SavedAs, WIDE};
 pub use files::{FileKind, Files, FolderEntry, is_stream};
 pub use holes::MissingLines;
 pub use quoting::Quoting;
+pub use repositories::{Folder, Repositories};
 pub use written_text::WrittenText;
 
 use std::borrow::Cow;

@@ -1,6 +1,8 @@
 //! Runs the real executable. Needs nothing but Rust; `tests/interop/` has the real consumers.
 
+mod baselines;
 mod basis;
+mod budgets;
 mod butane;
 mod compress;
 mod contents;

@@ -113,7 +113,11 @@ fn each_option_of_a_command_is_a_key_of_its_query() {
     // A plan has no instance yet, and must not depend on which other programs are installed.
     let not_keys = [&not_keys[..], &["instance-data", "shellcheck"]].concat();
     // Nor may it change files.
-    let not_keys = [&not_keys[..], &["fix", "diff", "unsafe-fixes"]].concat();
+    let not_keys = [
+        &not_keys[..],
+        &["fix", "diff", "unsafe-fixes", "write-baseline"],
+    ]
+    .concat();
     for name in ["pack", "compress", "validate", "size-check", "unpack"] {
         let definition = userdata::command();
         let options = definition.find_subcommand(name).unwrap().get_arguments();

@@ -13,12 +13,12 @@ fn the_json_report_has_the_contracts_keys() {
     let finding = json!({
         "rule": "schema/unknown-key", "severity": "error", "message": "unknown key `runcmds`", "help": "did you mean `runcmd`?",
         "file": "web.yaml", "line": 2, "column": 1, "end_line": 2, "end_column": 8,
-        "path": "runcmds", "inside": [], "related": [],
+        "path": "runcmds", "inside": [], "related": [], "fingerprint": report["diagnostics"][0]["fingerprint"].as_str().unwrap(),
         "fix": {"safe": false, "edits": [{"line": 2, "column": 1, "end_line": 2, "end_column": 8, "text": "runcmd"}]},
     });
     assert_eq!(
         report,
-        json!({"version": 1, "files": [{"file": "web.yaml", "kind": "cloud-config"}], "skipped": 0,
+        json!({"version": 1, "files": [{"file": "web.yaml", "kind": "cloud-config"}], "skipped": 0, "baselined": 0,
             "sites": [{"file": "web.yaml", "line": 1, "host": "file", "kind": "cloud-config", "checked": true, "basis": "exact", "image": null}], "diagnostics": [finding]})
     );
 }

@@ -60,6 +60,31 @@ def test_the_inputs_of_the_action_take_effect(tmp_path):
     assert "true or false" in validate(tmp_path, 2, strict="yes")
 
 
+def test_the_action_takes_a_baseline_and_a_budget(tmp_path):
+    (tmp_path / "web.yaml").write_text(WRONG)
+    run(REFERENCE, "validate", "--write-baseline", "known.json", ".", cwd=tmp_path)
+    assert validate(tmp_path, 0, baseline="known.json") == ""
+    assert "size/over-budget" in validate(tmp_path, 1, baseline="known.json", limit="10")
+
+
+def test_the_gitlab_job_writes_its_report_and_fails_only_on_new_findings(tmp_path):
+    (job,) = yaml.safe_load((ROOT / "samples/ci/gitlab-ci.yml").read_text()).values()
+    (tmp_path / ".userdata-install/bin").mkdir(parents=True)
+    (tmp_path / ".userdata-install/bin/userdata").symlink_to(REFERENCE)
+    (tmp_path / "old.yaml").write_text(WRONG)
+    run(REFERENCE, "validate", "--write-baseline", "known.json", ".", cwd=tmp_path)
+    (tmp_path / ".userdata.yaml").write_text("version: 1\nbaseline: known.json\n")
+
+    def reported(code):
+        run("sh", "-ec", "\n".join(job["script"]), cwd=tmp_path, code=code)
+        report = json.loads((tmp_path / job["artifacts"]["reports"]["codequality"]).read_text())
+        return [entry["location"]["path"] for entry in report]
+
+    assert reported(0) == []
+    (tmp_path / "new.yaml").write_text(WRONG)
+    assert reported(1) == ["new.yaml"]
+
+
 def big_script(folder):
     (folder / "big.sh").write_text("#!/bin/sh\n" + "echo filler\n" * 2000)
     return "big.sh"
@@ -112,3 +137,10 @@ def test_the_hooks_check_and_fix(tmp_path, repository, quick_builds, ending):
     assert b"files were modified" in hook(fix, 1)
     assert (project / "web.yaml").read_text() == "#cloud-config\nruncmd: [date]\n"
     hook(check, 0)
+
+    (project / "web.yaml").write_text(WRONG)
+    run(REFERENCE, "validate", "--write-baseline", "known.json", ".", cwd=project)
+    (project / ".userdata.yaml").write_text("version: 1\nbaseline: known.json\n")
+    hook(check, 0)
+    hook(fix, 0)
+    assert (project / "web.yaml").read_text() == WRONG

@@ -14,6 +14,18 @@ const MOST_LINKS: usize = 40;
 
 /// Writes a payload to stdout or, whole or not at all and for its owner only, to a file.
 pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
+    write_as(path, bytes, &tempfile::Builder::new())
+}
+
+/// The same for a file that holds no secret, which others must be able to read.
+pub fn write_shared(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    write_as(Some(path), bytes, &builder)
+}
+
+fn write_as(path: Option<&Path>, bytes: &[u8], builder: &tempfile::Builder) -> Result<()> {
     let Some(path) = path.filter(|path| !is_stream(path)) else {
         let is_safe = || {
             str::from_utf8(bytes)
@@ -28,9 +40,7 @@ pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
     };
     let replace = || -> io::Result<()> {
         if path.is_dir() {
-            return Err(io::Error::other(
-                "it is a folder; give `-o` the name of a file",
-            ));
+            return Err(io::Error::other("it is a folder; give the name of a file"));
         }
         match descriptor(path).as_deref() {
             Some("1") => {
@@ -47,7 +57,9 @@ pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<()> {
             return File::options().write(true).open(path)?.write_all(bytes);
         }
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let mut file = tempfile::NamedTempFile::new_in(parent_of(&target)).map_err(without_path)?;
+        let mut file = builder
+            .tempfile_in(parent_of(&target))
+            .map_err(without_path)?;
         file.as_file_mut().write_all(bytes)?;
         file.as_file().sync_all()?;
         file.persist(&target)

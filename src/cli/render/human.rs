@@ -11,7 +11,7 @@ use crate::ops::validate::Validation;
 
 const WIDTH: usize = 240;
 const LEAST_FOLDED: usize = 4;
-const MOST_PLACES: usize = 40;
+const MOST_PLACES: usize = 500;
 
 fn level(severity: Severity) -> Level<'static> {
     match severity {
@@ -101,6 +101,24 @@ fn draw(finding: &Finding) -> String {
     for snippet in &finding.snippets {
         group = with_snippet(group, snippet, &mut corrections);
     }
+    // Only the first findings of a file have snippets, and a baseline or folding may leave a later one to be shown.
+    if finding.snippets.is_empty() && !finding.place.file.is_empty() {
+        let Place {
+            file, line, column, ..
+        } = &finding.place;
+        group = group.element(
+            Origin::path(printable(file))
+                .line(*line)
+                .char_column(*column),
+        );
+    }
+    let resource = finding
+        .resource
+        .iter()
+        .map(|address| format!("in the resource {address}"));
+    for remark in resource.chain(finding.remark.clone()) {
+        group = group.element(Level::NOTE.message(printable(&remark)));
+    }
     group = group.element(Level::HELP.message(printable(&finding.help)));
     if let Some(fix) = &finding.fix {
         let flags = if fix.safe {
@@ -122,26 +140,28 @@ fn draw(finding: &Finding) -> String {
     text
 }
 
-fn total(findings: &[Finding], severity: Severity) -> usize {
+fn total<'a>(findings: impl IntoIterator<Item = &'a Finding>, severity: Severity) -> usize {
     findings
-        .iter()
+        .into_iter()
         .filter(|finding| finding.severity == severity)
         .count()
 }
 
-type Cause<'a> = (Severity, &'a str, &'a str);
+type Cause<'a> = (Severity, &'a str, &'a str, &'a str);
 
 fn cause(finding: &Finding) -> Cause<'_> {
-    (finding.severity, finding.rule, &finding.message)
+    (
+        finding.severity,
+        finding.rule,
+        &finding.message,
+        &finding.help,
+    )
 }
 
-/// The warnings and notes that say the same so often that they are shown once.
+/// The findings that say the same so often that they are shown once.
 fn alike(findings: &[Finding]) -> HashMap<Cause<'_>, Vec<&Finding>> {
     let mut alike: HashMap<_, Vec<_>> = HashMap::new();
-    for finding in findings
-        .iter()
-        .filter(|finding| finding.severity < Severity::Error)
-    {
+    for finding in findings {
         alike.entry(cause(finding)).or_default().push(finding);
     }
     alike.retain(|_, same| same.len() >= LEAST_FOLDED);
@@ -156,8 +176,21 @@ fn other_places(same: &[&Finding]) -> String {
         "\n  = and the same in {} more places:",
         grouped(others.len())
     );
-    for Finding { place, .. } in others.iter().take(MOST_PLACES) {
-        text += &format!("\n      {}:{}", printable(&place.file), place.line);
+    let listed = &others[..others.len().min(MOST_PLACES)];
+    let are_together = |one: &&Finding, next: &&Finding| {
+        (&one.place.file, &one.resource) == (&next.place.file, &next.resource)
+    };
+    for run in listed.chunk_by(are_together) {
+        let mut lines = Vec::from_iter(run.iter().map(|finding| finding.place.line.to_string()));
+        lines.dedup();
+        text += &format!(
+            "\n      {}:{}",
+            printable(&run[0].place.file),
+            lines.join(", ")
+        );
+        if let Some(resource) = &run[0].resource {
+            text += &format!(" in {}", printable(resource));
+        }
     }
     if others.len() > MOST_PLACES {
         text += "\n      … `validate --format json` lists all";
@@ -167,8 +200,15 @@ fn other_places(same: &[&Finding]) -> String {
 
 /// The findings in order. Past the limit, errors are the last to be left out.
 pub fn list(findings: &[Finding]) -> String {
-    let errors = total(findings, Severity::Error);
-    let warnings = total(findings, Severity::Warning);
+    let alike = alike(findings);
+    let same_as = |finding| alike.get(&cause(finding)).map_or(&[][..], Vec::as_slice);
+    let leads = |finding: &&Finding| {
+        let first = alike.get(&cause(finding)).map(|same| same[0]);
+        first.is_none_or(|first| std::ptr::eq(first, *finding))
+    };
+    let leaders = Vec::from_iter(findings.iter().filter(leads));
+    let errors = total(leaders.iter().copied(), Severity::Error);
+    let warnings = total(leaders.iter().copied(), Severity::Warning);
     let mut room_by_severity = [
         MOST_SHOWN.saturating_sub(errors + warnings),
         MOST_SHOWN.saturating_sub(errors),
@@ -176,18 +216,11 @@ pub fn list(findings: &[Finding]) -> String {
     ];
     let mut text = String::new();
     let mut hidden = 0;
-    let alike = alike(findings);
-    for finding in findings {
-        let same = alike.get(&cause(finding)).map_or(&[][..], Vec::as_slice);
-        if same
-            .first()
-            .is_some_and(|first| !std::ptr::eq(*first, finding))
-        {
-            continue;
-        }
+    for finding in leaders {
+        let same = same_as(finding);
         let room = &mut room_by_severity[finding.severity as usize];
         if *room == 0 {
-            hidden += 1;
+            hidden += same.len().max(1);
             continue;
         }
         *room -= 1;
@@ -218,10 +251,19 @@ pub fn summary(validation: &Validation, offer: FixOffer) -> String {
         "{} checked, {} not checked: {}",
         count(checked, "site"),
         grouped(validation.sites.len() - checked),
-        totals(&validation.findings)
+        match validation.baselined {
+            1.. if validation.findings.is_empty() => "no new problems".into(),
+            _ => totals(&validation.findings),
+        }
     );
     if offer == FixOffer::Made && !validation.findings.is_empty() {
         line += &mendable(&validation.findings);
+    }
+    if validation.baselined > 0 {
+        line += &format!(
+            "; {} in the baseline",
+            count(validation.baselined, "finding")
+        );
     }
     match validation.skipped {
         0 => {}
@@ -231,7 +273,7 @@ pub fn summary(validation: &Validation, offer: FixOffer) -> String {
     line + "\n"
 }
 
-fn totals(findings: &[Finding]) -> String {
+pub fn totals(findings: &[Finding]) -> String {
     if findings.is_empty() {
         return "no problems".into();
     }

@@ -7,6 +7,7 @@ pub mod diagnosis;
 pub mod diff;
 pub mod explain;
 mod github;
+pub mod gitlab;
 pub mod human;
 pub mod inspect;
 pub mod patch;

@@ -127,27 +127,35 @@ struct Results<'a> {
 
 impl Serialize for Results<'_> {
     fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let Self { findings, used } = self;
-        let results = findings.iter().map(|finding| {
-        let related = finding.related.iter().enumerate().map(|(id, other)| {
-            json!({
-                "id": id,
-                "physicalLocation": location(&other.place),
-                "message": message(&other.message),
-            })
-        });
-                let mut result = json!({
-            "ruleId": finding.rule, "ruleIndex": used.iter().position(|rule| rule.id == finding.rule), "level": finding.severity.name(),
-            "message": message(&finding.sentence()), "locations": [{"physicalLocation": location(&finding.place)}],
-            "relatedLocations": related.collect::<Json>(),
-        });
-        if let Some(fix) = &finding.fix {
-            result["fixes"] = json!([proposal(fix, &finding.help)]);
-        }
-        result
-    });
-        out.collect_seq(results)
+        out.collect_seq(
+            self.findings
+                .iter()
+                .map(|finding| result(finding, self.used)),
+        )
     }
+}
+
+fn result(finding: &Finding, used: &[&&Rule]) -> Json {
+    let related = finding.related.iter().enumerate().map(|(id, other)| {
+        json!({
+            "id": id,
+            "physicalLocation": location(&other.place),
+            "message": message(&other.message),
+        })
+    });
+    let mut result = json!({
+        "ruleId": finding.rule,
+        "ruleIndex": used.iter().position(|rule| rule.id == finding.rule),
+        "level": finding.severity.name(),
+        "message": message(&finding.sentence()),
+        "locations": [{"physicalLocation": location(&finding.place)}],
+        "relatedLocations": related.collect::<Json>(),
+        "partialFingerprints": {"userdata/v1": finding.fingerprint},
+    });
+    if let Some(fix) = &finding.fix {
+        result["fixes"] = json!([proposal(fix, &finding.help)]);
+    }
+    result
 }
 
 /// In SARIF a single brace starts a placeholder.

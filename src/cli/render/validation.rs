@@ -16,6 +16,7 @@ pub fn json(validation: &Validation) -> String {
     json_report(json!({
         "files": validation.files,
         "skipped": validation.skipped,
+        "baselined": validation.baselined,
         "sites": validation.sites,
         "diagnostics": validation.findings,
     }))
@@ -59,8 +60,13 @@ pub fn sites(validation: &Validation) -> String {
         let state = site
             .reason
             .map_or("checked".into(), |reason| format!("not checked: {reason}"));
+        let resource = site
+            .resource
+            .iter()
+            .map(|address| format!("  {}", super::shown(address)));
+        let resource = String::from_iter(resource);
         format!(
-            "{place:places$}  {host:hosts$}  {kind:kinds$}  {basis:bases$}  {image:images$}  {state}\n"
+            "{place:places$}  {host:hosts$}  {kind:kinds$}  {basis:bases$}  {image:images$}  {state}{resource}\n"
         )
     };
     rows.iter().zip(&validation.sites).map(line).collect()

@@ -123,7 +123,14 @@ fn validate(query: &mut Query, fragments: Vec<Fragment>) -> Result<validate::Req
         subject,
         kind: query.choice::<Type>("type")?.map(Into::into),
         provider: query.value("provider", Provider::named)?,
-        check: check_settings(query)?,
+        check: CheckSettings {
+            limit: query.value("limit", values::byte_count)?,
+            baseline: match (query.path("baseline"), query.is_on("no_baseline")?) {
+                (Some(_), true) => bail!("`baseline` cannot be used with `no_baseline`; keep one"),
+                (named, is_off) => values::baseline(named, is_off),
+            },
+            ..check_settings(query)?
+        },
         settings_near: None,
         detail: Detail::PositionsOnly,
         variables: query.variables()?,
@@ -204,5 +211,6 @@ fn check_settings(query: &mut Query) -> Result<CheckSettings> {
         policy: query.path("policy"),
         files_dir: query.path("files_dir"),
         secrets: Secrets::shown_if(query.is_on("show_secrets")?),
+        ..CheckSettings::default()
     })
 }

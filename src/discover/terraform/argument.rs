@@ -196,14 +196,12 @@ pub fn site(value: &Value, attribute: &Attribute, evaluator: &mut Evaluator) -> 
             .add(&rules::OVER_LIMIT, &value.span, message, help);
     }
     let mut ship = |least: &[u8]| {
-        context
-            .assembled
-            .extend(attribute.provider.map(|provider| AssembledPayload {
-                span: value.span.clone(),
-                provider,
-                least: least.into(),
-                is_gzip: opened.is_gzip,
-            }))
+        context.assembled.push(AssembledPayload {
+            span: value.span.clone(),
+            provider: attribute.provider,
+            least: least.into(),
+            is_gzip: opened.is_gzip,
+        })
     };
     match &plain.data {
         Data::Message(least) => {
@@ -221,6 +219,7 @@ pub fn site(value: &Value, attribute: &Attribute, evaluator: &mut Evaluator) -> 
     );
     Some(Site {
         provider: if opened.is_gzip { None } else { site.provider },
+        is_wrapped: opened.is_gzip,
         ..site
     })
 }

@@ -418,7 +418,7 @@ impl<'a, 'b> Search<'a, 'b> {
         self.in_each_variant(&content.span(), scope, |evaluator| {
             let parts = message::parts(source, scope, evaluator);
             let first = parts.first().map(|first| first.span.clone());
-            Vec::from_iter(first.map(|span| Site::new(Host::Terraform, &span, parts)))
+            Vec::from_iter(first.map(|span| Site::new(Host::Terraform, &span, parts).wrapped()))
         });
     }
 }

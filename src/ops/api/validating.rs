@@ -30,6 +30,8 @@ pub struct ValidateRequest {
     pub image: Option<String>,
     /// The image's release of cloud-init, such as `24.4`.
     pub cloud_init_version: Option<String>,
+    /// A budget of your own for each whole payload, in bytes. It holds beside the platform's limit.
+    pub limit: Option<usize>,
     /// The rules and groups that are not reported.
     pub allow: Vec<String>,
     /// A warning fails too.
@@ -114,6 +116,7 @@ fn operation(request: &ValidateRequest) -> anyhow::Result<Request> {
         provider: named("provider", &request.provider, Provider::named)?,
         check: CheckSettings {
             strict: request.strict,
+            limit: request.limit,
             allow: allowed_rules(&request.allow)?,
             image: named("image", &request.image, Image::named)?,
             cloud_init_version: named(

@@ -111,9 +111,9 @@ pub fn diagnose(request: &Request, files: &dyn Files) -> Result<WithMessages<Dia
             .iter()
             .for_each(|blame| advice::report(blame, &boots.report, &mask, &mut report));
         report.remove_repeats();
-        Ok(Diagnosis {
-            findings: finding::findings(&report, &roots, request.secrets, Detail::Snippets),
-        })
+        let mut findings = finding::findings(&report, &roots, request.secrets, Detail::Snippets);
+        finding::add_fingerprints(&mut findings, files);
+        Ok(Diagnosis { findings })
     })
 }
 

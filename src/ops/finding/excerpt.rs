@@ -89,6 +89,12 @@ impl Excerpts {
             .collect()
     }
 
+    /// All of `span`, which must be as written.
+    pub fn text(&mut self, span: &Span) -> String {
+        let masks = self.hidden_ranges(&span.source);
+        masked(span.source.bytes(), span.range(), masks, |text| text.into())
+    }
+
     /// The first line of `span`, which must be as written.
     pub fn excerpt(&mut self, span: &Span) -> Excerpt {
         let (bytes, line) = (span.source.bytes(), span.source.line(span.position().0));
@@ -105,19 +111,7 @@ impl Excerpts {
         );
         let end = boundary(span.end().clamp(start, to));
         let masks = self.hidden_ranges(&span.source);
-        let piece = |range: Range<usize>| {
-            let (mut text, mut at) = (String::new(), range.start);
-            let plain = |range: Range<usize>| printable(&String::from_utf8_lossy(&bytes[range]));
-            for mask in masks[masks.partition_point(|mask| mask.end <= range.start)..]
-                .iter()
-                .take_while(|mask| mask.start < range.end)
-            {
-                text += &plain(at..mask.start.max(at));
-                text += if range.is_empty() { "" } else { MASK };
-                at = mask.end.min(range.end);
-            }
-            text + &plain(at..range.end)
-        };
+        let piece = |range| masked(bytes, range, masks, printable);
         let before = if from > line.start { "…" } else { "" }.to_owned() + &piece(from..start);
         let within = piece(start..end);
         let after = piece(end..to.max(end)) + if to < line.end { "…" } else { "" };
@@ -126,4 +120,24 @@ impl Excerpts {
             text: before + &within + &after,
         }
     }
+}
+
+/// `spell` gives the text that is not hidden its form.
+fn masked(
+    bytes: &[u8],
+    range: Range<usize>,
+    masks: &[Range<usize>],
+    spell: fn(&str) -> String,
+) -> String {
+    let (mut text, mut at) = (String::new(), range.start);
+    let plain = |range: Range<usize>| spell(&String::from_utf8_lossy(&bytes[range]));
+    for mask in masks[masks.partition_point(|mask| mask.end <= range.start)..]
+        .iter()
+        .take_while(|mask| mask.start < range.end)
+    {
+        text += &plain(at..mask.start.max(at));
+        text += if range.is_empty() { "" } else { MASK };
+        at = mask.end.min(range.end);
+    }
+    text + &plain(at..range.end)
 }

@@ -3,12 +3,14 @@
 //! `place` and `paths` say where a finding is, and `excerpt` and `snippet` what is shown of the text there.
 
 mod excerpt;
+mod fingerprint;
 mod fix;
 mod messages;
 mod paths;
 mod place;
 mod snippet;
 
+pub use fingerprint::add_fingerprints;
 pub use messages::{Messages, Refusal, WithMessages, refusal, with_messages};
 pub use place::{Hop, Place, hops};
 pub use snippet::Snippet;
@@ -45,12 +47,25 @@ pub struct Finding {
     pub help: String,
     #[serde(flatten)]
     pub place: Place,
+    /// In a plan, the address of the resource whose user-data it is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resource: Option<String>,
     /// The dotted keys that lead to the place in its document.
     pub path: String,
     pub inside: Vec<Hop>,
     pub related: Vec<Related>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fix: Option<Fix>,
+    /// This and `path_in_repository` are empty until the report is whole.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub fingerprint: String,
+    #[serde(skip)]
+    pub path_in_repository: String,
+    #[serde(skip)]
+    anchor: String,
+    /// What a person should know of how it came to be reported.
+    #[serde(skip)]
+    pub remark: Option<String>,
     /// Its own place and then the related ones, where snippets were asked for.
     #[serde(skip)]
     pub snippets: Vec<Snippet>,
@@ -70,17 +85,15 @@ fn severity_name<S: serde::Serializer>(severity: &Severity, out: S) -> Result<S:
 impl Finding {
     /// The message and its fix on one line, for formats without snippets.
     pub fn sentence(&self) -> String {
-        let Some(innermost) = self.inside.last() else {
-            return format!("{}; {}", self.message, self.help);
-        };
-        let decodings: Vec<&str> = self.inside.iter().map(|hop| hop.via).collect();
-        format!(
-            "{} (line {} inside {}); {}",
-            self.message,
-            innermost.line,
-            decodings.join(", "),
-            self.help
-        )
+        let mut text = self.message.clone();
+        if let Some(innermost) = self.inside.last() {
+            let decodings = Vec::from_iter(self.inside.iter().map(|hop| hop.via));
+            text += &format!(" (line {} inside {})", innermost.line, decodings.join(", "));
+        }
+        if let Some(resource) = &self.resource {
+            text += &format!(" (in {resource})");
+        }
+        format!("{text}; {}", self.help)
     }
 }
 
@@ -94,12 +107,15 @@ pub fn findings(
     if report.is_empty() {
         return Vec::new();
     }
+    // A fingerprint is the same whether or not secrets are shown.
+    let mut masked = (secrets == Secrets::Shown).then(|| excerpts(report, roots, Secrets::Masked));
     let mut excerpts = excerpts(report, roots, secrets);
     let documents = Documents::of(roots);
     let mut seen_by_severity = [0; 3];
     let mut findings = Vec::new();
     for found in report.diagnostics() {
         let mut finding = convert(found, &documents, &mut excerpts);
+        finding.anchor = fingerprint::anchor(found, masked.as_mut().unwrap_or(&mut excerpts));
         seen_by_severity[found.severity as usize] += 1;
         if detail == Detail::Snippets && seen_by_severity[found.severity as usize] <= MOST_SHOWN {
             finding.snippets = snippets(found, &mut excerpts);
@@ -179,6 +195,11 @@ fn convert(found: &Diagnostic, documents: &Documents, excerpts: &mut Excerpts) -
         message: sentence(&found.message),
         help: sentence(&found.help),
         place: Place::of(&found.span),
+        resource: None,
+        fingerprint: String::new(),
+        path_in_repository: String::new(),
+        anchor: String::new(),
+        remark: None,
         // A command that YAML took for a key can carry a secret into a path.
         path: mask.text(&path[..path.floor_char_boundary(LONGEST_PATH)]),
         inside,

@@ -5,6 +5,7 @@
 //! views of `Files`.
 
 mod argument;
+mod baselines;
 mod confined;
 mod earlier_output;
 mod edits;
@@ -23,6 +24,7 @@ mod tree;
 mod watched;
 
 pub use argument::{Fragment, Given, content_type, merge_type, split_type};
+pub use baselines::baseline_before_writing;
 pub use earlier_output::is_named_as_output;
 pub use folder::is_backup;
 pub use fragments::{Fragments, Purpose};
@@ -30,9 +32,9 @@ pub use from_disk::Host;
 pub use listing::{FragmentList, PackedFolder};
 pub use read::{
     ParseOptions, json_document, name_of, read, read_instance, read_text, read_variables,
-    refuse_second_stdin, refuse_to_replace,
+    refuse_second_stdin, refuse_to_replace, replaces,
 };
-pub use resolved_settings::{CheckSettings, Defaults, ResolvedSettings};
+pub use resolved_settings::{BaselineChoice, CheckSettings, Defaults, ResolvedSettings};
 pub use selection::{Input, OnDamage, Selection, refuse, refuse_unsound, show};
 
 pub use globs::Globs;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 
+use super::baselines::read_baseline;
 use super::globs::Globs;
 use super::read::{json_document, read_text};
 use super::retired_rules::successors;
@@ -15,9 +16,11 @@ use crate::boot::{Guests, Image};
 use crate::diagnostic::{Severity, rules};
 use crate::discover::Variables;
 use crate::lint::{self, CustomSchema, Policy};
+use crate::ops::baseline::Baseline;
 use crate::ops::finding::Messages;
 use crate::ops::settings::{self, Settings};
 use crate::payload::provider::Provider;
+use crate::payload::size::SizeBudget;
 use crate::source::limits::Budget;
 use crate::source::{Files, Src};
 use crate::syntax::doc::Node;
@@ -40,6 +43,18 @@ pub struct CheckSettings {
     /// The root of Butane's `local` paths.
     pub files_dir: Option<PathBuf>,
     pub secrets: Secrets,
+    /// A team's own budget for each whole payload, in bytes.
+    pub limit: Option<usize>,
+    pub baseline: BaselineChoice,
+}
+
+#[derive(Debug, Clone, Default)]
+pub enum BaselineChoice {
+    /// Every finding counts.
+    #[default]
+    None,
+    OfSettings,
+    File(PathBuf),
 }
 
 /// A request's settings, with a settings file's defaults under them.
@@ -51,6 +66,7 @@ pub struct ResolvedSettings {
     pub files_dir: Option<PathBuf>,
     pub format: Option<String>,
     pub variables: Variables,
+    pub baseline: Option<Arc<Baseline>>,
 }
 
 /// Finds each folder's nearest settings file once.
@@ -61,6 +77,8 @@ pub struct Defaults<'a> {
     by_settings_file: HashMap<Option<PathBuf>, Rc<Stored>>,
     /// By settings file, and the overrides of it that apply.
     combined: HashMap<(Option<PathBuf>, Vec<usize>), Arc<ResolvedSettings>>,
+    /// Settings files that name one baseline share its counts.
+    baselines: HashMap<PathBuf, Arc<Baseline>>,
 }
 
 /// A settings file, or the lack of one.
@@ -94,6 +112,7 @@ impl<'a> Defaults<'a> {
             by_folder: HashMap::new(),
             by_settings_file: HashMap::new(),
             combined: HashMap::new(),
+            baselines: HashMap::new(),
         }
     }
 
@@ -200,7 +219,7 @@ impl<'a> Defaults<'a> {
     }
 
     fn combine(
-        &self,
+        &mut self,
         file: Option<&Path>,
         settings: Settings,
         messages: &mut Messages,
@@ -229,10 +248,16 @@ impl<'a> Defaults<'a> {
         let schema = given.schema.clone().or(settings.schema.map(in_folder));
 
         let policy = given.policy.clone().or(settings.policy.map(in_folder));
+        let baseline = match &given.baseline {
+            BaselineChoice::None => None,
+            BaselineChoice::OfSettings => settings.baseline.map(in_folder),
+            BaselineChoice::File(path) => Some(path.clone()),
+        };
         Ok(ResolvedSettings {
             options: lint::Options {
                 provider: provider.transpose().map_err(blame)?,
                 guests: Guests::of(given.image.or(image.transpose().map_err(blame)?)),
+                budget: given.limit.or(settings.limit).map(SizeBudget),
                 release,
                 schema: schema
                     .map(|path| self.load_schema(&path, "schema", CustomSchema::new))
@@ -254,7 +279,18 @@ impl<'a> Defaults<'a> {
                 .or(settings.files_dir.map(in_folder)),
             format: settings.format,
             variables: settings.variables,
+            baseline: baseline.map(|path| self.load_baseline(&path)).transpose()?,
         })
+    }
+
+    fn load_baseline(&mut self, path: &Path) -> Result<Arc<Baseline>> {
+        let resolved = self.files.resolve(path).unwrap_or_else(|_| path.to_owned());
+        if let Some(known) = self.baselines.get(&resolved) {
+            return Ok(known.clone());
+        }
+        let baseline = Arc::new(read_baseline(path, self.files)?);
+        self.baselines.insert(resolved, baseline.clone());
+        Ok(baseline)
     }
 
     fn load_schema<T>(

@@ -9,7 +9,7 @@ use crate::lint;
 use crate::payload::compress::Framing;
 use crate::payload::compress::{Body, Content, Form, Target};
 use crate::payload::provider::{AWS, Agent, Carries, NOVA, Provider};
-use crate::payload::size::{self, Audience, Measure, Sent};
+use crate::payload::size::{self, Audience, Measure, Sent, SizeBudget};
 use crate::payload::{self, Foreign, Kind, Layer};
 use crate::source::{Source, Span};
 use crate::syntax::codec::base64;
@@ -30,6 +30,8 @@ pub struct Shipping {
     pub minify_scripts: bool,
     /// The platform that only the settings file names.
     pub configured: Option<Provider>,
+    /// The `limit` of the settings file.
+    pub budget: Option<SizeBudget>,
 }
 
 pub struct Packed {
@@ -150,6 +152,14 @@ fn finish(
             measure.report(&nowhere, help, report);
         }
         (None, None) => usual_limits(&packed.form, &nowhere, report),
+    }
+    if let Some(budget) = shipping.budget {
+        let (provider, audience) = (
+            budget.on(shipping.target.provider),
+            Audience::PackerWithBudget(budget.0),
+        );
+        let help = || size::advise(content, inputs, provider, audience);
+        budget.report(packed.form.bytes.len(), &nowhere, help, report);
     }
     let is_for_ec2launch = |input: &&Layer| {
         input.opened().kind() == Kind::Foreign(Foreign::Ec2Launch)

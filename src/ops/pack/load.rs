@@ -123,7 +123,7 @@ fn packed(
         variables: selection.variables.clone(),
         check: CheckSettings {
             // It is the payload that was asked about, wherever that may fit.
-            allow: vec![rules::OVER_LIMIT.id.into()],
+            allow: vec![rules::OVER_LIMIT.id.into(), rules::OVER_BUDGET.id.into()],
             files_dir: selection.files_dir.clone(),
             ..CheckSettings::default()
         },

@@ -4,6 +4,7 @@
 //! `parts` and `assembly` put the fragments together, `fit` picks the encoding, and `verify` reads the result back.
 
 mod assembly;
+mod budget;
 mod fit;
 mod heat;
 mod ignition;
@@ -18,6 +19,7 @@ mod sources;
 mod spec_2;
 mod verify;
 
+pub use budget::check_budget;
 pub use fit::{Compress, Packed};
 pub use ignition::combine;
 pub use load::{Loaded, folder as load_folder, load, load_forced, load_with};
@@ -73,6 +75,7 @@ impl Destination {
             base64: self.base64,
             minify_scripts: self.minify_scripts,
             configured: None,
+            budget: None,
         }
     }
 }
@@ -236,6 +239,9 @@ fn options(
     // The settings file's platform is only checked: the same flags must give the same bytes in any folder.
     if shipping.target.provider.is_none() {
         shipping.configured = settings.options.provider;
+    }
+    if request.destination.limit.is_none() {
+        shipping.budget = settings.options.budget;
     }
     if compression == Some(Compression::GzipParts) {
         shipping.target.provider.get_or_insert(Provider::TEXT_ONLY);

@@ -1,22 +1,24 @@
 //! `validate`: finds the user-data that a request names, and checks it.
 //!
 //! `search` lists the files, and `pipeline` takes them through the steps. `sites` has the steps for one host's sites, and
-//! `summary` says what is listed of each.
+//! `summary` says what is listed of each. `verdict` holds the findings against a baseline, and `recording` makes one.
 
 mod boot_facts;
 mod local_files;
 mod parallel;
 mod pipeline;
 mod reading;
+mod recording;
 mod search;
 mod sites;
 mod summary;
+mod verdict;
 
 pub use boot_facts::BootFact;
+pub use recording::Recording;
 pub use search::{Filter, Job};
 pub use summary::SiteSummary;
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -96,6 +98,9 @@ pub struct Validation {
     /// How many files in folders are not user-data.
     pub skipped: usize,
     pub findings: Vec<Finding>,
+    /// How many more findings there are, which a baseline records.
+    pub baselined: usize,
+    baselines: Vec<verdict::BaselineUse>,
     /// There is an error, or a warning where the settings are strict.
     pub fails: bool,
     /// Why files could not be read. The others are checked all the same.
@@ -116,38 +121,13 @@ impl Validation {
     pub fn sites_checked(&self) -> usize {
         self.sites.iter().filter(|site| site.checked).count()
     }
-
-    /// Several hosts may use one file.
-    fn remove_repeats(&mut self) {
-        let (mut findings, mut sites) = (HashSet::new(), HashSet::new());
-        self.findings.retain(|found| {
-            findings.insert((
-                found.rule,
-                found.place.file.clone(),
-                found.place.line,
-                found.place.column,
-                found.message.clone(),
-            ))
-        });
-        // A module's value may be known only through its caller.
-        let checked: HashSet<_> = self
-            .sites
-            .iter()
-            .filter(|site| site.checked)
-            .map(|site| (site.file.clone(), site.line))
-            .collect();
-        self.sites.retain(|site| {
-            let place = (site.file.clone(), site.line);
-            (site.checked || !checked.contains(&place)) && sites.insert(place)
-        });
-    }
 }
 
 pub fn validate(request: &Request, files: &dyn Files) -> Result<WithMessages<Validation>> {
     with_messages(|messages| {
         let mut defaults = Defaults::new(&request.check, files);
         let first = defaults.near(request.settings_near.as_deref(), messages)?;
-        let validation = match &request.subject {
+        let mut validation = match &request.subject {
             Subject::Paths(paths, filter) => {
                 let mut jobs = search::jobs(paths, filter, &mut defaults, files, messages)?;
                 if request.kind.is_none() {
@@ -164,6 +144,14 @@ pub fn validate(request: &Request, files: &dyn Files) -> Result<WithMessages<Val
                 pipeline::fragments(request, fragments, &first, files, messages)?
             }
         };
+        if let Some(baseline) = &first.baseline {
+            validation.use_of(baseline);
+        }
+        if validation.unreadable.is_empty() {
+            messages
+                .notes
+                .extend(validation.notes_on_stale_entries(files));
+        }
         Ok(Validation {
             format: first.format.clone(),
             ..validation

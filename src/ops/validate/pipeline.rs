@@ -3,13 +3,16 @@
 //! Hosts go first, a folder at a time. What no host has brought in is then looked at by itself.
 
 use std::collections::HashSet;
+use std::mem::take;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
 use super::reading::{parse, parse_options, read_if_worthwhile};
 use super::search::{FoundBy, Job};
 use super::summary::SiteSummary;
+use super::verdict::Found;
 use super::{
     BootFact, CheckedFile, Records, Request, Subject, Validation, boot_facts, local_files,
     parallel, sites,
@@ -21,6 +24,7 @@ use crate::discover::{self, Basis, Cache, Evidence, Host, HostFile, Location, fo
 use crate::lint;
 use crate::ops::finding::{self, Finding, Messages};
 use crate::ops::input::{self, Fragment, Fragments, Overlay, ParseOptions, ResolvedSettings};
+use crate::ops::pack;
 use crate::payload::{Kind, Layer, Strategy};
 use crate::source::{Files, Source, Src};
 use crate::syntax::template::{self};
@@ -53,7 +57,7 @@ struct Checked {
     findings: Vec<Finding>,
     boot_facts: Vec<BootFact>,
     secret_lines: Vec<(String, usize)>,
-    fails: bool,
+    settings: Arc<ResolvedSettings>,
 }
 
 impl Checked {
@@ -77,13 +81,15 @@ impl Checked {
 }
 
 impl Validation {
-    fn add(&mut self, checked: Checked) {
+    fn add(&mut self, checked: Checked, found: &mut Vec<Found>) {
         self.files.extend(checked.files);
         self.sites.extend(checked.sites);
-        self.findings.extend(checked.findings);
         self.boot_facts.extend(checked.boot_facts);
         self.secret_lines.extend(checked.secret_lines);
-        self.fails |= checked.fails;
+        found.extend(checked.findings.into_iter().map(|finding| Found {
+            finding,
+            settings: checked.settings.clone(),
+        }));
     }
 }
 
@@ -130,25 +136,19 @@ pub fn run(request: &Request, jobs: Vec<Job>, files: &dyn Files) -> Validation {
         outcomes[index] = outcome;
     }
 
-    let mut validation = Validation::default();
+    let (mut validation, mut found) = (Validation::default(), Vec::new());
     for (index, outcome) in outcomes.into_iter().enumerate() {
         match outcome {
             Ok(Outcome::Checked(checked)) => {
                 validation.files_by_job.push((index, checked.paths()));
-                validation.add(checked);
+                validation.add(checked, &mut found);
             }
             Ok(Outcome::Skipped) => validation.skipped += 1,
             Ok(Outcome::Later | Outcome::Elsewhere) => {}
             Err(error) => validation.unreadable.push(error),
         }
     }
-    if validation
-        .sites
-        .iter()
-        .any(|site| site.host != Host::File.name())
-    {
-        validation.remove_repeats();
-    }
+    validation.settle(found, files);
     Validation { jobs, ..validation }
 }
 
@@ -228,7 +228,7 @@ fn discover(request: &Request, job: &Job, cache: &Cache, files: &dyn Files) -> R
     )
 }
 
-fn host(request: &Request, job: &Job, file: HostFile) -> Outcome {
+fn host(request: &Request, job: &Job, mut file: HostFile) -> Outcome {
     let found = sites::check(
         &file,
         request.instance.as_ref(),
@@ -237,7 +237,9 @@ fn host(request: &Request, job: &Job, file: HostFile) -> Outcome {
     if job.met != FoundBy::ByName && found.listed.is_empty() && found.report.is_empty() {
         return Outcome::Skipped;
     }
-    let holder = Layer::holding(&file.source, found.layers, file.sensitive);
+    let holder = Layer::holding(&file.source, found.layers, take(&mut file.sensitive));
+    let mut checked = conclude(request, &[&holder], &found.report, &job.settings);
+    sites::name_resources(&file, &found.report, &mut checked.findings);
     Outcome::Checked(Checked {
         files: vec![CheckedFile {
             file: file.source.file().into(),
@@ -248,7 +250,7 @@ fn host(request: &Request, job: &Job, file: HostFile) -> Outcome {
         }],
         sites: found.listed.into_values().collect(),
         opened: file.opened,
-        ..conclude(request, &[&holder], &found.report, &job.settings)
+        ..checked
     })
 }
 
@@ -340,19 +342,21 @@ fn manifest(request: &Request, job: &Job, files: &dyn Files) -> Result<Checked> 
         variables: Some(&variables),
         ..parse_options(request, job, files)
     };
-    let fragments = Fragments::read(
+    let mut fragments = Fragments::read(
         &folder,
         &Strategy::CloudInit,
         &parse_options,
         &mut Messages::default(),
     )?;
+    let place = Source::input(job.path.to_string_lossy(), "").whole();
+    pack::check_budget(&folder, &mut fragments, &job.settings, &place, files);
     Ok(together(request, &fragments, &job.settings))
 }
 
 pub fn fragments(
     request: &Request,
-    fragments: &[Fragment],
-    settings: &ResolvedSettings,
+    arguments: &[Fragment],
+    settings: &Arc<ResolvedSettings>,
     files: &dyn Files,
     messages: &mut Messages,
 ) -> Result<Validation> {
@@ -368,23 +372,26 @@ pub fn fragments(
         Subject::Together(_, merging) => merging,
         _ => &Strategy::CloudInit,
     };
-    let fragments = Fragments::read(fragments, merging, &parse_options, messages)?;
-    let layers = &fragments.layers;
-    let mut validation = Validation::default();
+    let mut fragments = Fragments::read(arguments, merging, &parse_options, messages)?;
+    let (mut validation, mut found) = (Validation::default(), Vec::new());
     if let Subject::Together(..) = request.subject {
-        validation.add(together(request, &fragments, settings));
+        if let Some(place) = fragments.layers.first().map(|first| first.raw().span(0..0)) {
+            pack::check_budget(arguments, &mut fragments, settings, &place, files);
+        }
+        validation.add(together(request, &fragments, settings), &mut found);
     } else {
-        for layer in layers {
-            validation.add(alone(request, layer, Evidence::Sent, settings));
+        for layer in &fragments.layers {
+            validation.add(alone(request, layer, Evidence::Sent, settings), &mut found);
         }
     }
-    if let [only] = &layers[..] {
+    validation.settle(found, files);
+    if let [only] = &fragments.layers[..] {
         validation.payload = Some(only.shipped().raw().bytes().to_vec());
     }
     Ok(validation)
 }
 
-fn together(request: &Request, fragments: &Fragments, settings: &ResolvedSettings) -> Checked {
+fn together(request: &Request, fragments: &Fragments, settings: &Arc<ResolvedSettings>) -> Checked {
     let layers = Vec::from_iter(&fragments.layers);
     let options = lint::Options {
         strategy: fragments.merging.clone(),
@@ -406,7 +413,7 @@ fn alone(
     request: &Request,
     layer: &Layer,
     evidence: Evidence,
-    settings: &ResolvedSettings,
+    settings: &Arc<ResolvedSettings>,
 ) -> Checked {
     let guests = discover::guests::with_text(options(request, settings).guests, layer);
     let options = lint::Options {
@@ -442,7 +449,7 @@ fn conclude(
     request: &Request,
     layers: &[&Layer],
     report: &Report,
-    settings: &ResolvedSettings,
+    settings: &Arc<ResolvedSettings>,
 ) -> Checked {
     let file = |layer: &&Layer| CheckedFile {
         file: layer.raw().file().into(),
@@ -461,6 +468,6 @@ fn conclude(
             Records::SecretLines => finding::secret_lines(report, layers),
             _ => Vec::new(),
         },
-        fails: report.reaches(settings.fails_from),
+        settings: settings.clone(),
     }
 }

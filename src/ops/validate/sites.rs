@@ -1,15 +1,16 @@
 //! Reads and lints the variants of a host's sites, and keeps what they agree on.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use indexmap::IndexMap;
 
-use super::summary::{SiteSummary, UNDECIDED};
+use super::summary::{SiteKey, SiteSummary, UNDECIDED};
 use crate::boot::Guests;
 use crate::diagnostic::{Agreement, Diagnostic, Report, Rule, rules};
 use crate::discover::{Basis, Evidence, Host, HostFile, Reading, Site, Variant, guests};
 use crate::lint;
+use crate::ops::finding::Finding;
 use crate::payload::{Kind, Layer};
 use crate::source::{Origin, WrittenText};
 use crate::syntax::template::Instance;
@@ -21,7 +22,7 @@ const DOUBTFUL_SYNTAX: &str =
 
 #[derive(Default)]
 pub struct CheckedHost {
-    pub listed: IndexMap<(String, usize), SiteSummary>,
+    pub listed: IndexMap<SiteKey, SiteSummary>,
     pub layers: Vec<Layer>,
     pub report: Report,
 }
@@ -38,10 +39,29 @@ pub fn check(file: &HostFile, instance: Option<&Instance>, options: &lint::Optio
         }
     }
     for payload in &file.assembled {
-        lint::assembled::check(payload, &mut checked.report);
+        lint::assembled::check(payload, options, &mut checked.report);
     }
     lint::decide(&mut checked.report, options);
     checked
+}
+
+/// `findings` are those of `report`, in its order.
+pub fn name_resources(file: &HostFile, report: &Report, findings: &mut [Finding]) {
+    let named = file
+        .sites
+        .iter()
+        .filter_map(|site| Some((site.span.start(), (site.span.end(), site.resource()?))));
+    let by_start = BTreeMap::from_iter(named);
+    if by_start.is_empty() {
+        return;
+    }
+    for (found, finding) in report.diagnostics().iter().zip(findings) {
+        let start = found.span.trail()[0].start();
+        let around = by_start.range(..=start).next_back();
+        finding.resource = around
+            .filter(|(_, (end, _))| start <= *end)
+            .map(|(_, (_, resource))| resource.to_string());
+    }
 }
 
 impl CheckedHost {
@@ -57,6 +77,7 @@ impl CheckedHost {
         let options = &lint::Options {
             guests,
             is_found: true,
+            is_wrapped: site.is_wrapped,
             ..options.clone()
         };
         let (mut listed, mut variants) = (IndexMap::new(), Vec::new());
@@ -114,8 +135,8 @@ impl CheckedHost {
 }
 
 /// Each place is listed once, and as checked only if all that is written there was.
-fn list(site: SiteSummary, listed: &mut IndexMap<(String, usize), SiteSummary>) {
-    let key = (site.file.clone(), site.line);
+fn list(site: SiteSummary, listed: &mut IndexMap<SiteKey, SiteSummary>) {
+    let key = site.key();
     let stands = |known: &SiteSummary| {
         site.is_only_a_hole || (!known.is_only_a_hole && (site.checked || !known.checked))
     };

@@ -15,6 +15,8 @@ pub const UNDECIDED: &str = "it cannot be read in full without its values";
 pub struct SiteSummary {
     pub file: String,
     pub line: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resource: Option<String>,
     pub host: &'static str,
     pub kind: &'static str,
     pub checked: bool,
@@ -27,7 +29,14 @@ pub struct SiteSummary {
     pub is_only_a_hole: bool,
 }
 
+/// A plan may have all its resources on one line.
+pub type SiteKey = (String, usize, Option<String>);
+
 impl SiteSummary {
+    pub fn key(&self) -> SiteKey {
+        (self.file.clone(), self.line, self.resource.clone())
+    }
+
     pub fn of_file(layer: &Layer, basis: Basis, guests: Guests) -> Self {
         let (reason, guests) = (
             why_unchecked(layer),
@@ -36,6 +45,7 @@ impl SiteSummary {
         Self {
             file: layer.raw().file().into(),
             line: 1,
+            resource: None,
             host: Host::File.name(),
             kind: layer.opened().kind().name(),
             checked: reason.is_none(),
@@ -63,6 +73,7 @@ impl SiteSummary {
             Reading::Unknown(reason) | Reading::Foreign(reason, _) => Self {
                 file: value.file.clone(),
                 line: value.line,
+                resource: None,
                 host: site.host.name(),
                 kind: Kind::Unknown.name(),
                 checked: false,
@@ -86,6 +97,7 @@ impl SiteSummary {
             (value.file, value.line)
         };
         summary.host = site.host.name();
+        summary.resource = site.resource().map(str::to_owned);
         Some(summary)
     }
 

@@ -14,6 +14,8 @@ pub enum Audience {
     Packer,
     /// `pack`, for a platform that only the settings file names.
     PackerWithSettings,
+    /// `pack`, for a budget that only the settings file names.
+    PackerWithBudget(usize),
     Checker,
 }
 
@@ -46,6 +48,10 @@ pub fn advise(
         Audience::PackerWithSettings => (
             format!("`--provider {}`", provider.name),
             format!("`--provider {} --minify`", provider.name),
+        ),
+        Audience::PackerWithBudget(bytes) => (
+            format!("`--limit {bytes}`"),
+            format!("`--limit {bytes} --minify`"),
         ),
         Audience::Checker => (
             "`userdata compress`".into(),

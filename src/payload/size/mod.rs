@@ -2,9 +2,11 @@
 
 mod advice;
 mod breakdown;
+mod budget;
 
 pub use advice::{Audience, advise};
 pub use breakdown::{Cost, breakdown};
+pub use budget::SizeBudget;
 
 use crate::agent::heat;
 use crate::diagnostic::wording::{count, grouped};

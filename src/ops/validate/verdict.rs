@@ -1,0 +1,142 @@
+//! From the findings of all the files to those of the report: repeats go, and so does what a baseline records.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::Validation;
+use crate::diagnostic::wording::count;
+use crate::ops::baseline::{Baseline, Key};
+use crate::ops::finding::{Finding, Related, add_fingerprints};
+use crate::ops::input::ResolvedSettings;
+use crate::source::{Files, Repositories};
+
+/// A new finding names no more than this many recorded ones that are just like it.
+const MOST_TWINS: usize = 10;
+
+/// A finding, with the settings that it was found under.
+pub struct Found {
+    pub finding: Finding,
+    pub settings: Arc<ResolvedSettings>,
+}
+
+/// What the findings have used up of one baseline.
+pub struct BaselineUse {
+    pub baseline: Arc<Baseline>,
+    /// For each entry, the places of the findings that it stood for.
+    pub matched: IndexMap<Key, Vec<usize>>,
+}
+
+impl Validation {
+    pub fn settle(&mut self, mut found: Vec<Found>, files: &dyn Files) {
+        if self.has_hosts() {
+            remove_repeats(&mut found);
+            self.remove_repeated_sites();
+        }
+        add_fingerprints(found.iter_mut().map(|one| &mut one.finding), files);
+        let mut repositories = Repositories::new(files);
+        let mut is_recorded = vec![false; found.len()];
+        for index in 0..found.len() {
+            let Some(baseline) = found[index].settings.baseline.clone() else {
+                continue;
+            };
+            let key = baseline.key(&found[index].finding, &mut repositories);
+            let Some(&recorded) = baseline.counts.get(&key) else {
+                continue;
+            };
+            let twins = self.use_of(&baseline).matched.entry(key).or_default();
+            if twins.len() < recorded {
+                twins.push(index);
+                is_recorded[index] = true;
+            } else {
+                name_twins(index, twins, &mut found);
+            }
+        }
+        for (Found { finding, settings }, is_recorded) in found.into_iter().zip(is_recorded) {
+            if is_recorded {
+                self.baselined += 1;
+                continue;
+            }
+            self.fails |= finding.severity >= settings.fails_from;
+            self.findings.push(finding);
+        }
+    }
+
+    pub fn use_of(&mut self, baseline: &Arc<Baseline>) -> &mut BaselineUse {
+        let is_it = |known: &BaselineUse| Arc::ptr_eq(&known.baseline, baseline);
+        let index = self.baselines.iter().position(is_it).unwrap_or_else(|| {
+            self.baselines.push(BaselineUse {
+                baseline: baseline.clone(),
+                matched: IndexMap::new(),
+            });
+            self.baselines.len() - 1
+        });
+        &mut self.baselines[index]
+    }
+
+    fn has_hosts(&self) -> bool {
+        let file = crate::discover::Host::File.name();
+        self.sites.iter().any(|site| site.host != file)
+    }
+
+    /// A module's value may be known only through its caller.
+    fn remove_repeated_sites(&mut self) {
+        let checked = self.sites.iter().filter(|site| site.checked);
+        let checked: HashSet<_> = checked.map(|site| site.key()).collect();
+        let mut seen = HashSet::new();
+        self.sites.retain(|site| {
+            (site.checked || !checked.contains(&site.key())) && seen.insert(site.key())
+        });
+    }
+}
+
+/// Several hosts may use one file. The gravest finding stands for the others.
+fn remove_repeats(found: &mut Vec<Found>) {
+    let weight = |one: &Found| {
+        let severity = one.finding.severity;
+        (severity >= one.settings.fails_from, severity)
+    };
+    let mut kept = IndexMap::<_, Found>::new();
+    for one in found.drain(..) {
+        let Finding {
+            rule,
+            place,
+            message,
+            ..
+        } = &one.finding;
+        let key = (
+            *rule,
+            place.file.clone(),
+            place.line,
+            place.column,
+            message.clone(),
+        );
+        if kept
+            .get(&key)
+            .is_none_or(|known| weight(known) < weight(&one))
+        {
+            kept.insert(key, one);
+        }
+    }
+    found.extend(kept.into_values());
+}
+
+/// A baseline has no line numbers, so it cannot tell which of several equal lines was added.
+fn name_twins(new: usize, twins: &[usize], found: &mut [Found]) {
+    let related = twins.iter().take(MOST_TWINS).map(|&twin| Related {
+        message: "the same, which the baseline records".into(),
+        place: found[twin].finding.place.clone(),
+    });
+    let related = Vec::from_iter(related);
+    let lines = Vec::from_iter(related.iter().map(|twin| twin.place.line.to_string()));
+    let finding = &mut found[new].finding;
+    finding.remark = (!lines.is_empty()).then(|| {
+        format!(
+            "the baseline records {} just like it in this file, so the new one may instead be at line {}",
+            count(twins.len(), "finding"),
+            lines.join(", ")
+        )
+    });
+    finding.related.extend(related);
+}

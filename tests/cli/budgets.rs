@@ -1,0 +1,93 @@
+//! A team's own size budget, beside the platform's limit.
+
+use crate::support::Folder;
+
+fn script(lines: usize) -> String {
+    let commands = (0..lines).map(|n| format!("touch /srv/marker-{n:03}\n"));
+    format!("#!/bin/sh\n{}", String::from_iter(commands))
+}
+
+#[test]
+fn a_budget_holds_to_the_byte_and_does_not_lift_the_platforms_limit() {
+    let folder = Folder::with(&[("user-data.sh", script(100)), ("large", script(900))]);
+    assert_eq!(folder.brief("--limit 2210 ."), [""; 0]);
+    folder
+        .run("validate --limit 2209 .")
+        .says(1, &["1 over the budget of 2,209 bytes"]);
+    assert_eq!(
+        folder.brief("--limit 50000 --provider aws large"),
+        ["size/over-limit@1"]
+    );
+
+    folder.write(
+        ".userdata.yaml",
+        "version: 1\nlimit: 100\noverrides: [{files: [large], limit: 50000}]\n",
+    );
+    assert_eq!(folder.brief("user-data.sh large"), ["size/over-budget@1"]);
+    assert_eq!(folder.brief("--limit 3000 ."), [""; 0]);
+}
+
+#[test]
+fn a_host_is_measured_as_it_sends_the_payload() {
+    let part = r#"data "cloudinit_config" "a" {
+  gzip = GZIP
+  part { content = file("boot.sh") }
+}
+"#;
+    for (more, kind, argument, is_over) in [
+        ("", "aws_instance", r#"user_data = file("boot.sh")"#, true),
+        (
+            "",
+            "aws_instance",
+            r#"user_data_base64 = base64gzip(file("boot.sh"))"#,
+            false,
+        ),
+        ("", "other_machine", r#"user_data = file("boot.sh")"#, true),
+        (
+            &part.replace("GZIP", "true"),
+            "aws_instance",
+            "user_data_base64 = data.cloudinit_config.a.rendered",
+            false,
+        ),
+        (
+            &part.replace("GZIP", "false"),
+            "aws_instance",
+            "user_data_base64 = data.cloudinit_config.a.rendered",
+            true,
+        ),
+    ] {
+        let main = format!("{more}resource \"{kind}\" \"a\" {{\n  {argument}\n}}\n");
+        let folder = Folder::with(&[("main.tf", &main), ("boot.sh", &script(900))]);
+        let found = folder.brief("--limit 8000 --allow size/over-limit .");
+        assert_eq!(found.len(), usize::from(is_over), "{main}: {found:?}");
+        if !is_over {
+            assert_eq!(folder.brief("--provider aws ."), [""; 0], "{main}");
+            assert_eq!(folder.brief("--limit 100 .").len(), 1, "{main}");
+        }
+    }
+}
+
+#[test]
+fn fragments_are_measured_as_one_payload_and_the_advice_works() {
+    let parts = "version: 1\nparts: [{file: a.sh}, {file: b.sh}]\n";
+    let folder = Folder::with(&[
+        ("web/a.sh", &script(30)[..]),
+        ("web/b.sh", &script(30)),
+        ("web/parts.yaml", parts),
+    ]);
+    folder.write(".userdata.yaml", "version: 1\nlimit: 1000\n");
+    folder.run("validate web/a.sh web/b.sh").ok();
+    folder
+        .run("validate --together web/a.sh web/b.sh")
+        .says(1, &["budget"]);
+    folder
+        .run("validate .")
+        .says(1, &["web/parts.yaml", "compression: gzip"]);
+    folder.run("pack web").says(1, &["`--limit 1000`"]);
+    folder.run("pack web --limit 1000 -o out").ok();
+    folder.run("inspect web").ok();
+
+    folder.write("web/parts.yaml", format!("{parts}compression: gzip\n"));
+    folder.run("validate .").ok();
+    folder.run("pack web -o out").ok();
+}
