@@ -148,18 +148,6 @@ _userdata() {
             userdata__subcmd__help,validate)
                 cmd="userdata__subcmd__help__subcmd__validate"
                 ;;
-            userdata__subcmd__help__subcmd__generate,instance-storage)
-                cmd="userdata__subcmd__help__subcmd__generate__subcmd__instance__subcmd__storage"
-                ;;
-            userdata__subcmd__help__subcmd__generate,lxd-profile)
-                cmd="userdata__subcmd__help__subcmd__generate__subcmd__lxd__subcmd__profile"
-                ;;
-            userdata__subcmd__help__subcmd__generate,pointer)
-                cmd="userdata__subcmd__help__subcmd__generate__subcmd__pointer"
-                ;;
-            userdata__subcmd__help__subcmd__generate,seed)
-                cmd="userdata__subcmd__help__subcmd__generate__subcmd__seed"
-                ;;
             *)
                 ;;
         esac
@@ -203,12 +191,16 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__compress)
-            opts="-o -h --provider --limit --minify --minify-scripts --raw-gzip --base64 --force --output --select --files-dir --var --var-file --color --help"
+            opts="-o -h --color --provider --limit --minify --minify-scripts --raw-gzip --base64 --force --output --select --files-dir --var --var-file --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --provider)
                     COMPREPLY=($(compgen -W "aws aws-launch-configuration eks nova heat azure gcp digitalocean hetzner oracle alibaba akamai vultr exoscale cloudstack ibm scaleway kubevirt vmware lxd incus proxmox nocloud openstack" -- "${cur}"))
                     return 0
@@ -241,10 +233,6 @@ _userdata() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -253,12 +241,16 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__convert)
-            opts="-o -h --to --image --force --output --select --files-dir --var --var-file --color --help"
+            opts="-o -h --color --to --image --force --output --select --files-dir --var --var-file --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --to)
                     COMPREPLY=($(compgen -W "butane" -- "${cur}"))
                     return 0
@@ -291,10 +283,6 @@ _userdata() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -303,12 +291,16 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__diagnose)
-            opts="-h --log --image --format --show-secrets --select --files-dir --var --var-file --color --help"
+            opts="-h --color --log --image --format --show-secrets --select --files-dir --var --var-file --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --log)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -337,10 +329,6 @@ _userdata() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -349,12 +337,16 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__diff)
-            opts="-h --plan --format --show-secrets --select --files-dir --var --var-file --color --help"
+            opts="-h --color --plan --format --show-secrets --select --files-dir --var --var-file --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --plan)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -379,10 +371,6 @@ _userdata() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -391,7 +379,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__explain)
-            opts="-h --markdown --color --help"
+            opts="-h --color --markdown --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -409,22 +397,22 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__generate)
-            opts="-o -h --output --color --help pointer seed lxd-profile instance-storage help"
+            opts="-o -h --color --output --help pointer seed lxd-profile instance-storage help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --output)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 -o)
                     COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -519,7 +507,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__generate__subcmd__instance__subcmd__storage)
-            opts="-o -h --for --mount --mount-options --no-discard --provider --model --device --filesystem --force --output --color --help"
+            opts="-o -h --for --mount --mount-options --no-discard --provider --model --device --filesystem --force --color --output --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -553,16 +541,16 @@ _userdata() {
                     COMPREPLY=($(compgen -W "xfs ext4 btrfs" -- "${cur}"))
                     return 0
                     ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --output)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 -o)
                     COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -573,7 +561,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__generate__subcmd__lxd__subcmd__profile)
-            opts="-o -h --from --user-data --vendor-data --network-config --keys --force --var --var-file --output --color --help"
+            opts="-o -h --from --user-data --vendor-data --network-config --keys --force --var --var-file --color --output --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -607,16 +595,16 @@ _userdata() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --output)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 -o)
                     COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -627,7 +615,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__generate__subcmd__pointer)
-            opts="-o -h --url --ca --header --var --var-file --output --color --help"
+            opts="-o -h --url --ca --header --var --var-file --color --output --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -653,16 +641,16 @@ _userdata() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --output)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 -o)
                     COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -673,7 +661,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__generate__subcmd__seed)
-            opts="-o -h --user-data --meta-data --network-config --vendor-data --format --force --var --var-file --output --color --help"
+            opts="-o -h --user-data --meta-data --network-config --vendor-data --format --force --var --var-file --color --output --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -707,16 +695,16 @@ _userdata() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --output)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 -o)
                     COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -825,64 +813,8 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__help__subcmd__generate)
-            opts="pointer seed lxd-profile instance-storage"
+            opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        userdata__subcmd__help__subcmd__generate__subcmd__instance__subcmd__storage)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        userdata__subcmd__help__subcmd__generate__subcmd__lxd__subcmd__profile)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        userdata__subcmd__help__subcmd__generate__subcmd__pointer)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        userdata__subcmd__help__subcmd__generate__subcmd__seed)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -1035,12 +967,16 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__inspect)
-            opts="-h --merged --boot --state --image --format --show-secrets --select --files-dir --var --var-file --color --help"
+            opts="-h --color --merged --boot --state --image --format --show-secrets --select --files-dir --var --var-file --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --image)
                     COMPREPLY=($(compgen -W "ubuntu debian amazon-linux amazon-linux-2 amazon-linux-2023 rhel fedora suse alpine fcos rhcos flatcar bottlerocket windows" -- "${cur}"))
                     return 0
@@ -1065,10 +1001,6 @@ _userdata() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -1077,7 +1009,7 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__lsp)
-            opts="-h --stdio --color --help"
+            opts="-h --color --stdio --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1095,12 +1027,16 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__pack)
-            opts="-o -h --file --for --provider --limit --minify --minify-scripts --raw-gzip --base64 --force --output --gzip --no-gzip --mime --merge --merge-type --ignition-version --machine-config --raw --select --strict --allow --image --cloud-init-version --schema --policy --files-dir --show-secrets --var --var-file --color --help"
+            opts="-o -h --color --file --for --provider --limit --minify --minify-scripts --raw-gzip --base64 --force --output --gzip --no-gzip --mime --merge --merge-type --ignition-version --machine-config --raw --select --strict --allow --image --cloud-init-version --schema --policy --files-dir --show-secrets --var --var-file --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1169,10 +1105,6 @@ _userdata() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -1199,12 +1131,16 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__size__subcmd__check)
-            opts="-h --provider --limit --warn-at --raw --breakdown --list --format --select --files-dir --var --var-file --color --help"
+            opts="-h --color --provider --limit --warn-at --raw --breakdown --list --format --select --files-dir --var --var-file --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --provider)
                     COMPREPLY=($(compgen -W "aws aws-launch-configuration eks nova heat azure gcp digitalocean hetzner oracle alibaba akamai vultr exoscale cloudstack ibm scaleway kubevirt vmware lxd incus proxmox nocloud openstack" -- "${cur}"))
                     return 0
@@ -1237,10 +1173,6 @@ _userdata() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -1267,12 +1199,16 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__test)
-            opts="-h --spec --image --allow --assume-success --format --show-secrets --select --files-dir --var --var-file --color --help"
+            opts="-h --color --spec --image --allow --assume-success --format --show-secrets --select --files-dir --var --var-file --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --spec)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1305,10 +1241,6 @@ _userdata() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -1317,12 +1249,16 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__unpack)
-            opts="-o -h --output --files --part --ignition --heat-metadata --instance-data --force --select --files-dir --var --var-file --color --help"
+            opts="-o -h --color --output --files --part --ignition --heat-metadata --instance-data --force --select --files-dir --var --var-file --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --output)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1359,10 +1295,6 @@ _userdata() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -1371,12 +1303,16 @@ _userdata() {
             return 0
             ;;
         userdata__subcmd__validate)
-            opts="-h --type --together --merge --include --exclude --provider --limit --baseline --no-baseline --write-baseline --var --var-file --instance-data --shellcheck --fix --diff --unsafe-fixes --list --format --strict --allow --image --cloud-init-version --schema --policy --files-dir --show-secrets --color --help"
+            opts="-h --color --type --together --merge --include --exclude --provider --limit --baseline --no-baseline --write-baseline --var --var-file --instance-data --shellcheck --fix --diff --unsafe-fixes --list --format --strict --allow --image --cloud-init-version --schema --policy --files-dir --show-secrets --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --type)
                     COMPREPLY=($(compgen -W "cloud-config network-config ignition butane lxd" -- "${cur}"))
                     return 0
@@ -1443,10 +1379,6 @@ _userdata() {
                     ;;
                 --files-dir)
                     COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
                     ;;
                 *)

@@ -46,6 +46,9 @@ complete -c userdata -n "__fish_userdata_needs_command" -f -a "explain" -d 'Say 
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "schema" -d 'Print the JSON Schema that the checks use, for editors'
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "completions" -d 'Print the completion script for a shell'
 complete -c userdata -n "__fish_userdata_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c userdata -n "__fish_userdata_using_subcommand pack" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l file -d 'Put a file or a whole tree on the guest, byte for byte (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l for -d 'What reads those files, where no fragment says [default: cloud-config]' -r -f -a "cloud-config\t''
 ignition\t''"
@@ -99,9 +102,6 @@ complete -c userdata -n "__fish_userdata_using_subcommand pack" -l policy -d 'A 
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
-complete -c userdata -n "__fish_userdata_using_subcommand pack" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l minify -d 'Respell cloud-config for size without changing what it does'
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l minify-scripts -d 'Drop comments and indentation from shell scripts and units, written ones included'
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l raw-gzip -d 'Gzip an Ignition config whole, which stock Ignition reads only on Akamai and VMware'
@@ -116,6 +116,9 @@ complete -c userdata -n "__fish_userdata_using_subcommand pack" -l raw -d 'Write
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l strict -d 'Fail on warnings too'
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -l show-secrets -d 'Do not mask secrets in messages'
 complete -c userdata -n "__fish_userdata_using_subcommand pack" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c userdata -n "__fish_userdata_using_subcommand compress" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -l provider -d 'The platform: its limit, and what it can carry (`size-check --list` names them)' -r -f -a "aws\t''
 aws-launch-configuration\t''
 eks\t''
@@ -146,15 +149,15 @@ complete -c userdata -n "__fish_userdata_using_subcommand compress" -l select -d
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
-complete -c userdata -n "__fish_userdata_using_subcommand compress" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -l minify -d 'Respell cloud-config for size without changing what it does'
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -l minify-scripts -d 'Drop comments and indentation from shell scripts and units, written ones included'
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -l raw-gzip -d 'Gzip an Ignition config whole, which stock Ignition reads only on Akamai and VMware'
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -l base64 -d 'Write base64: one line, no final newline'
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -l force -d 'Write despite errors or size, if a payload can be built at all'
 complete -c userdata -n "__fish_userdata_using_subcommand compress" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l provider -d 'The platform to measure for (repeatable) [default: show all, and never fail]' -r -f -a "aws\t''
 aws-launch-configuration\t''
 eks\t''
@@ -187,13 +190,13 @@ complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l select 
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
-complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l raw -d 'Measure the bytes as they are, even if they are base64 of user-data'
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l breakdown -d 'Rank the parts and embedded files by what they cost after compression'
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -l list -d 'Print the limits and their sources'
 complete -c userdata -n "__fish_userdata_using_subcommand size-check" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand unpack" -s o -l output -d 'Write a file per part, and parts.yaml, into this folder; with --part or --ignition, write to this file' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l part -d 'Print one part\'s body, by its number from 1 or its name' -r
 complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l heat-metadata -d 'Add Heat\'s cfn-init-data to the config, or remove it [default: leave it as found]' -r -f -a "add\t''
@@ -203,13 +206,13 @@ complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l select -d '
 complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
-complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l files -d 'Also write the files that the payload would write, under DIR/files/'
 complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l ignition -d 'Print the Ignition config, found by content; several are merged in order'
 complete -c userdata -n "__fish_userdata_using_subcommand unpack" -l force -d 'Go on with a damaged payload, or a folder that is not empty'
 complete -c userdata -n "__fish_userdata_using_subcommand unpack" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c userdata -n "__fish_userdata_using_subcommand validate" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l type -d 'What the files are, where their content does not say' -r -f -a "cloud-config\t''
 network-config\t''
 ignition\t''
@@ -271,9 +274,6 @@ complete -c userdata -n "__fish_userdata_using_subcommand validate" -l cloud-ini
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l schema -d 'A JSON Schema of your own that each cloud-config must also meet' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l policy -d 'A JSON Schema of house rules that the machine must meet, as `inspect --state` prints it' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
-complete -c userdata -n "__fish_userdata_using_subcommand validate" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l together -d 'The paths are the fragments of one payload, or the LXD profiles of one instance, in order'
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l merge -d 'With `--together`, check them as `pack --merge` folds them'
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l no-baseline -d 'Report every finding, although .userdata.yaml names a baseline'
@@ -285,6 +285,9 @@ complete -c userdata -n "__fish_userdata_using_subcommand validate" -l list -d '
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l strict -d 'Fail on warnings too'
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -l show-secrets -d 'Do not mask secrets in messages'
 complete -c userdata -n "__fish_userdata_using_subcommand validate" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l image -d 'The guest\'s image [default: any that the config could be meant for]' -r -f -a "ubuntu\t''
 debian\t''
 amazon-linux\t''
@@ -305,14 +308,14 @@ complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l select -d 
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
-complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l merged -d 'Print only the config that the guest ends up with'
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l boot -d 'Print what the guest does, stage by stage and in order'
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l state -d 'Print the files, accounts, packages, units and mounts that the guest has once the payload is done'
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -l show-secrets -d 'Do not mask secrets'
 complete -c userdata -n "__fish_userdata_using_subcommand inspect" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c userdata -n "__fish_userdata_using_subcommand test" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand test" -l spec -d 'The goss file, in YAML or JSON' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand test" -l image -d 'The guest\'s image [default: any that the config could be meant for]' -r -f -a "ubuntu\t''
 debian\t''
@@ -336,12 +339,12 @@ complete -c userdata -n "__fish_userdata_using_subcommand test" -l select -d 'Wh
 complete -c userdata -n "__fish_userdata_using_subcommand test" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand test" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand test" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
-complete -c userdata -n "__fish_userdata_using_subcommand test" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand test" -l assume-success -d 'Take each download and unknown program to succeed, and to change only what it is told of'
 complete -c userdata -n "__fish_userdata_using_subcommand test" -l show-secrets -d 'Do not mask secrets'
 complete -c userdata -n "__fish_userdata_using_subcommand test" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l log -d 'A log, a status, a console or the archive of `cloud-init collect-logs`; `-` is stdin (repeatable)' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l image -d 'The guest\'s image [default: any that the config could be meant for]' -r -f -a "ubuntu\t''
 debian\t''
@@ -366,11 +369,11 @@ complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l select -d
 complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
-complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -l show-secrets -d 'Do not mask secrets'
 complete -c userdata -n "__fish_userdata_using_subcommand diagnose" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c userdata -n "__fish_userdata_using_subcommand diff" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand diff" -l plan -d 'Compare each user-data change in the output of `terraform show -json`' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand diff" -l format -d 'How to print the report' -r -f -a "human\t''
 json\t''"
@@ -378,11 +381,11 @@ complete -c userdata -n "__fish_userdata_using_subcommand diff" -l select -d 'Wh
 complete -c userdata -n "__fish_userdata_using_subcommand diff" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand diff" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand diff" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
-complete -c userdata -n "__fish_userdata_using_subcommand diff" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand diff" -l show-secrets -d 'Do not mask secrets'
 complete -c userdata -n "__fish_userdata_using_subcommand diff" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c userdata -n "__fish_userdata_using_subcommand convert" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand convert" -l to -d 'What to write' -r -f -a "butane\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand convert" -l image -d 'The image that it is for' -r -f -a "fcos\t''
 flatcar\t''"
@@ -391,19 +394,16 @@ complete -c userdata -n "__fish_userdata_using_subcommand convert" -l select -d 
 complete -c userdata -n "__fish_userdata_using_subcommand convert" -l files-dir -d 'The folder that Butane\'s `local` paths are relative to [default: the Butane file\'s own]' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand convert" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand convert" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
-complete -c userdata -n "__fish_userdata_using_subcommand convert" -l color -d 'When to use colour' -r -f -a "auto\t''
-always\t''
-never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand convert" -l force -d 'Keep what has no equal as a comment, and convert the rest'
 complete -c userdata -n "__fish_userdata_using_subcommand convert" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c userdata -n "__fish_userdata_using_subcommand terraform" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand terraform" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer seed lxd-profile instance-storage help" -s o -l output -d 'Write to this file instead of stdout' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer seed lxd-profile instance-storage help" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer seed lxd-profile instance-storage help" -s o -l output -d 'Write to this file instead of stdout' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer seed lxd-profile instance-storage help" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer seed lxd-profile instance-storage help" -f -a "pointer" -d 'A small payload that fetches a large one: an Ignition `merge` with its hash, or an `#include`'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and not __fish_seen_subcommand_from pointer seed lxd-profile instance-storage help" -f -a "seed" -d 'A seed image for Proxmox, libvirt or QEMU: a NoCloud or config-drive ISO'
@@ -415,10 +415,10 @@ complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_s
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -l header -d 'Send this header with each request (Ignition only)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
-complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -s o -l output -d 'Write to this file instead of stdout' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -s o -l output -d 'Write to this file instead of stdout' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from pointer" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l user-data -d 'The payload, or its folder' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l meta-data -d 'YAML for NoCloud, JSON for a config drive [default: an instance id made from the content]' -r -F
@@ -428,10 +428,10 @@ complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_s
 config-drive\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
-complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -s o -l output -d 'Write to this file instead of stdout' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -s o -l output -d 'Write to this file instead of stdout' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -l force -d 'Write despite errors'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from seed" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -l from -d 'A profile to start from; everything but its cloud-init keys is kept' -r -F
@@ -443,10 +443,10 @@ legacy\t''
 both\t''"
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -l var -d 'Give a template\'s variable, or a host file\'s parameter, its value (repeatable)' -r
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -l var-file -d 'Take values from a .tfvars, JSON or YAML file; `--var` wins (repeatable)' -r -F
-complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -s o -l output -d 'Write to this file instead of stdout' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -s o -l output -d 'Write to this file instead of stdout' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -l force -d 'Write despite errors'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from lxd-profile" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l for -d 'What reads the fragment' -r -f -a "cloud-config\t''
@@ -461,10 +461,10 @@ complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_s
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l filesystem -d 'The filesystem to make [default: xfs for Ignition, ext4 for cloud-config]' -r -f -a "xfs\t''
 ext4\t''
 btrfs\t''"
-complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -s o -l output -d 'Write to this file instead of stdout' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -s o -l output -d 'Write to this file instead of stdout' -r -F
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l no-discard -d 'Do not discard the disks\' blocks when formatting, which is quicker'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -l force -d 'Write despite findings about the devices'
 complete -c userdata -n "__fish_userdata_using_subcommand generate; and __fish_seen_subcommand_from instance-storage" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -508,7 +508,3 @@ complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_s
 complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "schema" -d 'Print the JSON Schema that the checks use, for editors'
 complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "completions" -d 'Print the completion script for a shell'
 complete -c userdata -n "__fish_userdata_using_subcommand help; and not __fish_seen_subcommand_from pack compress size-check unpack validate inspect test diagnose diff convert terraform generate lsp explain schema completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "pointer" -d 'A small payload that fetches a large one: an Ignition `merge` with its hash, or an `#include`'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "seed" -d 'A seed image for Proxmox, libvirt or QEMU: a NoCloud or config-drive ISO'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "lxd-profile" -d 'An LXD or Incus profile'
-complete -c userdata -n "__fish_userdata_using_subcommand help; and __fish_seen_subcommand_from generate" -f -a "instance-storage" -d 'A fragment that stripes, formats and mounts an instance\'s local disks'

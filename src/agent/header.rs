@@ -110,7 +110,7 @@ pub fn intended_by(line: &str) -> Option<&'static str> {
     };
     let written = letters(line.get(..40).map_or(line, |_| ""));
     let is_close = |prefix: &&str| match letters(prefix) {
-        wanted if wanted.len() < 11 => false,
+        wanted if wanted.len() < 11 || wanted.len().abs_diff(written.len()) > 2 => false,
         wanted => {
             strsim::osa_distance(&written, &wanted) <= 2
                 && (line.starts_with('#') || written == wanted)

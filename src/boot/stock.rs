@@ -2,6 +2,9 @@
 //!
 //! No list could hold every file of every image. So a path is taken to be free unless its name is one that images use.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use super::images::{Image, Names};
 use crate::syntax::codec::text::has_word;
 
@@ -66,21 +69,33 @@ const NAMES: &str = include_str!("stock_names.txt");
 const VENDORS: &str = "aws amazon cfn microsoft azure omi google oracle oci unified rh digitalocean containerd cni bin sbin lib \
     lib64 lib32 libx32 boot snap lost swap swapfile local afs sysroot ostree oem resource systemd cloud tmp vmlinuz initrd dataloss";
 
+/// Each listed path with what it is, and the images that have it, where not all do.
+static BY_PATH: LazyLock<HashMap<&str, (Shipped, Option<&str>)>> = LazyLock::new(|| {
+    const ROOM: usize = 200;
+    let for_all = [
+        (FOLDERS, (Shipped::Folder, None)),
+        (USUAL_FOLDERS, (Shipped::UsualFolder, None)),
+        (USUAL_FILES, (Shipped::UsualFile, None)),
+    ];
+    let for_some =
+        FAMILY_FOLDERS.map(|(family, paths)| (paths, (Shipped::UsualFolder, Some(family))));
+    let mut by_path = HashMap::with_capacity(ROOM);
+    for (paths, what) in for_all.into_iter().chain(for_some) {
+        by_path.extend(paths.split_ascii_whitespace().map(|path| (path, what)));
+    }
+    by_path
+});
+
 pub fn at(path: &str, images: &[&Image]) -> Shipped {
-    if has_word(FOLDERS, path) {
-        return Shipped::Folder;
-    }
-    if is_usual_folder(path, images) {
-        return Shipped::UsualFolder;
-    }
-    if has_word(USUAL_FILES, path) {
-        return Shipped::UsualFile;
+    if let Some(shipped) = listed(path, images) {
+        return shipped;
     }
     let mut splits = path
         .rmatch_indices('/')
         .map(|(at, _)| (&path[..at.max(1)], &path[at + 1..]));
-    let is_known =
-        |(folder, _): &(&str, &str)| has_word(FOLDERS, folder) || is_usual_folder(folder, images);
+    let is_known = |(folder, _): &(&str, &str)| {
+        listed(folder, images).is_some_and(|shipped| shipped != Shipped::UsualFile)
+    };
     let (folder, below) = splits.find(is_known).unwrap_or(("/", path));
     let name = below.split('/').next().unwrap_or_default();
     let word = words(name).next().unwrap_or_default().to_ascii_lowercase();
@@ -110,14 +125,24 @@ pub fn at(path: &str, images: &[&Image]) -> Shipped {
     }
 }
 
+pub fn is_on_every_image(folder: &str) -> bool {
+    listed(folder, &[]) == Some(Shipped::Folder)
+}
+
 /// The folder that a program of the images reads, if `folder` is one slip of the keyboard away from it.
 pub fn folder_meant(folder: &str) -> Option<&'static str> {
     const SHORTEST: usize = 12;
+    if folder.len() + 1 < SHORTEST
+        || BY_PATH.contains_key(folder)
+        || folder.ends_with(|c: char| c.is_ascii_digit())
+    {
+        return None;
+    }
     let all = || {
         [FOLDERS, USUAL_FOLDERS]
             .into_iter()
             .chain(FAMILY_FOLDERS.map(|(_, folders)| folders))
-            .flat_map(str::split_whitespace)
+            .flat_map(str::split_ascii_whitespace)
     };
     let is_read = |known: &str| {
         [".d", "/system", "/ca-certificates", "/anchors", "/netplan"]
@@ -127,13 +152,11 @@ pub fn folder_meant(folder: &str) -> Option<&'static str> {
     };
     let is_near = |known: &&str| {
         known.len() >= SHORTEST
-            && is_read(known)
             && known.len().abs_diff(folder.len()) <= 1
+            && is_read(known)
             && strsim::osa_distance(known, folder) == 1
     };
-    all().find(is_near).filter(|_| {
-        !all().any(|known| known == folder) && !folder.ends_with(|c: char| c.is_ascii_digit())
-    })
+    all().find(is_near)
 }
 
 /// The folder where a file is read, if `path` has it one level too high.
@@ -191,11 +214,10 @@ pub fn lacks(image: &Image, program: &str) -> Option<&'static str> {
 }
 
 /// A payload that uses one family's folder is taken to be for that family.
-fn is_usual_folder(path: &str, images: &[&Image]) -> bool {
-    let has_it = |(family, folders): &(&str, &str)| {
-        has_word(folders, path) && images.iter().any(|image| has_word(family, image.name))
-    };
-    has_word(USUAL_FOLDERS, path) || FAMILY_FOLDERS.iter().any(has_it)
+fn listed(path: &str, images: &[&Image]) -> Option<Shipped> {
+    let &(shipped, family) = BY_PATH.get(path)?;
+    let has_it = |family| images.iter().any(|image| has_word(family, image.name));
+    family.is_none_or(has_it).then_some(shipped)
 }
 
 /// Whether the repositories of one of these images are known to have a package. Each paragraph starts with the images' names.

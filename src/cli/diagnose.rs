@@ -54,12 +54,12 @@ pub fn run(args: &Args) -> Result<Outcome> {
         secrets: Secrets::shown_if(args.show_secrets),
     };
     let diagnosis = io::print_messages(diagnose::diagnose(&request, &LocalFiles)?);
-    io::print(&match args.format {
-        Format::Human => render::diagnosis::human(&diagnosis),
-        Format::Json => render::diagnosis::json(&diagnosis),
-        Format::Github => render::diagnosis::github(&diagnosis),
-        Format::Gitlab => render::gitlab::report(&diagnosis.findings),
-        Format::Sarif => render::diagnosis::sarif(&diagnosis),
-    })?;
+    match args.format {
+        Format::Human => io::print(&render::diagnosis::human(&diagnosis)),
+        Format::Json => io::print(&render::diagnosis::json(&diagnosis)),
+        Format::Github => io::print(&render::diagnosis::github(&diagnosis)),
+        Format::Gitlab => io::print_json(&render::gitlab::report(&diagnosis.findings)),
+        Format::Sarif => io::print_json(&render::diagnosis::sarif(&diagnosis)),
+    }?;
     Ok(Outcome::problem_if(!diagnosis.is_clean()))
 }

@@ -56,7 +56,9 @@ struct Cli {
     color: ColorChoice,
 }
 
+// Only the subcommand that is run gets its options built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Check fragments and pack them into one payload that fits
     #[command(after_long_help = examples!(

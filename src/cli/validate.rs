@@ -150,7 +150,7 @@ fn write_baseline(args: &Args, request: &Request, path: &Path) -> Result<Outcome
         path.display()
     );
     if let Some(format) = args.format.filter(|&format| format != Format::Human) {
-        io::print(&rendered(args, format, &validation))?;
+        print(args, format, &validation)?;
     }
     refuse_unless_whole(&mut validation).context("no baseline was written")?;
     let Recording { json, kept } = validation.record(earlier, &LocalFiles)?;
@@ -169,19 +169,19 @@ fn write_baseline(args: &Args, request: &Request, path: &Path) -> Result<Outcome
 
 fn report(args: &Args, mut validation: Validation) -> Result<Outcome> {
     let format = args.format.unwrap_or(stored_format(&validation)?);
-    io::print(&rendered(args, format, &validation))?;
+    print(args, format, &validation)?;
     refuse_unless_whole(&mut validation)?;
     Ok(Outcome::problem_if(validation.fails && !args.list))
 }
 
-fn rendered(args: &Args, format: Format, validation: &Validation) -> String {
+fn print(args: &Args, format: Format, validation: &Validation) -> Result<()> {
     match format {
-        _ if args.list => render::validation::sites(validation),
-        Format::Human => render::validation::human(validation, args.fix_offer()),
-        Format::Json => render::validation::json(validation),
-        Format::Github => render::validation::github(validation),
-        Format::Gitlab => render::gitlab::report(&validation.findings),
-        Format::Sarif => render::validation::sarif(validation),
+        _ if args.list => io::print(&render::validation::sites(validation)),
+        Format::Human => io::print(&render::validation::human(validation, args.fix_offer())),
+        Format::Json => io::print_json(&render::validation::json(validation)),
+        Format::Github => io::print(&render::validation::github(validation)),
+        Format::Gitlab => io::print_json(&render::gitlab::report(&validation.findings)),
+        Format::Sarif => io::print_json(&render::validation::sarif(validation)),
     }
 }
 

@@ -50,8 +50,18 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let fold = |text: &str| text.to_lowercase().replace(['-', '_', ' '], "");
     let word = fold(word);
     let allowed = (word.len() / 3).clamp(1, 3);
+    // Each letter that only one of two words has takes an edit, which rules most candidates out cheaply.
+    let letters = |text: &str| {
+        let alphabetic = text.bytes().filter(u8::is_ascii_alphabetic);
+        alphabetic.fold(0u32, |set, letter| set | 1 << (letter % 32))
+    };
+    let own = letters(&word);
+    let may_be_near = |other: u32| {
+        (own & !other).count_ones().max((other & !own).count_ones()) as usize <= allowed
+    };
     candidates
         .into_iter()
+        .filter(|candidate| may_be_near(letters(candidate)))
         .map(|candidate| (fold(candidate), candidate))
         .filter(|(folded, _)| folded.len().abs_diff(word.len()) <= allowed)
         .map(|(folded, candidate)| (strsim::osa_distance(&word, &folded), candidate))

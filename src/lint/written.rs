@@ -94,6 +94,9 @@ impl Written<'_> {
 
     /// The unit that this file is, or that it is a drop-in of.
     pub fn unit(&self) -> Option<UnitName<'_>> {
+        if !self.path.contains("/systemd") {
+            return None;
+        }
         let (folder, file) = self.path.rsplit_once('/')?;
         let (folder, name, is_drop_in) = match folder
             .strip_suffix(".d")

@@ -13,6 +13,9 @@ pub fn rows(table: &'static str) -> impl Iterator<Item = (&'static str, &'static
 
 /// The kind of the first row that has this name, in a table without comments.
 pub fn kind_of(table: &'static str, name: &str) -> Option<&'static str> {
+    if !table.contains(name) {
+        return None;
+    }
     text::word_positions(table, name).find_map(|at| {
         let row = table[..at].rsplit('\n').next()?;
         Some(row.split_once(' ')?.0)

@@ -148,7 +148,8 @@ pub struct Schema {
     types: Option<Types>,
     #[serde(rename = "enum")]
     pub values: Vec<Json>,
-    pub properties: BTreeMap<String, Schema>,
+    /// Boxed, since a map's node has room for eleven values however few there are.
+    pub properties: BTreeMap<String, Box<Schema>>,
     pub additional_properties: Option<Others>,
     pub property_names: Option<Box<Schema>>,
     pub required: Vec<String>,

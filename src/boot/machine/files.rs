@@ -141,13 +141,12 @@ impl<'a> Moment<'a> {
     pub fn node(self, path: &str) -> Node {
         let over = self.machine.clouds.over(places(path), self.now);
         let stored = self.machine.files.before(path, self.now);
-        let shipped = (stored.is_none() || path.len() < 24).then(|| stock::at(path, self.images()));
         let mut node = match stored {
             Some(node) => self.under(node, &over),
-            None => self.unnamed(path, shipped.unwrap_or(Shipped::Unknown), &over),
+            None => self.unnamed(path, &over),
         };
         // No program takes the system's own folders away.
-        if shipped == Some(Shipped::Folder) && node.exists.value == Some(true) {
+        if node.exists.value == Some(true) && stock::is_on_every_image(path) {
             node.exists.doubts = Default::default();
             node.kind.doubts = Default::default();
         }
@@ -198,7 +197,7 @@ impl<'a> Moment<'a> {
     }
 
     /// No step names it, so the folders above it decide, or else the image.
-    fn unnamed(self, path: &str, shipped: Shipped, over: &Overhead) -> Node {
+    fn unnamed(self, path: &str, over: &Overhead) -> Node {
         for folder in places(path).skip(1) {
             let Some(above) = self.machine.files.before(folder, self.now) else {
                 continue;
@@ -245,7 +244,7 @@ impl<'a> Moment<'a> {
             mode: Known::on_usual_images(Mode::partly(0, 0o7002)),
             ..Node::default()
         };
-        let exists = match shipped {
+        let exists = match stock::at(path, self.images()) {
             Shipped::Folder => {
                 let node = Node {
                     exists: Known::of_image(Some(true)),

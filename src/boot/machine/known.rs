@@ -122,7 +122,11 @@ impl<T> Histories<T> {
 
     pub fn put(&mut self, name: &str, step: &Step, version: T) {
         match self.0.get_mut(name) {
-            Some(versions) => versions.push((step.number, version)),
+            Some(versions) => {
+                // Nobody can ask for a moment within a step.
+                versions.pop_if(|(last, _)| *last == step.number);
+                versions.push((step.number, version));
+            }
             None => drop(self.0.insert(name.into(), vec![(step.number, version)])),
         }
     }

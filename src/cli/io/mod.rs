@@ -11,6 +11,6 @@ pub use files::LocalFiles;
 pub use output::{refuse_unless_empty, write, write_folder, write_shared};
 pub use replace::replace;
 pub use streams::{
-    print, print_messages, set_colour, stdin_is_terminal, stdout_is_terminal, tell, tell_error,
-    tell_messages, tell_notes,
+    print, print_json, print_messages, set_colour, stdin_is_terminal, stdout_is_terminal, tell,
+    tell_error, tell_messages, tell_notes,
 };

@@ -21,6 +21,6 @@ pub fn github(diagnosis: &Diagnosis) -> String {
     diagnosis.findings.iter().map(github::annotation).collect()
 }
 
-pub fn sarif(diagnosis: &Diagnosis) -> String {
-    sarif::log(&diagnosis.findings, &[])
+pub fn sarif(diagnosis: &Diagnosis) -> impl serde::Serialize {
+    sarif::log(&diagnosis.findings, Vec::new())
 }

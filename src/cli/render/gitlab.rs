@@ -1,17 +1,14 @@
 //! GitLab's Code Quality report.
 
+use serde::Serialize;
 use serde_json::{Value as Json, json};
 
+use super::Entries;
 use crate::diagnostic::Severity;
 use crate::ops::finding::Finding;
 
-pub fn report(findings: &[Finding]) -> String {
-    let lines = Vec::from_iter(
-        findings
-            .iter()
-            .map(|finding| format!("\n  {}", entry(finding))),
-    );
-    format!("[{}\n]\n", lines.join(","))
+pub fn report(findings: &[Finding]) -> impl Serialize {
+    Entries(findings, entry)
 }
 
 fn entry(finding: &Finding) -> Json {

@@ -20,8 +20,10 @@ pub mod validation;
 
 use anstream::adapter::strip_str;
 use anstyle::{AnsiColor, Style};
+use serde::Serialize;
 
 use crate::diagnostic::wording::printable;
+use crate::ops::finding::Finding;
 
 /// The `version` of every JSON report.
 const JSON_VERSION: u32 = 1;
@@ -46,6 +48,15 @@ pub fn without_colour(text: &str) -> String {
 fn shown(text: &str) -> String {
     let cut = text.floor_char_boundary(240);
     printable(&text[..cut]) + if cut < text.len() { "…" } else { "" }
+}
+
+/// A list of JSON in which each finding's entry is built only while it is written, since there may be very many.
+struct Entries<'a, F>(&'a [Finding], F);
+
+impl<F: Fn(&Finding) -> serde_json::Value> Serialize for Entries<'_, F> {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(self.0.iter().map(&self.1))
+    }
 }
 
 /// `members` after the version, as indented JSON.

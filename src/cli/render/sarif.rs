@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
+use super::Entries;
 use crate::diagnostic::Rule;
 use crate::diagnostic::explanation::Explanation;
 use crate::diagnostic::rules;
@@ -60,7 +61,7 @@ fn proposal(fix: &Fix, help: &str) -> Json {
 }
 
 /// A log without results closes every open alert, so one of a run that failed says so.
-pub fn log(findings: &[Finding], failures: &[String]) -> String {
+pub fn log(findings: &[Finding], failures: Vec<String>) -> impl Serialize {
     let used: Vec<_> = rules::ALL
         .iter()
         .filter(|rule| findings.iter().any(|finding| finding.rule == rule.id))
@@ -89,50 +90,30 @@ pub fn log(findings: &[Finding], failures: &[String]) -> String {
         tool: json!({"driver": driver}),
         invocations: [invocation],
         column_kind: "unicodeCodePoints",
-        results: Results {
-            findings,
-            used: &used,
-        },
+        results: Entries(findings, move |finding: &Finding| result(finding, &used)),
     };
-    let log = Log {
+    Log {
         schema: "https://json.schemastore.org/sarif-2.1.0.json",
         version: "2.1.0",
         runs: [run],
-    };
-    serde_json::to_string_pretty(&log).expect("all keys are strings") + "\n"
+    }
 }
 
 #[derive(Serialize)]
-struct Log<'a> {
+struct Log<Results> {
     #[serde(rename = "$schema")]
     schema: &'static str,
     version: &'static str,
-    runs: [Run<'a>; 1],
+    runs: [Run<Results>; 1],
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Run<'a> {
+struct Run<Results> {
     tool: Json,
     invocations: [Json; 1],
     column_kind: &'static str,
-    results: Results<'a>,
-}
-
-/// Each is built only while it is written, since there may be very many.
-struct Results<'a> {
-    findings: &'a [Finding],
-    used: &'a [&'a &'static Rule],
-}
-
-impl Serialize for Results<'_> {
-    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.collect_seq(
-            self.findings
-                .iter()
-                .map(|finding| result(finding, self.used)),
-        )
-    }
+    results: Results,
 }
 
 fn result(finding: &Finding, used: &[&&Rule]) -> Json {

@@ -1,9 +1,10 @@
 //! The report of `validate`, in each of its formats.
 
-use serde_json::json;
+use serde::Serialize;
 
-use super::{github, human, json_report, sarif};
-use crate::ops::validate::{SiteSummary, Validation};
+use super::{JSON_VERSION, github, human, sarif};
+use crate::ops::finding::Finding;
+use crate::ops::validate::{CheckedFile, SiteSummary, Validation};
 
 pub fn human(validation: &Validation, offer: human::FixOffer) -> String {
     if validation.files.is_empty() {
@@ -12,21 +13,32 @@ pub fn human(validation: &Validation, offer: human::FixOffer) -> String {
     human::list(&validation.findings) + &human::summary(validation, offer)
 }
 
-pub fn json(validation: &Validation) -> String {
-    json_report(json!({
-        "files": validation.files,
-        "skipped": validation.skipped,
-        "baselined": validation.baselined,
-        "sites": validation.sites,
-        "diagnostics": validation.findings,
-    }))
+#[derive(Serialize)]
+struct JsonReport<'a> {
+    version: u32,
+    files: &'a [CheckedFile],
+    skipped: usize,
+    baselined: usize,
+    sites: &'a [SiteSummary],
+    diagnostics: &'a [Finding],
+}
+
+pub fn json(validation: &Validation) -> impl Serialize {
+    JsonReport {
+        version: JSON_VERSION,
+        files: &validation.files,
+        skipped: validation.skipped,
+        baselined: validation.baselined,
+        sites: &validation.sites,
+        diagnostics: &validation.findings,
+    }
 }
 
 pub fn github(validation: &Validation) -> String {
     validation.findings.iter().map(github::annotation).collect()
 }
 
-pub fn sarif(validation: &Validation) -> String {
+pub fn sarif(validation: &Validation) -> impl Serialize {
     let mut failures: Vec<String> = validation
         .unreadable
         .iter()
@@ -35,7 +47,7 @@ pub fn sarif(validation: &Validation) -> String {
     if validation.files.is_empty() {
         failures.push("no user-data was checked".into());
     }
-    sarif::log(&validation.findings, &failures)
+    sarif::log(&validation.findings, failures)
 }
 
 /// Each piece of user-data on a line.

@@ -162,7 +162,11 @@ fn starts_string(before: &[u8], after: &[u8]) -> bool {
 
 /// `is_written` gets the text before and after a header, on its line.
 fn unread_headers(source: &Src, is_written: fn(&[u8], &[u8]) -> bool) -> Vec<Site> {
+    const STARTS: [&str; 3] = [HEADER, "<powershell>", "#!/bin/bash"];
     let site = |(start, line): (usize, &str)| {
+        if !STARTS.iter().any(|header| line.contains(header)) {
+            return None;
+        }
         let (before, after) = line
             .split_once(HEADER)
             .or(line.split_once("<powershell>"))

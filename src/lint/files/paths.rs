@@ -180,6 +180,7 @@ pub fn existing_files(boot: &Boot, report: &mut Report) {
         let Some(image) = boot
             .images
             .iter()
+            .filter(|image| image.files.has(path.as_str()) || image.links.has(path.as_str()))
             .find(|image| guest.on(image).has_shipped_file(path) == Answer::Yes)
         else {
             continue;

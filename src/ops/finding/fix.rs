@@ -31,8 +31,8 @@ pub struct Edit {
 impl Fix {
     /// `None` where an edit has no place in the file, as inside base64.
     pub fn of(fix: &diagnostic::Fix) -> Option<Self> {
-        let mut edits = Vec::new();
         let in_input = fix.edits_in_input()?;
+        let mut edits = Vec::with_capacity(in_input.len());
         let source = &in_input.first()?.span.source;
         // Terraform's JSON syntax is for programs such as CDK to write.
         if is_generated(source.bytes()) || source.file().ends_with(".tf.json") {

@@ -112,7 +112,7 @@ pub fn findings(
     let mut excerpts = excerpts(report, roots, secrets);
     let documents = Documents::of(roots);
     let mut seen_by_severity = [0; 3];
-    let mut findings = Vec::new();
+    let mut findings = Vec::with_capacity(report.diagnostics().len());
     for found in report.diagnostics() {
         let mut finding = convert(found, &documents, &mut excerpts);
         finding.anchor = fingerprint::anchor(found, masked.as_mut().unwrap_or(&mut excerpts));

@@ -10,6 +10,9 @@ pub struct Globs(Gitignore);
 
 impl Globs {
     pub fn new(patterns: &[String]) -> Result<Self, String> {
+        if patterns.is_empty() {
+            return Ok(Self(Gitignore::empty()));
+        }
         let mut builder = GitignoreBuilder::new("");
         builder.allow_unclosed_class(false);
         for pattern in patterns {

@@ -89,7 +89,7 @@ impl Subject {
 pub struct Validation {
     /// Every file that was named or found.
     pub jobs: Vec<Job>,
-    /// The jobs that gave a result, by their place in `jobs`, each with the files that its user-data is written in.
+    /// For fixing: the jobs that gave a result, by their place in `jobs`, each with the files that its user-data is written in.
     pub files_by_job: Vec<(usize, Vec<PathBuf>)>,
     pub boot_facts: Vec<BootFact>,
     pub secret_lines: Vec<(String, usize)>,

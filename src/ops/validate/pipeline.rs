@@ -40,7 +40,7 @@ enum Discovered {
 }
 
 enum Outcome {
-    Checked(Checked),
+    Checked(Box<Checked>),
     Later,
     /// It is not user-data.
     Skipped,
@@ -58,6 +58,12 @@ struct Checked {
     boot_facts: Vec<BootFact>,
     secret_lines: Vec<(String, usize)>,
     settings: Arc<ResolvedSettings>,
+}
+
+impl From<Checked> for Outcome {
+    fn from(checked: Checked) -> Self {
+        Self::Checked(Box::new(checked))
+    }
 }
 
 impl Checked {
@@ -140,8 +146,10 @@ pub fn run(request: &Request, jobs: Vec<Job>, files: &dyn Files) -> Validation {
     for (index, outcome) in outcomes.into_iter().enumerate() {
         match outcome {
             Ok(Outcome::Checked(checked)) => {
-                validation.files_by_job.push((index, checked.paths()));
-                validation.add(checked, &mut found);
+                if !matches!(request.records, Records::Nothing) {
+                    validation.files_by_job.push((index, checked.paths()));
+                }
+                validation.add(*checked, &mut found);
             }
             Ok(Outcome::Skipped) => validation.skipped += 1,
             Ok(Outcome::Later | Outcome::Elsewhere) => {}
@@ -170,10 +178,10 @@ fn hosts(
             Discovered::Host(file) => host(request, job, file),
             Discovered::Payload(source) => {
                 let layer = parse(request, job, &source, files);
-                Outcome::Checked(alone(request, &layer, Evidence::Sent, &job.settings))
+                Outcome::from(alone(request, &layer, Evidence::Sent, &job.settings))
             }
             Discovered::Butane(merged) if !merged.is_empty() => {
-                Outcome::Checked(family(request, job, &merged, files)?)
+                Outcome::from(family(request, job, &merged, files)?)
             }
             Discovered::Butane(_) | Discovered::Later => Outcome::Later,
         })
@@ -240,7 +248,7 @@ fn host(request: &Request, job: &Job, mut file: HostFile) -> Outcome {
     let holder = Layer::holding(&file.source, found.layers, take(&mut file.sensitive));
     let mut checked = conclude(request, &[&holder], &found.report, &job.settings);
     sites::name_resources(&file, &found.report, &mut checked.findings);
-    Outcome::Checked(Checked {
+    Outcome::from(Checked {
         files: vec![CheckedFile {
             file: file.source.file().into(),
             kind: match file.host {
@@ -258,7 +266,7 @@ fn host(request: &Request, job: &Job, mut file: HostFile) -> Outcome {
 fn met(request: &Request, job: &Job, files: &dyn Files) -> Result<Outcome> {
     match job.met {
         FoundBy::InManifest => return Ok(Outcome::Elsewhere),
-        FoundBy::AsManifest => return manifest(request, job, files).map(Outcome::Checked),
+        FoundBy::AsManifest => return manifest(request, job, files).map(Outcome::from),
         FoundBy::ByName | FoundBy::InFolder => {}
     }
     let name = Name::of(&job.path);
@@ -286,7 +294,7 @@ fn met(request: &Request, job: &Job, files: &dyn Files) -> Result<Outcome> {
     if let Some(reason) = reason {
         let mut site = SiteSummary::of_file(&layer, Basis::Guessed, Guests::default());
         (site.checked, site.reason) = (false, Some(reason));
-        return Ok(Outcome::Checked(Checked {
+        return Ok(Outcome::from(Checked {
             sites: vec![site],
             ..conclude(
                 request,
@@ -304,7 +312,7 @@ fn met(request: &Request, job: &Job, files: &dyn Files) -> Result<Outcome> {
     } else {
         name.evidence()
     };
-    Ok(Outcome::Checked(alone(
+    Ok(Outcome::from(alone(
         request,
         &layer,
         evidence,

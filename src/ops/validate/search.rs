@@ -23,7 +23,7 @@ pub struct Job {
     pub path: PathBuf,
     pub met: FoundBy,
     /// The folder that it was found in.
-    pub root: Option<PathBuf>,
+    pub root: Option<Arc<Path>>,
     pub settings: Arc<ResolvedSettings>,
 }
 
@@ -68,6 +68,7 @@ pub fn jobs(
             });
             continue;
         }
+        let shared_root = Arc::<Path>::from(root.as_path());
         for path in files
             .search(root)
             .with_context(|| format!("reading {}", root.display()))?
@@ -90,7 +91,7 @@ pub fn jobs(
                     settings: defaults.for_file(&path, messages)?,
                     path,
                     met: FoundBy::InFolder,
-                    root: Some(root.clone()),
+                    root: Some(shared_root.clone()),
                 });
             }
         }
@@ -144,7 +145,7 @@ pub fn around(
             settings: defaults.for_file(&path, messages)?,
             path,
             met: FoundBy::InFolder,
-            root: Some(root.to_owned()),
+            root: Some(root.into()),
         })
     };
     hosts.chain([path.to_owned()]).map(job).collect()

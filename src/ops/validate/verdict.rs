@@ -1,6 +1,6 @@
 //! From the findings of all the files to those of the report: repeats go, and so does what a baseline records.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::Validation;
 use crate::diagnostic::wording::count;
 use crate::ops::baseline::{Baseline, Key};
-use crate::ops::finding::{Finding, Related, add_fingerprints};
+use crate::ops::finding::{Finding, Place, Related, add_fingerprints};
 use crate::ops::input::ResolvedSettings;
 use crate::source::{Files, Repositories};
 
@@ -19,6 +19,12 @@ const MOST_TWINS: usize = 10;
 pub struct Found {
     pub finding: Finding,
     pub settings: Arc<ResolvedSettings>,
+}
+
+impl Found {
+    fn fails(&self) -> bool {
+        self.finding.severity >= self.settings.fails_from
+    }
 }
 
 /// What the findings have used up of one baseline.
@@ -53,14 +59,11 @@ impl Validation {
                 name_twins(index, twins, &mut found);
             }
         }
-        for (Found { finding, settings }, is_recorded) in found.into_iter().zip(is_recorded) {
-            if is_recorded {
-                self.baselined += 1;
-                continue;
-            }
-            self.fails |= finding.severity >= settings.fails_from;
-            self.findings.push(finding);
-        }
+        self.baselined = is_recorded.iter().filter(|&&is_it| is_it).count();
+        let mut is_recorded = is_recorded.into_iter();
+        found.retain(|_| is_recorded.next() == Some(false));
+        self.fails = found.iter().any(Found::fails);
+        self.findings = found.into_iter().map(|one| one.finding).collect();
     }
 
     pub fn use_of(&mut self, baseline: &Arc<Baseline>) -> &mut BaselineUse {
@@ -93,33 +96,20 @@ impl Validation {
 
 /// Several hosts may use one file. The gravest finding stands for the others.
 fn remove_repeats(found: &mut Vec<Found>) {
-    let weight = |one: &Found| {
-        let severity = one.finding.severity;
-        (severity >= one.settings.fails_from, severity)
-    };
-    let mut kept = IndexMap::<_, Found>::new();
-    for one in found.drain(..) {
-        let Finding {
-            rule,
-            place,
-            message,
-            ..
-        } = &one.finding;
-        let key = (
-            *rule,
-            place.file.clone(),
-            place.line,
-            place.column,
-            message.clone(),
-        );
-        if kept
-            .get(&key)
-            .is_none_or(|known| weight(known) < weight(&one))
-        {
-            kept.insert(key, one);
+    let weight = |index: usize| (found[index].fails(), found[index].finding.severity);
+    let mut gravest = HashMap::new();
+    for (index, Found { finding, .. }) in found.iter().enumerate() {
+        let Place {
+            file, line, column, ..
+        } = &finding.place;
+        let key = (finding.rule, file, line, column, &finding.message);
+        let known = gravest.entry(key).or_insert(index);
+        if weight(*known) < weight(index) {
+            *known = index;
         }
     }
-    found.extend(kept.into_values());
+    let (kept, mut indexes) = (HashSet::<usize>::from_iter(gravest.into_values()), 0..);
+    found.retain(|_| indexes.next().is_some_and(|index| kept.contains(&index)));
 }
 
 /// A baseline has no line numbers, so it cannot tell which of several equal lines was added.

@@ -28,13 +28,13 @@ pub fn word_positions<'a>(list: &'a str, word: &'a str) -> impl Iterator<Item = 
                 .get(start + word.len())
                 .is_none_or(u8::is_ascii_whitespace)
     };
-    memchr::memmem::find_iter(bytes, word)
-        .take_while(move |_| is_word)
-        .filter(is_alone)
+    let starts = list.match_indices(word).map(|(start, _)| start);
+    starts.take_while(move |_| is_word).filter(is_alone)
 }
 
 pub fn has_word(list: &str, word: &str) -> bool {
-    word_positions(list, word).next().is_some()
+    // Most words are not there, and `contains` tells that without setting up a search.
+    list.contains(word) && word_positions(list, word).next().is_some()
 }
 
 pub fn starts_with_ignoring_case(bytes: &[u8], prefix: &str) -> bool {

@@ -277,7 +277,11 @@ impl Node {
 
     /// Follows dotted keys, such as `storage.files`.
     pub fn at(&self, path: &str) -> Option<&Node> {
-        path.split('.').try_fold(self, Node::get)
+        // Paths are short and looked up very often, and `split` first sets up a search.
+        match path.bytes().position(|byte| byte == b'.') {
+            Some(dot) => self.get(&path[..dot])?.at(&path[dot + 1..]),
+            None => self.get(path),
+        }
     }
 
     pub fn at_mut(&mut self, path: &str) -> Option<&mut Node> {

@@ -29,9 +29,9 @@ pub fn crypt_hash(text: &[u8], at: usize) -> Option<Range<usize>> {
 }
 
 pub fn token(text: &[u8], at: usize) -> Option<Range<usize>> {
-    let (prefix, least) = TOKENS
-        .iter()
-        .find(|(prefix, _)| text[at..].starts_with(prefix.as_bytes()))?;
+    let (prefix, least) = TOKENS.iter().find(|(prefix, _)| {
+        prefix.as_bytes().first() == text.get(at) && text[at..].starts_with(prefix.as_bytes())
+    })?;
     let rest = run(text, at + prefix.len(), is_word);
     let is_aws = *least == 16;
     let fits = if is_aws {

@@ -99,8 +99,29 @@ fn ends_with(text: &[u8], name: &str) -> bool {
     text.len() >= name.len() && text.iter().rev().zip(name.bytes().rev()).all(same)
 }
 
+/// For each last letter of a telling name, the letters that may stand before it, as bits. Few names pass this sieve.
+static LAST_TWO: [u32; 32] = {
+    let lists: [&[&str]; 3] = [&HIDDEN_NAMES, &PASSWORD_NAMES, &CREDENTIAL_NAMES];
+    let (mut sieve, mut list) = ([0; 32], 0);
+    while list < lists.len() {
+        let mut names = lists[list];
+        while let [name, others @ ..] = names {
+            if let [.., before, last] = name.as_bytes() {
+                sieve[*last as usize % 32] |= 1 << (*before % 32);
+            }
+            names = others;
+        }
+        list += 1;
+    }
+    sieve
+};
+
 /// What a key or variable whose name ends `text` holds.
 pub fn kind_of_name(text: &[u8]) -> Option<Kind> {
+    let [before, last] = text.last_chunk()?;
+    if LAST_TWO[usize::from(last % 32)] & 1 << (before % 32) == 0 {
+        return None;
+    }
     let is_among = |names: &[&str]| names.iter().any(|name| ends_with(text, name));
     if is_among(&SWITCHES) {
         return None;
@@ -128,12 +149,11 @@ pub fn may_name_a_secret(name: &[u8]) -> bool {
     {
         return false;
     }
-    let words = format!(
-        "_{}_",
-        String::from_utf8_lossy(name)
-            .to_lowercase()
-            .replace(['-', '.'], "_")
-    );
+    let plain = |&byte: &u8| match byte {
+        b'-' | b'.' => '_',
+        _ => char::from(byte.to_ascii_lowercase()),
+    };
+    let words = String::from_iter(b"_".iter().chain(name).chain(b"_").map(plain));
     TELLING_WORDS.iter().any(|word| words.contains(word))
 }
 

@@ -9,6 +9,16 @@ use crate::syntax::codec::{base64, text};
 
 const LEAST_BASE64: usize = 24;
 
+/// The first bytes of all that `Scan::starting_at` looks for.
+static MAY_START: [bool; 256] = {
+    let (mut table, mut bytes) = ([false; 256], b":=%-|<_$Agxdt".as_slice());
+    while let [byte, others @ ..] = bytes {
+        table[*byte as usize] = true;
+        bytes = others;
+    }
+    table
+};
+
 pub struct Found {
     pub range: Range<usize>,
     pub kind: Kind,
@@ -83,7 +93,11 @@ impl<'a> Scan<'a> {
             },
         };
         let mut at = 0;
-        while at < text.len() {
+        while let Some(skipped) = text[at.min(text.len())..]
+            .iter()
+            .position(|&byte| MAY_START[usize::from(byte)])
+        {
+            at += skipped;
             let found = scan.starting_at(at);
             at = found
                 .as_ref()
@@ -106,7 +120,7 @@ impl<'a> Scan<'a> {
             [b':', b'/', b'/', ..] => self.in_url(at + 3),
             [b':' | b'=', ..] => self.after_name(at, at + 1),
             [b'%', b'3', b'A' | b'D' | b'a' | b'd', ..] => self.after_name(at, at + 3),
-            rest if rest.starts_with(b"-----BEGIN ") => {
+            rest @ [b'-', ..] if rest.starts_with(b"-----BEGIN ") => {
                 Some(by_form(forms::private_key(text, at)?, Kind::PrivateKey))
             }
             [b'-', ..] if at == 0 || !is_word(text[at - 1]) => self.after_option(at),
@@ -116,8 +130,9 @@ impl<'a> Scan<'a> {
                 None
             }
             // `aws configure set aws_secret_access_key VALUE`.
-            rest if rest.starts_with(b"_secret_access_key ")
-                && !matches!(rest.get(19), Some(b'=' | b':')) =>
+            rest @ [b'_', ..]
+                if rest.starts_with(b"_secret_access_key ")
+                    && !matches!(rest.get(19), Some(b'=' | b':')) =>
             {
                 self.value(at + 19, Kind::Credential, Reach::Word)
             }

@@ -111,7 +111,7 @@ fn scan_for(text: &str, sought: Sought) -> Vec<Marker> {
     let (mut markers, mut at) = (Vec::new(), 0);
     while let Some(next) = text.as_bytes()[at..]
         .iter()
-        .position(|byte| b"${_<".contains(byte))
+        .position(|byte| matches!(byte, b'$' | b'{' | b'_' | b'<'))
     {
         at += next;
         let marker = match sought {

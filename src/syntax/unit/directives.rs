@@ -29,9 +29,13 @@ const QUADLETS: [&str; 8] = [
 ];
 
 fn own_section(kind: &str, all: &[&'static str]) -> Option<&'static str> {
-    all.iter()
-        .copied()
-        .find(|section| section.to_lowercase() == kind)
+    let is_it = |section: &&str| {
+        section
+            .bytes()
+            .map(|byte| byte.to_ascii_lowercase())
+            .eq(kind.bytes())
+    };
+    all.iter().copied().find(is_it)
 }
 
 pub fn is_unit(kind: &str) -> bool {

@@ -42,6 +42,7 @@ impl<'a> Walk<'a> {
         let tags: Vec<&Schema> = forms
             .iter()
             .filter_map(|form| form.properties.get("type"))
+            .map(Box::as_ref)
             .collect();
         let Some(tag) = node.get("type") else {
             let has_only_own_keys = |form: &Schema| {

@@ -141,7 +141,7 @@ impl<'a> Walk<'a> {
         if entry.key.is_unknown() || is_unfilled_key || self.report.is_full() {
             return;
         }
-        let known = parent.properties.get(entry.name());
+        let known = parent.properties.get(entry.name()).map(Box::as_ref);
         let is_closed = matches!(parent.additional_properties, Some(Others::Allowed(false)))
             || self.path.is_empty();
         if self.path.is_empty() {
