@@ -15,7 +15,7 @@ from pathlib import Path
 import corpus
 import speed
 
-FILES = 20_000
+FILES = 100_000
 
 
 def write_tree() -> None:
@@ -36,12 +36,23 @@ def write_tree() -> None:
         path.write_bytes(source.read_bytes())
 
 
+def write_mistakes() -> None:
+    """Every file is user-data and has a finding, which is the most that a report must hold for so many files."""
+    for number in range(FILES):
+        path = Path(f"mistakes/{number // 100}/{number}.yaml")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"#cloud-config\nhostname: node-{number}\npackages: [nginx]\nruncmds: [date]\n")
+
+
 def main(userdata: str) -> None:
     write_tree()
+    write_mistakes()
     stack = corpus.ROOT / "samples/hosts/stack.yaml"
     cases = [
         ("a CloudFormation template", stack, "cfn-lint", f"cfn-lint {stack}"),
-        ("20,000 mixed files", Path("tree"), "grep -r", "grep -rc user_data tree"),
+        ("100,000 mixed files", "tree", "grep -r", "grep -rc user_data tree"),
+        ("100,000 cloud-configs, each with a finding", "mistakes", "grep -r", "grep -rc user_data mistakes"),
+        ("the same as JSON", "--format json mistakes", "grep -r", "grep -rc user_data mistakes"),
     ]
     print("| Job | Ours, ms | Ours, MB | Peer | Peer, ms |\n|---|--:|--:|---|--:|")
     for job, path, peer, peer_command in cases:

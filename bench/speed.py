@@ -15,15 +15,28 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 import corpus
 
 
-def milliseconds(command: str) -> float:
-    """The median wall time, without a shell."""
-    flags = ["-N", "-i", "--warmup=1", "--min-runs=7", "--export-json=times.json"]
+class Timing(NamedTuple):
+    """In milliseconds: the median wall time, and the mean time of the CPU in the program and in the kernel."""
+
+    wall: float
+    cpu: float
+
+
+def timing(command: str, runs: int | None = None) -> Timing:
+    """Without a shell. With no number of runs, there are at least seven, and more to fill three seconds."""
+    flags = ["-N", "-i", "--warmup=1", f"--runs={runs}" if runs else "--min-runs=7", "--export-json=times.json"]
     subprocess.run(["hyperfine", *flags, command], check=True, capture_output=True)
-    return float(json.loads(Path("times.json").read_text())["results"][0]["median"]) * 1000
+    (result,) = json.loads(Path("times.json").read_text())["results"]
+    return Timing(result["median"] * 1000, (result["user"] + result["system"]) * 1000)
+
+
+def milliseconds(command: str) -> float:
+    return timing(command).wall
 
 
 def megabytes(command: str) -> float:
@@ -40,9 +53,9 @@ def write_inputs() -> list[str]:
     """Write the inputs into the working folder, and give the scripts that add up to 50 KB."""
     typical = (corpus.ROOT / "samples/cloud-init/10-base.yaml").read_text()
     Path("typical.yaml").write_text(typical)
-    shutil.copy(corpus.ROOT / "samples/ignition/node.ign", "small.ign")
-    files = {f"{number:04}-file": f"name = worker-{number}\nport = {number}\n" for number in range(5000)}
-    Path("large.ign").write_text(json.dumps(json.loads(corpus.ignition(files, {})), indent=2))
+    for name, count in (("small.ign", 5), ("large.ign", 5000)):
+        files = {f"{number:04}-file": f"name = worker-{number}\nport = {number}\n" for number in range(count)}
+        Path(name).write_text(json.dumps(json.loads(corpus.ignition(files, {})), indent=2))
     for number in range(10_000):
         path = Path(f"tree/{number // 100}/{number}.yaml")
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -61,21 +74,23 @@ def main(userdata: str) -> None:
     make_mime = "make-mime " + " ".join(f"-a {name}:x-shellscript" for name in scripts)
     cases = [
         ("a typical cloud-config", "validate typical.yaml", "cloud-init schema", schema),
-        ("a small Ignition config", "validate small.ign", "ignition-validate", f"{validate} small.ign"),
+        ("an Ignition config of 5 files", "validate small.ign", "ignition-validate", f"{validate} small.ign"),
         ("an Ignition config of 5,000 files", "validate large.ign", "ignition-validate", f"{validate} large.ign"),
         ("50 KB of scripts", f"validate {' '.join(scripts)}", "shellcheck", f"shellcheck {' '.join(scripts)}"),
         ("`pack` of 50 KB", f"pack {' '.join(scripts)}", "make-mime", make_mime),
         ("`pack --gzip` of 50 KB", f"pack --gzip {' '.join(scripts)}", "make-mime", make_mime),
     ]
-    print("| Job | Ours, ms | Ours, MB | Peer | Peer, ms | Times faster |\n|---|--:|--:|---|--:|--:|")
+    print("| Job | Ours, ms | Ours, MB | Peer | Peer, ms | Times faster | By CPU time |")
+    print("|---|--:|--:|---|--:|--:|--:|")
     for job, arguments, peer, peer_command in cases:
         command = f"{userdata} {arguments}"
         for each in (command, peer_command):
             done = subprocess.run(shlex.split(each), check=False, capture_output=True)
             if done.returncode > (1 if peer == "shellcheck" else 0):
                 sys.exit(f"{each} failed: {done.stderr!r}")
-        ours, theirs = milliseconds(command), milliseconds(peer_command)
-        print(f"| {job} | {ours:.1f} | {megabytes(command):.0f} | `{peer}` | {theirs:.1f} | {theirs / ours:.1f} |")
+        ours, theirs = timing(command), timing(peer_command)
+        ratios = f"{theirs.wall / ours.wall:.1f} | {theirs.cpu / ours.cpu:.1f}"
+        print(f"| {job} | {ours.wall:.1f} | {megabytes(command):.0f} | `{peer}` | {theirs.wall:.1f} | {ratios} |")
     many = f"{userdata} validate tree"
     print(f"\n10,000 cloud-configs take {milliseconds(many):.0f} ms and {megabytes(many):.0f} MB.")
     print(f"Starting `true` takes {milliseconds('true'):.1f} ms.")
