@@ -107,7 +107,15 @@ fn errors_are_plain_text_that_names_the_place() {
 #[test]
 fn each_option_of_a_command_is_a_key_of_its_query() {
     // These say where and how output goes, which the result decides here.
-    let not_keys = ["output", "format", "files", "list", "breakdown", "color", "help"];
+    let not_keys = [
+        "output",
+        "format",
+        "files",
+        "list",
+        "breakdown",
+        "color",
+        "help",
+    ];
     // A query searches no folder, and has `vars` for all of `--var`.
     let not_keys = [&not_keys[..], &["include", "exclude", "var"]].concat();
     // A plan has no instance yet, and must not depend on which other programs are installed.

@@ -1,9 +1,11 @@
 //! `validate`: finds the user-data that a request names, and checks it.
 //!
-//! `search` lists the files, and `pipeline` takes them through the steps. `sites` has the steps for one host's sites, and
-//! `summary` says what is listed of each. `verdict` holds the findings against a baseline, and `recording` makes one.
+//! `search` lists the files, and `pipeline` takes them through the steps. `checking` has those for a payload, and `sites`
+//! those for a host. `summary` says what is listed of each. `verdict` holds the findings against a baseline, and
+//! `recording` makes one.
 
 mod boot_facts;
+mod checking;
 mod local_files;
 mod parallel;
 mod pipeline;

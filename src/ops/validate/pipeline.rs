@@ -3,31 +3,30 @@
 //! Hosts go first, a folder at a time. What no host has brought in is then looked at by itself.
 
 use std::collections::HashSet;
-use std::mem::take;
+use std::mem::{replace, take};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use super::checking::{Checked, alone, conclude, options, together};
 use super::reading::{parse, parse_options, read_if_worthwhile};
 use super::search::{FoundBy, Job};
 use super::summary::SiteSummary;
-use super::verdict::Found;
-use super::{
-    BootFact, CheckedFile, Records, Request, Subject, Validation, boot_facts, local_files,
-    parallel, sites,
-};
+use super::{CheckedFile, Records, Request, Subject, Validation, local_files, parallel, sites};
 use crate::boot::Guests;
-use crate::diagnostic::Report;
 use crate::discover::evidence::{self, Name};
 use crate::discover::{self, Basis, Cache, Evidence, Host, HostFile, Location, foreign};
 use crate::lint;
-use crate::ops::finding::{self, Finding, Messages};
+use crate::ops::finding::Messages;
 use crate::ops::input::{self, Fragment, Fragments, Overlay, ParseOptions, ResolvedSettings};
 use crate::ops::pack;
 use crate::payload::{Kind, Layer, Strategy};
 use crate::source::{Files, Source, Src};
 use crate::syntax::template::{self};
+
+/// The results of this many files are gathered at a time, so that those of a large repository are never held twice.
+const WAVE: usize = 8192;
 
 enum Discovered {
     Host(HostFile),
@@ -48,54 +47,9 @@ enum Outcome {
     Elsewhere,
 }
 
-/// What one run of the checks gave.
-struct Checked {
-    files: Vec<CheckedFile>,
-    sites: Vec<SiteSummary>,
-    /// The files that a host brought in.
-    opened: Vec<PathBuf>,
-    findings: Vec<Finding>,
-    boot_facts: Vec<BootFact>,
-    secret_lines: Vec<(String, usize)>,
-    settings: Arc<ResolvedSettings>,
-}
-
 impl From<Checked> for Outcome {
     fn from(checked: Checked) -> Self {
         Self::Checked(Box::new(checked))
-    }
-}
-
-impl Checked {
-    fn paths(&self) -> Vec<PathBuf> {
-        let fixes = self
-            .findings
-            .iter()
-            .filter_map(|found| Some(&found.fix.as_ref()?.file));
-        let names: HashSet<&String> = self
-            .files
-            .iter()
-            .map(|one| &one.file)
-            .chain(fixes)
-            .collect();
-        names
-            .into_iter()
-            .map(PathBuf::from)
-            .chain(self.opened.clone())
-            .collect()
-    }
-}
-
-impl Validation {
-    fn add(&mut self, checked: Checked, found: &mut Vec<Found>) {
-        self.files.extend(checked.files);
-        self.sites.extend(checked.sites);
-        self.boot_facts.extend(checked.boot_facts);
-        self.secret_lines.extend(checked.secret_lines);
-        found.extend(checked.findings.into_iter().map(|finding| Found {
-            finding,
-            settings: checked.settings.clone(),
-        }));
     }
 }
 
@@ -118,46 +72,56 @@ pub fn run(request: &Request, jobs: Vec<Job>, files: &dyn Files) -> Validation {
                 .resolve(&job.path)
                 .is_ok_and(|path| opened.contains(&path))
     };
-    let mut left = Vec::new();
-    for (index, outcome) in outcomes.iter_mut().enumerate() {
+    for (job, outcome) in jobs.iter().zip(&mut outcomes) {
         match outcome {
             Ok(Outcome::Checked(host))
-                if !host.opened.is_empty() && !Name::of(&jobs[index].path).is_butanes() => {}
-            Ok(_) if is_brought_in(&jobs[index]) => *outcome = Ok(Outcome::Elsewhere),
-            Ok(Outcome::Later) => left.push(index),
+                if !host.opened.is_empty() && !Name::of(&job.path).is_butanes() => {}
+            Ok(_) if is_brought_in(job) => *outcome = Ok(Outcome::Elsewhere),
             _ => {}
         }
     }
-    let by_itself = |batch: &[&usize], _: &()| {
-        Vec::from_iter(
-            batch
-                .iter()
-                .map(|&&index| met(request, &jobs[index], files)),
-        )
-    };
-    for (&index, outcome) in left
-        .iter()
-        .zip(parallel::map(&left, |_| None::<()>, by_itself))
-    {
-        outcomes[index] = outcome;
-    }
 
     let (mut validation, mut found) = (Validation::default(), Vec::new());
-    for (index, outcome) in outcomes.into_iter().enumerate() {
-        match outcome {
-            Ok(Outcome::Checked(checked)) => {
-                if !matches!(request.records, Records::Nothing) {
-                    validation.files_by_job.push((index, checked.paths()));
+    for (wave, (jobs, outcomes)) in jobs.chunks(WAVE).zip(outcomes.chunks_mut(WAVE)).enumerate() {
+        check_the_rest(request, jobs, outcomes, files);
+        for (index, outcome) in (wave * WAVE..).zip(outcomes) {
+            match replace(outcome, Ok(Outcome::Elsewhere)) {
+                Ok(Outcome::Checked(checked)) => {
+                    if !matches!(request.records, Records::Nothing) {
+                        validation.files_by_job.push((index, checked.paths()));
+                    }
+                    validation.add(*checked, &mut found);
                 }
-                validation.add(*checked, &mut found);
+                Ok(Outcome::Skipped) => validation.skipped += 1,
+                Ok(Outcome::Later | Outcome::Elsewhere) => {}
+                Err(error) => validation.unreadable.push(error),
             }
-            Ok(Outcome::Skipped) => validation.skipped += 1,
-            Ok(Outcome::Later | Outcome::Elsewhere) => {}
-            Err(error) => validation.unreadable.push(error),
         }
     }
     validation.settle(found, files);
     Validation { jobs, ..validation }
+}
+
+/// The files that no host has brought in.
+fn check_the_rest(
+    request: &Request,
+    jobs: &[Job],
+    outcomes: &mut [Result<Outcome>],
+    files: &dyn Files,
+) {
+    let waiting = jobs
+        .iter()
+        .zip(outcomes)
+        .filter(|(_, outcome)| matches!(outcome, Ok(Outcome::Later)));
+    let (jobs, outcomes): (Vec<_>, Vec<_>) = waiting.unzip();
+    let each =
+        |batch: &[&&Job], _: &()| Vec::from_iter(batch.iter().map(|job| met(request, job, files)));
+    for (outcome, done) in outcomes
+        .into_iter()
+        .zip(parallel::map(&jobs, |_| None::<()>, each))
+    {
+        *outcome = done;
+    }
 }
 
 /// All the sites of a folder are found before any is checked, so that no fix edits text that another file relies on.
@@ -397,85 +361,4 @@ pub fn fragments(
         validation.payload = Some(only.shipped().raw().bytes().to_vec());
     }
     Ok(validation)
-}
-
-fn together(request: &Request, fragments: &Fragments, settings: &Arc<ResolvedSettings>) -> Checked {
-    let layers = Vec::from_iter(&fragments.layers);
-    let options = lint::Options {
-        strategy: fragments.merging.clone(),
-        ..options(request, settings)
-    };
-    let mut report = fragments.problems.clone();
-    lint::decide(&mut report, &options);
-    report.append(lint::together(&layers, &options));
-    let summary = |layer: &&Layer| {
-        SiteSummary::of_file(layer, Basis::of(Evidence::Sent, layer), options.guests)
-    };
-    Checked {
-        sites: layers.iter().map(summary).collect(),
-        ..conclude(request, &layers, &report, settings)
-    }
-}
-
-fn alone(
-    request: &Request,
-    layer: &Layer,
-    evidence: Evidence,
-    settings: &Arc<ResolvedSettings>,
-) -> Checked {
-    let guests = discover::guests::with_text(options(request, settings).guests, layer);
-    let options = lint::Options {
-        is_found: evidence != Evidence::Sent,
-        may_be_a_piece: evidence != Evidence::Sent && foreign::may_be_a_piece(layer),
-        basis: Basis::of(evidence, layer),
-        guests: match evidence {
-            Evidence::Sent => guests,
-            _ => discover::guests::with_added_keys(guests, layer),
-        },
-        ..options(request, settings)
-    };
-    let report = lint::payload(layer, &options);
-    Checked {
-        sites: vec![SiteSummary::of_file(layer, options.basis, options.guests).given(&report)],
-        ..conclude(request, &[layer], &report, settings)
-    }
-}
-
-fn options(request: &Request, settings: &ResolvedSettings) -> lint::Options {
-    lint::Options {
-        provider: request.provider.or(settings.options.provider),
-        guests: Guests {
-            provider: request.provider.or(settings.options.provider),
-            ..settings.options.guests
-        },
-        runs_shellcheck: request.runs_shellcheck,
-        ..settings.options.clone()
-    }
-}
-
-fn conclude(
-    request: &Request,
-    layers: &[&Layer],
-    report: &Report,
-    settings: &Arc<ResolvedSettings>,
-) -> Checked {
-    let file = |layer: &&Layer| CheckedFile {
-        file: layer.raw().file().into(),
-        kind: layer.kind().name(),
-    };
-    Checked {
-        files: layers.iter().map(file).collect(),
-        sites: Vec::new(),
-        opened: Vec::new(),
-        findings: finding::findings(report, layers, request.check.secrets, request.detail),
-        boot_facts: match request.records {
-            Records::Boot => boot_facts::of(layers),
-            _ => Vec::new(),
-        },
-        secret_lines: match request.records {
-            Records::SecretLines => finding::secret_lines(report, layers),
-            _ => Vec::new(),
-        },
-        settings: settings.clone(),
-    }
 }
