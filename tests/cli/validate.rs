@@ -392,6 +392,14 @@ fn the_last_line_counts_sites_findings_and_fixes() {
          skipped 1 file that is not user-data"
     );
     assert_eq!(
+        last_line(folder.run("validate --allow schema a.yaml")),
+        "1 site checked, 0 not checked: 1 warning; `--fix --unsafe-fixes` would mend 1"
+    );
+    assert_eq!(
+        last_line(folder.run("validate --allow schema --allow boot --limit 9 a.yaml")),
+        "1 site checked, 0 not checked: 1 error"
+    );
+    assert_eq!(
         last_line(folder.pipe("validate", config)),
         "1 site checked, 0 not checked: 1 error, 1 warning"
     );

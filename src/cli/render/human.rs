@@ -256,7 +256,7 @@ pub fn summary(validation: &Validation, offer: FixOffer) -> String {
             _ => totals(&validation.findings),
         }
     );
-    if offer == FixOffer::Made && !validation.findings.is_empty() {
+    if offer == FixOffer::Made {
         line += &mendable(&validation.findings);
     }
     if validation.baselined > 0 {
@@ -290,14 +290,16 @@ pub fn totals(findings: &[Finding]) -> String {
 fn mendable(findings: &[Finding]) -> String {
     let fixes = findings.iter().filter_map(|finding| finding.fix.as_ref());
     let (safe, guesses): (Vec<_>, Vec<_>) = fixes.partition(|fix| fix.safe);
-    let mut text = format!("; `--fix` would mend {}", grouped(safe.len()));
-    if !guesses.is_empty() {
-        text += &format!(
-            ", and {} more with `--unsafe-fixes`",
-            grouped(guesses.len())
-        );
+    match (safe.len(), guesses.len()) {
+        (0, 0) => String::new(),
+        (0, guesses) => format!("; `--fix --unsafe-fixes` would mend {}", grouped(guesses)),
+        (safe, 0) => format!("; `--fix` would mend {}", grouped(safe)),
+        (safe, guesses) => format!(
+            "; `--fix` would mend {}, and {} more with `--unsafe-fixes`",
+            grouped(safe),
+            grouped(guesses)
+        ),
     }
-    text
 }
 
 /// One line each, for Terraform.

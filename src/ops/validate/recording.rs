@@ -90,7 +90,7 @@ impl Validation {
             let stale = stale.fold(0, |sum, (_, left)| left.saturating_add(sum));
             (stale > 0).then(|| {
                 format!(
-                    "{} records {} that this run did not find; add `--write-baseline` to drop what is mended",
+                    "{} records {} that this run did not find; give that file to `--write-baseline` to drop what is mended",
                     baseline.path.display(),
                     count(stale, "finding")
                 )
