@@ -133,6 +133,7 @@ fn the_links_of_the_manual_lead_somewhere() {
 }
 
 /// In a `console` block each `$` line is run, and prints the lines after it; `…` stands for any text.
+/// A `cd` holds for the rest of its page.
 #[cfg(unix)]
 #[test]
 fn the_commands_in_the_manual_print_what_it_shows() {
@@ -146,9 +147,13 @@ fn the_commands_in_the_manual_print_what_it_shows() {
             .split("```console")
             .skip(1)
             .filter_map(|rest| rest.split("```").next());
+        let mut moves = String::new();
         for step in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {
             let (line, shown) = step.split_once('\n').unwrap_or((step, ""));
-            let run = folder.shell(&format!("set -o pipefail; {{ {line}; }} 2>&1"));
+            let run = folder.shell(&format!("set -o pipefail; {moves} {{ {line}; }} 2>&1"));
+            if line.starts_with("cd ") {
+                moves += &format!("{line};");
+            }
             let mut rest = run.stdout.as_str();
             for piece in shown
                 .lines()
@@ -176,4 +181,62 @@ fn the_commands_in_the_manual_print_what_it_shows() {
         }
     }
     assert!(commands > 20, "{commands}");
+}
+
+fn page(name: &str) -> String {
+    std::fs::read_to_string(Path::new(ROOT).join(name)).unwrap()
+}
+
+#[test]
+fn each_page_for_a_job_starts_with_an_example_that_runs() {
+    let readme = page("README.md");
+    let jobs = readme
+        .split("\n## ")
+        .find(|part| part.starts_with("Manual"));
+    let rows = jobs
+        .unwrap()
+        .lines()
+        .filter_map(|row| row.strip_prefix("| ["));
+    let names = Vec::from_iter(rows.filter_map(|row| row.split(['(', ')']).nth(1)));
+    assert!(names.len() >= 8, "{names:?}");
+    for name in names {
+        let text = page(name);
+        let opening = text.split("\n## ").next().unwrap();
+        assert!(opening.contains("```console\n$ "), "{name}");
+    }
+}
+
+/// The program lists the keys that it takes when it meets another.
+#[test]
+fn the_reference_has_every_key_of_the_stored_files() {
+    let reference = page("docs/settings.md");
+    for (file, text) in [
+        (".userdata.yaml", "stranger: 1"),
+        ("parts.yaml", "stranger: 1"),
+        ("parts.yaml", "parts: [{stranger: 1}]"),
+        ("parts.yaml", "files: [{stranger: 1}]"),
+    ] {
+        let folder = Folder::new();
+        folder.write(file, format!("version: 1\n{text}\n"));
+        folder.write("a.yaml", "#cloud-config\npackages: [git]\n");
+        let refusal = folder.run("pack .").stderr;
+        let (_, expected) = refusal.split_once("expected one of").expect(&refusal);
+        let keys = expected
+            .lines()
+            .next()
+            .unwrap()
+            .split('`')
+            .skip(1)
+            .step_by(2);
+        let section = reference
+            .split("\n## ")
+            .find(|part| part.starts_with(&format!("`{file}`")));
+        // `_` is only another spelling of `-`.
+        for key in keys.filter(|key| !key.contains('_')) {
+            assert!(
+                section.unwrap().contains(&format!("\n| `{key}` |")),
+                "{file}: {key}"
+            );
+        }
+    }
 }
