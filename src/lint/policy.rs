@@ -48,5 +48,11 @@ fn is_left_open(claim: &Diagnostic) -> bool {
     }
     let is_blank = matches!(line.bytes().trim_ascii(), [b'-'] | [.., b':'])
         && claim.span.bytes().trim_ascii().len() <= 1;
-    claim.cause == &rules::WRONG_TYPE && is_blank
+    let about_a_value = [
+        &rules::WRONG_TYPE,
+        &rules::AUTOINSTALL_INVALID,
+        &rules::NODE_CONFIG_INVALID,
+        &rules::WINDOWS_INVALID,
+    ];
+    about_a_value.contains(&claim.cause) && is_blank
 }

@@ -162,7 +162,8 @@ fn starts_string(before: &[u8], after: &[u8]) -> bool {
 
 /// `is_written` gets the text before and after a header, on its line.
 fn unread_headers(source: &Src, is_written: fn(&[u8], &[u8]) -> bool) -> Vec<Site> {
-    const STARTS: [&str; 3] = [HEADER, "<powershell>", "#!/bin/bash"];
+    const SHEBANGS: [&str; 2] = ["#!/bin/bash", "#! /bin/bash"];
+    const STARTS: [&str; 3] = [HEADER, "<powershell>", "/bin/bash"];
     let site = |(start, line): (usize, &str)| {
         if !STARTS.iter().any(|header| line.contains(header)) {
             return None;
@@ -170,8 +171,9 @@ fn unread_headers(source: &Src, is_written: fn(&[u8], &[u8]) -> bool) -> Vec<Sit
         let (before, after) = line
             .split_once(HEADER)
             .or(line.split_once("<powershell>"))
-            .or(line
-                .split_once("#!/bin/bash")
+            .or(SHEBANGS
+                .iter()
+                .find_map(|shebang| line.split_once(shebang))
                 .filter(|(before, _)| signs::names_user_data(before)))?;
         let header = source.span(start + before.len()..start + line.len() - after.len());
         (is_written(before.trim().as_bytes(), after.trim().as_bytes())

@@ -91,22 +91,35 @@ fn is_appended_to(line: &Span, context: &mut Context) -> bool {
         .any(|rest| rest.trim_start().starts_with(target))
 }
 
-/// As in `--user-data file://boot.sh`.
+/// As in `--user-data file://boot.sh`, `--user-data=boot.sh` and `--metadata-from-file startup-script=boot.sh`.
 fn named_files(script: &Script, context: &mut Context) -> Vec<Site> {
     let mut sites = Vec::new();
     for statement in script.statements() {
-        for pair in statement.words.windows(2) {
-            let option = pair[0].span.text();
-            if option.starts_with("--")
-                && signs::names_user_data(&option)
-                && let Some(path) = pair[1].literal()
-            {
-                sites.extend(
-                    super::named_file(&path, context)
-                        .map(|file| Site::of_text(Host::Program, &pair[1].span, file)),
-                );
+        for (index, word) in statement.words.iter().enumerate() {
+            let Some(option) = word.literal().filter(|text| text.starts_with("--")) else {
+                continue;
+            };
+            let next = statement.words.get(index + 1);
+            let (name, value, span) = match (option.split_once('='), next) {
+                (Some((name, value)), _) => (name, value.into(), &word.span),
+                (None, Some(next)) => (&*option, next.literal().unwrap_or_default(), &next.span),
+                (None, None) => continue,
+            };
+            for path in paths_of_user_data(name, &value) {
+                let file = super::named_file(path, context);
+                sites.extend(file.map(|file| Site::of_text(Host::Program, span, file)));
             }
         }
     }
     sites
+}
+
+fn paths_of_user_data<'a>(option: &str, value: &'a str) -> Vec<&'a str> {
+    if option != "--metadata-from-file" {
+        return Vec::from_iter(signs::names_user_data(option).then_some(value));
+    }
+    let entries = value.split(',').filter_map(|entry| entry.split_once('='));
+    entries
+        .filter_map(|(key, path)| signs::names_user_data(key).then_some(path))
+        .collect()
 }

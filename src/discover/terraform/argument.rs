@@ -5,7 +5,7 @@ use super::value::{Data, Members, Value};
 use crate::diagnostic::wording::{grouped, quote};
 use crate::diagnostic::{Fix, Report, Severity, rules};
 use crate::discover::attributes::{Attribute, Wants};
-use crate::discover::context::AssembledPayload;
+use crate::discover::context::{AssembledPayload, Context};
 use crate::discover::site::{Host, Site};
 use crate::source::Span;
 
@@ -134,6 +134,11 @@ pub fn check_encoding_key(
         .likely();
 }
 
+/// An absolute path may be that of a script in the image.
+fn is_own_file(path: &str, context: &Context) -> bool {
+    !path.starts_with('/') && !path.contains(char::is_whitespace) && context.open(path).is_some()
+}
+
 /// `None` for nothing, and for a message whose parts are checked where they are written.
 pub fn site(value: &Value, attribute: &Attribute, evaluator: &mut Evaluator) -> Option<Site> {
     let opened = Opened::of(value);
@@ -174,6 +179,17 @@ pub fn site(value: &Value, attribute: &Attribute, evaluator: &mut Evaluator) -> 
             &value.span,
             format!("{} is not there, so the plan fails", quote(path)),
             "correct the path, or make the file before the plan",
+        );
+    }
+    if attribute.is_startup_script
+        && let Some(path) = plain.known_text()
+        && is_own_file(&path, context)
+    {
+        context.problems.add(
+            &rules::HOST_NOT_READ,
+            &value.span,
+            "this is the name of a file and not its text, so the guest runs only that name, and does not find it",
+            "put it in `file(…)`",
         );
     }
     let text = plain.text();

@@ -341,12 +341,21 @@ fn test(statement: &Statement) -> Option<Slip> {
         });
     }
     if last != "]" {
-        let is_sure =
-            !statement.command.span.touches_hole() && !rest.last().is_some_and(is_an_expansion);
+        let may_become_bracket = rest.last().is_some_and(is_bracket_after_expansions);
+        // `[ -z $x]` is `[ -z ]` for an empty value, which holds, and it fails for any other.
+        let works_anyway =
+            may_become_bracket && matches!(rest, [flag, _] if flag.span.text() == "-z");
+        let is_sure = !statement.command.span.touches_hole()
+            && !rest.last().is_some_and(is_an_expansion)
+            && !works_anyway;
+        let result = match may_become_bracket {
+            true => "fails unless its last value is empty",
+            false => "always fails",
+        };
         return is_sure.then(|| {
             (
                 statement.command.span.clone(),
-                "this test does not end in a `]` of its own, so it always fails".into(),
+                format!("this test does not end in a `]` of its own, so it {result}"),
                 format!("{apart}, and join two tests as `[ a ] && [ b ]`"),
             )
         });
@@ -389,6 +398,17 @@ fn test(statement: &Statement) -> Option<Slip> {
         }
         _ => None,
     }
+}
+
+fn is_bracket_after_expansions(word: &Word) -> bool {
+    let [before @ .., WordPart::Bare(last)] = &word.parts[..] else {
+        return false;
+    };
+    let may_be_empty = |part: &WordPart| match part {
+        WordPart::Quoted(text) => text.range().is_empty(),
+        other => matches!(other, WordPart::Expansion { .. }),
+    };
+    last.bytes() == b"]" && before.iter().all(may_be_empty)
 }
 
 fn is_an_expansion(word: &Word) -> bool {

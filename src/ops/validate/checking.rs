@@ -9,11 +9,12 @@ use super::verdict::Found;
 use super::{BootFact, CheckedFile, Records, Request, Validation, boot_facts};
 use crate::boot::Guests;
 use crate::diagnostic::Report;
+use crate::discover::evidence::Name;
 use crate::discover::{self, Basis, Evidence, foreign};
 use crate::lint;
 use crate::ops::finding::{self, Finding};
 use crate::ops::input::{Fragments, ResolvedSettings};
-use crate::payload::Layer;
+use crate::payload::{Kind, Layer};
 
 /// What one run of the checks gave.
 pub struct Checked {
@@ -28,6 +29,17 @@ pub struct Checked {
 }
 
 impl Checked {
+    /// The files that need no check of their own. A host without Butane of its own only carries a Butane file, as
+    /// base64 in a script does.
+    pub fn brought_in(&self) -> Vec<PathBuf> {
+        let reads_butane = self
+            .sites
+            .iter()
+            .any(|site| site.kind == Kind::Butane.name());
+        let is_covered = |path: &&PathBuf| reads_butane || !Name::of(path).is_butanes();
+        self.opened.iter().filter(is_covered).cloned().collect()
+    }
+
     pub fn paths(&self) -> Vec<PathBuf> {
         let fixes = self
             .findings

@@ -61,7 +61,7 @@ pub fn run(request: &Request, jobs: Vec<Job>, files: &dyn Files) -> Validation {
     let opened: HashSet<PathBuf> = outcomes
         .iter()
         .flat_map(|outcome| match outcome {
-            Ok(Outcome::Checked(checked)) => checked.opened.clone(),
+            Ok(Outcome::Checked(checked)) => checked.brought_in(),
             _ => Vec::new(),
         })
         .collect();

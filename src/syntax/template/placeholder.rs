@@ -80,7 +80,7 @@ pub fn is_placeholder(text: &str) -> bool {
 
 pub fn says_change_me(text: &str) -> bool {
     let letters = text.to_lowercase().replace(['-', '_', ' '], "");
-    letters.ends_with("changeme") || letters.ends_with("replaceme")
+    letters.contains("changeme") || letters.ends_with("replaceme")
 }
 
 /// The same where a key or a certificate is due, for which a few words are a placeholder too.

@@ -22,3 +22,11 @@ resource "aws_instance" "blank" {
 resource "aws_instance" "all_computed" {
   user_data = format("#cloud-config\n%s", aws_ssm_parameter.settings.value)
 }
+
+variable "console_password" {
+  default = "please_change_me_before_launch"
+}
+
+resource "aws_instance" "console" {
+  user_data = "#!/bin/sh\nexport CONSOLE_PASSWORD=${var.console_password}\n"
+}

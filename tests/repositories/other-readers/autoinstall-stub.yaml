@@ -1,0 +1,5 @@
+#cloud-config
+autoinstall:
+  version: 1
+  user-data:
+    # Put your accounts here.

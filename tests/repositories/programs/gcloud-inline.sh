@@ -1,0 +1,3 @@
+#!/bin/sh
+gcloud compute instances create a --metadata startup-script="#! /bin/bash
+date"
