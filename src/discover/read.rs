@@ -13,7 +13,8 @@ use crate::syntax::template::{self, Instance};
 
 const NOT_KNOWN: &str = "its text is not known before launch";
 const PLACEHOLDER: &str = "its first line may be a placeholder";
-const ANOTHER_AGENTS: &str = "it is a hash, or text for another agent";
+const ANOTHER_AGENTS: &str =
+    "it has no header that we know, so it may be a hash or text for another agent";
 
 pub enum Reading {
     Payload(Box<Layer>),

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::ops::finding::Finding;
 use crate::source::limits::INPUT_BYTES;
 use crate::source::{Files, Folder, Repositories};
+use crate::syntax::codec::text;
 
 const VERSION: u64 = 1;
 /// What every baseline starts with, less its white space.
@@ -17,8 +18,7 @@ const OPENING: &[u8] = br#"{"version":1,"findings":["#;
 pub struct Baseline {
     pub path: PathBuf,
     folder: Folder,
-    /// How many findings there were of each.
-    pub counts: BTreeMap<Key, usize>,
+    pub entries: BTreeMap<Key, Recorded>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -29,11 +29,20 @@ pub struct Key {
     id: String,
 }
 
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Recorded {
+    pub count: usize,
+    /// See `Finding::through`. A run that leaves that file out cannot tell whether the finding is mended.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub through: Option<String>,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Entry {
     #[serde(flatten)]
     key: Key,
-    count: usize,
+    #[serde(flatten)]
+    recorded: Recorded,
 }
 
 #[derive(Deserialize)]
@@ -64,12 +73,16 @@ impl Baseline {
                     path.display()
                 )
             })?,
-            counts: BTreeMap::new(),
+            entries: BTreeMap::new(),
         })
     }
 
     pub fn parse(json: &[u8], path: &Path, files: &dyn Files) -> Result<Self> {
         let name = path.display();
+        ensure!(
+            !text::contains(json, "\n<<<<<<< ") && !json.starts_with(b"<<<<<<< "),
+            "{name} has a merge conflict in it; make it again with `validate --write-baseline`"
+        );
         let damaged = |cause| {
             anyhow!(
                 "{name} is not a whole baseline: {cause}; restore it, or make one with `validate --write-baseline`"
@@ -83,11 +96,23 @@ impl Baseline {
         let Stored { findings } = serde_json::from_slice(json).map_err(damaged)?;
         let mut baseline = Self::empty(path, files)?;
         // A merge of two branches may leave an entry twice.
-        for Entry { key, count } in findings {
-            let known = baseline.counts.entry(key).or_default();
-            *known = count.max(*known);
+        for Entry { key, recorded } in findings {
+            baseline.keep(key, recorded);
         }
         Ok(baseline)
+    }
+
+    /// Of two entries for one finding, that with the higher count stands.
+    pub fn keep(&mut self, key: Key, recorded: Recorded) {
+        let known = self.entries.entry(key).or_default();
+        if recorded.count > known.count {
+            *known = recorded;
+        }
+    }
+
+    pub fn total(&self) -> usize {
+        let counts = self.entries.values().map(|recorded| recorded.count);
+        counts.fold(0, usize::saturating_add)
     }
 
     pub fn key(&self, finding: &Finding, repositories: &mut Repositories) -> Key {
@@ -112,15 +137,15 @@ impl Baseline {
 
     /// An entry on each line, in order, so that git merges and shows changes well.
     pub fn to_json(&self) -> Result<String> {
-        let line = |(key, &count): (&Key, &usize)| {
+        let line = |(key, recorded): (&Key, &Recorded)| {
             let entry = Entry {
                 key: key.clone(),
-                count,
+                recorded: recorded.clone(),
             };
             serde_json::to_string(&entry).map(|entry| format!("\n    {entry}"))
         };
         let lines = self
-            .counts
+            .entries
             .iter()
             .map(line)
             .collect::<Result<Vec<_>, _>>()?;

@@ -37,6 +37,12 @@ pub struct Manifest {
     pub compression: Option<Compression>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub base64: bool,
+    /// As `--minify`.
+    #[serde(default, skip_serializing)]
+    pub minify: bool,
+    /// As `--minify-scripts`.
+    #[serde(default, rename = "minify-scripts", skip_serializing)]
+    pub minify_scripts: bool,
     /// As `--merge`.
     #[serde(default, skip_serializing)]
     pub merge: bool,
@@ -112,6 +118,8 @@ impl Manifest {
             mime: false,
             compression: None,
             base64: false,
+            minify: false,
+            minify_scripts: false,
             merge: false,
             reader: None,
             parts,

@@ -13,7 +13,7 @@ use crate::payload::compress::Framing;
 use crate::payload::compress::{Content, Target};
 use crate::payload::provider::{PROVIDERS, Provider};
 use crate::payload::size::{self, Audience, Cost, Measure, Sent, Status};
-use crate::payload::{self, Kind, Layer};
+use crate::payload::{self, Kind};
 use crate::source::Files;
 use crate::syntax::secret::Secrets;
 
@@ -72,11 +72,11 @@ pub fn measure(request: &Request, files: &dyn Files) -> Result<WithMessages<Vec<
                 Input::File(path) => request.selection.among(path, &folders, files),
                 Input::Only(_) => request.selection.clone(),
             };
-            let root = pack::load(&selection, input, files, messages)?.root;
+            let loaded = pack::load(&selection, input, files, messages)?;
             // A verdict must hold for all that the file holds.
             let is_about_all =
                 request.names_a_limit() && request.selection.number.is_none() && !request.raw;
-            let numbers = match root.payloads().len() {
+            let numbers = match loaded.root.payloads().len() {
                 several @ 2.. if is_about_all => (1..=several).map(NonZeroUsize::new).collect(),
                 _ => vec![request.selection.number],
             };
@@ -85,7 +85,7 @@ pub fn measure(request: &Request, files: &dyn Files) -> Result<WithMessages<Vec<
                     number,
                     ..request.selection.clone()
                 };
-                all.push(measure_one(request, &root, &selection, messages)?);
+                all.push(measure_one(request, &loaded, &selection, messages)?);
             }
         }
         Ok(all)
@@ -94,10 +94,11 @@ pub fn measure(request: &Request, files: &dyn Files) -> Result<WithMessages<Vec<
 
 fn measure_one(
     request: &Request,
-    root: &Layer,
+    loaded: &pack::Loaded,
     selection: &Selection,
     messages: &mut Messages,
 ) -> Result<Sized> {
+    let root = &loaded.root;
     // Any bytes can be measured; only a limit on input stops that.
     let damage = root.damage();
     let is_plain = request.raw || (root.payloads().is_empty() && damage.has_errors());
@@ -109,6 +110,11 @@ fn measure_one(
     let is_translated = payload.kind() == Kind::Butane && !request.raw;
     let translated = is_translated.then(|| Content::of(payload).plain(&Target::default()));
 
+    // A folder's own files have the names that its author knows.
+    let pieces = loaded
+        .sources
+        .as_ref()
+        .map_or(vec![payload], pack::Sources::payloads);
     let mask = LazyCell::new(|| payload::mask_of(&[root], Secrets::Masked));
     let mut verdicts = Vec::new();
     for provider in request.platforms() {
@@ -118,14 +124,7 @@ fn measure_one(
             None => Measure::of_layer(payload, provider),
         };
         let is_over = request.names_a_limit() && !measure.fits();
-        let advise = || {
-            size::advise(
-                &Content::of(payload),
-                &[payload],
-                provider,
-                Audience::Checker,
-            )
-        };
+        let advise = || size::advise(&Content::of(payload), &pieces, provider, Audience::Checker);
         verdicts.push(Verdict {
             measure,
             status: measure.status(request.warn_at_percent),
@@ -137,7 +136,7 @@ fn measure_one(
     let mut costs = Vec::new();
     if request.breakdown {
         let compressed = Content::of(payload).compressed(&Target::default(), Framing::Anew);
-        costs = size::breakdown(&[payload], compressed.bytes.len());
+        costs = size::breakdown(&pieces, compressed.bytes.len());
         costs
             .iter_mut()
             .for_each(|cost| cost.name = mask.text(&cost.name));

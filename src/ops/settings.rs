@@ -15,6 +15,15 @@ use crate::syntax::doc::yaml::{self, Dialect};
 pub const FILE_NAME: &str = ".userdata.yaml";
 
 /// Keys are the flags' long names, with `-` or `_`. Paths are relative to the file.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(
+    untagged,
+    expecting = "`limit` must be a whole number of bytes, such as 16000"
+)]
+pub enum ByteCount {
+    Bytes(usize),
+}
+
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Settings {
@@ -28,7 +37,7 @@ pub struct Settings {
     pub cloud_init_version: Option<String>,
     pub schema: Option<String>,
     pub policy: Option<String>,
-    pub limit: Option<usize>,
+    pub limit: Option<ByteCount>,
     pub baseline: Option<String>,
     #[serde(alias = "files_dir")]
     pub files_dir: Option<String>,

@@ -261,6 +261,50 @@ fn what_is_mended_is_dropped_and_what_was_not_looked_at_is_kept() {
 }
 
 #[test]
+fn a_finding_that_needs_its_host_outlives_a_run_without_that_host() {
+    let host = "resource \"azurerm_linux_virtual_machine\" \"web\" {\n  custom_data = filebase64(\"web.sh\")\n  source_image_reference {\n    publisher = \"Canonical\"\n    offer = \"ubuntu-24_04-lts\"\n  }\n}\n";
+    let folder = adopted(&[
+        ("main.tf", host),
+        ("web.sh", "#!/bin/bash\napt-get install -y nginx\n"),
+    ]);
+    let recorded = folder.text("base.json");
+    assert!(recorded.contains(r#""through":"main.tf""#), "{recorded}");
+    assert_eq!(folder.brief("--no-baseline web.sh"), [""; 0]);
+    folder.run("validate web.sh").ok().hides("did not find");
+    folder
+        .run("validate --write-baseline base.json web.sh")
+        .ok();
+    assert_eq!(folder.text("base.json"), recorded);
+
+    folder.write("web.sh", "#!/bin/bash\ndate\n");
+    folder
+        .run("validate .")
+        .says(0, &["`--write-baseline base.json`"]);
+}
+
+#[test]
+fn a_file_that_two_paths_lead_to_is_reported_once() {
+    let folder = old_repository();
+    folder
+        .run("validate --strict . hosts ./hosts/web.yaml")
+        .says(0, &["2 sites checked", "2 findings in the baseline"]);
+}
+
+#[test]
+fn every_report_says_that_a_repeat_may_be_at_the_other_line() {
+    let folder = old_repository();
+    folder.write(
+        "hosts/user-data.sh",
+        format!("{SCRIPT}apt-get install postgresql\n"),
+    );
+    for format in ["github", "gitlab", "sarif"] {
+        folder
+            .run(&format!("validate --strict --format {format} ."))
+            .says(1, &["may instead be at line 4"]);
+    }
+}
+
+#[test]
 fn fixing_leaves_recorded_findings_alone() {
     let folder = old_repository();
     assert_eq!(folder.run("validate --diff .").ok().stdout, "");

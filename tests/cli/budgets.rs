@@ -1,6 +1,6 @@
 //! A team's own size budget, beside the platform's limit.
 
-use crate::support::Folder;
+use crate::support::{Folder, long_script, noise};
 
 fn script(lines: usize) -> String {
     let commands = (0..lines).map(|n| format!("touch /srv/marker-{n:03}\n"));
@@ -86,8 +86,70 @@ fn fragments_are_measured_as_one_payload_and_the_advice_works() {
     folder.run("pack web").says(1, &["`--limit 1000`"]);
     folder.run("pack web --limit 1000 -o out").ok();
     folder.run("inspect web").ok();
+    folder
+        .run("size-check --breakdown web")
+        .says(0, &["web/a.sh"]);
 
     folder.write("web/parts.yaml", format!("{parts}compression: gzip\n"));
     folder.run("validate .").ok();
     folder.run("pack web -o out").ok();
+}
+
+#[test]
+fn a_folder_that_fits_only_when_minified_can_say_so() {
+    let parts = "version: 1\ncompression: gzip\nparts: [{file: a.yaml}, {file: b.sh}]\n";
+    let comment = format!("# {}\n", noise(2000).replace('\n', " "));
+    let folder = Folder::with(&[
+        (
+            "web/a.yaml",
+            &format!("#cloud-config\n{comment}hostname: web\n")[..],
+        ),
+        ("web/b.sh", &format!("#!/bin/sh\n{comment}date\n")),
+        ("web/parts.yaml", parts),
+    ]);
+    folder
+        .run("validate --limit 1000 .")
+        .says(1, &["`minify: true` and `minify-scripts: true`"]);
+    let with_flags = folder.run("pack web --minify --minify-scripts").ok().stdout;
+
+    folder.write(
+        "web/parts.yaml",
+        format!("{parts}minify: true\nminify-scripts: true\n"),
+    );
+    folder.run("validate --limit 1000 .").ok();
+    assert_eq!(folder.run("pack web").ok().stdout, with_flags);
+}
+
+#[test]
+fn a_folder_is_over_its_platforms_limit_only_if_no_flag_makes_it_fit() {
+    let parts = "version: 1\nparts: [{file: a.sh}]\nfiles: [{from: data, to: /opt/data}]\n";
+    let folder = Folder::with(&[
+        (
+            "web/a.sh",
+            &format!("#!/bin/sh\n# {}\ndate\n", noise(40_000).replace('\n', " "))[..],
+        ),
+        ("web/data", "small"),
+        ("web/parts.yaml", parts),
+    ]);
+    folder.run("validate --provider aws .").ok();
+    folder
+        .run("pack web --provider aws")
+        .says(1, &["--minify-scripts"]);
+    folder.write("web/a.sh", long_script(60_000));
+    folder.write("web/data", noise(40_000));
+    folder
+        .run("validate --provider aws .")
+        .says(1, &["size/over-limit", "web/parts.yaml"]);
+    folder
+        .run("validate --provider aws --together web")
+        .says(1, &["size/over-limit"]);
+    folder
+        .run("pack web --provider aws --minify --minify-scripts")
+        .says(1, &["help: move out"]);
+}
+
+#[test]
+fn a_limit_in_the_settings_is_a_plain_number() {
+    let folder = Folder::with(&[(".userdata.yaml", "version: 1\nlimit: 16k\n")]);
+    folder.run("validate .").says(2, &["whole number of bytes"]);
 }

@@ -241,6 +241,41 @@ fn of_two_like_commands_the_one_that_could_say_it_is_named() {
 }
 
 #[test]
+fn of_two_scripts_the_one_that_would_stop_or_that_the_log_names_is_blamed() {
+    let payload = mime(&[
+        (
+            "Content-Type: text/cloud-config\n",
+            "#cloud-config\nruncmd:\n  - systemctl start web\n  - mkdir -p /srv/a\n",
+        ),
+        (
+            "Content-Type: text/x-shellscript\n",
+            "#!/bin/bash\nset -e\nsystemctl restart web\ndate\n",
+        ),
+    ]);
+    let line = payload
+        .lines()
+        .position(|line| line.contains("restart"))
+        .unwrap()
+        + 1;
+    let findings = diagnose(
+        &payload,
+        [("log", failed_after("Job for web.service failed"))],
+    );
+    assert_eq!(findings[0]["line"], line, "{findings:#?}");
+
+    let moved = "/var/lib/cloud/instance/scripts/part-002: line 9: /srv/b: Read-only file system";
+    let payload = payload.replace("set -e", "true");
+    let findings = diagnose(&payload, [("log", failed_after(moved))]);
+    assert!(
+        findings[0]["message"]
+            .as_str()
+            .unwrap()
+            .starts_with("`part-002`"),
+        "{findings:#?}"
+    );
+}
+
+#[test]
 fn a_scripts_own_log_is_read_beside_cloud_inits() {
     let script = "#!/bin/bash\nset -e\nexec >/var/log/own.log 2>&1\nmkdir /srv/a/b\ndate\n";
     let alone = diagnose(script, [("log", failed_after(""))]);

@@ -221,3 +221,52 @@ fn a_warning_that_repeats_is_shown_once_with_its_places() {
         .says(0, &["the same in 3 more places", "d.yaml:2", "4 warnings"]);
     assert_eq!(folder.brief(".").len(), 4);
 }
+
+#[test]
+fn a_parts_yaml_is_checked_when_it_is_named_and_refused_when_it_is_damaged() {
+    let parts = "version: 1\nparts:\n  - file: start.sh\n";
+    let folder = Folder::with(&[
+        ("parts.yaml", parts),
+        ("start.sh", "#!/bin/sh\nif then\n"),
+        (
+            "model/parts.yaml",
+            "version: 1\nparts:\n  - {file: lid.stl, colour: red}\n",
+        ),
+        ("model/lid.stl", "solid lid\n"),
+    ]);
+    assert_eq!(folder.brief("parts.yaml"), ["shell/syntax@2"]);
+    folder.write("start.sh", "#!/bin/sh\ndate\n");
+    folder.run("validate .").ok();
+    for damage in ["merg: true\n", "files: [\n"] {
+        folder.write("parts.yaml", format!("{parts}{damage}"));
+        folder
+            .run("validate .")
+            .says(1, &["parts.yaml"])
+            .hides("model");
+    }
+}
+
+#[test]
+fn a_call_is_followed_from_a_file_that_does_not_mention_user_data() {
+    let machine = "variable \"installs\" { default = false }\nresource \"aws_instance\" \"web\" {\n  user_data = var.installs ? file(\"${path.root}/app.sh\") : null\n}\n";
+    let folder = Folder::with(&[
+        ("main.tf", "module \"site\" {\n  source = \"./site\"\n}\n"),
+        (
+            "site/main.tf",
+            "module \"web\" {\n  source = \"../machine\"\n  installs = true\n}\n",
+        ),
+        ("machine/main.tf", machine),
+        ("app.sh", "#!/bin/sh\nif then\n"),
+    ]);
+    assert_eq!(folder.brief("."), ["shell/syntax@2"]);
+    folder
+        .run("validate .")
+        .says(1, &["1 site checked, 0 not checked"]);
+    folder
+        .run("validate --list machine")
+        .says(0, &["turn it off"]);
+    std::fs::remove_file(folder.path("app.sh")).unwrap();
+    folder
+        .run("validate --list .")
+        .says(0, &["a file that is missing"]);
+}

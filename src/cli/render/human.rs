@@ -128,10 +128,11 @@ fn draw(finding: &Finding) -> String {
         };
         let written = changed_line(finding, fix)
             .unwrap_or_else(|| fix.edits.iter().map(|edit| edit.text.trim()).collect());
-        group = group.element(Level::NOTE.message(printable(&format!(
-            "`validate {flags}` writes: {}",
-            written.trim()
-        ))));
+        let note = match written.trim() {
+            "" => format!("`validate {flags}` removes it"),
+            text => format!("`validate {flags}` writes: {text}"),
+        };
+        group = group.element(Level::NOTE.message(printable(&note)));
     }
     let mut text = Renderer::styled().term_width(WIDTH).render(&[group]);
     for Correction { drawn, right } in corrections {

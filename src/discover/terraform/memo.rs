@@ -36,6 +36,7 @@ pub struct Traces {
     /// How often a sensitive value was used, here or in a remembered value.
     pub sensitive_uses: usize,
     pub has_dormant_text: bool,
+    pub lacks_a_file: bool,
     /// Those of the remembered values that it used.
     inner: Vec<Rc<Shared>>,
 }
@@ -57,6 +58,7 @@ impl Traces {
             && self.inner.is_empty()
             && self.sensitive.is_empty()
             && !self.has_dormant_text
+            && !self.lacks_a_file
     }
 
     pub fn hide(&mut self, value: &Value) {
@@ -132,6 +134,10 @@ impl Entry {
                 .is_some_and(|own| own.traces.sensitive_uses > 0),
         );
         user.has_dormant_text |= self.has_dormant_text();
+        user.lacks_a_file |= self
+            .traces
+            .as_ref()
+            .is_some_and(|own| own.traces.lacks_a_file);
         user.inner.extend(self.traces);
         self.value
     }

@@ -31,6 +31,7 @@ mod value;
 pub use given::keeps_spelling;
 pub use module::is_module_file;
 pub use modules::Modules;
+pub use search::TURNED_OFF;
 pub use standalone::{read_values, render};
 
 use std::path::Path;
@@ -48,7 +49,7 @@ use search::{Search, mentions_user_data};
 const USERS: [&str; 4] = ["resource", "data", "module", "output"];
 
 pub fn sites(source: &Src, context: &mut Context, modules: &Modules) -> Vec<Site> {
-    if !may_hold_user_data(source) {
+    if !may_hold_user_data(source) && !modules.leads_to_user_data(source, ".", 0, context) {
         return Vec::new();
     }
     let name = Path::new(source.file())

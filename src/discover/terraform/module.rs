@@ -10,6 +10,8 @@ use super::block::{self, Block, Expr};
 use crate::discover::context::Context;
 use crate::source::Src;
 
+/// The most calls that are followed, one inside the other.
+pub const DEEPEST_MODULE: usize = 4;
 /// Each ending, and the one that OpenTofu reads in its place if both files are there.
 const ENDINGS: [(&str, &str); 2] = [(".tf", ".tofu"), (".tf.json", ".tofu.json")];
 

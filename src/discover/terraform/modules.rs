@@ -6,8 +6,9 @@ use std::rc::Rc;
 
 use hcl_edit::expr::Expression;
 
+use super::may_hold_user_data;
 use super::memo::Memo;
-use super::module::{Module, Program};
+use super::module::{DEEPEST_MODULE, Module, Program, is_module_file};
 use crate::discover::context::{Context, PathId};
 use crate::discover::variables::Variables;
 use crate::source::{Quoting, Span, SpanId, Src, TextBuilder};
@@ -19,6 +20,8 @@ type BySpan<T> = RefCell<HashMap<SpanId, (Span, T)>>;
 #[derive(Default)]
 pub struct Modules {
     called: RefCell<HashMap<(PathId, Program), Rc<Module>>>,
+    /// Whether a folder, or one that it calls, may hold user-data.
+    holders: RefCell<HashMap<(PathId, usize), bool>>,
     /// Those of the folder that is being checked.
     roots: RefCell<HashMap<Program, Root>>,
     templates: BySpan<Result<Rc<[Element]>, Span>>,
@@ -39,6 +42,36 @@ impl Modules {
         let entry = called.entry((context.identify(folder), program));
         let load = || Rc::new(Module::load(folder, program, context));
         entry.or_insert_with(load).clone()
+    }
+
+    /// Whether a file in `folder` calls a module that may hold user-data. Nothing is parsed to find that out.
+    pub(super) fn leads_to_user_data(
+        &self,
+        code: &Src,
+        folder: &str,
+        depth: usize,
+        context: &Context,
+    ) -> bool {
+        depth < DEEPEST_MODULE
+            && local_sources(code).any(|source| {
+                self.holds_user_data(&format!("{folder}/{source}"), depth + 1, context)
+            })
+    }
+
+    fn holds_user_data(&self, folder: &str, depth: usize, context: &Context) -> bool {
+        let key = (context.identify(folder), depth);
+        if let Some(&known) = self.holders.borrow().get(&key) {
+            return known;
+        }
+        let names = context.list(folder).into_iter();
+        let holds = names
+            .filter(|name| is_module_file(name))
+            .filter_map(|name| context.open(&format!("{folder}/{name}")))
+            .any(|(_, code)| {
+                may_hold_user_data(&code) || self.leads_to_user_data(&code, folder, depth, context)
+            });
+        self.holders.borrow_mut().insert(key, holds);
+        holds
     }
 
     /// The module of the file that is being checked, and the values that its other files have worked out.
@@ -87,6 +120,18 @@ impl Modules {
         self.templates.take();
         self.expressions.take();
     }
+}
+
+/// The folders in lines such as `source = "../web"`.
+fn local_sources(code: &Src) -> impl Iterator<Item = &str> {
+    let text = code.text().unwrap_or_default();
+    text.match_indices("source").filter_map(|(at, key)| {
+        let value = text[at + key.len()..]
+            .trim_start_matches([' ', '\t', '"'])
+            .strip_prefix(['=', ':'])?;
+        let (path, _) = value.trim_start().strip_prefix('"')?.split_once('"')?;
+        path.starts_with('.').then_some(path)
+    })
 }
 
 fn once<T: Clone>(known: &BySpan<T>, span: &Span, parse: impl FnOnce() -> T) -> T {

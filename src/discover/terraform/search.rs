@@ -56,6 +56,9 @@ const TOO_DEEP: &str =
     "its value refers to itself, or is nested deeper than the limit of 96 levels";
 const TOO_MANY_CALLS: &str = "its module is behind more than the limit of four calls";
 const TOO_MUCH_DORMANT: &str = "its values turn off more arms than could be read";
+const LACKS_A_FILE: &str = "it reads a file that is missing when Terraform runs in its folder, or that is outside the search";
+pub const TURNED_OFF: &str =
+    "its module's own values turn it off, so it is checked only where a caller turns it on";
 const UNREAD_OVERRIDE: &str = "an override file of its module could not be read";
 
 pub fn mentions_user_data(text: &[u8]) -> bool {
@@ -229,7 +232,8 @@ impl<'a, 'b> Search<'a, 'b> {
         }
         let mut evaluator = Evaluator::new(self.context, self.modules);
         evaluator.is_turned_off = self.is_turned_off;
-        let (mut gathered, mut has_dormant_text) = (Gathered::default(), false);
+        let mut gathered = Gathered::default();
+        let (mut has_dormant_text, mut lacks_a_file) = (false, false);
         loop {
             gathered.add(find(&mut evaluator), &evaluator.choices);
             let traces = std::mem::take(&mut evaluator.traces);
@@ -237,6 +241,7 @@ impl<'a, 'b> Search<'a, 'b> {
                 return self.sites.push(unchecked(span, OVER_BUDGET));
             }
             has_dormant_text |= traces.has_dormant_text;
+            lacks_a_file |= traces.lacks_a_file;
             traces.report(&self.file, evaluator.context);
             if !evaluator.advance() {
                 break;
@@ -247,15 +252,14 @@ impl<'a, 'b> Search<'a, 'b> {
             add_dormant(&mut gathered, &mut evaluator, find);
         }
         let mut sites = gathered.finish(&choices);
-        if evaluator.was_too_deep() {
-            if sites.is_empty() {
-                sites.push(unchecked(span, TOO_DEEP));
-            }
-            for site in sites
-                .iter_mut()
-                .filter(|site| !site.parts().any(SitePart::has_known_start))
-            {
-                site.unread = Some(TOO_DEEP);
+        let too_deep = evaluator.was_too_deep().then_some(TOO_DEEP);
+        if sites.is_empty() {
+            sites.extend(too_deep.map(|reason| unchecked(span, reason)));
+        }
+        let reason = too_deep.or(lacks_a_file.then_some(LACKS_A_FILE));
+        for site in &mut sites {
+            if !site.parts().any(SitePart::has_known_start) {
+                site.unread = reason.or(site.unread);
             }
         }
         self.sites.extend(sites);
@@ -291,7 +295,11 @@ impl<'a, 'b> Search<'a, 'b> {
             if USER_DATA_NAMES.contains(&name.as_str())
                 || (kind.is_empty() && attributes::ends_like_user_data(name))
             {
+                let first = self.sites.len();
                 self.argument(kind, name, expr, scope);
+                if self.sites.len() == first && !scope.is_called() && chooses_a_text(expr) {
+                    self.sites.push(unchecked(&expr.span(), TURNED_OFF));
+                }
             } else if MAPS.contains(&name.as_str()) || has_user_data_key(expr) {
                 self.inside(kind, expr, scope);
             } else if name == MANIFEST {
@@ -483,6 +491,15 @@ fn held_by(kind: &str, value: &Value, evaluator: &mut Evaluator) -> Vec<Site> {
         ));
     }
     sites
+}
+
+/// As `var.is_wanted ? file("boot.sh") : null` does.
+fn chooses_a_text(expr: &Expr) -> bool {
+    let is_choice = matches!(expr, Expr::Native(_, expression) if expression.is_conditional());
+    is_choice
+        && ["file(", "filebase64(", "<<"]
+            .iter()
+            .any(|sign| contains(expr.span().bytes(), sign))
 }
 
 fn has_user_data_key(expr: &Expr) -> bool {

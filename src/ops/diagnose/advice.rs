@@ -44,7 +44,7 @@ const ADVICE: &[(&[&str], &str)] = &[
     (&["not found", "unable to locate executable"], "install it before this step, or check its name and its path"),
     (&["no such file", "nonexistent", "can't cd", "does not exist"], "make it before this step, or check its name"),
     (&["permission denied", "not permitted"], "check its mode and owner, and the account that runs this step"),
-    (&["read-only file system"], "write under `/etc` or `/var`, since this place cannot be changed"),
+    (&["read-only file system"], "see how this place is mounted; on an image whose system cannot be changed, only `/etc` and `/var` can"),
     (&["no space left"], "give the machine a larger disk, or write to another one"),
     (&["timeout", "timed out"], "check that what it waits for is there on this machine"),
 ];

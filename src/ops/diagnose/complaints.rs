@@ -375,11 +375,15 @@ impl Output<'_> {
             let run = &self.commands.all[index];
             let is_heard =
                 !contains(run.step.span.bytes(), "2>") || contains(run.step.span.bytes(), "2>&1 |");
+            let explains_the_end = self.has_failed
+                && at + 3 >= self.lines.len()
+                && run.step.in_script.ends_it_on_failure;
             (
                 likeness(run, text) + usize::from(is_prone_to(run, text)),
                 near.contains(&index),
                 is_heard,
                 run.step.unmet.is_some(),
+                explains_the_end,
                 std::cmp::Reverse(index),
             )
         };

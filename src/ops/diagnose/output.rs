@@ -38,6 +38,8 @@ pub struct Output<'a> {
     pub boot: &'a Boot,
     pub commands: &'a Commands<'a>,
     pub lines: Vec<&'a Line>,
+    /// The logs say that a script ended with an error.
+    pub has_failed: bool,
     pub marks: Vec<Mark>,
     pub complaints: Vec<Complaint>,
 }
@@ -55,11 +57,13 @@ impl<'a> Output<'a> {
         boot: &'a Boot,
         commands: &'a Commands<'a>,
         lines: &[(&'a Line, Range<usize>)],
+        has_failed: bool,
     ) -> Self {
         let mut output = Self {
             boot,
             commands,
             lines: lines.iter().map(|(line, _)| *line).collect(),
+            has_failed,
             marks: Vec::new(),
             complaints: Vec::new(),
         };

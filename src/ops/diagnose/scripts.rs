@@ -103,9 +103,9 @@ pub fn explain(run: &CloudInit, case: &Case, commands: &Commands) -> Vec<Blame> 
             .filter(|printed| !is_modules(&printed.line) && !is_cloud_inits(&printed.line.text))
             .map(|printed| (&printed.line, due(printed))),
     );
-    let output = Output::read(boot, commands, &lines);
     let failures =
         Vec::from_iter((0..boot.scripts.len()).map(|index| failure_of(index, run, case)));
+    let output = Output::read(boot, commands, &lines, failures.iter().any(Option::is_some));
     let mut blames = Vec::new();
     let mut unsolved = Vec::new();
     for (index, (script, failure)) in boot.scripts.iter().zip(&failures).enumerate() {
@@ -141,8 +141,16 @@ pub fn explain(run: &CloudInit, case: &Case, commands: &Commands) -> Vec<Blame> 
     let unnamed = unsolved
         .iter()
         .filter(|(_, script, failure)| !failure.is_named && !is_explained(&module_of(script)));
+    let speakers = output
+        .lines
+        .iter()
+        .filter_map(|line| line.text.split_once(": "));
+    let last_speaker = speakers
+        .rev()
+        .find_map(|(path, _)| texts::script_at(boot, path));
     let likeliest = unnamed.min_by_key(|(own, script, _)| {
         (
+            own.script != last_speaker,
             own.cannot_start(script).is_none(),
             output.unheard(&own.commands).end == own.commands.end,
             output.ending(&own.commands, None).is_none(),

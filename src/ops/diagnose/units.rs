@@ -182,6 +182,7 @@ fn in_script(
         case.boot,
         commands,
         &Vec::from_iter(unit.output.iter().map(|line| (line, own.clone()))),
+        true,
     );
     let line = unit.said.first()?;
     let code = unit

@@ -16,6 +16,7 @@ pub use place::{Hop, Place, hops};
 pub use snippet::Snippet;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -61,6 +62,9 @@ pub struct Finding {
     pub fingerprint: String,
     #[serde(skip)]
     pub path_in_repository: String,
+    /// The host or manifest whose check gave it, where that is another file than its own.
+    #[serde(skip)]
+    pub through: Option<Arc<str>>,
     #[serde(skip)]
     anchor: String,
     /// What a person should know of how it came to be reported.
@@ -92,6 +96,9 @@ impl Finding {
         }
         if let Some(resource) = &self.resource {
             text += &format!(" (in {resource})");
+        }
+        if let Some(remark) = &self.remark {
+            text += &format!(" ({remark})");
         }
         format!("{text}; {}", self.help)
     }
@@ -198,6 +205,7 @@ fn convert(found: &Diagnostic, documents: &Documents, excerpts: &mut Excerpts) -
         resource: None,
         fingerprint: String::new(),
         path_in_repository: String::new(),
+        through: None,
         anchor: String::new(),
         remark: None,
         // A command that YAML took for a key can carry a secret into a path.

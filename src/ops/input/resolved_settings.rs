@@ -18,7 +18,7 @@ use crate::discover::Variables;
 use crate::lint::{self, CustomSchema, Policy};
 use crate::ops::baseline::Baseline;
 use crate::ops::finding::Messages;
-use crate::ops::settings::{self, Settings};
+use crate::ops::settings::{self, ByteCount, Settings};
 use crate::payload::provider::Provider;
 use crate::payload::size::SizeBudget;
 use crate::source::limits::Budget;
@@ -257,7 +257,10 @@ impl<'a> Defaults<'a> {
             options: lint::Options {
                 provider: provider.transpose().map_err(blame)?,
                 guests: Guests::of(given.image.or(image.transpose().map_err(blame)?)),
-                budget: given.limit.or(settings.limit).map(SizeBudget),
+                budget: given
+                    .limit
+                    .or(settings.limit.map(|ByteCount::Bytes(bytes)| bytes))
+                    .map(SizeBudget),
                 release,
                 schema: schema
                     .map(|path| self.load_schema(&path, "schema", CustomSchema::new))

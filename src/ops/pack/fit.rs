@@ -148,7 +148,8 @@ fn finish(
             undeliverable_form(&packed, provider, &nowhere, report);
         }
         (Some(measure), None) => {
-            let help = || size::advise(content, inputs, measure.provider, Audience::Packer);
+            let help =
+                || size::advise(content, inputs, measure.provider, Audience::Packer(measure));
             measure.report(&nowhere, help, report);
         }
         (None, None) => usual_limits(&packed.form, &nowhere, report),

@@ -4,7 +4,7 @@
 //! `parts` and `assembly` put the fragments together, `fit` picks the encoding, and `verify` reads the result back.
 
 mod assembly;
-mod budget;
+
 mod fit;
 mod heat;
 mod ignition;
@@ -15,15 +15,16 @@ mod load;
 mod openshift;
 mod packable;
 mod parts;
+mod size_check;
 mod sources;
 mod spec_2;
 mod verify;
 
-pub use budget::check_budget;
 pub use fit::{Compress, Packed};
 pub use ignition::combine;
 pub use load::{Loaded, folder as load_folder, load, load_forced, load_with};
 pub use openshift::Manifest;
+pub use size_check::check_size;
 pub use sources::Sources;
 
 use std::num::NonZeroUsize;
@@ -235,7 +236,11 @@ fn options(
         given => given,
     };
     let mut shipping = request.destination.shipping(compress);
-    shipping.base64 |= framing.is_some_and(|manifest| manifest.base64);
+    if let Some(manifest) = framing {
+        shipping.base64 |= manifest.base64;
+        shipping.target.minify |= manifest.minify;
+        shipping.minify_scripts |= manifest.minify_scripts;
+    }
     // The settings file's platform is only checked: the same flags must give the same bytes in any folder.
     if shipping.target.provider.is_none() {
         shipping.configured = settings.options.provider;

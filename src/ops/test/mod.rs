@@ -155,7 +155,12 @@ pub fn test(request: &Request, files: &dyn Files) -> Result<WithMessages<Tested>
                         "change the payload, or this assertion",
                     )),
                     Status::Undecided => {
-                        let help = "`--assume-success` takes downloads and programs to do what was meant, and `--allow test/undecided` leaves this to goss";
+                        let help = match request.assumes_success {
+                            true => "`--allow test/undecided` leaves this to goss",
+                            false => {
+                                "`--assume-success` takes downloads and programs to do what was meant, and `--allow test/undecided` leaves this to goss"
+                            }
+                        };
                         let found = report.add(
                             &rules::TEST_UNDECIDED,
                             &assertion.span,
@@ -324,6 +329,9 @@ impl<'a> Judge<'a> {
             Some(true) => Verdict::new(Status::Pass, ""),
             Some(false) if is_contents => {
                 Verdict::new(Status::Fail, "the file's text does not match")
+            }
+            Some(false) if assertion.attribute == "exists" && in_words(found) == "false" => {
+                Verdict::new(Status::Fail, "it is not there")
             }
             Some(false) if assertion.span.text() == in_words(found) => Verdict::new(
                 Status::Fail,

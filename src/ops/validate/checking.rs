@@ -1,7 +1,7 @@
 //! Lints one payload, or the fragments of one, and turns the result into plain data that can leave its thread.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::summary::SiteSummary;
@@ -38,6 +38,14 @@ impl Checked {
             .any(|site| site.kind == Kind::Butane.name());
         let is_covered = |path: &&PathBuf| reads_butane || !Name::of(path).is_butanes();
         self.opened.iter().filter(is_covered).cloned().collect()
+    }
+
+    /// `checked` is the file that the search or the request came to.
+    pub fn credit(&mut self, checked: &Path) {
+        let name = Arc::<str>::from(checked.to_string_lossy());
+        for finding in &mut self.findings {
+            finding.through = (finding.place.file != *name).then(|| name.clone());
+        }
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {

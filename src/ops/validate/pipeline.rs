@@ -86,7 +86,8 @@ pub fn run(request: &Request, jobs: Vec<Job>, files: &dyn Files) -> Validation {
         check_the_rest(request, jobs, outcomes, files);
         for (index, outcome) in (wave * WAVE..).zip(outcomes) {
             match replace(outcome, Ok(Outcome::Elsewhere)) {
-                Ok(Outcome::Checked(checked)) => {
+                Ok(Outcome::Checked(mut checked)) => {
+                    checked.credit(&jobs[index % WAVE].path);
                     if !matches!(request.records, Records::Nothing) {
                         validation.files_by_job.push((index, checked.paths()));
                     }
@@ -321,7 +322,15 @@ fn manifest(request: &Request, job: &Job, files: &dyn Files) -> Result<Checked> 
         &mut Messages::default(),
     )?;
     let place = Source::input(job.path.to_string_lossy(), "").whole();
-    pack::check_budget(&folder, &mut fragments, &job.settings, &place, files);
+    let limits = options(request, &job.settings);
+    pack::check_size(
+        &folder,
+        &mut fragments,
+        &job.settings,
+        &limits,
+        &place,
+        files,
+    );
     Ok(together(request, &fragments, &job.settings))
 }
 
@@ -348,7 +357,8 @@ pub fn fragments(
     let (mut validation, mut found) = (Validation::default(), Vec::new());
     if let Subject::Together(..) = request.subject {
         if let Some(place) = fragments.layers.first().map(|first| first.raw().span(0..0)) {
-            pack::check_budget(arguments, &mut fragments, settings, &place, files);
+            let limits = options(request, settings);
+            pack::check_size(arguments, &mut fragments, settings, &limits, &place, files);
         }
         validation.add(together(request, &fragments, settings), &mut found);
     } else {

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::Validation;
 use super::verdict::BaselineUse;
 use crate::diagnostic::wording::count;
-use crate::ops::baseline::{Baseline, Key};
+use crate::ops::baseline::{Baseline, Key, Recorded};
 use crate::source::{Files, Repositories};
 
 pub struct Recording {
@@ -47,52 +47,61 @@ impl<'a> Coverage<'a> {
         }
     }
 
-    /// The run has nothing to say of a file that is still there, and that it did not look at.
-    fn misses(&self, key: &Key) -> bool {
-        let is_there = |start: &PathBuf| self.files.is_file(&start.join(&key.file));
-        !self.names.contains(&key.file) && self.starts.iter().any(is_there)
+    /// The run has nothing to say of a finding that came from a file which is still there, and which it did not look at.
+    fn misses(&self, key: &Key, recorded: &Recorded) -> bool {
+        let is_there = |file: &str| {
+            let mut starts = self.starts.iter();
+            starts.any(|start| self.files.is_file(&start.join(file)))
+        };
+        let checked = recorded.through.as_ref().unwrap_or(&key.file);
+        !self.names.contains(checked) && is_there(checked) && is_there(&key.file)
     }
 }
 
 impl Validation {
     /// `baseline` is what the file holds now. This run must have used none.
     pub fn record(&self, mut baseline: Baseline, files: &dyn Files) -> Result<Recording> {
-        if !baseline.counts.is_empty() {
+        let mut earlier = std::mem::take(&mut baseline.entries);
+        if !earlier.is_empty() {
             let coverage = Coverage::of(self, &baseline, files);
-            baseline.counts.retain(|key, _| coverage.misses(key));
+            earlier.retain(|key, recorded| coverage.misses(key, recorded));
         }
-        let kept = baseline
-            .counts
-            .values()
-            .fold(0, |sum, &n| n.saturating_add(sum));
         let mut repositories = Repositories::new(files);
         for finding in &self.findings {
             let key = baseline.key(finding, &mut repositories);
-            *baseline.counts.entry(key).or_default() += 1;
+            let through = finding.through.as_ref();
+            let through = through.map(|file| baseline.name(file, &mut repositories));
+            let recorded = baseline.entries.entry(key).or_default();
+            recorded.count += 1;
+            recorded.through = recorded.through.take().or(through);
+        }
+        for (key, recorded) in earlier {
+            baseline.keep(key, recorded);
         }
         Ok(Recording {
             json: baseline.to_json()?,
-            kept,
+            kept: baseline.total() - self.findings.len(),
         })
     }
 
     /// An entry that outlives its finding would hide that mistake if it came back.
     pub fn notes_on_stale_entries(&self, files: &dyn Files) -> Vec<String> {
+        let here = files.resolve(Path::new(".")).unwrap_or_default();
         let note = |BaselineUse { baseline, matched }: &BaselineUse| {
-            let unused = baseline.counts.iter().filter_map(|(key, &recorded)| {
-                let left = recorded - matched.get(key).map_or(0, Vec::len);
-                (left > 0).then_some((key, left))
+            let unused = baseline.entries.iter().filter_map(|(key, recorded)| {
+                let left = recorded.count - matched.get(key).map_or(0, Vec::len);
+                (left > 0).then_some((key, recorded, left))
             });
             let mut unused = unused.peekable();
             unused.peek()?;
             let coverage = Coverage::of(self, baseline, files);
-            let stale = unused.filter(|(key, _)| !coverage.misses(key));
-            let stale = stale.fold(0, |sum, (_, left)| left.saturating_add(sum));
+            let stale = unused.filter(|(key, recorded, _)| !coverage.misses(key, recorded));
+            let stale = stale.fold(0, |sum, (.., left)| left.saturating_add(sum));
             (stale > 0).then(|| {
                 format!(
-                    "{} records {} that this run did not find; give that file to `--write-baseline` to drop what is mended",
-                    baseline.path.display(),
-                    count(stale, "finding")
+                    "{path} records {} that this run did not find; to drop what is mended, add `--write-baseline {path}` to the command that your CI runs",
+                    count(stale, "finding"),
+                    path = baseline.path.strip_prefix(&here).unwrap_or(&baseline.path).display()
                 )
             })
         };

@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 
+use crate::agent::header;
+use crate::discover::evidence::Name;
 use crate::ops::finding::Messages;
 use crate::ops::input::{self, Defaults, Globs, ResolvedSettings};
 use crate::ops::manifest::{self, Manifest};
-use crate::source::Files;
+use crate::source::{Files, Src};
 
 /// Globs that narrow the search of a folder.
 #[derive(Debug, Clone, Default)]
@@ -96,7 +98,24 @@ pub fn jobs(
             }
         }
     }
+    if paths.len() > 1 {
+        remove_overlaps(&mut jobs, files);
+    }
     Ok(jobs)
+}
+
+/// A file that two paths lead to is checked once, and as a named one if either names it.
+fn remove_overlaps(jobs: &mut Vec<Job>, files: &dyn Files) {
+    let place = |job: &Job| files.resolve(&job.path).ok();
+    let named = jobs.iter().filter(|job| job.met == FoundBy::ByName);
+    let named: HashSet<PathBuf> = named.filter_map(place).collect();
+    let mut seen = HashSet::new();
+    jobs.retain(|job| {
+        let Some(place) = place(job) else {
+            return true;
+        };
+        (job.met == FoundBy::ByName || !named.contains(&place)) && seen.insert(place)
+    });
 }
 
 /// The jobs for a file in an editor: itself, and each host that names it from its folder or the two above.
@@ -156,13 +175,12 @@ pub fn prefer_manifests(jobs: &mut [Job], files: &dyn Files) {
     let mut listed = HashSet::<PathBuf>::new();
     for job in jobs
         .iter_mut()
-        .filter(|job| job.met == FoundBy::InFolder && job.path.ends_with(manifest::FILE_NAME))
+        .filter(|job| job.path.ends_with(manifest::FILE_NAME))
     {
-        let parts = listed_in(&job.path, files);
-        if !parts.is_empty() {
+        if let Some(parts) = listed_in(&job.path, files) {
             job.met = FoundBy::AsManifest;
+            listed.extend(parts);
         }
-        listed.extend(parts);
     }
     for job in jobs {
         if job.met == FoundBy::InFolder && job.path.ancestors().any(|path| listed.contains(path)) {
@@ -171,13 +189,11 @@ pub fn prefer_manifests(jobs: &mut [Job], files: &dyn Files) {
     }
 }
 
-/// Its parts, files and trees. Nothing, for another program's file of that name.
-fn listed_in(path: &Path, files: &dyn Files) -> Vec<PathBuf> {
-    let manifest = input::read_text(path, files)
-        .ok()
-        .and_then(|text| Manifest::parse(&text).ok());
-    let Some(manifest) = manifest else {
-        return Vec::new();
+/// Its parts, files and trees. `None` for another program's file of that name.
+fn listed_in(path: &Path, files: &dyn Files) -> Option<Vec<PathBuf>> {
+    let text = input::read_text(path, files).ok()?;
+    let Ok(manifest) = Manifest::parse(&text) else {
+        return is_meant_for_us(path, &text, files).then(Vec::new);
     };
     let parts = manifest.parts.iter().map(|entry| entry.file.as_str());
     let trees = manifest
@@ -186,5 +202,25 @@ fn listed_in(path: &Path, files: &dyn Files) -> Vec<PathBuf> {
         .map(|placement| placement.from.as_str());
     let extracted = (!manifest.extracted.is_empty()).then_some(manifest::FILES);
     let names = parts.chain(trees).chain(extracted);
-    names.map(|name| path.with_file_name(name)).collect()
+    let paths = Vec::from_iter(names.map(|name| path.with_file_name(name)));
+    (!paths.is_empty()).then_some(paths)
+}
+
+/// Whether a `parts.yaml` that cannot be read is ours: it has a `version`, and names user-data that is there.
+fn is_meant_for_us(path: &Path, text: &Src, files: &dyn Files) -> bool {
+    const HEADER_BYTES: usize = 256;
+    let is_user_data = |name: &str| {
+        let named = path.with_file_name(name);
+        files.is_file(&named)
+            && (Name::of(&named).is_butanes()
+                || name.ends_with(".ign")
+                || files
+                    .read(&named, HEADER_BYTES)
+                    .is_ok_and(|start| header::type_of(&start).is_some()))
+    };
+    let text = text.text().unwrap_or_default();
+    let words = text.split(|c: char| c.is_whitespace() || "{}[],\"'".contains(c));
+    let words: HashSet<&str> = words.collect();
+    let places_files = words.contains("from:") && words.contains("to:") && words.contains("files:");
+    words.contains("version:") && (places_files || words.into_iter().any(is_user_data))
 }

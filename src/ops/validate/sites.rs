@@ -135,13 +135,15 @@ impl CheckedHost {
 }
 
 /// Each place is listed once, and as checked only if all that is written there was.
-fn list(site: SiteSummary, listed: &mut IndexMap<SiteKey, SiteSummary>) {
-    let key = site.key();
-    let stands = |known: &SiteSummary| {
-        site.is_only_a_hole || (!known.is_only_a_hole && (site.checked || !known.checked))
+fn list(mut site: SiteSummary, listed: &mut IndexMap<SiteKey, SiteSummary>) {
+    let Some(known) = listed.get_mut(&site.key()) else {
+        listed.insert(site.key(), site);
+        return;
     };
-    if !listed.get(&key).is_some_and(stands) {
-        listed.insert(key, site);
+    known.uses.append(&mut site.uses);
+    if !site.is_only_a_hole && (known.is_only_a_hole || (known.checked && !site.checked)) {
+        site.uses = std::mem::take(&mut known.uses);
+        *known = site;
     }
 }
 

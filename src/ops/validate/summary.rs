@@ -27,6 +27,9 @@ pub struct SiteSummary {
     /// None of it is written out, so it hides no fault of the author's.
     #[serde(skip)]
     pub is_only_a_hole: bool,
+    /// The file and line of each value that brings it in from a file of its own.
+    #[serde(skip)]
+    pub uses: Vec<(String, usize)>,
 }
 
 /// A plan may have all its resources on one line.
@@ -35,6 +38,13 @@ pub type SiteKey = (String, usize, Option<String>);
 impl SiteSummary {
     pub fn key(&self) -> SiteKey {
         (self.file.clone(), self.line, self.resource.clone())
+    }
+
+    /// Its own key, and those that it would have if its text were not known.
+    pub fn keys(&self) -> impl Iterator<Item = SiteKey> {
+        let uses = self.uses.iter().cloned();
+        uses.map(|(file, line)| (file, line, self.resource.clone()))
+            .chain([self.key()])
     }
 
     pub fn of_file(layer: &Layer, basis: Basis, guests: Guests) -> Self {
@@ -53,6 +63,7 @@ impl SiteSummary {
             basis: basis.name(),
             image: guests.image.map(|image| image.name),
             is_only_a_hole: false,
+            uses: Vec::new(),
         }
     }
 
@@ -85,6 +96,7 @@ impl SiteSummary {
                 },
                 image: guests.image.map(|image| image.name),
                 is_only_a_hole: !part.has_literal_text(),
+                uses: Vec::new(),
             },
         };
         let start = Place::of(&part.text.first_line()).file;
@@ -92,6 +104,7 @@ impl SiteSummary {
             && start != site.span.source.file()
             && !discover::is_module_file(&start);
         (summary.file, summary.line) = if has_own_file {
+            summary.uses.push((value.file, value.line));
             (start, 1)
         } else {
             (value.file, value.line)

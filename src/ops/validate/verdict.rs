@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::Validation;
+use super::{SiteSummary, Validation};
 use crate::diagnostic::wording::count;
+use crate::discover::TURNED_OFF;
 use crate::ops::baseline::{Baseline, Key};
 use crate::ops::finding::{Finding, Place, Related, add_fingerprints};
 use crate::ops::input::ResolvedSettings;
@@ -48,11 +49,11 @@ impl Validation {
                 continue;
             };
             let key = baseline.key(&found[index].finding, &mut repositories);
-            let Some(&recorded) = baseline.counts.get(&key) else {
+            let Some(recorded) = baseline.entries.get(&key) else {
                 continue;
             };
             let twins = self.use_of(&baseline).matched.entry(key).or_default();
-            if twins.len() < recorded {
+            if twins.len() < recorded.count {
                 twins.push(index);
                 is_recorded[index] = true;
             } else {
@@ -85,8 +86,14 @@ impl Validation {
 
     /// A module's value may be known only through its caller.
     fn remove_repeated_sites(&mut self) {
+        let is_off = |site: &SiteSummary| site.reason == Some(TURNED_OFF);
+        let others = self.sites.iter().filter(|site| !is_off(site));
+        let turned_on: HashSet<_> = others.flat_map(SiteSummary::keys).collect();
+        self.sites
+            .retain(|site| !is_off(site) || !turned_on.contains(&site.key()));
+
         let checked = self.sites.iter().filter(|site| site.checked);
-        let checked: HashSet<_> = checked.map(|site| site.key()).collect();
+        let checked: HashSet<_> = checked.flat_map(SiteSummary::keys).collect();
         let mut seen = HashSet::new();
         self.sites.retain(|site| {
             (site.checked || !checked.contains(&site.key())) && seen.insert(site.key())

@@ -8,10 +8,10 @@ use crate::payload::compress::{Body, Content, Target};
 use crate::payload::provider::Provider;
 
 /// Who asks, which decides what the remedies are called.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy)]
 pub enum Audience {
-    /// `pack` or `compress`, which take the flags themselves.
-    Packer,
+    /// `pack` or `compress`, which take the flags themselves, with what they have reached.
+    Packer(Measure),
     /// `pack`, for a platform that only the settings file names.
     PackerWithSettings,
     /// `pack`, for a budget that only the settings file names.
@@ -44,7 +44,7 @@ pub fn advise(
     };
     let reach = |minify| reach_of(content, minify);
     let (compress, minify) = match audience {
-        Audience::Packer => ("`--gzip`".into(), "`--minify` with compression".into()),
+        Audience::Packer(_) => ("`--gzip`".into(), "`--minify` with compression".into()),
         Audience::PackerWithSettings => (
             format!("`--provider {}`", provider.name),
             format!("`--provider {} --minify`", provider.name),
@@ -94,19 +94,30 @@ pub fn advise(
     let with_scripts = smallest
         .map(|small| format!(", or {} with `--minify-scripts`", grouped(small.bytes)))
         .unwrap_or_default();
-    // `pack` and `compress` have made that search already.
-    let may_fit =
-        audience != Audience::Packer && best.excess() * 100 < best.bytes * MOST_GAIN_PERCENT;
-    let chance = if may_fit {
-        ", and may gain the last few percent"
-    } else {
-        ""
+    let chance = match audience {
+        Audience::Packer(reached) if reached.bytes <= smallest.unwrap_or(best).bytes => {
+            return move_out(payloads, reached);
+        }
+        // They have made that search already.
+        Audience::Packer(_) => "",
+        _ if best.excess() * 100 < best.bytes * MOST_GAIN_PERCENT => {
+            ", and may gain the last few percent"
+        }
+        _ => "",
     };
+    format!(
+        "{remedy} reaches about {}{with_scripts}{chance}; {}",
+        count(best.bytes, "byte"),
+        move_out(payloads, best)
+    )
+}
+
+fn move_out(payloads: &[&Layer], over: Measure) -> String {
     let mut freed = 0;
-    let costs = breakdown(payloads, best.bytes);
+    let costs = breakdown(payloads, over.bytes);
     let is_needed = |cost: &&super::Cost| {
         freed += cost.compressed;
-        freed - cost.compressed < best.excess()
+        freed - cost.compressed < over.excess()
     };
     let needed: Vec<_> = costs.iter().take_while(is_needed).collect();
     let names: Vec<_> = needed
@@ -120,8 +131,7 @@ pub fn advise(
         String::new()
     };
     format!(
-        "{remedy} reaches about {}{with_scripts}{chance}; move out {}{more} to be fetched at boot, or host the whole payload and use `userdata generate pointer`",
-        count(best.bytes, "byte"),
+        "move out {}{more} to be fetched at boot, or host the whole payload and use `userdata generate pointer`",
         names.join(", ")
     )
 }

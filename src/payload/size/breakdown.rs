@@ -1,6 +1,6 @@
 //! Where the bytes go.
 
-use crate::payload::{self, Layer};
+use crate::payload::{self, Carrier, Delivered, Layer};
 use crate::syntax::codec::gzip;
 
 #[derive(Debug, Clone)]
@@ -31,7 +31,7 @@ pub fn breakdown(payloads: &[&Layer], total: usize) -> Vec<Cost> {
             .filter(|layer| !layer.kind().is_encoding())
         {
             let name = if std::ptr::eq(layer, part.layer) {
-                part.label()
+                file_of(&part).unwrap_or(part.label())
             } else {
                 layer.name().unwrap_or(part.label())
             };
@@ -50,6 +50,12 @@ pub fn breakdown(payloads: &[&Layer], total: usize) -> Vec<Cost> {
     });
     costs.sort_by_key(|cost| std::cmp::Reverse(cost.compressed));
     costs
+}
+
+/// A part of a `parts.yaml` has only a number in the payload, which tells its author nothing.
+fn file_of<'a>(part: &Delivered<'a>) -> Option<&'a str> {
+    let is_listed = matches!(part.part?.carrier, Carrier::Manifest(_));
+    is_listed.then(|| part.layer.raw().file())
 }
 
 /// A layer's text without the values that hold its files and children.

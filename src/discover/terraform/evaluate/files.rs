@@ -23,6 +23,7 @@ impl Evaluator<'_, '_> {
             // Any other path depends on where Terraform is run.
             let is_in_module = written.span.text().contains("path.module") && !path.contains("..");
             self.raise_risk(ErrorRisk::MayFail);
+            self.traces.lacks_a_file = true;
             let missing = Data::Missing(path.trim_start_matches("./").into());
             return is_in_module.then_some(missing).ok_or(Stop::Unknown);
         };

@@ -5,11 +5,10 @@ use std::rc::Rc;
 use super::traversal::Step;
 use super::{ErrorRisk, Evaluator, Instance, Scope};
 use crate::discover::terraform::block::Block;
+use crate::discover::terraform::module::DEEPEST_MODULE;
 use crate::discover::terraform::outcome::{Outcome, Stop};
 use crate::discover::terraform::value::{Data, Kind, Type, Value};
 use crate::source::{Span, Src};
-
-const DEEPEST_MODULE: usize = 4;
 
 /// Why a call does not lead to its module.
 pub enum Unfollowed {
