@@ -35,7 +35,7 @@ pub use host_file::{Cache, HostFile, is_code};
 pub use read::Reading;
 pub use signs::{is_script, mentions_user_data};
 pub use site::{Host, Site, SitePart, Variant};
-pub use terraform::{TURNED_OFF, is_module_file, render};
+pub use terraform::{is_module_file, render};
 pub use unread::unreadable;
 pub use variable_files::{YamlReader, read_variables, variables_in_json};
 pub use variables::{Given, Variables};

@@ -259,9 +259,7 @@ fn a_call_is_followed_from_a_file_that_does_not_mention_user_data() {
         ("app.sh", "#!/bin/sh\nif then\n"),
     ]);
     assert_eq!(folder.brief("."), ["shell/syntax@2"]);
-    folder
-        .run("validate .")
-        .says(1, &["1 site checked, 0 not checked"]);
+    folder.run("validate --list .").ok().hides("turn it off");
     folder
         .run("validate --list machine")
         .says(0, &["turn it off"]);
@@ -269,4 +267,13 @@ fn a_call_is_followed_from_a_file_that_does_not_mention_user_data() {
     folder
         .run("validate --list .")
         .says(0, &["a file that is missing"]);
+}
+
+#[test]
+fn a_file_that_is_missing_is_listed_though_the_same_value_reads_another() {
+    let machines = "resource \"aws_instance\" \"web\" {\n  for_each = toset([\"a.sh\", \"b.sh\"])\n  user_data = file(each.key)\n}\n";
+    let folder = Folder::with(&[("main.tf", machines), ("a.sh", "#!/bin/sh\ndate\n")]);
+    folder
+        .run("validate .")
+        .says(0, &["1 site checked, 1 not checked"]);
 }

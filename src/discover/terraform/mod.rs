@@ -31,7 +31,6 @@ mod value;
 pub use given::keeps_spelling;
 pub use module::is_module_file;
 pub use modules::Modules;
-pub use search::TURNED_OFF;
 pub use standalone::{read_values, render};
 
 use std::path::Path;

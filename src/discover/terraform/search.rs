@@ -57,7 +57,7 @@ const TOO_DEEP: &str =
 const TOO_MANY_CALLS: &str = "its module is behind more than the limit of four calls";
 const TOO_MUCH_DORMANT: &str = "its values turn off more arms than could be read";
 const LACKS_A_FILE: &str = "it reads a file that is missing when Terraform runs in its folder, or that is outside the search";
-pub const TURNED_OFF: &str =
+const TURNED_OFF: &str =
     "its module's own values turn it off, so it is checked only where a caller turns it on";
 const UNREAD_OVERRIDE: &str = "an override file of its module could not be read";
 

@@ -46,6 +46,11 @@ impl Checked {
         for finding in &mut self.findings {
             finding.through = (finding.place.file != *name).then(|| name.clone());
         }
+        for site in &mut self.sites {
+            site.is_brought_in = site.file != *name;
+            // One file that a value reads says nothing of another that it could not read.
+            site.uses.retain(|(file, _)| *file != *name);
+        }
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {

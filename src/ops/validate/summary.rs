@@ -30,6 +30,9 @@ pub struct SiteSummary {
     /// The file and line of each value that brings it in from a file of its own.
     #[serde(skip)]
     pub uses: Vec<(String, usize)>,
+    /// The check of another file gave it, such as the caller of its module.
+    #[serde(skip)]
+    pub is_brought_in: bool,
 }
 
 /// A plan may have all its resources on one line.
@@ -64,6 +67,7 @@ impl SiteSummary {
             image: guests.image.map(|image| image.name),
             is_only_a_hole: false,
             uses: Vec::new(),
+            is_brought_in: false,
         }
     }
 
@@ -97,6 +101,7 @@ impl SiteSummary {
                 image: guests.image.map(|image| image.name),
                 is_only_a_hole: !part.has_literal_text(),
                 uses: Vec::new(),
+                is_brought_in: false,
             },
         };
         let start = Place::of(&part.text.first_line()).file;

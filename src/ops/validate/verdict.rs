@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::{SiteSummary, Validation};
 use crate::diagnostic::wording::count;
-use crate::discover::TURNED_OFF;
+
 use crate::ops::baseline::{Baseline, Key};
 use crate::ops::finding::{Finding, Place, Related, add_fingerprints};
 use crate::ops::input::ResolvedSettings;
@@ -86,14 +86,13 @@ impl Validation {
 
     /// A module's value may be known only through its caller.
     fn remove_repeated_sites(&mut self) {
-        let is_off = |site: &SiteSummary| site.reason == Some(TURNED_OFF);
-        let others = self.sites.iter().filter(|site| !is_off(site));
-        let turned_on: HashSet<_> = others.flat_map(SiteSummary::keys).collect();
+        let called = self.sites.iter().filter(|site| site.is_brought_in);
+        let called: HashSet<_> = called.flat_map(SiteSummary::keys).collect();
         self.sites
-            .retain(|site| !is_off(site) || !turned_on.contains(&site.key()));
+            .retain(|site| site.checked || site.is_brought_in || !called.contains(&site.key()));
 
         let checked = self.sites.iter().filter(|site| site.checked);
-        let checked: HashSet<_> = checked.flat_map(SiteSummary::keys).collect();
+        let checked: HashSet<_> = checked.map(|site| site.key()).collect();
         let mut seen = HashSet::new();
         self.sites.retain(|site| {
             (site.checked || !checked.contains(&site.key())) && seen.insert(site.key())
