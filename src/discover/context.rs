@@ -1,7 +1,7 @@
 //! What a host file is read with, and what reading it leaves.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use super::text;
@@ -15,13 +15,13 @@ use crate::syntax::doc::Node;
 #[derive(Clone, Copy)]
 pub struct Location<'a> {
     pub path: &'a Path,
-    /// In a search, no file outside this folder is read.
-    pub root: Option<&'a Path>,
+    /// In a search, no file outside these folders is read. Their paths have no links.
+    pub searched: Option<&'a HashSet<PathBuf>>,
     pub files: &'a dyn Files,
 }
 
-/// A path, and the searched folder, which bounds what can be read of it.
-pub type PathId = (PathBuf, Option<PathBuf>);
+/// A path, and whether a search bounds what can be read of it.
+pub type PathId = (PathBuf, bool);
 
 /// A file's path without links, and its content with any byte order mark.
 pub type Opened = (PathBuf, Src);
@@ -81,7 +81,7 @@ impl<'a> Context<'a> {
             return PathId::default();
         };
         let path = without_detours(&host.path.with_file_name(path));
-        (path, host.root.map(Path::to_owned))
+        (path, host.searched.is_some())
     }
 
     /// The names in a folder.
@@ -134,11 +134,9 @@ impl Location<'_> {
     fn open(&self, path: &Path) -> Option<Opened> {
         let files = self.files;
         let resolved = files.resolve(path).ok()?;
-        let is_inside = self.root.is_none_or(|root| {
-            files
-                .resolve(root)
-                .is_ok_and(|root| resolved.starts_with(root))
-        });
+        let is_inside = self
+            .searched
+            .is_none_or(|folders| resolved.ancestors().any(|folder| folders.contains(folder)));
         if !is_inside || !files.is_file(path) {
             return None;
         }

@@ -17,7 +17,10 @@ pub fn check(payload: &Layer, options: &Options, report: &mut Report) {
             &Content::of(payload),
             &[payload],
             provider,
-            Audience::Checker,
+            match options.is_sent_by_host {
+                true => Audience::Host,
+                false => Audience::Checker,
+            },
         )
     };
     if let Some(provider) = options.provider

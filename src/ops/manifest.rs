@@ -66,7 +66,7 @@ pub struct Manifest {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a mapping such as `file: setup.sh`")]
 pub struct Entry {
     /// Relative to the manifest, and never outside its folder.
     pub file: String,

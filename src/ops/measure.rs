@@ -2,10 +2,12 @@
 
 use std::cell::LazyCell;
 use std::num::NonZeroUsize;
+use std::path::Path;
 
 use anyhow::Result;
 
 use crate::diagnostic::rules::INPUT_LIMIT;
+use crate::diagnostic::wording::count;
 use crate::ops::finding::{Messages, WithMessages, with_messages};
 use crate::ops::input::{Input, Selection};
 use crate::ops::pack;
@@ -85,11 +87,40 @@ pub fn measure(request: &Request, files: &dyn Files) -> Result<WithMessages<Vec<
                     number,
                     ..request.selection.clone()
                 };
-                all.push(measure_one(request, &loaded, &selection, messages)?);
+                let mut sized = measure_one(request, &loaded, &selection, messages)?;
+                if let Some(folder) = input.path().filter(|path| files.is_folder(path)) {
+                    advise_packing(&mut sized, folder, request, files);
+                }
+                all.push(sized);
             }
         }
         Ok(all)
     })
+}
+
+/// `pack` starts from a folder's own files, and so may get further than `compress` does with its output.
+fn advise_packing(sized: &mut Sized, folder: &Path, request: &Request, files: &dyn Files) {
+    for verdict in sized
+        .verdicts
+        .iter_mut()
+        .filter(|verdict| verdict.help.is_some())
+    {
+        let provider = verdict.measure.provider;
+        let Some(bytes) = pack::fitted_size(folder, &request.selection, provider, files) else {
+            continue;
+        };
+        let flag = match request
+            .limit
+            .filter(|_| !request.providers.contains(&provider))
+        {
+            Some(limit) => format!("--limit {limit}"),
+            None => format!("--provider {}", provider.name),
+        };
+        verdict.help = Some(format!(
+            "`userdata pack {flag}` brings it to {}, which fits",
+            count(bytes, "byte")
+        ));
+    }
 }
 
 fn measure_one(

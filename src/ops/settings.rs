@@ -137,5 +137,16 @@ pub fn parse_versioned<T: DeserializeOwned>(
         source.bytes()
     })
     .map(|value| (value, root))
-    .map_err(|error| error.to_string())
+    .map_err(|error| without_the_value(&error.to_string()))
+}
+
+/// serde quotes text that stands where a list or a mapping is due, and that may be a secret.
+fn without_the_value(error: &str) -> String {
+    let parts = error
+        .split_once("invalid type: string \"")
+        .and_then(|(before, rest)| Some((before, rest.rsplit_once("\", expected ")?.1)));
+    match parts {
+        Some((before, due)) => format!("{before}this is text, expected {due}"),
+        None => error.into(),
+    }
 }

@@ -283,6 +283,33 @@ fn a_finding_that_needs_its_host_outlives_a_run_without_that_host() {
 }
 
 #[test]
+fn an_entry_stays_while_its_file_cannot_be_reached_or_its_host_cannot_be_parsed() {
+    let host = "resource \"aws_instance\" \"web\" {\n  user_data = file(\"../boot/web.yaml\")\n}\n";
+    let folder = adopted(&[("infra/main.tf", host), ("boot/web.yaml", WEB)]);
+    let recorded = folder.text("base.json");
+    folder
+        .run("validate --write-baseline base.json infra")
+        .ok()
+        .hides("did not find");
+    assert_eq!(folder.text("base.json"), recorded);
+    folder
+        .run("validate --list infra boot")
+        .says(0, &["terraform"])
+        .hides("not checked");
+
+    folder.write(
+        "infra/main.tf",
+        "resource \"aws_instance\" \"web\" {\n  user_data = \"#cloud-config\\nruncmds: []\"\n}\n",
+    );
+    folder.run("validate --write-baseline base.json .").ok();
+    folder.write(
+        "infra/main.tf",
+        folder.text("infra/main.tf") + "resource \"a\" \"b\" {\n",
+    );
+    folder.run("validate .").ok().hides("did not find");
+}
+
+#[test]
 fn a_file_that_two_paths_lead_to_is_reported_once() {
     let folder = old_repository();
     folder

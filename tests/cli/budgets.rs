@@ -153,3 +153,26 @@ fn a_limit_in_the_settings_is_a_plain_number() {
     let folder = Folder::with(&[(".userdata.yaml", "version: 1\nlimit: 16k\n")]);
     folder.run("validate .").says(2, &["whole number of bytes"]);
 }
+
+#[test]
+fn a_payload_that_is_left_whole_says_so_and_its_folder_gets_the_advice_that_works() {
+    let text = "Ask the metadata service for the user-data.\n".repeat(100);
+    let folder = Folder::with(&[
+        ("web/notes", &text[..]),
+        (
+            "web/parts.yaml",
+            "version: 1\nparts: [{file: a.sh}]\nfiles: [{from: notes, to: /srv/notes}]\n",
+        ),
+        ("web/a.sh", &script(60)),
+    ]);
+    folder
+        .run("pack web --minify-scripts -o out")
+        .says(0, &["is not minified"]);
+    folder
+        .run("size-check web --limit 1000")
+        .says(1, &["`userdata pack --limit 1000` brings it to"]);
+    folder
+        .run("pack web --limit 1000 -o out")
+        .ok()
+        .hides("minified");
+}

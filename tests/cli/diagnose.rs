@@ -276,6 +276,17 @@ fn of_two_scripts_the_one_that_would_stop_or_that_the_log_names_is_blamed() {
 }
 
 #[test]
+fn a_failure_in_a_script_of_another_payload_is_no_clean_boot() {
+    let log = failed_after("/var/lib/cloud/instance/scripts/runcmd: 4: git: not found");
+    let log: String = log
+        .split_inclusive('\n')
+        .filter(|line| !line.contains("WARNING"))
+        .collect();
+    let findings = diagnose("#cloud-config\nhostname: web\n", [("log", log)]);
+    assert_eq!(findings[0]["rule"], "log/unexplained", "{findings:#?}");
+}
+
+#[test]
 fn a_scripts_own_log_is_read_beside_cloud_inits() {
     let script = "#!/bin/bash\nset -e\nexec >/var/log/own.log 2>&1\nmkdir /srv/a/b\ndate\n";
     let alone = diagnose(script, [("log", failed_after(""))]);

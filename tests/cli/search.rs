@@ -244,6 +244,8 @@ fn a_parts_yaml_is_checked_when_it_is_named_and_refused_when_it_is_damaged() {
             .says(1, &["parts.yaml"])
             .hides("model");
     }
+    folder.write("parts.yaml", parts.replace("version", "verison"));
+    folder.run("validate .").says(1, &["verison"]);
 }
 
 #[test]
@@ -266,7 +268,7 @@ fn a_call_is_followed_from_a_file_that_does_not_mention_user_data() {
     std::fs::remove_file(folder.path("app.sh")).unwrap();
     folder
         .run("validate --list .")
-        .says(0, &["a file that is missing"]);
+        .says(0, &["`path.root` that is missing"]);
 }
 
 #[test]
@@ -276,4 +278,17 @@ fn a_file_that_is_missing_is_listed_though_the_same_value_reads_another() {
     folder
         .run("validate .")
         .says(0, &["1 site checked, 1 not checked"]);
+}
+
+#[test]
+fn a_misspelt_variable_of_a_template_is_not_taken_for_the_shells() {
+    let host = "resource \"aws_instance\" \"web\" {\n  user_data = templatefile(\"boot.sh\", { user_name = \"app\" })\n}\n";
+    let folder = Folder::with(&[
+        ("main.tf", host),
+        ("boot.sh", "#!/bin/sh\nuseradd ${usr_name}\n"),
+    ]);
+    folder
+        .run("validate .")
+        .says(1, &["did you mean `user_name`?"])
+        .hides("--fix");
 }

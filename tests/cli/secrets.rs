@@ -298,3 +298,20 @@ fn a_secret_of_short_words_stays_hidden_when_it_is_split_or_escaped() {
         }
     }
 }
+
+#[test]
+fn a_secret_stays_hidden_under_a_misspelt_key_and_in_a_damaged_settings_file() {
+    let folder = Folder::with(&[("a.yaml", "#cloud-config\npasword: Zqx6Hunter\n")]);
+    folder
+        .run("validate a.yaml")
+        .says(1, &["`password`"])
+        .hides("Zqx6");
+    folder.write(
+        ".userdata.yaml",
+        "version: 1\nvars: \"db_password=Zqx8Hunter\"\n",
+    );
+    folder
+        .run("validate a.yaml")
+        .says(2, &["vars", "line 2"])
+        .hides("Zqx8");
+}

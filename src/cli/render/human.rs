@@ -130,6 +130,7 @@ fn draw(finding: &Finding) -> String {
             .unwrap_or_else(|| fix.edits.iter().map(|edit| edit.text.trim()).collect());
         let note = match written.trim() {
             "" => format!("`validate {flags}` removes it"),
+            "$" => format!("`validate {flags}` doubles the `$`"),
             text => format!("`validate {flags}` writes: {text}"),
         };
         group = group.element(Level::NOTE.message(printable(&note)));

@@ -36,7 +36,8 @@ pub struct Traces {
     /// How often a sensitive value was used, here or in a remembered value.
     pub sensitive_uses: usize,
     pub has_dormant_text: bool,
-    pub lacks_a_file: bool,
+    /// Why a file that it needs could not be read.
+    pub unread_file: Option<&'static str>,
     /// Those of the remembered values that it used.
     inner: Vec<Rc<Shared>>,
 }
@@ -58,7 +59,7 @@ impl Traces {
             && self.inner.is_empty()
             && self.sensitive.is_empty()
             && !self.has_dormant_text
-            && !self.lacks_a_file
+            && self.unread_file.is_none()
     }
 
     pub fn hide(&mut self, value: &Value) {
@@ -134,10 +135,9 @@ impl Entry {
                 .is_some_and(|own| own.traces.sensitive_uses > 0),
         );
         user.has_dormant_text |= self.has_dormant_text();
-        user.lacks_a_file |= self
-            .traces
-            .as_ref()
-            .is_some_and(|own| own.traces.lacks_a_file);
+        user.unread_file = user
+            .unread_file
+            .or(self.traces.as_ref().and_then(|own| own.traces.unread_file));
         user.inner.extend(self.traces);
         self.value
     }

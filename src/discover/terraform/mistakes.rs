@@ -8,7 +8,7 @@ use hcl_edit::template::ForTemplateExpr;
 use hcl_edit::visit::{self, Visit};
 
 use super::value::Members;
-use crate::diagnostic::wording::quote;
+use crate::diagnostic::wording::{nearest, quote};
 use crate::diagnostic::{Fix, Report, rules};
 use crate::source::{Span, Src};
 
@@ -88,6 +88,7 @@ pub fn variables(template: &Src, passed: &Members, report: &mut Report) {
     };
     let mut names = Names::default();
     names.visit_template(&parsed);
+    let used: HashSet<&str> = names.used.iter().map(|(name, _)| name.as_str()).collect();
     for (name, range) in names
         .used
         .iter()
@@ -97,7 +98,14 @@ pub fn variables(template: &Src, passed: &Members, report: &mut Report) {
             "{} is not passed to this template, so Terraform refuses it",
             quote(name)
         );
-        let is_in_marker = text[..range.start].ends_with("${");
+        // A shell's own variable is often spelt like one that is passed, so only one that is never used counts.
+        let is_unused = |other: &&str| !used.contains(other);
+        let meant = nearest(name, passed.keys().map(String::as_str).filter(is_unused));
+        let help = match meant {
+            Some(meant) => format!("did you mean {}?", quote(meant)),
+            None => format!("add it to the call's map; or {ESCAPES}"),
+        };
+        let is_in_marker = meant.is_none() && text[..range.start].ends_with("${");
         let escape = is_in_marker
             .then(|| Fix::replace(&template.span(range.start - 2..range.start - 2), "$"));
         report
@@ -105,7 +113,7 @@ pub fn variables(template: &Src, passed: &Members, report: &mut Report) {
                 &rules::HOST_VARIABLE,
                 &template.span(range.clone()),
                 message,
-                format!("add it to the call's map; or {ESCAPES}"),
+                help,
             )
             .fix(escape);
     }

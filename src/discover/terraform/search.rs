@@ -56,7 +56,7 @@ const TOO_DEEP: &str =
     "its value refers to itself, or is nested deeper than the limit of 96 levels";
 const TOO_MANY_CALLS: &str = "its module is behind more than the limit of four calls";
 const TOO_MUCH_DORMANT: &str = "its values turn off more arms than could be read";
-const LACKS_A_FILE: &str = "it reads a file that is missing when Terraform runs in its folder, or that is outside the search";
+
 const TURNED_OFF: &str =
     "its module's own values turn it off, so it is checked only where a caller turns it on";
 const UNREAD_OVERRIDE: &str = "an override file of its module could not be read";
@@ -233,7 +233,7 @@ impl<'a, 'b> Search<'a, 'b> {
         let mut evaluator = Evaluator::new(self.context, self.modules);
         evaluator.is_turned_off = self.is_turned_off;
         let mut gathered = Gathered::default();
-        let (mut has_dormant_text, mut lacks_a_file) = (false, false);
+        let (mut has_dormant_text, mut unread_file) = (false, None);
         loop {
             gathered.add(find(&mut evaluator), &evaluator.choices);
             let traces = std::mem::take(&mut evaluator.traces);
@@ -241,7 +241,7 @@ impl<'a, 'b> Search<'a, 'b> {
                 return self.sites.push(unchecked(span, OVER_BUDGET));
             }
             has_dormant_text |= traces.has_dormant_text;
-            lacks_a_file |= traces.lacks_a_file;
+            unread_file = unread_file.or(traces.unread_file);
             traces.report(&self.file, evaluator.context);
             if !evaluator.advance() {
                 break;
@@ -256,7 +256,7 @@ impl<'a, 'b> Search<'a, 'b> {
         if sites.is_empty() {
             sites.extend(too_deep.map(|reason| unchecked(span, reason)));
         }
-        let reason = too_deep.or(lacks_a_file.then_some(LACKS_A_FILE));
+        let reason = too_deep.or(unread_file);
         for site in &mut sites {
             if !site.parts().any(SitePart::has_known_start) {
                 site.unread = reason.or(site.unread);

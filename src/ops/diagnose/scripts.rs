@@ -4,7 +4,7 @@ use super::blame::{Blame, Case, Suspect};
 use super::commands::Commands;
 use super::output::{Complaint, Output};
 use super::share::{Failure, Share};
-use super::texts;
+use super::texts::{self, Pointer};
 use super::troubles::{is_about_a_script, is_about_packages};
 use crate::agent::header;
 use crate::boot::Script;
@@ -181,8 +181,28 @@ pub fn explain(run: &CloudInit, case: &Case, commands: &Commands) -> Vec<Blame> 
             blames.push(foreign(trouble, run, &output));
         }
     }
+    if blames.is_empty() {
+        blames.extend(of_another_payload(&output));
+    }
     blames.extend(breaks(run, &output));
     blames
+}
+
+/// A shell complains in a script of the user-data, and this payload has no script of that name.
+fn of_another_payload(output: &Output) -> Option<Blame> {
+    let is_foreign = |line: &&&Line| {
+        Pointer::in_message(&line.text).is_some_and(|pointer| {
+            pointer.complaint.is_some()
+                && pointer
+                    .path
+                    .rsplit_once('/')
+                    .is_some_and(|(folder, _)| folder == "/var/lib/cloud/instance/scripts")
+                && texts::script_at(output.boot, pointer.path).is_none()
+        })
+    };
+    let line = output.lines.iter().find(is_foreign)?;
+    let what = "a command failed in a script that this payload does not have";
+    Some(Blame::new(&rules::IGNORED_FAILURE, what, line).severity(Severity::Warning))
 }
 
 /// What cloud-init itself prints after the scripts, or among them.

@@ -65,6 +65,9 @@ pub struct Finding {
     /// The host or manifest whose check gave it, where that is another file than its own.
     #[serde(skip)]
     pub through: Option<Arc<str>>,
+    /// It says that its file could not be read, so other mistakes there are not found.
+    #[serde(skip)]
+    pub hides_its_file: bool,
     #[serde(skip)]
     anchor: String,
     /// What a person should know of how it came to be reported.
@@ -206,6 +209,13 @@ fn convert(found: &Diagnostic, documents: &Documents, excerpts: &mut Excerpts) -
         fingerprint: String::new(),
         path_in_repository: String::new(),
         through: None,
+        hides_its_file: [
+            &rules::NOT_CHECKED,
+            &rules::HOST_TEMPLATE,
+            &rules::YAML,
+            &rules::JSON,
+        ]
+        .contains(&found.cause),
         anchor: String::new(),
         remark: None,
         // A command that YAML took for a key can carry a secret into a path.

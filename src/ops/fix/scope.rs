@@ -38,7 +38,7 @@ impl<'a> Scope<'a> {
         };
         let mut named = request.subject.named(files);
         for job in jobs {
-            let Some(root) = &job.root else {
+            let Some(root) = job.search.as_ref().map(|search| &search.root) else {
                 named.push(job.path.clone());
                 continue;
             };

@@ -186,7 +186,7 @@ fn payload_or_host(path: &Path, parse_options: &ParseOptions) -> Result<Layer> {
     let source = read(path, parse_options.files)?;
     let location = Location {
         path,
-        root: None,
+        searched: None,
         files: parse_options.files,
     };
     let (none, cache) = (Variables::default(), Cache::default());

@@ -39,9 +39,15 @@ pub struct Packed {
     /// The output is the base64 of the form.
     pub is_base64: bool,
     pub measure: Option<Measure>,
+    /// It was to be minified, and may read its own text at boot.
+    pub is_left_whole: bool,
 }
 
 impl Packed {
+    pub fn note(&self) -> Option<String> {
+        let note = "the payload is not minified, because a line in it names both user-data and a place where a command could read that";
+        self.is_left_whole.then(|| note.into())
+    }
     pub fn output(&self) -> Vec<u8> {
         if self.is_base64 {
             base64::encode(&self.form.bytes).into_bytes()
@@ -137,6 +143,8 @@ fn finish(
         form,
         is_base64,
         measure,
+        is_left_whole: (shipping.target.minify || shipping.minify_scripts)
+            && content.reads_itself(),
     };
     // These findings are about the output, which has no place in any file.
     let nowhere = Source::input("", "").whole();

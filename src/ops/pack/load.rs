@@ -10,6 +10,7 @@ use crate::boot::Arrival;
 use crate::diagnostic::{Severity, rules};
 use crate::ops::finding::{Messages, Refusal, WithMessages, refusal};
 use crate::ops::input::{CheckSettings, Fragment, Input, ParseOptions, Selection};
+use crate::payload::provider::Provider;
 use crate::payload::{self, Layer};
 use crate::source::{Files, Source};
 
@@ -107,18 +108,22 @@ pub fn folder(
     )
 }
 
-fn packed(
-    fragment: Fragment,
+/// The bytes that `pack` makes of a folder for this platform, if they fit.
+pub fn fitted_size(
+    folder: &Path,
     selection: &Selection,
-    force: bool,
+    provider: Provider,
     files: &dyn Files,
-    messages: &mut Messages,
-) -> Result<Loaded> {
-    let path = fragment.path().map(Path::to_owned);
-    let name = path
-        .as_ref()
-        .map_or("the input".into(), |path| path.display().to_string());
-    let request = Request {
+) -> Option<usize> {
+    let mut request = request(Fragment::Path(folder.to_owned()), selection, true);
+    request.destination.provider = Some(provider);
+    let measure = super::pack(&request, files).ok()?.result.packed.measure?;
+    measure.fits().then_some(measure.bytes)
+}
+
+fn request(fragment: Fragment, selection: &Selection, force: bool) -> Request {
+    Request {
+        settings_near: fragment.path().map(Path::to_owned),
         fragments: vec![fragment],
         variables: selection.variables.clone(),
         check: CheckSettings {
@@ -131,9 +136,21 @@ fn packed(
             force,
             ..Destination::default()
         },
-        settings_near: path,
         ..Request::default()
-    };
+    }
+}
+
+fn packed(
+    fragment: Fragment,
+    selection: &Selection,
+    force: bool,
+    files: &dyn Files,
+    messages: &mut Messages,
+) -> Result<Loaded> {
+    let name = fragment
+        .path()
+        .map_or("the input".into(), |path| path.display().to_string());
+    let request = request(fragment, selection, force);
     let WithMessages {
         result,
         messages: said,

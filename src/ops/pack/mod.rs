@@ -22,7 +22,7 @@ mod verify;
 
 pub use fit::{Compress, Packed};
 pub use ignition::combine;
-pub use load::{Loaded, folder as load_folder, load, load_forced, load_with};
+pub use load::{Loaded, fitted_size, folder as load_folder, load, load_forced, load_with};
 pub use openshift::Manifest;
 pub use size_check::check_size;
 pub use sources::Sources;
@@ -154,6 +154,9 @@ pub fn pack(request: &Request, files: &dyn Files) -> Result<WithMessages<Pack>> 
             };
             search.report(&listed.folders, packed.as_ref(), &mut report);
         }
+        messages
+            .notes
+            .extend(packed.as_ref().and_then(Packed::note));
         let packed = if options.refuses(&mut report) {
             None
         } else {
@@ -298,6 +301,7 @@ pub fn compress(request: &CompressRequest, files: &dyn Files) -> Result<WithMess
         );
         if let Some(packed) = &packed {
             refuse_loss_in_place(files, &root, packed, request.destination.minify_scripts)?;
+            messages.notes.extend(packed.note());
         }
         let has_errors = report.has_errors();
         input::show(&root, report, messages);

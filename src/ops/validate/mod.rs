@@ -103,6 +103,8 @@ pub struct Validation {
     /// How many more findings there are, which a baseline records.
     pub baselined: usize,
     baselines: Vec<verdict::BaselineUse>,
+    /// The files whose text could not be read, so that their findings are not known.
+    unparsed: Vec<String>,
     /// There is an error, or a warning where the settings are strict.
     pub fails: bool,
     /// Why files could not be read. The others are checked all the same.

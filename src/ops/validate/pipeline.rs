@@ -182,7 +182,7 @@ fn discover(request: &Request, job: &Job, cache: &Cache, files: &dyn Files) -> R
     };
     let location = Location {
         path: &job.path,
-        root: job.root.as_deref(),
+        searched: job.search.as_ref().map(|search| &*search.folders),
         files,
     };
     let read = || {

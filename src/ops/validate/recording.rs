@@ -40,6 +40,10 @@ impl<'a> Coverage<'a> {
             let folder = repositories.folder_of(Path::new(&*file));
             starts.extend(folder.map(|folder| baseline.start_for(folder)));
         }
+        // A host that could not be parsed has said nothing of its user-data.
+        for file in &validation.unparsed {
+            names.remove(&baseline.name(file, &mut repositories));
+        }
         Self {
             names,
             starts,
@@ -47,14 +51,14 @@ impl<'a> Coverage<'a> {
         }
     }
 
-    /// The run has nothing to say of a finding that came from a file which is still there, and which it did not look at.
+    /// The run has nothing to say of a finding if it did not look at its file, or at the one that it came through.
     fn misses(&self, key: &Key, recorded: &Recorded) -> bool {
         let is_there = |file: &str| {
             let mut starts = self.starts.iter();
             starts.any(|start| self.files.is_file(&start.join(file)))
         };
-        let checked = recorded.through.as_ref().unwrap_or(&key.file);
-        !self.names.contains(checked) && is_there(checked) && is_there(&key.file)
+        let is_missed = |file: &String| !self.names.contains(file) && is_there(file);
+        is_there(&key.file) && (is_missed(&key.file) || recorded.through.iter().any(is_missed))
     }
 }
 

@@ -24,9 +24,16 @@ pub struct Filter {
 pub struct Job {
     pub path: PathBuf,
     pub met: FoundBy,
-    /// The folder that it was found in.
-    pub root: Option<Arc<Path>>,
+    /// `None` for a file that was named.
+    pub search: Option<Arc<Search>>,
     pub settings: Arc<ResolvedSettings>,
+}
+
+pub struct Search {
+    /// The folder that the file was found in.
+    pub root: PathBuf,
+    /// All the folders of the request, without links. A host in one may use the files of another.
+    pub folders: Arc<HashSet<PathBuf>>,
 }
 
 impl Job {
@@ -59,18 +66,27 @@ pub fn jobs(
 ) -> Result<Vec<Job>> {
     let include = Globs::new(&filter.include).map_err(|cause| anyhow!("`--include`: {cause}"))?;
     let exclude = Globs::new(&filter.exclude).map_err(|cause| anyhow!("`--exclude`: {cause}"))?;
+    let folders = paths.iter().filter(|path| files.is_folder(path));
+    let folders: Arc<HashSet<_>> = Arc::new(
+        folders
+            .filter_map(|path| files.resolve(path).ok())
+            .collect(),
+    );
     let mut jobs = Vec::new();
     for root in paths {
         if !files.is_folder(root) {
             jobs.push(Job {
                 path: root.clone(),
                 met: FoundBy::ByName,
-                root: None,
+                search: None,
                 settings: defaults.for_file(root, messages)?,
             });
             continue;
         }
-        let shared_root = Arc::<Path>::from(root.as_path());
+        let search = Arc::new(Search {
+            root: root.clone(),
+            folders: folders.clone(),
+        });
         for path in files
             .search(root)
             .with_context(|| format!("reading {}", root.display()))?
@@ -93,7 +109,7 @@ pub fn jobs(
                     settings: defaults.for_file(&path, messages)?,
                     path,
                     met: FoundBy::InFolder,
-                    root: Some(shared_root.clone()),
+                    search: Some(search.clone()),
                 });
             }
         }
@@ -159,12 +175,16 @@ pub fn around(
     let hosts = folders
         .flat_map(|folder| files.list(folder).unwrap_or_default())
         .filter(may_use_it);
+    let search = Arc::new(Search {
+        root: root.into(),
+        folders: Arc::new(files.resolve(root).into_iter().collect()),
+    });
     let job = |path: PathBuf| {
         Ok(Job {
             settings: defaults.for_file(&path, messages)?,
             path,
             met: FoundBy::InFolder,
-            root: Some(root.into()),
+            search: Some(search.clone()),
         })
     };
     hosts.chain([path.to_owned()]).map(job).collect()
@@ -206,7 +226,7 @@ fn listed_in(path: &Path, files: &dyn Files) -> Option<Vec<PathBuf>> {
     (!paths.is_empty()).then_some(paths)
 }
 
-/// Whether a `parts.yaml` that cannot be read is ours: it has a `version`, and names user-data that is there.
+/// Whether a `parts.yaml` that cannot be read is ours: it has one of our keys, and names user-data that is there.
 fn is_meant_for_us(path: &Path, text: &Src, files: &dyn Files) -> bool {
     const HEADER_BYTES: usize = 256;
     let is_user_data = |name: &str| {
@@ -222,5 +242,7 @@ fn is_meant_for_us(path: &Path, text: &Src, files: &dyn Files) -> bool {
     let words = text.split(|c: char| c.is_whitespace() || "{}[],\"'".contains(c));
     let words: HashSet<&str> = words.collect();
     let places_files = words.contains("from:") && words.contains("to:") && words.contains("files:");
-    words.contains("version:") && (places_files || words.into_iter().any(is_user_data))
+    let has_our_key = words.contains("version:") || words.contains("parts:");
+    (places_files && words.contains("version:"))
+        || (has_our_key && words.into_iter().any(is_user_data))
 }

@@ -41,6 +41,9 @@ impl Validation {
             remove_repeats(&mut found);
             self.remove_repeated_sites();
         }
+        let findings = found.iter().map(|one| &one.finding);
+        let unparsed = findings.filter(|finding| finding.hides_its_file);
+        self.unparsed = unparsed.map(|finding| finding.place.file.clone()).collect();
         add_fingerprints(found.iter_mut().map(|one| &mut one.finding), files);
         let mut repositories = Repositories::new(files);
         let mut is_recorded = vec![false; found.len()];

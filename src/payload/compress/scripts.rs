@@ -15,6 +15,9 @@ use crate::syntax::doc::{Node, Value};
 use crate::syntax::{shell, unit};
 
 impl Content {
+    pub fn reads_itself(&self) -> bool {
+        matches!(&self.body, Body::CloudInit(message) if message.dependents().read_user_data)
+    }
     pub fn with_small_scripts(&self) -> Option<Self> {
         let body = match &self.body {
             Body::Ignition(config) => Body::Ignition(in_ignition(config)?),

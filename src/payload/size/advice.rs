@@ -17,6 +17,8 @@ pub enum Audience {
     /// `pack`, for a budget that only the settings file names.
     PackerWithBudget(usize),
     Checker,
+    /// The payload is written inside a host, whose values `compress` may not know.
+    Host,
 }
 
 /// The search for the smallest stream seldom gains more than this.
@@ -52,6 +54,10 @@ pub fn advise(
         Audience::PackerWithBudget(bytes) => (
             format!("`--limit {bytes}`"),
             format!("`--limit {bytes} --minify`"),
+        ),
+        Audience::Host => (
+            "sending it with gzip".into(),
+            "sending what `userdata compress --minify` makes of its text".into(),
         ),
         Audience::Checker => (
             "`userdata compress`".into(),

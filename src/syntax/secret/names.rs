@@ -154,7 +154,10 @@ pub fn may_name_a_secret(name: &[u8]) -> bool {
         _ => char::from(byte.to_ascii_lowercase()),
     };
     let words = String::from_iter(b"_".iter().chain(name).chain(b"_").map(plain));
+    let is_misspelt_password =
+        |word: &str| (7..=9).contains(&word.len()) && strsim::osa_distance(word, "password") == 1;
     TELLING_WORDS.iter().any(|word| words.contains(word))
+        || words.split('_').any(is_misspelt_password)
 }
 
 /// Values that ask for something, and are no secret under any name. The last two are from `nsswitch.conf`.

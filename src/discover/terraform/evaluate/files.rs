@@ -10,6 +10,9 @@ use crate::discover::text;
 use crate::source::{Span, Src};
 use crate::syntax::template::terraform::Form;
 
+const MISSING: &str = "it reads a file that is missing, or that is outside the search";
+const NOT_AT_ROOT: &str = "it reads a file below `path.root` that is missing, or that only a caller which turns it on would find";
+
 impl Evaluator<'_, '_> {
     pub fn read_file(&mut self, function: &str, arguments: &[Value], span: &Span) -> Outcome<Data> {
         let written = arguments.first().ok_or(Stop::Fails)?;
@@ -23,7 +26,12 @@ impl Evaluator<'_, '_> {
             // Any other path depends on where Terraform is run.
             let is_in_module = written.span.text().contains("path.module") && !path.contains("..");
             self.raise_risk(ErrorRisk::MayFail);
-            self.traces.lacks_a_file = true;
+            let depends_on_caller = written.span.text().contains("path.root");
+            self.traces.unread_file = Some(if depends_on_caller {
+                NOT_AT_ROOT
+            } else {
+                MISSING
+            });
             let missing = Data::Missing(path.trim_start_matches("./").into());
             return is_in_module.then_some(missing).ok_or(Stop::Unknown);
         };
