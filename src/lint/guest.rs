@@ -92,6 +92,15 @@ pub fn cloud_init(
     context: &Context,
     report: &mut Report,
 ) {
+    if let Some(config) = merged.filter(|config| is_too_long_to_replay(config)) {
+        report.add(
+            &rules::NOT_CHECKED,
+            &config.span.part(0..0),
+            "the lists are over the limit of 200,000 items, so the boot and its commands were not checked",
+            "fetch long lists at boot instead",
+        );
+        return;
+    }
     let variants = Variants::of(parts.iter().filter_map(|part| part.layer.template()));
     let guests = context
         .options
@@ -106,6 +115,14 @@ pub fn cloud_init(
         Boot::of_cloud_init(&parts, merged.config.as_ref(), guests)
     };
     in_every_variant(&variants, context, replay, report);
+}
+
+fn is_too_long_to_replay(config: &Node) -> bool {
+    let settings = config.entries().iter().map(|entry| &entry.value);
+    let items: usize = settings
+        .map(|value| value.items().len() + value.entries().len())
+        .sum();
+    items > crate::source::limits::REPLAYED_ITEMS
 }
 
 /// `config` stands inside `carrier`, and applies to a system that an installer has made.

@@ -19,6 +19,8 @@ pub const SHELL_NESTING: usize = 64;
 pub const SHELL_WORDS: usize = 500_000;
 /// Those that are gone through again, in a loop or in a function or script that is called once more.
 pub const SHELL_REPEATS: usize = 50_000;
+/// The items of a cloud-config's settings. Each becomes a step of some kilobytes, so past this no boot is replayed.
+pub const REPLAYED_ITEMS: usize = 200_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Limit {

@@ -126,3 +126,18 @@ fn endless_input_and_a_closed_pipe_end_quietly() {
         ""
     );
 }
+
+#[test]
+fn the_boot_of_a_config_with_endless_lists_is_not_replayed_and_a_note_says_so() {
+    let config = |items| {
+        format!(
+            "#cloud-config\nruncmd: [if then]\nssh_import_id: [{}]\n",
+            "a, ".repeat(items)
+        )
+    };
+    let folder = Folder::with(&[("under", config(199_999)), ("over", config(200_000))]);
+    folder.run("validate under").says(1, &["shell/syntax"]);
+    folder
+        .run("validate over")
+        .says(0, &["the limit of 200,000 items"]);
+}
